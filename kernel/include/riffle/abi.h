@@ -1,0 +1,302 @@
+/*
+ * The kernel's calls: their numbers and the structs that they take. <riffle/kernel.h> describes
+ * each call. A call is a `syscall` with its number in the low half of rax, and returns a value
+ * or a negated error in rax.
+ */
+#ifndef RIFFLE_ABI_H
+#define RIFFLE_ABI_H
+
+#include <riffle/error.h>
+#include <riffle/layout.h>
+#include <riffle/message.h>
+
+enum kernel_call {
+    /* These take an endpoint in the high half of rax, and a message in the other registers. */
+    KERNEL_CALL,
+    KERNEL_RECEIVE, /* replies first, unless the endpoint is ENDPOINT_NONE */
+    KERNEL_REPLY,
+    KERNEL_SEND,
+    /* The rest take their arguments in rdi, rsi, rdx, r10 and r8. */
+    KERNEL_NOTIFY,
+    KERNEL_BUFFER_READ,
+    KERNEL_BUFFER_WRITE,
+    KERNEL_CLOCK,
+    KERNEL_RANDOM,
+    KERNEL_SYSTEM_INFO,
+    KERNEL_YIELD,
+    KERNEL_UPCALL_REGISTER,
+    KERNEL_UPCALL_ENABLE,
+    KERNEL_UPCALL_RETURN,
+    KERNEL_TIMER_SET,
+    KERNEL_LOG,
+    KERNEL_ABORT,
+    KERNEL_PROCESS_INFO,
+    KERNEL_BULK_CREATE,
+    KERNEL_PORT_READ,
+    KERNEL_PORT_WRITE,
+    KERNEL_IRQ_ENABLE,
+    KERNEL_DEVICE_ASSIGN,
+    KERNEL_ENTROPY_ADD,
+    KERNEL_SPACE_CREATE,
+    KERNEL_SPACE_CLONE,
+    KERNEL_SPACE_DESTROY,
+    KERNEL_SPACE_CHANGE,
+    KERNEL_SPACE_INFO,
+    KERNEL_SPACE_READ,
+    KERNEL_SPACE_WRITE,
+    KERNEL_PROCESS_CREATE,
+    KERNEL_PROCESS_FORK,
+    KERNEL_PROCESS_EXEC,
+    KERNEL_PROCESS_DESTROY,
+    KERNEL_PROCESS_STOP,
+    KERNEL_PROCESS_CONTINUE,
+    KERNEL_PROCESS_INTERRUPT,
+    KERNEL_PROCESS_SET_USER,
+    KERNEL_PROCESS_REGISTERS,
+    KERNEL_COMPONENT_CREATE,
+    KERNEL_MOVE_BEGIN,
+    KERNEL_MOVE_REPORT,
+    KERNEL_MOVE_PUBLISH,
+    KERNEL_MOVE_SOURCE,
+    KERNEL_MOVE_FREEZE,
+    KERNEL_MOVE_THAW,
+    KERNEL_MOVE_COMMIT,
+    KERNEL_POWER_OFF,
+    KERNEL_PANIC,
+    KERNEL_CALL_COUNT,
+};
+
+/* Groups of kernel calls. A manifest's `kernel` line names them; a program has none. */
+enum kernel_right {
+    RIGHT_COMPONENT = 1 << 0, /* every component: receive, reply, buffers, timer, log */
+    RIGHT_MEMORY = 1 << 1,    /* "memory": make and change address spaces */
+    RIGHT_PROCESS = 1 << 2,   /* "process": make processes, and control those that it made */
+    RIGHT_MANAGE = 1 << 3,    /* "manage": make and move components; panic */
+    RIGHT_ASSIGN = 1 << 4,    /* "assign": hand a PCI device's resources to its driver */
+    RIGHT_DMA = 1 << 5,       /* "dma": learn the physical address of its DMA memory */
+    RIGHT_POWER = 1 << 6,     /* "power": turn the machine off */
+    RIGHT_ENTROPY = 1 << 7,   /* "entropy": feed the kernel's generator */
+    RIGHT_SUCCESSOR = 1 << 8, /* an instance that has not committed yet */
+};
+
+enum priority {
+    PRIORITY_DRIVER,
+    PRIORITY_SERVER,
+    PRIORITY_MANAGER,
+    PRIORITY_PROGRAM,
+    PRIORITY_COUNT,
+};
+
+#define COMPONENT_NAME_SIZE 24
+#define RIGHTS_RANGES       8
+#define RIGHTS_PCI_DEVICES  4
+
+struct resource_range {
+    uint64_t start;
+    uint64_t size;
+};
+
+/* What a manifest grants. */
+struct rights {
+    uint64_t callees; /* bit N: may call the component in slot N */
+    uint64_t signals; /* bit N: may notify it, or send to it asynchronously */
+    uint64_t bulk_bytes;
+    uint32_t kernel; /* enum kernel_right */
+    uint32_t irqs;
+    uint32_t priority;
+    uint32_t is_public;                       /* programs may call it */
+    uint32_t pci_devices[RIGHTS_PCI_DEVICES]; /* vendor << 16 | device */
+    struct resource_range ports[RIGHTS_RANGES];
+    struct resource_range device_memory[RIGHTS_RANGES];
+};
+
+/* Address spaces. A handle has a slot and a generation, as an endpoint does. */
+typedef uint32_t space_t;
+
+#define SPACE_NONE        0U
+#define SPACE_SLOTS       ENDPOINT_SLOTS
+#define SPACE_SLOT(space) ENDPOINT_SLOT(space)
+
+/* Never both PAGE_WRITE and PAGE_EXECUTE. The values are mmap's. */
+enum page_access {
+    PAGE_READ = 1,
+    PAGE_WRITE = 2,
+    PAGE_EXECUTE = 4,
+};
+
+enum space_operation {
+    SPACE_ZERO,     /* private zero pages, which get their frames when first touched */
+    SPACE_POPULATE, /* the same, with their frames now */
+    SPACE_SHARED,   /* zero pages that a clone shares instead of copying */
+    SPACE_COPY,     /* the source's pages, copied when either side writes */
+    SPACE_PROTECT,  /* changes the access of the pages that are mapped */
+    SPACE_UNMAP,
+};
+
+/* The first four operations replace whatever the range held. All addresses are page-aligned. */
+struct space_change {
+    uint32_t operation;
+    uint32_t access;
+    uint64_t address;
+    uint64_t size;
+    uint64_t source_address; /* SPACE_COPY */
+    space_t source;          /* SPACE_COPY */
+    uint32_t reserved;
+};
+
+struct space_info {
+    uint64_t mapped_pages; /* pages that have a frame */
+    uint64_t table_frames;
+};
+
+enum bulk_kind {
+    BULK_PLAIN,  /* zero pages, which get their frames when first touched */
+    BULK_DMA,    /* physically contiguous */
+    BULK_DEVICE, /* device registers, uncached */
+};
+
+#define BULK_REGIONS 8
+
+/* Processes. */
+struct process_start {
+    uint64_t entry;
+    uint64_t stack;
+    uint64_t argument; /* arrives in rdi; every other register is zero */
+    space_t space;
+    uint32_t reserved;
+};
+
+struct process_info {
+    uint64_t cpu_ns;
+    uint64_t busy_ns; /* a component: how long it has been away from the top of its loop */
+    space_t space;
+    uint32_t user;          /* as pm last set it; zero for a component */
+    endpoint_t waiting_for; /* the callee, while it is in a call */
+    uint32_t is_component;
+};
+
+struct registers {
+    uint64_t rdi, rsi, rdx, r10, r8, r9, r12, r13, r14, r15, rbx, rbp; /* a message, in order */
+    uint64_t rax, rcx, r11;
+    uint64_t rip, rflags, rsp;
+};
+
+enum fault_kind {
+    FAULT_UNMAPPED,   /* any access to a kernel address is reported as this, too */
+    FAULT_PROTECTION, /* the page is mapped, but not for this access */
+    FAULT_NO_MEMORY,  /* no frame was left for the page */
+    FAULT_GENERAL,    /* a privileged instruction, or a non-canonical address */
+    FAULT_INSTRUCTION,
+    FAULT_DIVIDE,
+    FAULT_FLOATING_POINT,
+    FAULT_ALIGNMENT,
+    FAULT_BREAKPOINT,
+    FAULT_ABORT, /* kernel_abort */
+};
+
+struct fault {
+    uint64_t address;
+    uint64_t instruction;
+    uint32_t kind;
+    uint32_t access; /* enum page_access */
+};
+DECLARE_PAYLOAD(struct fault, 24);
+
+/* Moves. */
+#define MOVE_REASON_SIZE 120
+
+enum move_outcome {
+    MOVE_COMMITTED,
+    MOVE_FAILED, /* the new instance gave up, and said why */
+    MOVE_CRASHED,
+    MOVE_TIMED_OUT,
+    MOVE_LOST, /* the old instance died meanwhile */
+};
+
+struct bulk_region {
+    uint64_t address;
+    uint64_t size;
+};
+
+/* What a new instance learns of the old one. */
+struct move_source {
+    uint64_t root; /* the address that the old instance published */
+    uint64_t bulk_count;
+    struct bulk_region bulk[BULK_REGIONS];
+};
+
+struct move_statistics {
+    uint64_t objects;
+    uint64_t bytes;
+    uint64_t dangling_pointers;
+};
+
+struct move_commit {
+    uint64_t root;
+    uint64_t bulk_addresses[BULK_REGIONS]; /* where each of the source's regions goes */
+    struct move_statistics statistics;
+};
+
+struct move_report {
+    uint64_t began_ns;
+    uint64_t frozen_ns; /* zero if it never was */
+    uint64_t ended_ns;
+    struct move_statistics statistics;
+    struct registers registers; /* MOVE_CRASHED: the new instance's */
+    uint32_t outcome;
+    space_t spare_space; /* of whichever instance is gone, for rm to destroy */
+    char reason[MOVE_REASON_SIZE];
+};
+
+/* The system. */
+enum heap_mode {
+    HEAP_PLAIN,
+    HEAP_PAGES,
+    HEAP_BOUNDS,
+};
+
+struct boot_options {
+    uint64_t rerand_period_ns; /* zero: off */
+    uint8_t heap;              /* enum heap_mode */
+    uint8_t isolation;
+    uint8_t btbflush;
+    uint8_t ptrand;
+    uint8_t inspect;
+    uint8_t seeded; /* `seed` was given, so nothing is secret */
+    uint8_t reserved[2];
+};
+
+enum cpu_feature {
+    CPU_SMEP = 1 << 0,
+    CPU_SMAP = 1 << 1,
+    CPU_UMIP = 1 << 2,
+    CPU_PCID = 1 << 3,
+    CPU_XSAVE = 1 << 4,
+    CPU_BOUNDS = 1 << 5,
+};
+
+enum entropy_source {
+    ENTROPY_RDSEED = 1 << 0,
+    ENTROPY_RDRAND = 1 << 1,
+    ENTROPY_HOST = 1 << 2,
+    ENTROPY_DEVICE = 1 << 3,
+    ENTROPY_TIMING = 1 << 4,
+};
+
+struct system_info {
+    uint64_t boot_time_ns; /* since 1970, when kernel_clock was zero */
+    uint64_t total_frames;
+    uint64_t free_frames;
+    uint64_t table_frames;
+    uint64_t table_limit;
+    struct boot_options options;
+    uint32_t cpu_features; /* those in use */
+    uint32_t entropy_sources;
+    uint32_t fpu_state_size;  /* what xsave, or else fxsave, writes */
+    uint8_t kernel_base_bits; /* entropy of each hidden address */
+    uint8_t entry_slot_bits;
+    uint8_t table_region_bits;
+    uint8_t reserved;
+};
+
+#endif
