@@ -1,0 +1,124 @@
+/*
+ * The placer turns a relocatable x86-64 ELF file into a randomized memory image. It is
+ * freestanding, keeps no state of its own, and trusts no byte of the file.
+ *
+ *     struct placer placer;
+ *     placer_open(&placer, file, size);
+ *     placer_plan(&placer, &request, scratch);       (placer.scratch_size bytes)
+ *     for (i = 0; i < placer.segment_count; i++)
+ *         placer_emit(&placer, i, memory);           (then map it at placer.segments[i].address)
+ *
+ * The file and the scratch memory must stay unchanged for as long as the placer is used. The same
+ * file and request always give the same plan, so a layout can be recovered from its seed.
+ *
+ * A section moves as a whole, so hand-written assembly keeps its internal distances. All code must
+ * be position-independent. The placer defines __init_array_start and __init_array_end, and their
+ * like for preinit_array and fini_array; an undefined weak symbol is null.
+ */
+#ifndef RIFFLE_PLACER_H
+#define RIFFLE_PLACER_H
+
+#include <riffle/random.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PLACER_MAX_SEGMENTS 5
+
+enum placer_padding {
+    PLACER_PADDING_RELATIVE = 0, /* a percentage of the size of what follows */
+    PLACER_PADDING_ABSOLUTE = 1, /* bytes */
+};
+
+enum placer_transformation {
+    PLACER_MOVE_CODE = 1,     /* permute and pad functions */
+    PLACER_MOVE_DATA = 2,     /* permute and pad objects */
+    PLACER_SHIFT_ENTRIES = 4, /* a function pointer leads to a jump, placed apart from the body */
+};
+
+/* A build carries its own policy, in this form, in the section PLACER_POLICY_SECTION. */
+struct placer_policy {
+    uint32_t version;
+    uint32_t transformations; /* enum placer_transformation */
+    uint32_t padding;         /* enum placer_padding */
+    uint32_t minimum;
+    uint32_t maximum;
+};
+
+#define PLACER_POLICY_SECTION ".riffle.policy"
+#define PLACER_POLICY_VERSION 1
+
+struct placer_request {
+    uint8_t seed[RANDOM_SEED_SIZE];
+    uint64_t window_start; /* every segment lies in [window_start, window_end) */
+    uint64_t window_end;
+    const struct placer_policy *policy; /* null: the build's own, or else everything at 0 to 30% */
+};
+
+enum placer_access {
+    PLACER_READ = 1,
+    PLACER_WRITE = 2,
+    PLACER_EXECUTE = 4,
+};
+
+/* Whole pages. There may be several writable ones, as buffers are kept apart from other data. */
+struct placer_segment {
+    uint64_t address;
+    uint64_t size;
+    uint32_t access; /* enum placer_access */
+    bool is_zero;    /* it needs no placer_emit where fresh memory is zero */
+};
+
+enum placer_symbol_kind {
+    PLACER_FUNCTION,
+    PLACER_OBJECT,
+};
+
+struct placer_symbol {
+    const char *name; /* points into the file */
+    enum placer_symbol_kind kind;
+    uint64_t address; /* what a pointer to it holds */
+    uint64_t body;    /* where its bytes are: `address`, unless its entry is shifted */
+    uint64_t size;
+};
+
+struct placer {
+    const char *error;   /* after a failure: the reason, a constant string */
+    size_t scratch_size; /* set by placer_open */
+
+    /* Set by placer_plan. Segments ascend, with unmapped pages between them. */
+    uint64_t entry; /* the address of _start */
+    unsigned segment_count;
+    struct placer_segment segments[PLACER_MAX_SEGMENTS];
+
+    /* Private. */
+    const uint8_t *file;
+    size_t file_size;
+    struct placer_state *state;
+};
+
+/* Checks the file's header and reports scratch_size. Returns 0 or -ENOEXEC. */
+int placer_open(struct placer *placer, const void *file, size_t file_size);
+
+/*
+ * Checks the rest of the file and chooses every address. `scratch` is 8-byte aligned and need not
+ * be zero; afterwards it holds the layout, which is a secret. Returns 0, -ENOEXEC, -EINVAL for a
+ * bad policy in the request, or -ENOMEM if the image does not fit the window.
+ */
+int placer_plan(struct placer *placer, const struct placer_request *request, void *scratch);
+
+/* Writes all segments[index].size bytes of a segment to `memory`, which may be anywhere. */
+void placer_emit(const struct placer *placer, unsigned index, void *memory);
+
+/* Finds a defined symbol by name, a label in assembly too. */
+bool placer_find_symbol(const struct placer *placer, const char *name,
+                        struct placer_symbol *symbol);
+
+/* Yields each function and object in turn, then false. `*cursor` starts at 0. */
+bool placer_next_symbol(const struct placer *placer, size_t *cursor, struct placer_symbol *symbol);
+
+/* Finds the function whose body or entry holds `address`. */
+bool placer_function_at(const struct placer *placer, uint64_t address,
+                        struct placer_symbol *symbol);
+
+#endif
