@@ -1,0 +1,1 @@
+riffle_component(NAME pci SOURCES config.c main.c CORE)
