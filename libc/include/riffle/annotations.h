@@ -13,7 +13,10 @@
 /* `struct RIFFLE_PINNED name {...}`: hardware, a disk or another process relies on this layout. */
 #define RIFFLE_PINNED RIFFLE_ANNOTATE("pinned")
 
-/* On a variable or member: it belongs to one instance, and the next starts with its own. */
+/*
+ * On a variable or member: it belongs to one instance, and the next starts with its own. On a
+ * function: so does whatever it allocates.
+ */
 #define RIFFLE_INSTANCE RIFFLE_TAG("instance")
 
 /* On a variable or member: copy its bytes, although its type could hold a pointer. */
@@ -21,5 +24,15 @@
 
 /* On an integer variable or member: it holds an address, which must be migrated. */
 #define RIFFLE_POINTER RIFFLE_TAG("pointer")
+
+/*
+ * On each member of a union inside a struct: it is the live one while that struct's member
+ * `selector` equals `value`, an enumerator or a number. Repeat it for more values.
+ */
+#define RIFFLE_WHEN(selector, value) RIFFLE_TAG("when " #selector " " RIFFLE_QUOTE(value))
+#define RIFFLE_QUOTE(text)           #text
+
+/* On a function's prototype: it returns what malloc gave it, and each caller supplies the type. */
+#define RIFFLE_ALLOCATOR RIFFLE_ANNOTATE("allocator")
 
 #endif
