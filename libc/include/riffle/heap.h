@@ -1,0 +1,36 @@
+/*
+ * What the allocator offers beyond the malloc family. Its state belongs to one instance and is
+ * never migrated: a new instance of a component starts with an empty heap.
+ */
+#ifndef RIFFLE_HEAP_H
+#define RIFFLE_HEAP_H
+
+#include <riffle/abi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * Gets memory from vm now for `count` objects of `size` bytes, on top of earlier reservations.
+ * Returns false if there is none. A reservation above a page serves that exact size only.
+ */
+bool heap_reserve(size_t size, size_t count);
+
+/*
+ * A sealed heap never calls vm: malloc fails once the reservations are used up. Lifting the seal
+ * ends all reservations, and may call vm.
+ */
+void heap_seal(bool sealed);
+
+/* How the allocator reaches vm. The definition is weak, because vm has to serve itself. */
+int64_t heap_call_vm(struct message *request);
+
+/* Whether a fault is the heap's to explain. */
+static inline bool heap_owns_fault(const struct fault *fault)
+{
+    return fault->address >= HEAP_START && fault->address < HEAP_END;
+}
+
+/* Prints on standard error what such a fault ran into, with a backtrace. Safe in an upcall. */
+void heap_report_fault(const struct fault *fault, const struct registers *registers);
+
+#endif

@@ -1,0 +1,54 @@
+/*
+ * What vm answers. Every request is a call, and fails with a negated error. Addresses and sizes
+ * are multiples of PAGE_BYTES unless a request says otherwise.
+ */
+#ifndef SERVERS_VM_PROTOCOL_H
+#define SERVERS_VM_PROTOCOL_H
+
+#include <riffle/abi.h>
+
+enum vm_request {
+    /* For pm, on the spaces that it made. rm may destroy any other. */
+    VM_SPACE_CREATE = 1, /* no payload; returns the handle of an empty space */
+    VM_SPACE_FORK,       /* struct vm_space; returns the handle of a copy-on-write copy */
+    VM_SPACE_DESTROY,    /* struct vm_space; -EBUSY while a process runs in it */
+    VM_SPACE_CHANGE,     /* struct vm_space; buffer 0 holds struct space_change[] */
+    /* For any process, on its own space. */
+    VM_MAP,     /* struct vm_range; returns the address of zero pages */
+    VM_UNMAP,   /* struct vm_range */
+    VM_PROTECT, /* struct vm_range; -ENOMEM if part of it is not mapped */
+    /* For the allocator in libc. */
+    VM_HEAP_BREAK, /* struct vm_heap_break; returns where the plain heap starts */
+};
+
+/*
+ * VM_SPACE_CHANGE takes this many changes at most, and stops at the first that fails. None may
+ * touch the heap's window. The source of a SPACE_COPY must be one of pm's spaces.
+ */
+#define VM_CHANGES_MAX 32
+
+struct vm_space {
+    space_t space;
+};
+DECLARE_PAYLOAD(struct vm_space, 4);
+
+enum vm_map_flag {
+    VM_MAP_SHARED = 1 << 0,    /* a fork shares the pages */
+    VM_MAP_FIXED = 1 << 1,     /* exactly there, in place of what the range held */
+    VM_MAP_EXCLUSIVE = 1 << 2, /* exactly there, or -EEXIST */
+};
+
+struct vm_range {
+    uint64_t address;
+    uint64_t size;
+    uint32_t access; /* enum page_access; -EACCES for PAGE_WRITE with PAGE_EXECUTE */
+    uint32_t flags;  /* enum vm_map_flag */
+};
+DECLARE_PAYLOAD(struct vm_range, 24);
+
+struct vm_heap_break {
+    uint64_t size; /* what the plain heap grows or shrinks to */
+};
+DECLARE_PAYLOAD(struct vm_heap_break, 8);
+
+#endif
