@@ -1,0 +1,213 @@
+/*
+ * Chooses every address. The units of each region are permuted and padded; then the regions are
+ * permuted too, parted by unmapped pages, and put at a random page of the window. The result
+ * depends on nothing but the file and the request.
+ */
+#include "state.h"
+
+#include <riffle/error.h>
+#include <riffle/layout.h>
+
+/*
+ * Extra padding, shared out over each region whatever the policy. Without it the distance between
+ * two of a small component's few variables could take only a few dozen values.
+ */
+#define SCATTER_BYTES 8192U
+
+/* Relative padding stops growing here: more would cost memory and add little entropy. */
+#define MAX_PADDED_SIZE 16384U
+
+#define MAX_GAP_PAGES 256U
+#define PERCENT       100U
+
+/* In the order of a region, this marks a function's entry rather than its body. */
+#define ENTRY_ITEM 0x80000000U
+
+/* Off from uniform by under limit / 2^32, and several times cheaper than random_below. */
+static uint32_t draw(struct random *random, uint32_t limit)
+{
+    return (uint32_t)((uint64_t)random_word(random) * limit >> 32);
+}
+
+static uint64_t align_up(uint64_t value, uint64_t alignment)
+{
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static void shuffle(struct random *random, uint32_t *items, uint32_t count)
+{
+    for (; count > 1; count--) {
+        uint32_t chosen = draw(random, count);
+        uint32_t item = items[chosen];
+        items[chosen] = items[count - 1];
+        items[count - 1] = item;
+    }
+}
+
+static uint32_t draw_padding(const struct placer_policy *policy, struct random *random,
+                             uint32_t size, uint32_t scatter)
+{
+    uint32_t least = policy->minimum;
+    uint32_t most = policy->maximum;
+
+    if (policy->padding == PLACER_PADDING_RELATIVE) {
+        size = size < MAX_PADDED_SIZE ? size : MAX_PADDED_SIZE;
+        least = size * least / PERCENT;
+        most = size * most / PERCENT;
+    }
+    return least + draw(random, most - least + scatter + 1);
+}
+
+static uint32_t list_items(const struct placer_state *state, enum region region)
+{
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < state->section_count + TABLE_COUNT; i++) {
+        const struct unit *unit = &state->units[i];
+        if (unit->region != region || unit->table != TABLE_NONE) {
+            continue;
+        }
+        if (unit->has_entry) {
+            state->order[count++] = i | ENTRY_ITEM;
+        }
+        state->order[count++] = i;
+    }
+    return count;
+}
+
+/* Gives each unit its offset, and returns the region's size. */
+static uint64_t arrange_region(const struct placer_state *state, struct random *random,
+                               enum region region)
+{
+    uint32_t transformation = region == REGION_TEXT ? PLACER_MOVE_CODE : PLACER_MOVE_DATA;
+    bool moves = (state->policy.transformations & transformation) != 0;
+    uint32_t count = list_items(state, region);
+    uint64_t end = 0;
+
+    if (count == 0) {
+        return 0;
+    }
+    if (moves) {
+        shuffle(random, state->order, count);
+    }
+    uint32_t scatter = 2 * SCATTER_BYTES / count;
+    for (uint32_t i = 0; i < count; i++) {
+        struct unit *unit = &state->units[state->order[i] & ~ENTRY_ITEM];
+        bool is_entry = (state->order[i] & ENTRY_ITEM) != 0;
+        uint32_t size = is_entry ? ENTRY_BYTES : unit->size;
+        if (moves) {
+            end += draw_padding(&state->policy, random, size, scatter);
+        }
+        if (is_entry) {
+            unit->entry_offset = (uint32_t)end;
+        } else {
+            end = align_up(end, unit->alignment);
+            unit->offset = (uint32_t)end;
+        }
+        end += size;
+    }
+    /* One byte more, so that code which runs off the last function meets a trap too. */
+    return align_up(end + 1, PAGE_BYTES);
+}
+
+static void move_array_parts(const struct placer_state *state)
+{
+    for (uint32_t i = 0; i < state->section_count; i++) {
+        struct unit *unit = &state->units[i];
+        if (unit->table != TABLE_NONE) {
+            unit->offset += table_unit(state, unit->table)->offset;
+        }
+    }
+}
+
+static uint32_t access_of(enum region region)
+{
+    if (region == REGION_TEXT) {
+        return PLACER_READ | PLACER_EXECUTE;
+    }
+    return region == REGION_CONSTANTS ? PLACER_READ : PLACER_READ | PLACER_WRITE;
+}
+
+/* Lays the segments out from address 0, each after a gap. Returns where the last one ends. */
+static uint64_t arrange_segments(struct placer *placer, struct random *random)
+{
+    uint32_t regions[REGION_COUNT];
+    uint64_t end = 0;
+
+    for (uint32_t i = 0; i < REGION_COUNT; i++) {
+        regions[i] = i;
+    }
+    shuffle(random, regions, REGION_COUNT);
+    for (uint32_t i = 0; i < REGION_COUNT; i++) {
+        uint64_t size = arrange_region(placer->state, random, regions[i]);
+        if (size == 0) {
+            continue;
+        }
+        end += (1 + draw(random, MAX_GAP_PAGES)) * PAGE_BYTES;
+        placer->state->segment_regions[placer->segment_count] = (uint8_t)regions[i];
+        placer->segments[placer->segment_count++] = (struct placer_segment){
+            .address = end,
+            .size = size,
+            .access = access_of(regions[i]),
+            .is_zero = regions[i] == REGION_LARGE_ZEROS,
+        };
+        end += size;
+    }
+    move_array_parts(placer->state);
+    return end;
+}
+
+static int choose_addresses(struct placer *placer, const struct placer_request *request)
+{
+    struct random random;
+
+    random_seed(&random, request->seed);
+    uint64_t pages = arrange_segments(placer, &random) / PAGE_BYTES;
+    uint64_t first = request->window_start / PAGE_BYTES + (request->window_start % PAGE_BYTES != 0);
+    uint64_t limit = request->window_end / PAGE_BYTES;
+    if (pages > MAX_IMAGE_BYTES / PAGE_BYTES || first + pages > limit) {
+        placer->error = "the image is larger than 1 GiB, or than its window";
+        return -ENOMEM;
+    }
+
+    uint64_t base = (first + random_below(&random, limit - first - pages + 1)) * PAGE_BYTES;
+    for (unsigned i = 0; i < placer->segment_count; i++) {
+        placer->segments[i].address += base;
+        placer->state->bases[placer->state->segment_regions[i]] = placer->segments[i].address;
+    }
+    return 0;
+}
+
+static int find_entry(struct placer *placer)
+{
+    struct placer_symbol start;
+
+    if (!placer_find_symbol(placer, "_start", &start) || start.kind != PLACER_FUNCTION) {
+        return placer_refuse(placer, "the file has no function named _start");
+    }
+    placer->entry = start.body;
+    return 0;
+}
+
+int placer_plan(struct placer *placer, const struct placer_request *request, void *scratch)
+{
+    placer->segment_count = 0;
+
+    int error = placer_read_sections(placer, scratch);
+    if (error == 0) {
+        error = placer_read_policy(placer, request->policy);
+    }
+    if (error == 0) {
+        error = placer_join_arrays(placer);
+    }
+    if (error == 0) {
+        error = placer_check_symbols(placer);
+    }
+    if (error == 0) {
+        error = placer_check_relocations(placer);
+    }
+    if (error == 0) {
+        error = choose_addresses(placer, request);
+    }
+    return error == 0 ? find_entry(placer) : error;
+}
