@@ -1,0 +1,41 @@
+/* The system's limits, for <limits.h>. The servers' protocols state the same ones. */
+#ifndef _SYS_SYSLIMITS_H
+#define _SYS_SYSLIMITS_H
+
+#define ARG_MAX        262144
+#define HOST_NAME_MAX  64
+#define IOV_MAX        1024
+#define LINE_MAX       4096
+#define LOGIN_NAME_MAX 256
+#define MAX_CANON      255
+#define MAX_INPUT      255
+#define NAME_MAX       255
+#define NGROUPS_MAX    32
+#define NZERO          20
+#define PATH_MAX       4096
+#define PIPE_BUF       4096
+#define SYMLOOP_MAX    40
+#define TTY_NAME_MAX   32
+
+#define CHARCLASS_NAME_MAX 14
+#define RE_DUP_MAX         255
+
+#define SSIZE_MAX 0x7fffffffffffffffL
+#define LONG_BIT  64
+#define WORD_BIT  32
+
+/* The least that POSIX lets each limit be. */
+#define _POSIX_ARG_MAX       4096
+#define _POSIX_CHILD_MAX     25
+#define _POSIX_HOST_NAME_MAX 255
+#define _POSIX_LINK_MAX      8
+#define _POSIX_NAME_MAX      14
+#define _POSIX_NGROUPS_MAX   8
+#define _POSIX_OPEN_MAX      20
+#define _POSIX_PATH_MAX      256
+#define _POSIX_PIPE_BUF      512
+#define _POSIX_SSIZE_MAX     32767
+#define _POSIX_SYMLOOP_MAX   8
+#define _POSIX2_LINE_MAX     2048
+
+#endif
