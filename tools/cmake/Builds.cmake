@@ -1,0 +1,152 @@
+# The pool: for the kernel and for each component, RIFFLE_POOL_SIZE relocatable ELF files, each
+# from a seed of its own. pool/NAME/N.debug keeps the debugging sections; pool/NAME/N.build, which
+# goes into the archives, keeps only the symbols.
+#
+# llvm-passes/CMakeLists.txt sets these. In the seeded ones, @SEED@ stands for the build's seed.
+#   RIFFLE_PLUGIN_TARGETS, RIFFLE_PLUGIN_FILES                   what the flags below load
+#   RIFFLE_METADATA_COMPILE_OPTIONS, RIFFLE_METADATA_LINK_OPTIONS  for all of a component
+#   RIFFLE_SEEDED_COMPILE_OPTIONS, RIFFLE_SEEDED_LINK_OPTIONS      for one build
+# libc/CMakeLists.txt sets RIFFLE_LIBC_BITCODE, a list of library targets or archives' paths.
+
+set(RIFFLE_COMPONENT_OPTIONS -DRIFFLE_COMPONENT -mgeneral-regs-only)
+
+# A one-way function of the build seed, so that one build's seed tells nothing of another's.
+function(_riffle_derive_seed result name number)
+    string(SHA256 digest "${RIFFLE_SEED}/${name}/${number}")
+    string(SUBSTRING "${digest}" 0 15 digits)
+    math(EXPR seed "0x${digits}")
+    set(${result} ${seed} PARENT_SCOPE)
+endfunction()
+
+# Has a guest library's C files compiled to bitcode, and again whenever a plugin changes.
+function(_riffle_compile_to_bitcode target)
+    foreach(option -flto ${ARGN})
+        target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${option}>")
+    endforeach()
+    if(ARGN AND RIFFLE_PLUGIN_TARGETS)
+        get_target_property(sources ${target} SOURCES)
+        set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS "${RIFFLE_PLUGIN_FILES}")
+        add_dependencies(${target} ${RIFFLE_PLUGIN_TARGETS})
+    endif()
+endfunction()
+
+# The code that every component shares. It is compiled once, so its structs have one layout.
+function(riffle_component_runtime)
+    set(sources "")
+    foreach(folder component kernel base migrate heap)
+        file(GLOB found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libc/${folder}/*.[cS]")
+        list(APPEND sources ${found})
+    endforeach()
+    list(FILTER sources EXCLUDE REGEX "/program_[^/]*$")
+    add_library(component_runtime STATIC ${sources})
+    riffle_guest_target(component_runtime)
+    target_compile_options(component_runtime PRIVATE ${RIFFLE_COMPONENT_OPTIONS})
+    _riffle_compile_to_bitcode(component_runtime ${RIFFLE_METADATA_COMPILE_OPTIONS})
+endfunction()
+
+# The helpers below read the arguments and variables of riffle_builds, their caller.
+function(_riffle_object_library target)
+    add_library(${target} OBJECT ${ARGN})
+    riffle_guest_target(${target} ${freestanding})
+    target_compile_options(${target} PRIVATE ${arg_OPTIONS})
+    if(arg_DEPENDS)
+        add_dependencies(${target} ${arg_DEPENDS})
+    endif()
+endfunction()
+
+# Sets `bitcode` to the library of one build's C files. Builds share it unless the seed matters.
+function(_riffle_compile_build number seed)
+    string(REPLACE "@SEED@" ${seed} seeded "${RIFFLE_SEEDED_COMPILE_OPTIONS}")
+    if(seeded STREQUAL RIFFLE_SEEDED_COMPILE_OPTIONS)
+        set(number 0)
+    endif()
+    set(target ${arg_NAME}_bitcode_${number})
+    if(NOT TARGET ${target})
+        _riffle_object_library(${target} ${c_sources})
+        _riffle_compile_to_bitcode(${target} ${metadata_compile_options} ${seeded})
+        if(NOT number EQUAL 0)
+            set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+        endif()
+    endif()
+    set(bitcode ${target} PARENT_SCOPE)
+endfunction()
+
+# `-r` alone would keep every symbol visible, and so defeat LTO. Hence a whole link first, of which
+# only the generated object is kept, and then a relocatable link of that with the native code.
+function(_riffle_link_build stem seed)
+    string(REPLACE "@SEED@" ${seed} seeded "${RIFFLE_SEEDED_LINK_OPTIONS}")
+    list(TRANSFORM RIFFLE_PASS_PLUGINS PREPEND "--load-pass-plugin=" OUTPUT_VARIABLE user_plugins)
+    add_custom_command(
+        OUTPUT "${stem}.build" "${stem}.debug"
+        COMMAND "${RIFFLE_LLD}" -pie -znotext --entry=_start --gc-sections --threads=1
+                -mllvm ${RIFFLE_EXACT_LOADS} ${user_plugins} ${metadata_link_options} ${seeded}
+                ${arg_LINK_OPTIONS} "--lto-obj-path=${stem}.o"
+                "$<TARGET_OBJECTS:${bitcode}>" ${native_inputs} ${archives} -o /dev/null
+        COMMAND "${RIFFLE_LLD}" -r --unique --entry=_start --gc-sections --threads=1
+                ${arg_LINK_OPTIONS} "${stem}.o" ${native_inputs} ${archives} -o "${stem}.debug"
+        COMMAND "${RIFFLE_OBJCOPY}" --strip-debug --remove-section=.comment
+                --remove-section=.llvm_addrsig "${stem}.debug" "${stem}.build"
+        COMMAND "${CMAKE_COMMAND}" -E rm "${stem}.o"
+        DEPENDS ${bitcode} "$<TARGET_OBJECTS:${bitcode}>" ${native} ${native_inputs} ${libraries}
+                ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PASS_PLUGINS}
+        COMMENT "Linking build ${number} of ${arg_NAME}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()
+
+# riffle_builds(NAME name SOURCES file... [FREESTANDING] [CORE] [OPTIONS flag...]
+#               [LINK_OPTIONS lld-flag...] [DEPENDS target...])
+# Makes the target NAME. FREESTANDING leaves out the C library, the runtime and the metadata.
+# CORE builds go into the core archive as well as the system image.
+function(riffle_builds)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING;CORE" "NAME"
+                          "SOURCES;OPTIONS;LINK_OPTIONS;DEPENDS")
+    foreach(variable freestanding libraries archives native native_inputs builds
+                     metadata_compile_options metadata_link_options)
+        set(${variable} "")
+    endforeach()
+    if(arg_FREESTANDING)
+        set(freestanding FREESTANDING)
+    else()
+        set(libraries component_runtime ${RIFFLE_LIBC_BITCODE})
+        set(metadata_compile_options ${RIFFLE_METADATA_COMPILE_OPTIONS})
+        set(metadata_link_options ${RIFFLE_METADATA_LINK_OPTIONS})
+    endif()
+    foreach(library IN LISTS libraries)
+        if(TARGET "${library}")
+            set(library "$<TARGET_FILE:${library}>")
+        endif()
+        list(APPEND archives "${library}")
+    endforeach()
+
+    set(c_sources ${arg_SOURCES})
+    set(assembly_sources ${arg_SOURCES})
+    list(FILTER c_sources EXCLUDE REGEX "\\.S$")
+    list(FILTER assembly_sources INCLUDE REGEX "\\.S$")
+    if(assembly_sources)
+        set(native ${arg_NAME}_assembly)
+        set(native_inputs "$<TARGET_OBJECTS:${native}>")
+        _riffle_object_library(${native} ${assembly_sources})
+    endif()
+
+    set(folder "${PROJECT_BINARY_DIR}/pool/${arg_NAME}")
+    file(MAKE_DIRECTORY "${folder}")
+    math(EXPR last "${RIFFLE_POOL_SIZE} - 1")
+    foreach(number RANGE ${last})
+        _riffle_derive_seed(seed ${arg_NAME} ${number})
+        _riffle_compile_build(${number} ${seed})
+        _riffle_link_build("${folder}/${number}" ${seed})
+        list(APPEND builds "${folder}/${number}.build")
+    endforeach()
+    add_custom_target(${arg_NAME} ALL DEPENDS ${builds})
+    set_target_properties(${arg_NAME} PROPERTIES RIFFLE_BUILDS "${builds}" RIFFLE_CORE ${arg_CORE})
+    set_property(GLOBAL APPEND PROPERTY RIFFLE_POOL ${arg_NAME})
+endfunction()
+
+# riffle_component(NAME name SOURCES file... [CORE] [OPTIONS flag...])
+# A server or driver, with the `manifest` of the current folder.
+function(riffle_component)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME" "")
+    riffle_builds(${ARGN} OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
+    set_target_properties(${arg_NAME} PROPERTIES
+        RIFFLE_MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/manifest")
+endfunction()

@@ -1,0 +1,103 @@
+# What the machine boots from, in images/: boot.iso (GRUB, the stub and the core archive),
+# system.img (every build) and root.img (the root file system).
+
+# rm starts components in this order. `*` stands for all that aren't named.
+set(RIFFLE_START_ORDER kernel rm vm pci virtio-blk uart virtio-console ext2 tty vfs * pm)
+
+# riffle_install(FILE file AS /path [MODE 644] [DEPENDS ...])
+# riffle_install(TREE folder AS /path DEPENDS ...)     merges a folder in, with its modes and links
+# riffle_install(LINK text AS /path)
+# riffle_install(FOLDER AS /path [MODE 755])
+# Adds to the root image. Parent folders are made as needed, and all is owned by root.
+function(riffle_install)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "FOLDER" "FILE;TREE;LINK;AS;MODE" "DEPENDS")
+    if(arg_FILE)
+        if(NOT arg_FILE MATCHES "^\\$<")
+            cmake_path(ABSOLUTE_PATH arg_FILE)
+        endif()
+        set(entry "file\t${arg_FILE}")
+        list(APPEND arg_DEPENDS "${arg_FILE}")
+    elseif(arg_TREE)
+        cmake_path(ABSOLUTE_PATH arg_TREE)
+        set(entry "tree\t${arg_TREE}")
+    elseif(arg_LINK)
+        set(entry "link\t${arg_LINK}")
+    else()
+        set(entry "folder\t")
+    endif()
+    set_property(GLOBAL APPEND_STRING PROPERTY RIFFLE_ROOT "${entry}\t${arg_AS}\t${arg_MODE}\n")
+    set_property(GLOBAL APPEND PROPERTY RIFFLE_ROOT_DEPENDS ${arg_DEPENDS})
+endfunction()
+
+function(_riffle_pool_in_start_order result)
+    get_property(pool GLOBAL PROPERTY RIFFLE_POOL)
+    set(others ${pool})
+    list(REMOVE_ITEM others ${RIFFLE_START_ORDER})
+    set(ordered "")
+    foreach(name IN LISTS RIFFLE_START_ORDER)
+        if(name STREQUAL "*")
+            list(APPEND ordered ${others})
+        elseif(name IN_LIST pool)
+            list(APPEND ordered ${name})
+        endif()
+    endforeach()
+    set(${result} ${ordered} PARENT_SCOPE)
+endfunction()
+
+function(_riffle_archive output)
+    set(arguments "")
+    set(files "")
+    foreach(name IN LISTS ARGN)
+        get_target_property(manifest ${name} RIFFLE_MANIFEST)
+        get_target_property(builds ${name} RIFFLE_BUILDS)
+        if(manifest)
+            list(APPEND arguments --manifest ${name} "${manifest}")
+            list(APPEND files "${manifest}")
+        endif()
+        foreach(build IN LISTS builds)
+            list(APPEND arguments --build ${name} "${build}")
+        endforeach()
+        list(APPEND files ${builds})
+    endforeach()
+    add_custom_command(
+        OUTPUT "${output}"
+        COMMAND ${RIFFLE_PYTHON} riffle.images.archive "${output}" ${arguments}
+        DEPENDS ${ARGN} ${files} "${image_tools}/archive.py"
+        VERBATIM)
+endfunction()
+
+function(riffle_images)
+    set(images "${PROJECT_BINARY_DIR}/images")
+    set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
+    file(MAKE_DIRECTORY "${images}")
+
+    _riffle_pool_in_start_order(pool)
+    set(core "")
+    foreach(name IN LISTS pool)
+        get_target_property(is_core ${name} RIFFLE_CORE)
+        if(is_core)
+            list(APPEND core ${name})
+        endif()
+    endforeach()
+    _riffle_archive("${images}/core.img" ${core})
+    _riffle_archive("${images}/system.img" ${pool})
+
+    add_custom_command(
+        OUTPUT "${images}/boot.iso"
+        COMMAND ${RIFFLE_PYTHON} riffle.images.iso "${images}/boot.iso"
+                "$<TARGET_FILE:boot_stub>" "${images}/core.img"
+        DEPENDS boot_stub "${images}/core.img" "${image_tools}/iso.py"
+        VERBATIM)
+
+    get_property(root GLOBAL PROPERTY RIFFLE_ROOT)
+    get_property(root_depends GLOBAL PROPERTY RIFFLE_ROOT_DEPENDS)
+    file(GENERATE OUTPUT "${images}/root.list" CONTENT "${root}")
+    add_custom_command(
+        OUTPUT "${images}/root.img"
+        COMMAND ${RIFFLE_PYTHON} riffle.images.root "${images}/root.img" "${images}/root.list"
+        DEPENDS "${images}/root.list" ${root_depends} "${image_tools}/root.py"
+        VERBATIM)
+
+    add_custom_target(images ALL
+        DEPENDS "${images}/boot.iso" "${images}/system.img" "${images}/root.img")
+endfunction()

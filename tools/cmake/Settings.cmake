@@ -1,0 +1,23 @@
+# What the user may choose about a build. The same settings give the same bytes.
+
+if(NOT DEFINED RIFFLE_SEED)
+    string(RANDOM LENGTH 1 ALPHABET 123456789 first_digit)
+    string(RANDOM LENGTH 17 ALPHABET 0123456789 other_digits)
+endif()
+set(RIFFLE_SEED "${first_digit}${other_digits}" CACHE STRING "The seed of every build's layout")
+if(NOT RIFFLE_SEED MATCHES "^[0-9]+$")
+    message(FATAL_ERROR "RIFFLE_SEED must be a whole number, not '${RIFFLE_SEED}'")
+endif()
+
+set(default_pool_size 4)
+if(DEFINED ENV{RIFFLE_POOL_SIZE})
+    set(default_pool_size "$ENV{RIFFLE_POOL_SIZE}")
+endif()
+set(RIFFLE_POOL_SIZE "${default_pool_size}" CACHE STRING "How many builds each component has")
+if(NOT RIFFLE_POOL_SIZE MATCHES "^[1-9][0-9]*$")
+    message(FATAL_ERROR "RIFFLE_POOL_SIZE must be 1 or more, not '${RIFFLE_POOL_SIZE}'")
+endif()
+
+option(RIFFLE_ASR "Randomize each build's layout" ON)
+set(RIFFLE_WITHOUT "" CACHE STRING "Transformations to leave out")
+set(RIFFLE_PASS_PLUGINS "" CACHE STRING "The user's own LLVM pass plugins, run at each build's link")

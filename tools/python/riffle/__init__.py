@@ -1,0 +1,1 @@
+"""The host side of Riffle: building, booting and testing it. Only the standard library is used."""

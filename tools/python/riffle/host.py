@@ -1,0 +1,78 @@
+"""The host's programs: installing their Debian packages, finding them and running them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from riffle.errors import RiffleError, say
+from riffle.paths import CACHE, ROOT, locked
+
+PACKAGE_LIST = ROOT / "tools" / "packages.txt"
+# Debian leaves these off an ordinary user's PATH, and mke2fs is there.
+ADMINISTRATOR_FOLDERS = ("/usr/sbin", "/sbin")
+
+
+def listed_packages(group: str) -> list[str]:
+    """Return the packages of one group in tools/packages.txt."""
+    lines = (line.partition("#")[0].split() for line in PACKAGE_LIST.read_text().splitlines())
+    return [package for words in lines if words[:1] == [f"{group}:"] for package in words[1:]]
+
+
+def missing_packages(packages: Iterable[str]) -> list[str]:
+    """Return those that dpkg doesn't have. Without dpkg, the user supplies the programs."""
+    wanted = list(packages)
+    if not shutil.which("dpkg-query"):
+        return []
+    query = ["dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *wanted]
+    lines = subprocess.run(query, capture_output=True, text=True, check=False).stdout.splitlines()
+    return [package for package in wanted if f"{package} installed" not in lines]
+
+
+def install_packages(packages: Iterable[str]) -> None:
+    """Install whichever of these Debian packages are missing."""
+    missing = missing_packages(packages)
+    if not missing:
+        return
+    names = " ".join(missing)
+    advice = f"as root, run `apt-get update && apt-get install {names}`"
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    if as_root and not shutil.which("sudo"):
+        raise RiffleError(f"some packages are missing: {advice}")
+    say(f"installing {names}{' with sudo' if as_root else ''}")
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]
+    with locked(CACHE / "packages.lock", "installing packages"):
+        # An unrelated repository may fail to update, so only the installation's status counts.
+        for action in (["update"], ["install", "--no-install-recommends", *missing]):
+            status = subprocess.call([*apt, *action], stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    if status != 0:
+        raise RiffleError(f"could not install the missing packages: {advice}")
+
+
+def find_tool(program: str, package: str) -> str:
+    """Return the program's path, or say which package has it."""
+    folders = os.pathsep.join([os.environ.get("PATH", os.defpath), *ADMINISTRATOR_FOLDERS])
+    path = shutil.which(program, path=folders)
+    if path is None:
+        raise RiffleError(f"{program} is missing: run `apt-get install --reinstall {package}`")
+    return path
+
+
+def run_quietly(*command: str | Path, environment: Mapping[str, str] | None = None) -> str:
+    """Run a command and return all that it printed, which is shown only if it fails."""
+    result = subprocess.run(
+        command,
+        env={**os.environ, **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if result.returncode != 0:
+        sys.stderr.write(result.stdout)
+        raise RiffleError(f"{Path(command[0]).name} failed with status {result.returncode}")
+    return result.stdout

@@ -1,0 +1,117 @@
+"""Fetches files of Debian source packages. No file is handed out unless it has its pinned hash.
+
+apt runs with a private configuration, made from the machine's own Debian mirrors, so fetching
+needs no root and changes nothing outside the cache.
+"""
+
+import hashlib
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from riffle.errors import RiffleError, say
+from riffle.host import find_tool
+from riffle.paths import CACHE, locked, replacing
+
+SOURCES = CACHE / "sources"
+APT = CACHE / "apt"
+APT_HELPER = "/usr/lib/apt/apt-helper"
+DEBIAN_RELEASE = "bookworm"
+PRIVATE_APT = [
+    f"-oDir::Etc::sourcelist={APT / 'sources.list'}",
+    f"-oDir::Etc::sourceparts={APT / 'parts'}",
+    f"-oDir::State::lists={APT / 'lists'}",
+    f"-oDir::Cache={APT / 'cache'}",
+]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file of a source package, in whichever version of the package has it."""
+
+    package: str
+    file: str
+    sha256: str
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fetch(source: Source) -> Path:
+    """Return the file's path in the cache, downloading it first if need be."""
+    path = SOURCES / source.file
+    if not path.exists():
+        with locked(CACHE / "apt.lock"):
+            if not path.exists():
+                _download(source, path)
+    found = file_sha256(path)
+    if found != source.sha256:
+        raise RiffleError(
+            f"{path} has SHA-256 {found}, not the pinned {source.sha256}: "
+            "delete it to fetch it again, or correct the pin"
+        )
+    return path
+
+
+def _apt(program: str, *arguments: str) -> str:
+    command = [find_tool(program, "apt"), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+
+def _machine_mirrors() -> set[str]:
+    """Return a deb-src line for each Debian entry of the machine's own configuration."""
+    layout = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
+    targets = _apt("apt-get", "indextargets", "--no-release-info", "--format", layout)
+    suites = (DEBIAN_RELEASE, f"{DEBIAN_RELEASE}-updates", f"{DEBIAN_RELEASE}-security")
+    entries = (line.split() for line in targets.splitlines())
+    return {
+        f"deb-src {' '.join(entry)}\n"
+        for entry in entries
+        if entry[2:] == ["main"] and entry[1] in suites
+    }
+
+
+def _update_index() -> None:
+    mirrors = _machine_mirrors()
+    if not mirrors:
+        raise RiffleError(f"apt has no Debian {DEBIAN_RELEASE} mirror: add one to its sources")
+    for folder in ("parts", "lists/partial", "cache"):
+        (APT / folder).mkdir(parents=True, exist_ok=True)
+    (APT / "sources.list").write_text("".join(sorted(mirrors)))
+    _apt("apt-get", *PRIVATE_APT, "update")
+
+
+def _addresses(source: Source) -> list[str]:
+    """Return where the index says that the file is."""
+    records = _apt("apt-cache", *PRIVATE_APT, "showsrc", "--only-source", source.package)
+    addresses = []
+    for version in re.findall(r"^Version: (\S+)$", records, re.MULTILINE):
+        request = ("source", "--only-source", "--print-uris", f"{source.package}={version}")
+        listing = _apt("apt-get", *PRIVATE_APT, *request)
+        addresses += re.findall(rf"^'(\S+)' {re.escape(source.file)} ", listing, re.MULTILINE)
+    return addresses
+
+
+def _try_download(source: Source, path: Path) -> bool:
+    for address in _addresses(source):
+        command = [APT_HELPER, "download-file", address, str(path)]
+        if subprocess.run(command, capture_output=True, check=False).returncode == 0:
+            return True
+    return False
+
+
+def _download(source: Source, path: Path) -> None:
+    say(f"fetching {source.file}")
+    SOURCES.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        if _try_download(source, draft):
+            return
+        _update_index()
+        if not _try_download(source, draft):
+            raise RiffleError(
+                f"could not fetch {source.file} of Debian's source package {source.package}: "
+                f"check the network, or put the file in {SOURCES}"
+            )
