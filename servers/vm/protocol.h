@@ -11,7 +11,7 @@ enum vm_request {
     /* For pm, on the spaces that it made. rm may destroy any other. */
     VM_SPACE_CREATE = 1, /* no payload; returns the handle of an empty space */
     VM_SPACE_FORK,       /* struct vm_space; returns the handle of a copy-on-write copy */
-    VM_SPACE_DESTROY,    /* struct vm_space; -EBUSY while a process runs in it */
+    VM_SPACE_DESTROY,    /* struct vm_space; -EBUSY while a process runs in it; may be a send */
     VM_SPACE_CHANGE,     /* struct vm_space; buffer 0 holds struct space_change[] */
     /* For any process, on its own space. */
     VM_MAP,     /* struct vm_range; returns the address of zero pages */

@@ -24,13 +24,4 @@ void heap_seal(bool sealed);
 /* How the allocator reaches vm. The definition is weak, because vm has to serve itself. */
 int64_t heap_call_vm(struct message *request);
 
-/* Whether a fault is the heap's to explain. */
-static inline bool heap_owns_fault(const struct fault *fault)
-{
-    return fault->address >= HEAP_START && fault->address < HEAP_END;
-}
-
-/* Prints on standard error what such a fault ran into, with a backtrace. Safe in an upcall. */
-void heap_report_fault(const struct fault *fault, const struct registers *registers);
-
 #endif

@@ -1,0 +1,162 @@
+/*
+ * Memory mappings. vm knows only anonymous memory, so a private mapping of a file is read in at
+ * once. A shared mapping of a file is refused, because it could not follow the file.
+ */
+#include "servers/vm/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <riffle/ipc.h>
+#include <stdbool.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SHARING_FLAGS (MAP_SHARED | MAP_PRIVATE)
+#define KNOWN_FLAGS   (SHARING_FLAGS | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE)
+
+_Static_assert(PROT_READ == PAGE_READ && PROT_WRITE == PAGE_WRITE && PROT_EXEC == PAGE_EXECUTE,
+               "protections are passed on as they are");
+
+static int64_t call_vm(enum vm_request type, void *address, size_t size, int access, uint32_t flags)
+{
+    if (size > USER_END) {
+        return type == VM_UNMAP ? -EINVAL : -ENOMEM;
+    }
+    struct message message = {.type = type};
+    *PAYLOAD_AS(struct vm_range, &message.payload) = (struct vm_range){
+        .address = (uintptr_t)address,
+        .size = (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1),
+        .access = (uint32_t)access,
+        .flags = flags,
+    };
+    return ipc_call(ENDPOINT_VM, &message);
+}
+
+static int status_of(int64_t result)
+{
+    if (result < 0) {
+        errno = (int)-result;
+        return -1;
+    }
+    return 0;
+}
+
+static int64_t map_anonymous(void *address, size_t size, int access, int flags)
+{
+    uint32_t sharing = (flags & MAP_SHARED) ? VM_MAP_SHARED : 0;
+    if (flags & MAP_FIXED) {
+        return call_vm(VM_MAP, address, size, access, sharing | VM_MAP_FIXED);
+    }
+    if (address != NULL) {
+        int64_t hinted = call_vm(VM_MAP, address, size, access, sharing | VM_MAP_EXCLUSIVE);
+        if (hinted >= 0) {
+            return hinted;
+        }
+    }
+    return call_vm(VM_MAP, NULL, size, access, sharing);
+}
+
+static int check_file(int descriptor, int flags, off_t offset)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) < 0) {
+        return -errno;
+    }
+    if (offset < 0 || offset % PAGE_BYTES != 0) {
+        return -EINVAL;
+    }
+    if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY) {
+        return -EACCES;
+    }
+    return S_ISREG(status.st_mode) && !(flags & MAP_SHARED) ? 0 : -ENODEV;
+}
+
+/* What lies past the end of the file stays zero. */
+static int read_in(char *memory, size_t size, int descriptor, off_t offset)
+{
+    size_t whole_pages = (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
+    for (size_t done = 0; done < whole_pages;) {
+        ssize_t count = pread(descriptor, memory + done, whole_pages - done, offset + (off_t)done);
+        if (count <= 0) {
+            return count < 0 ? -errno : 0;
+        }
+        done += (size_t)count;
+    }
+    return 0;
+}
+
+static int64_t map_file(void *address, size_t size, int access, int flags, int descriptor,
+                        off_t offset)
+{
+    int64_t result = check_file(descriptor, flags, offset);
+    if (result == 0) {
+        result = map_anonymous(address, size, PROT_READ | PROT_WRITE, flags);
+    }
+    if (result < 0) {
+        return result;
+    }
+    char *memory = (char *)result;
+    int64_t error = read_in(memory, size, descriptor, offset);
+    if (error == 0) {
+        error = call_vm(VM_PROTECT, memory, size, access, 0);
+    }
+    if (error < 0) {
+        call_vm(VM_UNMAP, memory, size, 0, 0);
+        return error;
+    }
+    return result;
+}
+
+void *mmap(void *address, size_t size, int access, int flags, int descriptor, off_t offset)
+{
+    int sharing = flags & SHARING_FLAGS;
+    int64_t result;
+    if ((flags & ~KNOWN_FLAGS) != 0 || sharing == 0 || sharing == SHARING_FLAGS) {
+        result = -EINVAL;
+    } else if ((access & PROT_WRITE) && (access & PROT_EXEC)) {
+        result = -EACCES;
+    } else if (flags & MAP_ANONYMOUS) {
+        result = map_anonymous(address, size, access, flags);
+    } else {
+        result = map_file(address, size, access, flags, descriptor, offset);
+    }
+    return status_of(result) < 0 ? MAP_FAILED : (void *)result;
+}
+
+int munmap(void *address, size_t size)
+{
+    return status_of(call_vm(VM_UNMAP, address, size, 0, 0));
+}
+
+int mprotect(void *address, size_t size, int access)
+{
+    return size == 0 ? 0 : status_of(call_vm(VM_PROTECT, address, size, access, 0));
+}
+
+static int check_alignment(const void *address)
+{
+    return (uintptr_t)address % PAGE_BYTES == 0 ? 0 : -EINVAL;
+}
+
+/* No mapping has a file behind it to bring up to date. */
+int msync(void *address, size_t size, int flags)
+{
+    (void)size;
+    bool is_known = (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) == 0;
+    bool is_both = (flags & MS_ASYNC) && (flags & MS_SYNC);
+    return status_of(is_known && !is_both ? check_alignment(address) : -EINVAL);
+}
+
+int posix_madvise(void *address, size_t size, int advice)
+{
+    (void)size;
+    bool is_known = advice >= POSIX_MADV_NORMAL && advice <= POSIX_MADV_DONTNEED;
+    return is_known ? -check_alignment(address) : EINVAL;
+}
+
+/* MADV_DONTNEED is more than advice: callers count on it to zero the pages. */
+int madvise(void *address, size_t size, int advice)
+{
+    return status_of(advice == MADV_DONTNEED ? -ENOSYS : -posix_madvise(address, size, advice));
+}

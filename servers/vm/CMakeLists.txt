@@ -1,0 +1,1 @@
+riffle_component(NAME vm SOURCES main.c space.c ranges.c mapping.c heap.c CORE)

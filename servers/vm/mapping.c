@@ -1,0 +1,123 @@
+/*
+ * Everything outside the heap: images, stacks and mmap. A space's `mapped` set follows each change
+ * that the kernel makes, so a random address is known to be free.
+ */
+#include "vm.h"
+
+#define ALL_ACCESS (PAGE_READ | PAGE_WRITE | PAGE_EXECUTE)
+#define ALL_FLAGS  (VM_MAP_SHARED | VM_MAP_FIXED | VM_MAP_EXCLUSIVE)
+
+/* Mappings that lie near each other share their page tables. */
+#define FIRST_SPAN     (64UL << 20)
+#define WIDEST_SPAN    ((MMAP_END - MMAP_START) / 2)
+#define TRIES_PER_SPAN 8
+
+static bool lies_below(uint64_t address, uint64_t size, uint64_t limit)
+{
+    return (address | size) % PAGE_BYTES == 0 && address >= USER_START && address < limit &&
+           size > 0 && size <= limit - address;
+}
+
+static struct range range_of(const struct space_change *change)
+{
+    return (struct range){.start = change->address, .end = change->address + change->size};
+}
+
+static int check_change(const struct space *space, const struct space_change *change)
+{
+    /* Nothing else may be put in the heap's window, or a dead address could come back to life. */
+    bool protects = change->operation == SPACE_PROTECT;
+    if (change->operation > SPACE_UNMAP || (change->access & ~ALL_ACCESS) != 0 ||
+        !lies_below(change->address, change->size, protects ? HEAP_END : HEAP_START)) {
+        return -EINVAL;
+    }
+    if ((change->access & PAGE_WRITE) && (change->access & PAGE_EXECUTE)) {
+        return -EACCES;
+    }
+    if (change->operation == SPACE_COPY && space_of_program(change->source) == NULL) {
+        return -EINVAL;
+    }
+    if (protects && change->address < HEAP_START &&
+        !range_set_covers(&space->mapped, range_of(change))) {
+        return -ENOMEM;
+    }
+    bool takes_frames = change->operation == SPACE_POPULATE || change->operation == SPACE_SHARED;
+    return takes_frames && !space_may_take(space, change->size) ? -ENOMEM : 0;
+}
+
+int mapping_change(struct space *space, const struct space_change *change)
+{
+    int error = check_change(space, change);
+    if (error < 0) {
+        return error;
+    }
+    if (!range_set_prepare(&space->mapped)) {
+        return -ENOMEM;
+    }
+    error = kernel_space_change(space->handle, change, 1);
+    if (change->operation == SPACE_PROTECT) {
+        return error;
+    }
+    if (error < 0) {
+        /* It may be partly done, and nothing unrecorded may stay mapped. */
+        struct space_change undo = {
+            .operation = SPACE_UNMAP, .address = change->address, .size = change->size};
+        kernel_space_change(space->handle, &undo, 1);
+    }
+    if (error < 0 || change->operation == SPACE_UNMAP) {
+        range_set_remove(&space->mapped, range_of(change));
+    } else {
+        range_set_add(&space->mapped, range_of(change));
+    }
+    return error;
+}
+
+/* A free range with an unmapped page at each end, or zero. */
+static uint64_t pick_address(struct space *space, uint64_t size)
+{
+    if (space->mmap_span == 0) {
+        space->mmap_start = MMAP_START + PAGE_BYTES + random_offset(WIDEST_SPAN, PAGE_BYTES);
+        space->mmap_span = FIRST_SPAN;
+    }
+    for (uint64_t span = space->mmap_span; span <= WIDEST_SPAN; span *= 2) {
+        for (unsigned try = 0; try < TRIES_PER_SPAN && size <= span / 2; try++) {
+            uint64_t address = space->mmap_start + random_offset(span - size, PAGE_BYTES);
+            struct range guarded = {.start = address - PAGE_BYTES,
+                                    .end = address + size + PAGE_BYTES};
+            if (!range_set_overlaps(&space->mapped, guarded)) {
+                space->mmap_span = span;
+                return address;
+            }
+        }
+    }
+    return 0;
+}
+
+int64_t mapping_map(struct space *space, const struct vm_range *request)
+{
+    struct space_change change = {
+        .operation = (request->flags & VM_MAP_SHARED) ? SPACE_SHARED : SPACE_ZERO,
+        .access = request->access,
+        .address = request->address,
+        .size = request->size,
+    };
+    if ((request->flags & ~ALL_FLAGS) != 0 || change.size == 0) {
+        return -EINVAL;
+    }
+    /* Pages get their frames when touched, but a request that could never be met fails now. */
+    if (!space_may_take(space, (change.access & PAGE_WRITE) ? change.size : 0)) {
+        return -ENOMEM;
+    }
+    if (request->flags & VM_MAP_EXCLUSIVE) {
+        if (range_set_overlaps(&space->mapped, range_of(&change))) {
+            return -EEXIST;
+        }
+    } else if (!(request->flags & VM_MAP_FIXED)) {
+        change.address = pick_address(space, change.size);
+        if (change.address == 0) {
+            return -ENOMEM;
+        }
+    }
+    int error = mapping_change(space, &change);
+    return error < 0 ? error : (int64_t)change.address;
+}

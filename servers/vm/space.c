@@ -1,0 +1,120 @@
+/*
+ * One record for each address space, found by the kernel's handle. A program's is made with its
+ * space. A component's is made at its first request, because rm builds those spaces itself.
+ */
+#include "vm.h"
+
+#include <stdlib.h>
+
+#define BUCKETS 256
+
+/* Programs leave this much to the components, which have no way to go on without memory. */
+#define SYSTEM_RESERVE_BYTES (8UL << 20)
+
+static struct space *buckets[BUCKETS];
+
+/*
+ * The first instance's own record, which malloc needs and so can't provide. A later instance has
+ * had one made by its predecessor, when it reserved memory for the move.
+ */
+static struct space own_record;
+
+static struct space **find(space_t handle)
+{
+    struct space **link = &buckets[SPACE_SLOT(handle) % BUCKETS];
+    while (*link != NULL && (*link)->handle != handle) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+static void insert(struct space *space, space_t handle)
+{
+    space->handle = handle;
+    space->next = NULL;
+    *find(handle) = space;
+}
+
+static void discard(struct space *space)
+{
+    range_set_clear(&space->mapped);
+    if (space != &own_record) {
+        free(space);
+    }
+}
+
+/* Files the record under the handle that the kernel returned, or drops it if that was an error. */
+static int64_t adopt(struct space *space, int64_t handle)
+{
+    if (handle < 0) {
+        discard(space);
+    } else {
+        space->is_program = true;
+        insert(space, (space_t)handle);
+    }
+    return handle;
+}
+
+struct space *space_of_process(endpoint_t process)
+{
+    struct process_info info;
+    if (kernel_process_info(process, &info) < 0) {
+        return NULL;
+    }
+    struct space *space = *find(info.space);
+    if (space == NULL) {
+        space = process == ENDPOINT_NONE ? &own_record : calloc(1, sizeof *space);
+        if (space != NULL) {
+            insert(space, info.space);
+        }
+    }
+    return space;
+}
+
+struct space *space_of_program(space_t handle)
+{
+    struct space *space = *find(handle);
+    return space != NULL && space->is_program ? space : NULL;
+}
+
+int64_t space_create(void)
+{
+    struct space *space = calloc(1, sizeof *space);
+    return space == NULL ? -ENOMEM : adopt(space, kernel_space_create());
+}
+
+int64_t space_fork(const struct space *parent)
+{
+    struct space *child = space_may_take(parent, 0) ? malloc(sizeof *child) : NULL;
+    if (child == NULL) {
+        return -ENOMEM;
+    }
+    *child = *parent;
+    child->mapped = (struct range_set){0};
+    bool copied = range_set_copy(&child->mapped, &parent->mapped);
+    return adopt(child, copied ? kernel_space_clone(parent->handle) : -ENOMEM);
+}
+
+int space_destroy(space_t handle)
+{
+    int error = kernel_space_destroy(handle);
+    struct space **link = find(handle);
+    struct space *space = *link;
+    if (error == 0 && space != NULL) {
+        *link = space->next;
+        discard(space);
+    }
+    return error;
+}
+
+/* Whether the space may have this many more bytes of frames now. */
+bool space_may_take(const struct space *space, uint64_t bytes)
+{
+    struct system_info system;
+    if (kernel_system_info(&system) < 0) {
+        return false;
+    }
+    uint64_t available = system.free_frames * PAGE_BYTES;
+    uint64_t reserve = space->is_program ? SYSTEM_RESERVE_BYTES : 0;
+    return available >= reserve && available - reserve >= bytes;
+}

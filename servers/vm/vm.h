@@ -1,0 +1,44 @@
+/* What the parts of vm share. Functions that can fail return a negated error. */
+#ifndef SERVERS_VM_VM_H
+#define SERVERS_VM_VM_H
+
+#include "protocol.h"
+#include "ranges.h"
+
+#include <riffle/component.h>
+#include <riffle/random.h>
+
+struct heap {
+    uint64_t plain_start; /* zero until the first request */
+    uint64_t plain_size;
+};
+
+struct space {
+    struct space *next; /* in its hash bucket */
+    space_t handle;
+    bool is_program;         /* pm made it; rm made the others */
+    struct range_set mapped; /* all that vm mapped outside the heap's window */
+    uint64_t mmap_start;     /* mmap picks addresses in a stretch that widens as it fills */
+    uint64_t mmap_span;
+    struct heap heap;
+};
+
+/* space.c */
+struct space *space_of_process(endpoint_t process); /* ENDPOINT_NONE is vm itself */
+struct space *space_of_program(space_t handle);
+int64_t space_create(void);
+int64_t space_fork(const struct space *parent);
+int space_destroy(space_t handle);
+bool space_may_take(const struct space *space, uint64_t bytes);
+
+/* mapping.c */
+int mapping_change(struct space *space, const struct space_change *change);
+int64_t mapping_map(struct space *space, const struct vm_range *request);
+
+/* heap.c */
+int64_t heap_set_break(struct space *space, uint64_t size);
+
+/* main.c: a multiple of `unit` below `limit`. */
+uint64_t random_offset(uint64_t limit, uint64_t unit);
+
+#endif
