@@ -1,10 +1,12 @@
 """The host's programs: installing their Debian packages, finding them and running them."""
 
+import ctypes
 import os
 import shutil
+import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from riffle.errors import RiffleError, say
@@ -13,6 +15,7 @@ from riffle.paths import CACHE, ROOT, locked
 PACKAGE_LIST = ROOT / "tools" / "packages.txt"
 # Debian leaves these off an ordinary user's PATH, and mke2fs is there.
 ADMINISTRATOR_FOLDERS = ("/usr/sbin", "/sbin")
+PR_SET_PDEATHSIG = 1
 
 
 def listed_packages(group: str) -> list[str]:
@@ -76,3 +79,16 @@ def run_quietly(*command: str | Path, environment: Mapping[str, str] | None = No
         sys.stderr.write(result.stdout)
         raise RiffleError(f"{Path(command[0]).name} failed with status {result.returncode}")
     return result.stdout
+
+
+def dying_with_parent(number: signal.Signals) -> Callable[[], None]:
+    """Return a `preexec_fn` whose child gets this signal when we end, even by SIGKILL."""
+    parent = os.getpid()
+    prctl = ctypes.CDLL(None).prctl
+
+    def arrange() -> None:
+        prctl(PR_SET_PDEATHSIG, int(number))
+        if os.getppid() != parent:
+            os._exit(1)
+
+    return arrange

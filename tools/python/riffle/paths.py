@@ -31,7 +31,7 @@ def locked(path: Path, waiting_for: str | None = None) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a name to write to, which then becomes `path` at once: no reader sees half a file."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".riffle-{os.urandom(8).hex()}.part")
     try:
         yield draft
         draft.replace(path)

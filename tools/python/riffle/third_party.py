@@ -88,6 +88,7 @@ def _build(recipe: Recipe, result: Path) -> None:
             "RECIPE": str(recipe.script.parent),
             "ROOT": str(ROOT),
             "RIFFLE_BUILD_DIR": str(BUILD),
+            "RIFFLE_BUILD_DIR_READY": "1",
             "JOBS": str(len(os.sched_getaffinity(0))),
             **recipe.environment,
         }

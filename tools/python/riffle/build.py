@@ -1,0 +1,92 @@
+"""Drives CMake. One process builds a tree at a time, and an up-to-date tree prints nothing."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping
+
+from riffle.errors import RiffleError, UsageError, say
+from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages, run_quietly
+from riffle.paths import BUILD, ROOT, locked
+
+PROGRESS_LINE = re.compile(r"\[ *\d+(/\d+|%)\] ")
+IDLE_LINE = re.compile(r"Re-checking globbed|no work to do|Built target|^-- ")
+PROGRESS_PERIOD_SECONDS = 5
+ERASE_LINE = "\r\x1b[K"
+
+
+def cached_settings() -> dict[str, str]:
+    """Return the variables of the tree's CMake cache: none, before its first configuration."""
+    cache = BUILD / "CMakeCache.txt"
+    text = cache.read_text() if cache.exists() else ""
+    return dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
+
+
+def build(*targets: str, settings: Mapping[str, str] | None = None) -> None:
+    """Bring the targets up to date. Settings that aren't given stay as they were."""
+    install_packages(listed_packages("build"))
+    with locked(BUILD / "riffle.lock", "building"):
+        _configure(dict(settings or {}))
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
+        with subprocess.Popen(
+            [find_tool("cmake", "cmake"), "--build", BUILD, f"-j{jobs}", "--target", *targets],
+            env={**os.environ, "NINJA_STATUS": "[%f/%t] ", "RIFFLE_BUILD_DIR_READY": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            preexec_fn=dying_with_parent(signal.SIGTERM),
+        ) as process:
+            _show_progress(process.stdout or ())
+    if process.returncode != 0:
+        raise RiffleError("the build failed: the first error above says why")
+
+
+def _cmake(settings: Mapping[str, str], *options: str) -> None:
+    definitions = [f"-D{name}={value}" for name, value in settings.items()]
+    run_quietly(find_tool("cmake", "cmake"), "-S", ROOT, "-B", BUILD, *options, *definitions)
+
+
+def _configure(wanted: Mapping[str, str]) -> None:
+    cached = cached_settings()
+    generated = any((BUILD / name).exists() for name in ("build.ninja", "Makefile"))
+    if not generated or cached.get("CMAKE_CACHEFILE_DIR") != str(BUILD):
+        say(f"configuring {BUILD}")
+        find_tool("ninja", "ninja-build")
+        kept = {name: cached[name] for name in ("RIFFLE_SEED",) if name in cached}
+        _cmake(kept, "--fresh", "-GNinja")
+        cached = cached_settings()
+    known = cached.get("RIFFLE_TRANSFORMATIONS", "").split(";")
+    for name in filter(None, wanted.get("RIFFLE_WITHOUT", "").split(";")):
+        if name not in known:
+            raise UsageError(f"--without {name}: no such pass; choose from {', '.join(known)}")
+    changed = {name: value for name, value in wanted.items() if cached.get(name) != value}
+    if changed:
+        _cmake(changed)
+
+
+def _show_progress(lines: Iterable[str]) -> None:
+    """Pass diagnostics on. Progress takes one line of a terminal, and few lines of a log."""
+    on_terminal = sys.stderr.isatty()
+    erase = ""
+    last_shown = 0.0
+    for line in lines:
+        if IDLE_LINE.search(line):
+            continue
+        if not PROGRESS_LINE.match(line):
+            sys.stderr.write(erase + line)
+            erase = ""
+        elif on_terminal:
+            sys.stderr.write(erase + line.rstrip()[: shutil.get_terminal_size().columns - 1])
+            erase = ERASE_LINE
+        elif time.monotonic() - last_shown >= PROGRESS_PERIOD_SECONDS:
+            sys.stderr.write(line)
+            last_shown = time.monotonic()
+        sys.stderr.flush()
+    sys.stderr.write(erase)
+    sys.stderr.flush()

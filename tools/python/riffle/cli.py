@@ -1,0 +1,153 @@
+"""The command line of tools/riffle. docs/commands.md describes it.
+
+A command's module is imported only when it runs, which keeps a quick run quick.
+"""
+
+import argparse
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from riffle import values
+from riffle.build import build, cached_settings
+from riffle.errors import STATUS_SIGNAL_BASE, UsageError, say
+from riffle.machine import DEFAULT_MEMORY, MODELS
+
+LEAST_MEMORY_MEBIBYTES = 64
+LEAST_DISK_MEBIBYTES = 16
+LAST_STANDARD_DESCRIPTOR = 2
+
+
+class Parser(argparse.ArgumentParser):
+    """Refuses a bad argument in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.removeprefix('argument ')}; see `{self.prog} --help`")
+
+
+def _describe_run(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
+    for option, kind, form, purpose in (
+        ("--put", values.put_pair, "HOST:GUEST", "copy a file or folder in before"),
+        ("--get", values.get_pair, "GUEST:HOST", "copy a file or folder out after"),
+        ("--boot", values.boot_option, "KEY=VALUE", "a boot option, such as rerand=100ms"),
+    ):
+        add(option, type=kind, metavar=form, action="append", default=[], help=purpose)
+    add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
+    add("--machine", choices=MODELS, default=MODELS[0], help="the emulator (default %(default)s)")
+    add(
+        "--memory",
+        type=values.size_of_at_least(LEAST_MEMORY_MEBIBYTES),
+        default=DEFAULT_MEMORY,
+        metavar="SIZE",
+        help="guest RAM, such as 256M (default 1G)",
+    )
+    add("--timeout", type=values.seconds, metavar="SECONDS", help="stop the guest after this long")
+    add("--log", type=values.new_file, metavar="FILE", help="write the system log here")
+    add("--qmp", type=values.new_file, metavar="PATH", help="open a QMP socket here")
+    parser.epilog = (
+        "--put, --get and --boot may be repeated. The status with --exec is the command's; "
+        "128+N if signal N ended it; 124 on time-out; 125 if the system failed."
+    )
+
+
+def _describe_build(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--seed", type=values.seed, metavar="N", help="kept until another is given")
+    add("--pool-size", type=values.count, metavar="N", help="builds of each component; kept too")
+    add("--asr", choices=("on", "off"), default="on", help="randomize layouts (default on)")
+    add("--without", metavar="PASS", action="append", default=[], help="drop one transformation")
+    add(
+        "--pass-plugin",
+        type=values.existing_path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="add an LLVM pass plugin of your own",
+    )
+
+
+def _describe_test(parser: Parser) -> None:
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="a suite (lit, unit, system), or a test: pipes, unit/placer, commands::test_status",
+    )
+    parser.add_argument("--machine", choices=MODELS, default=MODELS[0], help="for system tests")
+    parser.add_argument("--jobs", "-j", type=values.count, metavar="N", help="tests at once")
+
+
+def _describe_disk(parser: Parser) -> None:
+    parser.add_argument("file", type=values.new_file, metavar="FILE")
+    size = values.size_of_at_least(LEAST_DISK_MEBIBYTES)
+    parser.add_argument("--size", type=size, help="such as 512M (default 2G; the file is sparse)")
+
+
+def _describe_lint(parser: Parser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", type=values.existing_path, metavar="PATH", help="default: every file"
+    )
+    parser.add_argument("--fix", action="store_true", help="reformat the files first")
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="riffle", description="Builds, boots and tests Riffle.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, describe, purpose in (
+        ("run", _describe_run, "boot to a root shell on this terminal, or run one command"),
+        ("build", _describe_build, "build the system; the same seed gives the same bytes"),
+        ("test", _describe_test, "run every suite, or those named"),
+        ("disk", _describe_disk, "make a persistent root disk"),
+        ("lint", _describe_lint, "check the sources' format, style and types"),
+    ):
+        describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
+    commands.add_parser("cc", help="a C compiler for guest programs")
+    return parser
+
+
+def _build(arguments: argparse.Namespace) -> int:
+    settings = {
+        "RIFFLE_ASR": arguments.asr.upper(),
+        "RIFFLE_WITHOUT": ";".join(arguments.without),
+        "RIFFLE_PASS_PLUGINS": ";".join(map(str, arguments.pass_plugin)),
+    }
+    for name, value in (("RIFFLE_SEED", arguments.seed), ("RIFFLE_POOL_SIZE", arguments.pool_size)):
+        if value is not None:
+            settings[name] = str(value)
+    build("images", "sysroot", settings=settings)
+    say(f"built from seed {cached_settings()['RIFFLE_SEED']}")
+    return 0
+
+
+def _cc(arguments: list[str]) -> int:
+    """The arguments are the compiler's. The build itself calls this, and must not start another."""
+    if not os.environ.get("RIFFLE_BUILD_DIR_READY") and arguments != ["--help"]:
+        build("sysroot")
+    return int(import_module("riffle.cc").main(arguments))
+
+
+def _open_standard_descriptors() -> None:
+    """Were one closed, the next file that we open would be taken for it."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= LAST_STANDARD_DESCRIPTOR:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def main() -> int:
+    _open_standard_descriptors()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
+    if sys.argv[1:2] == ["cc"]:
+        return _cc(sys.argv[2:])
+    arguments, unknown = _parser().parse_known_args()
+    if unknown:
+        raise UsageError(f"{unknown[0]}: unknown argument; see `riffle {arguments.command} --help`")
+    if arguments.command == "build":
+        return _build(arguments)
+    return int(import_module(f"riffle.{arguments.command}").main(arguments))

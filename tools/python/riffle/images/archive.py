@@ -1,0 +1,74 @@
+"""Writes an archive in the format of kernel/include/riffle/archive.h."""
+
+import argparse
+import struct
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from riffle.errors import RiffleError, run_main
+from riffle.paths import replacing
+
+MAGIC = b"RIFFLEAR"
+VERSION = 1
+ALIGNMENT = 512
+NAME_BYTES = 24
+HEADER = struct.Struct("<8sII")
+ENTRY = struct.Struct(f"<{NAME_BYTES}sIIQII")
+
+
+class Kind(IntEnum):
+    MANIFEST = 1
+    BUILD = 2
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    kind: Kind
+    contents: bytes
+
+
+def _padding(size: int) -> bytes:
+    return bytes(-size % ALIGNMENT)
+
+
+def pack(members: Sequence[Member]) -> bytes:
+    """Keep the members' order, and number each name's builds from 0."""
+    table_size = HEADER.size + ENTRY.size * len(members)
+    table = bytearray(HEADER.pack(MAGIC, VERSION, len(members)))
+    body = bytearray(_padding(table_size))
+    seen: Counter[tuple[str, Kind]] = Counter()
+    for member in members:
+        name = member.name.encode()
+        if len(name) >= NAME_BYTES:
+            raise RiffleError(f"the name {member.name} is too long: {NAME_BYTES - 1} bytes at most")
+        number = seen[member.name, member.kind]
+        seen[member.name, member.kind] += 1
+        offset = table_size + len(body)
+        size = len(member.contents)
+        table += ENTRY.pack(name, member.kind, number, offset, size, zlib.adler32(member.contents))
+        body += member.contents + _padding(size)
+    return bytes(table + body)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    for option in ("--manifest", "--build"):
+        parser.add_argument(option, nargs=2, metavar=("NAME", "FILE"), action="append", default=[])
+    arguments = parser.parse_args()
+    members = [
+        Member(name, kind, Path(file).read_bytes())
+        for kind, files in ((Kind.MANIFEST, arguments.manifest), (Kind.BUILD, arguments.build))
+        for name, file in files
+    ]
+    with replacing(arguments.output) as draft:
+        draft.write_bytes(pack(members))
+
+
+if __name__ == "__main__":
+    run_main(main)

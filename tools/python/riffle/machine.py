@@ -1,0 +1,209 @@
+"""One run of the emulator. It never outlives this process, and it leaves no file behind.
+
+COM1 is the terminal, COM2 the system log, and a virtio serial port the channel to init.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from riffle.channel import Channel, ChannelClosedError, Frame, ProtocolError
+from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
+from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
+from riffle.paths import IMAGES
+
+MODELS = ("stock", "kvm")
+DEFAULT_MEMORY = 1 << 30
+SEED_BYTES = 64
+LOG_LINES_KEPT = 2000
+KVM_DEVICE = "/dev/kvm"
+# QEMU's statuses, when the guest writes to the isa-debug-exit port.
+QEMU_PANIC = 3
+QEMU_BOOT_REFUSED = 5
+
+
+@dataclass(frozen=True)
+class Configuration:
+    model: str = MODELS[0]
+    memory: int = DEFAULT_MEMORY
+    boot_options: Sequence[str] = ()
+    disk: Path | None = None  # without one, changes to the root disk are thrown away
+    log: Path | None = None
+    qmp: Path | None = None
+    interactive: bool = False  # COM1 is this process's terminal
+
+
+class SystemFailedError(RiffleError):
+    """The guest panicked, or stopped unasked. `report` has the log's lines that say why."""
+
+    def __init__(self, message: str, report: Sequence[str]) -> None:
+        super().__init__(message, STATUS_SYSTEM_FAILED)
+        self.report = report
+
+
+class TimeLimitError(RiffleError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"stopped the guest after {seconds:g} s", STATUS_TIMEOUT)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Raise TimeLimitError in the block after so long, whatever it is waiting for."""
+
+    def expire(_number: int, _frame: object) -> None:
+        raise TimeLimitError(seconds or 0)
+
+    previous = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds or 0)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def emulator_command(model: str) -> list[str]:
+    """Return the emulator and its CPU, installing or building it if need be."""
+    if model == "kvm" and not os.access(KVM_DEVICE, os.R_OK | os.W_OK):
+        raise UsageError(f"--machine kvm: {KVM_DEVICE} is absent or not yours; try another machine")
+    install_packages(listed_packages("run"))
+    stock = find_tool("qemu-system-x86_64", "qemu-system-x86")
+    if model == "kvm":
+        return [stock, "-accel", "kvm", "-cpu", "host"]
+    return [stock, "-accel", "tcg", "-cpu", "max"]
+
+
+def _escaped(value: object) -> str:
+    return str(value).replace(",", ",,")
+
+
+def _disk_options(disk: Path | None) -> list[str]:
+    """Disks are numbered in the order of their PCI slots, which is the order given here."""
+    root = _escaped(disk.absolute()) if disk else f"{_escaped(IMAGES / 'root.img')},snapshot=on"
+    drive = "if=none,format=raw"
+    return [
+        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(IMAGES / 'boot.iso')}"),
+        *("-device", "ide-cd,drive=boot,bootindex=0"),
+        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(IMAGES / 'system.img')}"),
+        *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
+        *("-drive", f"{drive},id=root,file={root}"),
+        *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
+    ]
+
+
+def _options(configuration: Configuration, channel: int, log: int, seed: int) -> list[str]:
+    terminal = "stdio,mux=on,signal=off" if configuration.interactive else "null"
+    options = [
+        *("-machine", "pc", "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
+        *("-m", f"{configuration.memory}B"),
+        *("-chardev", f"{terminal},id=terminal", "-serial", "chardev:terminal"),
+        *("-chardev", f"file,id=log,path=/dev/fd/{log}", "-serial", "chardev:log"),
+        *("-device", "isa-debug-exit,iobase=0xf4,iosize=4"),
+        *("-fw_cfg", f"name=opt/riffle/seed,file=/dev/fd/{seed}"),
+        *_disk_options(configuration.disk),
+        # A virtconsole would drop output while the host is slow to read; a plain port waits.
+        *("-chardev", f"socket,id=host,fd={channel}"),
+        *("-device", "virtio-serial-pci,disable-legacy=on,max_ports=2"),
+        *("-device", "virtserialport,nr=1,chardev=host"),
+        *("-device", "virtio-rng-pci,disable-legacy=on"),
+    ]
+    if configuration.boot_options:
+        text = _escaped(" ".join(configuration.boot_options))
+        options += ["-fw_cfg", f"name=opt/riffle/options,string={text}"]
+    if configuration.qmp:
+        options += ["-qmp", f"unix:{_escaped(configuration.qmp)},server=on,wait=off"]
+    return options
+
+
+class Machine:
+    """Starts the emulator. `close` ends it, as does the end of the thread that made it."""
+
+    def __init__(self, configuration: Configuration, emulator: Sequence[str]) -> None:
+        self.log_lines: deque[str] = deque(maxlen=LOG_LINES_KEPT)
+        log_copy = configuration.log.open("wb", buffering=0) if configuration.log else None
+        ours, theirs = socket.socketpair()
+        self.channel = Channel(ours)
+        log_output, log_input = os.pipe()
+        seed = os.memfd_create("seed")
+        os.write(seed, os.urandom(SEED_BYTES))
+        passed = (theirs.detach(), log_input, seed)
+        terminal = None if configuration.interactive else subprocess.DEVNULL
+        try:
+            # The emulator's own complaints join the log, and never the command's streams.
+            self._process = subprocess.Popen(
+                [*emulator, *_options(configuration, *passed)],
+                stdin=terminal,
+                stdout=terminal,
+                stderr=log_input,
+                pass_fds=passed,
+                start_new_session=not configuration.interactive,
+                preexec_fn=dying_with_parent(signal.SIGKILL),
+            )
+        finally:
+            for descriptor in passed:
+                os.close(descriptor)
+        self._log_reader = threading.Thread(target=self._read_log, args=(log_output, log_copy))
+        self._log_reader.daemon = True
+        self._log_reader.start()
+
+    def _read_log(self, descriptor: int, copy: BinaryIO | None) -> None:
+        with ExitStack() as stack:
+            if copy:
+                stack.enter_context(copy)
+            for line in stack.enter_context(os.fdopen(descriptor, "rb")):
+                self.log_lines.append(line.decode(errors="replace").rstrip())
+                if copy:
+                    # The guest must not hang because its log can't be saved.
+                    with suppress(OSError):
+                        copy.write(line)
+
+    @contextmanager
+    def explaining_failure(self) -> Iterator[None]:
+        """Turn the loss of the channel into an error that says what became of the guest."""
+        try:
+            yield
+        except ChannelClosedError:
+            self.wait()
+            raise self._failure("the guest stopped before its work was done") from None
+        except ProtocolError as error:
+            raise self._failure(f"the guest sent {error}") from None
+
+    def power_off(self) -> None:
+        """Have init write everything to disk and stop the machine."""
+        with suppress(ChannelClosedError):
+            self.channel.send(Frame.POWER_OFF)
+            self.channel.drain()
+        self.wait()
+
+    def wait(self) -> None:
+        """Wait for the emulator to end, and raise an error unless the guest powered off."""
+        status = self._process.wait()
+        self._log_reader.join()
+        if status == QEMU_BOOT_REFUSED:
+            raise UsageError(" ".join(self._log_from("boot: ")[:1]))
+        if status == QEMU_PANIC:
+            raise SystemFailedError("the system panicked", self._log_from("panic: "))
+        if status != 0:
+            raise self._failure(f"the emulator ended with status {status}")
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._log_reader.join()
+        self.channel.connection.close()
+
+    def _log_from(self, prefix: str) -> list[str]:
+        lines = list(self.log_lines)
+        starts = (number for number, line in enumerate(lines) if line.startswith(prefix))
+        return lines[next(starts, 0) :]
+
+    def _failure(self, message: str, last_lines: int = 10) -> SystemFailedError:
+        return SystemFailedError(message, list(self.log_lines)[-last_lines:])

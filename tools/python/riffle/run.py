@@ -1,0 +1,157 @@
+"""`riffle run`: boots, copies files in, runs a command or a shell, copies files out, powers off."""
+
+import argparse
+import fcntl
+import os
+import sys
+import termios
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from riffle import session, transfer
+from riffle.build import build
+from riffle.channel import ChannelClosedError
+from riffle.errors import (
+    STATUS_FAILED,
+    STATUS_SYSTEM_FAILED,
+    RiffleError,
+    UsageError,
+    say,
+)
+from riffle.machine import (
+    Configuration,
+    Machine,
+    SystemFailedError,
+    emulator_command,
+    time_limit,
+)
+
+CLEAN_STOP_SECONDS = 10
+EXT2_MAGIC_OFFSET = 1080
+EXT2_MAGIC = b"\x53\xef"
+
+
+def main(arguments: argparse.Namespace) -> int:
+    configuration = Configuration(
+        model=arguments.machine,
+        memory=arguments.memory,
+        boot_options=arguments.boot,
+        disk=arguments.disk,
+        log=arguments.log,
+        qmp=arguments.qmp,
+        interactive=arguments.exec is None,
+    )
+    session.check_command(arguments.exec or "")
+    try:
+        with ExitStack() as stack:
+            if configuration.disk:
+                stack.enter_context(_claimed(configuration.disk))
+            emulator = _prepare(configuration.model)
+            if configuration.interactive:
+                stack.enter_context(_terminal_restored())
+            machine = stack.enter_context(closing(Machine(configuration, emulator)))
+            if configuration.disk:
+                stack.enter_context(_stopping_cleanly(machine))
+            with time_limit(arguments.timeout), machine.explaining_failure():
+                return _drive(machine, arguments)
+    except SystemFailedError as error:
+        sys.stderr.writelines(f"{line}\n" for line in error.report)
+        raise
+
+
+def _prepare(model: str) -> list[str]:
+    """Return the emulator's command. A failure here must not pass for the guest command's."""
+    try:
+        emulator = emulator_command(model)
+        build("images")
+    except RiffleError as error:
+        if error.status == STATUS_FAILED:
+            error.status = STATUS_SYSTEM_FAILED
+        raise
+    return emulator
+
+
+def _drive(machine: Machine, arguments: argparse.Namespace) -> int:
+    channel = machine.channel
+    session.greet(channel)
+    for host_path, guest_path in arguments.put:
+        try:
+            transfer.put(channel, host_path, guest_path)
+        except (RiffleError, OSError) as error:
+            _reraise_unless_copy_failed(error)
+            raise UsageError(f"--put {host_path}:{guest_path}: {error}") from None
+    status = 0
+    if arguments.exec is not None:
+        status = session.execute(channel, arguments.exec, session.Streams())
+    elif not _offer_shell(machine) and not arguments.get:
+        return 0
+    for guest_path, host_path in arguments.get:
+        try:
+            transfer.get(channel, guest_path, host_path)
+        except (RiffleError, OSError) as error:
+            _reraise_unless_copy_failed(error)
+            say(f"--get {guest_path}:{host_path}: {error}")
+            status = status or STATUS_FAILED
+    machine.power_off()
+    return status
+
+
+def _reraise_unless_copy_failed(error: Exception) -> None:
+    if isinstance(error, RiffleError) and error.status != STATUS_FAILED:
+        raise error
+
+
+def _offer_shell(machine: Machine) -> bool:
+    """Return False if the user ended the emulator, and not the shell."""
+    try:
+        session.run_shell(machine.channel)
+    except ChannelClosedError:
+        machine.wait()
+        return False
+    return True
+
+
+@contextmanager
+def _claimed(disk: Path) -> Iterator[None]:
+    """Check that the disk is one, and keep other runs from it."""
+    try:
+        file = disk.open("r+b")
+    except OSError as error:
+        raise UsageError(f"--disk {disk}: {error.strerror}; `riffle disk` makes one") from None
+    with file:
+        if os.pread(file.fileno(), len(EXT2_MAGIC), EXT2_MAGIC_OFFSET) != EXT2_MAGIC:
+            raise UsageError(f"--disk {disk}: not an ext2 image; `riffle disk` makes one")
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(f"--disk {disk}: another run is using it; wait for its end") from None
+        yield
+
+
+@contextmanager
+def _stopping_cleanly(machine: Machine) -> Iterator[None]:
+    """If the run is cut short, let the guest write its disk before the emulator is killed."""
+    try:
+        yield
+    except BaseException:
+        if machine.channel.in_step:
+            with suppress(RiffleError), time_limit(CLEAN_STOP_SECONDS):
+                machine.power_off()
+        raise
+
+
+@contextmanager
+def _terminal_restored() -> Iterator[None]:
+    """QEMU makes the terminal raw and non-blocking, and can't undo that if it is killed."""
+    with ExitStack() as stack:
+        for descriptor in (0, 1):
+            stack.callback(os.set_blocking, descriptor, os.get_blocking(descriptor))
+        if os.isatty(0):
+            stack.callback(_set_terminal, termios.tcgetattr(0))
+        yield
+
+
+def _set_terminal(attributes: list[int | list[bytes | int]]) -> None:
+    with suppress(termios.error):  # it may have hung up
+        termios.tcsetattr(0, termios.TCSANOW, attributes)
