@@ -21,6 +21,7 @@ int getresuid(uid_t *, uid_t *, uid_t *);
 int getresgid(gid_t *, gid_t *, gid_t *);
 int setresuid(uid_t, uid_t, uid_t);
 int setresgid(gid_t, gid_t, gid_t);
+int getgrouplist(const char *, gid_t, gid_t *, int *);
 int dup3(int, int, int);
 int pipe2(int[2], int);
 #endif

@@ -1,0 +1,112 @@
+# Builds the third-party part of libc. $SOURCE_1 is newlib, $SOURCE_2 is musl, $SOURCE_3 holds
+# Debian's patches to newlib, and $HEADERS is the result of headers.sh.
+#
+#   newlib.a      for programs. Each object holds native code and, for --asr, its own bitcode
+#   component.a   bitcode of the stateless routines, in general registers only
+
+tar -xOf "$SOURCE_3" debian/patches/mallocr-CVE-2021-3420.patch | patch -p1
+mkdir musl program component
+tar -xf "$SOURCE_2" -C musl --strip-components=1
+top=$PWD
+
+common="-O2 -gline-tables-only -w -flto -fno-builtin -fno-strict-aliasing -fvisibility=hidden"
+newlib="-D_COMPILING_NEWLIB -DMISSING_SYSCALL_NAMES -DMALLOC_PROVIDED -DSIGNAL_PROVIDED
+    -DHAVE_FCNTL -DHAVE_NANOSLEEP -Wno-implicit-function-declaration -I$top/newlib/libc/time"
+
+# compile FOLDER OPTION... <FILES
+compile() {
+    folder=$1
+    shift
+    sed "s|^|$top/|" | (cd "$folder" && xargs -P "$JOBS" -n 1 \
+        "$CLANG" --config="$HEADERS/guest.cfg" "-ffile-prefix-map=$top/=" $common "$@" -c)
+}
+
+for_programs() {
+    compile program -ffat-lto-objects "$@"
+}
+
+# all_but FOLDER PATTERN...: a folder's sources, less those that are replaced or absent.
+all_but() {
+    folder=newlib/$1
+    shift
+    ls "$folder"/*.c | grep -Ev "/($(echo "$@" | tr ' ' '|'))\.c$"
+}
+
+# only FOLDER NAME...
+only() {
+    folder=$1
+    shift
+    printf "$folder/%s.c\n" "$@"
+}
+
+# variant NAME SOURCE MACRO...: newlib makes several objects from one source.
+variant() {
+    file=newlib/libc/$1.c
+    source=$2
+    shift 2
+    printf '#define %s\n' "$@" >"$file"
+    echo "#include \"$source.c\"" >>"$file"
+}
+
+variant stdio/vfiprintf vfprintf INTEGER_ONLY
+variant stdio/svfprintf vfprintf STRING_ONLY
+variant stdio/svfiprintf vfprintf INTEGER_ONLY STRING_ONLY
+variant stdio/svfwprintf vfwprintf STRING_ONLY
+variant stdio/vfiscanf vfscanf INTEGER_ONLY
+variant stdio/svfscanf vfscanf STRING_ONLY
+variant stdio/svfiscanf vfscanf INTEGER_ONLY STRING_ONLY
+variant stdio/svfwscanf vfwscanf STRING_ONLY
+variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
+
+{
+    all_but libc/ctype categories jp2uc
+    all_but libc/locale lctype lmessages lmonetary lnumeric
+    all_but libc/reent '.*64r' execr mkdirr renamer sbrkr timesr
+    all_but libc/search hash 'hash_(bigkey|buf|log2|page)' ndbm
+    all_but libc/ssp gets_chk
+    all_but libc/stdio 'nano-.*' mktemp remove rename tmpfile
+    all_but libc/stdlib abort aligned_alloc arc4random calloc dtoastub environ eprintf getopt \
+        ldtoa malign '(nano-)?mallocr?' mlock msize mstats mtrim 'putenv.*' realloc reallocarray \
+        sb_charsets 'setenv.*' system valloc
+    all_but libc/time clock
+    only newlib/libc errno/errno misc/ffs posix/popen posix/posix_spawn posix/sleep posix/usleep \
+        signal/psignal unix/basename unix/dirname
+} | for_programs $newlib
+
+# The names that end in `l` are for long double, which newlib has only where it is a double.
+{
+    all_but libm/common '[^s_][^_]*l' 's[ci][^_]*l' isgreater
+    all_but libm/complex '.*l'
+    all_but libm/math el_hypot
+    only newlib/libm complex/creal machine/x86_64/fenv
+} | for_programs -D__OBSOLETE_MATH=0 "-I$top/newlib/libm/common" $newlib
+
+# The smaller forms read a byte at a time. The others read past the end, which exact bounds catch.
+exact="-DPREFER_SIZE_OVER_SPEED"
+all_but libc/string memcmp memcpy memmove memset strcmp strlen | for_programs $newlib $exact
+
+{
+    only newlib/libc/string explicit_bzero memchr memmem memrchr stpcpy strcat strchr strchrnul \
+        strcpy strcspn strlcat strlcpy strncat strncmp strncpy strnlen strpbrk strrchr strsep \
+        strspn strstr strtok_r timingsafe_bcmp
+    only newlib/libc ctype/ctype_ search/bsearch search/qsort stdlib/abs stdlib/labs
+} | compile component -mgeneral-regs-only $newlib $exact
+
+only newlib/libc/stdlib mallocr | for_programs -include "$RECIPE/plain_malloc.h"
+
+# musl's, where newlib has none or strays from POSIX: its patterns lack character classes and the
+# usual escapes, its putenv copies, and its execl overruns an array.
+mkdir musl/glue
+for header in locale_impl.h stdio_impl.h pthread.h; do
+    echo '#include <stdio.h>' >"musl/glue/$header"
+done
+only musl/src regex/regcomp regex/regerror regex/regexec regex/tre-mem regex/fnmatch regex/glob \
+    misc/getopt misc/getopt_long misc/nftw misc/realpath legacy/err legacy/ftw \
+    env/clearenv env/putenv env/setenv env/unsetenv dirent/alphasort dirent/scandir \
+    dirent/versionsort process/execl process/execle process/execlp process/execv \
+    signal/sighold signal/sigignore signal/sigpause signal/sigrelse signal/sigset \
+    termios/cfgetospeed termios/cfmakeraw termios/cfsetospeed |
+    for_programs -D_GNU_SOURCE= -include "$RECIPE/musl_glue.h" "-I$top/musl/glue"
+
+"$AR" rcsD "$PREFIX/newlib.a" program/*.o
+"$AR" rcsD "$PREFIX/component.a" component/*.o

@@ -1,0 +1,53 @@
+/*
+ * Calls that Riffle doesn't have. Each fails with ENOSYS, so that a program which can do without
+ * one still links. None looks at its arguments, so they can all be one function.
+ */
+#include <errno.h>
+
+static long absent(void)
+{
+    errno = ENOSYS;
+    return -1;
+}
+
+#define ABSENT(name) long name(void) __attribute__((weak, alias("absent")))
+
+ABSENT(accept);
+ABSENT(bind);
+ABSENT(connect);
+ABSENT(getpeername);
+ABSENT(getsockname);
+ABSENT(getsockopt);
+ABSENT(listen);
+ABSENT(recv);
+ABSENT(recvfrom);
+ABSENT(send);
+ABSENT(sendto);
+ABSENT(setsockopt);
+ABSENT(shutdown);
+ABSENT(socket);
+ABSENT(socketpair);
+
+ABSENT(getloadavg);
+ABSENT(getpriority);
+ABSENT(nice);
+ABSENT(setpriority);
+ABSENT(sched_setparam);
+ABSENT(sched_setscheduler);
+
+ABSENT(mlock);
+ABSENT(mlockall);
+ABSENT(munlock);
+ABSENT(munlockall);
+ABSENT(sbrk);
+
+ABSENT(adjtime);
+ABSENT(timer_create);
+ABSENT(timer_delete);
+ABSENT(timer_getoverrun);
+ABSENT(timer_gettime);
+ABSENT(timer_settime);
+
+ABSENT(chroot);
+ABSENT(fexecve);
+ABSENT(sethostname);

@@ -1,0 +1,45 @@
+/* Reading /etc/passwd and /etc/group, which have one record a line and colons between fields. */
+#ifndef POSIX_ACCOUNTS_H
+#define POSIX_ACCOUNTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define ACCOUNT_NAME_FIELD  0
+#define ACCOUNT_ID_FIELD    2
+#define ACCOUNT_MOST_FIELDS 7
+
+/* Memory that a caller lends for the strings of a result. */
+struct account_space {
+    char *next;
+    size_t left;
+};
+
+struct account_reader {
+    const char *path;
+    size_t field_count;
+    FILE *file; /* opened by the first read */
+    char *line;
+    size_t capacity;
+    char *fields[ACCOUNT_MOST_FIELDS]; /* of the last record; they point into `line` */
+    uint32_t id;
+    int error; /* why the last read found nothing; zero at the end of the file */
+};
+
+/* Goes to the next record. A line with the wrong fields or a bad ID is no record. */
+bool __account_next(struct account_reader *reader);
+
+/* Goes to the next record with this name or, if `name` is NULL, this ID. */
+bool __account_find(struct account_reader *reader, const char *name, uint32_t id);
+
+/* Closes the file, but keeps the last record. */
+void __account_close(struct account_reader *reader);
+
+bool __account_parse_id(const char *text, uint32_t *id);
+
+/* These return NULL once the space has run out, and so does every later call. */
+void *__account_reserve(struct account_space *space, size_t size, size_t alignment);
+char *__account_copy(struct account_space *space, const char *text);
+
+#endif

@@ -1,0 +1,146 @@
+/* What a program can ask about the system. An option that Riffle lacks reads as -1. */
+#include "servers/vfs/protocol.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <paths.h>
+#include <riffle/kernel.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TICKS_A_SECOND 100 /* of times() */
+#define EXT2_LINK_MAX  32000
+#define FILE_SIZE_BITS 64
+#define LAST_SYSCONF   _SC_XOPEN_UUCP
+
+_Static_assert(PATH_MAX == VFS_PATH_SIZE && NAME_MAX == VFS_NAME_LENGTH, "vfs sets these limits");
+
+static const int fixed_values[LAST_SYSCONF + 1] = {
+    [_SC_2_VERSION] = _POSIX2_VERSION,
+    [_SC_ARG_MAX] = ARG_MAX,
+    [_SC_CLK_TCK] = TICKS_A_SECOND,
+    [_SC_CLOCK_SELECTION] = _POSIX_CLOCK_SELECTION,
+    [_SC_CPUTIME] = _POSIX_CPUTIME,
+    [_SC_FSYNC] = _POSIX_FSYNC,
+    [_SC_HOST_NAME_MAX] = HOST_NAME_MAX,
+    [_SC_IOV_MAX] = IOV_MAX,
+    [_SC_JOB_CONTROL] = _POSIX_JOB_CONTROL,
+    [_SC_LINE_MAX] = LINE_MAX,
+    [_SC_LOGIN_NAME_MAX] = LOGIN_NAME_MAX,
+    [_SC_MAPPED_FILES] = _POSIX_MAPPED_FILES,
+    [_SC_MEMORY_PROTECTION] = _POSIX_MEMORY_PROTECTION,
+    [_SC_MONOTONIC_CLOCK] = _POSIX_MONOTONIC_CLOCK,
+    [_SC_NGROUPS_MAX] = NGROUPS_MAX,
+    [_SC_NPROCESSORS_CONF] = 1,
+    [_SC_NPROCESSORS_ONLN] = 1,
+    [_SC_PAGESIZE] = PAGE_BYTES,
+    [_SC_REALTIME_SIGNALS] = _POSIX_REALTIME_SIGNALS,
+    [_SC_REGEXP] = _POSIX_REGEXP,
+    [_SC_RE_DUP_MAX] = RE_DUP_MAX,
+    [_SC_RTSIG_MAX] = SIGRTMAX - SIGRTMIN + 1,
+    [_SC_SAVED_IDS] = _POSIX_SAVED_IDS,
+    [_SC_SHELL] = _POSIX_SHELL,
+    [_SC_SPAWN] = _POSIX_SPAWN,
+    [_SC_SYMLOOP_MAX] = SYMLOOP_MAX,
+    [_SC_TTY_NAME_MAX] = TTY_NAME_MAX,
+    [_SC_VERSION] = _POSIX_VERSION,
+};
+
+static long soft_limit(int resource)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) < 0 || limit.rlim_cur > LONG_MAX) {
+        return -1;
+    }
+    return (long)limit.rlim_cur;
+}
+
+static long frame_count(int name)
+{
+    struct system_info info = {0};
+    kernel_system_info(&info);
+    return (long)(name == _SC_PHYS_PAGES ? info.total_frames : info.free_frames);
+}
+
+long sysconf(int name)
+{
+    switch (name) {
+    case _SC_OPEN_MAX:
+        return soft_limit(RLIMIT_NOFILE);
+    case _SC_CHILD_MAX:
+        return soft_limit(RLIMIT_NPROC);
+    case _SC_PHYS_PAGES:
+    case _SC_AVPHYS_PAGES:
+        return frame_count(name);
+    default:
+        break;
+    }
+    if (name < 0 || name > LAST_SYSCONF) {
+        errno = EINVAL;
+        return -1;
+    }
+    return fixed_values[name] == 0 ? -1 : fixed_values[name];
+}
+
+/* Every file system has the same limits. */
+static long file_limit(int name)
+{
+    switch (name) {
+    case _PC_LINK_MAX:
+        return EXT2_LINK_MAX;
+    case _PC_MAX_CANON:
+        return MAX_CANON;
+    case _PC_MAX_INPUT:
+        return MAX_INPUT;
+    case _PC_NAME_MAX:
+        return NAME_MAX;
+    case _PC_PATH_MAX:
+        return PATH_MAX;
+    case _PC_PIPE_BUF:
+        return PIPE_BUF;
+    case _PC_FILESIZEBITS:
+        return FILE_SIZE_BITS;
+    case _PC_VDISABLE:
+        return _POSIX_VDISABLE;
+    case _PC_2_SYMLINKS:
+    case _PC_CHOWN_RESTRICTED:
+    case _PC_NO_TRUNC:
+        return 1;
+    default:
+        errno = EINVAL;
+        return -1;
+    }
+}
+
+long pathconf(const char *path, int name)
+{
+    struct stat status;
+    return stat(path, &status) < 0 ? -1 : file_limit(name);
+}
+
+long fpathconf(int descriptor, int name)
+{
+    struct stat status;
+    return fstat(descriptor, &status) < 0 ? -1 : file_limit(name);
+}
+
+size_t confstr(int name, char *value, size_t size)
+{
+    if (name != _CS_PATH) {
+        errno = EINVAL;
+        return 0;
+    }
+    return strlcpy(value, _PATH_DEFPATH, size) + 1;
+}
+
+int getpagesize(void)
+{
+    return PAGE_BYTES;
+}
+
+int getdtablesize(void)
+{
+    return (int)sysconf(_SC_OPEN_MAX);
+}

@@ -1,0 +1,135 @@
+"""Sorts the words of a `cc` command line into what clang gets and what the linker gets.
+
+Clang has no link step for a bare x86-64 target, so `riffle cc` runs the linker itself. An option
+that isn't known here is clang's.
+"""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from riffle.errors import UsageError
+
+# After one of these there is nothing to link.
+STOP_EARLY = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-###"}
+SOURCE_SUFFIXES = (".c", ".i", ".s", ".S")
+CPLUSPLUS_SUFFIXES = (".cc", ".cpp", ".cxx", ".C")
+COMPILER_OPTIONS_WITH_VALUE = {
+    *("-D", "-U", "-I", "-MF", "-MJ", "-MQ", "-MT", "--param", "-mllvm"),
+    *("-idirafter", "-imacros", "-include", "-iquote", "-isysroot", "-isystem"),
+    *("-Xassembler", "-Xclang", "-Xpreprocessor"),
+}
+LINKER_OPTIONS_WITH_VALUE = {"-L", "-l", "-T", "-e", "-u", "-z"}
+LINKER_SWITCHES = {"-s": "--strip-all", "-rdynamic": "--export-dynamic"}
+# They choose the kind of output, which is for the link step to interpret.
+LINK_MODES = {
+    *("-static", "-static-pie", "-pie", "-no-pie", "-r"),
+    *("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-static-libgcc"),
+}
+ABSENT = {
+    "-shared": "Riffle has no dynamic linking: build a static library",
+    "-pthread": "Riffle has no threads",
+}
+RESPONSE_FILE_DEPTH = 16
+
+
+class Source:
+    """A file to compile. On the link line, its object takes its place."""
+
+    def __init__(self, path: str, language: str) -> None:
+        self.path = path
+        self.language = language
+
+    def arguments(self) -> list[str]:
+        return ["-x", self.language, self.path]
+
+
+class CommandLine:
+    """What was asked for. The link line keeps its order, because libraries depend on it."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.compiler_options: list[str] = []
+        self.link_line: list[str | Source] = []
+        self.link_modes: set[str] = set()
+        self.output: str | None = None
+        self.has_inputs = False
+        self._language = "none"
+        remaining = iter(words)
+        for word in remaining:
+            self._take(word, remaining)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [item for item in self.link_line if isinstance(item, Source)]
+
+    @property
+    def links(self) -> bool:
+        return self.has_inputs and STOP_EARLY.isdisjoint(self.compiler_options)
+
+    def _take(self, word: str, remaining: Iterator[str]) -> None:
+        if word in ABSENT:
+            raise UsageError(f"{word}: {ABSENT[word]}")
+        if word == "-" or not word.startswith("-"):
+            self._take_input(word)
+        elif word in COMPILER_OPTIONS_WITH_VALUE:
+            self.compiler_options += [word, take_value(word, remaining)]
+        elif word.startswith("-o"):
+            self.output = word[2:] or take_value(word, remaining)
+        elif word.startswith("-x"):
+            self._language = word[2:] or take_value(word, remaining)
+        elif word in LINK_MODES:
+            self.link_modes.add(word)
+        elif linker_words := _for_linker(word, remaining):
+            self.link_line += linker_words
+        else:
+            self.compiler_options.append(word)
+
+    def _take_input(self, path: str) -> None:
+        if path != "-" and not Path(path).exists():
+            raise UsageError(f"{path}: no such file")
+        if self._language == "none" and path.endswith(CPLUSPLUS_SUFFIXES):
+            raise UsageError(f"{path}: Riffle has no C++ library")
+        is_source = self._language != "none" or path == "-" or path.endswith(SOURCE_SUFFIXES)
+        self.link_line.append(Source(path, self._language) if is_source else path)
+        self.has_inputs = True
+
+
+def take_value(option: str, remaining: Iterator[str]) -> str:
+    value = next(remaining, None)
+    if value is None:
+        raise UsageError(f"{option} needs a value")
+    return value
+
+
+def _for_linker(word: str, remaining: Iterator[str]) -> list[str]:
+    """Return the option as the linker spells it, or nothing if it isn't the linker's."""
+    if word in LINKER_OPTIONS_WITH_VALUE:
+        return [word, take_value(word, remaining)]
+    if word in LINKER_SWITCHES:
+        return [LINKER_SWITCHES[word]]
+    if word == "-Xlinker":
+        return [take_value(word, remaining)]
+    if word.startswith("-Wl,"):
+        return word.split(",")[1:]
+    return [word] if word.startswith(("-l", "-L")) else []
+
+
+def expand_response_files(words: list[str], depth: int = RESPONSE_FILE_DEPTH) -> list[str]:
+    """Replace each @FILE by the words in that file."""
+    expanded = []
+    for word in words:
+        if not word.startswith("@") or not Path(word[1:]).is_file():
+            expanded.append(word)
+        elif depth == 0:
+            raise UsageError(f"{word}: response files are nested too deeply")
+        else:
+            expanded += expand_response_files(_read_words(word[1:]), depth - 1)
+    return expanded
+
+
+def _read_words(path: str) -> list[str]:
+    try:
+        return shlex.split(os.fsdecode(Path(path).read_bytes()))
+    except ValueError as error:
+        raise UsageError(f"@{path}: {error}") from error

@@ -1,0 +1,57 @@
+"""Assembles the sysroot: all that a guest program is compiled and linked against.
+
+    guest.cfg     clang's options
+    include/      the standard headers, and <riffle/...>
+    lib/libc.a    the C library with its start-up code and the compiler's support routines
+
+libc/CMakeLists.txt runs this module.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+from riffle.errors import run_main
+from riffle.host import find_tool, run_quietly
+from riffle.paths import replacing
+from riffle.third_party import mirror
+
+# Makefiles name these out of habit. What Riffle has of them is in libc.a.
+EMPTY_LIBRARIES = ("m", "rt", "util")
+EMPTY_ARCHIVE = b"!<arch>\n"
+
+
+def install_headers(sysroot: Path, standard: Path, own_headers: list[Path]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        wanted = Path(scratch, "include")
+        shutil.copytree(standard / "include", wanted)
+        (wanted / "riffle").mkdir()
+        for header in own_headers:
+            shutil.copy(header, wanted / "riffle")
+        mirror(wanted, sysroot / "include")
+    mirror(standard / "guest.cfg", sysroot / "guest.cfg")
+
+
+def install_libraries(folder: Path, archives: list[Path]) -> None:
+    """Merge the archives into one, so that their order on a link line can't matter."""
+    folder.mkdir(exist_ok=True)
+    for name in EMPTY_LIBRARIES:
+        (folder / f"lib{name}.a").write_bytes(EMPTY_ARCHIVE)
+    with replacing(folder / "libc.a") as draft:
+        run_quietly(find_tool("llvm-ar-19", "llvm-19"), "qcsLD", draft, *archives)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sysroot", type=Path)
+    parser.add_argument("--standard", type=Path, required=True)
+    parser.add_argument("--headers", type=Path, nargs="+", required=True)
+    parser.add_argument("--archives", type=Path, nargs="+", required=True)
+    arguments = parser.parse_args()
+    install_headers(arguments.sysroot, arguments.standard, arguments.headers)
+    install_libraries(arguments.sysroot / "lib", arguments.archives)
+
+
+if __name__ == "__main__":
+    run_main(main)

@@ -1,0 +1,58 @@
+"""How a plain program is made. Another kind of output overrides the steps that differ."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from riffle.cc.command_line import CommandLine
+from riffle.host import find_tool
+from riffle.paths import BUILD
+
+SYSROOT = BUILD / "sysroot"
+LIBC = SYSROOT / "lib" / "libc.a"
+# For code that LTO generates; guest.cfg gives the reason.
+EXACT_LOADS = ("-mllvm", "-x86-promote-anyext-load=false")
+STATIC_PIE = ("-pie", "--no-dynamic-linker", "-ztext")
+
+
+class Toolchain:
+    """Makes a static position-independent executable. Each step returns an exit status."""
+
+    # The build's targets that these steps use, each with a file that shows it was built.
+    needs: Sequence[tuple[str, Path]] = (("sysroot", LIBC),)
+
+    def __init__(self, command: CommandLine) -> None:
+        self.command = command
+
+    def compiler(self) -> list[str]:
+        """Return the command that compiles, less its inputs and output."""
+        clang = find_tool("clang-19", "clang-19")
+        return [clang, f"--config={SYSROOT / 'guest.cfg'}", *self.command.compiler_options]
+
+    def libraries(self) -> list[str]:
+        """Return what follows the user's own objects and libraries."""
+        omitted = self.command.link_modes & {"-nostdlib", "-nodefaultlibs", "-r"}
+        return [f"-L{LIBC.parent}", *([] if omitted else [str(LIBC)])]
+
+    def link(self, link_line: list[str], output: str, scratch: Path) -> int:
+        """Link the user's objects and options. `scratch` is a folder for intermediate files."""
+        del scratch
+        modes = self.command.link_modes
+        kind = ["--gc-sections", "-zseparate-loadable-segments"]
+        if "-r" in modes:
+            kind = ["-r"]
+        elif "-no-pie" not in modes:
+            kind += STATIC_PIE
+        return self.run_linker([*kind, *link_line, *self.libraries(), "-o", output])
+
+    def run_linker(self, arguments: Sequence[str]) -> int:
+        linker = find_tool("ld.lld-19", "lld-19")
+        return self.run([linker, "-melf_x86_64", "-static", *EXACT_LOADS, *arguments])
+
+    def run(self, command: Sequence[str]) -> int:
+        if "-v" in self.command.compiler_options:
+            print(shlex.join(command), file=sys.stderr)
+        # make's job server is a pair of inherited descriptors.
+        return subprocess.call(command, close_fds=False)
