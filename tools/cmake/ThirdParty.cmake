@@ -2,7 +2,7 @@
 # distinct set of inputs. tools/python/riffle/third_party.py does the work.
 
 # riffle_third_party(NAME name
-#     SOURCE package file sha256      may be repeated
+#     [SOURCE package file sha256]    may be repeated
 #     SCRIPT recipe.sh
 #     [INPUTS path...]                files and folders whose contents the result depends on
 #     [ENVIRONMENT KEY=VALUE...]

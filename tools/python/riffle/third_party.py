@@ -33,8 +33,9 @@ INHERITED_VARIABLES = ("PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME")
 class Recipe:
     """A script that builds pinned sources and installs them into $PREFIX.
 
-    It runs under `sh -e` in the first source, unpacked. $RECIPE is the script's folder, $ROOT the
-    checkout, $JOBS the number of CPUs, and $SOURCE_1, $SOURCE_2... are the fetched files.
+    It runs under `sh -e` in the first source, unpacked, or else in a scratch folder. $RECIPE is the
+    script's folder, $ROOT the checkout, $JOBS the number of CPUs, and $SOURCE_1, $SOURCE_2... are
+    the fetched files.
     """
 
     name: str
@@ -95,7 +96,7 @@ def _build(recipe: Recipe, result: Path) -> None:
         with log.open("wb") as output:
             status = subprocess.call(
                 ["sh", "-e", recipe.script],
-                cwd=_unpack(tarballs[0], Path(scratch, "source")),
+                cwd=_unpack(tarballs[0], Path(scratch, "source")) if tarballs else scratch,
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -138,7 +139,7 @@ def main() -> None:
     parser.add_argument("name")
     parser.add_argument("script", type=Path)
     parser.add_argument("destination", type=Path)
-    parser.add_argument("--sources", nargs="+", metavar="PACKAGE FILE SHA256", required=True)
+    parser.add_argument("--sources", nargs="*", metavar="PACKAGE FILE SHA256", default=[])
     parser.add_argument("--inputs", nargs="*", type=Path, default=[])
     parser.add_argument("--environment", nargs="*", metavar="KEY=VALUE", default=[])
     arguments = parser.parse_args()

@@ -57,9 +57,20 @@ def get(channel: Channel, source: str, destination: Path) -> None:
         frame, payload = channel.receive(Frame.ENTRY, Frame.DONE, Frame.FAILED)
         if frame is not Frame.ENTRY:
             break
-        receiver.receive_entry(payload)
+        try:
+            receiver.receive_entry(payload)
+        except OSError:
+            _skip_rest(channel)
+            raise
     receiver.finish()
     _raise_if_failed(frame, payload)
+
+
+def _skip_rest(channel: Channel) -> None:
+    """Read to the end of a transfer that can't be stored, so that the next one can follow."""
+    ends = (Frame.DONE, Frame.FAILED)
+    while channel.receive(Frame.ENTRY, Frame.DATA, *ends)[0] not in ends:
+        pass
 
 
 class _Receiver:
@@ -68,7 +79,8 @@ class _Receiver:
         self.destination = destination
         self.source_name = source_name
         # Entries may go only into folders that this transfer has seen to be real folders.
-        self.folders: dict[bytes, tuple[Path, int, int]] = {}
+        self.folders: dict[bytes, Path] = {}
+        self.new_folders: list[tuple[Path, int, int]] = []
         self.started = False
 
     def receive_entry(self, payload: bytes) -> None:
@@ -81,8 +93,10 @@ class _Receiver:
         if stat.S_ISDIR(mode):
             if path.is_symlink():
                 path.unlink()
-            path.mkdir(exist_ok=True)
-            self.folders[name] = (path, mode, modified)
+            if not path.is_dir():
+                path.mkdir()
+                self.new_folders.append((path, mode, modified))
+            self.folders[name] = path
         elif stat.S_ISLNK(mode):
             path.unlink(missing_ok=True)
             path.symlink_to(os.fsdecode(link))
@@ -90,8 +104,8 @@ class _Receiver:
             self._receive_file(path, mode, modified)
 
     def finish(self) -> None:
-        """Give the folders their modes last, as one may be read-only."""
-        for path, mode, modified in reversed(self.folders.values()):
+        """Give new folders their modes last, as one may be read-only."""
+        for path, mode, modified in reversed(self.new_folders):
             _set_attributes(path, mode, modified)
 
     def _path_of(self, name: bytes, mode: int) -> Path:
@@ -105,7 +119,7 @@ class _Receiver:
         folder, _, leaf = name.rpartition(b"/")
         if folder not in self.folders or leaf in (b"", b".", b".."):
             raise ProtocolError(f"an entry outside its folder, {name!r}")
-        return self.folders[folder][0] / os.fsdecode(leaf)
+        return self.folders[folder] / os.fsdecode(leaf)
 
     def _receive_file(self, path: Path, mode: int, modified: int) -> None:
         """Replace a file only once all has come. A device such as /dev/stdout is written to."""
