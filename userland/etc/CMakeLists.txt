@@ -1,0 +1,11 @@
+# The skeleton of the root file system. vfs itself serves what is in /dev.
+foreach(folder /bin /dev /mnt /sbin /usr/bin /usr/local/bin)
+    riffle_install(FOLDER AS ${folder})
+endforeach()
+riffle_install(FOLDER AS /root MODE 700)
+riffle_install(FOLDER AS /tmp MODE 1777)
+riffle_install(FOLDER AS /var/tmp MODE 1777)
+
+foreach(name group os-release passwd profile)
+    riffle_install(FILE ${name} AS /etc/${name})
+endforeach()

@@ -1,0 +1,64 @@
+/* A root login shell on the console. When it ends, another takes its place. */
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "userland/init/init.h"
+
+#define CONSOLE_DEVICE "/dev/console"
+#define RETRY_SECONDS  1
+
+static pid_t start_shell(struct window_header window, const char *terminal_type)
+{
+    pid_t child = fork_session();
+    if (child != 0) {
+        return child;
+    }
+    int console = open(CONSOLE_DEVICE, O_RDWR | O_CLOEXEC);
+    if (console < 0) {
+        _exit(STATUS_CANNOT_RUN);
+    }
+    ioctl(console, TIOCSCTTY, 0);
+    if (window.rows > 0) {
+        ioctl(console, TIOCSWINSZ,
+              &(struct winsize){.ws_row = window.rows, .ws_col = window.columns});
+    }
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        dup2(console, number);
+    }
+    execute_shell((char *[]){"-sh", NULL}, terminal_type);
+}
+
+/* Returns the shell's status, or nothing of note if power-off is requested first. */
+static uint32_t wait_for_shell(pid_t shell)
+{
+    static struct frame frame;
+    uint32_t status = 0;
+    while (!processes_reap(shell, &status) && !power_off_requested()) {
+        struct pollfd sources[] = {
+            {.fd = channel_descriptor(), .events = POLLIN},
+            {.fd = processes_descriptor(), .events = POLLIN},
+        };
+        if (poll(sources, 2, -1) > 0 && sources[0].revents) {
+            channel_receive(&frame);
+        }
+    }
+    return status;
+}
+
+void serve_console(struct window_header window, const char *terminal_type)
+{
+    pid_t shell = -1;
+    while (!power_off_requested()) {
+        shell = start_shell(window, terminal_type);
+        if (shell < 0 || wait_for_shell(shell) == STATUS_CANNOT_RUN) {
+            sleep(RETRY_SECONDS);
+        }
+    }
+    /* An interactive shell ignores SIGTERM, and would use up its time of grace. */
+    if (shell > 0) {
+        kill(shell, SIGHUP);
+    }
+    processes_stop_all();
+}

@@ -1,0 +1,60 @@
+/* init is process 1. It uses nothing beyond POSIX and reboot(), so it runs under Linux as well. */
+#ifndef INIT_INIT_H
+#define INIT_INIT_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "userland/init/protocol.h"
+
+#define POWER_OFF_SIGNAL  SIGUSR2
+#define STATUS_CANNOT_RUN 127
+
+/* channel.c: frames to and from the host. If the channel breaks, these power off. */
+
+struct frame {
+    struct frame_header header;
+    char payload[FRAME_PAYLOAD_LIMIT];
+};
+
+bool channel_open(void);
+/* For poll. It is -1 if there is no host. */
+int channel_descriptor(void);
+void channel_receive(struct frame *frame);
+/* Sends a frame whose payload is already in place. */
+void channel_send_frame(struct frame *frame, enum frame_type type, size_t size);
+void channel_send(enum frame_type type, const void *payload, size_t size);
+void channel_send_failure(const char *subject, int error);
+/* Returns the payload's string at *offset, and moves *offset past it. */
+const char *frame_string(const struct frame *frame, size_t *offset);
+/* Returns false, with errno set, unless all was written. */
+bool write_all(int descriptor, const void *data, size_t size);
+
+/* processes.c: starting, reaping and stopping. */
+
+void processes_start(void);
+/* For poll: it is readable when processes_reap has something to do. */
+int processes_descriptor(void);
+/* Reaps every dead child. Returns true if `watched` was one, and gives its status as sh would. */
+bool processes_reap(pid_t watched, uint32_t *status);
+bool power_off_requested(void);
+void processes_stop_all(void);
+/* Forks the leader of a new session, with no signal caught or ignored. */
+pid_t fork_session(void);
+_Noreturn void execute_shell(char *const arguments[], const char *terminal_type);
+_Noreturn void power_off(void);
+/* A pipe whose ends close on exec. Returns false, with errno set, on failure. */
+bool make_pipe(int ends[2]);
+void make_nonblocking(int descriptor);
+
+/* The requests. */
+
+void serve_put(const struct frame *request);
+void serve_get(const struct frame *request);
+void serve_execute(const struct frame *request);
+/* Keeps a shell on the console until somebody runs poweroff. */
+void serve_console(struct window_header window, const char *terminal_type);
+
+#endif

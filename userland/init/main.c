@@ -1,0 +1,81 @@
+/*
+ * init does what the host asks over /dev/host, until it asks to power off. On a machine without
+ * that device, it offers a shell on the console.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "userland/init/init.h"
+
+#define DEFAULT_TERMINAL_TYPE "vt100"
+
+/* Were 0, 1 or 2 free, init's own files would land there and be lost to a child's dup2. */
+static void occupy_standard_descriptors(void)
+{
+    int null = open("/dev/null", O_RDWR);
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        dup2(null, number);
+    }
+    if (null > STDERR_FILENO) {
+        close(null);
+    }
+}
+
+static void serve_shell(const struct frame *request)
+{
+    struct window_header window;
+    size_t offset = sizeof window;
+    const char *terminal_type = frame_string(request, &offset);
+    memcpy(&window, request->payload, sizeof window);
+    serve_console(window, terminal_type);
+    channel_send(FRAME_DONE, NULL, 0);
+}
+
+static _Noreturn void serve_host(void)
+{
+    static struct frame request;
+    uint32_t version = HOST_PROTOCOL_VERSION;
+    channel_send(FRAME_HELLO, &version, sizeof version);
+    for (;;) {
+        channel_receive(&request);
+        switch (request.header.type) {
+        case FRAME_PUT:
+            serve_put(&request);
+            break;
+        case FRAME_GET:
+            serve_get(&request);
+            break;
+        case FRAME_EXECUTE:
+            serve_execute(&request);
+            break;
+        case FRAME_SHELL:
+            serve_shell(&request);
+            break;
+        default:
+            /* It was meant for a command that ended while it was on its way. */
+            break;
+        }
+    }
+}
+
+int main(void)
+{
+    if (getpid() != 1) {
+        static const char refusal[] = "init: only the system starts init; to stop, run poweroff\n";
+        write_all(STDERR_FILENO, refusal, sizeof refusal - 1);
+        return EXIT_FAILURE;
+    }
+    occupy_standard_descriptors();
+    umask(S_IWGRP | S_IWOTH);
+    /* Without that folder, commands run in / instead. */
+    (void)!chdir("/root");
+    processes_start();
+    if (channel_open()) {
+        serve_host();
+    }
+    serve_console((struct window_header){0}, DEFAULT_TERMINAL_TYPE);
+    power_off();
+}

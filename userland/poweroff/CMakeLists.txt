@@ -1,0 +1,1 @@
+riffle_program(NAME poweroff SOURCES poweroff.c DESTINATION /sbin)
