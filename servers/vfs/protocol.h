@@ -21,9 +21,10 @@ enum vfs_request {
     VFS_PROCESS_EXEC,       /* vfs_identity, of which only the user and group IDs count */
     VFS_PROCESS_EXIT,       /* vfs_process; drops the call that vfs holds for it, if any */
     VFS_PROCESS_IDENTITY,   /* vfs_identity; in: the supplementary groups, as uint32_t */
-    VFS_EXECUTABLE_OPEN,    /* vfs_process; in: path. Returns a handle and a vfs_executable */
-    VFS_EXECUTABLE_READ,    /* vfs_executable_access; out: bytes. Short only at the file's end */
-    VFS_EXECUTABLE_CLOSE,   /* vfs_executable_access */
+    VFS_PROCESS_LIMITS,     /* vfs_limits, which a fork inherits */
+    VFS_EXECUTABLE_OPEN,    /* vfs_process; in: path. Returns a vfs_executable. One at a time */
+    VFS_EXECUTABLE_READ,    /* vfs_executable_read; out: bytes. Short only at the file's end */
+    VFS_EXECUTABLE_CLOSE,   /* Implied by the next VFS_EXECUTABLE_OPEN or VFS_PROCESS_EXEC */
     VFS_SHUTDOWN,           /* Unmounts, and answers when the devices' output has drained */
 
     /* From programs. Those marked "waits" end with -EINTR on a signal. */
@@ -80,6 +81,13 @@ struct vfs_identity {
 };
 DECLARE_PAYLOAD(struct vfs_identity, 28);
 
+struct vfs_limits {
+    endpoint_t process;
+    uint32_t descriptors; /* at most VFS_DESCRIPTORS, which is the default */
+    uint64_t file_size;   /* by default, UINT64_MAX */
+};
+DECLARE_PAYLOAD(struct vfs_limits, 16);
+
 /* A regular file that the process may execute. */
 struct vfs_executable {
     uint64_t version; /* no other file, and no other content of this one, has it in this boot */
@@ -91,13 +99,12 @@ struct vfs_executable {
 };
 DECLARE_PAYLOAD(struct vfs_executable, 32);
 
-struct vfs_executable_access {
-    uint64_t handle;
+struct vfs_executable_read {
     uint64_t offset;
 };
-DECLARE_PAYLOAD(struct vfs_executable_access, 16);
+DECLARE_PAYLOAD(struct vfs_executable_read, 8);
 
-/* With no path buffer at all, a request is about the descriptor in `directory` itself. */
+/* With an empty path, a request is about the descriptor in `directory` itself. */
 struct vfs_path {
     int32_t directory; /* where a relative path starts, or AT_FDCWD */
     uint32_t flags;    /* O_ flags for VFS_OPEN, and AT_ flags for the rest */
@@ -155,7 +162,7 @@ DECLARE_PAYLOAD(struct vfs_duplicate, 12);
 
 enum vfs_option {
     VFS_POSITIONED = 1 << 0,   /* use `position`, and leave the file's own alone */
-    VFS_IGNORES_STOP = 1 << 1, /* the caller ignores or blocks SIGTTOU */
+    VFS_IGNORES_STOP = 1 << 1, /* the caller ignores or blocks the terminal's stop signal */
 };
 
 /*
@@ -172,7 +179,7 @@ struct vfs_transfer {
 DECLARE_PAYLOAD(struct vfs_transfer, 16);
 
 struct vfs_written {
-    uint32_t lost_reader; /* so libc raises SIGPIPE */
+    uint32_t signal; /* SIGPIPE or SIGXFSZ, for libc to raise, or zero */
 };
 DECLARE_PAYLOAD(struct vfs_written, 4);
 
@@ -183,6 +190,10 @@ struct vfs_control {
     int64_t value;
 };
 DECLARE_PAYLOAD(struct vfs_control, 24);
+
+/* In place of F_SETLK and F_SETLKW: flock's lock, which belongs to the open file. */
+#define VFS_FLOCK      (-1)
+#define VFS_FLOCK_WAIT (-2)
 
 struct vfs_lock {
     int32_t descriptor;
@@ -209,8 +220,10 @@ struct vfs_seek {
 };
 DECLARE_PAYLOAD(struct vfs_seek, 16);
 
+#define VFS_FOREVER UINT64_MAX
+
 struct vfs_poll {
-    int64_t timeout_ns; /* negative: none */
+    uint64_t deadline_ns; /* on kernel_clock */
 };
 DECLARE_PAYLOAD(struct vfs_poll, 8);
 
