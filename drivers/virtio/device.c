@@ -112,7 +112,7 @@ void virtio_start(const struct virtio_device *device)
     kernel_irq_enable(device->line);
 }
 
-void virtio_acknowledge(const struct virtio_device *device)
+bool virtio_acknowledge(const struct virtio_device *device)
 {
-    (void)*device->interrupt_status;
+    return *device->interrupt_status != 0;
 }

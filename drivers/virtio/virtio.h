@@ -87,8 +87,11 @@ int virtio_open(struct virtio_device *device, enum virtio_type type, unsigned in
 /* Lets the device run, and asks for its first interrupt. */
 void virtio_start(const struct virtio_device *device);
 
-/* Lowers the device's interrupt. Collect afterwards, so that no completion is missed. */
-void virtio_acknowledge(const struct virtio_device *device);
+/*
+ * Lowers the device's interrupt, and returns whether it was raised, since the line may be shared.
+ * Collect afterwards, so that no completion is missed.
+ */
+bool virtio_acknowledge(const struct virtio_device *device);
 
 int virtio_queue_open(struct virtio_queue *queue, const struct virtio_device *device,
                       uint16_t number, const struct virtio_memory *memory,
