@@ -1,0 +1,117 @@
+/* Owners, modes and times, between the disk's form and the protocol's. */
+#include "servers/ext2/inode.h"
+#include "servers/ext2/transaction.h"
+
+#include <stddef.h>
+
+#define EPOCH_BITS    2
+#define EPOCH_MASK    ((1U << EPOCH_BITS) - 1)
+#define LATEST_SECOND (INT64_MAX / SECOND_NS - 2)
+#define DAY_NS        (SECOND_NS * 60 * 60 * 24)
+
+/* Without them, times are whole seconds, and end in 2038. */
+static bool has_fine_times(const struct inode *inode)
+{
+    return ORIGINAL_INODE_SIZE + inode->disk.extra_size >= offsetof(struct disk_inode, create_time);
+}
+
+static int64_t decode_time(const struct inode *inode, int32_t low, uint32_t extra)
+{
+    if (!has_fine_times(inode)) {
+        return low * SECOND_NS;
+    }
+    int64_t seconds = low + ((int64_t)(extra & EPOCH_MASK) << 32);
+    return (seconds < LATEST_SECOND ? seconds : LATEST_SECOND) * SECOND_NS + (extra >> EPOCH_BITS);
+}
+
+static void encode_time(const struct inode *inode, int64_t time_ns, int32_t *low, uint32_t *extra)
+{
+    if (time_ns < INT32_MIN * SECOND_NS) {
+        time_ns = INT32_MIN * SECOND_NS;
+    }
+    int64_t seconds = time_ns / SECOND_NS - (time_ns % SECOND_NS < 0);
+    if (has_fine_times(inode)) {
+        *low = (int32_t)seconds;
+        *extra = (uint32_t)(time_ns - seconds * SECOND_NS) << EPOCH_BITS |
+                 (uint32_t)((seconds - *low) >> 32);
+    } else {
+        *low = seconds < INT32_MAX ? (int32_t)seconds : INT32_MAX;
+    }
+}
+
+static void set_times(struct inode *inode, unsigned times, int64_t time_ns)
+{
+    struct disk_inode *disk = &inode->disk;
+    if (time_ns == FS_TIME_NOW) {
+        time_ns = volume_now_ns();
+    }
+    if (times & TIME_ACCESS) {
+        encode_time(inode, time_ns, &disk->access_time, &disk->access_extra);
+    }
+    if (times & TIME_MODIFY) {
+        encode_time(inode, time_ns, &disk->modify_time, &disk->modify_extra);
+    }
+    if (times & TIME_CHANGE) {
+        encode_time(inode, time_ns, &disk->change_time, &disk->change_extra);
+    }
+}
+
+void attributes_touch(struct inode *inode, unsigned times)
+{
+    set_times(inode, times, FS_TIME_NOW);
+}
+
+void attributes_get(const struct inode *inode, struct fs_attributes *attributes)
+{
+    const struct disk_inode *disk = &inode->disk;
+    *attributes = (struct fs_attributes){
+        .inode = inode->number,
+        .mode = disk->mode,
+        .links = disk->links,
+        .user = (uint32_t)disk->user_high << 16 | disk->user,
+        .group = (uint32_t)disk->group_high << 16 | disk->group,
+        .size = inode_size(inode),
+        .sectors = disk->sectors,
+        .access_ns = decode_time(inode, disk->access_time, disk->access_extra),
+        .modify_ns = decode_time(inode, disk->modify_time, disk->modify_extra),
+        .change_ns = decode_time(inode, disk->change_time, disk->change_extra),
+    };
+    if (inode_type(inode) == TYPE_CHARACTER || inode_type(inode) == TYPE_BLOCK) {
+        attributes->device = disk->pointers[0] ? disk->pointers[0] : disk->pointers[1];
+    }
+}
+
+void attributes_change(struct inode *inode, const struct fs_change *change)
+{
+    struct disk_inode *disk = &inode->disk;
+    if (change->fields & FS_FIELD_MODE) {
+        disk->mode = inode_type(inode) | (change->mode & PERMISSION_MASK);
+    }
+    if (change->fields & FS_FIELD_USER) {
+        disk->user = (uint16_t)change->user;
+        disk->user_high = change->user >> 16;
+    }
+    if (change->fields & FS_FIELD_GROUP) {
+        disk->group = (uint16_t)change->group;
+        disk->group_high = change->group >> 16;
+    }
+    if (change->fields & FS_FIELD_ACCESS_TIME) {
+        set_times(inode, TIME_ACCESS, change->access_ns);
+    }
+    if (change->fields & FS_FIELD_MODIFY_TIME) {
+        set_times(inode, TIME_MODIFY, change->modify_ns);
+    }
+}
+
+void attributes_note_access(struct inode *inode)
+{
+    struct fs_attributes times;
+    attributes_get(inode, &times);
+    int64_t now = volume_now_ns();
+    bool is_stale = times.access_ns <= times.modify_ns || times.access_ns <= times.change_ns ||
+                    times.access_ns < now - DAY_NS;
+    if (is_stale && transaction_step() == 0) {
+        set_times(inode, TIME_ACCESS, now);
+        inode_store(inode); /* the read has succeeded, even if this fails */
+    }
+}
