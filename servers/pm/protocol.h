@@ -8,7 +8,7 @@
 #include <riffle/abi.h>
 
 enum pm_request {
-    PM_FORK,         /* -> the child's ID; in the child, zero and a struct pm_identity */
+    PM_FORK,         /* -> the child's ID, and zero in the child */
     PM_EXEC,         /* struct pm_exec; buffers: the path, and the strings. No NUL in the path */
     PM_EXIT,         /* struct pm_exit */
     PM_WAIT,         /* struct pm_wait -> struct pm_waited. Waits */
@@ -19,8 +19,8 @@ enum pm_request {
     PM_GET_GROUPS,   /* buffer: room for 32-bit IDs, or none -> how many there are */
     PM_SET_GROUPS,   /* buffer: 32-bit IDs */
     PM_KILL,         /* struct pm_kill */
-    PM_SIGNAL_CHECK, /* the caller unblocked or ignored a pending signal */
-    PM_SIGNAL_TAKE,  /* struct pm_signal_set of blocked signals -> struct pm_signal */
+    PM_SIGNAL_CHECK, /* struct pm_signal_set of signals to discard; acts on unblocked ones */
+    PM_SIGNAL_TAKE,  /* -> struct pm_signal, the next to handle */
     PM_SIGNAL_WAIT,  /* struct pm_signal_wait -> struct pm_signal, or -EAGAIN. Waits */
     PM_BACKGROUND,   /* struct pm_signal_group: stop the caller's group. -EIO if orphaned */
     PM_TIMER,        /* struct pm_timer -> struct pm_timer, as it was */
@@ -38,6 +38,12 @@ enum pm_request {
 #define PM_GROUPS             32
 #define PM_NAME_SIZE          32
 #define PM_FOREVER            UINT64_MAX /* as a deadline */
+
+/* Sets of signals, in the names of <signal.h>. */
+#define PM_UNBLOCKABLE (PM_SIGNAL_BIT(SIGKILL) | PM_SIGNAL_BIT(SIGSTOP))
+#define PM_IGNORED_BY_DEFAULT                                                                      \
+    (PM_SIGNAL_BIT(SIGCHLD) | PM_SIGNAL_BIT(SIGCONT) | PM_SIGNAL_BIT(SIGURG) |                     \
+     PM_SIGNAL_BIT(SIGWINCH))
 
 /*
  * The part of a process's signal state that lies in its own memory, so that sigprocmask, sigaction
@@ -64,11 +70,11 @@ enum pm_child_flag {
  */
 struct pm_startup {
     struct pm_signal_state signals;
-    uint64_t load_bias; /* what to add to the addresses in a static PIE's relocations */
-    uint64_t dynamic;   /* where its dynamic section is; zero if there is nothing to relocate */
-    uint64_t stack_start;
-    uint64_t stack_end;
-    int32_t pid;
+    uint64_t load_bias;   /* what to add to the addresses in a static PIE's relocations */
+    uint64_t dynamic;     /* where its dynamic section is; zero if there is nothing to relocate */
+    uint64_t relro_start; /* whole pages, to make read-only after that */
+    uint64_t relro_size;
+    int32_t pid; /* pm keeps it right across fork */
     uint32_t uses_xsave;
     uint32_t is_set_id; /* it runs with IDs that its caller didn't have */
     uint32_t reserved;
@@ -204,7 +210,7 @@ struct pm_signal_wait {
 DECLARE_PAYLOAD(struct pm_signal_wait, 16);
 
 struct pm_signal_group {
-    int32_t process_group; /* PM_SIGNAL_GROUP: a group, or the negated ID of one process */
+    int32_t process_group; /* PM_SIGNAL_GROUP */
     int32_t signal;
     int32_t session; /* PM_SIGNAL_GROUP: if not zero, only processes of this session get it */
 };

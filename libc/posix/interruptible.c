@@ -1,0 +1,107 @@
+/* Calls that signals interrupt, and the calls that do nothing but wait for one. */
+#include "libc/posix/interruptible.h"
+
+#include "libc/posix/signal_delivery.h"
+
+#include <unistd.h>
+
+/* Makes the call again each time that it is cancelled, until `handlers` has changed. */
+static int64_t call_until_change(endpoint_t server, struct message *message,
+                                 const volatile uint64_t *handlers)
+{
+    struct payload request = message->payload;
+    uint64_t before = *handlers;
+    for (;;) {
+        int64_t result = ipc_call(server, message);
+        if (result != -EINTR || *handlers != before) {
+            return result;
+        }
+        message->payload = request;
+    }
+}
+
+int64_t __call_restartable(endpoint_t server, struct message *message)
+{
+    return call_until_change(server, message, &__signal_delivery.interrupted);
+}
+
+int64_t __call_until_signal(endpoint_t server, struct message *message, const sigset_t *mask)
+{
+    struct signal_window window = {.mask = SIGNAL_STATE->blocked};
+    sigset_t temporary = mask != NULL ? *mask : window.mask;
+    if (setjmp(window.end) != 0) {
+        __signal_set_mask(window.mask);
+        return -EINTR;
+    }
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __signal_delivery.window = &window;
+    __signal_set_mask(temporary);
+    int64_t result = call_until_change(server, message, &__signal_delivery.handled);
+    __signal_delivery.window = NULL;
+    __signal_set_mask(window.mask);
+    return result;
+}
+
+int __signal_background(int signal)
+{
+    if ((SIGNAL_STATE->blocked | SIGNAL_STATE->ignored) & PM_SIGNAL_BIT(signal)) {
+        return BACKGROUND_IGNORED;
+    }
+    uint64_t before = __signal_delivery.interrupted;
+    struct message message = PM_MESSAGE(PM_BACKGROUND, pm_signal_group, .signal = signal);
+    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    if (result < 0) {
+        return (int)result;
+    }
+    return __signal_delivery.interrupted == before ? BACKGROUND_RETRY : -EINTR;
+}
+
+int sigsuspend(const sigset_t *mask)
+{
+    struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = PM_FOREVER);
+    return __pm_result(__call_until_signal(ENDPOINT_PM, &message, mask));
+}
+
+int pause(void)
+{
+    return sigsuspend(NULL);
+}
+
+int sigtimedwait(const sigset_t *signals, siginfo_t *info, const struct timespec *timeout)
+{
+    if (timeout != NULL && !__timespec_is_valid(timeout)) {
+        return __pm_result(-EINVAL);
+    }
+    uint64_t deadline_ns = timeout == NULL ? PM_FOREVER : __deadline_after(timeout);
+    struct message message =
+        PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .signals = *signals, .deadline_ns = deadline_ns);
+    int64_t result = call_until_change(ENDPOINT_PM, &message, &__signal_delivery.handled);
+    if (result < 0) {
+        return __pm_result(result);
+    }
+    const struct pm_signal *signal = PAYLOAD_AS(struct pm_signal, &message.payload);
+    if (info != NULL) {
+        *info = __signal_info(signal);
+    }
+    return signal->number;
+}
+
+int sigwaitinfo(const sigset_t *signals, siginfo_t *info)
+{
+    return sigtimedwait(signals, info, NULL);
+}
+
+int sigwait(const sigset_t *signals, int *number)
+{
+    int saved_errno = errno;
+    int result;
+    do {
+        result = sigwaitinfo(signals, NULL);
+    } while (result < 0 && errno == EINTR);
+    int error = result < 0 ? errno : 0;
+    errno = saved_errno;
+    if (error == 0) {
+        *number = result;
+    }
+    return error;
+}

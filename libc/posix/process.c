@@ -1,0 +1,88 @@
+/* Making, replacing and ending processes. All of it is safe in a signal handler. */
+#include "libc/posix/program.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/reboot.h>
+#include <unistd.h>
+
+#define SMALL_ARGUMENT_BYTES 2048
+
+pid_t _Fork(void)
+{
+    struct message message = {.type = PM_FORK};
+    return __pm_call(&message);
+}
+
+pid_t fork(void)
+{
+    return _Fork();
+}
+
+pid_t vfork(void)
+{
+    return _Fork();
+}
+
+void _exit(int status)
+{
+    struct message message = PM_MESSAGE(PM_EXIT, pm_exit, .status = status);
+    ipc_call(ENDPOINT_PM, &message);
+    __builtin_trap();
+}
+
+/* Adds the strings' size to `size`, and returns how many there are. */
+static uint32_t measure(char *const *strings, size_t *size)
+{
+    uint32_t count = 0;
+    for (; strings != NULL && strings[count] != NULL && *size <= PM_ARGUMENT_BYTES; count++) {
+        *size += strlen(strings[count]) + 1;
+    }
+    return count;
+}
+
+static char *pack(char *end, char *const *strings, uint32_t count)
+{
+    for (uint32_t index = 0; index < count; index++) {
+        end = stpcpy(end, strings[index]) + 1;
+    }
+    return end;
+}
+
+int execve(const char *path, char *const arguments[], char *const environment[])
+{
+    size_t size = 0;
+    uint32_t argument_count = measure(arguments, &size);
+    uint32_t environment_count = measure(environment, &size);
+    if (size > PM_ARGUMENT_BYTES) {
+        return __pm_result(-E2BIG);
+    }
+    char small[SMALL_ARGUMENT_BYTES];
+    char *strings = small;
+    if (size > sizeof small) {
+        strings = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (strings == MAP_FAILED) {
+            return -1;
+        }
+    }
+    pack(pack(strings, arguments, argument_count), environment, environment_count);
+
+    struct message message = PM_MESSAGE(PM_EXEC, pm_exec, .argument_count = argument_count,
+                                        .environment_count = environment_count);
+    message.buffers[0] = buffer_in(path, strlen(path));
+    message.buffers[1] = buffer_in(strings, size);
+    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    if (strings != small) {
+        munmap(strings, size);
+    }
+    return __pm_result(result);
+}
+
+int reboot(int command)
+{
+    if (command != RB_POWER_OFF && command != RB_HALT_SYSTEM) {
+        return __pm_result(command == RB_AUTOBOOT ? -ENOSYS : -EINVAL);
+    }
+    struct message message = {.type = PM_POWER_OFF};
+    return __pm_call(&message);
+}

@@ -1,0 +1,78 @@
+/* What a program's start-up code and its calls to pm have in common. */
+#ifndef POSIX_PROGRAM_H
+#define POSIX_PROGRAM_H
+
+#include "servers/pm/protocol.h"
+
+#include <errno.h>
+#include <riffle/ipc.h>
+#include <stdbool.h>
+#include <sys/time.h>
+
+#define SECOND_NS      1000000000L
+#define MICROSECOND_NS 1000L
+
+extern struct pm_startup *__startup;
+
+/* _start calls these two. */
+void __relocate(const struct pm_startup *startup);
+_Noreturn void __start_program(struct pm_startup *startup, uint64_t *stack);
+
+/* A message for pm, from a request and its payload: PM_MESSAGE(PM_EXIT, pm_exit, .status = 0). */
+#define PM_MESSAGE(request, tag, ...)                                                              \
+    __pm_message(request, &(struct tag){__VA_ARGS__}, sizeof(struct tag))
+
+static inline struct message __pm_message(enum pm_request request, const void *payload, size_t size)
+{
+    struct message message = {.type = request};
+    __builtin_memcpy(&message.payload, payload, size);
+    return message;
+}
+
+/* Turns a negated error into -1 and errno. */
+static inline int __pm_result(int64_t result)
+{
+    if (result < 0) {
+        errno = (int)-result;
+        return -1;
+    }
+    return (int)result;
+}
+
+static inline int __pm_call(struct message *message)
+{
+    return __pm_result(ipc_call(ENDPOINT_PM, message));
+}
+
+static inline bool __timespec_is_valid(const struct timespec *time)
+{
+    return time->tv_sec >= 0 && time->tv_nsec >= 0 && time->tv_nsec < SECOND_NS;
+}
+
+/* For a valid time. What does not fit is for ever. */
+static inline uint64_t __timespec_to_ns(const struct timespec *time)
+{
+    if (time->tv_sec >= INT64_MAX / SECOND_NS) {
+        return PM_FOREVER;
+    }
+    return (uint64_t)(time->tv_sec * SECOND_NS + time->tv_nsec);
+}
+
+static inline uint64_t __deadline_after(const struct timespec *duration)
+{
+    uint64_t duration_ns = __timespec_to_ns(duration);
+    return duration_ns == PM_FOREVER ? PM_FOREVER : kernel_clock() + duration_ns;
+}
+
+static inline struct timeval __timeval_from_ns(uint64_t time_ns)
+{
+    return (struct timeval){
+        .tv_sec = (time_t)(time_ns / SECOND_NS),
+        .tv_usec = (suseconds_t)(time_ns % SECOND_NS / MICROSECOND_NS),
+    };
+}
+
+struct rusage;
+void __rusage_from(const struct pm_usage *usage, struct rusage *rusage);
+
+#endif

@@ -1,0 +1,202 @@
+/*
+ * Runs signal handlers. An upcall arrives on a stack of its own, with further ones disabled. They
+ * are enabled again only once all that matters has been copied to the handler's stack, so a fault
+ * during that copy tells pm that the signal can't be delivered.
+ */
+#include "libc/posix/signal_delivery.h"
+
+#include <riffle/fault.h>
+#include <unistd.h>
+
+#define RED_ZONE_BYTES 128
+
+#pragma weak __fault_report
+
+struct delivery {
+    const struct signal_snapshot *snapshot;
+    struct pm_signal signal;
+};
+
+struct signal_delivery __signal_delivery;
+uint32_t __signal_uses_xsave;
+
+/*
+ * Set while a handler that has returned restores the mask. An upcall then interrupts this snapshot
+ * instead of the code that was about to resume it, so a stream of signals needs no more stack.
+ */
+static const struct signal_snapshot *volatile resuming;
+
+void __signal_start(void)
+{
+    __signal_uses_xsave = __startup->uses_xsave;
+    kernel_upcall_register(__signal_entry, __startup);
+}
+
+void __signal_check(sigset_t discarded)
+{
+    struct message message = PM_MESSAGE(PM_SIGNAL_CHECK, pm_signal_set, .signals = discarded);
+    ipc_call(ENDPOINT_PM, &message);
+}
+
+void __signal_set_mask(sigset_t mask)
+{
+    /* What the program wrote under the old mask must not move past the change. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    SIGNAL_STATE->blocked = mask & ~PM_UNBLOCKABLE;
+    if (SIGNAL_STATE->pending & ~mask) {
+        __signal_check(0);
+    }
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static uint64_t with_bits(uint64_t set, uint64_t bits, bool are_set)
+{
+    return are_set ? set | bits : set & ~bits;
+}
+
+void __signal_set_action(int number, const struct sigaction *action)
+{
+    volatile struct pm_signal_state *state = SIGNAL_STATE;
+    bool is_ignored = action->sa_handler == SIG_IGN;
+    bool is_caught = !is_ignored && action->sa_handler != SIG_DFL;
+    __signal_delivery.actions[number] = *action;
+    state->ignored = with_bits(state->ignored, PM_SIGNAL_BIT(number), is_ignored);
+    state->caught = with_bits(state->caught, PM_SIGNAL_BIT(number), is_caught);
+    if (number == SIGCHLD) {
+        state->child_flags = (action->sa_flags & SA_NOCLDSTOP ? PM_CHILD_NO_STOP : 0) |
+                             (action->sa_flags & SA_NOCLDWAIT ? PM_CHILD_NO_WAIT : 0);
+    }
+}
+
+stack_t __signal_stack(uintptr_t address)
+{
+    stack_t stack = __signal_delivery.alternate_stack;
+    if (stack.ss_size == 0) {
+        stack.ss_flags = SS_DISABLE;
+    } else if (address - (uintptr_t)stack.ss_sp - 1 < stack.ss_size) {
+        stack.ss_flags = SS_ONSTACK;
+    }
+    return stack;
+}
+
+siginfo_t __signal_info(const struct pm_signal *signal)
+{
+    void *value = (void *)signal->value;
+    return (siginfo_t){
+        .si_signo = signal->number,
+        .si_code = signal->code,
+        .si_pid = signal->pid,
+        .si_uid = signal->user,
+        .si_status = signal->status,
+        .si_addr = signal->is_fault ? value : NULL,
+        .si_value.sival_ptr = signal->is_fault ? NULL : value,
+    };
+}
+
+static _Noreturn void resume(const struct signal_snapshot *snapshot)
+{
+    __signal_restore_fpu(snapshot->fpu);
+    kernel_upcall_return(&snapshot->registers);
+    __builtin_trap();
+}
+
+static void call_handler(siginfo_t *info, ucontext_t *context, sigset_t mask)
+{
+    struct sigaction action = __signal_delivery.actions[info->si_signo];
+    if (action.sa_flags & SA_RESETHAND) {
+        __signal_set_action(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL});
+    }
+    __signal_delivery.handled++;
+    if (!(action.sa_flags & SA_RESTART)) {
+        __signal_delivery.interrupted++;
+    }
+    sigset_t own = action.sa_flags & SA_NODEFER ? 0 : PM_SIGNAL_BIT(info->si_signo);
+    __signal_set_mask(mask | action.sa_mask | own);
+    kernel_upcall_enable();
+    if (action.sa_flags & SA_SIGINFO) {
+        action.sa_sigaction(info->si_signo, info, context);
+    } else {
+        action.sa_handler(info->si_signo);
+    }
+}
+
+/* Runs on the handler's stack. Its argument is on the upcall stack. */
+static _Noreturn void deliver(const void *argument)
+{
+    const struct delivery *delivery = argument;
+    struct signal_snapshot snapshot = *delivery->snapshot;
+    siginfo_t info = __signal_info(&delivery->signal);
+    struct signal_window *window = __signal_delivery.window;
+    __signal_delivery.window = NULL;
+    ucontext_t context = {
+        .uc_stack = __signal_stack(snapshot.registers.rsp),
+        .uc_mcontext.fpregs = snapshot.fpu,
+        .uc_sigmask = window == NULL ? snapshot.mask : window->mask,
+    };
+    __signal_save_context(&context.uc_mcontext, &snapshot.registers);
+
+    call_handler(&info, &context, snapshot.mask);
+
+    if (window != NULL) {
+        window->mask = context.uc_sigmask;
+        longjmp(window->end, 1);
+    }
+    __signal_load_context(&context.uc_mcontext, &snapshot.registers);
+    snapshot.mask = context.uc_sigmask & ~PM_UNBLOCKABLE;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    resuming = &snapshot;
+    __signal_set_mask(snapshot.mask);
+    resuming = NULL;
+    resume(&snapshot);
+}
+
+static _Noreturn void die_of_fault(const struct pm_signal *signal,
+                                   const struct registers *registers)
+{
+    struct fault fault = {
+        .address = signal->value,
+        .instruction = registers->rip,
+        .kind = signal->fault_kind,
+        .access = signal->fault_access,
+    };
+    SIGNAL_STATE->blocked |= SIGNAL_STATE->caught | PM_SIGNAL_BIT(SIGPIPE);
+    if (__fault_report != NULL) {
+        __fault_report(&fault, registers);
+    }
+    _exit(0); /* pm substitutes the signal */
+}
+
+static uintptr_t handler_stack(int number, uintptr_t interrupted)
+{
+    stack_t stack = __signal_stack(interrupted);
+    if ((__signal_delivery.actions[number].sa_flags & SA_ONSTACK) && stack.ss_flags == 0) {
+        return (uintptr_t)stack.ss_sp + stack.ss_size;
+    }
+    return interrupted - RED_ZONE_BYTES;
+}
+
+void __signal_upcall(const struct registers *registers, struct signal_snapshot *snapshot)
+{
+    if (resuming != NULL) {
+        *snapshot = *resuming;
+        resuming = NULL;
+        SIGNAL_STATE->blocked = snapshot->mask;
+    } else {
+        snapshot->registers = *registers;
+        snapshot->mask = SIGNAL_STATE->blocked;
+    }
+    struct message message = {.type = PM_SIGNAL_TAKE};
+    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    struct delivery delivery = {
+        .snapshot = snapshot,
+        .signal = *PAYLOAD_AS(struct pm_signal, &message.payload),
+    };
+    if (result != 0 || delivery.signal.number == 0) {
+        resume(snapshot);
+    }
+    if (delivery.signal.is_fatal) {
+        die_of_fault(&delivery.signal, &snapshot->registers);
+    }
+    __signal_switch(&delivery, deliver,
+                    handler_stack(delivery.signal.number, snapshot->registers.rsp));
+}

@@ -1,0 +1,72 @@
+/* How libc gets from the kernel's upcall to a signal handler, and back. */
+#ifndef POSIX_SIGNAL_DELIVERY_H
+#define POSIX_SIGNAL_DELIVERY_H
+
+#define FPU_STATE_BYTES 2688 /* x87, SSE, AVX and AVX-512 */
+#define FPU_ALIGNMENT   64
+#define SNAPSHOT_BYTES  (FPU_STATE_BYTES + 192)
+
+#ifndef __ASSEMBLER__
+
+#include "libc/posix/program.h"
+
+#include <setjmp.h>
+#include <signal.h>
+
+/* All that it takes to resume an interrupted program. */
+struct signal_snapshot {
+    _Alignas(FPU_ALIGNMENT) uint8_t fpu[FPU_STATE_BYTES];
+    struct registers registers;
+    sigset_t mask;
+};
+_Static_assert(sizeof(struct signal_snapshot) == SNAPSHOT_BYTES, "signal_entry.S reserves one");
+
+/* A call that the next handler ends, by a jump, whether or not the call has been made yet. */
+struct signal_window {
+    jmp_buf end;
+    sigset_t mask; /* for afterwards */
+};
+
+struct signal_delivery {
+    struct sigaction actions[NSIG];
+    stack_t alternate_stack; /* its size is zero while there is none */
+    struct signal_window *volatile window;
+    volatile uint64_t handled;     /* counts the handlers that have been called */
+    volatile uint64_t interrupted; /* and those of them without SA_RESTART */
+};
+
+extern struct signal_delivery __signal_delivery;
+
+/* pm reads and writes this between any two instructions. */
+#define SIGNAL_STATE ((volatile struct pm_signal_state *)&__startup->signals)
+
+void __signal_start(void);
+
+/* Any signal that this unblocks is acted on before it returns. */
+void __signal_set_mask(sigset_t mask);
+
+/* Changes an action, here and for pm. No handler may run meanwhile. */
+void __signal_set_action(int number, const struct sigaction *action);
+
+/* Has pm drop these pending signals, and act on any that are not blocked. */
+void __signal_check(sigset_t discarded);
+
+/* The alternate stack, as code whose stack pointer is `address` sees it. */
+stack_t __signal_stack(uintptr_t address);
+
+siginfo_t __signal_info(const struct pm_signal *signal);
+
+/* signal_context.c */
+void __signal_save_context(mcontext_t *context, const struct registers *registers);
+void __signal_load_context(const mcontext_t *context, struct registers *registers);
+
+/* signal_entry.S, and what it uses. */
+extern uint32_t __signal_uses_xsave;
+void __signal_entry(struct registers *registers);
+_Noreturn void __signal_upcall(const struct registers *registers, struct signal_snapshot *snapshot);
+_Noreturn void __signal_switch(const void *argument, void (*function)(const void *),
+                               uintptr_t stack);
+void __signal_restore_fpu(const uint8_t *fpu);
+
+#endif
+#endif

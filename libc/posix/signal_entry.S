@@ -1,0 +1,60 @@
+/* The parts of signal delivery that C can't express: the FPU's state, and a change of stack. */
+#include "libc/posix/signal_delivery.h"
+
+#define XSAVE_COMPONENTS   0xe7 /* those that FPU_STATE_BYTES has room for */
+#define XSAVE_HEADER       512
+#define XSAVE_HEADER_WORDS 8
+
+#define FUNCTION(name) .globl name; .hidden name; .type name, @function; name:
+#define END(name)      .size name, . - name
+
+    .section .text.signal_entry, "ax", @progbits
+    .hidden __signal_uses_xsave
+
+/* Saves the FPU's state before any compiled code can change it, and resets it for the handler. */
+FUNCTION(__signal_entry)
+    cld
+    sub $SNAPSHOT_BYTES, %rsp
+    and $-FPU_ALIGNMENT, %rsp
+    cmpl $0, __signal_uses_xsave(%rip)
+    jne 1f
+    fxsave64 (%rsp)
+    jmp 3f
+1:  mov $XSAVE_HEADER_WORDS, %ecx /* xsave writes only part of the header, and xrstor checks it all */
+2:  movq $0, XSAVE_HEADER - 8(%rsp, %rcx, 8)
+    loop 2b
+    mov $XSAVE_COMPONENTS, %eax
+    xor %edx, %edx
+    xsave64 (%rsp)
+3:  fninit
+    ldmxcsr default_mxcsr(%rip)
+    mov %rsp, %rsi
+    call __signal_upcall
+    ud2
+END(__signal_entry)
+
+FUNCTION(__signal_restore_fpu)
+    cmpl $0, __signal_uses_xsave(%rip)
+    jne 1f
+    fxrstor64 (%rdi)
+    ret
+1:  mov $XSAVE_COMPONENTS, %eax
+    xor %edx, %edx
+    xrstor64 (%rdi)
+    ret
+END(__signal_restore_fpu)
+
+FUNCTION(__signal_switch)
+    mov %rdx, %rsp
+    and $-16, %rsp
+    xor %ebp, %ebp /* the frames on the upcall stack won't last */
+    call *%rsi
+    ud2
+END(__signal_switch)
+
+    .section .rodata.default_mxcsr, "a", @progbits
+    .balign 4
+default_mxcsr:
+    .long 0x1f80
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,16 @@
+/* Where a program begins: rdi points to its struct pm_startup, and rsp to argc. */
+    .section .text._start, "ax", @progbits
+    .globl _start
+    .type _start, @function
+_start:
+    xor %ebp, %ebp /* ends backtraces */
+    mov %rdi, %rbx
+    /* Two calls, so that no compiler can move a load of a pointer before its relocation. */
+    call __relocate
+    mov %rbx, %rdi
+    mov %rsp, %rsi
+    call __start_program
+    ud2
+    .size _start, . - _start
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,43 @@
+/* A static PIE's self-relocation. It runs first, so it may use no pointer that is stored as data.
+ */
+#include "libc/posix/program.h"
+
+#include <elf.h>
+
+#ifndef DT_RELR
+#define DT_RELR 36
+#endif
+
+static void refuse(void)
+{
+    static const char reason[] = "unsupported relocation";
+    kernel_abort(reason, sizeof reason - 1);
+}
+
+static void apply(const Elf64_Rela *relocation, uint64_t bias)
+{
+    if (ELF64_R_TYPE(relocation->r_info) == R_X86_64_RELATIVE) {
+        *(uint64_t *)(bias + relocation->r_offset) = bias + (uint64_t)relocation->r_addend;
+    } else if (ELF64_R_TYPE(relocation->r_info) != R_X86_64_NONE) {
+        refuse();
+    }
+}
+
+void __relocate(const struct pm_startup *startup)
+{
+    const Elf64_Rela *relocations = NULL;
+    size_t count = 0;
+    const Elf64_Dyn *entry = (const Elf64_Dyn *)startup->dynamic;
+    for (; entry != NULL && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_RELA) {
+            relocations = (const Elf64_Rela *)(startup->load_bias + entry->d_un.d_ptr);
+        } else if (entry->d_tag == DT_RELASZ) {
+            count = entry->d_un.d_val / sizeof *relocations;
+        } else if (entry->d_tag == DT_REL || entry->d_tag == DT_RELR || entry->d_tag == DT_JMPREL) {
+            refuse();
+        }
+    }
+    for (size_t index = 0; relocations != NULL && index < count; index++) {
+        apply(&relocations[index], startup->load_bias);
+    }
+}

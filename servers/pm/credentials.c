@@ -1,0 +1,121 @@
+/*
+ * User and group IDs. Without root, a process only rearranges the IDs that it has. The kernel and
+ * vfs learn of a change before the caller runs again.
+ */
+#include "servers/pm/files.h"
+#include "servers/pm/pm.h"
+
+#include <string.h>
+
+static bool is_one_of(uint32_t id, const struct pm_ids *ids)
+{
+    return id == PM_ID_UNCHANGED || id == ids->real || id == ids->effective || id == ids->saved;
+}
+
+static uint32_t changed(uint32_t old, uint32_t new)
+{
+    return new == PM_ID_UNCHANGED ? old : new;
+}
+
+static int apply_setid(struct pm_ids *ids, uint32_t id, bool is_root)
+{
+    if (id == PM_ID_UNCHANGED) {
+        return -EINVAL;
+    }
+    if (is_root) {
+        ids->real = id;
+        ids->saved = id;
+    } else if (id != ids->real && id != ids->saved) {
+        return -EPERM;
+    }
+    ids->effective = id;
+    return 0;
+}
+
+static int apply_setreid(struct pm_ids *ids, const struct pm_ids *wanted, bool is_root)
+{
+    uint32_t real = changed(ids->real, wanted->real);
+    bool may_have_real = real == ids->real || real == ids->effective;
+    if (!is_root && !(may_have_real && is_one_of(wanted->effective, ids))) {
+        return -EPERM;
+    }
+    bool moves_saved = wanted->real != PM_ID_UNCHANGED ||
+                       (wanted->effective != PM_ID_UNCHANGED && wanted->effective != ids->real);
+    ids->real = real;
+    ids->effective = changed(ids->effective, wanted->effective);
+    if (moves_saved) {
+        ids->saved = ids->effective;
+    }
+    return 0;
+}
+
+static int apply_setresid(struct pm_ids *ids, const struct pm_ids *wanted, bool is_root)
+{
+    if (!is_root && !(is_one_of(wanted->real, ids) && is_one_of(wanted->effective, ids) &&
+                      is_one_of(wanted->saved, ids))) {
+        return -EPERM;
+    }
+    ids->real = changed(ids->real, wanted->real);
+    ids->effective = changed(ids->effective, wanted->effective);
+    ids->saved = changed(ids->saved, wanted->saved);
+    return 0;
+}
+
+static int apply_rule(struct pm_ids *ids, const struct pm_set_ids *request, bool is_root)
+{
+    switch (request->rule) {
+    case PM_RULE_SETID:
+        return apply_setid(ids, request->ids.effective, is_root);
+    case PM_RULE_SETREID:
+        return apply_setreid(ids, &request->ids, is_root);
+    case PM_RULE_SETRESID:
+        return apply_setresid(ids, &request->ids, is_root);
+    default:
+        return -EINVAL;
+    }
+}
+
+int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *request)
+{
+    struct credentials *credentials = &caller->credentials;
+    struct pm_ids *ids = request->is_group ? &credentials->group : &credentials->user;
+    int error = apply_rule(ids, request, process_is_root(caller));
+    if (error == 0) {
+        kernel_process_set_user(caller->endpoint, credentials->user.effective);
+        files_update_identity(caller);
+    }
+    return error;
+}
+
+int64_t credentials_get_groups(const struct process *caller, struct buffer groups)
+{
+    const struct credentials *credentials = &caller->credentials;
+    size_t size = credentials->group_count * sizeof credentials->groups[0];
+    if (groups.size == 0 || size == 0) {
+        return credentials->group_count;
+    }
+    if (groups.size < size) {
+        return -EINVAL;
+    }
+    int error = buffer_write(groups, 0, credentials->groups, size);
+    return error != 0 ? error : (int64_t)credentials->group_count;
+}
+
+int64_t credentials_set_groups(struct process *caller, struct buffer groups)
+{
+    uint32_t wanted[PM_GROUPS] = {0};
+    if (!process_is_root(caller)) {
+        return -EPERM;
+    }
+    if (groups.size > sizeof wanted || groups.size % sizeof wanted[0] != 0) {
+        return -EINVAL;
+    }
+    int error = groups.size == 0 ? 0 : buffer_read(groups, 0, wanted, groups.size);
+    if (error != 0) {
+        return error;
+    }
+    memcpy(caller->credentials.groups, wanted, sizeof wanted);
+    caller->credentials.group_count = groups.size / sizeof wanted[0];
+    files_update_identity(caller);
+    return 0;
+}

@@ -1,0 +1,206 @@
+/*
+ * exec. The new program is built whole in a space of its own, and only then does anything about the
+ * process change, so a failed exec leaves its caller as it was.
+ */
+#include "servers/pm/loader.h"
+#include "servers/pm/pm.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define INTERPRETER_DEPTH 4
+#define IS_SCRIPT         1 /* from map_file */
+
+struct exec {
+    struct process *process;
+    char path[VFS_PATH_SIZE]; /* the file in hand: after a `#!`, the interpreter */
+    char name[PM_NAME_SIZE];
+    struct arguments arguments;
+    struct vfs_executable file;
+    struct program program;
+};
+
+/* A line that is too long is refused, since a path that was cut short may name another program. */
+static int follow_script(struct exec *exec, char head[SCRIPT_LINE_SIZE + 1])
+{
+    size_t length = strcspn(head, "\n");
+    if (length == SCRIPT_LINE_SIZE) {
+        return -ENOEXEC;
+    }
+    head[length] = '\0';
+    int error = arguments_for_script(&exec->arguments, head + strlen("#!"), exec->path);
+    return error != 0 ? error : IS_SCRIPT;
+}
+
+static int map_file(struct exec *exec, const struct vfs_executable *executable)
+{
+    if (template_map_cached(executable, &exec->program)) {
+        return 0;
+    }
+    char head[SCRIPT_LINE_SIZE + 1] = {0};
+    size_t size = executable->size < SCRIPT_LINE_SIZE ? executable->size : SCRIPT_LINE_SIZE;
+    int error = files_read(executable, 0, head, size);
+    if (error != 0) {
+        return error;
+    }
+    if (head[0] == '#' && head[1] == '!') {
+        return follow_script(exec, head);
+    }
+    Elf64_Ehdr header;
+    memcpy(&header, head, sizeof header);
+    if (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_REL) {
+        return placed_map(executable, &exec->program);
+    }
+    return template_map(executable, &header, &exec->program);
+}
+
+/* Leaves `file` describing the program itself, so a script's set-ID bits count for nothing. */
+static int map_program(struct exec *exec)
+{
+    for (int depth = 0; depth <= INTERPRETER_DEPTH; depth++) {
+        int result = files_open(exec->process, exec->path, &exec->file);
+        if (result != 0) {
+            return result;
+        }
+        result = map_file(exec, &exec->file);
+        if (result != IS_SCRIPT) {
+            return result;
+        }
+    }
+    return -ELOOP;
+}
+
+static struct pm_ids ids_after_exec(struct pm_ids ids, bool is_set_id, uint32_t owner)
+{
+    ids.effective = is_set_id ? owner : ids.effective;
+    ids.saved = ids.effective;
+    return ids;
+}
+
+static struct credentials credentials_after_exec(const struct exec *exec)
+{
+    const struct vfs_executable *file = &exec->file;
+    struct credentials credentials = exec->process->credentials;
+    bool is_set_group = (file->mode & S_ISGID) && (file->mode & S_IXGRP);
+    credentials.user = ids_after_exec(credentials.user, file->mode & S_ISUID, file->user);
+    credentials.group = ids_after_exec(credentials.group, is_set_group, file->group);
+    return credentials;
+}
+
+static void fill_startup(struct pm_startup *startup, const struct process *process,
+                         const struct credentials *credentials)
+{
+    struct pm_signal_state signals = signal_state(process);
+    struct system_info system = {0};
+    kernel_system_info(&system);
+    startup->signals = (struct pm_signal_state){
+        .blocked = signals.blocked,
+        .ignored = signals.ignored,
+        .pending = process->pending,
+    };
+    startup->pid = process->pid;
+    startup->uses_xsave = (system.cpu_features & CPU_XSAVE) != 0;
+    startup->is_set_id = credentials->user.effective != credentials->user.real ||
+                         credentials->group.effective != credentials->group.real;
+}
+
+static int replace_program(struct exec *exec)
+{
+    struct process *process = exec->process;
+    struct program *program = &exec->program;
+    struct credentials credentials = credentials_after_exec(exec);
+    fill_startup(&program->startup, process, &credentials);
+    int error = stack_create(program, &exec->arguments, process->limits[RLIMIT_STACK].soft);
+    if (error == 0) {
+        resource_measure(process);
+        error = kernel_process_exec(process->endpoint, &program->start);
+    }
+    if (error != 0) {
+        return error;
+    }
+    /* The process must not run while pm waits for vfs to close its files and learn its IDs. */
+    kernel_process_stop(process->endpoint);
+    memory_destroy(process->space);
+    process->space = program->start.space;
+    process->startup_address = program->start.argument;
+    process->published_pending = process->pending;
+    process->credentials = credentials;
+    process->fault = (struct pm_signal){0};
+    process->fatal_signal = 0;
+    process->has_execed = true;
+    memcpy(process->name, exec->name, sizeof process->name);
+    kernel_process_set_user(process->endpoint, credentials.user.effective);
+    files_exec(process);
+    if (process->life == LIFE_RUNNING) {
+        kernel_process_continue(process->endpoint);
+    }
+    /* A pending signal has lost its handler. */
+    return process->pending == 0 ? 0 : (int)signal_check(process, 0);
+}
+
+/* The name ends up in the log and in listings, so it holds no control character. */
+static void choose_name(struct exec *exec)
+{
+    const char *slash = strrchr(exec->path, '/');
+    const char *name = slash == NULL ? exec->path : slash + 1;
+    for (size_t index = 0; name[index] != '\0' && index < sizeof exec->name - 1; index++) {
+        bool is_control = (unsigned char)name[index] < ' ' || name[index] == '\x7f';
+        exec->name[index] = is_control ? '?' : name[index];
+    }
+}
+
+static int run(struct exec *exec)
+{
+    choose_name(exec);
+    int error = memory_create(&exec->program.start.space);
+    if (error != 0) {
+        return error;
+    }
+    error = map_program(exec);
+    if (error == 0) {
+        error = replace_program(exec);
+    }
+    if (error != 0) {
+        memory_destroy(exec->program.start.space);
+        files_close();
+    }
+    template_trim();
+    return error;
+}
+
+int64_t exec_request(struct process *caller, const struct pm_exec *counts, struct buffer path,
+                     struct buffer strings)
+{
+    if (path.size == 0) {
+        return -ENOENT;
+    }
+    if (path.size >= VFS_PATH_SIZE) {
+        return -ENAMETOOLONG;
+    }
+    struct exec exec = {.process = caller};
+    int error = buffer_read(path, 0, exec.path, path.size);
+    if (error == 0) {
+        error = arguments_receive(&exec.arguments, counts, strings);
+    }
+    if (error == 0) {
+        error = run(&exec);
+    }
+    free(exec.arguments.strings);
+    return error != 0 ? error : REPLY_LATER;
+}
+
+int exec_init(struct process *init, const char *path)
+{
+    size_t size = strlen(path) + 1;
+    struct exec exec = {.process = init, .arguments = {.size = size, .argument_count = 1}};
+    exec.arguments.strings = malloc(size);
+    if (exec.arguments.strings == NULL) {
+        return -ENOMEM;
+    }
+    memcpy(exec.arguments.strings, path, size);
+    memcpy(exec.path, path, size);
+    int error = run(&exec);
+    free(exec.arguments.strings);
+    return error;
+}

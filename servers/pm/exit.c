@@ -1,0 +1,99 @@
+/*
+ * The end of a process, and of the system. A death can cause others, so exit_begin only marks the
+ * process, and exit_finish works through the marked ones when no loop over the table is running.
+ */
+#include "servers/pm/files.h"
+#include "servers/pm/memory.h"
+#include "servers/pm/pm.h"
+
+#define EXIT_STATUS_MASK 0xff
+
+static struct process *dying;
+
+void exit_begin(struct process *process, int32_t code, int32_t status)
+{
+    if (!process_is_alive(process)) {
+        return;
+    }
+    if (process->pid == INIT_PID) {
+        component_abort("init %s %d", code == CLD_EXITED ? "exited with status" : "died of signal",
+                        status);
+    }
+    process->life = LIFE_DYING;
+    process->held = HELD_NONE;
+    process->event_code = code;
+    process->event_status = status;
+    process->next_dying = dying;
+    dying = process;
+}
+
+int64_t exit_request(struct process *caller, int32_t status)
+{
+    if (caller->fatal_signal != 0) {
+        exit_begin(caller, CLD_KILLED, caller->fatal_signal);
+    } else {
+        exit_begin(caller, CLD_EXITED, status & EXIT_STATUS_MASK);
+    }
+    return REPLY_LATER;
+}
+
+static void release(struct process *process)
+{
+    resource_measure(process);
+    timer_update(process);
+    signal_discard(process, UINT64_MAX);
+    kernel_process_destroy(process->endpoint);
+    files_exit(process);
+    memory_destroy(process->space);
+    process_set_endpoint(process, ENDPOINT_NONE);
+    process->space = SPACE_NONE;
+    process->life = LIFE_ZOMBIE;
+}
+
+static void give_children_to_init(struct process *process)
+{
+    struct process *init = process_by_pid(INIT_PID);
+    while (process->first_child != NULL) {
+        struct process *child = process->first_child;
+        bool was_anchored = job_is_anchored_by_parent(child);
+        process_set_parent(child, init);
+        if (child->life == LIFE_ZOMBIE) {
+            wait_announce(child);
+        } else if (was_anchored) {
+            job_hang_up_if_orphaned(child->process_group);
+        }
+    }
+}
+
+void exit_finish(void)
+{
+    while (dying != NULL) {
+        struct process *process = dying;
+        dying = process->next_dying;
+        process->next_dying = NULL;
+        release(process);
+        give_children_to_init(process);
+        if (job_is_anchored_by_parent(process)) {
+            job_hang_up_if_orphaned(process->process_group);
+        }
+        wait_announce(process);
+    }
+}
+
+int64_t exit_power_off(const struct process *caller)
+{
+    if (!process_is_root(caller)) {
+        return -EPERM;
+    }
+    /* Nobody may write while the disk is unmounted. */
+    FOR_EACH_PROCESS (process) {
+        if (process_is_alive(process)) {
+            kernel_process_stop(process->endpoint);
+        }
+    }
+    int error = files_shut_down();
+    if (error != 0) {
+        component_abort("the root disk was not written back (error %d): run e2fsck on it", -error);
+    }
+    component_abort("cannot turn the machine off (error %d)", -kernel_power_off());
+}

@@ -1,0 +1,69 @@
+/*
+ * Faults become signals, which can be neither ignored nor put off: the instruction would only fault
+ * again. Even a fatal one goes to libc first, which may have a report to print.
+ */
+#include "servers/pm/pm.h"
+
+struct fault_signal {
+    int32_t number;
+    int32_t code;
+};
+
+static struct fault_signal signal_for(uint32_t kind)
+{
+    switch (kind) {
+    case FAULT_UNMAPPED:
+        return (struct fault_signal){.number = SIGSEGV, .code = SEGV_MAPERR};
+    case FAULT_GENERAL:
+        return (struct fault_signal){.number = SIGSEGV, .code = SI_KERNEL};
+    case FAULT_INSTRUCTION:
+        return (struct fault_signal){.number = SIGILL, .code = ILL_ILLOPN};
+    case FAULT_DIVIDE:
+        return (struct fault_signal){.number = SIGFPE, .code = FPE_INTDIV};
+    case FAULT_FLOATING_POINT:
+        return (struct fault_signal){.number = SIGFPE, .code = FPE_FLTINV};
+    case FAULT_ALIGNMENT:
+        return (struct fault_signal){.number = SIGBUS, .code = BUS_ADRALN};
+    case FAULT_BREAKPOINT:
+        return (struct fault_signal){.number = SIGTRAP, .code = TRAP_BRKPT};
+    case FAULT_ABORT:
+        return (struct fault_signal){.number = SIGABRT, .code = SI_KERNEL};
+    default:
+        return (struct fault_signal){.number = SIGSEGV, .code = SEGV_ACCERR};
+    }
+}
+
+void fault_handle(struct process *process, const struct fault *fault)
+{
+    if (process->life == LIFE_STOPPED) {
+        return; /* it will fault again when it is continued */
+    }
+    if (fault->kind == FAULT_NO_MEMORY) {
+        component_log("out of memory: killed process %d (%s)", process->pid, process->name);
+        exit_begin(process, CLD_KILLED, SIGKILL);
+        return;
+    }
+    struct fault_signal signal = signal_for(fault->kind);
+    if (process->fatal_signal != 0) {
+        exit_begin(process, CLD_KILLED, process->fatal_signal);
+        return;
+    }
+    /* With upcalls disabled, it was delivering a signal, on a stack that it can't use. */
+    if (fault->kind == FAULT_ABORT || kernel_process_interrupt(process->endpoint) != 1) {
+        exit_begin(process, CLD_KILLED, signal.number);
+        return;
+    }
+    struct pm_signal_state state = signal_state(process);
+    bool is_fatal = !(state.caught & ~state.blocked & PM_SIGNAL_BIT(signal.number));
+    process->fault = (struct pm_signal){
+        .value = signal.number == SIGSEGV ? fault->address : fault->instruction,
+        .number = signal.number,
+        .code = signal.code,
+        .is_fault = true,
+        .is_fatal = is_fatal,
+        .fault_kind = (uint8_t)fault->kind,
+        .fault_access = (uint8_t)fault->access,
+    };
+    process->fatal_signal = is_fatal ? signal.number : 0;
+    kernel_process_continue(process->endpoint);
+}

@@ -1,0 +1,23 @@
+/* pm's requests to vfs. Those that can fail return zero or a negated errno. */
+#ifndef PM_FILES_H
+#define PM_FILES_H
+
+#include "servers/pm/process.h"
+#include "servers/vfs/protocol.h"
+
+int files_create(const struct process *init);
+int files_fork(const struct process *child);
+void files_exec(const struct process *process);
+void files_exit(const struct process *process);
+void files_update_identity(const struct process *process);
+int files_set_limits(const struct process *process);
+int files_shut_down(void);
+
+/* One executable is open at a time, until the next files_open, files_close or files_exec. */
+int files_open(const struct process *process, const char *path, struct vfs_executable *executable);
+void files_close(void);
+
+/* Reads all `size` bytes; -ENOEXEC if the file is too short for that. */
+int files_read(const struct vfs_executable *executable, uint64_t offset, void *to, size_t size);
+
+#endif

@@ -1,0 +1,120 @@
+/* New processes. One either comes to exist in the kernel, vm and vfs alike, or in none of them. */
+#include "servers/pm/files.h"
+#include "servers/pm/memory.h"
+#include "servers/pm/pm.h"
+
+#include <string.h>
+
+#define INIT_PATH "/sbin/init"
+
+/* Root may take the last slots, so that it can still log in and end a fork bomb. */
+#define PROCESSES_FOR_USERS (ENDPOINT_SLOTS - COMPONENT_SLOTS - 32)
+
+static bool is_within_limits(const struct process *parent)
+{
+    if (process_is_root(parent)) {
+        return true;
+    }
+    if (process_count() >= PROCESSES_FOR_USERS) {
+        return false;
+    }
+    uint64_t limit = parent->limits[RLIMIT_NPROC].soft;
+    if (process_count() < limit) {
+        return true;
+    }
+    uint64_t owned = 0;
+    FOR_EACH_PROCESS (process) {
+        owned += process->credentials.user.real == parent->credentials.user.real;
+    }
+    return owned < limit;
+}
+
+static void inherit(struct process *child, struct process *parent)
+{
+    child->process_group = parent->process_group;
+    child->session = parent->session;
+    child->startup_address = parent->startup_address;
+    child->credentials = parent->credentials;
+    child->published_pending = parent->published_pending;
+    memcpy(child->name, parent->name, sizeof child->name);
+    memcpy(child->limits, parent->limits, sizeof child->limits);
+    process_set_parent(child, parent);
+}
+
+/* What this makes is in `child`, also when it fails. */
+static int duplicate(struct process *child, const struct process *parent)
+{
+    int error = memory_clone(parent->space, &child->space);
+    if (error != 0) {
+        return error;
+    }
+    uint64_t pid_address = child->startup_address + offsetof(struct pm_startup, pid);
+    if (kernel_space_write(child->space, pid_address, &child->pid, sizeof child->pid) != 0) {
+        return -ENOMEM;
+    }
+    int64_t endpoint = kernel_process_fork(parent->endpoint, child->space);
+    if (endpoint < 0) {
+        return (int)endpoint;
+    }
+    process_set_endpoint(child, (endpoint_t)endpoint);
+    kernel_process_set_user(child->endpoint, child->credentials.user.effective);
+    return files_fork(child);
+}
+
+static void abandon(struct process *child)
+{
+    if (child->endpoint != ENDPOINT_NONE) {
+        kernel_process_destroy(child->endpoint);
+    }
+    if (child->space != SPACE_NONE) {
+        memory_destroy(child->space);
+    }
+    process_free(child);
+}
+
+int64_t fork_process(struct process *parent)
+{
+    struct process *child = is_within_limits(parent) ? process_create() : NULL;
+    if (child == NULL) {
+        return -EAGAIN;
+    }
+    inherit(child, parent);
+    int error = duplicate(child, parent);
+    if (error != 0) {
+        abandon(child);
+        return error;
+    }
+    signal_publish(child);
+    timer_update(child);
+    ipc_reply(child->endpoint, 0, NULL);
+    return child->pid;
+}
+
+/* init begins stopped in an empty space, so that it can exec as any process does. */
+static int start_init(struct process *init)
+{
+    init->process_group = init->pid;
+    init->session = init->pid;
+    resource_set_defaults(init);
+    int error = memory_create(&init->space);
+    if (error != 0) {
+        return error;
+    }
+    struct process_start start = {.entry = USER_START, .stack = USER_START, .space = init->space};
+    int64_t endpoint = kernel_process_create(&start);
+    if (endpoint < 0) {
+        return (int)endpoint;
+    }
+    process_set_endpoint(init, (endpoint_t)endpoint);
+    error = files_create(init);
+    return error != 0 ? error : exec_init(init, INIT_PATH);
+}
+
+void fork_init(void)
+{
+    struct process *init = process_create();
+    int error = init == NULL ? -ENOMEM : start_init(init);
+    if (error != 0) {
+        component_abort("cannot start " INIT_PATH " (error %d): check the root disk", -error);
+    }
+}

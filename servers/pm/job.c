@@ -1,0 +1,125 @@
+/*
+ * Process groups, sessions, and stopping and continuing. A group lies within one session. No
+ * process stays stopped in an orphaned group, where no shell is left to continue it.
+ */
+#include "servers/pm/files.h"
+#include "servers/pm/pm.h"
+
+static const struct process *any_member(int32_t process_group)
+{
+    FOR_EACH_PROCESS (process) {
+        if (process->process_group == process_group) {
+            return process;
+        }
+    }
+    return NULL;
+}
+
+static int check_may_move(const struct process *caller, const struct process *target)
+{
+    if (target == NULL || (target != caller && target->parent != caller)) {
+        return -ESRCH;
+    }
+    if (target->session != caller->session) {
+        return -EPERM;
+    }
+    if (target != caller && target->has_execed) {
+        return -EACCES;
+    }
+    return target->session == target->pid ? -EPERM : 0;
+}
+
+int64_t job_set_group(struct process *caller, const struct pm_set_group *request)
+{
+    if (request->process_group < 0) {
+        return -EINVAL;
+    }
+    struct process *target = request->pid == 0 ? caller : process_by_pid(request->pid);
+    int error = check_may_move(caller, target);
+    if (error != 0) {
+        return error;
+    }
+    int32_t group = request->process_group == 0 ? target->pid : request->process_group;
+    if (group == target->process_group) {
+        return 0;
+    }
+    if (group != target->pid) {
+        const struct process *member = any_member(group);
+        if (member == NULL || member->session != caller->session) {
+            return -EPERM;
+        }
+    }
+    target->process_group = group;
+    if (process_is_alive(target)) {
+        files_update_identity(target);
+    }
+    return 0;
+}
+
+int64_t job_new_session(struct process *caller)
+{
+    if (any_member(caller->pid) != NULL) {
+        return -EPERM;
+    }
+    caller->session = caller->pid;
+    caller->process_group = caller->pid;
+    files_update_identity(caller);
+    return caller->session;
+}
+
+/* Whether its parent could be the shell that controls its job. */
+bool job_is_anchored_by_parent(const struct process *process)
+{
+    const struct process *parent = process->parent;
+    return parent != NULL && parent->pid != INIT_PID && parent->session == process->session &&
+           parent->process_group != process->process_group;
+}
+
+bool job_is_orphaned(int32_t process_group)
+{
+    FOR_EACH_PROCESS (process) {
+        if (process->process_group == process_group && process->life != LIFE_ZOMBIE &&
+            job_is_anchored_by_parent(process)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_stopped_member(int32_t process_group)
+{
+    FOR_EACH_PROCESS (process) {
+        if (process->process_group == process_group && process->life == LIFE_STOPPED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void job_hang_up_if_orphaned(int32_t process_group)
+{
+    if (has_stopped_member(process_group) && job_is_orphaned(process_group)) {
+        kill_group(&(struct pm_signal_group){.process_group = process_group, .signal = SIGHUP});
+        kill_group(&(struct pm_signal_group){.process_group = process_group, .signal = SIGCONT});
+    }
+}
+
+void job_stop(struct process *process, int signal)
+{
+    process->life = LIFE_STOPPED;
+    process->event_code = CLD_STOPPED;
+    process->event_status = signal;
+    kernel_process_stop(process->endpoint);
+    /* A held read would go on taking the terminal's input. libc makes the call again later. */
+    signal_interrupt(process);
+    wait_announce(process);
+}
+
+void job_continue(struct process *process)
+{
+    process->life = LIFE_RUNNING;
+    process->event_code = CLD_CONTINUED;
+    process->event_status = SIGCONT;
+    kernel_process_continue(process->endpoint);
+    wait_announce(process);
+}

@@ -1,0 +1,47 @@
+/* The steps of exec. Those that can fail return zero or a negated errno. */
+#ifndef PM_LOADER_H
+#define PM_LOADER_H
+
+#include "servers/pm/files.h"
+#include "servers/pm/image.h"
+#include "servers/pm/memory.h"
+
+#define SCRIPT_LINE_SIZE 256 /* of a `#!` line, with its newline */
+
+/* The arguments and then the environment, each string with its NUL, in memory from malloc. */
+struct arguments {
+    char *strings;
+    size_t size;
+    uint32_t argument_count;
+    uint32_t environment_count;
+};
+
+/* An address space that no process runs in yet. */
+struct program {
+    struct process_start start;
+    struct pm_startup startup;
+    struct change_list changes; /* what has yet to be asked of vm */
+};
+
+/* arguments.c */
+int arguments_receive(struct arguments *arguments, const struct pm_exec *counts,
+                      struct buffer strings);
+
+/* Makes them the arguments of the interpreter that `line` names, and `path` that interpreter's. */
+int arguments_for_script(struct arguments *arguments, char *line, char path[VFS_PATH_SIZE]);
+
+/* template.c: programs that were linked to their final layout. */
+bool template_map_cached(const struct vfs_executable *executable, struct program *program);
+int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *header,
+                 struct program *program);
+
+/* Follows memory_change, which may still need a template that is too large to keep. */
+void template_trim(void);
+
+/* placed.c: relocatable programs. */
+int placed_map(const struct vfs_executable *executable, struct program *program);
+
+/* stack.c. Makes the changes that are left, and then writes the stack and `startup`. */
+int stack_create(struct program *program, const struct arguments *arguments, uint64_t limit);
+
+#endif

@@ -1,0 +1,126 @@
+/*
+ * pm, the process manager: its handlers. Each ends with exit_finish, so between two messages no
+ * process is half dead, and within a handler no record disappears from under a loop.
+ */
+#include "servers/pm/pm.h"
+
+#define REQUEST(type) PAYLOAD_AS(const struct type, &request->payload)
+#define REPLY(type)   PAYLOAD_AS(struct type, reply)
+
+static int64_t get_identity(const struct process *caller, int32_t pid, struct pm_identity *reply)
+{
+    const struct process *target = pid == 0 ? caller : process_by_pid(pid);
+    if (target == NULL) {
+        return -ESRCH;
+    }
+    *reply = process_identity(target);
+    return 0;
+}
+
+static int64_t get_usage(struct process *caller, struct pm_usage_reply *reply)
+{
+    resource_measure(caller);
+    *reply = (struct pm_usage_reply){.own = caller->usage, .children = caller->children_usage};
+    return 0;
+}
+
+static int64_t serve(struct process *caller, const struct message *request, struct payload *reply)
+{
+    switch (request->type) {
+    case PM_FORK:
+        return fork_process(caller);
+    case PM_EXEC:
+        return exec_request(caller, REQUEST(pm_exec), request->buffers[0], request->buffers[1]);
+    case PM_EXIT:
+        return exit_request(caller, REQUEST(pm_exit)->status);
+    case PM_WAIT:
+        return wait_request(caller, REQUEST(pm_wait), REPLY(pm_waited));
+    case PM_IDENTITY:
+        return get_identity(caller, REQUEST(pm_target)->pid, REPLY(pm_identity));
+    case PM_SET_GROUP:
+        return job_set_group(caller, REQUEST(pm_set_group));
+    case PM_NEW_SESSION:
+        return job_new_session(caller);
+    case PM_SET_IDS:
+        return credentials_set_ids(caller, REQUEST(pm_set_ids));
+    case PM_GET_GROUPS:
+        return credentials_get_groups(caller, request->buffers[0]);
+    case PM_SET_GROUPS:
+        return credentials_set_groups(caller, request->buffers[0]);
+    case PM_KILL:
+        return kill_request(caller, REQUEST(pm_kill));
+    case PM_SIGNAL_CHECK:
+        return signal_check(caller, REQUEST(pm_signal_set)->signals);
+    case PM_SIGNAL_TAKE:
+        return signal_take(caller, REPLY(pm_signal));
+    case PM_SIGNAL_WAIT:
+        return signal_wait(caller, REQUEST(pm_signal_wait), REPLY(pm_signal));
+    case PM_BACKGROUND:
+        return kill_background(caller, REQUEST(pm_signal_group)->signal);
+    case PM_TIMER:
+        return timer_request(caller, REQUEST(pm_timer), REPLY(pm_timer));
+    case PM_USAGE:
+        return get_usage(caller, REPLY(pm_usage_reply));
+    case PM_LIMIT:
+        return resource_limit(caller, REQUEST(pm_limit), REPLY(pm_limit));
+    case PM_LIST:
+        return resource_list(request->buffers[0]);
+    case PM_POWER_OFF:
+        return exit_power_off(caller);
+    default:
+        return -ENOSYS;
+    }
+}
+
+static int64_t on_call(const struct message *request, struct payload *reply)
+{
+    struct process *caller = process_by_endpoint(request->sender);
+    if (caller == NULL) {
+        return -EPERM;
+    }
+    int64_t result = serve(caller, request, reply);
+    bool is_alive = process_is_alive(caller);
+    exit_finish();
+    return is_alive ? result : REPLY_LATER;
+}
+
+static void on_send(const struct message *request)
+{
+    bool is_terminal = request->sender == ENDPOINT_TTY || request->sender == ENDPOINT_VFS;
+    if (is_terminal && request->type == PM_SIGNAL_GROUP) {
+        kill_group(REQUEST(pm_signal_group));
+        exit_finish();
+    }
+}
+
+static void on_cancel(endpoint_t endpoint)
+{
+    struct process *process = process_by_endpoint(endpoint);
+    if (process != NULL && process->held != HELD_NONE) {
+        process_answer(process, -EINTR, NULL);
+    }
+}
+
+static void on_timer(void)
+{
+    timer_expire();
+    exit_finish();
+}
+
+static void on_fault(endpoint_t endpoint, const struct fault *fault)
+{
+    struct process *process = process_by_endpoint(endpoint);
+    if (process != NULL) {
+        fault_handle(process, fault);
+        exit_finish();
+    }
+}
+
+const struct component component = {
+    .start = fork_init,
+    .call = on_call,
+    .send = on_send,
+    .cancel = on_cancel,
+    .timer = on_timer,
+    .fault = on_fault,
+};

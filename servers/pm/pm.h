@@ -1,0 +1,80 @@
+/*
+ * What pm's files offer each other. A function that serves a request takes the caller first, and
+ * returns what the caller gets: a value, a negated errno or REPLY_LATER.
+ */
+#ifndef PM_PM_H
+#define PM_PM_H
+
+#include "servers/pm/process.h"
+
+#include <errno.h>
+#include <riffle/component.h>
+#include <signal.h>
+
+/* fork.c */
+void fork_init(void);
+int64_t fork_process(struct process *parent);
+
+/* exec.c. The path has no NUL. */
+int64_t exec_request(struct process *caller, const struct pm_exec *counts, struct buffer path,
+                     struct buffer strings);
+int exec_init(struct process *init, const char *path);
+
+/* exit.c */
+int64_t exit_request(struct process *caller, int32_t status);
+void exit_begin(struct process *process, int32_t code, int32_t status);
+void exit_finish(void);
+int64_t exit_power_off(const struct process *caller);
+
+/* wait.c */
+int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_waited *reply);
+void wait_announce(struct process *child);
+
+/* job.c */
+int64_t job_set_group(struct process *caller, const struct pm_set_group *request);
+int64_t job_new_session(struct process *caller);
+bool job_is_orphaned(int32_t process_group);
+bool job_is_anchored_by_parent(const struct process *process);
+void job_hang_up_if_orphaned(int32_t process_group);
+void job_stop(struct process *process, int signal);
+void job_continue(struct process *process);
+
+/* credentials.c */
+int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *request);
+int64_t credentials_get_groups(const struct process *caller, struct buffer groups);
+int64_t credentials_set_groups(struct process *caller, struct buffer groups);
+
+/* signal.c */
+struct pm_signal_state signal_state(const struct process *process);
+int signal_send(struct process *process, const struct pm_signal *signal);
+void signal_from_system(struct process *process, int number);
+void signal_publish(struct process *process);
+void signal_discard(struct process *process, uint64_t signals);
+void signal_interrupt(struct process *process);
+int64_t signal_check(struct process *caller, uint64_t discarded);
+int64_t signal_take(struct process *caller, struct pm_signal *reply);
+int64_t signal_wait(struct process *caller, const struct pm_signal_wait *wait,
+                    struct pm_signal *reply);
+
+/* kill.c */
+int64_t kill_request(struct process *caller, const struct pm_kill *request);
+int64_t kill_background(struct process *caller, int signal);
+void kill_group(const struct pm_signal_group *request);
+
+/* fault.c */
+void fault_handle(struct process *process, const struct fault *fault);
+
+/* timer.c */
+int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old);
+void timer_update(struct process *process);
+void timer_expire(void);
+
+/* resource.c */
+void resource_set_defaults(struct process *process);
+int64_t resource_limit(struct process *caller, const struct pm_limit *limit, struct pm_limit *old);
+uint64_t resource_cpu_ns(const struct process *process);
+void resource_measure(struct process *process);
+void resource_add(struct pm_usage *total, const struct pm_usage *usage);
+int64_t resource_list(struct buffer listings);
+
+#endif

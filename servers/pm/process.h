@@ -1,0 +1,129 @@
+/* The process table. A record lasts from fork until its parent has waited for it. */
+#ifndef PM_PROCESS_H
+#define PM_PROCESS_H
+
+#include "servers/pm/protocol.h"
+
+#include <riffle/ipc.h>
+#include <stdbool.h>
+#include <sys/resource.h>
+
+#define INIT_PID  1
+#define ROOT_USER 0
+
+enum life {
+    LIFE_RUNNING,
+    LIFE_STOPPED,
+    LIFE_DYING, /* exit_finish will end it before pm takes its next message */
+    LIFE_ZOMBIE,
+};
+
+/* The call of a process that pm has put off answering. */
+enum held_call {
+    HELD_NONE,
+    HELD_WAIT,
+    HELD_SIGNAL_WAIT,
+};
+
+struct credentials {
+    struct pm_ids user;
+    struct pm_ids group;
+    uint32_t group_count;
+    uint32_t groups[PM_GROUPS];
+};
+
+struct limit {
+    uint64_t soft;
+    uint64_t hard;
+};
+
+struct interval_timer {
+    uint64_t expiry_ns; /* on the timer's own clock; zero while it is off */
+    uint64_t interval_ns;
+};
+
+struct queued_signal {
+    struct queued_signal *next;
+    struct pm_signal signal;
+};
+
+struct process {
+    int32_t pid;
+    int32_t process_group;
+    int32_t session;
+    endpoint_t endpoint; /* ENDPOINT_NONE once it is a zombie */
+    space_t space;
+    enum life life;
+    bool has_execed;
+    char name[PM_NAME_SIZE];
+    uint64_t started_ns;
+    uint64_t startup_address; /* of its struct pm_startup, in its own space */
+    struct credentials credentials;
+    struct limit limits[RLIM_NLIMITS];
+    struct pm_usage usage;
+    struct pm_usage children_usage;
+
+    struct process *next_by_pid;
+    struct process *next_by_endpoint;
+    struct process *parent; /* NULL for init alone */
+    struct process *first_child;
+    struct process *next_sibling;
+    struct process *previous_sibling;
+    struct process *next_dying;
+
+    int32_t event_code; /* what wait has yet to report: a CLD_ code, or zero */
+    int32_t event_status;
+
+    enum held_call held;
+    struct pm_wait wait;               /* HELD_WAIT */
+    struct pm_signal_wait signal_wait; /* HELD_SIGNAL_WAIT */
+
+    uint64_t pending;
+    uint64_t published_pending; /* what its struct pm_signal_state says */
+    struct queued_signal *queue;
+    uint32_t queue_length;
+    struct pm_signal fault; /* goes before the queue, if its number is not zero */
+    int32_t fatal_signal;   /* it is reporting a fault, and will die of this */
+
+    struct interval_timer timers[PM_TIMER_KINDS];
+    uint64_t wake_ns; /* zero while it is not in the timer list */
+    struct process *next_to_wake;
+    struct process *previous_to_wake;
+};
+
+/* A zeroed record with a fresh ID, or NULL if there is no room for one. */
+struct process *process_create(void);
+void process_free(struct process *process);
+
+/* Changes the endpoint that finds it, which may be ENDPOINT_NONE. */
+void process_set_endpoint(struct process *process, endpoint_t endpoint);
+
+/* Makes it the first child of `parent`, or nobody's child. */
+void process_set_parent(struct process *process, struct process *parent);
+
+struct process *process_by_pid(int32_t pid);
+struct process *process_by_endpoint(endpoint_t endpoint);
+uint32_t process_count(void);
+
+/* Every process, in no order: NULL gives the first, and the last gives NULL. */
+struct process *process_next(const struct process *process);
+
+#define FOR_EACH_PROCESS(name)                                                                     \
+    for (struct process *name = process_next(NULL); (name) != NULL; (name) = process_next(name))
+
+/* Answers its held call. `payload` may be NULL. */
+void process_answer(struct process *process, int64_t result, const struct payload *payload);
+
+struct pm_identity process_identity(const struct process *process);
+
+static inline bool process_is_alive(const struct process *process)
+{
+    return process->life == LIFE_RUNNING || process->life == LIFE_STOPPED;
+}
+
+static inline bool process_is_root(const struct process *process)
+{
+    return process->credentials.user.effective == ROOT_USER;
+}
+
+#endif

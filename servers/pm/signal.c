@@ -1,0 +1,221 @@
+/*
+ * Pending signals, and what becomes of them. pm carries out default actions itself, and interrupts
+ * a process that has a handler to run; libc then takes the signal. After each request here, every
+ * pending signal of a running process is blocked, or else that process has been interrupted.
+ */
+#include "servers/pm/pm.h"
+
+#include <stdlib.h>
+
+#define QUEUE_LIMIT 256 /* real-time signals of one process */
+
+#define STOP_SIGNALS                                                                               \
+    (PM_SIGNAL_BIT(SIGSTOP) | PM_SIGNAL_BIT(SIGTSTP) | PM_SIGNAL_BIT(SIGTTIN) |                    \
+     PM_SIGNAL_BIT(SIGTTOU))
+
+/* A process that has made its state unreadable gets the default for everything. */
+struct pm_signal_state signal_state(const struct process *process)
+{
+    struct pm_signal_state state;
+    uint64_t address = process->startup_address + offsetof(struct pm_startup, signals);
+    if (kernel_space_read(process->space, address, &state, sizeof state) != 0) {
+        return (struct pm_signal_state){0};
+    }
+    state.blocked &= ~PM_UNBLOCKABLE;
+    state.caught &= ~PM_UNBLOCKABLE;
+    state.ignored &= ~(PM_UNBLOCKABLE | state.caught);
+    return state;
+}
+
+/* Lets the process see what is pending, so that it calls pm when it unblocks any of it. */
+void signal_publish(struct process *process)
+{
+    uint64_t address = process->startup_address + offsetof(struct pm_startup, signals.pending);
+    if (process->published_pending != process->pending &&
+        kernel_space_write(process->space, address, &process->pending, sizeof(uint64_t)) == 0) {
+        process->published_pending = process->pending;
+    }
+}
+
+static int lowest_signal(uint64_t signals)
+{
+    return __builtin_ctzl(signals) + 1;
+}
+
+/*
+ * Standard signals merge, and real-time ones queue. Only sigqueue can fail for lack of room: any
+ * other signal then becomes pending without its details.
+ */
+static int enqueue(struct process *process, const struct pm_signal *signal)
+{
+    uint64_t bit = PM_SIGNAL_BIT(signal->number);
+    bool is_real_time = signal->number >= SIGRTMIN;
+    if (!is_real_time && (process->pending & bit)) {
+        return 0;
+    }
+    struct queued_signal *entry = NULL;
+    if (!is_real_time || process->queue_length < QUEUE_LIMIT) {
+        entry = malloc(sizeof *entry);
+    }
+    if (entry != NULL) {
+        *entry = (struct queued_signal){.signal = *signal};
+        struct queued_signal **link = &process->queue;
+        while (*link != NULL) {
+            link = &(*link)->next;
+        }
+        *link = entry;
+        process->queue_length++;
+    } else if (signal->code == SI_QUEUE) {
+        return -EAGAIN;
+    }
+    process->pending |= bit;
+    return 0;
+}
+
+static struct queued_signal **find(struct queued_signal **link, int number)
+{
+    while (*link != NULL && (*link)->signal.number != number) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+/* Takes the oldest instance of the lowest pending signal of a set. There must be one. */
+static struct pm_signal dequeue(struct process *process, uint64_t signals)
+{
+    struct pm_signal signal = {.number = lowest_signal(process->pending & signals),
+                               .code = SI_USER};
+    struct queued_signal **link = find(&process->queue, signal.number);
+    struct queued_signal *entry = *link;
+    if (entry != NULL) {
+        signal = entry->signal;
+        *link = entry->next;
+        process->queue_length--;
+        free(entry);
+    }
+    if (*find(link, signal.number) == NULL) {
+        process->pending &= ~PM_SIGNAL_BIT(signal.number);
+    }
+    return signal;
+}
+
+void signal_discard(struct process *process, uint64_t signals)
+{
+    while (process->pending & signals) {
+        dequeue(process, signals);
+    }
+}
+
+void signal_interrupt(struct process *process)
+{
+    if (process->held != HELD_NONE) {
+        process_answer(process, -EINTR, NULL);
+    }
+    kernel_process_interrupt(process->endpoint);
+}
+
+/* init gets only the signals that it has a handler for. */
+static uint64_t without_effect(const struct process *process, const struct pm_signal_state *state)
+{
+    uint64_t harmless = process->pid == INIT_PID ? UINT64_MAX : PM_IGNORED_BY_DEFAULT;
+    return state->ignored | (harmless & ~state->caught);
+}
+
+static void take_default_actions(struct process *process, const struct pm_signal_state *state)
+{
+    signal_discard(process, without_effect(process, state) & ~state->blocked);
+    uint64_t signals = ~state->blocked & ~state->caught;
+    while (process->life == LIFE_RUNNING && (process->pending & signals)) {
+        int number = dequeue(process, signals).number;
+        if (!(PM_SIGNAL_BIT(number) & STOP_SIGNALS)) {
+            exit_begin(process, CLD_KILLED, number);
+        } else if (number == SIGSTOP || !job_is_orphaned(process->process_group)) {
+            job_stop(process, number);
+        }
+    }
+}
+
+static void act_on_pending(struct process *process, const struct pm_signal_state *state)
+{
+    if (process->held == HELD_SIGNAL_WAIT && (process->pending & process->signal_wait.signals)) {
+        struct payload reply = {0};
+        *PAYLOAD_AS(struct pm_signal, &reply) = dequeue(process, process->signal_wait.signals);
+        process_answer(process, 0, &reply);
+    }
+    take_default_actions(process, state);
+    if (process->life == LIFE_RUNNING && (process->pending & ~state->blocked)) {
+        signal_interrupt(process);
+    }
+    signal_publish(process);
+}
+
+int signal_send(struct process *process, const struct pm_signal *signal)
+{
+    if (!process_is_alive(process)) {
+        return 0;
+    }
+    if (signal->number == SIGKILL && process->pid != INIT_PID) {
+        exit_begin(process, CLD_KILLED, SIGKILL);
+        return 0;
+    }
+    if (PM_SIGNAL_BIT(signal->number) & STOP_SIGNALS) {
+        signal_discard(process, PM_SIGNAL_BIT(SIGCONT));
+    } else if (signal->number == SIGCONT) {
+        signal_discard(process, STOP_SIGNALS);
+        if (process->life == LIFE_STOPPED) {
+            job_continue(process);
+        }
+    }
+    int error = enqueue(process, signal);
+    struct pm_signal_state state = signal_state(process);
+    act_on_pending(process, &state);
+    return error;
+}
+
+void signal_from_system(struct process *process, int number)
+{
+    signal_send(process, &(struct pm_signal){.number = number, .code = SI_KERNEL});
+}
+
+int64_t signal_check(struct process *caller, uint64_t discarded)
+{
+    signal_discard(caller, discarded & ~PM_UNBLOCKABLE);
+    struct pm_signal_state state = signal_state(caller);
+    act_on_pending(caller, &state);
+    return 0;
+}
+
+int64_t signal_take(struct process *caller, struct pm_signal *reply)
+{
+    if (caller->fault.number != 0) {
+        *reply = caller->fault;
+        caller->fault = (struct pm_signal){0};
+        return 0;
+    }
+    struct pm_signal_state state = signal_state(caller);
+    take_default_actions(caller, &state);
+    if (caller->life == LIFE_RUNNING && (caller->pending & ~state.blocked)) {
+        *reply = dequeue(caller, ~state.blocked);
+    }
+    signal_publish(caller);
+    return 0;
+}
+
+int64_t signal_wait(struct process *caller, const struct pm_signal_wait *wait,
+                    struct pm_signal *reply)
+{
+    uint64_t signals = wait->signals & ~PM_UNBLOCKABLE;
+    if (caller->pending & signals) {
+        *reply = dequeue(caller, signals);
+        signal_publish(caller);
+        return 0;
+    }
+    if (wait->deadline_ns <= kernel_clock()) {
+        return -EAGAIN;
+    }
+    caller->held = HELD_SIGNAL_WAIT;
+    caller->signal_wait =
+        (struct pm_signal_wait){.signals = signals, .deadline_ns = wait->deadline_ns};
+    timer_update(caller);
+    return REPLY_LATER;
+}

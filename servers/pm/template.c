@@ -1,0 +1,190 @@
+/*
+ * A template is a space that holds a program's file contents and never runs. Processes get
+ * copy-on-write copies of its pages, so they share their text, and a second exec reads no file.
+ * Templates are found by the file's version, which a write changes: a stale one only ages out.
+ */
+#include "servers/pm/loader.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define CACHED_TEMPLATES 32
+#define CACHED_BYTES     0x2000000UL
+#define TRANSFER_BYTES   0x10000UL
+#define TEMPLATE_BIAS    IMAGE_START /* a PIE is linked at zero, where nothing can be mapped */
+
+struct template
+{
+    struct template *next; /* less recently used */
+    uint64_t version;
+    uint64_t bytes;
+    space_t space;
+    struct image image;
+};
+
+static struct template *templates;
+
+static void destroy(struct template *template)
+{
+    if (template->space != SPACE_NONE) {
+        memory_destroy(template->space);
+    }
+    free(template);
+}
+
+void template_trim(void)
+{
+    unsigned count = 0;
+    uint64_t bytes = 0;
+    struct template **link = &templates;
+    while (*link != NULL) {
+        struct template *template = *link;
+        if (count < CACHED_TEMPLATES && bytes + template->bytes <= CACHED_BYTES) {
+            count++;
+            bytes += template->bytes;
+            link = &template->next;
+        } else {
+            *link = template->next;
+            destroy(template);
+        }
+    }
+}
+
+static uint64_t end_of_contents(const struct segment *segment)
+{
+    return segment->file_size == 0 ? page_start(segment->address)
+                                   : page_end(segment->address + segment->file_size);
+}
+
+static int copy_segment(const struct vfs_executable *executable, const struct segment *segment,
+                        space_t space, char *transfer)
+{
+    for (uint64_t done = 0; done < segment->file_size; done += TRANSFER_BYTES) {
+        uint64_t left = segment->file_size - done;
+        size_t size = left < TRANSFER_BYTES ? left : TRANSFER_BYTES;
+        int error = files_read(executable, segment->file_offset + done, transfer, size);
+        if (error == 0) {
+            error =
+                kernel_space_write(space, TEMPLATE_BIAS + segment->address + done, transfer, size);
+        }
+        if (error != 0) {
+            return error;
+        }
+    }
+    return 0;
+}
+
+static int fill(struct template *template, const struct vfs_executable *executable)
+{
+    const struct image *image = &template->image;
+    struct change_list list = {.count = 0};
+    for (uint32_t index = 0; index < image->segment_count; index++) {
+        uint64_t start = TEMPLATE_BIAS + page_start(image->segments[index].address);
+        uint64_t end = TEMPLATE_BIAS + end_of_contents(&image->segments[index]);
+        if (start < end) {
+            memory_add(&list, SPACE_ZERO, start, end, PAGE_READ | PAGE_WRITE);
+            template->bytes += end - start;
+        }
+    }
+    char *transfer = malloc(TRANSFER_BYTES);
+    int error = transfer == NULL ? -ENOMEM : memory_create(&template->space);
+    if (error == 0) {
+        error = memory_change(template->space, &list);
+    }
+    for (uint32_t index = 0; error == 0 && index < image->segment_count; index++) {
+        error = copy_segment(executable, &image->segments[index], template->space, transfer);
+    }
+    free(transfer);
+    return error;
+}
+
+static uint64_t choose_bias(const struct image *image)
+{
+    if (!image->is_position_independent) {
+        return 0;
+    }
+    uint64_t room = IMAGE_END - IMAGE_START - IMAGE_START; /* an image ends below IMAGE_START */
+    return IMAGE_START + memory_random_below(room / image->alignment) * image->alignment;
+}
+
+static void map_segment(const struct template *template, const struct segment *segment,
+                        uint64_t bias, struct change_list *list)
+{
+    uint64_t start = page_start(segment->address);
+    uint64_t middle = end_of_contents(segment);
+    uint64_t end = page_end(segment->address + segment->memory_size);
+    if (start < middle) {
+        struct space_change *copy =
+            memory_add(list, SPACE_COPY, bias + start, bias + middle, segment->access);
+        copy->source = template->space;
+        copy->source_address = TEMPLATE_BIAS + start;
+    }
+    if (middle < end) {
+        memory_add(list, SPACE_ZERO, bias + middle, bias + end, segment->access);
+    }
+}
+
+/* `template` is not in the list, and becomes its first. */
+static void use(struct template *template, struct program *program)
+{
+    template->next = templates;
+    templates = template;
+
+    const struct image *image = &template->image;
+    uint64_t bias = choose_bias(image);
+    for (uint32_t index = 0; index < image->segment_count; index++) {
+        map_segment(template, &image->segments[index], bias, &program->changes);
+    }
+    program->start.entry = bias + image->entry;
+    program->startup.load_bias = bias;
+    program->startup.dynamic = image->dynamic == 0 ? 0 : bias + image->dynamic;
+    program->startup.relro_start = bias + image->relro_start;
+    program->startup.relro_size = image->relro_size;
+}
+
+bool template_map_cached(const struct vfs_executable *executable, struct program *program)
+{
+    for (struct template **link = &templates; *link != NULL; link = &(*link)->next) {
+        struct template *template = *link;
+        if (template->version == executable->version) {
+            *link = template->next;
+            use(template, program);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int read_image(const struct vfs_executable *executable, const Elf64_Ehdr *header,
+                      struct image *image)
+{
+    if (!image_accepts(header)) {
+        return -ENOEXEC;
+    }
+    Elf64_Phdr headers[IMAGE_HEADERS];
+    int error = files_read(executable, header->e_phoff, headers, header->e_phnum * sizeof *headers);
+    if (error != 0) {
+        return error;
+    }
+    return image_parse(image, header, headers, executable->size) ? 0 : -ENOEXEC;
+}
+
+int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *header,
+                 struct program *program)
+{
+    struct template *template = calloc(1, sizeof *template);
+    if (template == NULL) {
+        return -ENOMEM;
+    }
+    template->version = executable->version;
+    int error = read_image(executable, header, &template->image);
+    if (error == 0) {
+        error = fill(template, executable);
+    }
+    if (error != 0) {
+        destroy(template);
+        return error;
+    }
+    use(template, program);
+    return 0;
+}

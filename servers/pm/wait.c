@@ -1,0 +1,137 @@
+/*
+ * Telling parents what became of their children. A child holds at most one unreported event, its
+ * latest, and moves to the front of its siblings when it gets one, so a wait finds it at once.
+ */
+#include "servers/pm/pm.h"
+
+#define WAIT_EVENTS  (PM_WAIT_EXITED | PM_WAIT_STOPPED | PM_WAIT_CONTINUED)
+#define WAIT_OPTIONS (WAIT_EVENTS | PM_WAIT_POLL | PM_WAIT_PEEK)
+
+static bool is_selected(const struct process *child, const struct pm_wait *wait)
+{
+    switch (wait->selector) {
+    case PM_SELECT_PROCESS:
+        return child->pid == wait->id;
+    case PM_SELECT_GROUP:
+        return child->process_group == wait->id;
+    default:
+        return true;
+    }
+}
+
+static bool has_event(const struct process *child, uint32_t options)
+{
+    switch (child->life) {
+    case LIFE_ZOMBIE:
+        return options & PM_WAIT_EXITED;
+    case LIFE_STOPPED:
+        return child->event_code != 0 && (options & PM_WAIT_STOPPED);
+    case LIFE_RUNNING:
+        return child->event_code != 0 && (options & PM_WAIT_CONTINUED);
+    default:
+        return false;
+    }
+}
+
+static void report(struct process *child, uint32_t options, struct pm_waited *waited)
+{
+    if (child->life != LIFE_ZOMBIE) {
+        resource_measure(child);
+    }
+    *waited = (struct pm_waited){
+        .usage = child->usage,
+        .pid = child->pid,
+        .user = child->credentials.user.real,
+        .code = child->event_code,
+        .status = child->event_status,
+    };
+    resource_add(&waited->usage, &child->children_usage);
+    if (options & PM_WAIT_PEEK) {
+        return;
+    }
+    child->event_code = 0;
+    if (child->life == LIFE_ZOMBIE) {
+        resource_add(&child->parent->children_usage, &waited->usage);
+        process_free(child);
+    }
+}
+
+/* Returns zero with an event, -ECHILD if none can come, or else REPLY_LATER. */
+static int64_t collect(struct process *parent, const struct pm_wait *wait, struct pm_waited *waited)
+{
+    int64_t result = -ECHILD;
+    for (struct process *child = parent->first_child; child != NULL; child = child->next_sibling) {
+        if (!is_selected(child, wait)) {
+            continue;
+        }
+        if (has_event(child, wait->options)) {
+            report(child, wait->options, waited);
+            return 0;
+        }
+        if (child->life != LIFE_ZOMBIE) {
+            result = REPLY_LATER;
+        }
+    }
+    return result;
+}
+
+int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_waited *reply)
+{
+    if (wait->selector > PM_SELECT_GROUP || (wait->options & ~WAIT_OPTIONS) ||
+        !(wait->options & WAIT_EVENTS)) {
+        return -EINVAL;
+    }
+    caller->wait = *wait;
+    if (wait->selector == PM_SELECT_GROUP && wait->id == 0) {
+        caller->wait.id = caller->process_group;
+    }
+    int64_t result = collect(caller, &caller->wait, reply);
+    if (result != REPLY_LATER) {
+        return result;
+    }
+    if (wait->options & PM_WAIT_POLL) {
+        return 0;
+    }
+    caller->held = HELD_WAIT;
+    return REPLY_LATER;
+}
+
+static void retry_held_wait(struct process *parent)
+{
+    struct payload reply = {0};
+    int64_t result = collect(parent, &parent->wait, PAYLOAD_AS(struct pm_waited, &reply));
+    if (result != REPLY_LATER) {
+        process_answer(parent, result, &reply);
+    }
+}
+
+/* Reports the child's event. A zombie's record may be gone afterwards. */
+void wait_announce(struct process *child)
+{
+    struct process *parent = child->parent;
+    if (parent == NULL) {
+        return;
+    }
+    struct pm_signal signal = {
+        .number = SIGCHLD,
+        .code = child->event_code,
+        .pid = child->pid,
+        .user = child->credentials.user.real,
+        .status = child->event_status,
+    };
+    struct pm_signal_state state = signal_state(parent);
+    bool has_ended = child->life == LIFE_ZOMBIE;
+    bool is_ignored = state.ignored & PM_SIGNAL_BIT(SIGCHLD);
+    if (has_ended && (is_ignored || (state.child_flags & PM_CHILD_NO_WAIT))) {
+        process_free(child);
+    } else {
+        process_set_parent(child, parent);
+    }
+    /* The wait is answered first, or the signal would interrupt it. */
+    if (parent->held == HELD_WAIT) {
+        retry_held_wait(parent);
+    }
+    if (!is_ignored && (has_ended || !(state.child_flags & PM_CHILD_NO_STOP))) {
+        signal_send(parent, &signal);
+    }
+}
