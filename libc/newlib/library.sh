@@ -9,6 +9,9 @@ mkdir musl program component
 tar -xf "$SOURCE_2" -C musl --strip-components=1
 top=$PWD
 
+# A wide character is Unicode here, as under Cygwin.
+sed -i 's/^#ifdef __CYGWIN__/#if 1/' newlib/libc/ctype/local.h
+
 common="-O2 -gline-tables-only -w -flto -fno-builtin -fno-strict-aliasing -fvisibility=hidden"
 newlib="-D_COMPILING_NEWLIB -DMISSING_SYSCALL_NAMES -DMALLOC_PROVIDED -DSIGNAL_PROVIDED
     -DHAVE_FCNTL -DHAVE_NANOSLEEP -Wno-implicit-function-declaration -I$top/newlib/libc/time"
@@ -60,7 +63,7 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
 
 {
     all_but libc/ctype categories jp2uc
-    all_but libc/locale lctype lmessages lmonetary lnumeric
+    all_but libc/locale lctype
     all_but libc/reent '.*64r' execr mkdirr renamer sbrkr timesr
     all_but libc/search hash 'hash_(bigkey|buf|log2|page)' ndbm
     all_but libc/ssp gets_chk
@@ -69,7 +72,7 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
         ldtoa malign '(nano-)?mallocr?' mlock msize mstats mtrim 'putenv.*' realloc reallocarray \
         sb_charsets 'setenv.*' system valloc
     all_but libc/time clock
-    only newlib/libc errno/errno misc/ffs posix/popen posix/posix_spawn posix/sleep posix/usleep \
+    only newlib/libc errno/errno misc/ffs posix/popen posix/sleep posix/usleep \
         signal/psignal unix/basename unix/dirname
 } | for_programs $newlib
 
@@ -78,7 +81,7 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
     all_but libm/common '[^s_][^_]*l' 's[ci][^_]*l' isgreater
     all_but libm/complex '.*l'
     all_but libm/math el_hypot
-    only newlib/libm complex/creal machine/x86_64/fenv
+    only newlib/libm complex/creal fenv/fe_dfl_env machine/x86_64/fenv
 } | for_programs -D__OBSOLETE_MATH=0 "-I$top/newlib/libm/common" $newlib
 
 # The smaller forms read a byte at a time. The others read past the end, which exact bounds catch.

@@ -32,8 +32,6 @@ ABSENT(getloadavg);
 ABSENT(getpriority);
 ABSENT(nice);
 ABSENT(setpriority);
-ABSENT(sched_setparam);
-ABSENT(sched_setscheduler);
 
 ABSENT(mlock);
 ABSENT(mlockall);
