@@ -27,7 +27,7 @@ endmacro()
 
 riffle_add_folders(llvm-passes libc)
 riffle_component_runtime()
-riffle_add_folders(kernel servers/* drivers/* userland/* test/lit test/unit test/unit/*)
+riffle_add_folders(kernel servers/* drivers/* userland/* test/* test/unit/*)
 if(TARGET boot_stub)
     riffle_images()
 endif()

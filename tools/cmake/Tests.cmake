@@ -2,7 +2,8 @@
 
 set(RIFFLE_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all)
 
-add_custom_target(unit_tests)
+# Building this only brings the list of tests up to date.
+add_custom_target(configured)
 
 # riffle_unit_test(NAME name SOURCES file... [OPTIONS flag...] [ARGUMENTS word...])
 # A host program under AddressSanitizer and UBSan, as the target unit_NAME. Status 0 passes.
@@ -17,7 +18,6 @@ function(riffle_unit_test)
         -O1 -g -fno-strict-aliasing -fno-omit-frame-pointer ${RIFFLE_WARNINGS} ${RIFFLE_SANITIZERS}
         "-idirafter${PROJECT_SOURCE_DIR}/libc/include" ${arg_OPTIONS})
     target_link_options(${target} PRIVATE ${RIFFLE_SANITIZERS} "--ld-path=${RIFFLE_LLD}")
-    add_dependencies(unit_tests ${target})
     add_test(NAME unit/${arg_NAME} COMMAND ${target} ${arg_ARGUMENTS})
     set_tests_properties(unit/${arg_NAME} PROPERTIES LABELS unit TIMEOUT 600)
 endfunction()

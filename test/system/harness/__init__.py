@@ -1,0 +1,1 @@
+"""What system tests share. conftest.py offers it as fixtures."""

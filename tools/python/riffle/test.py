@@ -1,0 +1,132 @@
+"""`riffle test`: CTest runs the host's suites, pytest the system suite, and their counts are added.
+
+A runner that fails without naming a failed test counts as one failure, so none is lost.
+"""
+
+import argparse
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree import ElementTree
+
+from riffle.build import build, cached_settings
+from riffle.errors import STATUS_FAILED, UsageError, say
+from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages, run_quietly
+from riffle.machine import emulator_command
+from riffle.paths import BUILD, ROOT
+from riffle.virtualenv import python_with_tools
+
+SYSTEM_TESTS = ROOT / "test" / "system"
+SUITES = ("lit", "unit", "system")
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    skipped: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def run(self, command: Sequence[str | Path], environment: Mapping[str, str]) -> None:
+        """Run a test runner, whose last argument is the option that asks for a JUnit report."""
+        failed_before = len(self.failures)
+        with tempfile.TemporaryDirectory(prefix="riffle-test-") as scratch:
+            report = Path(scratch, "report.xml")
+            status = subprocess.call(
+                [*command, report],
+                cwd=ROOT,
+                env={**os.environ, **environment},
+                stdin=subprocess.DEVNULL,
+                preexec_fn=dying_with_parent(signal.SIGKILL),
+            )
+            if report.exists():
+                for case in ElementTree.parse(report).iter("testcase"):
+                    self._count(case)
+        if status != 0 and len(self.failures) == failed_before:
+            self.failures.append(f"{Path(command[0]).name} itself, with status {status}")
+
+    def _count(self, case: ElementTree.Element) -> None:
+        outcomes = {child.tag for child in case}
+        if outcomes & {"failure", "error"} or case.get("status") == "notrun":
+            group, name = case.get("classname", "").rpartition(".")[2], case.get("name", "")
+            self.failures.append(name if "status" in case.attrib else f"{group}::{name}")
+        elif "skipped" in outcomes:
+            self.skipped += 1
+        else:
+            self.passed += 1
+
+
+def _host_tests() -> list[str]:
+    """Return CTest's names, such as unit/placer."""
+    listing = run_quietly(find_tool("ctest", "cmake"), "--test-dir", BUILD, "--show-only=json-v1")
+    names = [test["name"] for test in json.loads(listing[listing.index("{") :])["tests"]]
+    return [name for name in names if name != "system"]
+
+
+def _system_tests_named(name: str) -> list[str]:
+    """A file answers to its stem, with or without `test_`, to a folder above it, and to its path."""
+    wanted, separator, case = name.partition("::")
+    found = []
+    for file in sorted([*SYSTEM_TESTS.rglob("test_*.py"), *SYSTEM_TESTS.rglob("test_*.c")]):
+        folders = file.relative_to(SYSTEM_TESTS.parent).parts[:-1]
+        names = (file.stem, file.stem.removeprefix("test_"), *folders)
+        if wanted.removeprefix("system/") in names or file.is_relative_to(Path(wanted).resolve()):
+            found.append(f"{file}{separator}{case}")
+    return found
+
+
+def _select(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    known = _host_tests()
+    host: list[str] = []
+    system: list[str] = []
+    for name in names:
+        host_matches = [test for test in known if name in (test, *test.split("/"))]
+        system_matches = _system_tests_named(name)
+        if not host_matches and not system_matches:
+            raise UsageError(f"{name}: no such suite or test; the suites are {', '.join(SUITES)}")
+        host += host_matches
+        system += system_matches
+    return list(dict.fromkeys(host)), list(dict.fromkeys(system))
+
+
+def _run_host_tests(tally: Tally, names: Sequence[str], jobs: int) -> None:
+    suites_and_names = [name.partition("/") for name in names]
+    build(*{f"unit_{name}" if suite == "unit" else "all" for suite, _, name in suites_and_names})
+    pattern = f"^({'|'.join(map(re.escape, names))})$"
+    options = ["--test-dir", str(BUILD), f"-j{jobs}", "--output-on-failure", "-R", pattern]
+    tally.run([find_tool("ctest", "cmake"), *options, "--output-junit"], {})
+
+
+def _run_system_tests(tally: Tally, tests: Sequence[str], jobs: int, model: str) -> None:
+    emulator_command(model)
+    build("images", "sysroot", "system_programs")
+    workers = min(jobs, len({test.partition("::")[0] for test in tests}))
+    spread = [f"--numprocesses={workers}", "--dist=loadfile"] if workers > 1 else []
+    tally.run(
+        [python_with_tools(), "-m", "pytest", "--tb=short", *spread, *tests, "--junit-xml"],
+        {"RIFFLE_TEST_MACHINE": model},
+    )
+
+
+def main(arguments: argparse.Namespace) -> int:
+    install_packages(listed_packages("test"))
+    build("configured")
+    host, system = _select(arguments.names or SUITES)
+    say(f"testing the build from seed {cached_settings()['RIFFLE_SEED']}")
+    jobs = arguments.jobs or len(os.sched_getaffinity(0))
+    tally = Tally()
+    if host:
+        _run_host_tests(tally, host, jobs)
+    if system:
+        _run_system_tests(tally, system, jobs, arguments.machine)
+    for name in tally.failures:
+        print(f"failed: {name}")
+    if tally.skipped:
+        print(f"{tally.skipped} skipped")
+    print(f"{tally.passed} passed, {len(tally.failures)} failed")
+    return STATUS_FAILED if tally.failures else 0
