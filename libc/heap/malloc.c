@@ -87,11 +87,11 @@ size_t malloc_usable_size(void *object)
     return plain_malloc_usable_size(object);
 }
 
-bool heap_reserve(size_t size, size_t count)
+bool heap_reserve_aligned(size_t alignment, size_t size, size_t count)
 {
     size_t total;
     return size <= HEAP_SIZE_MAX && total_size(count, size + 1, &total) &&
-           __heap_plain_reserve(size, count);
+           __heap_plain_reserve(size + alignment, count);
 }
 
 void heap_seal(bool sealed)

@@ -12,8 +12,9 @@
 /*
  * Gets memory from vm now for `count` objects of `size` bytes, on top of earlier reservations.
  * Returns false if there is none. A reservation above a page serves that exact size only.
+ * `alignment` is what aligned_alloc will be given, or zero for malloc.
  */
-bool heap_reserve(size_t size, size_t count);
+bool heap_reserve_aligned(size_t alignment, size_t size, size_t count);
 
 /*
  * A sealed heap never calls vm: malloc fails once the reservations are used up. Lifting the seal
