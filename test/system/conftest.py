@@ -6,7 +6,7 @@ import pytest
 
 from harness.c_tests import CTestFile
 from harness.guest import TIMEOUT_SECONDS, Guest, Result
-from riffle.paths import ROOT
+from harness.processes import RIFFLE
 
 
 def pytest_collect_file(parent, file_path):
@@ -61,7 +61,7 @@ def riffle(tmp_path):
     """riffle("run", "--exec", "true"): runs tools/riffle in tmp_path, as a user would."""
 
     def run(*arguments, stdin=b"", timeout=TIMEOUT_SECONDS, **options):
-        command = [ROOT / "tools" / "riffle", *map(str, arguments)]
+        command = [RIFFLE, *map(str, arguments)]
         options = {"cwd": tmp_path, "input": stdin, "timeout": timeout, **options}
         process = subprocess.run(command, capture_output=True, check=False, **options)
         return Result(process.returncode, process.stdout, process.stderr)

@@ -1,7 +1,7 @@
 """A booted system that runs one command after another, so that many tests share one boot."""
 
 import os
-import shlex
+import posixpath
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -95,11 +95,11 @@ class Guest:
 
     def put(self, source: Path, destination: str) -> None:
         with self._booted() as machine:
-            transfer.put(machine.channel, source, os.path.join(self._folder, destination))
+            transfer.put(machine.channel, source, posixpath.join(self._folder, destination))
 
     def get(self, source: str, destination: Path) -> None:
         with self._booted() as machine:
-            transfer.get(machine.channel, os.path.join(self._folder, source), destination)
+            transfer.get(machine.channel, posixpath.join(self._folder, source), destination)
 
     def write(self, path: str, contents: str | bytes, mode: int = 0o644) -> None:
         with tempfile.TemporaryDirectory() as scratch:
@@ -114,7 +114,7 @@ class Guest:
         if name not in self._programs:
             self.put(BUILD / "programs" / name, path)
             self._programs.add(name)
-        return shlex.quote(path)
+        return path
 
     @property
     def log(self) -> str:

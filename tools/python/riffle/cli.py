@@ -48,7 +48,7 @@ def _describe_run(parser: Parser) -> None:
     )
     add("--timeout", type=values.seconds, metavar="SECONDS", help="stop the guest after this long")
     add("--log", type=values.new_file, metavar="FILE", help="write the system log here")
-    add("--qmp", type=values.new_file, metavar="PATH", help="open a QMP socket here")
+    add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     parser.epilog = (
         "--put, --get and --boot may be repeated. The status with --exec is the command's; "
         "128+N if signal N ended it; 124 on time-out; 125 if the system failed."

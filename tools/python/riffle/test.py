@@ -69,7 +69,7 @@ def _host_tests() -> list[str]:
 
 
 def _system_tests_named(name: str) -> list[str]:
-    """A file answers to its stem, with or without `test_`, to a folder above it, and to its path."""
+    """A file answers to its stem, with or without `test_`, to a folder above it, or its path."""
     wanted, separator, case = name.partition("::")
     found = []
     for file in sorted([*SYSTEM_TESTS.rglob("test_*.py"), *SYSTEM_TESTS.rglob("test_*.c")]):

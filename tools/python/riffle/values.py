@@ -69,6 +69,14 @@ def new_file(text: str) -> Path:
     return path
 
 
+def new_socket(text: str) -> Path:
+    """QEMU deletes whatever has the socket's name."""
+    path = new_file(text)
+    if path.exists() and not path.is_socket():
+        raise ArgumentTypeError(f"{text} exists and is not a socket: choose another name")
+    return path
+
+
 def put_pair(text: str) -> tuple[Path, str]:
     """The host's path may hold colons, here and below; the guest's may not."""
     host, _, guest = text.rpartition(":")
