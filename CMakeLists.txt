@@ -25,7 +25,7 @@ macro(riffle_add_folders)
     endforeach()
 endmacro()
 
-riffle_add_folders(llvm-passes libc)
+riffle_add_folders(llvm-passes tools/place libc)
 riffle_component_runtime()
 riffle_add_folders(kernel servers/* drivers/* userland/* test/* test/unit/*)
 if(TARGET boot_stub)

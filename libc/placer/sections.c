@@ -219,8 +219,8 @@ static enum region region_of(const struct elf_section *section, const char *name
     if (section->type == SHT_NOBITS && section->size >= LARGE_ZEROS_BYTES) {
         return REGION_LARGE_ZEROS;
     }
-    if (placer_skip_prefix(name, ".bss.riffle.buffer.") != NULL ||
-        placer_skip_prefix(name, ".data.riffle.buffer.") != NULL) {
+    if (placer_skip_prefix(name, PLACER_ZERO_BUFFER_PREFIX) != NULL ||
+        placer_skip_prefix(name, PLACER_BUFFER_PREFIX) != NULL) {
         return REGION_BUFFERS;
     }
     return REGION_VARIABLES;

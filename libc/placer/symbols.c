@@ -5,33 +5,11 @@
  */
 #include "state.h"
 
-/* Bounds the work that a hostile file can ask for. A longer name only loses its entry. */
-#define MAX_COMPARED_NAME 256
-
-static bool is_same_name(const char *first, const char *second)
+/* The compiler leaves these. Assembly has none, since it may compute addresses in its own code. */
+static bool is_entry_marker(const struct placer_state *state, const struct elf_symbol *symbol)
 {
-    for (size_t i = 0; first != NULL && i < MAX_COMPARED_NAME && first[i] == second[i]; i++) {
-        if (first[i] == '\0') {
-            return true;
-        }
-    }
-    return false;
-}
-
-/*
- * The section must be the compiler's for this function alone, as assembly may compute addresses
- * inside its own. The symbol must not be local, as a local function that takes its own address
- * does so without a relocation.
- */
-static bool can_shift(const struct placer_state *state, const struct elf_symbol *symbol)
-{
-    if (symbol->type != STT_FUNC || symbol->binding == STB_LOCAL || symbol->value != 0) {
-        return false;
-    }
-    const char *name = state->symbol_names + symbol->name;
-    const char *section = state->section_names + state->sections[symbol->section].name;
-    return is_same_name(placer_skip_prefix(section, ".text."), name) ||
-           is_same_name(placer_skip_prefix(section, ".text.unlikely."), name);
+    return symbol->type == STT_FUNC && symbol->binding != STB_LOCAL && symbol->value == 0 &&
+           placer_skip_prefix(state->symbol_names + symbol->name, PLACER_ENTRY_PREFIX) != NULL;
 }
 
 int placer_check_symbols(struct placer *placer)
@@ -54,7 +32,7 @@ int placer_check_symbols(struct placer *placer)
         if (symbol->type == STT_GNU_IFUNC) {
             return placer_refuse(placer, "indirect functions are not supported");
         }
-        if (shifts && unit->region == REGION_TEXT && can_shift(state, symbol)) {
+        if (shifts && unit->region == REGION_TEXT && is_entry_marker(state, symbol)) {
             unit->has_entry = true;
         }
     }
@@ -117,7 +95,8 @@ bool placer_next_symbol(const struct placer *placer, size_t *cursor, struct plac
 
     while (*cursor < state->symbol_count) {
         const struct elf_symbol *next = &state->symbols[(*cursor)++];
-        if ((next->type == STT_FUNC || next->type == STT_OBJECT) && describe(state, next, symbol)) {
+        if ((next->type == STT_FUNC || next->type == STT_OBJECT) && !is_entry_marker(state, next) &&
+            describe(state, next, symbol)) {
             return true;
         }
     }

@@ -48,6 +48,13 @@ struct placer_policy {
 #define PLACER_POLICY_SECTION ".riffle.policy"
 #define PLACER_POLICY_VERSION 1
 
+/* A global symbol of this name, at the start of a function's section, asks for a shifted entry. */
+#define PLACER_ENTRY_PREFIX "riffle.entry."
+
+/* The sections of buffers. */
+#define PLACER_BUFFER_PREFIX      ".data.riffle.buffer."
+#define PLACER_ZERO_BUFFER_PREFIX ".bss.riffle.buffer."
+
 struct placer_request {
     uint8_t seed[RANDOM_SEED_SIZE];
     uint64_t window_start; /* every segment lies in [window_start, window_end) */

@@ -1,0 +1,160 @@
+/*
+ * The placer on the host.
+ *
+ *     place run FILE SEED             places a program that makes Linux's system calls, and runs it
+ *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
+ */
+#define _DEFAULT_SOURCE
+
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <riffle/layout.h>
+#include <riffle/placer.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STATUS_USAGE 2
+
+static _Noreturn void usage(void)
+{
+    errx(STATUS_USAGE, "usage: place run FILE SEED, or place show FILE SEED [COUNT]");
+}
+
+static uint64_t parse_number(const char *text)
+{
+    char *end;
+    uint64_t number = strtoull(text, &end, 10);
+
+    if (end == text || *end != '\0') {
+        errx(STATUS_USAGE, "'%s' is not a number", text);
+    }
+    return number;
+}
+
+/* Returns the scratch memory. */
+static void *open_build(struct placer *placer, const char *path)
+{
+    struct stat status;
+    int descriptor = open(path, O_RDONLY);
+
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        err(EXIT_FAILURE, "%s", path);
+    }
+    void *file = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (file == MAP_FAILED) {
+        err(EXIT_FAILURE, "%s", path);
+    }
+    close(descriptor);
+    if (placer_open(placer, file, (size_t)status.st_size) != 0) {
+        errx(EXIT_FAILURE, "%s: %s", path, placer->error);
+    }
+    void *scratch = malloc(placer->scratch_size);
+    if (scratch == NULL) {
+        err(EXIT_FAILURE, "scratch memory");
+    }
+    return scratch;
+}
+
+static void plan(struct placer *placer, void *scratch, uint64_t seed)
+{
+    struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
+
+    memcpy(request.seed, &seed, sizeof seed);
+    if (placer_plan(placer, &request, scratch) != 0) {
+        errx(EXIT_FAILURE, "%s", placer->error);
+    }
+}
+
+static void run(const struct placer *placer)
+{
+    for (unsigned i = 0; i < placer->segment_count; i++) {
+        const struct placer_segment *segment = &placer->segments[i];
+        void *memory = mmap((void *)segment->address, segment->size, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+        if (memory == MAP_FAILED) {
+            err(EXIT_FAILURE, "mapping a segment");
+        }
+        if (!segment->is_zero) {
+            placer_emit(placer, i, memory);
+        }
+        int protection = PROT_READ | ((segment->access & PLACER_WRITE) != 0 ? PROT_WRITE : 0) |
+                         ((segment->access & PLACER_EXECUTE) != 0 ? PROT_EXEC : 0);
+        if (mprotect(memory, segment->size, protection) != 0) {
+            err(EXIT_FAILURE, "protecting a segment");
+        }
+    }
+    ((void (*)(void))placer->entry)();
+}
+
+static void print_json_string(const char *text)
+{
+    putchar('"');
+    for (const unsigned char *next = (const unsigned char *)text; *next != '\0'; next++) {
+        printf(*next < ' ' || *next > '~' || *next == '"' || *next == '\\' ? "\\u%04x" : "%c",
+               *next);
+    }
+    putchar('"');
+}
+
+/* Each symbol is [name, address, body, size]. */
+static void print_symbols(const struct placer *placer, enum placer_symbol_kind kind)
+{
+    struct placer_symbol symbol;
+    const char *separator = "";
+
+    for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
+        if (symbol.kind == kind) {
+            printf("%s[", separator);
+            print_json_string(symbol.name);
+            printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", symbol.address, symbol.body,
+                   symbol.size);
+            separator = ",";
+        }
+    }
+}
+
+static void show(const struct placer *placer)
+{
+    printf("{\"functions\":[");
+    print_symbols(placer, PLACER_FUNCTION);
+    printf("],\"objects\":[");
+    print_symbols(placer, PLACER_OBJECT);
+    printf("]}\n");
+}
+
+int main(int argc, char **argv)
+{
+    enum {
+        COMMAND = 1,
+        FILE_NAME,
+        SEED,
+        COUNT
+    };
+    struct placer placer;
+
+    if (argc <= SEED) {
+        usage();
+    }
+    bool runs = strcmp(argv[COMMAND], "run") == 0 && argc == SEED + 1;
+    if (!runs && (strcmp(argv[COMMAND], "show") != 0 || argc > COUNT + 1)) {
+        usage();
+    }
+    uint64_t seed = parse_number(argv[SEED]);
+    uint64_t count = argc > COUNT ? parse_number(argv[COUNT]) : 1;
+    void *scratch = open_build(&placer, argv[FILE_NAME]);
+    for (uint64_t i = 0; i < count; i++) {
+        plan(&placer, scratch, seed + i);
+        if (runs) {
+            run(&placer);
+        } else {
+            show(&placer);
+        }
+    }
+    free(scratch);
+    return EXIT_SUCCESS;
+}
