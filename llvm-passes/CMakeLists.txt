@@ -1,0 +1,71 @@
+# The two plugins, in plugins/: RifflePasses.so for opt, clang and lld, and RiffleClang.so for
+# clang. Options.cmake says how the system's builds use them.
+
+set(pass_plugin_folders plugin randomize)
+set(clang_plugin_folders structs)
+
+riffle_find_tool(RIFFLE_LLVM_CONFIG llvm-config-19 llvm-19-dev)
+execute_process(COMMAND "${RIFFLE_LLVM_CONFIG}" --includedir --version
+                OUTPUT_VARIABLE llvm_facts OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "/[^\n]*" llvm_headers "${llvm_facts}")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" llvm_version "${llvm_facts}")
+if(NOT EXISTS "${llvm_headers}/clang/AST/ASTContext.h")
+    message(FATAL_ERROR "Clang's headers are missing: run `apt-get install libclang-19-dev`")
+endif()
+
+# The plugins do little work, so they are compiled for a short build rather than for speed.
+set(plugin_flags -std=c++17 -O0 -fPIC -fno-exceptions -fvisibility-inlines-hidden
+    ${RIFFLE_WARNINGS} -isystem "${llvm_headers}")
+list(JOIN plugin_flags " " plugin_flag_words)
+
+# Each folder is compiled once for each version of its files, into the cache that checkouts share.
+function(_riffle_plugin output)
+    set(objects "")
+    set(parts "")
+    foreach(folder IN LISTS ARGN)
+        set(inputs ${folder} support)
+        if(folder STREQUAL "plugin")
+            list(TRANSFORM ARGN APPEND "/*.h" OUTPUT_VARIABLE patterns)
+            file(GLOB headers CONFIGURE_DEPENDS ${patterns})
+            list(APPEND inputs ${headers})
+        elseif(folder STREQUAL "randomize")
+            list(APPEND inputs "${PROJECT_SOURCE_DIR}/libc/include/riffle/placer.h")
+        elseif(folder STREQUAL "metadata")
+            list(APPEND inputs ${metadata_format_headers})
+        endif()
+        riffle_third_party(NAME passes-${folder} SCRIPT compile.sh INPUTS ${inputs} OUTPUTS unity.o
+            ENVIRONMENT "FOLDER=${folder}" "CXX=${RIFFLE_CLANGXX}" "FLAGS=${plugin_flag_words}"
+                        "LLVM=${llvm_version}")
+        list(APPEND objects "${RIFFLE_THIRD_PARTY}/passes-${folder}/unity.o")
+        list(APPEND parts third_party_passes-${folder})
+    endforeach()
+    add_custom_command(
+        OUTPUT "${output}"
+        COMMAND "${RIFFLE_CLANGXX}" -shared "--ld-path=${RIFFLE_LLD}" ${objects} -o "${output}"
+        DEPENDS ${parts} ${objects}
+        VERBATIM)
+endfunction()
+
+set(metadata_format_headers "")
+set(RIFFLE_PASS_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RifflePasses.so")
+set(RIFFLE_CLANG_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RiffleClang.so")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/plugins")
+_riffle_plugin("${RIFFLE_PASS_PLUGIN}" ${pass_plugin_folders})
+_riffle_plugin("${RIFFLE_CLANG_PLUGIN}" ${clang_plugin_folders})
+add_custom_target(plugins ALL DEPENDS "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")
+
+# Never built: it puts each file into compile_commands.json, for clang-tidy and for editors.
+file(GLOB plugin_sources CONFIGURE_DEPENDS */*.cpp)
+add_library(plugin_sources OBJECT EXCLUDE_FROM_ALL ${plugin_sources})
+target_compile_options(plugin_sources PRIVATE
+    ${plugin_flags} "-idirafter${PROJECT_SOURCE_DIR}/libc/include")
+target_include_directories(plugin_sources PRIVATE .)
+
+set(RIFFLE_PLUGIN_TARGETS plugins)
+set(RIFFLE_PLUGIN_FILES "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")
+include(Options.cmake)
+foreach(name PASS_PLUGIN CLANG_PLUGIN PLUGIN_TARGETS PLUGIN_FILES METADATA_COMPILE_OPTIONS
+             METADATA_LINK_OPTIONS SEEDED_COMPILE_OPTIONS SEEDED_LINK_OPTIONS)
+    set(RIFFLE_${name} "${RIFFLE_${name}}" PARENT_SCOPE)
+endforeach()

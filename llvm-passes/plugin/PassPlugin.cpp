@@ -1,0 +1,18 @@
+// What opt, clang and lld call when they load the pass plugin.
+#include "randomize/Randomize.h"
+
+#include "llvm/Passes/PassPlugin.h"
+
+namespace {
+
+void registerPasses(llvm::PassBuilder &builder)
+{
+    riffle::registerRandomizingPasses(builder);
+}
+
+} // namespace
+
+extern "C" LLVM_ATTRIBUTE_WEAK llvm::PassPluginLibraryInfo llvmGetPassPluginInfo()
+{
+    return {LLVM_PLUGIN_API_VERSION, "riffle", "1", registerPasses};
+}

@@ -1,0 +1,47 @@
+// The randomizing transformations. Each changes a whole module, after all optimization, and makes
+// the same choices for the same seed.
+#ifndef RIFFLE_RANDOMIZE_RANDOMIZE_H
+#define RIFFLE_RANDOMIZE_RANDOMIZE_H
+
+#include "support/Padding.h"
+
+#include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Module.h"
+
+namespace llvm {
+class AllocaInst;
+class PassBuilder;
+} // namespace llvm
+
+namespace riffle {
+
+struct Settings {
+    std::string seed;
+    Padding padding;
+
+    // The module is a whole program that the placer will load, so whatever the placer can do
+    // afresh at each load is left to it.
+    bool isPlaced;
+};
+
+using Statistics = llvm::MapVector<llvm::StringRef, uint64_t>;
+
+void randomizeFunctions(llvm::Module &module, const Settings &settings, Statistics &statistics);
+void shiftBlocks(llvm::Module &module, const Settings &settings, Statistics &statistics);
+void randomizeGlobals(llvm::Module &module, const Settings &settings, Statistics &statistics);
+void padCalls(llvm::Module &module, const Settings &settings, Statistics &statistics);
+void randomizeFrames(llvm::Module &module, const Settings &settings, Statistics &statistics);
+void randomizeStackBase(llvm::Module &module, const Settings &settings, Statistics &statistics);
+
+// Whether an object of this type holds an array that could be overrun.
+bool isBuffer(const llvm::Type *type);
+bool isBufferLocal(const llvm::AllocaInst *local);
+
+// Moves the stack pointer down by `steps` times its alignment, just before an instruction.
+void lowerStack(llvm::Instruction *before, llvm::Value *steps);
+
+void registerRandomizingPasses(llvm::PassBuilder &builder);
+
+} // namespace riffle
+
+#endif

@@ -1,0 +1,280 @@
+// The rules that pin a struct's first member, a prefix that it shares with another, or all of it.
+#include "structs/Pins.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+
+#include <set>
+
+using llvm::StringRef;
+
+namespace riffle {
+namespace {
+
+bool haveSameType(const Member &first, const Member &second)
+{
+    return first.type == second.type && first.count == second.count &&
+           first.isBitField == second.isBitField;
+}
+
+bool areSame(const Member &first, const Member &second)
+{
+    return first.name == second.name && haveSameType(first, second);
+}
+
+size_t commonPrefix(const Definition &first, const Definition &second,
+                    bool (*match)(const Member &, const Member &))
+{
+    auto ends = std::mismatch(first.members.begin(), first.members.end(), second.members.begin(),
+                              second.members.end(), match);
+    return ends.first - first.members.begin();
+}
+
+// A run of bit-fields moves as one.
+size_t countMovable(const Definition &definition, size_t pinnedMembers)
+{
+    size_t count = 0;
+    for (size_t i = pinnedMembers; i < definition.members.size(); i++) {
+        const Member &member = definition.members[i];
+        bool continuesRun = member.isBitField && i > 0 && definition.members[i - 1].isBitField;
+        count += continuesRun || member.staysLast ? 0 : 1;
+    }
+    return count;
+}
+
+bool isInFolder(StringRef file, StringRef folder)
+{
+    return file.consume_front(folder.rtrim('/')) && file.starts_with("/");
+}
+
+class Pinner {
+public:
+    explicit Pinner(const Facts &facts)
+    {
+        for (const Definition &definition : facts.definitions) {
+            std::vector<Definition> &known = verdicts[definition.tag].definitions;
+            if (llvm::none_of(known, [&](const Definition &other) {
+                    return other.file == definition.file && other.line == definition.line &&
+                           other.members.size() == definition.members.size() &&
+                           commonPrefix(other, definition, areSame) == other.members.size();
+                })) {
+                known.push_back(definition);
+            }
+        }
+    }
+
+    llvm::Error applyRequests(const PinRequests &requests)
+    {
+        for (const std::string &tag : requests.tags) {
+            if (find(tag) == nullptr) {
+                return llvm::createStringError("there is no struct '" + tag + "' to pin");
+            }
+            pinWhole(tag, Verdict::Detected, "it is pinned on request");
+        }
+        for (const Definition *definition : allDefinitions()) {
+            StringRef file = definition->file;
+            if (llvm::is_contained(requests.fileNames, llvm::sys::path::filename(file)) ||
+                llvm::any_of(requests.folders,
+                             [&](StringRef it) { return isInFolder(file, it); })) {
+                pinWhole(definition->tag, Verdict::Declared, "its file is pinned by path");
+            }
+        }
+        return llvm::Error::success();
+    }
+
+    void applyReliance(const Reliance &reliance)
+    {
+        std::string place = " (" + reliance.place + ")";
+        switch (reliance.kind) {
+        case Reliance::Declared:
+            pinWhole(reliance.tag, Verdict::Declared, reliance.detail + place);
+            break;
+        case Reliance::Detected:
+            pinWhole(reliance.tag, Verdict::Detected, reliance.detail + place);
+            break;
+        case Reliance::Cast:
+            pinForCast(reliance.tag, reliance.detail,
+                       "a cast between " + reliance.tag + " and " + reliance.detail + place);
+            break;
+        case Reliance::FromVoid:
+            if (Verdict *verdict = find(reliance.tag)) {
+                verdict->isFromVoid = true;
+            }
+            break;
+        }
+    }
+
+    void pinUnionMembers()
+    {
+        for (const Definition *definition : allDefinitions()) {
+            for (const Member &member : definition->members) {
+                if (definition->isUnion && !member.isSelected) {
+                    pinWhole(member.type, Verdict::Detected,
+                             "it overlaps others in union " + definition->tag);
+                }
+            }
+        }
+    }
+
+    // A pun through a void pointer shows no cast from one struct to the other. So where either of
+    // two structs is ever made from a void pointer, what they have in common stays in place.
+    void pinSharedOpenings()
+    {
+        std::vector<const Definition *> definitions = allDefinitions();
+        for (const Definition *first : definitions) {
+            if (first->isUnion || first->members.empty()) {
+                continue;
+            }
+            const std::string &inner = first->members.front().type;
+            if (find(inner) != nullptr && (find(inner)->isFromVoid || isFromVoid(*first))) {
+                pinPrefix(first->tag, 1, "a void pointer may mean it or the " + inner + " in it");
+            }
+            for (const Definition *second : definitions) {
+                if (first->tag != second->tag && !second->isUnion &&
+                    (isFromVoid(*first) || isFromVoid(*second))) {
+                    pinPrefix(first->tag, commonPrefix(*first, *second, areSame),
+                              "it opens with the same members as " + second->tag);
+                }
+            }
+        }
+    }
+
+    Verdicts finish()
+    {
+        for (auto &[tag, verdict] : verdicts) {
+            size_t pinned = verdict.pinnedMembers;
+            if (verdict.kind != Verdict::Randomized ||
+                llvm::any_of(verdict.definitions,
+                             [&](const Definition &it) { return countMovable(it, pinned) > 1; })) {
+                continue;
+            }
+            verdict.kind = pinned == 0 ? Verdict::Trivial : Verdict::Detected;
+            if (pinned == 0) {
+                verdict.reason = "it has fewer than two members that can move";
+            }
+        }
+        return std::move(verdicts);
+    }
+
+private:
+    Verdicts verdicts;
+
+    Verdict *find(const std::string &tag)
+    {
+        auto found = verdicts.find(tag);
+        return found == verdicts.end() ? nullptr : &found->second;
+    }
+
+    bool isFromVoid(const Definition &definition)
+    {
+        return find(definition.tag)->isFromVoid;
+    }
+
+    std::vector<const Definition *> allDefinitions() const
+    {
+        std::vector<const Definition *> all;
+        for (const auto &[tag, verdict] : verdicts) {
+            llvm::append_range(all, llvm::make_pointer_range(verdict.definitions));
+        }
+        return all;
+    }
+
+    // A struct keeps its layout only if all that it contains does.
+    void pinWhole(const std::string &tag, Verdict::Kind kind, const std::string &reason)
+    {
+        Verdict *verdict = find(tag);
+        if (verdict == nullptr || verdict->kind >= kind) {
+            return;
+        }
+        verdict->kind = kind;
+        verdict->reason = reason;
+        for (const Definition &definition : verdict->definitions) {
+            for (const Member &member : definition.members) {
+                pinWhole(member.type, kind, "it is part of " + tag + ", which is pinned");
+            }
+        }
+    }
+
+    void pinPrefix(const std::string &tag, size_t members, const std::string &reason)
+    {
+        Verdict *verdict = find(tag);
+        if (verdict->kind == Verdict::Randomized && verdict->pinnedMembers < members) {
+            verdict->pinnedMembers = members;
+            verdict->reason = reason;
+        }
+    }
+
+    // If `outer` starts with an `inner`, however deeply, keeps it so. One that goes on with more of
+    // the same may be used as an array of them, which this would not allow for.
+    bool pinIfFirst(const std::string &outer, const std::string &inner, const std::string &reason,
+                    std::set<std::string> visited = {})
+    {
+        Verdict *verdict = find(outer);
+        if (verdict == nullptr || !visited.insert(outer).second) {
+            return false;
+        }
+        bool isFirst = false;
+        for (const Definition &definition : verdict->definitions) {
+            const std::vector<Member> &members = definition.members;
+            bool repeats = !definition.isUnion && members.size() > 1 && members[1].type == inner;
+            for (const Member &member :
+                 llvm::ArrayRef(members).take_front(definition.isUnion ? members.size() : 1)) {
+                isFirst |= member.type == inner ? !repeats
+                                                : pinIfFirst(member.type, inner, reason, visited);
+            }
+        }
+        if (isFirst) {
+            pinPrefix(outer, 1, reason);
+        }
+        return isFirst;
+    }
+
+    size_t longestCommonPrefix(const std::string &first, const std::string &second)
+    {
+        size_t longest = 0;
+        for (const Definition &one : find(first)->definitions) {
+            for (const Definition &other : find(second)->definitions) {
+                if (!one.isUnion && !other.isUnion) {
+                    longest = std::max(longest, commonPrefix(one, other, haveSameType));
+                }
+            }
+        }
+        return longest;
+    }
+
+    void pinForCast(const std::string &tag, const std::string &other, const std::string &reason)
+    {
+        // A struct that no file defines is only a handle.
+        bool isScalar = StringRef(other).starts_with("'");
+        if (find(tag) == nullptr || (!isScalar && find(other) == nullptr) ||
+            pinIfFirst(tag, other, reason) || pinIfFirst(other, tag, reason)) {
+            return;
+        }
+        size_t common = isScalar ? 0 : longestCommonPrefix(tag, other);
+        for (const std::string &each : {tag, other}) {
+            if (common == 0) {
+                pinWhole(each, Verdict::Detected, reason);
+            } else {
+                pinPrefix(each, common, reason);
+            }
+        }
+    }
+};
+
+} // namespace
+
+llvm::Expected<Verdicts> decidePins(const Facts &facts, const PinRequests &requests)
+{
+    Pinner pinner(facts);
+    if (llvm::Error error = pinner.applyRequests(requests)) {
+        return error;
+    }
+    for (const Reliance &reliance : facts.reliances) {
+        pinner.applyReliance(reliance);
+    }
+    pinner.pinUnionMembers();
+    pinner.pinSharedOpenings();
+    return pinner.finish();
+}
+
+} // namespace riffle

@@ -1,0 +1,35 @@
+"""Configures lit, which supplies `config` and `lit_config`. The tools are the stock LLVM 19 ones."""
+
+import os
+import shlex
+from pathlib import Path
+
+import lit.formats
+
+here = Path(__file__).parent
+root = here.parent.parent
+build = Path(lit_config.params["build"])
+
+config.name = "riffle"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".ll", ".s", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "test/lit")
+config.environment["PATH"] = os.pathsep.join(
+    [f"{lit_config.params['llvm']}/bin", str(build / "host"), config.environment["PATH"]]
+)
+config.environment["RIFFLE_PASS_PLUGIN"] = str(build / "plugins/RifflePasses.so")
+config.environment["RIFFLE_CLANG_PLUGIN"] = str(build / "plugins/RiffleClang.so")
+
+PASSES = '"$RIFFLE_PASS_PLUGIN"'
+CLANG = '"$RIFFLE_CLANG_PLUGIN"'
+config.substitutions += [
+    ("%opt", f"opt -load={PASSES} -load-pass-plugin={PASSES}"),
+    ("%clang_passes", f"clang -fplugin={PASSES} -fpass-plugin={PASSES}"),
+    ("%clang_plugin", f"clang -fplugin={CLANG}"),
+    ("%link_passes", f"ld.lld --load-pass-plugin={PASSES} -mllvm -load={PASSES}"),
+    ("%build_placed", shlex.join(["sh", str(here / "Inputs/build-placed.sh")])),
+    ("%seeds", f"sh {shlex.quote(str(here / 'Inputs/seeds.sh'))}"),
+    ("%root", shlex.quote(str(root))),
+]

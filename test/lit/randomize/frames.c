@@ -1,0 +1,24 @@
+// In a running program, the distances between locals depend on the seed, and every scalar lies
+// below every buffer.
+// RUN: %seeds '%clang_passes -O2 -g -mllvm -riffle-seed=$SEED %s -o %t; %t'
+// RUN: %seeds '%clang_passes -O0 -mllvm -riffle-seed=$SEED %s -o %t; %t'
+// RUN: not %seeds '%clang_passes -O2 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=frames %s -o %t; %t || true'
+#include <stdint.h>
+#include <stdio.h>
+
+int main(void)
+{
+    long first = 1, second = 2, third = 3;
+    char name[40] = "name", path[100] = "path";
+    void *volatile locals[] = {&first, &second, &third, name, path};
+
+    for (int i = 1; i < 5; i++) {
+        printf("%ld\n", (intptr_t)locals[i] - (intptr_t)locals[0]);
+    }
+    for (int scalar = 0; scalar < 3; scalar++) {
+        if (locals[scalar] > locals[3] || locals[scalar] > locals[4]) {
+            return 1;
+        }
+    }
+    return first + second != third || name[0] != 'n' || path[0] != 'p';
+}
