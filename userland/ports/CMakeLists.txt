@@ -1,0 +1,49 @@
+# Third-party programs. A recipe only compiles, so its cached result outlives any change to libc
+# but one to the headers. See docs/porting.md.
+
+# riffle_port(NAME name PROGRAM /path SOURCE package file sha256 [SOURCE ...])
+# Runs NAME/build.sh, which leaves the program in $PREFIX/program.o, and in $PREFIX/root whatever
+# else the root image gets.
+function(riffle_port)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;PROGRAM" "SOURCE")
+    set(headers "${RIFFLE_THIRD_PARTY}/newlib-headers")
+    set(result "${RIFFLE_THIRD_PARTY}/${arg_NAME}")
+    riffle_third_party(NAME ${arg_NAME}
+        SOURCE ${arg_SOURCE}
+        SCRIPT ${arg_NAME}/build.sh
+        INPUTS ${arg_NAME} common.sh "${headers}"
+        ENVIRONMENT "HEADERS=${headers}" "CLANG=${RIFFLE_CLANG}" "LLD=${RIFFLE_LLD}"
+        OUTPUTS program.o
+        DEPENDS third_party_newlib-headers "${headers}.stamp")
+    cmake_path(GET arg_PROGRAM FILENAME program)
+    cmake_path(GET arg_PROGRAM PARENT_PATH folder)
+    riffle_program(NAME ${program} SOURCES "${result}/program.o" DESTINATION ${folder})
+    add_dependencies(program_${program} third_party_${arg_NAME})
+    riffle_install(TREE "${result}/root" AS / DEPENDS third_party_${arg_NAME} "${result}.stamp")
+endfunction()
+
+riffle_port(NAME dash PROGRAM /bin/dash
+    SOURCE dash dash_0.5.12.orig.tar.gz
+        6a474ac46e8b0b32916c4c60df694c82058d3297d8b385b74508030ca4a8f28a)
+
+riffle_port(NAME busybox PROGRAM /bin/busybox
+    SOURCE busybox busybox_1.35.0.orig.tar.bz2
+        faeeb244c35a348a334f4a59e44626ee870fb07b6884d68c10ae8bc19f83a694
+    SOURCE busybox busybox_1.35.0-4+deb12u1.debian.tar.xz
+        1cacbe095ef4880ea7879933c8e3c5075d1527cd6fbcb626a9b41e5daefd1a46)
+
+riffle_port(NAME lua PROGRAM /bin/lua
+    SOURCE lua5.4 lua5.4_5.4.4.orig.tar.gz
+        164c7849653b80ae67bec4b7473b884bf5cc8d2dca05653475ec2ed27b9ebf61
+    SOURCE lua5.4 lua5.4_5.4.4-3+deb12u1.debian.tar.xz
+        2d8e0e380722c648cfeffb8d58287865619b4d035544d93d7ef3a2eaf627abe6)
+
+riffle_port(NAME bzip2 PROGRAM /bin/bzip2
+    SOURCE bzip2 bzip2_1.0.8.orig.tar.gz
+        ab5a03176ee106d3f0fa90e381da478ddae405918153cca248e682cd0c4a2269)
+
+riffle_port(NAME sqlite PROGRAM /bin/sqlite3
+    SOURCE sqlite3 sqlite3_3.40.1.orig.tar.xz
+        aaa776260ab4dc976db34aa7891819484c8676b5b2783123ebc6301e2ca5d655
+    SOURCE sqlite3 sqlite3_3.40.1-2+deb12u2.debian.tar.xz
+        0843bc12e4364076477935ce313a6d0796fd899a989ff18ebb6545540e10e4ca)

@@ -1,0 +1,13 @@
+. "$RECIPE/../common.sh"
+
+debian_patches 41-fix_a_bug_in_the_NOT_NULL-IS_NULL_optimization 42-CVE-2025-6965
+
+# The host's tools join the sources into one file.
+make -f Makefile.linux-gcc TOP=. BCC=cc sqlite3.c shell.c
+mkdir joined
+cp sqlite3.c sqlite3.h shell.c joined
+cd joined
+
+# A write-ahead log would need memory that processes share through a file.
+program_from_folder -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL \
+    -DSQLITE_MAX_MMAP_SIZE=0 -DSQLITE_ENABLE_MATH_FUNCTIONS -DHAVE_USLEEP -DUSE_PREAD
