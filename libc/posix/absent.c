@@ -49,3 +49,11 @@ ABSENT(timer_settime);
 ABSENT(chroot);
 ABSENT(fexecve);
 ABSENT(sethostname);
+
+/* The heap has nothing to tune. This call's failure is a zero. */
+__attribute__((weak)) int mallopt(int parameter __attribute__((unused)),
+                                  int value __attribute__((unused)))
+{
+    errno = ENOSYS;
+    return 0;
+}
