@@ -1,0 +1,67 @@
+/* Exactly one class of permission bits applies to a caller: the owner's, the group's or others'. */
+#include "access.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define OWNER_SHIFT 6
+#define GROUP_SHIFT 3
+
+bool access_is_root(const struct credentials *who)
+{
+    return who->user == 0;
+}
+
+bool access_in_group(const struct credentials *who, uint32_t group)
+{
+    for (uint32_t i = 0; i < who->group_count; i++) {
+        if (who->groups[i] == group) {
+            return true;
+        }
+    }
+    return who->group == group;
+}
+
+bool access_owns(const struct credentials *who, const struct fs_attributes *file)
+{
+    return access_is_root(who) || who->user == file->user;
+}
+
+int access_check(const struct credentials *who, const struct fs_attributes *file, unsigned wanted)
+{
+    unsigned granted = file->mode;
+    if (access_is_root(who)) {
+        bool may_execute = S_ISDIR(file->mode) || (file->mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+        granted = R_OK | W_OK | (may_execute ? X_OK : 0);
+    } else if (who->user == file->user) {
+        granted >>= OWNER_SHIFT;
+    } else if (access_in_group(who, file->group)) {
+        granted >>= GROUP_SHIFT;
+    }
+    return (granted & wanted) == wanted ? 0 : -EACCES;
+}
+
+int access_check_removal(const struct credentials *who, const struct fs_attributes *directory,
+                         const struct fs_attributes *file)
+{
+    int error = access_check(who, directory, W_OK | X_OK);
+    if (error) {
+        return error;
+    }
+    if ((directory->mode & S_ISVTX) && !access_owns(who, directory) && !access_owns(who, file)) {
+        return -EPERM;
+    }
+    return 0;
+}
+
+uint32_t access_without_set_id(uint32_t mode)
+{
+    /* Without the group's execute bit, S_ISGID confers nothing. */
+    return mode & ~(uint32_t)(S_ISUID | ((mode & S_IXGRP) ? S_ISGID : 0));
+}
+
+uint32_t access_privilege(const struct credentials *who)
+{
+    return access_is_root(who) ? FS_PRIVILEGED : 0;
+}

@@ -1,0 +1,38 @@
+/* Who may do what to a file. Every permission decision is made here. */
+#ifndef SERVERS_VFS_ACCESS_H
+#define SERVERS_VFS_ACCESS_H
+
+#include "filesystem.h"
+#include "protocol.h"
+
+#include <stdbool.h>
+
+#define PERMISSION_BITS 07777U
+
+struct credentials {
+    uint32_t user;
+    uint32_t group;
+    uint32_t group_count;
+    uint32_t groups[VFS_GROUPS];
+};
+
+bool access_is_root(const struct credentials *who);
+bool access_in_group(const struct credentials *who, uint32_t group);
+
+/* The owner and root may change a file's mode and times. */
+bool access_owns(const struct credentials *who, const struct fs_attributes *file);
+
+/* `wanted` is made of R_OK, W_OK and X_OK. Returns zero or -EACCES. */
+int access_check(const struct credentials *who, const struct fs_attributes *file, unsigned wanted);
+
+/* Whether `file` may be taken out of `directory`: -EACCES, or -EPERM for the sticky bit. */
+int access_check_removal(const struct credentials *who, const struct fs_attributes *directory,
+                         const struct fs_attributes *file);
+
+/* The mode that a file keeps when its owner or its contents change. */
+uint32_t access_without_set_id(uint32_t mode);
+
+/* FS_PRIVILEGED or zero. */
+uint32_t access_privilege(const struct credentials *who);
+
+#endif

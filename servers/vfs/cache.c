@@ -1,0 +1,99 @@
+/*
+ * Both tables are direct-mapped, so a key has one place and a collision costs only a miss. They
+ * are bulk memory, which a move does not copy. An empty entry has mount zero, which has no files.
+ */
+#include "cache.h"
+
+#include <riffle/component.h>
+#include <string.h>
+
+#define NODE_ENTRIES       4093 /* a prime, since each group of a disk starts at a round number */
+#define NAME_ENTRIES       8192
+#define CACHED_NAME_LENGTH 51
+
+#define FNV_BASIS 2166136261U
+#define FNV_PRIME 16777619U
+
+struct RIFFLE_PINNED cached_name {
+    struct node directory;
+    uint32_t inode;
+    uint8_t length;
+    char text[CACHED_NAME_LENGTH];
+};
+
+struct RIFFLE_PINNED cache {
+    struct cached_name names[NAME_ENTRIES];
+    struct cached_node nodes[NODE_ENTRIES];
+};
+
+static struct cache *cache;
+
+void cache_start(void)
+{
+    cache = component_bulk(sizeof *cache);
+    if (!cache) {
+        component_abort("no memory for the name cache");
+    }
+}
+
+static struct cached_node *node_entry(struct node node)
+{
+    return &cache->nodes[(node.inode + node.mount) % NODE_ENTRIES];
+}
+
+struct cached_node *cache_find_node(struct node node)
+{
+    struct cached_node *entry = node_entry(node);
+    return entry->mount == node.mount && entry->attributes.inode == node.inode ? entry : NULL;
+}
+
+struct cached_node *cache_store_node(uint32_t mount, const struct fs_attributes *attributes)
+{
+    struct node node = {.mount = mount, .inode = attributes->inode};
+    struct cached_node *entry = node_entry(node);
+    uint64_t version = cache_find_node(node) ? entry->version : 0;
+    *entry = (struct cached_node){.attributes = *attributes, .version = version, .mount = mount};
+    return entry;
+}
+
+void cache_forget_node(struct node node)
+{
+    struct cached_node *entry = cache_find_node(node);
+    if (entry) {
+        *entry = (struct cached_node){.mount = 0};
+    }
+}
+
+static struct cached_name *name_entry(struct node directory, const struct name *name)
+{
+    uint32_t hash = (FNV_BASIS ^ directory.inode) * FNV_PRIME;
+    for (uint32_t i = 0; i < name->length; i++) {
+        hash = (hash ^ (uint8_t)name->text[i]) * FNV_PRIME;
+    }
+    return &cache->names[(hash ^ (hash / NAME_ENTRIES)) % NAME_ENTRIES];
+}
+
+bool cache_find_name(struct node directory, const struct name *name, uint32_t *inode)
+{
+    const struct cached_name *entry = name_entry(directory, name);
+    *inode = entry->inode;
+    return node_equal(entry->directory, directory) && entry->length == name->length &&
+           memcmp(entry->text, name->text, name->length) == 0;
+}
+
+void cache_store_name(struct node directory, const struct name *name, uint32_t inode)
+{
+    if (name->length > CACHED_NAME_LENGTH) {
+        return;
+    }
+    struct cached_name *entry = name_entry(directory, name);
+    entry->directory = directory;
+    entry->inode = inode;
+    entry->length = (uint8_t)name->length;
+    memcpy(entry->text, name->text, name->length);
+}
+
+void cache_forget_name(struct node directory, const struct name *name)
+{
+    name_entry(directory, name)->length = 0;
+}

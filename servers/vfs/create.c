@@ -1,0 +1,121 @@
+/* The requests that add a name to a directory. */
+#include "create.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct buffer no_target;
+
+static int check_new_name(const struct path *path, uint32_t mode)
+{
+    if (path->exists) {
+        return -EEXIST;
+    }
+    if (path->ends_in_slash && !S_ISDIR(mode)) {
+        return -ENOENT;
+    }
+    return access_check(path->credentials, &path->directory_attributes, W_OK | X_OK);
+}
+
+int create_file(struct path *path, uint32_t mode, struct buffer target)
+{
+    int error = check_new_name(path, mode);
+    if (error) {
+        return error;
+    }
+    const struct credentials *who = path->credentials;
+    struct fs_create create = {.mode = S_ISLNK(mode) ? mode : mode & ~path->process->umask,
+                               .user = who->user,
+                               .group = who->group,
+                               .flags = access_privilege(who)};
+    if (path->directory_attributes.mode & S_ISGID) {
+        create.group = path->directory_attributes.group;
+        if (S_ISDIR(mode)) {
+            create.mode |= S_ISGID;
+        } else if (!access_is_root(who) && !access_in_group(who, create.group)) {
+            create.mode &= ~(uint32_t)S_ISGID;
+        }
+    }
+    error = node_create(&path->entry, create, target, &path->node);
+    return error ? error : node_attributes(path->node, &path->attributes);
+}
+
+static int create_requested(const struct request *request, uint32_t mode, struct buffer target)
+{
+    struct path path = {.process = request->caller, .last_link = LINK_ENTRY};
+    int error = path_walk(&path, ARGUMENTS(struct vfs_path, request)->directory,
+                          request->message->buffers[0]);
+    return error ? error : create_file(&path, mode, target);
+}
+
+int64_t request_make_directory(const struct request *request)
+{
+    uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & PERMISSION_BITS;
+    return create_requested(request, S_IFDIR | (mode & ~(uint32_t)(S_ISUID | S_ISGID)), no_target);
+}
+
+int64_t request_make_node(const struct request *request)
+{
+    uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & (S_IFMT | PERMISSION_BITS);
+    switch (mode & S_IFMT) {
+    case 0:
+        return create_requested(request, mode | S_IFREG, no_target);
+    case S_IFREG:
+    case S_IFIFO:
+    case S_IFSOCK:
+        return create_requested(request, mode, no_target);
+    case S_IFDIR:
+    case S_IFCHR: /* devices exist only in /dev */
+    case S_IFBLK:
+        return -EPERM;
+    default:
+        return -EINVAL;
+    }
+}
+
+int64_t request_make_symlink(const struct request *request)
+{
+    struct buffer target = request->message->buffers[1];
+    if (target.size == 0 || target.size >= VFS_PATH_SIZE) {
+        return target.size == 0 ? -ENOENT : -ENAMETOOLONG;
+    }
+    return create_requested(request, S_IFLNK | S_IRWXU | S_IRWXG | S_IRWXO, target);
+}
+
+/* As on Linux, nobody can pin another's set-ID program, or a file that they couldn't change. */
+static bool may_link(const struct credentials *who, const struct fs_attributes *file)
+{
+    if (S_ISDIR(file->mode)) {
+        return false;
+    }
+    return access_owns(who, file) ||
+           (S_ISREG(file->mode) && access_without_set_id(file->mode) == file->mode &&
+            access_check(who, file, R_OK | W_OK) == 0);
+}
+
+int64_t request_link(const struct request *request)
+{
+    const struct vfs_two_paths *arguments = ARGUMENTS(struct vfs_two_paths, request);
+    const struct buffer *texts = request->message->buffers;
+    if (arguments->old.flags & ~(uint32_t)AT_SYMLINK_FOLLOW) {
+        return -EINVAL;
+    }
+    struct path old = {.process = request->caller,
+                       .last_link = arguments->old.flags ? LINK_FOLLOW : LINK_KEEP};
+    struct path new = {.process = request->caller, .last_link = LINK_ENTRY};
+    int error = texts[0].size > 0 ? path_find(&old, arguments->old.directory, texts[0]) : -ENOENT;
+    error = error ? error : path_walk(&new, arguments->new_directory, texts[1]);
+    error = error ? error : check_new_name(&new, S_IFREG);
+    if (error) {
+        return error;
+    }
+    if (old.node.mount != new.entry.directory.mount) {
+        return -EXDEV;
+    }
+    if (!may_link(new.credentials, &old.attributes)) {
+        return -EPERM;
+    }
+    return node_link(&new.entry, old.node, access_privilege(new.credentials));
+}

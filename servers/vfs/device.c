@@ -1,0 +1,102 @@
+/* A driver never holds a call, so vfs never waits for one: callers wait in its queue instead. */
+#include "device.h"
+
+#include "drivers/character.h"
+#include "process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+
+#define DRIVERS 2
+
+static const endpoint_t drivers[DRIVERS] = {ENDPOINT_TTY, ENDPOINT_VIRTIO_CONSOLE};
+static struct wait_queue queues[DRIVERS];
+
+static struct wait_queue *queue_of(endpoint_t driver)
+{
+    for (size_t i = 0; i < DRIVERS; i++) {
+        if (drivers[i] == driver) {
+            return &queues[i];
+        }
+    }
+    return NULL;
+}
+
+static int64_t call_driver(endpoint_t driver, struct message *message)
+{
+    int64_t result = ipc_call(driver, message);
+    return result == -EOWNERDEAD || result == -ESRCH ? -EIO : result;
+}
+
+int64_t device_read(struct file *file, const struct request *request, struct buffer bytes)
+{
+    struct wait *wait = &request->caller->wait;
+    if (wait->started_ns == 0) {
+        wait->started_ns = kernel_clock();
+    }
+    struct message message = {.type = CHARACTER_READ, .buffers = {bytes}};
+    *PAYLOAD_AS(struct character_read, &message.payload) = (struct character_read){
+        .started_ns = wait->started_ns, .is_nonblocking = (file->flags & O_NONBLOCK) != 0};
+    return call_driver(file->driver, &message);
+}
+
+int64_t device_write(struct file *file, const struct request *request, struct buffer bytes)
+{
+    (void)request;
+    struct message message = {.type = CHARACTER_WRITE, .buffers = {bytes}};
+    return call_driver(file->driver, &message);
+}
+
+unsigned device_poll(struct file *file)
+{
+    struct message message = {.type = CHARACTER_POLL};
+    int64_t readiness = call_driver(file->driver, &message);
+    if (readiness < 0) {
+        return POLLERR;
+    }
+    return ((readiness & CHARACTER_READABLE) ? POLLIN : 0) |
+           ((readiness & CHARACTER_WRITABLE) ? POLLOUT : 0);
+}
+
+int64_t device_control(struct file *file, const struct request *request)
+{
+    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
+    struct message message = {.type = CHARACTER_CONTROL, .buffers = {request->message->buffers[0]}};
+    *PAYLOAD_AS(struct character_control, &message.payload) =
+        (struct character_control){.request = arguments->command, .value = arguments->value};
+    return call_driver(file->driver, &message);
+}
+
+static const struct file_operations device_operations = {
+    .read = device_read,
+    .write = device_write,
+    .poll = device_poll,
+    .control = device_control,
+};
+
+void device_open(struct file *file, endpoint_t driver)
+{
+    file->operations = &device_operations;
+    file->driver = driver;
+    file->waiters = queue_of(driver);
+}
+
+void device_notified(endpoint_t driver)
+{
+    struct wait_queue *queue = queue_of(driver);
+    if (queue) {
+        wait_wake(queue);
+    }
+}
+
+int64_t device_drain_all(struct process *caller)
+{
+    for (size_t i = 0; i < DRIVERS; i++) {
+        struct message message = {.type = CHARACTER_DRAIN};
+        if (call_driver(drivers[i], &message) == -EAGAIN) {
+            return wait_on(caller, &queues[i]);
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,65 @@
+/* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
+#include "path.h"
+#include "vnode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct vnode *executable;
+
+int64_t request_executable_close(const struct request *request)
+{
+    (void)request;
+    if (executable) {
+        vnode_release(executable);
+        executable = NULL;
+    }
+    return 0;
+}
+
+static int find_executable(struct path *path, struct buffer text)
+{
+    int error = text.size == 0 ? -ENOENT : path_find(path, AT_FDCWD, text);
+    if (error || !S_ISREG(path->attributes.mode)) {
+        return error ? error : -EACCES;
+    }
+    return access_check(path->credentials, &path->attributes, X_OK);
+}
+
+int64_t request_executable_open(const struct request *request)
+{
+    request_executable_close(request);
+    struct path path = {.process = process_find(ARGUMENTS(struct vfs_process, request)->process),
+                        .last_link = LINK_FOLLOW};
+    uint64_t version = 0;
+    int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
+    error = error ? error : node_version(path.node, &version);
+    if (error) {
+        return error;
+    }
+    executable = vnode_acquire(path.node);
+    if (!executable) {
+        return -ENOMEM;
+    }
+    uint32_t mode = path.attributes.mode;
+    *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){
+        .version = version,
+        .size = path.attributes.size,
+        .mode = (mode & S_IXGRP) ? mode : mode & ~(uint32_t)S_ISGID,
+        .user = path.attributes.user,
+        .group = path.attributes.group,
+    };
+    return 0;
+}
+
+int64_t request_executable_read(const struct request *request)
+{
+    if (!executable) {
+        return -EBADF;
+    }
+    struct fs_transfer transfer = {.offset =
+                                       ARGUMENTS(struct vfs_executable_read, request)->offset};
+    return node_transfer(executable->node, FS_READ, &transfer, request->message->buffers[0]);
+}

@@ -1,0 +1,64 @@
+/* A file holds a reference to its vnode for as long as it lives. */
+#include "file.h"
+
+#include "lock.h"
+#include "node.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define KEPT_FLAGS (O_ACCMODE | O_APPEND | O_NONBLOCK | O_SYNC)
+
+struct file *file_create(struct node node, uint32_t mode, uint32_t flags)
+{
+    struct file *file = malloc(sizeof *file);
+    struct vnode *vnode = file ? vnode_acquire(node) : NULL;
+    if (!vnode) {
+        free(file);
+        return NULL;
+    }
+    *file = (struct file){.operations = &regular_operations,
+                          .vnode = vnode,
+                          .references = 1,
+                          .flags = flags & KEPT_FLAGS,
+                          .type = mode & S_IFMT};
+    return file;
+}
+
+void file_release(struct file *file)
+{
+    if (--file->references > 0) {
+        return;
+    }
+    if (file->operations->close) {
+        file->operations->close(file);
+    }
+    lock_drop_whole_file(file);
+    vnode_release(file->vnode);
+    free(file);
+}
+
+bool file_is_readable(const struct file *file)
+{
+    return (file->flags & O_ACCMODE) != O_WRONLY;
+}
+
+bool file_is_writable(const struct file *file)
+{
+    return (file->flags & O_ACCMODE) != O_RDONLY;
+}
+
+int64_t file_offset(const struct file *file, int32_t whence, int64_t offset)
+{
+    struct fs_attributes attributes = {.size = 0};
+    int error = whence == SEEK_END ? node_attributes(file->vnode->node, &attributes) : 0;
+    if (error || (whence != SEEK_SET && whence != SEEK_CUR && whence != SEEK_END)) {
+        return error ? error : -EINVAL;
+    }
+    int64_t base = (int64_t)(whence == SEEK_CUR ? file->position : attributes.size);
+    int64_t sum = 0;
+    return __builtin_add_overflow(base, offset, &sum) || sum < 0 ? -EINVAL : sum;
+}

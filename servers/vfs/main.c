@@ -1,0 +1,119 @@
+/*
+ * The virtual file system: descriptors, paths, permissions, pipes and /dev. This file checks who
+ * sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
+ */
+#include "cache.h"
+#include "device.h"
+#include "process.h"
+#include "request.h"
+
+#include <errno.h>
+
+static request_handler *const handlers[VFS_REQUEST_COUNT] = {
+    [VFS_PROCESS_CREATE] = request_process_create,
+    [VFS_PROCESS_FORK] = request_process_fork,
+    [VFS_PROCESS_EXEC] = request_process_exec,
+    [VFS_PROCESS_EXIT] = request_process_exit,
+    [VFS_PROCESS_IDENTITY] = request_process_identity,
+    [VFS_PROCESS_LIMITS] = request_process_limits,
+    [VFS_EXECUTABLE_OPEN] = request_executable_open,
+    [VFS_EXECUTABLE_READ] = request_executable_read,
+    [VFS_EXECUTABLE_CLOSE] = request_executable_close,
+    [VFS_SHUTDOWN] = request_shutdown,
+    [VFS_OPEN] = request_open,
+    [VFS_CLOSE] = request_close,
+    [VFS_DUPLICATE] = request_duplicate,
+    [VFS_FILE_CONTROL] = request_file_control,
+    [VFS_LOCK] = request_lock,
+    [VFS_PIPE] = request_pipe,
+    [VFS_READ] = request_read,
+    [VFS_WRITE] = request_write,
+    [VFS_SEEK] = request_seek,
+    [VFS_READ_DIRECTORY] = request_read_directory,
+    [VFS_DEVICE_CONTROL] = request_device_control,
+    [VFS_POLL] = request_poll,
+    [VFS_SYNC] = request_sync,
+    [VFS_UMASK] = request_umask,
+    [VFS_GET_DIRECTORY] = request_get_directory,
+    [VFS_CHANGE_DIRECTORY] = request_change_directory,
+    [VFS_ACCESS] = request_access,
+    [VFS_STATUS] = request_status,
+    [VFS_VOLUME_STATUS] = request_volume_status,
+    [VFS_READ_LINK] = request_read_link,
+    [VFS_CHANGE_MODE] = request_change_mode,
+    [VFS_CHANGE_OWNER] = request_change_owner,
+    [VFS_CHANGE_TIMES] = request_change_times,
+    [VFS_TRUNCATE] = request_truncate,
+    [VFS_MAKE_DIRECTORY] = request_make_directory,
+    [VFS_MAKE_NODE] = request_make_node,
+    [VFS_MAKE_SYMLINK] = request_make_symlink,
+    [VFS_UNLINK] = request_unlink,
+    [VFS_LINK] = request_link,
+    [VFS_RENAME] = request_rename,
+};
+
+/* pm has no files, but it needs a record to wait in for the shutdown. */
+static struct process manager = {.endpoint = ENDPOINT_PM};
+
+static void start(void)
+{
+    cache_start();
+    mount_start();
+}
+
+static int64_t run(struct process *caller, const struct message *message, struct payload *reply)
+{
+    const struct request request = {.caller = caller, .message = message, .reply = reply};
+    int64_t result = handlers[message->type](&request);
+    if (result != REPLY_LATER) {
+        wait_end(caller);
+    } else if (!caller->wait.is_held) {
+        caller->wait.is_held = true;
+        caller->wait.request = *message;
+    }
+    return result;
+}
+
+static int64_t call(const struct message *message, struct payload *reply)
+{
+    if (message->type >= VFS_REQUEST_COUNT || !handlers[message->type]) {
+        return -ENOSYS;
+    }
+    struct process *caller = NULL;
+    if (message->type > VFS_SHUTDOWN) {
+        caller = process_find(message->sender);
+    } else if (message->sender == ENDPOINT_PM) {
+        caller = &manager;
+    }
+    return caller ? run(caller, message, reply) : -EPERM;
+}
+
+static void cancel(endpoint_t endpoint)
+{
+    struct process *caller = process_find(endpoint);
+    if (caller && caller->wait.is_held) {
+        int64_t written = caller->wait.written;
+        wait_end(caller);
+        ipc_reply(endpoint, written > 0 ? written : -EINTR, NULL);
+    }
+}
+
+static void run_woken(void)
+{
+    for (struct process *caller = wait_take_woken(); caller; caller = wait_take_woken()) {
+        struct payload reply = {.words = {0}};
+        int64_t result = run(caller, &caller->wait.request, &reply);
+        if (result != REPLY_LATER) {
+            ipc_reply(caller->endpoint, result, &reply);
+        }
+    }
+}
+
+const struct component component = {
+    .start = start,
+    .call = call,
+    .notify = device_notified,
+    .cancel = cancel,
+    .timer = wait_wake_overdue,
+    .between_messages = run_woken,
+};

@@ -1,0 +1,120 @@
+/* Opening a file. The descriptor is reserved first, so that nothing is created or cut in vain. */
+#include "create.h"
+#include "devfs.h"
+#include "file.h"
+#include "pipe.h"
+#include "regular.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static enum last_link last_link_for(uint32_t flags)
+{
+    if ((flags & O_CREAT) && (flags & (O_EXCL | O_NOFOLLOW))) {
+        return LINK_ENTRY;
+    }
+    return (flags & O_NOFOLLOW) ? LINK_KEEP : LINK_FOLLOW;
+}
+
+static unsigned access_wanted(uint32_t flags)
+{
+    unsigned wanted = (flags & O_ACCMODE) == O_WRONLY ? 0 : R_OK;
+    return (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) ? wanted | W_OK : wanted;
+}
+
+static int prepare_existing(const struct path *path, uint32_t flags)
+{
+    uint32_t mode = path->attributes.mode;
+    unsigned wanted = access_wanted(flags);
+    if ((flags & O_CREAT) && (flags & O_EXCL)) {
+        return -EEXIST;
+    }
+    if (((flags & O_DIRECTORY) || path->ends_in_slash) && !S_ISDIR(mode)) {
+        return -ENOTDIR;
+    }
+    if (S_ISLNK(mode)) {
+        return -ELOOP;
+    }
+    if (S_ISDIR(mode) && ((wanted & W_OK) || (flags & O_CREAT))) {
+        return -EISDIR;
+    }
+    int error = access_check(path->credentials, &path->attributes, wanted);
+    if (!error && S_ISREG(mode) && (flags & O_TRUNC)) {
+        error = regular_truncate(path, 0);
+    }
+    return error;
+}
+
+static int find_or_create(struct path *path, const struct request *request)
+{
+    const struct vfs_path *arguments = ARGUMENTS(struct vfs_path, request);
+    bool may_create = arguments->flags & O_CREAT;
+    if ((arguments->flags & O_ACCMODE) == O_ACCMODE ||
+        (may_create && (arguments->flags & O_DIRECTORY))) {
+        return -EINVAL;
+    }
+    int error = path_walk(path, arguments->directory, request->message->buffers[0]);
+    if (error) {
+        return error;
+    }
+    if (may_create && path->ends_in_slash) {
+        return -EISDIR;
+    }
+    if (path->exists) {
+        return prepare_existing(path, arguments->flags);
+    }
+    if (!may_create) {
+        return -ENOENT;
+    }
+    return create_file(path, S_IFREG | (arguments->mode & PERMISSION_BITS),
+                       (struct buffer){.access = 0});
+}
+
+/* Leaves the file in the caller's record, which releases it if the request goes no further. */
+static int begin_opening(const struct request *request)
+{
+    struct process *caller = request->caller;
+    uint32_t flags = ARGUMENTS(struct vfs_path, request)->flags;
+    struct path path = {.process = caller, .last_link = last_link_for(flags)};
+    int error = find_or_create(&path, request);
+    if (error) {
+        return error;
+    }
+    struct file *file = file_create(path.node, path.attributes.mode, flags);
+    if (!file) {
+        return -ENOMEM;
+    }
+    caller->wait.opening = file;
+    if (S_ISREG(file->type) || S_ISDIR(file->type)) {
+        return 0;
+    }
+    if (S_ISFIFO(file->type)) {
+        return pipe_open(file);
+    }
+    /* A device node on a disk opens nothing, so a disk's contents can't confer a device. */
+    return path.node.mount == MOUNT_DEVICES ? devfs_open(caller, &caller->wait.opening, flags)
+                                            : -ENXIO;
+}
+
+int64_t request_open(const struct request *request)
+{
+    struct process *caller = request->caller;
+    int number = descriptor_reserve(caller, 0);
+    if (number < 0) {
+        return number;
+    }
+    int error = caller->wait.opening ? 0 : begin_opening(request);
+    if (error) {
+        return error;
+    }
+    struct file *file = caller->wait.opening;
+    /* A file with other references is one that /dev/stdin and its like have passed on. */
+    if (S_ISFIFO(file->type) && file->references == 1 && pipe_awaits_partner(file)) {
+        return wait_on(caller, file->waiters);
+    }
+    caller->wait.opening = NULL;
+    descriptor_install(caller, number, file, ARGUMENTS(struct vfs_path, request)->flags);
+    return number;
+}

@@ -1,0 +1,176 @@
+/* The table of processes, and pm's requests that keep it true. */
+#include "process.h"
+
+#include "request.h"
+#include "terminal.h"
+#include "vnode.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define BUCKETS 128
+
+static struct process *buckets[BUCKETS];
+
+/* The link that points to the process, or that would. */
+static struct process **find_link(endpoint_t endpoint)
+{
+    struct process **link = &buckets[ENDPOINT_SLOT(endpoint) % BUCKETS];
+    while (*link && (*link)->endpoint != endpoint) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+struct process *process_find(endpoint_t endpoint)
+{
+    return *find_link(endpoint);
+}
+
+const struct process *process_find_in_group(int32_t process_group)
+{
+    for (size_t i = 0; i < BUCKETS; i++) {
+        for (const struct process *process = buckets[i]; process; process = process->next) {
+            if (process->process_group == process_group) {
+                return process;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Adds a process that inherits from `parent`. */
+static int add(const struct vfs_process *arguments, const struct process *parent)
+{
+    struct process **link = find_link(arguments->process);
+    if (*link) {
+        return -EEXIST;
+    }
+    struct process *process = malloc(sizeof *process);
+    if (!process) {
+        return -ENOMEM;
+    }
+    *process = *parent;
+    process->endpoint = arguments->process;
+    process->pid = arguments->pid;
+    process->wait = (struct wait){.is_held = false};
+    process->next = NULL;
+    if (descriptor_copy_table(&process->descriptors, &parent->descriptors)) {
+        free(process);
+        return -ENOMEM;
+    }
+    process->directory->references++;
+    *link = process;
+    return 0;
+}
+
+int64_t request_process_create(const struct request *request)
+{
+    const struct vfs_process *arguments = ARGUMENTS(struct vfs_process, request);
+    const struct process model = {
+        .process_group = arguments->pid,
+        .session = arguments->pid,
+        .umask = S_IWGRP | S_IWOTH,
+        .file_size_limit = UINT64_MAX,
+        .directory = vnode_acquire(mount_root()),
+        .descriptors = {.limit = VFS_DESCRIPTORS},
+    };
+    if (!model.directory) {
+        return -ENOMEM;
+    }
+    int error = add(arguments, &model);
+    vnode_release(model.directory);
+    return error;
+}
+
+int64_t request_process_fork(const struct request *request)
+{
+    const struct vfs_process *arguments = ARGUMENTS(struct vfs_process, request);
+    const struct process *parent = process_find(arguments->parent);
+    return parent ? add(arguments, parent) : -ESRCH;
+}
+
+static void set_user_and_group(struct process *process, const struct vfs_identity *identity)
+{
+    process->real_user = identity->real_user;
+    process->real_group = identity->real_group;
+    process->credentials.user = identity->effective_user;
+    process->credentials.group = identity->effective_group;
+}
+
+int64_t request_process_exec(const struct request *request)
+{
+    const struct vfs_identity *identity = ARGUMENTS(struct vfs_identity, request);
+    struct process *process = process_find(identity->process);
+    if (!process) {
+        return -ESRCH;
+    }
+    set_user_and_group(process, identity);
+    descriptor_close_for_exec(process);
+    return request_executable_close(request);
+}
+
+int64_t request_process_exit(const struct request *request)
+{
+    struct process **link = find_link(ARGUMENTS(struct vfs_process, request)->process);
+    struct process *process = *link;
+    if (!process) {
+        return -ESRCH;
+    }
+    *link = process->next;
+    wait_end(process);
+    terminal_leave(process);
+    descriptor_close_all(process);
+    vnode_release(process->directory);
+    free(process->wait.watches);
+    free(process);
+    return 0;
+}
+
+int64_t request_process_identity(const struct request *request)
+{
+    const struct vfs_identity *identity = ARGUMENTS(struct vfs_identity, request);
+    struct process *process = process_find(identity->process);
+    if (!process) {
+        return -ESRCH;
+    }
+    struct credentials changed = process->credentials;
+    struct buffer groups = request->message->buffers[0];
+    if (groups.size > sizeof changed.groups) {
+        return -EINVAL;
+    }
+    int error = groups.size > 0 ? buffer_read(groups, 0, changed.groups, groups.size) : 0;
+    if (error) {
+        return error;
+    }
+    changed.group_count = groups.size / sizeof changed.groups[0];
+    process->credentials = changed;
+    set_user_and_group(process, identity);
+    process->process_group = identity->process_group;
+    process->session = identity->session;
+    return 0;
+}
+
+int64_t request_process_limits(const struct request *request)
+{
+    const struct vfs_limits *limits = ARGUMENTS(struct vfs_limits, request);
+    struct process *process = process_find(limits->process);
+    if (!process) {
+        return -ESRCH;
+    }
+    if (limits->descriptors > VFS_DESCRIPTORS) {
+        return -EPERM;
+    }
+    process->descriptors.limit = limits->descriptors;
+    process->file_size_limit = limits->file_size;
+    return 0;
+}
+
+int64_t request_umask(const struct request *request)
+{
+    uint32_t old = request->caller->umask;
+    request->caller->umask =
+        ARGUMENTS(struct vfs_path, request)->mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    return old;
+}

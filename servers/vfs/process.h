@@ -1,0 +1,31 @@
+/* vfs's side of a process. pm reports each birth, death and change of identity. */
+#ifndef SERVERS_VFS_PROCESS_H
+#define SERVERS_VFS_PROCESS_H
+
+#include "access.h"
+#include "descriptor.h"
+#include "wait.h"
+
+struct process {
+    endpoint_t endpoint;
+    int32_t pid;
+    int32_t process_group;
+    int32_t session;
+    struct credentials credentials; /* the effective ones */
+    uint32_t real_user;
+    uint32_t real_group;
+    uint32_t umask;
+    uint64_t file_size_limit;
+    struct vnode *directory;
+    struct descriptor_table descriptors;
+    struct wait wait;
+    struct process *next; /* in its bucket */
+};
+
+/* NULL if pm has reported no such process. */
+struct process *process_find(endpoint_t endpoint);
+
+/* Any living member of the process group, or NULL. */
+const struct process *process_find_in_group(int32_t process_group);
+
+#endif

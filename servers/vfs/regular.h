@@ -1,0 +1,9 @@
+/* Changing a regular file's size. */
+#ifndef SERVERS_VFS_REGULAR_H
+#define SERVERS_VFS_REGULAR_H
+
+#include "path.h"
+
+int regular_truncate(const struct path *path, uint64_t size);
+
+#endif

@@ -1,0 +1,125 @@
+/*
+ * Reading, writing, seeking and ioctl, for every kind of file. A file's operations never wait;
+ * this is where -EAGAIN becomes a waiting record.
+ */
+#include "file.h"
+#include "process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+static bool is_stream(const struct file *file)
+{
+    return file->operations->poll != NULL;
+}
+
+static int find_file(const struct request *request, bool (*is_allowed)(const struct file *),
+                     struct file **file)
+{
+    const struct vfs_transfer *arguments = ARGUMENTS(struct vfs_transfer, request);
+    bool is_positioned = arguments->options & VFS_POSITIONED;
+    *file = descriptor_file(request->caller, arguments->descriptor);
+    if (is_positioned && arguments->position < 0) {
+        return -EINVAL;
+    }
+    if (*file && is_positioned && is_stream(*file)) {
+        return -ESPIPE;
+    }
+    if (!*file || !is_allowed(*file)) {
+        return -EBADF;
+    }
+    return S_ISDIR((*file)->type) ? -EISDIR : 0;
+}
+
+static int64_t wait_if_blocking(struct process *caller, const struct file *file, int64_t result)
+{
+    if (result != -EAGAIN || !is_stream(file) || (file->flags & O_NONBLOCK)) {
+        return result;
+    }
+    return wait_on(caller, file->waiters);
+}
+
+int64_t request_read(const struct request *request)
+{
+    struct file *file = NULL;
+    struct buffer bytes = request->message->buffers[0];
+    int error = find_file(request, file_is_readable, &file);
+    if (error || bytes.size == 0) {
+        return error;
+    }
+    return wait_if_blocking(request->caller, file, file->operations->read(file, request, bytes));
+}
+
+/* Goes on until all is written. If something stops it, what was written so far is the result. */
+static int64_t write_stream(struct file *file, const struct request *request, struct buffer bytes)
+{
+    uint32_t *written = &request->caller->wait.written;
+    while (*written < bytes.size) {
+        struct buffer rest = buffer_slice(bytes, *written, bytes.size - *written);
+        int64_t result = file->operations->write(file, request, rest);
+        if (result <= 0) {
+            result = wait_if_blocking(request->caller, file, result);
+            return result == REPLY_LATER || *written == 0 ? result : *written;
+        }
+        *written += (uint32_t)result;
+    }
+    return *written;
+}
+
+int64_t request_write(const struct request *request)
+{
+    struct file *file = NULL;
+    struct buffer bytes = request->message->buffers[0];
+    int error = find_file(request, file_is_writable, &file);
+    if (error || bytes.size == 0) {
+        return error;
+    }
+    return is_stream(file) ? write_stream(file, request, bytes)
+                           : file->operations->write(file, request, bytes);
+}
+
+int64_t request_seek(const struct request *request)
+{
+    const struct vfs_seek *arguments = ARGUMENTS(struct vfs_seek, request);
+    struct file *file = descriptor_file(request->caller, arguments->descriptor);
+    if (!file || is_stream(file)) {
+        return file ? -ESPIPE : -EBADF;
+    }
+    if (S_ISCHR(file->type)) {
+        return 0;
+    }
+    int64_t position = file_offset(file, arguments->whence, arguments->offset);
+    if (position >= 0) {
+        file->position = (uint64_t)position;
+    }
+    return position;
+}
+
+static int set_nonblocking(struct file *file, struct buffer argument)
+{
+    int is_on = 0;
+    int error = buffer_read(argument, 0, &is_on, sizeof is_on);
+    if (!error) {
+        file->flags = (file->flags & ~(uint32_t)O_NONBLOCK) | (is_on ? O_NONBLOCK : 0);
+    }
+    return error;
+}
+
+int64_t request_device_control(const struct request *request)
+{
+    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
+    struct file *file = descriptor_file(request->caller, arguments->descriptor);
+    if (!file) {
+        return -EBADF;
+    }
+    if (arguments->command == FIONBIO) {
+        return set_nonblocking(file, request->message->buffers[0]);
+    }
+    if (!file->operations->control) {
+        return -ENOTTY;
+    }
+    int64_t result = file->operations->control(file, request);
+    return result == -EAGAIN && is_stream(file) ? wait_on(request->caller, file->waiters) : result;
+}

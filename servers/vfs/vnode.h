@@ -1,0 +1,25 @@
+/* A file that is in use: open, a working directory, or being loaded. Each has exactly one vnode. */
+#ifndef SERVERS_VFS_VNODE_H
+#define SERVERS_VFS_VNODE_H
+
+#include "mount.h"
+#include "wait.h"
+
+struct vnode {
+    struct node node;
+    uint32_t references;
+    bool is_unlinked; /* its file system keeps it only until the last reference goes */
+    struct pipe *pipe;
+    struct lock *locks;
+    struct wait_queue lock_waiters;
+    struct vnode *next; /* in its bucket */
+};
+
+/* NULL if the file is not in use. */
+struct vnode *vnode_find(struct node node);
+
+/* Adds a reference. NULL without memory. */
+struct vnode *vnode_acquire(struct node node);
+void vnode_release(struct vnode *vnode);
+
+#endif

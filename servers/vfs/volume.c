@@ -1,0 +1,63 @@
+/* The requests about whole file systems. */
+#include "device.h"
+#include "path.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+int64_t request_sync(const struct request *request)
+{
+    int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
+    if (number == VFS_EVERY_FILE) {
+        return mount_call_all(FS_SYNC);
+    }
+    const struct file *file = descriptor_file(request->caller, number);
+    if (!file) {
+        return -EBADF;
+    }
+    uint32_t mount = file->vnode->node.mount;
+    struct message message = {.type = FS_SYNC};
+    return mount_has_server(mount) && !S_ISFIFO(file->type) ? mount_call(mount, &message) : -EINVAL;
+}
+
+int64_t request_shutdown(const struct request *request)
+{
+    /* The disks come first, in case whoever reads the output has stopped. */
+    if (!request->caller->wait.is_held) {
+        int error = mount_call_all(FS_UNMOUNT);
+        if (error) {
+            component_log("can't unmount the root disk: error %d", -error);
+        }
+    }
+    return device_drain_all(request->caller);
+}
+
+int64_t request_volume_status(const struct request *request)
+{
+    struct path path;
+    int error = path_find_requested(&path, request);
+    if (error) {
+        return error;
+    }
+    struct fs_statistics statistics = {.block_size = PAGE_BYTES, .name_max = FS_NAME_MAX};
+    if (mount_has_server(path.node.mount)) {
+        struct message message = {.type = FS_STATISTICS};
+        error = (int)mount_call(path.node.mount, &message);
+        statistics = *PAYLOAD_AS(struct fs_statistics, &message.payload);
+    }
+    struct statvfs status;
+    memset(&status, 0, sizeof status);
+    status.f_bsize = statistics.block_size;
+    status.f_frsize = statistics.block_size;
+    status.f_blocks = statistics.blocks;
+    status.f_bfree = statistics.free_blocks;
+    status.f_bavail = statistics.available_blocks;
+    status.f_files = statistics.inodes;
+    status.f_ffree = statistics.free_inodes;
+    status.f_favail = statistics.free_inodes;
+    status.f_fsid = path.node.mount + 1;
+    status.f_namemax = statistics.name_max;
+    return error ? error : buffer_write(request->message->buffers[1], 0, &status, sizeof status);
+}

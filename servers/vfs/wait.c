@@ -1,0 +1,149 @@
+/* A woken process watches nothing, so a queue may be freed as soon as it has been woken. */
+#include "wait.h"
+
+#include "file.h"
+#include "process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static struct wait_queue woken;
+static struct wait_queue timed;
+static uint64_t timer_ns; /* no later than any deadline in `timed`; zero if it is not set */
+
+static void join(struct watch *watch, struct process *process, struct wait_queue *queue)
+{
+    *watch = (struct watch){.process = process, .queue = queue, .previous = queue->last};
+    if (queue->last) {
+        queue->last->next = watch;
+    } else {
+        queue->first = watch;
+    }
+    queue->last = watch;
+}
+
+static void leave(struct watch *watch)
+{
+    if (!watch->queue) {
+        return;
+    }
+    if (watch->previous) {
+        watch->previous->next = watch->next;
+    } else {
+        watch->queue->first = watch->next;
+    }
+    if (watch->next) {
+        watch->next->previous = watch->previous;
+    } else {
+        watch->queue->last = watch->previous;
+    }
+    *watch = (struct watch){.queue = NULL};
+}
+
+static void leave_all(struct wait *wait)
+{
+    while (wait->watch_count > 0) {
+        leave(&wait->watches[--wait->watch_count]);
+    }
+    leave(&wait->schedule);
+}
+
+int wait_reserve(struct process *process, uint32_t count)
+{
+    struct wait *wait = &process->wait;
+    if (count <= wait->watch_capacity) {
+        return 0;
+    }
+    struct watch *watches = calloc(count, sizeof *watches);
+    if (!watches) {
+        return -ENOMEM;
+    }
+    free(wait->watches);
+    wait->watches = watches;
+    wait->watch_capacity = count;
+    return 0;
+}
+
+void wait_watch(struct process *process, struct wait_queue *queue)
+{
+    struct wait *wait = &process->wait;
+    join(&wait->watches[wait->watch_count++], process, queue);
+}
+
+int64_t wait_on(struct process *process, struct wait_queue *queue)
+{
+    int error = wait_reserve(process, 1);
+    if (error) {
+        return error;
+    }
+    wait_watch(process, queue);
+    return REPLY_LATER;
+}
+
+static void arm_timer(uint64_t deadline_ns)
+{
+    if (timer_ns == 0 || deadline_ns < timer_ns) {
+        timer_ns = deadline_ns;
+        kernel_timer_set(deadline_ns);
+    }
+}
+
+void wait_set_deadline(struct process *process, uint64_t deadline_ns)
+{
+    process->wait.deadline_ns = deadline_ns;
+    join(&process->wait.schedule, process, &timed);
+    arm_timer(deadline_ns);
+}
+
+void wait_end(struct process *process)
+{
+    struct wait *wait = &process->wait;
+    leave_all(wait);
+    if (wait->opening) {
+        file_release(wait->opening);
+    }
+    wait->opening = NULL;
+    wait->is_held = false;
+    wait->written = 0;
+    wait->started_ns = 0;
+    wait->lock_owner = ENDPOINT_NONE;
+}
+
+static void wake(struct process *process)
+{
+    leave_all(&process->wait);
+    process->wait.lock_owner = ENDPOINT_NONE;
+    join(&process->wait.schedule, process, &woken);
+}
+
+void wait_wake(struct wait_queue *queue)
+{
+    while (queue->first) {
+        wake(queue->first->process);
+    }
+}
+
+void wait_wake_overdue(void)
+{
+    uint64_t now = kernel_clock();
+    timer_ns = 0;
+    struct watch *next = NULL;
+    for (struct watch *watch = timed.first; watch; watch = next) {
+        next = watch->next;
+        if (watch->process->wait.deadline_ns <= now) {
+            wake(watch->process);
+        } else {
+            arm_timer(watch->process->wait.deadline_ns);
+        }
+    }
+}
+
+struct process *wait_take_woken(void)
+{
+    if (!woken.first) {
+        return NULL;
+    }
+    struct process *process = woken.first->process;
+    leave(woken.first);
+    return process;
+}

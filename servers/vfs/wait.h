@@ -1,0 +1,62 @@
+/*
+ * Requests that must wait. Such a request is kept whole and watches some queues. When one of them
+ * is woken, its handler simply runs again, so a handler must be safe to repeat, and a spare wake-up
+ * is harmless. A process has one call out at most, so it has one record.
+ */
+#ifndef SERVERS_VFS_WAIT_H
+#define SERVERS_VFS_WAIT_H
+
+#include <riffle/component.h>
+#include <stdbool.h>
+
+struct file;
+struct process;
+
+struct wait_queue {
+    struct watch *first;
+    struct watch *last;
+};
+
+/* One process's place in one queue. */
+struct watch {
+    struct process *process;
+    struct wait_queue *queue;
+    struct watch *next;
+    struct watch *previous;
+};
+
+struct wait {
+    bool is_held; /* the caller has had no answer */
+    struct message request;
+    struct watch *watches;
+    uint32_t watch_count;
+    uint32_t watch_capacity;
+    struct watch schedule; /* in the queue of those with a deadline, or of those to run again */
+    uint64_t deadline_ns;
+
+    /* What a handler remembers from one run to the next. */
+    uint32_t written;
+    uint64_t started_ns;
+    struct file *opening;  /* a FIFO that has no partner yet */
+    endpoint_t lock_owner; /* who holds the record lock that it wants */
+};
+
+/* Makes room to watch `count` queues. It must come before the first wait_watch. */
+int wait_reserve(struct process *process, uint32_t count);
+void wait_watch(struct process *process, struct wait_queue *queue);
+
+/* Watches one queue. Returns what the handler should: REPLY_LATER, or -ENOMEM. */
+int64_t wait_on(struct process *process, struct wait_queue *queue);
+
+void wait_set_deadline(struct process *process, uint64_t deadline_ns);
+
+/* Takes the process out of every queue, and forgets the request. */
+void wait_end(struct process *process);
+
+void wait_wake(struct wait_queue *queue);
+void wait_wake_overdue(void);
+
+/* The next process whose handler should run again, or NULL. */
+struct process *wait_take_woken(void);
+
+#endif
