@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+riffle_component(NAME uart SOURCES ${sources})

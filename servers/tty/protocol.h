@@ -1,0 +1,19 @@
+/* What vfs asks of tty beyond the requests of any character device. */
+#ifndef SERVERS_TTY_PROTOCOL_H
+#define SERVERS_TTY_PROTOCOL_H
+
+#include "drivers/character.h"
+
+enum tty_request {
+    TTY_SET_FOREGROUND = CHARACTER_DRAIN + 1, /* tty_foreground */
+    TTY_STOPS_WRITERS,                        /* Returns whether TOSTOP is set */
+};
+
+/* Who gets the terminal's signals. Zeros: nobody. */
+struct tty_foreground {
+    int32_t session;
+    int32_t process_group;
+};
+DECLARE_PAYLOAD(struct tty_foreground, 8);
+
+#endif
