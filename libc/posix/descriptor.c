@@ -1,0 +1,201 @@
+/* Opening, closing and duplicating descriptors, and what fcntl does to them. */
+#include "interruptible.h"
+#include "vfs_client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+static int open_file(int directory, const char *path, int flags, va_list rest)
+{
+    struct message message = {.type = VFS_OPEN};
+    *PAYLOAD_AS(struct vfs_path, &message.payload) = (struct vfs_path){
+        .directory = directory,
+        .flags = (uint32_t)flags,
+        .mode = (flags & O_CREAT) ? va_arg(rest, unsigned) : 0,
+    };
+    if (__vfs_lend_path(&message, 0, path)) {
+        return -1;
+    }
+    return (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &message));
+}
+
+int openat(int directory, const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    int result = open_file(directory, path, flags, rest);
+    va_end(rest);
+    return result;
+}
+
+int open(const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    int result = open_file(AT_FDCWD, path, flags, rest);
+    va_end(rest);
+    return result;
+}
+
+int creat(const char *path, mode_t mode)
+{
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
+}
+
+static int call_on(enum vfs_request type, int64_t descriptor)
+{
+    struct message message = {.type = type};
+    PAYLOAD_AS(struct vfs_descriptor, &message.payload)->descriptor = descriptor;
+    return (int)__vfs_call(&message);
+}
+
+int close(int descriptor)
+{
+    return call_on(VFS_CLOSE, descriptor);
+}
+
+int fsync(int descriptor)
+{
+    return call_on(VFS_SYNC, descriptor);
+}
+
+int fdatasync(int descriptor)
+{
+    return fsync(descriptor);
+}
+
+void sync(void)
+{
+    call_on(VFS_SYNC, VFS_EVERY_FILE);
+}
+
+static int duplicate(int descriptor, int target, int flags)
+{
+    struct message message = {.type = VFS_DUPLICATE};
+    *PAYLOAD_AS(struct vfs_duplicate, &message.payload) = (struct vfs_duplicate){
+        .descriptor = descriptor, .target = target, .flags = (uint32_t)flags};
+    return (int)__vfs_call(&message);
+}
+
+int dup(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD, 0);
+}
+
+int dup2(int descriptor, int target)
+{
+    return duplicate(descriptor, target, 0);
+}
+
+int dup3(int descriptor, int target, int flags)
+{
+    if (descriptor == target || (flags & ~O_CLOEXEC)) {
+        return (int)__vfs_result(-EINVAL);
+    }
+    return duplicate(descriptor, target, flags);
+}
+
+int pipe2(int ends[2], int flags)
+{
+    struct message message = {.type = VFS_PIPE};
+    struct vfs_pipe *arguments = PAYLOAD_AS(struct vfs_pipe, &message.payload);
+    arguments->flags = (uint32_t)flags;
+    if (__vfs_call(&message)) {
+        return -1;
+    }
+    ends[0] = arguments->reader;
+    ends[1] = arguments->writer;
+    return 0;
+}
+
+int pipe(int ends[2])
+{
+    return pipe2(ends, 0);
+}
+
+static int lock_file(int descriptor, int command, struct flock *lock)
+{
+    if (!lock) {
+        return (int)__vfs_result(-EFAULT);
+    }
+    struct message message = {.type = VFS_LOCK};
+    struct vfs_lock *arguments = PAYLOAD_AS(struct vfs_lock, &message.payload);
+    *arguments = (struct vfs_lock){.descriptor = descriptor,
+                                   .command = command,
+                                   .type = lock->l_type,
+                                   .whence = lock->l_whence,
+                                   .start = lock->l_start,
+                                   .length = lock->l_len};
+    int result = (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &message));
+    if (result == 0 && command == F_GETLK) {
+        lock->l_type = (short)arguments->type;
+        if (lock->l_type != F_UNLCK) {
+            lock->l_whence = (short)arguments->whence;
+            lock->l_start = arguments->start;
+            lock->l_len = arguments->length;
+            lock->l_pid = (pid_t)arguments->pid;
+        }
+    }
+    return result;
+}
+
+int fcntl(int descriptor, int command, ...)
+{
+    va_list rest;
+    va_start(rest, command);
+    int result = 0;
+    if (command == F_GETLK || command == F_SETLK || command == F_SETLKW) {
+        result = lock_file(descriptor, command, va_arg(rest, struct flock *));
+    } else {
+        struct message message = {.type = VFS_FILE_CONTROL};
+        *PAYLOAD_AS(struct vfs_control, &message.payload) = (struct vfs_control){
+            .descriptor = descriptor,
+            .command = (uint32_t)command,
+            .value = command == F_GETFD || command == F_GETFL ? 0 : va_arg(rest, int),
+        };
+        result = (int)__vfs_call(&message);
+    }
+    va_end(rest);
+    return result;
+}
+
+int lockf(int descriptor, int command, off_t length)
+{
+    struct flock lock = {
+        .l_type = command == F_ULOCK ? F_UNLCK : F_WRLCK, .l_whence = SEEK_CUR, .l_len = length};
+    switch (command) {
+    case F_LOCK:
+        return lock_file(descriptor, F_SETLKW, &lock);
+    case F_TLOCK:
+    case F_ULOCK:
+        return lock_file(descriptor, F_SETLK, &lock);
+    case F_TEST:
+        if (lock_file(descriptor, F_GETLK, &lock)) {
+            return -1;
+        }
+        return (int)__vfs_result(lock.l_type == F_UNLCK ? 0 : -EACCES);
+    default:
+        return (int)__vfs_result(-EINVAL);
+    }
+}
+
+int flock(int descriptor, int operation)
+{
+    struct flock lock = {.l_whence = SEEK_SET};
+    switch (operation & ~LOCK_NB) {
+    case LOCK_SH:
+        lock.l_type = F_RDLCK;
+        break;
+    case LOCK_EX:
+        lock.l_type = F_WRLCK;
+        break;
+    case LOCK_UN:
+        lock.l_type = F_UNLCK;
+        break;
+    default:
+        return (int)__vfs_result(-EINVAL);
+    }
+    return lock_file(descriptor, (operation & LOCK_NB) ? VFS_FLOCK : VFS_FLOCK_WAIT, &lock);
+}

@@ -1,0 +1,107 @@
+/* Adding, removing and changing the names in directories. */
+#include "vfs_client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int mkdirat(int directory, const char *path, mode_t mode)
+{
+    struct vfs_path arguments = {.directory = directory, .mode = mode};
+    return (int)__vfs_call_on_path(VFS_MAKE_DIRECTORY, arguments, path, VFS_NO_BUFFER);
+}
+
+int mkdir(const char *path, mode_t mode)
+{
+    return mkdirat(AT_FDCWD, path, mode);
+}
+
+int mknodat(int directory, const char *path, mode_t mode, dev_t device)
+{
+    (void)device; /* vfs makes no device nodes */
+    struct vfs_path arguments = {.directory = directory, .mode = mode};
+    return (int)__vfs_call_on_path(VFS_MAKE_NODE, arguments, path, VFS_NO_BUFFER);
+}
+
+int mknod(const char *path, mode_t mode, dev_t device)
+{
+    return mknodat(AT_FDCWD, path, mode, device);
+}
+
+int mkfifoat(int directory, const char *path, mode_t mode)
+{
+    return mknodat(directory, path, mode | S_IFIFO, 0);
+}
+
+int mkfifo(const char *path, mode_t mode)
+{
+    return mkfifoat(AT_FDCWD, path, mode);
+}
+
+int symlinkat(const char *target, int directory, const char *path)
+{
+    if (!target) {
+        return (int)__vfs_result(-EFAULT);
+    }
+    return (int)__vfs_call_on_path(VFS_MAKE_SYMLINK, (struct vfs_path){.directory = directory},
+                                   path, buffer_in(target, strnlen(target, VFS_PATH_SIZE)));
+}
+
+int symlink(const char *target, const char *path)
+{
+    return symlinkat(target, AT_FDCWD, path);
+}
+
+int unlinkat(int directory, const char *path, int flags)
+{
+    struct vfs_path arguments = {.directory = directory, .flags = (uint32_t)flags};
+    return (int)__vfs_call_on_path(VFS_UNLINK, arguments, path, VFS_NO_BUFFER);
+}
+
+int unlink(const char *path)
+{
+    return unlinkat(AT_FDCWD, path, 0);
+}
+
+int rmdir(const char *path)
+{
+    return unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
+}
+
+static int call_on_two(enum vfs_request type, struct vfs_two_paths arguments, const char *old,
+                       const char *new)
+{
+    struct message message = {.type = type};
+    *PAYLOAD_AS(struct vfs_two_paths, &message.payload) = arguments;
+    if (__vfs_lend_path(&message, 0, old) || __vfs_lend_path(&message, 1, new)) {
+        return -1;
+    }
+    return (int)__vfs_call(&message);
+}
+
+int linkat(int old_directory, const char *old, int new_directory, const char *new, int flags)
+{
+    struct vfs_two_paths arguments = {.old = {.directory = old_directory, .flags = (uint32_t)flags},
+                                      .new_directory = new_directory};
+    return call_on_two(VFS_LINK, arguments, old, new);
+}
+
+int link(const char *old, const char *new)
+{
+    return linkat(AT_FDCWD, old, AT_FDCWD, new, 0);
+}
+
+int renameat(int old_directory, const char *old, int new_directory, const char *new)
+{
+    struct vfs_two_paths arguments = {.old = {.directory = old_directory},
+                                      .new_directory = new_directory};
+    return call_on_two(VFS_RENAME, arguments, old, new);
+}
+
+int rename(const char *old, const char *new)
+{
+    return renameat(AT_FDCWD, old, AT_FDCWD, new);
+}

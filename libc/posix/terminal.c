@@ -1,0 +1,132 @@
+/* ioctl, and the terminal calls that are built on it. */
+#include "vfs_client.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+/* Only the command says what its argument points to, if anything. */
+static struct buffer lend_argument(unsigned long command, void *argument)
+{
+    switch (command) {
+    case TCGETS:
+        return buffer_out(argument, sizeof(struct termios));
+    case TCSETS:
+    case TCSETSW:
+    case TCSETSF:
+        return buffer_in(argument, sizeof(struct termios));
+    case TIOCGWINSZ:
+        return buffer_out(argument, sizeof(struct winsize));
+    case TIOCSWINSZ:
+        return buffer_in(argument, sizeof(struct winsize));
+    case TIOCGPGRP:
+    case TIOCGSID:
+    case FIONREAD:
+        return buffer_out(argument, sizeof(int));
+    case TIOCSPGRP:
+    case FIONBIO:
+        return buffer_in(argument, sizeof(int));
+    default:
+        return VFS_NO_BUFFER;
+    }
+}
+
+int ioctl(int descriptor, unsigned long command, ...)
+{
+    va_list rest;
+    va_start(rest, command);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    struct message message = {.type = VFS_DEVICE_CONTROL,
+                              .buffers = {lend_argument(command, argument)}};
+    struct vfs_control *arguments = PAYLOAD_AS(struct vfs_control, &message.payload);
+    *arguments = (struct vfs_control){
+        .descriptor = descriptor,
+        .command = command,
+        .value = message.buffers[0].access ? 0 : (int)(intptr_t)argument,
+    };
+    return (int)__vfs_call_as_job(&message, &arguments->options, SIGTTOU);
+}
+
+int tcgetattr(int descriptor, struct termios *settings)
+{
+    return ioctl(descriptor, TCGETS, settings);
+}
+
+int tcsetattr(int descriptor, int when, const struct termios *settings)
+{
+    switch (when) {
+    case TCSANOW:
+        return ioctl(descriptor, TCSETS, settings);
+    case TCSADRAIN:
+        return ioctl(descriptor, TCSETSW, settings);
+    case TCSAFLUSH:
+        return ioctl(descriptor, TCSETSF, settings);
+    default:
+        return (int)__vfs_result(-EINVAL);
+    }
+}
+
+int tcdrain(int descriptor)
+{
+    return ioctl(descriptor, TCSBRK, 1);
+}
+
+int tcsendbreak(int descriptor, int duration)
+{
+    (void)duration;
+    return ioctl(descriptor, TCSBRK, 0);
+}
+
+int tcflow(int descriptor, int action)
+{
+    return ioctl(descriptor, TCXONC, action);
+}
+
+int tcflush(int descriptor, int queues)
+{
+    return ioctl(descriptor, TCFLSH, queues);
+}
+
+pid_t tcgetpgrp(int descriptor)
+{
+    pid_t group = 0;
+    return ioctl(descriptor, TIOCGPGRP, &group) ? -1 : group;
+}
+
+int tcsetpgrp(int descriptor, pid_t group)
+{
+    return ioctl(descriptor, TIOCSPGRP, &group);
+}
+
+pid_t tcgetsid(int descriptor)
+{
+    pid_t session = 0;
+    return ioctl(descriptor, TIOCGSID, &session) ? -1 : session;
+}
+
+int isatty(int descriptor)
+{
+    struct termios settings;
+    return tcgetattr(descriptor, &settings) == 0;
+}
+
+/* There is one terminal, whichever name opened it. */
+char *ttyname(int descriptor)
+{
+    static char name[] = "/dev/console";
+    return isatty(descriptor) ? name : NULL;
+}
+
+int ttyname_r(int descriptor, char *name, size_t size)
+{
+    const char *found = ttyname(descriptor);
+    if (!found) {
+        return errno;
+    }
+    return strlcpy(name, found, size) < size ? 0 : ERANGE;
+}

@@ -1,0 +1,62 @@
+/* Reading, writing and seeking. */
+#include "vfs_client.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+static ssize_t read_bytes(struct vfs_transfer transfer, void *bytes, size_t size)
+{
+    struct message message = {.type = VFS_READ,
+                              .buffers = {buffer_out(bytes, vfs_limit_size(size))}};
+    struct vfs_transfer *arguments = PAYLOAD_AS(struct vfs_transfer, &message.payload);
+    *arguments = transfer;
+    return __vfs_call_as_job(&message, &arguments->options, SIGTTIN);
+}
+
+static ssize_t write_bytes(struct vfs_transfer transfer, const void *bytes, size_t size)
+{
+    struct message message = {.type = VFS_WRITE,
+                              .buffers = {buffer_in(bytes, vfs_limit_size(size))}};
+    struct vfs_transfer *arguments = PAYLOAD_AS(struct vfs_transfer, &message.payload);
+    *arguments = transfer;
+    ssize_t count = __vfs_call_as_job(&message, &arguments->options, SIGTTOU);
+    if (count >= 0 ? (size_t)count < size : errno == EPIPE || errno == EFBIG) {
+        __vfs_raise_after_write(&message);
+    }
+    return count;
+}
+
+static struct vfs_transfer at(int descriptor, off_t position)
+{
+    return (struct vfs_transfer){
+        .descriptor = descriptor, .options = VFS_POSITIONED, .position = position};
+}
+
+ssize_t read(int descriptor, void *bytes, size_t size)
+{
+    return read_bytes((struct vfs_transfer){.descriptor = descriptor}, bytes, size);
+}
+
+ssize_t write(int descriptor, const void *bytes, size_t size)
+{
+    return write_bytes((struct vfs_transfer){.descriptor = descriptor}, bytes, size);
+}
+
+ssize_t pread(int descriptor, void *bytes, size_t size, off_t position)
+{
+    return read_bytes(at(descriptor, position), bytes, size);
+}
+
+ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t position)
+{
+    return write_bytes(at(descriptor, position), bytes, size);
+}
+
+off_t lseek(int descriptor, off_t offset, int whence)
+{
+    struct message message = {.type = VFS_SEEK};
+    *PAYLOAD_AS(struct vfs_seek, &message.payload) =
+        (struct vfs_seek){.descriptor = descriptor, .whence = whence, .offset = offset};
+    return __vfs_call(&message);
+}
