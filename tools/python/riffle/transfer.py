@@ -116,8 +116,8 @@ class _Receiver:
                 top /= self.source_name
             top.parent.mkdir(parents=True, exist_ok=True)
             return top.resolve() if top.is_dir() or top.is_file() else top
-        folder, _, leaf = name.rpartition(b"/")
-        if folder not in self.folders or leaf in (b"", b".", b".."):
+        folder, slash, leaf = name.rpartition(b"/")
+        if not slash or folder not in self.folders or leaf in (b"", b".", b".."):
             raise ProtocolError(f"an entry outside its folder, {name!r}")
         return self.folders[folder] / os.fsdecode(leaf)
 
