@@ -1,0 +1,138 @@
+/* The contents and attributes of files, with e2fsprogs as the other writer and reader. */
+#include "harness.h"
+
+#define SECOND 1000000000LL
+
+static uint8_t written[12 * MIB];
+static uint8_t read_back[sizeof written];
+
+static void check_reads_what_mke2fs_wrote(void)
+{
+    random_fill(written, sizeof written);
+    CHECK_EQUAL(shell("rm -rf tree; mkdir tree; ln -s big tree/link"), 0);
+    FILE *file = fopen("tree/big", "w");
+    CHECK(file && fwrite(written, sizeof written, 1, file) == 1 && fclose(file) == 0);
+    make_image("-t ext2 -b 4096 -d tree", "32M");
+    fs_boot();
+    uint32_t big = fs_look_up(ROOT, "big");
+    for (size_t offset = 0; offset < sizeof written; offset += 4 * KIB) {
+        CHECK_EQUAL(fs_read(big, offset, read_back + offset, 4 * KIB), 4 * KIB);
+    }
+    CHECK(memcmp(written, read_back, sizeof written) == 0);
+    CHECK(machine.reads < sizeof written / (128 * KIB)); /* it read ahead */
+    CHECK_EQUAL(fs_read(big, sizeof written, read_back, 1), 0);
+
+    uint32_t copy = fs_make(ROOT, "copy", S_IFREG);
+    for (size_t offset = 0; offset < sizeof written; offset += 4 * KIB) {
+        CHECK_EQUAL(fs_write(copy, offset, written + offset, 4 * KIB), 4 * KIB);
+    }
+    fs_finish();
+    CHECK(machine.writes < sizeof written / (128 * KIB)); /* it gathered its writes */
+    CHECK_EQUAL(shell("debugfs -R 'dump copy copy' " IMAGE " && cmp copy tree/big"), 0);
+}
+
+/* One byte on each side of the border of each depth of indirection, and one past 4 GiB. */
+static void check_sparse_file(const char *options, uint64_t block)
+{
+    uint64_t table = block / 4;
+    const uint64_t borders[] = {12 * block, (12 + table) * block, 5 * GIB,
+                                (12 + table + table * table) * block};
+    make_image(options, "8M");
+    fs_boot();
+    uint64_t free_blocks = fs_free_blocks();
+    uint32_t file = fs_make(ROOT, "sparse", S_IFREG);
+    for (size_t i = 0; i < sizeof borders / sizeof borders[0]; i++) {
+        CHECK_EQUAL(fs_write(file, borders[i] - 1, "ab", 2), 2);
+    }
+    CHECK_EQUAL(fs_write(file, INT64_MAX - 1, "a", 1), -EFBIG);
+    CHECK_EQUAL(fs_resize(file, INT64_MAX), -EFBIG);
+    fs_finish();
+    fs_boot();
+    for (size_t i = 0; i < sizeof borders / sizeof borders[0]; i++) {
+        CHECK_EQUAL(fs_read(file, borders[i] - 2, read_back, 3), 3);
+        CHECK(memcmp(read_back, "\0ab", 3) == 0);
+    }
+    CHECK_EQUAL(fs_read(file, GIB, read_back, MIB), MIB);
+    CHECK(read_back[0] == 0 && memcmp(read_back, read_back + 1, MIB - 1) == 0);
+    CHECK_EQUAL(fs_resize(file, 0), 0);
+    CHECK_EQUAL(fs_free_blocks(), free_blocks);
+    fs_finish();
+}
+
+static void check_attributes(void)
+{
+    make_image("-t ext2", "2M");
+    fs_boot();
+    uint32_t file = fs_make(ROOT, "file", S_IFREG);
+    struct fs_change change = {
+        .inode = file,
+        .fields = ~(uint32_t)FS_FIELD_SIZE,
+        .mode = 04751,
+        .user = 70000,
+        .group = 80000,
+        .access_ns = -SECOND / 4,
+        .modify_ns = 4102444800 * SECOND + 123, /* in 2100 */
+    };
+    CHECK_EQUAL(fs_change(change), 0);
+    CHECK(replied.access_ns == change.access_ns && replied.modify_ns == change.modify_ns);
+    CHECK(replied.user == change.user && replied.mode == (S_IFREG | change.mode));
+    struct fs_create node = {.directory = ROOT, .mode = S_IFCHR, .device = 4 << 8 | 64};
+    CHECK(fs_create(node, "node", NULL) > 0 && replied.device == node.device);
+    fs_finish();
+    shell("for name in file node; do TZ=UTC debugfs -R \"stat $name\" " IMAGE "; done");
+    CHECK(output_has("Mode:  04751") && output_has("User: 70000") && output_has("Group: 80000"));
+    CHECK(output_has("Jan  1 00:00:00 2100") && output_has("Dec 31 23:59:59 1969"));
+    CHECK(output_has("number: 04:64"));
+
+    fs_boot();
+    struct fs_transfer append = {.inode = file, .flags = FS_APPEND};
+    CHECK(fs_transfer(FS_WRITE, append, buffer_in("ab", 2)) == 2);
+    CHECK(fs_transfer(FS_WRITE, append, buffer_in("cd", 2)) == 2 && replied.size == 4);
+    CHECK(replied.modify_ns < change.modify_ns && replied.modify_ns == replied.change_ns);
+    CHECK(fs_read(file, 0, read_back, 9) == 4 && replied.access_ns > replied.modify_ns);
+    fs_finish();
+}
+
+static void check_link_targets(void)
+{
+    make_image("-t ext2 -b 1024", "2M");
+    fs_boot();
+    struct fs_create link = {.directory = ROOT, .mode = S_IFLNK | ACCESSPERMS};
+    char target[KIB + 1] = "";
+    const size_t lengths[] = {1, 59, 60, KIB - 1};
+    for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
+        memset(target, 't', lengths[i]);
+        uint32_t inode = fs_create(link, (char[]){(char)('a' + i), '\0'}, target);
+        CHECK_EQUAL(replied.sectors, lengths[i] < 60 ? 0 : 2);
+        CHECK_EQUAL(fs_transfer(FS_READ_LINK, (struct fs_transfer){.inode = inode},
+                                buffer_out(read_back, KIB)),
+                    lengths[i]);
+        CHECK(memcmp(read_back, target, lengths[i]) == 0);
+    }
+    target[KIB - 1] = 't';
+    CHECK_EQUAL(fs_create(link, "long", target), -ENAMETOOLONG);
+    fs_finish();
+}
+
+static void check_extended_attributes_are_freed(void)
+{
+    make_image("-t ext2 -b 1024", "2M");
+    CHECK_EQUAL(shell("printf 'symlink link target\\nea_set link user.a %%0500d\\n' 0 | "
+                      "debugfs -w -f - " IMAGE),
+                0);
+    fs_boot();
+    uint64_t free_blocks = fs_free_blocks();
+    CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "link", 0), 0);
+    CHECK_EQUAL(fs_free_blocks(), free_blocks + 1);
+    fs_finish();
+}
+
+void test_files(void)
+{
+    check_reads_what_mke2fs_wrote();
+    check_sparse_file("-t ext2 -b 1024", KIB);
+    check_sparse_file("-t ext2 -b 4096", 4 * KIB);
+    check_attributes();
+    check_link_targets();
+    check_extended_attributes_are_freed();
+}
