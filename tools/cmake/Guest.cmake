@@ -23,6 +23,9 @@ set(RIFFLE_GUEST_OPTIONS
 
 set(CMAKE_GUEST_LINK_EXECUTABLE
     "\"${RIFFLE_LLD}\" <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
+# CMake would hand that linker the host's C libraries. Host targets get them from clang anyway.
+set(CMAKE_C_IMPLICIT_LINK_LIBRARIES "")
+set(CMAKE_C_IMPLICIT_LINK_DIRECTORIES "")
 
 # riffle_guest_target(TARGET [FREESTANDING])
 # Makes a library or an executable the guest's. FREESTANDING code sees no C library.
