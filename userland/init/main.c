@@ -16,6 +16,9 @@
 static void occupy_standard_descriptors(void)
 {
     int null = open("/dev/null", O_RDWR);
+    if (null < 0) {
+        power_off();
+    }
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
         dup2(null, number);
     }

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from riffle.build import build
 from riffle.errors import STATUS_FAILED, UsageError, say
-from riffle.host import find_tool, install_packages, listed_packages, run_quietly
+from riffle.host import find_tool, install_packages, listed_packages
 from riffle.paths import BUILD, ROOT
 from riffle.virtualenv import python_with_tools
 
@@ -30,10 +31,14 @@ def _sources(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if not path.resolve().is_relative_to(ROOT):
             raise UsageError(f"{path} is outside the checkout")
-    git = [find_tool("git", "git"), "-C", str(ROOT), "ls-files", "-z", "--exclude-standard"]
-    names = run_quietly(*git, "--cached", "--others", "--", *(path.resolve() for path in paths))
-    files = {ROOT / name for name in names.split("\0")}
-    return sorted(file for file in files if file.is_file() and not file.is_relative_to(LIT_TESTS))
+    tops = [path.resolve() for path in paths] or [ROOT]
+    folders = [top for top in ROOT.iterdir() if not top.name.startswith((".", "build"))]
+    files = (file for folder in folders if folder != BUILD for file in folder.rglob("*"))
+    return sorted(
+        file
+        for file in files
+        if any(file.is_relative_to(top) for top in tops) and not file.is_relative_to(LIT_TESTS)
+    )
 
 
 def _passes(*command: str | Path) -> bool:
@@ -57,25 +62,51 @@ def _without_plugins(command: str) -> list[str]:
     return kept
 
 
-def _tidy(files: Sequence[Path]) -> bool:
-    """Check each file once, however many targets compile it, with the headers that it includes."""
+def _compile_commands() -> dict[Path, list[str]]:
+    """Return one command for each file, however many targets compile it."""
     build("sysroot")
-    entries = {
-        entry["file"]: {**entry, "arguments": _without_plugins(entry.pop("command"))}
-        for entry in reversed(json.loads((BUILD / "compile_commands.json").read_text()))
-    }
-    unbuilt = [str(file.relative_to(ROOT)) for file in files if str(file) not in entries]
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    return {Path(entry["file"]): _without_plugins(entry["command"]) for entry in reversed(entries)}
+
+
+def _units(files: Sequence[Path], scratch: Path) -> dict[Path, Path]:
+    """Map each translation unit to check to a source whose command suits it.
+
+    A folder's C++ files become one unit, since LLVM's headers take most of the time.
+    """
+    units = {}
+    for file in sorted(files, key=lambda file: file.suffix != ".cpp"):
+        unit = file
+        if file.suffix == ".cpp":
+            unit = scratch / f"{file.parent.name}.cpp"
+            with unit.open("a") as text:
+                text.write(f'#include "{file}" // NOLINT(bugprone-suspicious-include)\n')
+        units[unit] = file
+    return units
+
+
+def _tidy(files: Sequence[Path]) -> bool:
+    commands = _compile_commands()
+    unbuilt = [str(file.relative_to(ROOT)) for file in files if file not in commands]
     if unbuilt:
         say(f"clang-tidy skips what CMake doesn't compile: {' '.join(unbuilt)}")
-    tidy = find_tool("clang-tidy-19", "clang-tidy-19")
     with (
-        tempfile.TemporaryDirectory(prefix="riffle-lint-") as database,
+        tempfile.TemporaryDirectory(prefix="riffle-lint-") as scratch,
         ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool,
     ):
-        Path(database, "compile_commands.json").write_text(json.dumps(list(entries.values())))
-        built = [file for file in files if str(file) in entries]
-        verdicts = list(pool.map(lambda file: _passes(tidy, "-quiet", "-p", database, file), built))
-    return all(verdicts)
+        shutil.copy(ROOT / ".clang-tidy", scratch)
+        units = _units([file for file in files if file in commands], Path(scratch))
+        database = [
+            {
+                "directory": str(BUILD),
+                "file": str(unit),
+                "arguments": [str(unit) if word == str(file) else word for word in commands[file]],
+            }
+            for unit, file in units.items()
+        ]
+        Path(scratch, "compile_commands.json").write_text(json.dumps(database))
+        tidy = (find_tool("clang-tidy-19", "clang-tidy-19"), "-quiet", "-p", scratch)
+        return all(list(pool.map(lambda unit: _passes(*tidy, unit), units)))
 
 
 def _check_c(files: Sequence[Path], *, fix: bool) -> dict[str, bool]:
