@@ -1,0 +1,1 @@
+riffle_program(NAME ps SOURCES ps.c DESTINATION /bin)
