@@ -12,7 +12,7 @@ static const uint8_t offsets[] = {
     [REG_RDX] = AT(rdx), [REG_RAX] = AT(rax),    [REG_RCX] = AT(rcx), [REG_RSP] = AT(rsp),
     [REG_RIP] = AT(rip), [REG_EFL] = AT(rflags),
 };
-_Static_assert(sizeof offsets * sizeof(greg_t) == sizeof(struct registers), "all are listed");
+_Static_assert(sizeof offsets == sizeof(struct registers) / sizeof(greg_t), "all are listed");
 
 void __signal_save_context(mcontext_t *context, const struct registers *registers)
 {

@@ -109,7 +109,7 @@ uint32_t process_count(void);
 struct process *process_next(const struct process *process);
 
 #define FOR_EACH_PROCESS(name)                                                                     \
-    for (struct process *name = process_next(NULL); (name) != NULL; (name) = process_next(name))
+    for (struct process * (name) = process_next(NULL); (name) != NULL; (name) = process_next(name))
 
 /* Answers its held call. `payload` may be NULL. */
 void process_answer(struct process *process, int64_t result, const struct payload *payload);
