@@ -124,13 +124,6 @@ def _build(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _cc(arguments: list[str]) -> int:
-    """The arguments are the compiler's. The build itself calls this, and must not start another."""
-    if not os.environ.get("RIFFLE_BUILD_DIR_READY") and arguments != ["--help"]:
-        build("sysroot")
-    return int(import_module("riffle.cc").main(arguments))
-
-
 def _open_standard_descriptors() -> None:
     """Were one closed, the next file that we open would be taken for it."""
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= LAST_STANDARD_DESCRIPTOR:
@@ -144,7 +137,7 @@ def main() -> int:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
     if sys.argv[1:2] == ["cc"]:
-        return _cc(sys.argv[2:])
+        return int(import_module("riffle.cc").main(sys.argv[2:]))
     arguments, unknown = _parser().parse_known_args()
     if unknown:
         raise UsageError(f"{unknown[0]}: unknown argument; see `riffle {arguments.command} --help`")

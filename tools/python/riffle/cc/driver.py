@@ -1,10 +1,12 @@
 """`riffle cc`: compiles with clang and links with lld, as `cc` would for the guest."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
 from riffle.cc.command_line import CommandLine, Source, expand_response_files
+from riffle.cc.readiness import make_ready
 from riffle.cc.toolchain import Toolchain
 from riffle.errors import STATUS_FAILED
 
@@ -29,6 +31,8 @@ def _compile_only(toolchain: Toolchain) -> int:
         arguments += source.arguments()
     if command.output is not None:
         arguments += ["-o", command.output]
+    # Python ignores this signal, and clang would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(arguments[0], arguments)
 
 
@@ -65,6 +69,7 @@ def main(words: list[str]) -> int:
         print(HELP, end="")
         return 0
     toolchain = choose_toolchain(expand_response_files(words))
+    make_ready(toolchain.needs)
     if not toolchain.command.links:
         return _compile_only(toolchain)
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
