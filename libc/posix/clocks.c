@@ -58,9 +58,8 @@ static uint64_t read_ns(enum clock_kind kind)
     if (kind != KIND_CPU) {
         return origin_ns(kind) + kernel_clock();
     }
-    struct message message = {.type = PM_USAGE};
-    ipc_call(ENDPOINT_PM, &message);
-    return PAYLOAD_AS(struct pm_usage_reply, &message.payload)->own.cpu_ns;
+    struct message message = {.type = PM_CPU_TIME};
+    return (uint64_t)ipc_call(ENDPOINT_PM, &message);
 }
 
 static struct timespec timespec_from_ns(uint64_t time_ns)
@@ -84,7 +83,7 @@ int clock_getres(clockid_t clock, struct timespec *resolution)
         return __pm_result(-EINVAL);
     }
     if (resolution != NULL) {
-        *resolution = timespec_from_ns(1);
+        *resolution = timespec_from_ns(kind_of(clock) == KIND_CPU ? TICK_NS : 1);
     }
     return 0;
 }

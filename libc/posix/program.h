@@ -11,6 +11,7 @@
 
 #define SECOND_NS      1000000000L
 #define MICROSECOND_NS 1000L
+#define TICK_NS        (SECOND_NS / 100) /* of times(), and how often the kernel samples CPU time */
 
 extern struct pm_startup *__startup;
 

@@ -5,7 +5,6 @@
 #include <sys/times.h>
 
 #define KIBIBYTE 1024
-#define TICK_NS  (SECOND_NS / 100) /* sysconf(_SC_CLK_TCK) is 100 */
 
 _Static_assert(RLIM_INFINITY == PM_UNLIMITED, "limits are passed on as they are");
 

@@ -112,15 +112,15 @@ static int replace_program(struct exec *exec)
     struct credentials credentials = credentials_after_exec(exec);
     fill_startup(&program->startup, process, &credentials);
     int error = stack_create(program, &exec->arguments, process->limits[RLIMIT_STACK].soft);
-    if (error == 0) {
-        resource_measure(process);
-        error = kernel_process_exec(process->endpoint, &program->start);
-    }
     if (error != 0) {
         return error;
     }
-    /* The process must not run while pm waits for vfs to close its files and learn its IDs. */
+    /* The new program must not run before vfs has closed its files and learnt its IDs. */
     kernel_process_stop(process->endpoint);
+    error = kernel_process_exec(process->endpoint, &program->start);
+    if (error != 0) {
+        component_abort("the kernel refused a new program (error %d)", -error);
+    }
     memory_destroy(process->space);
     process->space = program->start.space;
     process->startup_address = program->start.argument;

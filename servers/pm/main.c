@@ -61,6 +61,8 @@ static int64_t serve(struct process *caller, const struct message *request, stru
         return timer_request(caller, REQUEST(pm_timer), REPLY(pm_timer));
     case PM_USAGE:
         return get_usage(caller, REPLY(pm_usage_reply));
+    case PM_CPU_TIME:
+        return (int64_t)resource_cpu_ns(caller);
     case PM_LIMIT:
         return resource_limit(caller, REQUEST(pm_limit), REPLY(pm_limit));
     case PM_LIST:

@@ -25,6 +25,7 @@ enum pm_request {
     PM_BACKGROUND,   /* struct pm_signal_group: stop the caller's group. -EIO if orphaned */
     PM_TIMER,        /* struct pm_timer -> struct pm_timer, as it was */
     PM_USAGE,        /* -> struct pm_usage_reply */
+    PM_CPU_TIME,     /* -> nanoseconds. Unlike PM_USAGE, it counts no pages */
     PM_LIMIT,        /* struct pm_limit -> struct pm_limit, as it was */
     PM_LIST,         /* buffer: room for struct pm_listing -> how many processes there are */
     PM_POWER_OFF,    /* root only */

@@ -65,7 +65,7 @@ static uint64_t resident_pages(const struct process *process)
     return kernel_space_info(process->space, &info) == 0 ? info.mapped_pages : 0;
 }
 
-/* The peak is the largest of these samples: at exec, at exit, and whenever somebody asks. */
+/* The peak is the largest of these samples: at exit, and whenever somebody asks. */
 void resource_measure(struct process *process)
 {
     process->usage.cpu_ns = resource_cpu_ns(process);

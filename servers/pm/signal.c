@@ -167,6 +167,9 @@ int signal_send(struct process *process, const struct pm_signal *signal)
         }
     }
     int error = enqueue(process, signal);
+    /* The process may run meanwhile. It writes its mask and then reads this, so no signal is
+     * missed. */
+    signal_publish(process);
     struct pm_signal_state state = signal_state(process);
     act_on_pending(process, &state);
     return error;

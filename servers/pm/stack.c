@@ -52,10 +52,13 @@ static int write_vectors(const struct process_start *start, const struct argumen
     return error;
 }
 
-static uint64_t stack_size(uint64_t limit, uint64_t used)
+/* A large stack starts on a directory entry, which saves each exec and fork a page table. */
+static uint64_t choose_start(uint64_t end, uint64_t limit, uint64_t used)
 {
     uint64_t size = limit < LARGEST_STACK ? limit : LARGEST_STACK;
-    return page_end(size > used + SMALLEST_STACK ? size : used + SMALLEST_STACK);
+    uint64_t start =
+        page_start(end - (size > used + SMALLEST_STACK ? size : used + SMALLEST_STACK));
+    return size < DIRECTORY_BYTES ? start : start & ~(DIRECTORY_BYTES - 1);
 }
 
 int stack_create(struct program *program, const struct arguments *arguments, uint64_t limit)
@@ -70,7 +73,7 @@ int stack_create(struct program *program, const struct arguments *arguments, uin
     start->argument = (area_end - sizeof program->startup) & ~(STARTUP_ALIGNMENT - 1);
     start->stack =
         (strings_address - vector_words(arguments) * sizeof(uint64_t)) & ~(STACK_ALIGNMENT - 1);
-    uint64_t stack_start = stack_end - stack_size(limit, stack_end - start->stack);
+    uint64_t stack_start = choose_start(stack_end, limit, stack_end - start->stack);
 
     memory_add(&program->changes, SPACE_ZERO, stack_start, stack_end, PAGE_READ | PAGE_WRITE);
     memory_add(&program->changes, SPACE_ZERO, upcall_start, area_end, PAGE_READ | PAGE_WRITE);
