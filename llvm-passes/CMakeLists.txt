@@ -1,8 +1,8 @@
 # The two plugins, in plugins/: RifflePasses.so for opt, clang and lld, and RiffleClang.so for
 # clang. Options.cmake says how the system's builds use them.
 
-set(pass_plugin_folders plugin randomize)
-set(clang_plugin_folders structs)
+set(pass_plugin_folders plugin randomize metadata)
+set(clang_plugin_folders structs heap-types)
 
 riffle_find_tool(RIFFLE_LLVM_CONFIG llvm-config-19 llvm-19-dev)
 execute_process(COMMAND "${RIFFLE_LLVM_CONFIG}" --includedir --version
@@ -47,7 +47,7 @@ function(_riffle_plugin output)
         VERBATIM)
 endfunction()
 
-set(metadata_format_headers "")
+set(metadata_format_headers "${PROJECT_SOURCE_DIR}/libc/migrate/metadata.h")
 set(RIFFLE_PASS_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RifflePasses.so")
 set(RIFFLE_CLANG_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RiffleClang.so")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/plugins")
@@ -60,7 +60,7 @@ file(GLOB plugin_sources CONFIGURE_DEPENDS */*.cpp)
 add_library(plugin_sources OBJECT EXCLUDE_FROM_ALL ${plugin_sources})
 target_compile_options(plugin_sources PRIVATE
     ${plugin_flags} "-idirafter${PROJECT_SOURCE_DIR}/libc/include")
-target_include_directories(plugin_sources PRIVATE .)
+target_include_directories(plugin_sources PRIVATE . "${PROJECT_SOURCE_DIR}")
 
 set(RIFFLE_PLUGIN_TARGETS plugins)
 set(RIFFLE_PLUGIN_FILES "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")

@@ -9,8 +9,14 @@ if(NOT RIFFLE_ASR)
 endif()
 list(REMOVE_ITEM without structs)
 
-set(RIFFLE_METADATA_COMPILE_OPTIONS "")
-set(RIFFLE_METADATA_LINK_OPTIONS "")
+set(side_file "${PROJECT_SOURCE_DIR}/libc/migrate/libc.state")
+list(APPEND RIFFLE_PLUGIN_FILES "${side_file}")
+set(RIFFLE_METADATA_COMPILE_OPTIONS
+    "-fplugin=${RIFFLE_CLANG_PLUGIN}" -fplugin-arg-riffle_heap_types-on
+    "-fplugin-arg-riffle_heap_types-side-file=${side_file}"
+    "-fplugin=${RIFFLE_PASS_PLUGIN}" "-fpass-plugin=${RIFFLE_PASS_PLUGIN}"
+    -mllvm=-riffle-metadata "-mllvm=-riffle-side-file=${side_file}")
+set(RIFFLE_METADATA_LINK_OPTIONS -mllvm -riffle-metadata -mllvm "-riffle-side-file=${side_file}")
 
 # The passes run even when all are left out, to tell the placer so.
 set(RIFFLE_SEEDED_COMPILE_OPTIONS "")

@@ -5,5 +5,5 @@ for source in "$ROOT/llvm-passes/$FOLDER"/*.cpp; do
 done > unity.cpp
 
 # shellcheck disable=SC2086 # $FLAGS is a list of words
-"$CXX" $FLAGS -I"$ROOT/llvm-passes" -idirafter "$ROOT/libc/include" -ffile-prefix-map="$ROOT/=" \
-    -c unity.cpp -o "$PREFIX/unity.o"
+"$CXX" $FLAGS -I"$ROOT/llvm-passes" -I"$ROOT" -idirafter "$ROOT/libc/include" \
+    -ffile-prefix-map="$ROOT/=" -c unity.cpp -o "$PREFIX/unity.o"

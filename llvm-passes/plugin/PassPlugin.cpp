@@ -1,4 +1,5 @@
 // What opt, clang and lld call when they load the pass plugin.
+#include "metadata/Metadata.h"
 #include "randomize/Randomize.h"
 
 #include "llvm/Passes/PassPlugin.h"
@@ -7,6 +8,7 @@ namespace {
 
 void registerPasses(llvm::PassBuilder &builder)
 {
+    riffle::registerMetadataPasses(builder);
     riffle::registerRandomizingPasses(builder);
 }
 

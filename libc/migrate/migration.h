@@ -1,0 +1,95 @@
+/*
+ * One migration in progress. It converts `from` the old instance `to` this one, except while
+ * migrate_verify has turned it around. A failure does not unwind: the first reason is kept, the
+ * work goes on harmlessly, and the entry points look at the reason when they end.
+ */
+#ifndef MIGRATE_MIGRATION_H
+#define MIGRATE_MIGRATION_H
+
+#include "libc/migrate/layout.h"
+#include "libc/migrate/registry.h"
+
+#include <riffle/migrate.h>
+
+/* The root's first word stays as it is in every version. */
+struct RIFFLE_PINNED root {
+    const struct metadata *metadata;
+    const struct registry *registry;
+};
+
+/* An object, in both instances. */
+struct pair {
+    uint64_t from;
+    uint64_t to;
+    uint32_t from_size;
+    uint32_t to_size;
+    uint16_t type;
+    uint16_t name; /* zero for the heap */
+    uint16_t alignment;
+    bool is_copied; /* or else it is only pointed to */
+};
+
+struct pairs {
+    struct pair *items;
+    struct pair *spare; /* as many again, for sorting */
+    size_t count;
+    size_t capacity;
+};
+
+struct bulk_pair {
+    uint64_t from;
+    uint64_t to;
+    uint64_t size;
+};
+
+struct migration {
+    struct layout from;
+    struct layout to;
+    const struct registry *old_registry;
+    uint32_t *block_sizes; /* by type: its size if copying its bytes converts it, or else zero */
+    struct pairs image;    /* variables, constants and functions, sorted by `from` */
+    struct pairs heap;     /* sorted too, by the time that pointers are converted */
+    struct bulk_pair bulk[BULK_REGIONS];
+    size_t bulk_count;
+    const struct pair *current; /* the object being converted */
+    uint16_t current_member;    /* a name */
+    struct move_statistics statistics;
+    struct random random;
+    char reason[MOVE_REASON_SIZE];
+};
+
+extern struct migration migration;
+
+/* migrate.c */
+void migration_fail(const char *problem); /* of the current object, if there is one */
+enum migrate_result migration_result(void);
+void migration_discard(void *memory, size_t size); /* wipes and frees */
+
+/* pairs.c */
+bool pairs_allocate(struct pairs *pairs, size_t capacity);
+void pairs_release(struct pairs *pairs);
+void pairs_sort(struct pairs *pairs);
+const struct pair *pairs_find(const struct pairs *pairs, uint64_t address);
+
+/* image.c */
+void image_pair(void);
+
+/* reallocate.c */
+void reallocate_prepare(void);
+bool reallocate_all(void);
+
+/* convert.c */
+void convert_prepare(void);
+void convert_objects(const struct pairs *pairs);
+
+/* Applies `action` to the runs of elements that make up an object. */
+typedef void element_action(unsigned type, size_t count, const uint8_t *from, uint8_t *to);
+void object_walk(const struct pair *pair, element_action *action);
+
+/* pointer.c */
+uint64_t pointer_convert(uint64_t value);
+
+/* rehearse.c */
+void rehearse(void);
+
+#endif

@@ -1,0 +1,77 @@
+/* Tables of paired objects, in which an address is looked up by binary search. */
+#include "libc/migrate/migration.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool pairs_allocate(struct pairs *pairs, size_t capacity)
+{
+    pairs_release(pairs);
+    pairs->items = malloc(2 * capacity * sizeof *pairs->items);
+    if (pairs->items == NULL) {
+        migration_fail("no memory for the tables of objects");
+        return false;
+    }
+    /* Takes the page faults now, and not during the pause. */
+    memset(pairs->items, 0, 2 * capacity * sizeof *pairs->items);
+    pairs->spare = pairs->items + capacity;
+    pairs->capacity = capacity;
+    return true;
+}
+
+void pairs_release(struct pairs *pairs)
+{
+    struct pair *memory = pairs->items < pairs->spare ? pairs->items : pairs->spare;
+
+    migration_discard(memory, 2 * pairs->capacity * sizeof *memory);
+    *pairs = (struct pairs){0};
+}
+
+/* Merges the sorted runs [left, middle) and [middle, end). */
+static void merge(const struct pair *left, const struct pair *middle, const struct pair *end,
+                  struct pair *output)
+{
+    const struct pair *right = middle;
+
+    while (left < middle || right < end) {
+        bool takes_left = right == end || (left < middle && left->from <= right->from);
+
+        *output++ = takes_left ? *left++ : *right++;
+    }
+}
+
+void pairs_sort(struct pairs *pairs)
+{
+    size_t count = pairs->count;
+
+    for (size_t run = 1; run < count; run *= 2) {
+        struct pair *input = pairs->items;
+
+        for (size_t start = 0; start < count; start += 2 * run) {
+            size_t middle = start + run < count ? start + run : count;
+            size_t end = middle + run < count ? middle + run : count;
+
+            merge(input + start, input + middle, input + end, pairs->spare + start);
+        }
+        pairs->items = pairs->spare;
+        pairs->spare = input;
+    }
+}
+
+/* The address just past an object counts as that object's, for no other starts there. */
+const struct pair *pairs_find(const struct pairs *pairs, uint64_t address)
+{
+    const struct pair *pair = pairs->items;
+    size_t count = pairs->count;
+
+    if (count == 0 || address < pair->from) {
+        return NULL;
+    }
+    while (count > 1) {
+        size_t half = count / 2;
+
+        pair += pair[half].from <= address ? half : 0;
+        count -= half;
+    }
+    return address - pair->from <= pair->from_size ? pair : NULL;
+}

@@ -1,0 +1,276 @@
+// Turns C types into the metadata's, and refuses those whose pointers can't all be found.
+#include "TypeTable.h"
+
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+using namespace llvm::dwarf;
+
+namespace riffle {
+
+constexpr uint64_t pointerSize = 8;
+constexpr uint64_t widestSelector = 32;
+
+TypeTable::TypeTable(const Program &program) : program(program)
+{
+    if (const NamedMDNode *holders = program.module.getNamedMetadata(addressHoldersName)) {
+        for (const MDNode *holder : holders->operands()) {
+            addressHolders.insert(cast<MDString>(holder->getOperand(0))->getString());
+        }
+    }
+    intern({TYPE_BYTES, 1});
+}
+
+unsigned TypeTable::refuse(const TypeUse &use, const Twine &problem)
+{
+    if (refusals.insert((use.place + problem).str()).second) {
+        program.refuse(use.place, "can't migrate '" + use.path + "': " + problem);
+    }
+    return TYPE_INDEX_BYTE;
+}
+
+// `identity` tells apart types that have one shape, but may be laid out differently.
+unsigned TypeTable::intern(StateType type, StringRef identity)
+{
+    std::string shape;
+    raw_string_ostream text(shape);
+
+    text << identity << ' ' << type.kind << ' ' << type.value << ' ' << type.selector << ' '
+         << (type.kind == TYPE_BYTES ? type.size : table[type.inner].shape);
+    for (const StateMember &member : type.members) {
+        text << ' ' << member.name << ' ' << table[member.type].shape;
+    }
+    type.shape = xxh3_64bits(shape);
+
+    auto [entry, isNew] = indexByShape.try_emplace(type.shape, table.size());
+    if (isNew) {
+        table.push_back(std::move(type));
+        return entry->second;
+    }
+    const StateType &known = table[entry->second];
+    auto isSamePlace = [](const auto &one, const auto &other) {
+        return one.bitOffset == other.bitOffset;
+    };
+    if (type.kind == TYPE_STRUCT &&
+        (known.size != type.size || !std::equal(type.members.begin(), type.members.end(),
+                                                known.members.begin(), isSamePlace))) {
+        refuse({identity.str(), type.name, "", true}, "two files lay it out differently");
+    }
+    return entry->second;
+}
+
+unsigned TypeTable::addScalar(const BareType &type, const TypeUse &use)
+{
+    const Annotations &said = type.annotations;
+
+    if (!said.opaque && (said.pointer || type.tag() == DW_TAG_pointer_type)) {
+        return type.size() == pointerSize ? intern({TYPE_POINTER, pointerSize})
+                                          : refuse(use, "RIFFLE_POINTER needs a 64-bit integer");
+    }
+    if (!said.opaque && use.isCopied && addressHolders.contains(use.holder)) {
+        return refuse(use, "an address is stored in this integer; mark it RIFFLE_POINTER, or "
+                           "RIFFLE_OPAQUE if the address is not this component's");
+    }
+    return intern({TYPE_BYTES, type.size()});
+}
+
+// In an array, plain elements are no more than their bytes.
+unsigned TypeTable::addElement(const BareType &type, const TypeUse &use)
+{
+    unsigned index = add(type.element(), use);
+
+    return table[index].kind == TYPE_BYTES || type.element().size() == 0 ? TYPE_INDEX_BYTE : index;
+}
+
+unsigned TypeTable::addUnion(const BareType &type, const TypeUse &use)
+{
+    auto isPointer = [](const DIDerivedType *member) {
+        return BareType(member->getBaseType()).tag() == DW_TAG_pointer_type;
+    };
+
+    if (holdsRandomizedStruct(type)) {
+        return refuse(use, "this union holds a randomized struct; mark that RIFFLE_PINNED, or "
+                           "the union's members RIFFLE_WHEN");
+    }
+    if (!use.isCopied || !holdsPointer(type)) {
+        return intern({TYPE_BYTES, type.size()});
+    }
+    if (type.size() == pointerSize &&
+        (type.annotations.pointer || all_of(membersOf(type.composite()), isPointer))) {
+        return intern({TYPE_POINTER, pointerSize});
+    }
+    return refuse(use, "this union may hold a pointer; put it in a struct and mark its members "
+                       "RIFFLE_WHEN, or mark it RIFFLE_OPAQUE");
+}
+
+std::optional<int64_t> TypeTable::evaluate(StringRef text) const
+{
+    int64_t number = 0;
+    if (!text.trim("()").rtrim("uUlL").getAsInteger(0, number)) {
+        return number;
+    }
+    std::optional<int64_t> found;
+    for (const DICompileUnit *unit : program.module.debug_compile_units()) {
+        for (const DICompositeType *enumeration : unit->getEnumTypes()) {
+            for (const DINode *node : enumeration->getElements()) {
+                const auto *enumerator = cast<DIEnumerator>(node);
+                if (enumerator->getName() != text) {
+                    continue;
+                }
+                number = enumerator->getValue().getSExtValue();
+                if (found.value_or(number) != number) {
+                    return std::nullopt;
+                }
+                found = number;
+            }
+        }
+    }
+    return found;
+}
+
+unsigned TypeTable::addArm(const StateType &record, const Annotations::Case &when, unsigned inner,
+                           const TypeUse &use)
+{
+    auto selector = find_if(
+        record.members, [&](const StateMember &member) { return member.name == when.selector; });
+    uint64_t width = 0;
+    if (selector != record.members.end()) {
+        const StateType &type = table[selector->type];
+        width = type.kind == TYPE_BYTES ? type.size * CHAR_BIT : 0;
+        width = type.kind == TYPE_BITS ? type.value : width;
+    }
+    if (width == 0 || width > widestSelector) {
+        return refuse(use, "'" + when.selector +
+                               "' must be an integer of at most 32 bits in the enclosing struct");
+    }
+    std::optional<int64_t> value = evaluate(when.value);
+    if (!value) {
+        return refuse(use, "'" + when.value + "' is neither a number nor one known enumerator");
+    }
+    return intern({TYPE_ARM, table[inner].size, uint32_t(*value & maxUIntN(width)), inner,
+                   unsigned(selector - record.members.begin())});
+}
+
+static TypeUse useOf(const DICompositeType &record, const DIDerivedType &member,
+                     const TypeUse &outer)
+{
+    StringRef name = member.getName();
+
+    return {placeOf(&member), name.empty() ? outer.path : (outer.path + "." + name).str(),
+            (record.getName() + "." + name).str(), outer.isCopied};
+}
+
+bool TypeTable::isTagged(const BareType &type) const
+{
+    return type.tag() == DW_TAG_union_type && !type.annotations.instance &&
+           any_of(membersOf(type.composite()), [&](const DIDerivedType *arm) {
+               return !program.annotationsOf(type.composite(), *arm).cases.empty();
+           });
+}
+
+// The members of a tagged union become members of the struct around it, one for each value.
+void TypeTable::addArms(StateType &record, const DIDerivedType &member, const BareType &type,
+                        const TypeUse &use)
+{
+    for (const DIDerivedType *arm : membersOf(type.composite())) {
+        Annotations said = program.annotationsOf(type.composite(), *arm);
+        TypeUse armUse = useOf(type.composite(), *arm, use);
+
+        if (said.cases.empty() || arm->isBitField()) {
+            refuse(armUse, "each member of a tagged union needs RIFFLE_WHEN, and no bit-field");
+            continue;
+        }
+        unsigned inner = addMember(*arm, BareType(arm->getBaseType(), said), armUse);
+        for (const Annotations::Case &when : said.cases) {
+            unsigned index = addArm(record, when, inner, armUse);
+            record.members.push_back({member.getOffsetInBits(), index, arm->getName().str()});
+        }
+    }
+}
+
+unsigned TypeTable::addMember(const DIDerivedType &member, const BareType &type, const TypeUse &use)
+{
+    if (type.annotations.instance) {
+        return intern({TYPE_INSTANCE, member.isBitField() ? 1 : type.size()},
+                      use.place + use.holder);
+    }
+    if (member.isBitField()) {
+        return intern({TYPE_BITS, 0, uint32_t(member.getSizeInBits())});
+    }
+    if (type.size() == 0) {
+        return intern({TYPE_FLEXIBLE, 0, 0, addElement(type, use)});
+    }
+    if (endsInFlexibleArray(type) && use.isCopied) {
+        return refuse(use, "a struct with a flexible array can't be a member of another");
+    }
+    return add(type, use);
+}
+
+unsigned TypeTable::addStruct(const BareType &type, const TypeUse &use)
+{
+    const DICompositeType &source = type.composite();
+    StateType record{TYPE_STRUCT, type.size()};
+    record.name = source.getName().empty() ? type.alias : source.getName();
+    if (record.name.empty()) {
+        record.name = use.path;
+    }
+
+    auto members = membersOf(source);
+    auto typeOf = [&](const DIDerivedType *member) {
+        Annotations said = program.annotationsOf(source, *member);
+        said.opaque |= type.annotations.opaque;
+        return BareType(member->getBaseType(), said);
+    };
+    auto append = [&](const DIDerivedType *member) {
+        unsigned index = addMember(*member, typeOf(member), useOf(source, *member, use));
+        StringRef name = member->getName().empty() ? "(anonymous)" : member->getName();
+        record.members.push_back({member->getOffsetInBits(), index, name.str()});
+    };
+    // Arms follow the members that could select them, and a flexible array comes last.
+    for (const DIDerivedType *member : members) {
+        if (typeOf(member).size() != 0 && !isTagged(typeOf(member))) {
+            append(member);
+        }
+    }
+    for (const DIDerivedType *member : members) {
+        if (isTagged(typeOf(member))) {
+            addArms(record, *member, typeOf(member), useOf(source, *member, use));
+        }
+    }
+    if (endsInFlexibleArray(type)) {
+        append(members.back());
+    }
+    StringRef file = sys::path::filename(source.getFilename());
+    return intern(std::move(record),
+                  (file + ":" + Twine(source.getLine()) + ":" + source.getName()).str());
+}
+
+unsigned TypeTable::add(const BareType &type, const TypeUse &use)
+{
+    if (type.type->isForwardDecl()) {
+        return refuse(use, "its type is incomplete here");
+    }
+    switch (type.tag()) {
+    case DW_TAG_structure_type:
+        return addStruct(type, use);
+    case DW_TAG_union_type:
+        return addUnion(type, use);
+    case DW_TAG_array_type: {
+        unsigned inner = addElement(type, use);
+        return intern({TYPE_ARRAY, type.size(), uint32_t(type.size() / table[inner].size), inner});
+    }
+    default:
+        return addScalar(type, use);
+    }
+}
+
+unsigned TypeTable::addObject(const BareType &type, const TypeUse &use)
+{
+    bool isArrayOfHeaders = type.tag() == DW_TAG_array_type && endsInFlexibleArray(type.element());
+
+    return isArrayOfHeaders ? add(type, use) : addElement(type, use);
+}
+
+} // namespace riffle

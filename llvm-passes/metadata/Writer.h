@@ -1,0 +1,24 @@
+#ifndef RIFFLE_METADATA_WRITER_H
+#define RIFFLE_METADATA_WRITER_H
+
+#include "TypeTable.h"
+
+namespace riffle {
+
+inline constexpr llvm::StringLiteral metadataSymbol = "riffle_metadata";
+
+struct StateObject {
+    llvm::GlobalObject *global;
+    uint32_t id;
+    uint64_t size;
+    unsigned type;
+    std::string name;
+};
+
+// Defines riffle_metadata, in the format of libc/migrate/metadata.h. The lists are sorted by ID.
+void writeMetadata(const Program &program, const TypeTable &types,
+                   llvm::ArrayRef<StateObject> variables, llvm::ArrayRef<StateObject> targets);
+
+} // namespace riffle
+
+#endif

@@ -1,0 +1,51 @@
+/*
+ * State that is hard to migrate. The same cases move between two builds on the host, and inside
+ * a component in the guest. Each has a function that makes its state and one that checks it.
+ */
+#ifndef TEST_MIGRATE_CASES_H
+#define TEST_MIGRATE_CASES_H
+
+#include <stddef.h>
+
+#define CASES_BULK_BYTES 8192
+#define CASES_DANGLING   2 /* pointers that the first move finds dangling */
+
+/* A check returns NULL, or the condition that did not hold. */
+#define CHECK(condition)                                                                           \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            return #condition;                                                                     \
+        }                                                                                          \
+    } while (0)
+
+void pointers_make(char *bulk);
+const char *pointers_check(void);
+
+void shapes_make(void);
+const char *shapes_check(void);
+
+void annotated_make(void);
+const char *annotated_check(void);
+
+/* A list of nodes with names of many lengths, which grows and shrinks between moves. */
+void list_resize(size_t length);
+const char *list_check(void);
+
+static inline void cases_make(char *bulk)
+{
+    pointers_make(bulk);
+    shapes_make();
+    annotated_make();
+}
+
+/* For an instance that has come about by a move. */
+static inline const char *cases_check(void)
+{
+    const char *failure = pointers_check();
+
+    failure = failure != NULL ? failure : shapes_check();
+    failure = failure != NULL ? failure : annotated_check();
+    return failure != NULL ? failure : list_check();
+}
+
+#endif
