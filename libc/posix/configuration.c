@@ -87,31 +87,27 @@ long sysconf(int name)
 /* Every file system has the same limits. */
 static long file_limit(int name)
 {
-    switch (name) {
-    case _PC_LINK_MAX:
-        return EXT2_LINK_MAX;
-    case _PC_MAX_CANON:
-        return MAX_CANON;
-    case _PC_MAX_INPUT:
-        return MAX_INPUT;
-    case _PC_NAME_MAX:
-        return NAME_MAX;
-    case _PC_PATH_MAX:
-        return PATH_MAX;
-    case _PC_PIPE_BUF:
-        return PIPE_BUF;
-    case _PC_FILESIZEBITS:
-        return FILE_SIZE_BITS;
-    case _PC_VDISABLE:
-        return _POSIX_VDISABLE;
-    case _PC_2_SYMLINKS:
-    case _PC_CHOWN_RESTRICTED:
-    case _PC_NO_TRUNC:
-        return 1;
-    default:
+    static const int limits[] = {
+        [_PC_2_SYMLINKS] = 1,
+        [_PC_ASYNC_IO] = -1,
+        [_PC_CHOWN_RESTRICTED] = _POSIX_CHOWN_RESTRICTED,
+        [_PC_FILESIZEBITS] = FILE_SIZE_BITS,
+        [_PC_LINK_MAX] = EXT2_LINK_MAX,
+        [_PC_MAX_CANON] = MAX_CANON,
+        [_PC_MAX_INPUT] = MAX_INPUT,
+        [_PC_NAME_MAX] = NAME_MAX,
+        [_PC_NO_TRUNC] = _POSIX_NO_TRUNC,
+        [_PC_PATH_MAX] = PATH_MAX,
+        [_PC_PIPE_BUF] = PIPE_BUF,
+        [_PC_PRIO_IO] = -1,
+        [_PC_SYNC_IO] = -1,
+        [_PC_VDISABLE] = _POSIX_VDISABLE,
+    };
+    if ((size_t)name >= sizeof limits / sizeof *limits) {
         errno = EINVAL;
         return -1;
     }
+    return limits[name];
 }
 
 long pathconf(const char *path, int name)

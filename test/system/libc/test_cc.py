@@ -31,7 +31,7 @@ def project(tmp_path):
 
 def build_with_cc(folder, command):
     """Build tools split CC at spaces, so it is found through PATH."""
-    path = f"{os.path.dirname(RIFFLE)}:{os.environ['PATH']}"
+    path = f"{RIFFLE.parent}:{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "CC": "riffle cc"}
     subprocess.run(["sh", "-ec", command], cwd=folder, env=environment, check=True)
 

@@ -85,7 +85,9 @@ TEST(block_routines_stay_inside_their_arguments)
 
 TEST(memcmp_orders_by_the_first_unsigned_byte_that_differs)
 {
-    enum { SIZE = 27 };
+    enum {
+        SIZE = 27
+    };
     for (int place = 0; place < SIZE - 1; place++) {
         unsigned char low[SIZE] = {0};
         unsigned char high[SIZE] = {0};

@@ -38,7 +38,8 @@ TEST(groups_list_their_members_and_damaged_lines_are_skipped)
 {
     CHECK_EQUAL(system("cp -p /etc/group group"), 0);
     CHECK_EQUAL(atexit(restore_groups), 0);
-    CHECK_EQUAL(system("printf 'empty:x::user\\nshort:x:7\\nlab:x:500:ada,user\\n' >>/etc/group"), 0);
+    CHECK_EQUAL(system("printf 'empty:x::user\\nshort:x:7\\nlab:x:500:ada,user\\n' >>/etc/group"),
+                0);
     CHECK(getgrnam("empty") == NULL && getgrnam("short") == NULL);
 
     const struct group *lab = getgrgid(500);
@@ -91,7 +92,10 @@ TEST(temporary_names_are_fresh_and_private)
 
 TEST(a_stream_seeks_and_reads_back_what_it_wrote)
 {
-    enum { LINES = 5000, LINE_SIZE = 6 };
+    enum {
+        LINES = 5000,
+        LINE_SIZE = 6
+    };
     FILE *file = tmpfile();
     CHECK(file != NULL);
     for (int number = 0; number < LINES; number++) {

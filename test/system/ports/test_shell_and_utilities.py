@@ -44,7 +44,8 @@ UTILITY_SCRIPTS = {
     "files": """
         mkdir -p a/b/c; cp words a/b/f; ln a/b/f a/hard; ln -s b/f a/soft; chmod 640 a/hard
         cp -a a d; mv d/b d/e; rm -r a; find d | sort; stat -c '%s %h %a %F' d/hard; ls -F d
-        readlink d/soft; find d -type f -size +1 | sort; dd if=d/hard bs=3 skip=2 count=4 2>/dev/null
+        readlink d/soft; find d -type f -size +1 | sort
+        dd if=d/hard bs=3 skip=2 count=4 2>/dev/null
         truncate -s 5 d/hard; cat d/e/f; test -L d/soft -a ! -e d/soft && echo dangling
     """,
     "archives": """
@@ -53,7 +54,8 @@ UTILITY_SCRIPTS = {
     """,
     "time": """
         date -u -d @4118068800 '+%F %T %a %j'; TZ=UTC touch -d '2001-02-03 04:05:06' file
-        stat -c %Y file; timeout 0.1 sleep 60 2>/dev/null || echo stopped; env -i A=b /bin/sh -c 'echo $A'
+        stat -c %Y file; timeout 0.1 sleep 60 2>/dev/null || echo stopped
+        env -i A=b /bin/sh -c 'echo $A'
     """,
 }
 SCRIPTS = SHELL_SCRIPTS | UTILITY_SCRIPTS
