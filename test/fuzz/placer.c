@@ -1,0 +1,60 @@
+/*
+ * A libFuzzer target. Whatever the file, the placer must refuse it with a reason, or else emit it
+ * without touching a byte beyond the file, the scratch memory and each segment.
+ */
+#include <assert.h>
+#include <riffle/error.h>
+#include <riffle/layout.h>
+#include <riffle/placer.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WINDOW_BYTES (16UL << 20) /* keeps each run short */
+
+static void use_plan(const struct placer *placer)
+{
+    uint64_t end = IMAGE_START;
+    struct placer_symbol symbol;
+
+    for (unsigned i = 0; i < placer->segment_count; i++) {
+        const struct placer_segment *segment = &placer->segments[i];
+        assert(segment->address > end);
+        assert((segment->access & PLACER_WRITE) == 0 || (segment->access & PLACER_EXECUTE) == 0);
+        end = segment->address + segment->size;
+        if (!segment->is_zero) {
+            void *memory = malloc(segment->size);
+            placer_emit(placer, i, memory);
+            free(memory);
+        }
+    }
+    assert(end <= IMAGE_START + WINDOW_BYTES);
+    for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
+        assert(strlen(symbol.name) < placer->file_size);
+        assert(symbol.body >= IMAGE_START && symbol.body + symbol.size <= end);
+    }
+    placer_function_at(placer, placer->entry, &symbol);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *file, size_t size)
+{
+    struct placer_request request = {
+        .seed = {(uint8_t)size},
+        .window_start = IMAGE_START,
+        .window_end = IMAGE_START + WINDOW_BYTES,
+    };
+    struct placer placer;
+    void *scratch = NULL;
+
+    int error = placer_open(&placer, file, size);
+    if (error == 0) {
+        scratch = malloc(placer.scratch_size);
+        error = placer_plan(&placer, &request, scratch);
+    }
+    if (error == 0) {
+        use_plan(&placer);
+    } else {
+        assert((error == -ENOEXEC || error == -ENOMEM) && placer.error != NULL);
+    }
+    free(scratch);
+    return 0;
+}

@@ -1,0 +1,20 @@
+file(GLOB placer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libc/placer/*.c")
+list(APPEND placer_sources "${PROJECT_SOURCE_DIR}/libc/base/random.c")
+
+add_library(placer_sample OBJECT sample.c)
+riffle_guest_target(placer_sample FREESTANDING)
+target_compile_options(placer_sample PRIVATE -g0)
+set(sample "$<TARGET_OBJECTS:placer_sample>")
+
+foreach(name placement refusal)
+    riffle_unit_test(NAME placer_${name} SOURCES ${name}.c ${placer_sources}
+                     OPTIONS "-DSAMPLE=\"${sample}\"")
+    add_dependencies(unit_placer_${name} placer_sample)
+endforeach()
+
+# A short, seeded run. docs/randomization.md shows how to make a long one.
+riffle_unit_test(NAME placer_fuzz SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources}
+                 OPTIONS -fsanitize=fuzzer
+                 ARGUMENTS -seed=1 -runs=30000 -verbosity=0 "-seed_inputs=${sample}")
+target_link_options(unit_placer_fuzz PRIVATE -fsanitize=fuzzer)
+add_dependencies(unit_placer_fuzz placer_sample)
