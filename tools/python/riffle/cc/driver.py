@@ -5,10 +5,12 @@ import signal
 import tempfile
 from pathlib import Path
 
+from riffle.cc import asr_options
+from riffle.cc.asr import AsrToolchain
 from riffle.cc.command_line import CommandLine, Source, expand_response_files
 from riffle.cc.readiness import make_ready
 from riffle.cc.toolchain import Toolchain
-from riffle.errors import STATUS_FAILED
+from riffle.errors import STATUS_FAILED, UsageError
 
 HELP = """\
 usage: riffle cc [OPTION...] FILE...
@@ -20,7 +22,8 @@ options of clang and cc, so it works as CC= for make, configure and CMake. See d
 
 def choose_toolchain(words: list[str]) -> Toolchain:
     """Take Riffle's own options out of the words, and return the toolchain that they ask for."""
-    return Toolchain(CommandLine(words))
+    asr, words = asr_options.take_asr_options(words)
+    return AsrToolchain(CommandLine(words), asr) if asr else Toolchain(CommandLine(words))
 
 
 def _compile_only(toolchain: Toolchain) -> int:
@@ -34,6 +37,18 @@ def _compile_only(toolchain: Toolchain) -> int:
     # Python ignores this signal, and clang would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(arguments[0], arguments)
+
+
+def _compile_each(toolchain: Toolchain) -> int:
+    """Do what -c asks, where one run of clang can't."""
+    command = toolchain.command
+    if command.output is not None and len(command.sources) > 1:
+        raise UsageError("-o with -c takes only one source file")
+    statuses = [
+        toolchain.compile(toolchain.compiler(), it, command.output or f"{Path(it.path).stem}.o")
+        for it in command.sources
+    ]
+    return STATUS_FAILED if any(statuses) else 0
 
 
 def _dependency_options(command: CommandLine, output: str) -> list[str]:
@@ -55,7 +70,7 @@ def _compile_and_link(toolchain: Toolchain, scratch: Path) -> int:
     for number, item in enumerate(command.link_line):
         if isinstance(item, Source):
             target = str(scratch / f"{Path(item.path).stem}-{number}.o")
-            failed |= toolchain.run([*compiler, *item.arguments(), "-o", target]) != 0
+            failed |= toolchain.compile(compiler, item, target) != 0
             link_line.append(target)
         else:
             link_line.append(item)
@@ -66,10 +81,12 @@ def _compile_and_link(toolchain: Toolchain, scratch: Path) -> int:
 
 def main(words: list[str]) -> int:
     if words == ["--help"]:
-        print(HELP, end="")
+        print(HELP + asr_options.HELP, end="")
         return 0
     toolchain = choose_toolchain(expand_response_files(words))
     make_ready(toolchain.needs)
+    if toolchain.compiles_in_steps:
+        return _compile_each(toolchain)
     if not toolchain.command.links:
         return _compile_only(toolchain)
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from riffle.cc.command_line import CommandLine
+from riffle.cc.command_line import CommandLine, Source
 from riffle.host import find_tool
 from riffle.paths import BUILD
 
@@ -22,6 +22,8 @@ class Toolchain:
 
     # The build's targets that these steps use, each with a file that shows it was built.
     needs: Sequence[tuple[str, Path]] = (("sysroot", LIBC),)
+    # Whether -c must go through `compile`.
+    compiles_in_steps = False
 
     def __init__(self, command: CommandLine) -> None:
         self.command = command
@@ -30,6 +32,9 @@ class Toolchain:
         """Return the command that compiles, less its inputs and output."""
         clang = find_tool("clang-19", "clang-19")
         return [clang, f"--config={SYSROOT / 'guest.cfg'}", *self.command.compiler_options]
+
+    def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
+        return self.run([*compiler, *source.arguments(), "-o", target])
 
     def libraries(self) -> list[str]:
         """Return what follows the user's own objects and libraries."""

@@ -1,0 +1,157 @@
+"""`riffle cc --asr`: a relocatable program, which the loader places afresh at each exec.
+
+The program and the C library are optimized as one, and the passes run on the result. A relocatable
+link then adds what exists only as native code.
+"""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from riffle.cc.asr_options import AsrOptions
+from riffle.cc.asr_structs import (
+    CLANG_PLUGIN,
+    SOURCE_SECTION,
+    pack_source,
+    rebuild_with_layouts,
+    without_dependency_options,
+)
+from riffle.cc.command_line import STOP_EARLY, CommandLine, Source
+from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
+from riffle.cc.toolchain import LIBC, Toolchain
+from riffle.errors import STATUS_FAILED, UsageError, say
+from riffle.host import find_tool, run_quietly
+from riffle.paths import BUILD
+
+PASS_PLUGIN = BUILD / "plugins" / "RifflePasses.so"
+# The rest of the linker's options matter only to the first link.
+SYMBOL_OPTIONS = ("--wrap=", "--defsym=")
+DEFINED_BY_PLACER = {
+    f"__{array}_array_{bound}"
+    for array in ("preinit", "init", "fini")
+    for bound in ("start", "end")
+}
+# Clang records its name in this section of all that it compiles from C, but not from assembly.
+COMPILER_SECTION = b".comment"
+EXECUTE_BITS_SHIFT = 2
+READ_BITS = 0o444
+
+
+def _is_c(source: Source) -> bool:
+    is_named_c = source.language == "none" and source.path.endswith((".c", ".i"))
+    return is_named_c or source.language in ("c", "cpp-output")
+
+
+def _undefined_symbols(path: Path) -> set[str]:
+    listing = run_quietly(find_tool("llvm-nm-19", "llvm-19"), "--undefined-only", path)
+    symbols = (line.split(maxsplit=1) for line in listing.splitlines())
+    return {name for kind, name in symbols if kind == "U"} - DEFINED_BY_PLACER
+
+
+class AsrToolchain(Toolchain):
+    needs = (*Toolchain.needs, ("plugins", PASS_PLUGIN), ("plugins", CLANG_PLUGIN))
+
+    def __init__(self, command: CommandLine, asr: AsrOptions) -> None:
+        super().__init__(command)
+        self.asr = asr
+        for mode in sorted(command.link_modes & {"-no-pie", "-r"}):
+            raise UsageError(f"{mode} does not go with --asr")
+        stops = STOP_EARLY.intersection(command.compiler_options)
+        self.compiles_in_steps = asr.structs and stops == {"-c"} and bool(command.sources)
+
+    def compiler(self) -> list[str]:
+        return [*super().compiler(), *([] if "-S" in self.command.compiler_options else ["-flto"])]
+
+    def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
+        if not self.asr.structs or not _is_c(source):
+            return super().compile(compiler, source, target)
+        with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
+            return self._compile_carrier(compiler, source, target, Path(scratch))
+
+    def _compile_carrier(
+        self, compiler: Sequence[str], source: Source, target: str, scratch: Path
+    ) -> int:
+        preprocessed = scratch / "source.i"
+        is_text = source.language == "cpp-output" or source.path.endswith(".i")
+        plain = [*without_dependency_options(compiler), "-Qunused-arguments"]
+        if is_text and source.path != "-":
+            preprocessed = Path(source.path)
+        elif self.run([*plain, "-E", "-w", *source.arguments(), "-o", str(preprocessed)]) != 0:
+            return STATUS_FAILED
+        if source.path == "-":
+            source = Source(str(preprocessed), "cpp-output")
+
+        # An object that is kept must serve any link. One for this link is only a wrapper.
+        code = ["-ffat-lto-objects"] if self.compiles_in_steps else ["-fno-lto", "-O0", "-g0"]
+        if super().compile([*compiler, *code], source, target) != 0:
+            return STATUS_FAILED
+        options = without_dependency_options(self.command.compiler_options)
+        packed = scratch / "packed"
+        packed.write_bytes(pack_source(preprocessed.read_bytes(), options, self.asr.pins))
+        return self.run(
+            [
+                find_tool("llvm-objcopy-19", "llvm-19"),
+                f"--add-section={SOURCE_SECTION}={packed}",
+                f"--set-section-flags={SOURCE_SECTION}=exclude,readonly",
+                target,
+            ]
+        )
+
+    def link(self, link_line: list[str], output: str, scratch: Path) -> int:
+        objects, options = split_link_line(link_line, LIBC.parent)
+        if self.asr.structs:
+            self._randomize_structs(objects, scratch)
+        whole = [*write_objects(objects, scratch / "all"), *options, *self.libraries()]
+        if str(LIBC) in whole or "-lc" in whole:
+            objects += archive_members(LIBC, is_lazy=True)
+        native = write_objects([it for it in objects if not it.has_bitcode], scratch / "native")
+        native += [option for option in options if option.startswith(SYMBOL_OPTIONS)]
+
+        # Optimization may call for more of the library, such as puts in place of printf, when it
+        # is too late to add bitcode. Then the link is repeated with that function in it.
+        program = scratch / "program"
+        wanted: set[str] = set()
+        while True:
+            roots = [f"--undefined={name}" for name in sorted(wanted)]
+            if self._link_once([*whole, *roots], native, program) != 0:
+                return STATUS_FAILED
+            missing = _undefined_symbols(program)
+            if missing <= wanted:
+                break
+            wanted |= missing
+        if missing:
+            say(f"--asr: only a linker could define {', '.join(sorted(missing))}")
+            return STATUS_FAILED
+        return self._finish(program, Path(output), stripped="--strip-all" in options)
+
+    def _randomize_structs(self, objects: list[Object], scratch: Path) -> None:
+        compiler = Toolchain(CommandLine([])).compiler()
+        for item in rebuild_with_layouts(objects, compiler, self.asr, scratch):
+            if item.has_bitcode or item.section(COMPILER_SECTION):
+                say(f"warning: {item.name} lacks --asr-structs: --asr-pin any struct it shares")
+
+    def _link_once(self, whole: list[str], native: list[str], program: Path) -> int:
+        generated = program.with_suffix(".o")
+        generated.unlink(missing_ok=True)
+        settings = ("placed", f"seed={self.asr.seed}", f"padding={self.asr.padding}")
+        passes = [f"--load-pass-plugin={PASS_PLUGIN}", "-mllvm", f"-load={PASS_PLUGIN}"]
+        passes += [word for setting in settings for word in ("-mllvm", f"-riffle-{setting}")]
+        common = ["--gc-sections", "--entry=_start"]
+        first = ["-pie", "-znotext", "--fat-lto-objects", f"--lto-obj-path={generated}"]
+        if self.run_linker([*common, *first, *passes, *whole, "-o", str(program)]) != 0:
+            return STATUS_FAILED
+        second = ["-r", "--unique", *([str(generated)] if generated.exists() else []), *native]
+        return self.run_linker([*common, *second, "-o", str(program)])
+
+    def _finish(self, program: Path, output: Path, *, stripped: bool) -> int:
+        """The symbols stay even with -s, since the placer needs them."""
+        levels = [word for word in self.command.compiler_options if word.startswith("-g")]
+        debugs = bool(levels) and levels[-1] != "-g0" and not stripped
+        objcopy = [find_tool("llvm-objcopy-19", "llvm-19"), "--remove-section=.llvm_addrsig"]
+        status = self.run(
+            [*objcopy, *([] if debugs else ["--strip-debug"]), str(program), str(output)]
+        )
+        if status == 0 and output.is_file():
+            mode = output.stat().st_mode
+            output.chmod(mode | (mode & READ_BITS) >> EXECUTE_BITS_SHIFT)
+        return status
