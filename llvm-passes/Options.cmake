@@ -3,11 +3,17 @@
 set(RIFFLE_TRANSFORMATIONS functions shift globals structs frames calls
     CACHE INTERNAL "What --without may name")
 
-set(without ${RIFFLE_WITHOUT} frames calls)
+set(RIFFLE_PADDING relative:0:30 CACHE STRING "relative:MIN:MAX percent, or absolute:MIN:MAX bytes")
+
+set(without ${RIFFLE_WITHOUT} structs frames calls)
 if(NOT RIFFLE_ASR)
     set(without ${RIFFLE_TRANSFORMATIONS})
 endif()
-list(REMOVE_ITEM without structs)
+set(RIFFLE_RANDOMIZES_STRUCTS ON)
+if("structs" IN_LIST without)
+    set(RIFFLE_RANDOMIZES_STRUCTS OFF)
+    list(REMOVE_ITEM without structs)
+endif()
 
 set(side_file "${PROJECT_SOURCE_DIR}/libc/migrate/libc.state")
 list(APPEND RIFFLE_PLUGIN_FILES "${side_file}")
@@ -19,7 +25,6 @@ set(RIFFLE_METADATA_COMPILE_OPTIONS
 set(RIFFLE_METADATA_LINK_OPTIONS -mllvm -riffle-metadata -mllvm "-riffle-side-file=${side_file}")
 
 # The passes run even when all are left out, to tell the placer so.
-set(RIFFLE_SEEDED_COMPILE_OPTIONS "")
 set(RIFFLE_SEEDED_LINK_OPTIONS
     "--load-pass-plugin=${RIFFLE_PASS_PLUGIN}" -mllvm "-load=${RIFFLE_PASS_PLUGIN}"
     -mllvm -riffle-placed -mllvm -riffle-seed=@SEED@)

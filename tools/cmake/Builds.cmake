@@ -5,7 +5,7 @@
 # llvm-passes/CMakeLists.txt sets these. In the seeded ones, @SEED@ stands for the build's seed.
 #   RIFFLE_PLUGIN_TARGETS, RIFFLE_PLUGIN_FILES                   what the flags below load
 #   RIFFLE_METADATA_COMPILE_OPTIONS, RIFFLE_METADATA_LINK_OPTIONS  for all of a component
-#   RIFFLE_SEEDED_COMPILE_OPTIONS, RIFFLE_SEEDED_LINK_OPTIONS      for one build
+#   RIFFLE_SEEDED_LINK_OPTIONS                                     for one build
 # libc/CMakeLists.txt sets RIFFLE_LIBC_BITCODE, a list of library targets or archives' paths.
 
 set(RIFFLE_COMPONENT_OPTIONS -DRIFFLE_COMPONENT -mgeneral-regs-only)
@@ -56,14 +56,17 @@ endfunction()
 
 # Sets `bitcode` to the library of one build's C files. Builds share it unless the seed matters.
 function(_riffle_compile_build number seed)
-    string(REPLACE "@SEED@" ${seed} seeded "${RIFFLE_SEEDED_COMPILE_OPTIONS}")
-    if(seeded STREQUAL RIFFLE_SEEDED_COMPILE_OPTIONS)
+    string(REPLACE "@SEED@" ${seed} seeded "${struct_options}")
+    if(seeded STREQUAL struct_options)
         set(number 0)
     endif()
     set(target ${arg_NAME}_bitcode_${number})
     if(NOT TARGET ${target})
         _riffle_object_library(${target} ${c_sources})
         _riffle_compile_to_bitcode(${target} ${metadata_compile_options} ${seeded})
+        if(struct_targets)
+            add_dependencies(${target} ${struct_targets})
+        endif()
         if(NOT number EQUAL 0)
             set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
         endif()
@@ -79,8 +82,8 @@ function(_riffle_link_build stem seed)
     add_custom_command(
         OUTPUT "${stem}.build" "${stem}.debug"
         COMMAND "${RIFFLE_LLD}" -pie -znotext --entry=_start --gc-sections --threads=1
-                -mllvm ${RIFFLE_EXACT_LOADS} ${user_plugins} ${metadata_link_options} ${seeded}
-                ${arg_LINK_OPTIONS} "--lto-obj-path=${stem}.o"
+                -mllvm ${RIFFLE_EXACT_LOADS} ${user_plugins} ${seeded} ${metadata_link_options}
+                -mllvm -riffle-padding=${padding} ${arg_LINK_OPTIONS} "--lto-obj-path=${stem}.o"
                 "$<TARGET_OBJECTS:${bitcode}>" ${native_inputs} ${archives} -o /dev/null
         COMMAND "${RIFFLE_LLD}" -r --unique --entry=_start --gc-sections --threads=1
                 ${arg_LINK_OPTIONS} "${stem}.o" ${native_inputs} ${archives} -o "${stem}.debug"
@@ -94,11 +97,12 @@ function(_riffle_link_build stem seed)
 endfunction()
 
 # riffle_builds(NAME name SOURCES file... [FREESTANDING] [CORE] [OPTIONS flag...]
-#               [LINK_OPTIONS lld-flag...] [DEPENDS target...])
+#               [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy])
 # Makes the target NAME. FREESTANDING leaves out the C library, the runtime and the metadata.
-# CORE builds go into the core archive as well as the system image.
+# CORE builds go into the core archive as well as the system image. The padding policy is the
+# setting RIFFLE_PADDING_<name>, or else PADDING, or else the setting RIFFLE_PADDING.
 function(riffle_builds)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING;CORE" "NAME"
+    cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING;CORE" "NAME;PADDING"
                           "SOURCES;OPTIONS;LINK_OPTIONS;DEPENDS")
     foreach(variable freestanding libraries archives native native_inputs builds
                      metadata_compile_options metadata_link_options)
@@ -130,6 +134,9 @@ function(riffle_builds)
 
     set(folder "${PROJECT_BINARY_DIR}/pool/${arg_NAME}")
     file(MAKE_DIRECTORY "${folder}")
+    set(policies ${RIFFLE_PADDING_${arg_NAME}} ${arg_PADDING} ${RIFFLE_PADDING})
+    list(GET policies 0 padding)
+    _riffle_scan_structs()
     math(EXPR last "${RIFFLE_POOL_SIZE} - 1")
     foreach(number RANGE ${last})
         _riffle_derive_seed(seed ${arg_NAME} ${number})
@@ -142,7 +149,7 @@ function(riffle_builds)
     set_property(GLOBAL APPEND PROPERTY RIFFLE_POOL ${arg_NAME})
 endfunction()
 
-# riffle_component(NAME name SOURCES file... [CORE] [OPTIONS flag...])
+# riffle_component(NAME name SOURCES file... [CORE] [OPTIONS flag...] [PADDING policy])
 # A server or driver, with the `manifest` of the current folder.
 function(riffle_component)
     cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME" "")

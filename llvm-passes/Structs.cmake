@@ -1,0 +1,43 @@
+# Struct layouts must agree across a component's files, so all are scanned before any is compiled.
+# The verdicts, which are the same for each of its builds, go to pool/NAME/structs.json.
+
+# Sets `struct_options` and `struct_targets` for riffle_builds, whose variables it reads.
+function(_riffle_scan_structs)
+    set(struct_options "" PARENT_SCOPE)
+    set(struct_targets "" PARENT_SCOPE)
+    if(NOT RIFFLE_RANDOMIZES_STRUCTS)
+        file(REMOVE "${folder}/structs.json")
+        return()
+    endif()
+
+    set(scan ${arg_NAME}_scan)
+    _riffle_object_library(${scan} ${c_sources})
+    target_compile_options(${scan} PRIVATE
+        "-fplugin=${RIFFLE_CLANG_PLUGIN}" "SHELL:-Xclang -plugin -Xclang riffle-scan")
+    set_target_properties(${scan} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    add_dependencies(${scan} ${RIFFLE_PLUGIN_TARGETS})
+
+    # The C library is compiled once for all components, and protocols join separate builds.
+    set(facts "${folder}/structs.facts")
+    set(decisions "facts=${facts}" pin-file=protocol.h
+        "pin-folder=${PROJECT_SOURCE_DIR}/kernel/include" "pin-folder=${PROJECT_SOURCE_DIR}/libc")
+    list(TRANSFORM decisions PREPEND -fplugin-arg-structs-)
+    add_custom_command(
+        OUTPUT "${facts}" "${folder}/structs.json"
+        COMMAND "${CMAKE_COMMAND}" -E cat "$<TARGET_OBJECTS:${scan}>" > "${facts}"
+        COMMAND "${RIFFLE_CLANG}" "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions}
+                "-fplugin-arg-structs-report=${folder}/structs.json" -fsyntax-only -xc /dev/null
+        DEPENDS ${scan} "$<TARGET_OBJECTS:${scan}>"
+        COMMENT "Choosing which structs of ${arg_NAME} to randomize"
+        COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${arg_NAME}_structs DEPENDS "${facts}")
+
+    set(layouts seed=@SEED@ padding=${padding})
+    if(NOT arg_FREESTANDING)
+        list(APPEND layouts distinct-addresses)
+    endif()
+    list(TRANSFORM layouts PREPEND -fplugin-arg-structs-)
+    set(struct_options "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions} ${layouts}
+        "-Xclang=-fdepfile-entry=${facts}" PARENT_SCOPE)
+    set(struct_targets ${arg_NAME}_structs PARENT_SCOPE)
+endfunction()
