@@ -39,6 +39,9 @@ function(riffle_component_runtime)
     endforeach()
     list(FILTER sources EXCLUDE REGEX "/program_[^/]*$")
     add_library(component_runtime STATIC ${sources})
+    # An emulator translates this afresh for each move, so its size counts for more than its speed.
+    list(FILTER sources INCLUDE REGEX "/libc/migrate/[^/]*$")
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os)
     riffle_guest_target(component_runtime)
     target_compile_options(component_runtime PRIVATE ${RIFFLE_COMPONENT_OPTIONS})
     _riffle_compile_to_bitcode(component_runtime ${RIFFLE_METADATA_COMPILE_OPTIONS})
@@ -53,6 +56,17 @@ function(_riffle_object_library target)
         add_dependencies(${target} ${arg_DEPENDS})
     endif()
 endfunction()
+
+# A *.state file beside a component annotates code that can't be edited.
+macro(_riffle_use_side_files)
+    file(GLOB side_files CONFIGURE_DEPENDS *.state)
+    foreach(file IN LISTS side_files)
+        list(APPEND RIFFLE_PLUGIN_FILES "${file}")
+        list(APPEND metadata_compile_options
+            "-fplugin-arg-riffle_heap_types-side-file=${file}" "-mllvm=-riffle-side-file=${file}")
+        list(APPEND metadata_link_options -mllvm "-riffle-side-file=${file}")
+    endforeach()
+endmacro()
 
 # Sets `bitcode` to the library of one build's C files. Builds share it unless the seed matters.
 function(_riffle_compile_build number seed)
@@ -86,7 +100,8 @@ function(_riffle_link_build stem seed)
                 -mllvm -riffle-padding=${padding} ${arg_LINK_OPTIONS} "--lto-obj-path=${stem}.o"
                 "$<TARGET_OBJECTS:${bitcode}>" ${native_inputs} ${archives} -o /dev/null
         COMMAND "${RIFFLE_LLD}" -r --unique --entry=_start --gc-sections --threads=1
-                ${arg_LINK_OPTIONS} "${stem}.o" ${native_inputs} ${archives} -o "${stem}.debug"
+                --fatal-warnings ${arg_LINK_OPTIONS} "${stem}.o" ${native_inputs} ${archives}
+                -o "${stem}.debug"
         COMMAND "${RIFFLE_OBJCOPY}" --strip-debug --remove-section=.comment
                 --remove-section=.llvm_addrsig "${stem}.debug" "${stem}.build"
         COMMAND "${CMAKE_COMMAND}" -E rm "${stem}.o"
@@ -114,6 +129,7 @@ function(riffle_builds)
         set(libraries component_runtime ${RIFFLE_LIBC_BITCODE})
         set(metadata_compile_options ${RIFFLE_METADATA_COMPILE_OPTIONS})
         set(metadata_link_options ${RIFFLE_METADATA_LINK_OPTIONS})
+        _riffle_use_side_files()
     endif()
     foreach(library IN LISTS libraries)
         if(TARGET "${library}")
