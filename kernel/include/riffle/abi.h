@@ -168,7 +168,6 @@ struct process_start {
 
 struct process_info {
     uint64_t cpu_ns;
-    uint64_t busy_ns; /* a component: how long it has been away from the top of its loop */
     space_t space;
     uint32_t user;          /* as pm last set it; zero for a component */
     endpoint_t waiting_for; /* the callee, while it is in a call */
@@ -191,7 +190,8 @@ enum fault_kind {
     FAULT_FLOATING_POINT,
     FAULT_ALIGNMENT,
     FAULT_BREAKPOINT,
-    FAULT_ABORT, /* kernel_abort */
+    FAULT_ABORT, /* kernel_abort; the address is that of its reason */
+    FAULT_HUNG,  /* a component computed for five seconds in one handler */
 };
 
 struct fault {

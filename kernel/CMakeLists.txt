@@ -1,0 +1,14 @@
+set(libc "${PROJECT_SOURCE_DIR}/libc")
+set(base "${libc}/base/format.c" "${libc}/base/memory.c" "${libc}/base/random.c")
+set(options -mgeneral-regs-only -mno-red-zone "-I${CMAKE_CURRENT_SOURCE_DIR}/freestanding")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c arch/x86_64/*.[cS])
+riffle_builds(NAME kernel SOURCES ${sources} ${base} FREESTANDING CORE OPTIONS ${options})
+
+file(GLOB sources CONFIGURE_DEPENDS boot/*.[cS] "${libc}/placer/*.c" "${libc}/loader/*.c")
+add_executable(boot_stub ${sources} ${base} arch/x86_64/machine.c)
+riffle_guest_target(boot_stub FREESTANDING)
+target_compile_options(boot_stub PRIVATE ${options})
+target_link_options(boot_stub PRIVATE
+    -static --gc-sections "--script=${CMAKE_CURRENT_SOURCE_DIR}/boot/stub.ld")
+set_target_properties(boot_stub PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/boot/stub.ld")

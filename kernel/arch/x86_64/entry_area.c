@@ -1,0 +1,94 @@
+/* Builds the entry area and its dummies, once for user roots and once for the kernel's. */
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/descriptors.h"
+#include "kernel/arch/x86_64/table.h"
+#include "kernel/entropy.h"
+#include "kernel/panic.h"
+#include <string.h>
+
+#define INSTRUCTION_TRAP 0xcc
+#define PAGE_OF(offset)  ((offset) / PAGE_BYTES)
+
+static const unsigned page_access[ENTRY_PAGES] = {PAGE_EXECUTE, PAGE_READ, PAGE_WRITE, PAGE_WRITE};
+static uint64_t area;
+static pte_t user_mapping;
+
+static physical_t required(physical_t frame)
+{
+    if (frame.address == 0) {
+        panic("no memory for the entry area: give the machine more RAM");
+    }
+    return frame;
+}
+
+static physical_t new_page(void)
+{
+    return required(frame_allocate_zeroed(FRAME_KERNEL, POOL_COMPONENTS));
+}
+
+static void new_pages(physical_t pages[ENTRY_PAGES])
+{
+    for (unsigned i = 0; i < ENTRY_PAGES; i++) {
+        pages[i] = new_page();
+    }
+    memset(direct_map(pages[PAGE_OF(ENTRY_CODE)]), INSTRUCTION_TRAP, PAGE_BYTES);
+}
+
+static pte_t leaf_table(const physical_t pages[ENTRY_PAGES])
+{
+    physical_t table = required(table_allocate(1, POOL_COMPONENTS));
+
+    for (unsigned i = 0; i < ENTRY_PAGES; i++) {
+        table_write(table, i,
+                    pte_for_kernel(pages[i], page_access[i], boot.system.options.isolation));
+    }
+    return table.address | PTE_KERNEL_TABLE;
+}
+
+/* Returns the entry for a root. */
+static pte_t window_tables(const physical_t pages[ENTRY_PAGES], pte_t dummies)
+{
+    physical_t directory = required(table_allocate(1, POOL_COMPONENTS));
+    physical_t upper = required(table_allocate(1, POOL_COMPONENTS));
+
+    for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
+        table_write(directory, i, dummies);
+    }
+    table_write(directory, level_index(area, DIRECTORY_LEVEL), leaf_table(pages));
+    table_write(upper, 0, directory.address | PTE_KERNEL_TABLE);
+    return upper.address | PTE_KERNEL_TABLE;
+}
+
+void entry_area_init(void)
+{
+    physical_t pages[ENTRY_PAGES];
+    physical_t dummy_pages[ENTRY_PAGES];
+
+    area = ENTRY_WINDOW + entropy_below(BIT(ENTRY_SLOT_BITS)) * DIRECTORY_BYTES;
+    boot.system.entry_slot_bits = ENTRY_SLOT_BITS;
+    new_pages(pages);
+    new_pages(dummy_pages);
+    memcpy(direct_map(pages[PAGE_OF(ENTRY_CODE)]), entry_code, entry_code_end - entry_code);
+
+    pte_t dummies = leaf_table(dummy_pages);
+    table_write(boot.root, level_index(ENTRY_WINDOW, ROOT_LEVEL), window_tables(pages, dummies));
+    if (boot.system.options.isolation) {
+        pages[PAGE_OF(ENTRY_PRIVATE)] = new_page();
+        user_mapping = window_tables(pages, dummies);
+    }
+    descriptors_load(direct_map(pages[PAGE_OF(ENTRY_TABLES)]));
+
+    table_seal_frame(pages[PAGE_OF(ENTRY_CODE)]);
+    table_seal_frame(pages[PAGE_OF(ENTRY_TABLES)]);
+    table_seal_frame(dummy_pages[PAGE_OF(ENTRY_CODE)]);
+}
+
+pte_t entry_area_user_mapping(void)
+{
+    return user_mapping;
+}
+
+uint64_t entry_area_address(uint64_t offset)
+{
+    return area + offset;
+}

@@ -1,0 +1,43 @@
+#include "kernel/arch/x86_64/features.h"
+#include "kernel/arch/x86_64/instructions.h"
+#include "kernel/boot_info.h"
+
+#define CPUID_BASIC      1
+#define CPUID_STRUCTURED 7
+
+#define BASIC_ECX_PCID         BIT(17)
+#define BASIC_ECX_XSAVE        BIT(26)
+#define STRUCTURED_EBX_SMEP    BIT(7)
+#define STRUCTURED_EBX_INVPCID BIT(10)
+#define STRUCTURED_EBX_SMAP    BIT(20)
+#define STRUCTURED_ECX_UMIP    BIT(2)
+
+#define CR4_GLOBAL_PAGES BIT(7)
+#define CR4_SSE          (BIT(9) | BIT(10))
+#define CR4_UMIP         BIT(11)
+#define CR4_PCID         BIT(17)
+#define CR4_XSAVE        BIT(18)
+#define CR4_SMEP         BIT(20)
+#define CR4_SMAP         BIT(21)
+
+static void enable_if(bool is_present, enum cpu_feature feature, uint64_t cr4_bit)
+{
+    if (is_present) {
+        cr4_write(cr4_read() | cr4_bit);
+        boot.system.cpu_features |= feature;
+    }
+}
+
+void features_enable(void)
+{
+    struct cpuid basic = cpuid(CPUID_BASIC);
+    struct cpuid structured = cpuid(CPUID_STRUCTURED);
+
+    cr4_write(cr4_read() | CR4_SSE | CR4_GLOBAL_PAGES);
+    enable_if(structured.ebx & STRUCTURED_EBX_SMEP, CPU_SMEP, CR4_SMEP);
+    enable_if(structured.ebx & STRUCTURED_EBX_SMAP, CPU_SMAP, CR4_SMAP);
+    enable_if(structured.ecx & STRUCTURED_ECX_UMIP, CPU_UMIP, CR4_UMIP);
+    enable_if(basic.ecx & BASIC_ECX_XSAVE, CPU_XSAVE, CR4_XSAVE);
+    enable_if((basic.ecx & BASIC_ECX_PCID) && (structured.ebx & STRUCTURED_EBX_INVPCID), CPU_PCID,
+              CR4_PCID);
+}

@@ -1,0 +1,167 @@
+#include "kernel/arch/x86_64/paging.h"
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/tlb.h"
+
+#define OWN_ROOT_ENTRIES  ((unsigned)(USER_END / level_span(ROOT_LEVEL)))
+#define USER_ROOT_ENTRIES (TABLE_ENTRIES / 2)
+
+static void show_in_view(const struct space *viewer, unsigned index, pte_t entry)
+{
+    pte_t read_only = entry == 0 ? 0 : (entry & ~PTE_WRITE) | PTE_NO_EXECUTE;
+
+    table_write(viewer->root, OWN_ROOT_ENTRIES + index, read_only);
+}
+
+void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry)
+{
+    table_write(slot.table, slot.index, entry);
+    frame_of(slot.table)->references += (entry != 0) - (old != 0);
+    if (slot.level == ROOT_LEVEL && space->viewer != NULL) {
+        show_in_view(space->viewer, slot.index, entry);
+    }
+}
+
+static struct slot slot_for(physical_t table, unsigned level, virtual_t address)
+{
+    return (struct slot){.table = table, .index = level_index(address, level), .level = level};
+}
+
+pte_t paging_find(const struct space *space, virtual_t address, struct slot *slot)
+{
+    physical_t table = space->root;
+
+    for (unsigned level = ROOT_LEVEL;; level--) {
+        pte_t entry = table_read(table, level_index(address, level));
+        if (level == 0 || !(entry & PTE_PRESENT)) {
+            *slot = slot_for(table, level, address);
+            return entry;
+        }
+        table = pte_frame(entry);
+    }
+}
+
+/* Puts a table under an empty or lazy entry. Returns the new entry, or zero. */
+static pte_t expand(struct space *space, struct slot slot, pte_t old)
+{
+    physical_t table = table_allocate(1, space->pool);
+
+    if (table.address == 0) {
+        return 0;
+    }
+    if (old & PTE_LAZY) {
+        for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
+            table_write(table, i, old);
+        }
+        frame_of(table)->references = TABLE_ENTRIES;
+    }
+    slot_write(space, slot, old, table.address | PTE_USER_TABLE);
+    return table.address | PTE_USER_TABLE;
+}
+
+int paging_reach(struct space *space, virtual_t address, unsigned level, struct slot *slot)
+{
+    *slot = slot_for(space->root, ROOT_LEVEL, address);
+    while (slot->level > level) {
+        pte_t entry = slot_read(*slot);
+        if (!(entry & PTE_PRESENT)) {
+            entry = expand(space, *slot, entry);
+        }
+        if (entry == 0) {
+            return -ENOMEM;
+        }
+        *slot = slot_for(pte_frame(entry), slot->level - 1, address);
+    }
+    return 0;
+}
+
+static int walk_table(const struct walk *walk, physical_t table, unsigned level, virtual_t start,
+                      virtual_t end);
+
+static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start, virtual_t end)
+{
+    pte_t entry = slot_read(slot);
+
+    if (slot.level == 0) {
+        return walk->visit(walk, slot, entry, start);
+    }
+    if (!(entry & PTE_PRESENT)) {
+        if (!walk->by_page && slot.level < ROOT_LEVEL && end - start == level_span(slot.level)) {
+            return walk->visit(walk, slot, entry, start);
+        }
+        entry = expand(walk->space, slot, entry);
+        if (entry == 0) {
+            return -ENOMEM;
+        }
+    }
+    int result = walk_table(walk, pte_frame(entry), slot.level - 1, start, end);
+    if (frame_of(pte_frame(entry))->references == 0) {
+        slot_write(walk->space, slot, entry, 0);
+        tlb_flush_page(walk->space, start);
+        table_free(pte_frame(entry), 1);
+    }
+    return result;
+}
+
+static int walk_table(const struct walk *walk, physical_t table, unsigned level, virtual_t start,
+                      virtual_t end)
+{
+    uint64_t span = level_span(level);
+    virtual_t base = start - start % (span * TABLE_ENTRIES);
+    unsigned limit = level_index(end - 1, level) + 1;
+    int result = 0;
+
+    for (unsigned index = level_index(start, level); index < limit && result == 0; index++) {
+        if (!walk->visits_gaps) {
+            index = frame_of(table)->references == 0 ? limit : table_next_used(table, index, limit);
+            if (index == limit) {
+                break;
+            }
+        }
+        virtual_t first = base + index * span;
+        result = walk_entry(walk, (struct slot){.table = table, .index = index, .level = level},
+                            larger(start, first), smaller(end, first + span));
+    }
+    return result;
+}
+
+int paging_walk(const struct walk *walk, virtual_t start, uint64_t size)
+{
+    return size == 0 ? 0 : walk_table(walk, walk->space->root, ROOT_LEVEL, start, start + size);
+}
+
+int paging_create(struct space *space)
+{
+    space->root = table_allocate(1, space->pool);
+    if (space->root.address == 0) {
+        return -ENOMEM;
+    }
+    if (boot.system.options.isolation) {
+        table_write(space->root, level_index(ENTRY_WINDOW, ROOT_LEVEL), entry_area_user_mapping());
+    } else {
+        for (unsigned i = USER_ROOT_ENTRIES; i < TABLE_ENTRIES; i++) {
+            table_write(space->root, i, table_read(boot.root, i));
+        }
+    }
+    tlb_flush_space(space);
+    return 0;
+}
+
+void paging_destroy(struct space *space)
+{
+    table_free(space->root, 1);
+}
+
+void paging_set_view(struct space *viewer, struct space *viewed)
+{
+    if (viewer->viewed != NULL) {
+        viewer->viewed->viewer = NULL;
+    }
+    viewer->viewed = viewed;
+    if (viewed != NULL) {
+        viewed->viewer = viewer;
+    }
+    for (unsigned i = 0; i < OWN_ROOT_ENTRIES; i++) {
+        show_in_view(viewer, i, viewed != NULL ? table_read(viewed->root, i) : 0);
+    }
+    tlb_flush_space(viewer);
+}

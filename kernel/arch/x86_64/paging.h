@@ -1,0 +1,50 @@
+/*
+ * The tree of tables of one address space. A table counts its entries in use, and goes with the
+ * last, so a space that has unmapped everything holds only its root.
+ */
+#ifndef KERNEL_ARCH_PAGING_H
+#define KERNEL_ARCH_PAGING_H
+
+#include "kernel/arch/x86_64/table.h"
+#include "kernel/space.h"
+
+/* Where one entry is. */
+struct slot {
+    physical_t table;
+    unsigned index;
+    unsigned level;
+};
+
+static inline pte_t slot_read(struct slot slot)
+{
+    return table_read(slot.table, slot.index);
+}
+
+/* Replaces `old`, which the caller has read. The caller flushes the TLB. */
+void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry);
+
+/* The deepest entry that covers `address`: a page's, or else one that leads to no table. */
+pte_t paging_find(const struct space *space, virtual_t address, struct slot *slot);
+
+/* Makes the tables down to `level`, splitting lazy entries on the way. Returns 0 or -ENOMEM. */
+int paging_reach(struct space *space, virtual_t address, unsigned level, struct slot *slot);
+
+/* A visit to the entries of a range. `visit` returns 0 to go on. */
+struct walk {
+    struct space *space;
+    int (*visit)(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address);
+    bool visits_gaps; /* empty entries too, making their tables */
+    bool by_page;     /* otherwise one visit may cover a whole lazy or empty directory */
+    void *context;
+};
+
+int paging_walk(const struct walk *walk, virtual_t start, uint64_t size);
+
+/* The root of a new space: no user page, and of the kernel only what user mode needs. */
+int paging_create(struct space *space);
+void paging_destroy(struct space *space);
+
+/* Shows all of `viewed`, read-only, at VIEW_OFFSET in `viewer`; or, with NULL, ends that. */
+void paging_set_view(struct space *viewer, struct space *viewed);
+
+#endif

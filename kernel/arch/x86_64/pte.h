@@ -1,0 +1,78 @@
+/* The format of a page-table entry. Level 0 maps a page, and level 3 is a root. */
+#ifndef KERNEL_ARCH_PTE_H
+#define KERNEL_ARCH_PTE_H
+
+#include "kernel/types.h"
+
+typedef uint64_t pte_t;
+
+#define TABLE_ENTRIES   512U
+#define DIRECTORY_LEVEL 1U
+#define ROOT_LEVEL      3U
+
+#define PTE_PRESENT    BIT(0)
+#define PTE_WRITE      BIT(1)
+#define PTE_USER       BIT(2)
+#define PTE_UNCACHED   (BIT(3) | BIT(4))
+#define PTE_USED       (BIT(5) | BIT(6)) /* accessed and dirty: set ahead, so the CPU needn't */
+#define PTE_GLOBAL     BIT(8)
+#define PTE_ADDRESS    0x000ffffffffff000UL
+#define PTE_NO_EXECUTE BIT(63)
+
+/* The CPU ignores these. */
+#define PTE_OWNS_FRAME   BIT(9)  /* holds a reference; not present while it allows no access */
+#define PTE_LAZY         BIT(10) /* not present: zero pages to come. At any level but the root */
+#define PTE_SHARED       BIT(11) /* never copied on write */
+#define PTE_ACCESS_SHIFT 52      /* the enum page_access that vm asked for */
+#define PTE_ACCESS       (7UL << PTE_ACCESS_SHIFT)
+
+#define PTE_KERNEL_TABLE (PTE_PRESENT | PTE_WRITE | PTE_USED)
+#define PTE_USER_TABLE   (PTE_KERNEL_TABLE | PTE_USER)
+
+static inline uint64_t level_span(unsigned level)
+{
+    return PAGE_BYTES << (9 * level);
+}
+
+static inline unsigned level_index(uint64_t address, unsigned level)
+{
+    return address / level_span(level) % TABLE_ENTRIES;
+}
+
+static inline physical_t pte_frame(pte_t entry)
+{
+    return (physical_t){entry & PTE_ADDRESS};
+}
+
+static inline unsigned pte_access(pte_t entry)
+{
+    return (entry & PTE_ACCESS) >> PTE_ACCESS_SHIFT;
+}
+
+/* Without isolation every root maps the kernel, and global entries keep its flushes simple. */
+static inline pte_t pte_for_kernel(physical_t frame, unsigned access, bool isolation)
+{
+    return frame.address | PTE_PRESENT | PTE_USED | (access & PAGE_WRITE ? PTE_WRITE : 0) |
+           (access & PAGE_EXECUTE ? 0 : PTE_NO_EXECUTE) | (isolation ? 0 : PTE_GLOBAL);
+}
+
+/* The same user page with another access. It is not writable until page_resolve says so. */
+static inline pte_t pte_with_access(pte_t entry, unsigned access)
+{
+    entry &= ~(PTE_ACCESS | PTE_PRESENT | PTE_WRITE | PTE_NO_EXECUTE);
+    entry |= (pte_t)(access != 0 ? access | PAGE_READ : 0) << PTE_ACCESS_SHIFT;
+    if (entry & PTE_LAZY) {
+        return entry;
+    }
+    return entry | (access != 0 ? PTE_PRESENT : 0) | (access & PAGE_EXECUTE ? 0 : PTE_NO_EXECUTE);
+}
+
+/* A user page whose frame nobody else maps. */
+static inline pte_t pte_for_user(physical_t frame, unsigned access)
+{
+    pte_t entry = pte_with_access(frame.address | PTE_USER | PTE_USED | PTE_OWNS_FRAME, access);
+
+    return entry | (access & PAGE_WRITE ? PTE_WRITE : 0);
+}
+
+#endif

@@ -1,0 +1,63 @@
+/*
+ * PT-Rand: the only code that touches page tables. A table is absent from the direct map, and
+ * mapped at its physical address plus a secret that lives in DR3 alone.
+ *
+ * The secret, and whatever is derived from it, stays in r11 between a `mov %dr3, %r11` and a
+ * `xor %r11d, %r11d`; the build checks that on the machine code. Interrupts are off meanwhile, and
+ * neither the NMI handler nor a panic saves r11.
+ */
+#ifndef KERNEL_ARCH_TABLE_H
+#define KERNEL_ARCH_TABLE_H
+
+#include "kernel/arch/x86_64/pte.h"
+#include "kernel/frame.h"
+
+#define SECRET_LOAD "mov %%dr3, %%r11\n"
+#define SECRET_DROP "xor %%r11d, %%r11d\n"
+
+/* `index` may run on into the second frame of a pair. */
+static inline pte_t table_read(physical_t table, uint64_t index)
+{
+    pte_t entry;
+
+    __asm__ volatile(SECRET_LOAD "mov (%%r11,%1), %0\n" SECRET_DROP
+                     : "=r"(entry)
+                     : "r"(table.address + index * sizeof(pte_t))
+                     : "r11", "cc");
+    return entry;
+}
+
+static inline void table_write(physical_t table, uint64_t index, pte_t entry)
+{
+    __asm__ volatile(SECRET_LOAD "mov %0, (%%r11,%1)\n" SECRET_DROP
+                     :
+                     : "r"(entry), "r"(table.address + index * sizeof(pte_t))
+                     : "r11", "cc");
+}
+
+/* The first index in [index, end) whose entry is not zero, or else `end`. */
+static inline unsigned table_next_used(physical_t table, unsigned index, unsigned end)
+{
+    uint64_t at = table.address + index * sizeof(pte_t);
+
+    __asm__ volatile(SECRET_LOAD "1: cmp %1, %0\n"
+                                 "jae 2f\n"
+                                 "cmpq $0, (%%r11,%0)\n"
+                                 "jne 2f\n"
+                                 "add $8, %0\n"
+                                 "jmp 1b\n"
+                                 "2:\n" SECRET_DROP
+                     : "+&r"(at)
+                     : "r"(table.address + end * sizeof(pte_t))
+                     : "r11", "cc");
+    return (unsigned)((at - table.address) / sizeof(pte_t));
+}
+
+/* `frames` contiguous tables, zeroed. NO_FRAME without memory, or at the cap on tables. */
+physical_t table_allocate(unsigned frames, enum frame_pool pool);
+void table_free(physical_t table, unsigned frames);
+
+/* Takes a frame of the kernel's out of the direct map for good. */
+void table_seal_frame(physical_t frame);
+
+#endif

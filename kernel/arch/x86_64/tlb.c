@@ -1,0 +1,49 @@
+#include "kernel/arch/x86_64/tlb.h"
+#include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/table.h"
+#include "kernel/cpu.h"
+
+#define INVPCID_ADDRESS  0UL
+#define MAX_PAGE_FLUSHES 64 /* beyond this, refilling the whole context is cheaper */
+
+void tlb_flush_space(struct space *space)
+{
+    space->is_stale = true;
+    if (space->viewer != NULL) {
+        space->viewer->is_stale = true;
+    }
+}
+
+void tlb_flush_page(struct space *space, virtual_t address)
+{
+    if (!cpu_has(CPU_PCID) || space->viewer != NULL || ++space->page_flushes > MAX_PAGE_FLUSHES) {
+        tlb_flush_space(space);
+    } else if (!space->is_stale) {
+        uint64_t descriptor[2] = {SPACE_SLOT(space->handle), address};
+        __asm__ volatile("invpcid %0, %1" : : "m"(descriptor), "r"(INVPCID_ADDRESS) : "memory");
+    }
+}
+
+uint64_t tlb_enter_space(struct space *space)
+{
+    bool is_loaded = space == cpu.space && !space->is_stale;
+    uint64_t root = space->root.address;
+
+    if (!is_loaded) {
+        /* Only tables are in the hidden region, so a forged root faults here. */
+        (void)table_read(space->root, 0);
+    }
+    if (cpu_has(CPU_PCID)) {
+        root |= SPACE_SLOT(space->handle) | (space->is_stale ? 0 : CR3_KEEP_ENTRIES);
+    }
+    cpu.space = space;
+    space->is_stale = false;
+    space->page_flushes = 0;
+    if (boot.system.options.isolation) {
+        return root;
+    }
+    if (!is_loaded) {
+        cr3_write(root);
+    }
+    return 0;
+}

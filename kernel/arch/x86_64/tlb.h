@@ -1,0 +1,16 @@
+/* Keeps the TLB true. A space's PCID is its slot, and the kernel's root has PCID 0. */
+#ifndef KERNEL_ARCH_TLB_H
+#define KERNEL_ARCH_TLB_H
+
+#include "kernel/space.h"
+
+#define CR3_KEEP_ENTRIES BIT(63)
+
+/* Both take effect before the space next runs. */
+void tlb_flush_page(struct space *space, virtual_t address);
+void tlb_flush_space(struct space *space);
+
+/* On the way to user mode. Returns what the exit code must put in CR3, or zero for nothing. */
+uint64_t tlb_enter_space(struct space *space);
+
+#endif

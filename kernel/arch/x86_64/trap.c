@@ -1,0 +1,177 @@
+#include "kernel/arch/x86_64/trap.h"
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/fpu.h"
+#include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/pic.h"
+#include "kernel/arch/x86_64/tlb.h"
+#include "kernel/calls.h"
+#include "kernel/cpu.h"
+#include "kernel/device.h"
+#include "kernel/fault.h"
+#include "kernel/panic.h"
+#include "kernel/scheduler.h"
+#include "kernel/timer.h"
+
+#define MSR_EFER          0xc0000080
+#define MSR_SYSCALL_STAR  0xc0000081
+#define MSR_SYSCALL_ENTRY 0xc0000082
+#define MSR_SYSCALL_MASK  0xc0000084
+#define EFER_SYSCALL      BIT(0)
+
+#define RFLAGS_FIXED    0x202UL    /* interrupts on */
+#define RFLAGS_USER     0x240dd5UL /* arithmetic, trap, direction, alignment check, ID */
+#define RFLAGS_ON_ENTRY 0x47700UL  /* cleared: trap, interrupts, direction, IOPL, NT, AC */
+
+#define PAGE_FAULT_WRITE BIT(1)
+#define PAGE_FAULT_FETCH BIT(4)
+
+/*
+ * LAZARUS's stand-in for a flush of the branch target buffer, which x86 lacks: enough taken jumps
+ * to evict its entries.
+ */
+static __attribute__((noinline)) void flush_branch_targets(void)
+{
+    __asm__ volatile(".rept 8192\n"
+                     "jmp 1f\n"
+                     ".byte 0xcc, 0xcc\n"
+                     "1:\n"
+                     ".endr");
+}
+
+static void enter_kernel(void)
+{
+    if (boot.system.options.btbflush) {
+        flush_branch_targets();
+    }
+}
+
+static void leave_kernel(void)
+{
+    struct process *process = scheduler_choose();
+
+    if (process == NULL) {
+        for (;;) {
+            __asm__ volatile("sti; hlt" : : : "memory");
+        }
+    }
+    fpu_enter(process);
+    *entry_area_word(ENTRY_REGISTERS) = (uint64_t)(&process->registers + 1);
+    *entry_area_word(ENTRY_USER_ROOT) = tlb_enter_space(process->space);
+}
+
+static void handle_call(void)
+{
+    enter_kernel();
+    calls_dispatch(cpu.current);
+    leave_kernel();
+}
+
+static enum fault_kind fault_kind_of(uint64_t vector)
+{
+    switch (vector) {
+    case VECTOR_DIVIDE:
+        return FAULT_DIVIDE;
+    case VECTOR_DEBUG:
+    case VECTOR_BREAKPOINT:
+        return FAULT_BREAKPOINT;
+    case VECTOR_INSTRUCTION:
+        return FAULT_INSTRUCTION;
+    case VECTOR_X87:
+    case VECTOR_SIMD:
+        return FAULT_FLOATING_POINT;
+    case VECTOR_ALIGNMENT:
+        return FAULT_ALIGNMENT;
+    default:
+        return FAULT_GENERAL;
+    }
+}
+
+static void handle_interrupt(unsigned line)
+{
+    if (!pic_acknowledge(line)) {
+        return;
+    }
+    if (line == PIC_TIMER_LINE) {
+        timer_interrupt();
+    } else {
+        device_interrupt(line);
+    }
+}
+
+/* The error code's "present" bit would tell where the kernel has pages, so it goes no further. */
+static void handle_page_fault(uint64_t error)
+{
+    unsigned access = error & PAGE_FAULT_WRITE ? PAGE_WRITE : PAGE_READ;
+
+    fault_on_page(cpu.current, cr2_read(), error & PAGE_FAULT_FETCH ? PAGE_EXECUTE : access);
+}
+
+static void handle_trap(uint64_t vector, uint64_t error)
+{
+    enter_kernel();
+    if (vector >= VECTOR_FIRST_IRQ) {
+        handle_interrupt((unsigned)vector - VECTOR_FIRST_IRQ);
+    } else if (vector == VECTOR_PAGE_FAULT) {
+        handle_page_fault(error);
+    } else if (vector == VECTOR_NO_FPU) {
+        cpu.current->uses_fpu = true;
+    } else {
+        fault_raise(cpu.current, (struct fault){.kind = fault_kind_of(vector)});
+    }
+    leave_kernel();
+}
+
+/* The kernel has no access that may fault, so a guess at the hidden region gets one try. */
+static _Noreturn void handle_fatal_trap(uint64_t vector, uint64_t instruction)
+{
+    if (vector == VECTOR_PAGE_FAULT) {
+        panic_at(instruction, "stray memory access in the kernel");
+    }
+    panic_at(instruction, "exception %lu in the kernel", vector);
+}
+
+static uint64_t entry_point(const char *label)
+{
+    return entry_area_address(ENTRY_CODE + (uint64_t)(label - entry_code));
+}
+
+void trap_init(void)
+{
+    if (boot.system.options.isolation) {
+        *entry_area_word(ENTRY_KERNEL_ROOT) =
+            boot.root.address | (cpu_has(CPU_PCID) ? CR3_KEEP_ENTRIES : 0);
+    }
+    *entry_area_word(ENTRY_KERNEL_STACK) = boot.stack_top;
+    *entry_area_word(ENTRY_CALL_HANDLER) = (uint64_t)handle_call;
+    *entry_area_word(ENTRY_TRAP_HANDLER) = (uint64_t)handle_trap;
+    *entry_area_word(ENTRY_FATAL_HANDLER) = (uint64_t)handle_fatal_trap;
+
+    msr_write(MSR_SYSCALL_STAR,
+              (uint64_t)(SELECTOR_USER_DATA - 8) << 48 | (uint64_t)SELECTOR_KERNEL_CODE << 32);
+    msr_write(MSR_SYSCALL_ENTRY, entry_point(entry_syscall));
+    msr_write(MSR_SYSCALL_MASK, RFLAGS_ON_ENTRY);
+    msr_write(MSR_EFER, msr_read(MSR_EFER) | EFER_SYSCALL);
+}
+
+void trap_start(void)
+{
+    leave_kernel();
+    __asm__ volatile("jmp *%0" : : "r"(entry_point(entry_exit)) : "memory");
+    __builtin_unreachable();
+}
+
+struct registers trap_initial_registers(const struct process_start *start)
+{
+    return (struct registers){
+        .rip = start->entry,
+        .rsp = start->stack,
+        .rdi = start->argument,
+        .rflags = RFLAGS_FIXED,
+    };
+}
+
+bool trap_sanitize_registers(struct registers *registers)
+{
+    registers->rflags = (registers->rflags & RFLAGS_USER) | RFLAGS_FIXED;
+    return registers->rip < USER_END;
+}

@@ -1,0 +1,98 @@
+/*
+ * The kernel's first page tables. They too are absent from the direct map and present in the hidden
+ * region, whose secret goes from here into DR3 and is wiped with the stub.
+ */
+#include "kernel/boot/stub.h"
+#include "kernel/boot/windows.h"
+
+#define KERNEL_STACK_BYTES 0x8000UL
+#define STACK_ALIGNMENT    16
+
+static physical_t new_tables(uint64_t count, enum frame_kind kind)
+{
+    boot.system.table_frames += kind == FRAME_TABLE ? count : 0;
+    return memory_allocate(count * PAGE_BYTES, kind);
+}
+
+static pte_t *entry_for(uint64_t address, unsigned level, enum frame_kind kind)
+{
+    pte_t *table = stub_pointer(boot.root);
+
+    for (unsigned at = ROOT_LEVEL; at > level; at--) {
+        pte_t *entry = &table[level_index(address, at)];
+        if (*entry == 0) {
+            *entry = new_tables(1, kind).address | PTE_KERNEL_TABLE;
+        }
+        table = stub_pointer(pte_frame(*entry));
+    }
+    return &table[level_index(address, level)];
+}
+
+void tables_init(void)
+{
+    physical_t last_jump = {(uint64_t)stub_enter_kernel / PAGE_BYTES * PAGE_BYTES};
+
+    boot.root = new_tables(1, FRAME_TABLE);
+    *entry_for(last_jump.address, 0, FRAME_BOOT) = pte_for_kernel(last_jump, PAGE_EXECUTE, true);
+}
+
+void tables_map(uint64_t address, physical_t start, uint64_t size, unsigned access)
+{
+    for (uint64_t offset = 0; offset < size; offset += PAGE_BYTES) {
+        *entry_for(address + offset, 0, FRAME_TABLE) =
+            pte_for_kernel(physical_at(start, offset), access, boot.system.options.isolation);
+    }
+}
+
+static uint64_t random_base(uint64_t window, unsigned bits)
+{
+    return window + random_below(&stub_random, BIT(bits)) * PAGE_BYTES;
+}
+
+void tables_map_stack(void)
+{
+    uint64_t base = random_base(STACK_WINDOW, STACK_BITS);
+
+    tables_map(base, memory_allocate(KERNEL_STACK_BYTES, FRAME_IMAGE), KERNEL_STACK_BYTES,
+               PAGE_WRITE);
+    boot.stack_top = base + KERNEL_STACK_BYTES -
+                     random_below(&stub_random, PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
+}
+
+/* Leaf tables for every frame, side by side, so that the kernel finds an entry without a walk. */
+static physical_t prepare_region(uint64_t base)
+{
+    uint64_t count = boot.frame_count / TABLE_ENTRIES + 2;
+    physical_t tables = new_tables(count, FRAME_TABLE);
+
+    for (uint64_t i = 0; i < count; i++) {
+        *entry_for(base + i * DIRECTORY_BYTES, DIRECTORY_LEVEL, FRAME_TABLE) =
+            physical_at(tables, i * PAGE_BYTES).address | PTE_KERNEL_TABLE;
+    }
+    return tables;
+}
+
+void tables_map_memory(void)
+{
+    const struct frame *frames = stub_pointer(boot.frames);
+
+    boot.direct_map = random_base(DIRECT_WINDOW, DIRECT_BITS);
+    boot.direct_tables = prepare_region(boot.direct_map);
+    uint64_t secret = boot.direct_map;
+    boot.hidden_tables = boot.direct_tables;
+    if (boot.system.options.ptrand) {
+        secret = random_base(HIDDEN_WINDOW, HIDDEN_BITS);
+        boot.hidden_tables = prepare_region(secret);
+        boot.system.table_region_bits = HIDDEN_BITS;
+    }
+
+    pte_t *direct = (pte_t *)stub_pointer(boot.direct_tables) + level_index(boot.direct_map, 0);
+    pte_t *hidden = (pte_t *)stub_pointer(boot.hidden_tables) + level_index(secret, 0);
+    for (uint64_t number = 0; number < boot.frame_count; number++) {
+        if (frames[number].kind != FRAME_ABSENT && frames[number].kind != FRAME_IMAGE) {
+            (frames[number].kind == FRAME_TABLE ? hidden : direct)[number] = pte_for_kernel(
+                (physical_t){number * PAGE_BYTES}, PAGE_WRITE, boot.system.options.isolation);
+        }
+    }
+    __asm__ volatile("mov %0, %%dr3" : : "r"(secret));
+}

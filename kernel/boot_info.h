@@ -1,0 +1,66 @@
+/* What the boot stub hands to the kernel. It does not hold the page tables' secret: DR3 does. */
+#ifndef KERNEL_BOOT_INFO_H
+#define KERNEL_BOOT_INFO_H
+
+#include "kernel/types.h"
+#include <riffle/placer.h>
+#include <riffle/start.h>
+
+enum frame_kind {
+    FRAME_ABSENT, /* not RAM, or the firmware's */
+    FRAME_FREE,
+    FRAME_BOOT,   /* the stub's: wiped and freed once the kernel runs */
+    FRAME_KERNEL, /* kernel objects, reached through the direct map */
+    FRAME_IMAGE,  /* the kernel's code, data and stack: not in the direct map */
+    FRAME_TABLE,  /* a page table: in the hidden region, not in the direct map */
+    FRAME_USER,
+};
+
+struct RIFFLE_PINNED frame {
+    uint32_t references; /* FRAME_USER: its mappings. FRAME_TABLE: its entries in use */
+    uint32_t kind;
+};
+
+/* For backtraces. */
+struct RIFFLE_PINNED kernel_symbol {
+    uint64_t address;
+    uint64_t size;
+    char name[48];
+};
+
+struct RIFFLE_PINNED boot_segment {
+    struct placer_segment placed;
+    physical_t contents;
+};
+
+struct RIFFLE_PINNED boot_info {
+    struct system_info system;
+    uint8_t seed[RANDOM_SEED_SIZE];
+
+    /* Frame N is at direct_map + N pages, or else at DR3 + N pages. */
+    uint64_t direct_map;
+    uint64_t frame_count;
+    physical_t frames;        /* a struct frame each */
+    physical_t free_bits;     /* zeroed room for the allocator: two bits a frame */
+    physical_t root;          /* the kernel's; its lower half maps the stub's last jump */
+    physical_t direct_tables; /* the leaf tables of the direct map, one after another */
+    physical_t hidden_tables; /* and those of the hidden region */
+    uint64_t stack_top;
+
+    physical_t symbols;
+    uint64_t symbol_count;
+    uint16_t sleep_port; /* ACPI: writing sleep_value there turns the machine off */
+    uint16_t sleep_value;
+
+    /* rm, placed and ready to be copied into an address space. */
+    struct rights manager_rights;
+    struct boot_segment manager_segments[PLACER_MAX_SEGMENTS];
+    uint64_t manager_segment_count;
+    uint64_t manager_entry;
+    struct boot_handover handover; /* `archive` is physical here */
+};
+
+/* The kernel's copy, with everything about rm and the seed wiped once they are used. */
+extern struct boot_info boot;
+
+#endif

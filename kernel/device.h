@@ -1,0 +1,21 @@
+/* Drivers' access to hardware: ports, device memory and interrupt lines, each by right. */
+#ifndef KERNEL_DEVICE_H
+#define KERNEL_DEVICE_H
+
+#include "kernel/component.h"
+
+/* The kernel calls. */
+int64_t device_read_port(const struct process *driver, uint64_t port, uint64_t width);
+int device_write_port(const struct process *driver, uint64_t port, uint64_t width, uint32_t value);
+int device_enable_line(const struct process *driver, uint64_t line);
+int device_assign(endpoint_t endpoint, uint32_t pci_device, virtual_t resources);
+
+bool device_may_map(const struct component *driver, physical_t start, uint64_t size);
+
+/* The line is masked, and stays so until each of its drivers enables it again. */
+void device_interrupt(unsigned line);
+
+/* The driver is gone for good. */
+void device_release(const struct process *driver);
+
+#endif

@@ -1,0 +1,168 @@
+/*
+ * The frame allocator: a bit a frame, and a summary bit for each word that has any. Single frames
+ * come from the bottom and runs from the top, so that the first don't break up the second.
+ * A frame is zeroed or overwritten whole before anyone sees it again.
+ */
+#include "kernel/frame.h"
+#include <string.h>
+
+#define WORD_BITS      64
+#define RESERVE_FRAMES 4096 /* or a sixteenth of a small machine */
+
+static uint64_t *free_bits;
+static uint64_t *summary_bits;
+static uint64_t word_count;
+static uint64_t lowest_summary; /* no free frame lies below this summary word */
+static uint64_t run_word;       /* where the search for a short run starts */
+static uint64_t reserve;
+
+void frame_free(physical_t frame)
+{
+    uint64_t number = frame.address / PAGE_BYTES;
+    uint64_t word = number / WORD_BITS;
+
+    *frame_of(frame) = (struct frame){.kind = FRAME_FREE};
+    free_bits[word] |= BIT(number % WORD_BITS);
+    summary_bits[word / WORD_BITS] |= BIT(word % WORD_BITS);
+    lowest_summary = smaller(lowest_summary, word / WORD_BITS);
+    run_word = larger(run_word, word);
+    boot.system.free_frames++;
+}
+
+void frame_release(physical_t frame)
+{
+    if (--frame_of(frame)->references == 0) {
+        frame_free(frame);
+    }
+}
+
+static physical_t take(uint64_t number, enum frame_kind kind)
+{
+    physical_t frame = {number * PAGE_BYTES};
+    uint64_t word = number / WORD_BITS;
+
+    free_bits[word] &= ~BIT(number % WORD_BITS);
+    if (free_bits[word] == 0) {
+        summary_bits[word / WORD_BITS] &= ~BIT(word % WORD_BITS);
+    }
+    *frame_of(frame) = (struct frame){.references = 1, .kind = kind};
+    boot.system.free_frames--;
+    return frame;
+}
+
+static bool may_take(uint64_t count, enum frame_pool pool)
+{
+    return boot.system.free_frames >= count + (pool == POOL_PROGRAMS ? reserve : 0);
+}
+
+physical_t frame_allocate(enum frame_kind kind, enum frame_pool pool)
+{
+    if (!may_take(1, pool)) {
+        return NO_FRAME;
+    }
+    while (summary_bits[lowest_summary] == 0) {
+        lowest_summary++;
+    }
+    uint64_t word = lowest_summary * WORD_BITS + __builtin_ctzl(summary_bits[lowest_summary]);
+    return take(word * WORD_BITS + __builtin_ctzl(free_bits[word]), kind);
+}
+
+physical_t frame_allocate_zeroed(enum frame_kind kind, enum frame_pool pool)
+{
+    physical_t frame = frame_allocate(kind, pool);
+
+    if (frame.address != 0) {
+        memset(direct_map(frame), 0, PAGE_BYTES);
+    }
+    return frame;
+}
+
+/* Leaves a bit at the start of each aligned run of at least `count` free frames. */
+static uint64_t run_starts(uint64_t bits, uint64_t count)
+{
+    for (uint64_t length = 1; length < count; length *= 2) {
+        uint64_t aligned = length * 2 == WORD_BITS ? 1 : UINT64_MAX / (BIT(length * 2) - 1);
+        bits &= bits >> length & aligned;
+    }
+    return bits;
+}
+
+/* These two return the run's first frame number, or zero. */
+static uint64_t find_short_run(uint64_t count)
+{
+    for (uint64_t tried = 0; tried < word_count; tried++) {
+        uint64_t starts = run_starts(free_bits[run_word], count);
+        if (starts != 0) {
+            return run_word * WORD_BITS + __builtin_ctzl(starts);
+        }
+        run_word = (run_word == 0 ? word_count : run_word) - 1;
+    }
+    return 0;
+}
+
+static uint64_t find_long_run(uint64_t count)
+{
+    uint64_t found = 0;
+
+    for (uint64_t word = word_count; word-- > 0;) {
+        found = free_bits[word] == UINT64_MAX ? found + WORD_BITS : 0;
+        if (found >= count) {
+            return word * WORD_BITS;
+        }
+    }
+    return 0;
+}
+
+physical_t frame_allocate_run(uint64_t count, enum frame_kind kind, enum frame_pool pool)
+{
+    if (!may_take(count, pool)) {
+        return NO_FRAME;
+    }
+    uint64_t first = count <= WORD_BITS ? find_short_run(count) : find_long_run(count);
+    for (uint64_t i = 0; first != 0 && i < count; i++) {
+        memset(direct_map(take(first + i, kind)), 0, PAGE_BYTES);
+    }
+    return (physical_t){first * PAGE_BYTES};
+}
+
+bool frame_range_has_memory(physical_t start, uint64_t size)
+{
+    uint64_t end = smaller(start.address + size, boot.frame_count * PAGE_BYTES);
+
+    for (physical_t frame = start; frame.address < end; frame = physical_at(frame, PAGE_BYTES)) {
+        if (frame_of(frame)->kind != FRAME_ABSENT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void free_all(enum frame_kind kind)
+{
+    const struct frame *frames = direct_map(boot.frames);
+
+    for (uint64_t number = 0; number < boot.frame_count; number++) {
+        if (frames[number].kind != kind) {
+            continue;
+        }
+        physical_t frame = {number * PAGE_BYTES};
+        if (kind == FRAME_BOOT) {
+            memset(direct_map(frame), 0, PAGE_BYTES);
+        }
+        frame_free(frame);
+    }
+}
+
+void frame_init(void)
+{
+    word_count = round_up(boot.frame_count, WORD_BITS) / WORD_BITS;
+    free_bits = direct_map(boot.free_bits);
+    summary_bits = free_bits + word_count;
+    reserve = smaller(RESERVE_FRAMES, boot.system.total_frames / 16);
+    free_all(FRAME_FREE);
+}
+
+void frame_release_boot(void)
+{
+    free_all(FRAME_BOOT);
+}

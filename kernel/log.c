@@ -1,0 +1,42 @@
+#include "kernel/log.h"
+#include "kernel/arch/x86_64/clock.h"
+#include "kernel/arch/x86_64/machine.h"
+#include "kernel/component.h"
+#include "kernel/copy.h"
+#include <riffle/format.h>
+
+#define LINE_SIZE 256
+
+void log_line(const char *name, const char *format, ...)
+{
+    char line[LINE_SIZE];
+    uint64_t now_ms = clock_now() / NS_PER_MS;
+    size_t length =
+        format_text(line, sizeof line, "[%4lu.%03lu] %s: ", now_ms / 1000, now_ms % 1000, name);
+    va_list arguments;
+
+    va_start(arguments, format);
+    length += format_text_list(line + length, sizeof line - length, format, arguments);
+    va_end(arguments);
+    line[length] = '\n';
+    machine_log(line, length + 1);
+}
+
+int log_for_component(const struct process *process, virtual_t address, uint64_t length)
+{
+    char text[LINE_SIZE];
+
+    length = smaller(length, sizeof text);
+    int result = copy_in(text, address, length);
+    if (result != 0) {
+        return result;
+    }
+    /* So that nobody can forge another's line, or a panic. */
+    for (uint64_t i = 0; i < length; i++) {
+        if ((unsigned char)text[i] < ' ') {
+            text[i] = ' ';
+        }
+    }
+    log_line(process->component->name, "%.*s", (int)length, text);
+    return 0;
+}

@@ -1,0 +1,12 @@
+/* The system log: a line an event, with the time and who wrote it. */
+#ifndef KERNEL_LOG_H
+#define KERNEL_LOG_H
+
+#include "kernel/process.h"
+
+void log_line(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The kernel call. */
+int log_for_component(const struct process *process, virtual_t text, uint64_t length);
+
+#endif

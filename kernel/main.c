@@ -1,0 +1,107 @@
+/* The kernel's start: set up the CPU, start rm, and wipe all trace of the boot. */
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/features.h"
+#include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/pic.h"
+#include "kernel/arch/x86_64/table.h"
+#include "kernel/arch/x86_64/trap.h"
+#include "kernel/component.h"
+#include "kernel/copy.h"
+#include "kernel/entropy.h"
+#include "kernel/log.h"
+#include "kernel/mapping.h"
+#include "kernel/panic.h"
+#include "kernel/timer.h"
+#include <string.h>
+
+#define STACK_ALIGNMENT 16
+#define GOOD_ENTROPY    (ENTROPY_RDSEED | ENTROPY_RDRAND | ENTROPY_HOST)
+
+struct boot_info boot;
+
+static void require(bool has_succeeded)
+{
+    if (!has_succeeded) {
+        panic("no memory to start rm: give the machine more RAM");
+    }
+}
+
+static void load(struct space *space, virtual_t address, physical_t contents, uint64_t size,
+                 unsigned access)
+{
+    uint64_t mapped = round_up(size, PAGE_BYTES);
+
+    require(
+        mapping_zero(space, address, mapped, PAGE_WRITE) == 0 &&
+        (contents.address == 0 || copy_to_space(space, address, direct_map(contents), size) == 0) &&
+        mapping_protect(space, address, mapped, access) == 0);
+}
+
+static virtual_t random_pages(virtual_t start, virtual_t end, uint64_t size)
+{
+    return start + entropy_below((end - start - size) / PAGE_BYTES) * PAGE_BYTES;
+}
+
+static void start_manager(void)
+{
+    int64_t handle = space_create(POOL_COMPONENTS);
+
+    require(handle >= 0);
+    struct space *space = space_find((space_t)handle);
+    for (unsigned i = 0; i < boot.manager_segment_count; i++) {
+        const struct boot_segment *segment = &boot.manager_segments[i];
+        load(space, segment->placed.address, segment->contents, segment->placed.size,
+             segment->placed.access);
+    }
+
+    struct component_start record = {.handover = boot.handover};
+    record.handover.archive = random_pages(MMAP_START, MMAP_END, boot.handover.archive_size);
+    load(space, record.handover.archive, (physical_t){boot.handover.archive},
+         boot.handover.archive_size, PAGE_READ);
+
+    virtual_t stack = random_pages(STACK_START, STACK_END, COMPONENT_STACK_BYTES);
+    virtual_t top = stack + COMPONENT_STACK_BYTES - round_up(sizeof record, STACK_ALIGNMENT) -
+                    entropy_below(PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
+    load(space, stack, NO_FRAME, COMPONENT_STACK_BYTES, PAGE_WRITE);
+    require(copy_to_space(space, top, &record, sizeof record) == 0);
+
+    struct process_start start = {.entry = boot.manager_entry,
+                                  .stack = top - sizeof(virtual_t),
+                                  .argument = top,
+                                  .space = space->handle};
+    require(component_start(ENDPOINT_RM, ENDPOINT_RM + 1, "rm", &boot.manager_rights, &start));
+}
+
+static void forget_boot(void)
+{
+    table_write(boot.root, 0, 0);
+    cr3_write(boot.root.address);
+    frame_release_boot();
+    memset(boot.manager_segments, 0, sizeof boot.manager_segments);
+    memset(&boot.handover, 0, sizeof boot.handover);
+    boot.manager_entry = 0;
+}
+
+_Noreturn void _start(const struct boot_info *from_stub);
+
+void _start(const struct boot_info *from_stub)
+{
+    boot = *from_stub;
+    entropy_init();
+    frame_init();
+    features_enable();
+    fpu_init();
+    entry_area_init();
+    trap_init();
+    pic_init();
+    timer_init();
+    log_line("kernel", "Riffle, with %lu MiB of memory",
+             boot.system.total_frames * PAGE_BYTES >> 20);
+    if (!boot.system.options.seeded && !(boot.system.entropy_sources & GOOD_ENTROPY)) {
+        log_line("kernel", "WARNING: NO GOOD SOURCE OF ENTROPY. Every layout may be predictable. "
+                           "Use a CPU with RDRAND, or pass a seed as fw_cfg opt/riffle/seed.");
+    }
+    start_manager();
+    forget_boot();
+    trap_start();
+}

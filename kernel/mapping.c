@@ -1,0 +1,221 @@
+/* A private frame is writable in a table only while that entry is its one mapping. */
+#include "kernel/mapping.h"
+#include "kernel/arch/x86_64/paging.h"
+#include "kernel/arch/x86_64/tlb.h"
+
+static void replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
+                    virtual_t address)
+{
+    slot_write(space, slot, old, entry);
+    if ((old & PTE_PRESENT) && old != entry) {
+        tlb_flush_page(space, address);
+    }
+}
+
+static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    replace(walk->space, slot, entry, 0, address);
+    if (entry & PTE_OWNS_FRAME) {
+        frame_release(pte_frame(entry));
+    }
+    return 0;
+}
+
+int mapping_unmap(struct space *space, virtual_t address, uint64_t size)
+{
+    return paging_walk(&(struct walk){.space = space, .visit = unmap_entry}, address, size);
+}
+
+static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    unsigned access = *(const unsigned *)walk->context;
+    pte_t still_writable = access & PAGE_WRITE ? old & PTE_WRITE : 0;
+
+    replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
+    return 0;
+}
+
+int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsigned access)
+{
+    struct walk walk = {.space = space, .visit = protect_entry, .context = &access};
+
+    return paging_walk(&walk, address, size);
+}
+
+/* Writes the context's entry as it is if it is lazy, and else with a new frame. */
+static int fill_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    pte_t entry = *(const pte_t *)walk->context;
+
+    (void)address;
+    if (!(entry & PTE_LAZY)) {
+        physical_t frame = frame_allocate_zeroed(FRAME_USER, walk->space->pool);
+        if (frame.address == 0) {
+            return -ENOMEM;
+        }
+        entry |= frame.address;
+    }
+    slot_write(walk->space, slot, old, entry);
+    return 0;
+}
+
+static int fill(struct space *space, virtual_t address, uint64_t size, pte_t entry)
+{
+    struct walk walk = {.space = space,
+                        .visit = fill_entry,
+                        .visits_gaps = true,
+                        .by_page = !(entry & PTE_LAZY),
+                        .context = &entry};
+    int result = mapping_unmap(space, address, size);
+
+    return result != 0 ? result : paging_walk(&walk, address, size);
+}
+
+int mapping_zero(struct space *space, virtual_t address, uint64_t size, unsigned access)
+{
+    return fill(space, address, size, pte_with_access(PTE_LAZY, access));
+}
+
+int mapping_populate(struct space *space, virtual_t address, uint64_t size, unsigned access,
+                     bool is_shared)
+{
+    if (size / PAGE_BYTES > boot.system.free_frames) {
+        return -ENOMEM;
+    }
+    return fill(space, address, size,
+                pte_for_user(NO_FRAME, access) | (is_shared ? PTE_SHARED : 0));
+}
+
+static int map_next_frame(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    pte_t *next = walk->context;
+
+    (void)address;
+    if (*next & PTE_OWNS_FRAME) {
+        frame_of(pte_frame(*next))->references++;
+    }
+    slot_write(walk->space, slot, old, *next);
+    *next += PAGE_BYTES;
+    return 0;
+}
+
+int mapping_physical(struct space *space, virtual_t address, uint64_t size, physical_t start,
+                     bool is_device)
+{
+    pte_t next = pte_for_user(start, PAGE_WRITE);
+    struct walk walk = {.space = space,
+                        .visit = map_next_frame,
+                        .visits_gaps = true,
+                        .by_page = true,
+                        .context = &next};
+
+    if (is_device) {
+        next = (next & ~PTE_OWNS_FRAME) | PTE_UNCACHED;
+    }
+    return paging_walk(&walk, address, size);
+}
+
+/* Accounts for a second mapping of an entry's frame, and returns what both must now be. */
+static pte_t share(pte_t entry)
+{
+    if (entry & PTE_OWNS_FRAME) {
+        frame_of(pte_frame(entry))->references++;
+    }
+    return entry & PTE_SHARED ? entry : entry & ~PTE_WRITE;
+}
+
+struct copy_target {
+    struct space *space;
+    uint64_t distance;
+    unsigned access;
+};
+
+static int copy_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    const struct copy_target *target = walk->context;
+    virtual_t destination = address + target->distance;
+    struct slot to;
+
+    if (slot.level > 0) {
+        return mapping_zero(target->space, destination, level_span(slot.level), target->access);
+    }
+    if (paging_reach(target->space, destination, 0, &to) != 0) {
+        return -ENOMEM;
+    }
+    pte_t shared = share(entry);
+    replace(walk->space, slot, entry, shared, address);
+    slot_write(target->space, to, 0, pte_with_access(shared, target->access));
+    return 0;
+}
+
+int mapping_copy(struct space *space, virtual_t address, struct space *source,
+                 virtual_t source_address, uint64_t size, unsigned access)
+{
+    struct copy_target target = {
+        .space = space, .distance = address - source_address, .access = access};
+    struct walk walk = {.space = source, .visit = copy_entry, .context = &target};
+    int result = mapping_unmap(space, address, size);
+
+    return result != 0 ? result : paging_walk(&walk, source_address, size);
+}
+
+static int clone_table(physical_t copy, physical_t source, unsigned level)
+{
+    uint32_t used = frame_of(source)->references;
+
+    for (unsigned i = 0; frame_of(copy)->references < used; i++) {
+        i = table_next_used(source, i, TABLE_ENTRIES);
+        pte_t entry = table_read(source, i);
+        bool is_table = level > 0 && (entry & PTE_PRESENT);
+
+        if (is_table) {
+            physical_t table = table_allocate(1, POOL_PROGRAMS);
+            if (table.address == 0) {
+                return -ENOMEM;
+            }
+            table_write(copy, i, table.address | PTE_USER_TABLE);
+            frame_of(copy)->references++;
+            if (clone_table(table, pte_frame(entry), level - 1) != 0) {
+                return -ENOMEM;
+            }
+            continue;
+        }
+        pte_t shared = share(entry);
+        if (shared != entry) {
+            table_write(source, i, shared);
+        }
+        table_write(copy, i, shared);
+        frame_of(copy)->references++;
+    }
+    return 0;
+}
+
+int mapping_clone(struct space *copy, struct space *source)
+{
+    tlb_flush_space(source);
+    return clone_table(copy->root, source->root, ROOT_LEVEL);
+}
+
+static void measure_table(physical_t table, unsigned level, struct space_info *info)
+{
+    unsigned index = 0;
+
+    info->table_frames++;
+    for (uint32_t left = frame_of(table)->references; left > 0; left--) {
+        index = table_next_used(table, index, TABLE_ENTRIES);
+        pte_t entry = table_read(table, index++);
+        if (entry & PTE_OWNS_FRAME) {
+            info->mapped_pages++;
+        } else if (level > 0 && (entry & PTE_PRESENT)) {
+            measure_table(pte_frame(entry), level - 1, info);
+        }
+    }
+}
+
+struct space_info mapping_measure(const struct space *space)
+{
+    struct space_info info = {0};
+
+    measure_table(space->root, ROOT_LEVEL, &info);
+    return info;
+}

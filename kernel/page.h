@@ -1,0 +1,14 @@
+/* Zero-fill and copy-on-write: what a fault and a kernel copy both need of a page. */
+#ifndef KERNEL_PAGE_H
+#define KERNEL_PAGE_H
+
+#include "kernel/arch/x86_64/pte.h"
+#include "kernel/space.h"
+
+/*
+ * Makes the page at `address` ready for one kind of access, and gives its entry. Returns 0,
+ * -ENOENT if nothing is mapped, -EACCES if the page forbids it, or -ENOMEM.
+ */
+int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry);
+
+#endif

@@ -1,0 +1,16 @@
+/* The end: a line that starts with "panic: ", a backtrace by name, and a halt. */
+#ifndef KERNEL_PANIC_H
+#define KERNEL_PANIC_H
+
+#include "kernel/types.h"
+
+/* `instruction`, unless it is zero, is the innermost frame of the backtrace. */
+_Noreturn void panic_at(uint64_t instruction, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#define panic(...) panic_at(0, __VA_ARGS__)
+
+/* The kernel call. rm's text brings the backtrace of the component that it could not do without. */
+_Noreturn void panic_for_manager(virtual_t text, uint64_t length);
+
+#endif

@@ -1,0 +1,116 @@
+#include "kernel/scheduler.h"
+#include "kernel/component.h"
+#include "kernel/cpu.h"
+#include "kernel/fault.h"
+#include "kernel/upcall.h"
+
+/* A component that computes this long in one handler takes turns with programs, and later is hung.
+ */
+#define DEMOTION_TICKS 10
+#define HANG_TICKS     500
+
+static struct queue ready[PRIORITY_COUNT];
+static uint64_t tick = 1;
+
+/*
+ * A process that has run in this tick resumes its turn, and any other waits for one. So a program
+ * loses nothing by calling a server, and can't keep the CPU by being in a server at each tick.
+ */
+static void enqueue(struct process *process)
+{
+    if (process->last_turn == tick) {
+        queue_prepend(&ready[process->priority], process);
+    } else {
+        queue_append(&ready[process->priority], process);
+    }
+}
+
+static bool may_run(const struct process *process)
+{
+    return process->state == STATE_RUNNABLE && !process->is_stopped;
+}
+
+void scheduler_wake(struct process *process)
+{
+    process->state = STATE_RUNNABLE;
+    if (may_run(process) && process != cpu.current) {
+        enqueue(process);
+    }
+}
+
+void scheduler_hand_over(struct process *process)
+{
+    process->state = STATE_RUNNABLE;
+    process->last_turn = tick;
+    cpu.current = process;
+}
+
+void scheduler_set_priority(struct process *process, enum priority priority)
+{
+    process->priority = priority;
+    if (may_run(process) && process->queue != NULL) {
+        queue_leave(process);
+        enqueue(process);
+    }
+}
+
+void scheduler_yield(void)
+{
+    queue_append(&ready[cpu.current->priority], cpu.current);
+    cpu.current = NULL;
+}
+
+static void watch_component(struct process *process)
+{
+    uint32_t busy_ticks = ++process->component->busy_ticks;
+
+    if (busy_ticks == DEMOTION_TICKS) {
+        process->priority = PRIORITY_PROGRAM;
+    } else if (busy_ticks == HANG_TICKS) {
+        fault_raise(process, (struct fault){.kind = FAULT_HUNG});
+    }
+}
+
+void scheduler_tick(uint64_t elapsed_ns)
+{
+    tick++;
+    if (cpu.current != NULL) {
+        cpu.current->cpu_ns += elapsed_ns;
+        if (cpu.current->component != NULL) {
+            watch_component(cpu.current);
+        }
+    }
+    if (cpu.current != NULL && may_run(cpu.current)) {
+        scheduler_yield();
+    }
+}
+
+static struct process *most_urgent(struct process *running)
+{
+    unsigned limit = running != NULL ? running->priority : PRIORITY_COUNT;
+
+    for (unsigned priority = 0; priority < limit; priority++) {
+        if (ready[priority].first != NULL) {
+            if (running != NULL) {
+                enqueue(running);
+            }
+            return queue_take(&ready[priority]);
+        }
+    }
+    return running;
+}
+
+struct process *scheduler_choose(void)
+{
+    for (;;) {
+        cpu.current = most_urgent(cpu.current != NULL && may_run(cpu.current) ? cpu.current : NULL);
+        if (cpu.current == NULL) {
+            return NULL;
+        }
+        cpu.current->last_turn = tick;
+        if (!upcall_is_due(cpu.current)) {
+            return cpu.current;
+        }
+        upcall_deliver(cpu.current);
+    }
+}

@@ -1,0 +1,157 @@
+#include "kernel/space.h"
+#include "kernel/arch/x86_64/paging.h"
+#include "kernel/component.h"
+#include "kernel/copy.h"
+#include "kernel/cpu.h"
+#include "kernel/mapping.h"
+
+#define MAX_CHANGES 256 /* in one call, which can't be preempted */
+
+static struct space spaces[SPACE_SLOTS];
+static unsigned lowest_free = 1; /* slot 0 would share the kernel's PCID */
+
+struct space *space_find(space_t handle)
+{
+    struct space *space = &spaces[SPACE_SLOT(handle)];
+
+    return space->root.address != 0 && space->handle == handle ? space : NULL;
+}
+
+int64_t space_create(enum frame_pool pool)
+{
+    unsigned limit = SPACE_SLOTS - (pool == POOL_PROGRAMS ? COMPONENT_SLOTS : 0);
+
+    while (lowest_free < SPACE_SLOTS && spaces[lowest_free].root.address != 0) {
+        lowest_free++;
+    }
+    if (lowest_free >= limit) {
+        return -EAGAIN;
+    }
+    struct space *space = &spaces[lowest_free];
+    *space = (struct space){.handle = (space->handle | lowest_free) + SPACE_SLOTS, .pool = pool};
+    return paging_create(space) != 0 ? -ENOMEM : (int64_t)space->handle;
+}
+
+int64_t space_clone(space_t handle)
+{
+    struct space *source = space_find(handle);
+
+    if (source == NULL || source->pool != POOL_PROGRAMS) {
+        return source == NULL ? -ESRCH : -EPERM;
+    }
+    int64_t copy = space_create(POOL_PROGRAMS);
+    if (copy >= 0 && mapping_clone(space_find((space_t)copy), source) != 0) {
+        (void)space_destroy((space_t)copy);
+        return -ENOMEM;
+    }
+    return copy;
+}
+
+int space_destroy(space_t handle)
+{
+    struct space *space = space_find(handle);
+
+    if (space == NULL || space->is_in_use) {
+        return space == NULL ? -ESRCH : -EBUSY;
+    }
+    /* It splits no lazy directory, so it needs no memory. */
+    (void)mapping_unmap(space, 0, USER_END);
+    paging_destroy(space);
+    space->root = NO_FRAME;
+    lowest_free = (unsigned)smaller(lowest_free, SPACE_SLOT(handle));
+    return 0;
+}
+
+/* Bulk memory is the kernel's own business: it holds devices' registers and DMA targets. */
+static bool is_changeable(virtual_t address, uint64_t size)
+{
+    return (address | size) % PAGE_BYTES == 0 &&
+           (range_within(address, size, USER_START, BULK_START) ||
+            range_within(address, size, BULK_END, USER_END));
+}
+
+static int copy_range(struct space *space, const struct space_change *change)
+{
+    struct space *source = space_find(change->source);
+
+    if (source == NULL) {
+        return -ESRCH;
+    }
+    if (source == space || !is_changeable(change->source_address, change->size)) {
+        return -EINVAL;
+    }
+    return mapping_copy(space, change->address, source, change->source_address, change->size,
+                        change->access);
+}
+
+static int apply(struct space *space, const struct space_change *change)
+{
+    const unsigned write_and_execute = PAGE_WRITE | PAGE_EXECUTE;
+
+    if (!is_changeable(change->address, change->size) ||
+        (change->access & ~(PAGE_READ | write_and_execute)) != 0) {
+        return -EINVAL;
+    }
+    if ((change->access & write_and_execute) == write_and_execute) {
+        return -EACCES;
+    }
+    switch (change->operation) {
+    case SPACE_ZERO:
+        return mapping_zero(space, change->address, change->size, change->access);
+    case SPACE_POPULATE:
+    case SPACE_SHARED:
+        return mapping_populate(space, change->address, change->size, change->access,
+                                change->operation == SPACE_SHARED);
+    case SPACE_COPY:
+        return copy_range(space, change);
+    case SPACE_PROTECT:
+        return mapping_protect(space, change->address, change->size, change->access);
+    case SPACE_UNMAP:
+        return mapping_unmap(space, change->address, change->size);
+    default:
+        return -EINVAL;
+    }
+}
+
+int space_change(space_t handle, virtual_t changes, uint64_t count)
+{
+    struct space *space = space_find(handle);
+    int result = 0;
+
+    if (space == NULL || count > MAX_CHANGES) {
+        return space == NULL ? -ESRCH : -EINVAL;
+    }
+    for (uint64_t i = 0; i < count && result == 0; i++) {
+        struct space_change change;
+        result = copy_in(&change, changes + i * sizeof change, sizeof change);
+        if (result == 0) {
+            result = apply(space, &change);
+        }
+    }
+    return result;
+}
+
+int space_describe(space_t handle, virtual_t info)
+{
+    const struct space *space = space_find(handle);
+
+    if (space == NULL) {
+        return -ESRCH;
+    }
+    struct space_info description = mapping_measure(space);
+    return copy_out(info, &description, sizeof description);
+}
+
+int space_transfer(space_t handle, virtual_t address, virtual_t own, uint64_t size, bool is_write)
+{
+    struct space *space = space_find(handle);
+
+    if (space == NULL) {
+        return -ESRCH;
+    }
+    if (space->pool == POOL_COMPONENTS && !process_has_right(cpu.current, RIGHT_MEMORY)) {
+        return -EPERM;
+    }
+    return is_write ? copy_between(space, address, cpu.current->space, own, size)
+                    : copy_between(cpu.current->space, own, space, address, size);
+}

@@ -1,0 +1,32 @@
+/* Address spaces, by handle. A space outlives its process until its maker destroys it. */
+#ifndef KERNEL_SPACE_H
+#define KERNEL_SPACE_H
+
+#include "kernel/frame.h"
+
+struct space {
+    physical_t root;      /* NO_FRAME while the slot is free */
+    struct space *viewer; /* during a move: the new instance's space, which can read this one */
+    struct space *viewed; /* and the other way round */
+    space_t handle;
+    enum frame_pool pool; /* POOL_COMPONENTS if rm made it */
+    uint32_t page_flushes;
+    bool is_stale; /* the TLB may hold entries that are no longer true */
+    bool is_in_use;
+};
+
+/* NULL if the handle is stale. */
+struct space *space_find(space_t handle);
+
+/* These return a handle. */
+int64_t space_create(enum frame_pool pool);
+int64_t space_clone(space_t handle);
+
+int space_destroy(space_t handle);
+
+/* The kernel calls, for the current process. */
+int space_change(space_t handle, virtual_t changes, uint64_t count);
+int space_describe(space_t handle, virtual_t info);
+int space_transfer(space_t handle, virtual_t address, virtual_t own, uint64_t size, bool is_write);
+
+#endif

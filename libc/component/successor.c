@@ -1,0 +1,109 @@
+/* A new instance's side of a move: prepare, freeze, migrate, commit. */
+#include "internal.h"
+#include <riffle/migrate.h>
+
+#define MAX_ATTEMPTS     8 /* at a reservation that the old instance keeps outgrowing */
+#define USED_STACK_BYTES 0x4000
+
+static bool overlaps_earlier(const struct migrate_request *request, uint64_t index)
+{
+    const uint64_t *addresses = request->bulk_addresses;
+
+    for (uint64_t i = 0; i < index; i++) {
+        if (addresses[index] < addresses[i] + request->source.bulk[i].size &&
+            addresses[i] < addresses[index] + request->source.bulk[index].size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void require(enum migrate_result result)
+{
+    if (result == MIGRATE_FAILED) {
+        component_abort("%s", migrate_reason());
+    }
+}
+
+static void prepare(struct migrate_request *request)
+{
+    kernel_move_source(&request->source);
+    kernel_random(request->seed, sizeof request->seed);
+    for (uint64_t i = 0; i < request->source.bulk_count; i++) {
+        do {
+            request->bulk_addresses[i] = bulk_random_address(request->source.bulk[i].size);
+        } while (overlaps_earlier(request, i));
+    }
+    require(migrate_prepare(request));
+}
+
+/* False if the old instance grew, or made another bulk region, between preparing and freezing. */
+static bool freeze_and_run(const struct migrate_request *request, struct move_commit *commit)
+{
+    struct move_source frozen;
+
+    kernel_move_freeze();
+    kernel_move_source(&frozen);
+    if (frozen.bulk_count != request->source.bulk_count) {
+        return false;
+    }
+    enum migrate_result result = migrate_run(&commit->statistics);
+    require(result);
+    return result == MIGRATE_DONE;
+}
+
+static void inject(enum move_injection injection)
+{
+    if (injection == INJECT_CRASH) {
+        __builtin_trap();
+    }
+    if (injection == INJECT_CORRUPT) {
+        require(migrate_corrupt());
+    }
+    while (injection == INJECT_HANG) {
+        __asm__ volatile("");
+    }
+}
+
+static __attribute__((noinline)) void migrate_and_commit(const struct component_start *start)
+{
+    struct migrate_request request = {.view_offset = VIEW_OFFSET};
+    struct move_commit commit = {.root = (uintptr_t)migrate_root()};
+
+    for (int attempt = 1;; attempt++) {
+        prepare(&request);
+        __builtin_memcpy(commit.bulk_addresses, request.bulk_addresses,
+                         sizeof commit.bulk_addresses);
+        if (freeze_and_run(&request, &commit)) {
+            break;
+        }
+        if (attempt == MAX_ATTEMPTS) {
+            component_abort("its heap outgrew the reservation %d times", MAX_ATTEMPTS);
+        }
+        kernel_move_thaw();
+    }
+    inject(start->injection);
+    if (start->verify || start->injection == INJECT_CORRUPT) {
+        require(migrate_verify());
+    }
+    int result = kernel_move_commit(&commit);
+    if (result != 0) {
+        component_abort("the kernel refused the commit, with error %d", -result);
+    }
+    migrate_finish();
+}
+
+/* The frames of the migration are the last place that holds the old layout's addresses. */
+static __attribute__((noinline)) void wipe_stack(void)
+{
+    uint8_t used[USED_STACK_BYTES];
+
+    __builtin_memset(used, 0, sizeof used);
+    __asm__ volatile("" : : "r"(used) : "memory");
+}
+
+void successor_take_over(const struct component_start *start)
+{
+    migrate_and_commit(start);
+    wipe_stack();
+}

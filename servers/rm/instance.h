@@ -1,0 +1,22 @@
+/* Placing a build in an address space of its own. rm does this itself, so it works without vm. */
+#ifndef SERVERS_RM_INSTANCE_H
+#define SERVERS_RM_INSTANCE_H
+
+#include "servers/rm/service.h"
+
+void instance_init(void);
+
+/*
+ * Gives an instance whose file is set a new seed and a space, with `record` on its stack. Returns
+ * NULL, or why it could not.
+ */
+const char *instance_create(struct instance *instance, const struct component_start *record,
+                            struct process_start *start);
+
+void instance_destroy(space_t space);
+
+/* Writes a line for each of up to `depth` frames, by function name, each after a newline. */
+size_t instance_backtrace(const struct instance *instance, const struct registers *registers,
+                          unsigned depth, char *text, size_t size);
+
+#endif

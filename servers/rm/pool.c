@@ -1,0 +1,151 @@
+#include "servers/rm/pool.h"
+#include "drivers/virtio-blk/protocol.h"
+#include <riffle/placer.h>
+#include <string.h>
+
+#define DIRECTORY_ROOM 0x10000UL
+#define FIRST_READ     0x1000UL /* enough for the entries of most images */
+
+static struct archive_header *directory;
+static uint64_t image_size;
+
+void pool_init(void)
+{
+    directory = component_bulk(DIRECTORY_ROOM);
+    if (directory == NULL) {
+        component_abort("no bulk memory for the pool");
+    }
+}
+
+static int64_t call_disk(struct message *message, uint64_t offset)
+{
+    *PAYLOAD_AS(struct block_request, &message->payload) =
+        (struct block_request){.offset = offset, .disk = BLOCK_DISK_SYSTEM};
+    return ipc_call(ENDPOINT_VIRTIO_BLK, message);
+}
+
+static bool read_image(uint64_t offset, void *to, uint64_t size)
+{
+    size = (size + BLOCK_SECTOR_BYTES - 1) / BLOCK_SECTOR_BYTES * BLOCK_SECTOR_BYTES;
+    struct message message = {.type = BLOCK_READ, .buffers = {buffer_out(to, size)}};
+
+    return size == 0 || call_disk(&message, offset) >= 0;
+}
+
+const struct archive_header *pool_read_system_image(const char **error)
+{
+    struct message message = {.type = BLOCK_INFO};
+    uint64_t readable = FIRST_READ;
+
+    *error = "can't be read";
+    if (image_size == 0 && call_disk(&message, 0) >= 0) {
+        image_size = PAYLOAD_AS(struct block_info, &message.payload)->bytes;
+    }
+    if (image_size == 0 || !read_image(0, directory, readable)) {
+        return NULL;
+    }
+    uint64_t needed = sizeof *directory + directory->entry_count * sizeof(struct archive_entry);
+    if (needed > readable && needed <= DIRECTORY_ROOM && read_image(0, directory, needed)) {
+        readable = needed;
+    }
+    *error = archive_check(directory, readable, image_size);
+    return *error == NULL ? directory : NULL;
+}
+
+bool pool_fetch(const struct archive_header *archive, const struct archive_entry *entry, void *to)
+{
+    if (archive != NULL) {
+        memcpy(to, archive_contents(archive, entry), entry->size);
+    } else if (!read_image(entry->offset, to, entry->size)) {
+        return false;
+    }
+    return archive_is_intact(entry, to);
+}
+
+uint8_t *pool_spare_room(const struct service *service)
+{
+    return service->store + (service->instance.file == service->store ? RM_BUILD_BYTES : 0);
+}
+
+unsigned pool_random(unsigned limit)
+{
+    uint64_t number = 0;
+
+    kernel_random(&number, sizeof number);
+    return (unsigned)(number % limit);
+}
+
+static bool take(struct service *service, const struct archive_header *archive,
+                 const struct archive_entry *entry, struct instance *next)
+{
+    const char *problem = NULL;
+    struct placer placer;
+
+    *next = (struct instance){.file_size = entry->size, .build = entry->build};
+    next->file =
+        service->is_installed ? archive_contents(archive, entry) : pool_spare_room(service);
+    if (entry->size > RM_BUILD_BYTES) {
+        problem = "it is too large";
+    } else if (service->is_installed ? !archive_is_intact(entry, next->file)
+                                     : !pool_fetch(NULL, entry, pool_spare_room(service))) {
+        problem = "it is damaged, or can't be read";
+    } else if (placer_open(&placer, next->file, next->file_size) != 0) {
+        problem = placer.error;
+    }
+    if (problem != NULL) {
+        component_log("refused build %u of %s: %s", entry->build, entry->name, problem);
+    }
+    return problem == NULL;
+}
+
+/* Where the search starts: at the newest build if no move has seen it yet, else at any other. */
+static unsigned first_choice(struct service *service, const struct archive_header *archive,
+                             unsigned count)
+{
+    unsigned running = 0;
+    unsigned newest = count;
+
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t build = archive_find(archive, service->status.name, ARCHIVE_BUILD, i)->build;
+        if (build == service->instance.build) {
+            running = i;
+        }
+        if (build > service->newest_build) {
+            service->newest_build = build;
+            newest = i;
+        }
+    }
+    if (newest < count || count == 1) {
+        return newest % count;
+    }
+    return (running + 1 + pool_random(count - 1)) % count;
+}
+
+const char *pool_choose(struct service *service, struct instance *next)
+{
+    const struct archive_header *archive = (const struct archive_header *)service->store;
+    const struct archive_entry *running = NULL;
+    const char *error;
+
+    if (!service->is_installed) {
+        archive = pool_read_system_image(&error);
+        if (archive == NULL) {
+            component_log("the system image %s", error);
+            return "the system image can't be used";
+        }
+    }
+    unsigned count = archive_count(archive, service->status.name, ARCHIVE_BUILD);
+    unsigned first = count > 0 ? first_choice(service, archive, count) : 0;
+    for (unsigned i = 0; i < count; i++) {
+        const struct archive_entry *entry =
+            archive_find(archive, service->status.name, ARCHIVE_BUILD, (first + i) % count);
+        if (entry->build == service->instance.build) {
+            running = entry;
+        } else if (take(service, archive, entry, next)) {
+            return NULL;
+        }
+    }
+    return running != NULL && take(service, archive, running, next)
+               ? NULL
+               : "the pool has no usable build";
+}

@@ -1,0 +1,65 @@
+/* What rm knows about each component. */
+#ifndef SERVERS_RM_SERVICE_H
+#define SERVERS_RM_SERVICE_H
+
+#include "servers/rm/protocol.h"
+#include <riffle/component.h>
+#include <riffle/loader.h>
+
+#define NS_PER_MS     1000000UL
+#define NS_PER_SECOND 1000000000UL
+
+/* One placement of one build. The file and the seed are enough to find any address in it again. */
+struct instance {
+    const uint8_t *file; /* in its service's store */
+    uint32_t file_size;
+    uint32_t build;
+    uint8_t seed[RANDOM_SEED_SIZE];
+    space_t space;
+    uint64_t born_ns;
+};
+
+/* Why rm has made a running component fault. */
+enum ending {
+    ENDING_NONE,
+    ENDING_CRASH,
+    ENDING_RESTART,
+    ENDING_STOP,
+};
+
+struct service {
+    struct rm_status status;
+    struct rights rights;
+    bool may_restart;
+    endpoint_t endpoint; /* ENDPOINT_NONE while it is stopped */
+    struct instance instance;
+
+    /* Bulk memory: the whole archive of an installed component, or else room for two builds. */
+    uint8_t *store;
+    bool is_installed;
+    uint32_t newest_build; /* that rm has seen on offer */
+
+    uint64_t started_ns;
+    uint64_t last_move_ns; /* when its last move ended, either way */
+    uint64_t restart_ns;   /* RM_BACKING_OFF: when */
+    uint32_t crash_streak;
+    enum ending ending;
+    endpoint_t waiter; /* who asked for that ending */
+};
+
+extern struct service *services[RM_MAX_SERVICES];
+extern unsigned service_count;
+
+void service_init(void);
+
+/* NULL if there is none. */
+struct service *service_named(const char *name);
+struct service *service_at(endpoint_t endpoint);
+
+/* Adds a stopped service, or gives the one of that name new rights. NULL if there is no room. */
+struct service *service_define(const char *name, const struct manifest *manifest);
+
+/* Runs a fresh instance of the service's present build. Returns NULL, or why it could not. */
+const char *service_launch(struct service *service);
+
+#endif

@@ -1,0 +1,177 @@
+#include "servers/rm/startup.h"
+#include "servers/rm/pool.h"
+#include <riffle/format.h>
+#include <string.h>
+
+#define MANIFEST_BYTES 0x1000
+#define HEADER_BYTES   0x1000
+#define ANSWER_SIZE    160
+
+/* `whole` is as for pool_fetch. Returns false, with the manifest's error set. */
+static bool read_manifest(const struct archive_header *whole, const struct archive_entry *entry,
+                          struct manifest *manifest)
+{
+    char text[MANIFEST_BYTES];
+
+    if (entry->size > sizeof text || !pool_fetch(whole, entry, text)) {
+        format_text(manifest->error, sizeof manifest->error, "is damaged, or over 4 KiB");
+        return false;
+    }
+    return manifest_parse(manifest, text, entry->size);
+}
+
+static const struct archive_entry *first_build(const struct archive_header *archive,
+                                               const char *name)
+{
+    const struct boot_handover *handover = component_boot_handover();
+    unsigned count = archive_count(archive, name, ARCHIVE_BUILD);
+
+    if (count == 0) {
+        component_abort("%s has no build", name);
+    }
+    /* rm's own is the one that is running already. */
+    unsigned index = strcmp(name, "rm") == 0 ? (unsigned)handover->build : pool_random(count);
+    return archive_find(archive, name, ARCHIVE_BUILD, index);
+}
+
+static void adopt_self(struct service *service)
+{
+    struct process_info self;
+
+    kernel_process_info(ENDPOINT_NONE, &self);
+    memcpy(service->instance.seed, component_boot_handover()->seed, sizeof service->instance.seed);
+    service->instance.space = self.space;
+    service->endpoint = ENDPOINT_RM;
+    service->status.build = service->instance.build;
+    service->status.state = RM_RUNNING;
+}
+
+static void start_own(const struct archive_header *archive, const struct archive_header *whole,
+                      const struct archive_entry *entry)
+{
+    struct manifest manifest;
+
+    if (!read_manifest(whole, entry, &manifest)) {
+        component_abort("the manifest of %s %s", entry->name, manifest.error);
+    }
+    struct service *service = service_define(entry->name, &manifest);
+    if (service == NULL) {
+        component_abort("no room for %s", entry->name);
+    }
+    const struct archive_entry *build = first_build(archive, entry->name);
+    if (build->size > RM_BUILD_BYTES || !pool_fetch(whole, build, service->store)) {
+        component_abort("build %u of %s is damaged: build the images again", build->build,
+                        build->name);
+    }
+    service->instance =
+        (struct instance){.file = service->store, .file_size = build->size, .build = build->build};
+    service->newest_build = archive_count(archive, entry->name, ARCHIVE_BUILD) - 1;
+    if (strcmp(entry->name, "rm") == 0) {
+        adopt_self(service);
+        return;
+    }
+    const char *error = service_launch(service);
+    if (error != NULL) {
+        component_abort("%s can't start: %s", entry->name, error);
+    }
+}
+
+static void start_all(const struct archive_header *archive, const struct archive_header *whole)
+{
+    for (uint32_t i = 0; i < archive->entry_count; i++) {
+        const struct archive_entry *entry = &archive_entries(archive)[i];
+        if (entry->kind == ARCHIVE_MANIFEST && service_named(entry->name) == NULL) {
+            start_own(archive, whole, entry);
+        }
+    }
+}
+
+void startup_boot(void)
+{
+    const struct boot_handover *handover = component_boot_handover();
+    const struct archive_header *core = (const struct archive_header *)handover->archive;
+    const char *error;
+
+    start_all(core, core);
+    const struct archive_header *system = pool_read_system_image(&error);
+    if (system == NULL) {
+        component_abort("the system image, which must be the first virtio disk, %s", error);
+    }
+    start_all(system, NULL);
+}
+
+static int64_t answer(const struct message *request, int64_t result, const char *first,
+                      const char *second)
+{
+    char text[ANSWER_SIZE];
+    size_t length = format_text(text, sizeof text, "%s%s", first, second);
+
+    (void)buffer_write(request->buffers[1], 0, text, length + 1);
+    return result;
+}
+
+/* Reads and checks the entries and the manifest, without touching any service's store. */
+static int64_t examine(const struct message *request, char name[COMPONENT_NAME_SIZE],
+                       struct manifest *manifest)
+{
+    _Alignas(struct archive_entry) char bytes[HEADER_BYTES];
+    const struct archive_header *archive = (const struct archive_header *)bytes;
+    struct buffer file = request->buffers[0];
+    size_t readable = file.size < sizeof bytes ? file.size : sizeof bytes;
+
+    if (file.size > RM_ARCHIVE_BYTES || buffer_read(file, 0, bytes, readable) != 0) {
+        return answer(request, -EINVAL, "it is over 4 MiB, or can't be read", "");
+    }
+    const char *error = archive_check(archive, readable, file.size);
+    if (error != NULL) {
+        return answer(request, -ENOEXEC, "it ", error);
+    }
+    struct archive_entry entry = archive_entries(archive)[0];
+    if (archive->entry_count == 0 || entry.kind != ARCHIVE_MANIFEST || entry.name[0] == '\0' ||
+        entry.size > sizeof bytes || buffer_read(file, entry.offset, bytes, entry.size) != 0 ||
+        !archive_is_intact(&entry, bytes)) {
+        return answer(request, -ENOEXEC, "it has no manifest, or a damaged one", "");
+    }
+    if (!manifest_parse(manifest, bytes, entry.size)) {
+        return answer(request, -ENOEXEC, "its manifest, ", manifest->error);
+    }
+    memcpy(name, entry.name, COMPONENT_NAME_SIZE);
+    return 0;
+}
+
+int64_t startup_install(const struct message *request)
+{
+    struct buffer file = request->buffers[0];
+    char name[COMPONENT_NAME_SIZE];
+    struct manifest manifest;
+    int64_t result = examine(request, name, &manifest);
+
+    if (result != 0) {
+        return result;
+    }
+    struct service *service = service_named(name);
+    if (service != NULL && (!service->is_installed || service->status.state != RM_STOPPED)) {
+        return answer(request, -EEXIST, "there is already a component named ", name);
+    }
+    service = service_define(name, &manifest);
+    if (service == NULL) {
+        return answer(request, -ENOSPC, "there is no room for another component", "");
+    }
+    service->is_installed = true;
+    service->instance = (struct instance){.build = UINT32_MAX};
+    service->newest_build = UINT32_MAX;
+
+    /* The caller could have changed it since it was examined. */
+    const char *error = "it changed while it was read";
+    struct instance first;
+    if (buffer_read(file, 0, service->store, file.size) == 0 &&
+        archive_check((const struct archive_header *)service->store, file.size, file.size) ==
+            NULL) {
+        error = pool_choose(service, &first);
+    }
+    if (error == NULL) {
+        service->instance = first;
+        error = service_launch(service);
+    }
+    return error != NULL ? answer(request, -ENOEXEC, error, "") : answer(request, 0, name, "");
+}
