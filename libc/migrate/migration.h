@@ -60,6 +60,9 @@ struct migration {
 
 extern struct migration migration;
 
+/* An inlined copy would be cold code again, however well the original was rehearsed. */
+#define REHEARSED __attribute__((noinline))
+
 /* migrate.c */
 void migration_fail(const char *problem); /* of the current object, if there is one */
 enum migrate_result migration_result(void);
@@ -76,11 +79,11 @@ void image_pair(void);
 
 /* reallocate.c */
 void reallocate_prepare(void);
-bool reallocate_all(void);
+REHEARSED bool reallocate_all(void);
 
 /* convert.c */
 void convert_prepare(void);
-void convert_objects(const struct pairs *pairs);
+REHEARSED void convert_objects(const struct pairs *pairs);
 
 /* Applies `action` to the runs of elements that make up an object. */
 typedef void element_action(unsigned type, size_t count, const uint8_t *from, uint8_t *to);
