@@ -91,10 +91,11 @@ static void erase(uint32_t length, uint8_t key, bool rubs_out)
 
 static uint32_t start_of_last_character(void)
 {
-    uint32_t length = input_line_length();
-    while (length > 0 && is_continuation(input_line_byte(--length))) {
+    uint32_t start = input_line_length() > 0 ? input_line_length() - 1 : 0;
+    while (start > 0 && is_continuation(input_line_byte(start))) {
+        start--;
     }
-    return length;
+    return start;
 }
 
 static bool is_blank(uint8_t byte)

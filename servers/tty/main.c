@@ -14,7 +14,7 @@ static bool owes_notification = true;   /* at first, for an instance that crashe
 static void fetch_input(void)
 {
     while (uart_may_have_input && input_room() > 0) {
-        uint8_t bytes[FETCH_SIZE];
+        uint8_t bytes[FETCH_SIZE] = {0};
         uint32_t size = input_room() < FETCH_SIZE ? input_room() : FETCH_SIZE;
         struct message message = {.type = CHARACTER_READ, .buffers = {buffer_out(bytes, size)}};
         int64_t count = ipc_call(ENDPOINT_UART, &message);

@@ -46,7 +46,7 @@ int64_t request_change_directory(const struct request *request)
 /* Finds what `parent` calls its subdirectory `inode`. */
 static int find_name(struct node parent, uint32_t inode, struct name *name)
 {
-    uint64_t listing[LISTING_WORDS];
+    uint64_t listing[LISTING_WORDS] = {0};
     uint64_t position = 0;
     for (;;) {
         int64_t size = node_read_directory(parent, &position, buffer_out(listing, sizeof listing));

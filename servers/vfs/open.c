@@ -106,10 +106,10 @@ int64_t request_open(const struct request *request)
         return number;
     }
     int error = caller->wait.opening ? 0 : begin_opening(request);
-    if (error) {
+    struct file *file = caller->wait.opening;
+    if (error || !file) {
         return error;
     }
-    struct file *file = caller->wait.opening;
     /* A file with other references is one that /dev/stdin and its like have passed on. */
     if (S_ISFIFO(file->type) && file->references == 1 && pipe_awaits_partner(file)) {
         return wait_on(caller, file->waiters);
