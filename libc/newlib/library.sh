@@ -9,8 +9,12 @@ mkdir musl program component
 tar -xf "$SOURCE_2" -C musl --strip-components=1
 top=$PWD
 
-# A wide character is Unicode here, as under Cygwin.
+# A wide character is Unicode here, as under Cygwin, and a byte's is never negative.
 sed -i 's/^#ifdef __CYGWIN__/#if 1/' newlib/libc/ctype/local.h
+sed -i 's/(wchar_t) \*s;/(unsigned char) *s;/' newlib/libc/stdlib/mbtowc.c
+
+# For numbered arguments. On x86-64 a va_list is an array, so a parameter is already its address.
+sed -i 's/&ap, &numargs/(va_list *) ap, \&numargs/' newlib/libc/stdio/vf*.c
 
 common="-O2 -gline-tables-only -w -flto -fno-builtin -fno-strict-aliasing -fvisibility=hidden"
 newlib="-D_COMPILING_NEWLIB -DMISSING_SYSCALL_NAMES -DMALLOC_PROVIDED -DSIGNAL_PROVIDED
@@ -67,14 +71,19 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
     all_but libc/reent '.*64r' execr mkdirr renamer sbrkr timesr
     all_but libc/search hash 'hash_(bigkey|buf|log2|page)' ndbm
     all_but libc/ssp gets_chk
-    all_but libc/stdio 'nano-.*' mktemp remove rename tmpfile
     all_but libc/stdlib abort aligned_alloc arc4random calloc dtoastub environ eprintf getopt \
         ldtoa malign '(nano-)?mallocr?' mlock msize mstats mtrim 'putenv.*' realloc reallocarray \
-        sb_charsets 'setenv.*' system valloc
+        sb_charsets 'setenv.*' system valloc mbstowcs wcstombs
     all_but libc/time clock
     only newlib/libc errno/errno misc/ffs posix/popen posix/sleep posix/usleep \
         signal/psignal unix/basename unix/dirname
 } | for_programs $newlib
+
+# Without this macro they mishandle wide strings, even in the C locale.
+{
+    all_but libc/stdio 'nano-.*' mktemp remove rename tmpfile
+    only newlib/libc/stdlib mbstowcs wcstombs
+} | for_programs -D_MB_CAPABLE $newlib
 
 # The names that end in `l` are for long double, which newlib has only where it is a double.
 {

@@ -6,6 +6,7 @@
 
 #include <strings.h>
 #include <sys/mman.h>
+#include <wchar.h>
 
 #define PAGE    4096L
 #define LONGEST 200 /* past several of memcpy's blocks */
@@ -139,4 +140,17 @@ TEST(string_routines_stop_at_the_terminator)
         check_searches(text, length);
         check_copies(second_end - length - 1, text, length);
     }
+}
+
+TEST(every_byte_is_one_wide_character)
+{
+    wchar_t wide[8];
+    char narrow[8];
+    CHECK_EQUAL(mbstowcs(NULL, "caf\351", 0), 4);
+    CHECK_EQUAL(mbstowcs(wide, "caf\351", 8), 4);
+    CHECK_EQUAL(wide[3], 0xe9);
+    CHECK_EQUAL(wcstombs(NULL, wide, 0), 4);
+    CHECK_EQUAL(swprintf(wide, 8, L"%s%d", "n", 42), 3);
+    CHECK_EQUAL(snprintf(narrow, sizeof narrow, "%ls", wide), 3);
+    CHECK_STRING(narrow, "n42");
 }
