@@ -129,6 +129,9 @@ static int64_t call(const struct message *request, struct payload *reply)
     if (request->type == RM_STATUS) {
         return list_status(request->buffers[0]);
     }
+    if (request->type == RM_GET_PERIOD) {
+        return (int64_t)mover_period();
+    }
     if (request->type == RM_LOG) {
         return history_read(request->buffers[0]);
     }

@@ -40,6 +40,11 @@ void mover_init(uint64_t period_ns)
     last_end_ns = kernel_clock();
 }
 
+uint64_t mover_period(void)
+{
+    return system_period_ns;
+}
+
 void mover_set_period(uint64_t period_ns)
 {
     system_period_ns = period_ns;

@@ -10,6 +10,7 @@ void mover_init(uint64_t period_ns);
 int64_t mover_request(struct service *service, const struct message *request);
 
 /* The system's period. */
+uint64_t mover_period(void);
 void mover_set_period(uint64_t period_ns);
 
 /* Begins a move if one is wanted. Returns when to call again: UINT64_MAX for no time of its own. */

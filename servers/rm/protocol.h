@@ -1,5 +1,5 @@
 /*
- * What rm answers. Every request takes a struct rm_request. The first three are open to all, and
+ * What rm answers. Every request takes a struct rm_request. The first four are open to all, and
  * the rest to root alone (-EPERM). -ENOENT means that no component has the name, and -EACCES that
  * the request needs the boot option inspect=on.
  */
@@ -17,7 +17,8 @@
 enum rm_request_type {
     RM_LOOK_UP = 1, /* returns the endpoint of a running component */
     RM_STATUS,      /* fills buffer 0 with struct rm_status[], and returns how many */
-    RM_LOG,         /* likewise with struct rm_move[], oldest first */
+    RM_GET_PERIOD,  /* returns the system's */
+    RM_LOG,         /* fills buffer 0 with struct rm_move[], oldest first */
     RM_MOVE,        /* answers when it is over, with a struct rm_move in buffer 0 */
     RM_SET_PERIOD,  /* a component's own; or the system's, if the name is empty */
     RM_INSPECT, /* writes the running build to buffer 0; returns its size and a struct rm_seed */

@@ -1,0 +1,122 @@
+#include "userland/manager/manager.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ANSWER_SIZE 160
+
+static const char usage[] =
+    "Usage: service list             every component, and its state\n"
+    "       service start NAME       start one that is stopped\n"
+    "       service start PATH       start one that `riffle cc --component` made\n"
+    "       service stop NAME\n"
+    "       service restart NAME     with fresh state; its clients repeat their calls\n"
+    "       service crash NAME       make it fault (needs inspect=on)\n";
+
+static const struct {
+    const char *name;
+    enum rm_request_type type;
+} actions[] = {
+    {"start", RM_START}, {"stop", RM_STOP}, {"restart", RM_RESTART}, {"crash", RM_CRASH}};
+
+static void list(const struct statuses *statuses)
+{
+    static const char *const states[] = {
+        [RM_STOPPED] = "stopped", [RM_RUNNING] = "running", [RM_BACKING_OFF] = "restarting"};
+
+    puts("COMPONENT       STATE      RESTARTS");
+    for (size_t i = 0; i < statuses->count; i++) {
+        const struct rm_status *status = &statuses->each[i];
+        printf("%-15s %-10s %8lu\n", status->name, states[status->state], status->restarts);
+    }
+}
+
+static void install(const char *path)
+{
+    static char archive[RM_ARCHIVE_BYTES + 1];
+    char answer[ANSWER_SIZE] = "rm gave no reason";
+    struct message message = manager_request(RM_INSTALL, "");
+    FILE *file = fopen(path, "rb");
+
+    if (file == NULL) {
+        fail(STATUS_USAGE, "%s: %s", path, strerror(errno));
+    }
+    size_t size = fread(archive, 1, sizeof archive, file);
+    if (ferror(file)) {
+        fail(EXIT_FAILURE, "%s: %s", path, strerror(errno));
+    }
+    fclose(file);
+    message.buffers[0] = buffer_in(archive, size);
+    message.buffers[1] = buffer_out(answer, sizeof answer);
+    if (manager_call(&message) < 0) {
+        fail(EXIT_FAILURE, "%s can't be started: %s", path, answer);
+    }
+}
+
+static const char *explain(int64_t result)
+{
+    switch (-result) {
+    case EBUSY:
+        return "the system can't do without it, or without its state; `rerand` replaces it live";
+    case EEXIST:
+        return "it is already started";
+    case ESRCH:
+        return "it is not running";
+    case ENOEXEC:
+        return "its build can't be loaded; the system log says why";
+    default:
+        return strerror((int)-result);
+    }
+}
+
+static bool is_path(const struct statuses *statuses, const char *word)
+{
+    for (size_t i = 0; i < statuses->count; i++) {
+        if (strcmp(statuses->each[i].name, word) == 0) {
+            return false;
+        }
+    }
+    return word[0] != '-';
+}
+
+static void act(const struct statuses *statuses, enum rm_request_type type, char **arguments)
+{
+    const char *name = arguments[1];
+
+    if (name == NULL) {
+        fail(STATUS_USAGE, "%s needs a component's name", arguments[0]);
+    }
+    expect_end(arguments + 2);
+    if (type == RM_START && is_path(statuses, name)) {
+        install(name);
+        return;
+    }
+    manager_check_name(name);
+    struct message message = manager_request(type, name);
+    int64_t result = manager_call(&message);
+    if (result < 0) {
+        fail(EXIT_FAILURE, "can't %s %s: %s", arguments[0], name, explain(result));
+    }
+}
+
+int main(int count, char **arguments)
+{
+    const char *command = count > 1 ? arguments[1] : "";
+    struct statuses statuses;
+
+    offer_help(arguments + 1, usage);
+    manager_statuses(&statuses);
+    if (strcmp(command, "list") == 0) {
+        expect_end(arguments + 2);
+        list(&statuses);
+        return finish_output(EXIT_SUCCESS);
+    }
+    for (size_t i = 0; i < sizeof actions / sizeof actions[0]; i++) {
+        if (strcmp(command, actions[i].name) == 0) {
+            act(&statuses, actions[i].type, arguments + 1);
+            return EXIT_SUCCESS;
+        }
+    }
+    fail(STATUS_USAGE, "'%s' is not list, start, stop, restart or crash: see --help", command);
+}
