@@ -2,7 +2,7 @@
 # Debian's patches to newlib, and $HEADERS is the result of headers.sh.
 #
 #   newlib.a      for programs. Each object holds native code and, for --asr, its own bitcode
-#   component.a   bitcode of the stateless routines, in general registers only
+#   component.a   bitcode of the plain allocator and the stateless routines, in general registers
 
 tar -xOf "$SOURCE_3" debian/patches/mallocr-CVE-2021-3420.patch | patch -p1
 mkdir musl program component
@@ -105,6 +105,8 @@ all_but libc/string memcmp memcpy memmove memset strcmp strlen | for_programs $n
 } | compile component -mgeneral-regs-only $newlib $exact
 
 only newlib/libc/stdlib mallocr | for_programs -include "$RECIPE/plain_malloc.h"
+only newlib/libc/stdlib mallocr |
+    compile component -mgeneral-regs-only -include "$RECIPE/plain_malloc.h"
 
 # musl's, where newlib has none or strays from POSIX: its patterns lack character classes and the
 # usual escapes, its putenv copies, and its execl overruns an array.
