@@ -8,7 +8,6 @@
 #include <stddef.h>
 
 #define CASES_BULK_BYTES 8192
-#define CASES_DANGLING   2 /* pointers that the first move finds dangling */
 
 /* A check returns NULL, or the condition that did not hold. */
 #define CHECK(condition)                                                                           \

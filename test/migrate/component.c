@@ -5,6 +5,7 @@
 #include "test/migrate/cases.h"
 
 #include <riffle/component.h>
+#include <stdbool.h>
 
 #define TICK_NS      2000000
 #define LONGEST_LIST 500
