@@ -34,7 +34,7 @@ UTILITY_SCRIPTS = {
     "awk": "awk '{ s += $2; n[length($1)]++ } END { printf \"%.3f %d\\n\", s / NR, n[3] }' words",
     "text": """
         wc -l <words; head -n 2 words; tail -n 2 words; tr -d '[:digit:]' <words | tac | sha256sum
-        seq -w 8 2 12 | paste - -; seq 5 | xargs -n 2 echo; expr 7 '*' 6; printf '%5.2f\\n' 3.14159
+        seq -w 8 2 14 | paste - -; seq 5 | xargs -n 2 echo; expr 7 '*' 6; printf '%5.2f\\n' 3.14159
         echo text | tee copy | od -An -tx1; base64 copy; basename /a/b.c .c; dirname /a/b.c
     """,
     "compare": """
