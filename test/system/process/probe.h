@@ -51,6 +51,10 @@ static int probe(char **arguments)
     if (strcmp(what, "signals") == 0) {
         return check_signals();
     }
+    if (strcmp(what, "exec") == 0) {
+        execv(arguments[1], arguments + 1); /* a shell would take the file for a script */
+        return printf("%s", errno == ENOEXEC ? "ENOEXEC" : strerror(errno)) < 0;
+    }
     if (strcmp(what, "ids") == 0) {
         return print_ids();
     }

@@ -51,9 +51,7 @@ def test_an_asr_program_is_placed_afresh_and_refused_if_cut_short(guest, build):
 
     for size in (64, len(image) // 2, len(image) - 1):
         guest.write("cut", image[:size], 0o755)
-        result = guest.run("./cut")
-        assert result.status == 126, result
-        assert "format error" in result.errors
+        assert guest.check(f"{guest.program('test_execve')} --probe exec ./cut") == "ENOEXEC"
 
 
 def test_waiters_sleepers_and_stopped_jobs_outlive_moves_of_pm(guest):
@@ -80,9 +78,11 @@ def test_signals_and_timers_work_while_pm_keeps_moving(guest):
     program = guest.program("test_signals")
     guest.check(
         f"""
-        (until [ -e done ]; do rerand pm > /dev/null || exit; done) & mover=$!
-        {program} no_signal_is_lost_in_a_long_rally handlers_leave_the_fpu_as_it_was || exit
-        touch done
+        touch moving
+        (trap 'rm moving' EXIT; for move in $(seq 10); do rerand pm || exit; done) & mover=$!
+        while [ -e moving ]; do
+            {program} no_signal_is_lost_in_a_long_rally handlers_leave_the_fpu_as_it_was || exit
+        done
         wait $mover
         """
     )

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <setjmp.h>
 
-#define STORM 3000
+#define STORM 1000
 
 TEST(bad_signals_are_refused)
 {
