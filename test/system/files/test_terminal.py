@@ -118,7 +118,7 @@ def test_a_job_is_suspended_and_resumed(console):
 
 
 def test_tostop_holds_a_background_writer(console):
-    waiting = "until jobs >jobs; grep -q 'tty output' jobs; do :; done"
+    waiting = "while jobs >jobs; grep -q Running jobs; do :; done"
     assert b"42" not in console.run(f"stty tostop; /bin/echo $((6 * 7)) & {waiting}")
     assert b"42\r\n" in console.run("fg; stty $saved")
 
@@ -144,10 +144,11 @@ def test_vi_edits_a_file(console):
 
 
 def test_input_from_before_the_boot_and_output_at_power_off_are_whole(riffle):
-    lines = "".join(f"line {number} of the pasted text\n" for number in range(1000))
-    text = lines + "x" * 10_000 + "\n"
-    script = f"sha256sum >sum <<'END'\n{text}END\nseq 3000; cat sum; poweroff\n"
+    # More than the queues of tty and uart hold together, with a line that is longer than tty's.
+    lines = "".join(f"line {number} of the pasted text\n" for number in range(300))
+    text = lines + "x" * 5000 + "\n"
+    script = f"sha256sum >sum <<'END'\n{text}END\nseq 2000; cat sum; poweroff\n"
     result = riffle("run", stdin=script.encode())
     digest = hashlib.sha256(text.encode()).hexdigest()
     assert result.status == 0
-    assert "".join(f"{n}\r\n" for n in range(2, 3001)) + digest in result.output
+    assert "".join(f"{n}\r\n" for n in range(2, 2001)) + digest in result.output
