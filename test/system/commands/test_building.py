@@ -64,9 +64,7 @@ def test_root_image_shows_no_owner_umask_or_clock(tmp_path):
 def test_a_recipe_runs_again_only_when_an_input_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(third_party, "RESULTS", tmp_path / "cache")
     script, runs, source = tmp_path / "build.sh", tmp_path / "runs", tmp_path / "input"
-    script.write_text(
-        'cd "$RECIPE"; echo >>runs; cp input "$PREFIX"; test -s input'
-    )
+    script.write_text('cd "$RECIPE"; echo >>runs; cp input "$PREFIX"; test -s input')
     recipe = third_party.Recipe("example", script, [], [source])
     for text, expected_runs in (("one", 1), ("one", 1), ("two", 2), ("one", 2)):
         source.write_text(text)

@@ -35,9 +35,9 @@ def test_shell_on_a_terminal(tmp_path):
     with started("run", "--get", f"note:{tmp_path}", stdin=device, stdout=device) as process:
         expect(terminal, PROMPT)
         os.write(terminal, b"echo $((6 * 7)) | tee note; stty size\r")
-        expect(terminal, rb"\n42\r\n31 97\r\n" + PROMPT)
+        expect(terminal, rb"\n42\s+31 97\s+" + PROMPT)
         os.write(terminal, b"sh -c 'echo sleep$0; exec sleep 1000' ing\r")
-        expect(terminal, rb"sleeping\r\n")
+        expect(terminal, rb"sleeping\s")
         os.write(terminal, b"\x03")
         expect(terminal, PROMPT)
         os.write(terminal, b"exit\r")

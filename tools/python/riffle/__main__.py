@@ -1,6 +1,30 @@
-"""What tools/riffle runs."""
+"""What tools/riffle runs. `cc` loads little else, since a build may run it hundreds of times."""
 
-from riffle.cli import main
-from riffle.errors import run_main
+import os
+import signal
+import sys
+from importlib import import_module
 
-run_main(main)
+from riffle.errors import STATUS_SIGNAL_BASE, run_main
+
+LAST_STANDARD_DESCRIPTOR = 2
+
+
+def _open_standard_descriptors() -> None:
+    """Were one closed, the next file that we open would be taken for it."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= LAST_STANDARD_DESCRIPTOR:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+
+
+def _main() -> int:
+    _open_standard_descriptors()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
+    if sys.argv[1:2] == ["cc"]:
+        return int(import_module("riffle.cc").main(sys.argv[2:]))
+    return int(import_module("riffle.cli").main())
+
+
+run_main(_main)

@@ -4,21 +4,17 @@ A command's module is imported only when it runs, which keeps a quick run quick.
 """
 
 import argparse
-import os
-import signal
-import sys
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
 from riffle import values
 from riffle.build import build, cached_settings
-from riffle.errors import STATUS_SIGNAL_BASE, UsageError, say
+from riffle.errors import UsageError, say
 from riffle.machine import DEFAULT_MEMORY, MODELS
 
 LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
-LAST_STANDARD_DESCRIPTOR = 2
 
 
 class Parser(argparse.ArgumentParser):
@@ -124,20 +120,7 @@ def _build(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _open_standard_descriptors() -> None:
-    """Were one closed, the next file that we open would be taken for it."""
-    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= LAST_STANDARD_DESCRIPTOR:
-        os.set_inheritable(descriptor, True)
-    os.close(descriptor)
-
-
 def main() -> int:
-    _open_standard_descriptors()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
-    if sys.argv[1:2] == ["cc"]:
-        return int(import_module("riffle.cc").main(sys.argv[2:]))
     arguments, unknown = _parser().parse_known_args()
     if unknown:
         raise UsageError(f"{unknown[0]}: unknown argument; see `riffle {arguments.command} --help`")

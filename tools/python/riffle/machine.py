@@ -123,12 +123,20 @@ def _options(configuration: Configuration, channel: int, log: int, seed: int) ->
     return options
 
 
+def _open_log(path: Path) -> BinaryIO:
+    """Opening /dev/stderr anew would truncate a file that it is redirected to."""
+    for descriptor in (1, 2):
+        if path.exists() and os.path.samestat(path.stat(), os.fstat(descriptor)):
+            return os.fdopen(os.dup(descriptor), "wb", buffering=0)
+    return path.open("wb", buffering=0)
+
+
 class Machine:
     """Starts the emulator. `close` ends it, as does the end of the thread that made it."""
 
     def __init__(self, configuration: Configuration, emulator: Sequence[str]) -> None:
         self.log_lines: deque[str] = deque(maxlen=LOG_LINES_KEPT)
-        log_copy = configuration.log.open("wb", buffering=0) if configuration.log else None
+        log_copy = _open_log(configuration.log) if configuration.log else None
         ours, theirs = socket.socketpair()
         self.channel = Channel(ours)
         log_output, log_input = os.pipe()
