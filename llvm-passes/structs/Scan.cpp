@@ -114,7 +114,7 @@ public:
 
     bool VisitStaticAssertDecl(const StaticAssertDecl *assertion)
     {
-        checkAssertion(assertion->getAssertExpr());
+        checkAssertion(assertion->getAssertExpr(), /*isInEquation=*/false);
         return true;
     }
 
@@ -255,18 +255,23 @@ private:
         }
     }
 
-    void checkAssertion(const Stmt *part)
+    // A mere bound on a size is no format, and the compiler checks it against each layout.
+    void checkAssertion(const Stmt *part, bool isInEquation)
     {
+        const auto *comparison = dyn_cast<BinaryOperator>(part);
+        isInEquation |= comparison != nullptr && comparison->getOpcode() == BO_EQ;
         QualType measured;
         if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(part)) {
             measured = size->getKind() == UETT_SizeOf ? size->getTypeOfArgument() : QualType();
         } else if (const auto *offset = dyn_cast<OffsetOfExpr>(part)) {
             measured = offset->getTypeSourceInfo()->getType();
         }
-        rely(Reliance::Declared, recordOf(measured), "its layout is asserted", part->getBeginLoc());
+        if (isInEquation) {
+            rely(Reliance::Declared, recordOf(measured), "its layout is asserted", part->getBeginLoc());
+        }
         for (const Stmt *child : part->children()) {
             if (child != nullptr) {
-                checkAssertion(child);
+                checkAssertion(child, isInEquation);
             }
         }
     }

@@ -39,6 +39,7 @@ struct wrapper { long value; };
 // CHECK-DAG: "cat": {{.*}}"randomized", "pinned_members": 1{{.*}}same members as dog
 // CHECK-DAG: "linked": {{.*}}"randomized", "pinned_members": 0
 struct base { BODY; };
+_Static_assert(sizeof(struct base) < 100, "a bound pins nothing");
 struct derived { struct base base; int x; long y; };
 struct circle { char kind; int colour; long radius; long x; };
 struct square { char shape; int paint; short side; long x; };
