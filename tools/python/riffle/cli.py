@@ -24,16 +24,17 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(f"{message.removeprefix('argument ')}; see `{self.prog} --help`")
 
 
-def _describe_run(parser: Parser) -> None:
+def _describe_machine(parser: Parser) -> None:
+    """The options of every command that boots."""
     add = parser.add_argument
-    add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
-    for option, kind, form, purpose in (
-        ("--put", values.put_pair, "HOST:GUEST", "copy a file or folder in before"),
-        ("--get", values.get_pair, "GUEST:HOST", "copy a file or folder out after"),
-        ("--boot", values.boot_option, "KEY=VALUE", "a boot option, such as rerand=100ms"),
-    ):
-        add(option, type=kind, metavar=form, action="append", default=[], help=purpose)
-    add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
+    add(
+        "--boot",
+        type=values.boot_option,
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="a boot option, such as rerand=100ms",
+    )
     add("--machine", choices=MODELS, default=MODELS[0], help="the emulator (default %(default)s)")
     add(
         "--memory",
@@ -44,7 +45,19 @@ def _describe_run(parser: Parser) -> None:
     )
     add("--timeout", type=values.seconds, metavar="SECONDS", help="stop the guest after this long")
     add("--log", type=values.new_file, metavar="FILE", help="write the system log here")
+
+
+def _describe_run(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
+    for option, kind, form, purpose in (
+        ("--put", values.put_pair, "HOST:GUEST", "copy a file or folder in before"),
+        ("--get", values.get_pair, "GUEST:HOST", "copy a file or folder out after"),
+    ):
+        add(option, type=kind, metavar=form, action="append", default=[], help=purpose)
+    add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
+    _describe_machine(parser)
     parser.epilog = (
         "--put, --get and --boot may be repeated. The status with --exec is the command's; "
         "128+N if signal N ended it; 124 on time-out; 125 if the system failed."
@@ -84,6 +97,15 @@ def _describe_disk(parser: Parser) -> None:
     parser.add_argument("--size", type=size, help="such as 512M (default 2G; the file is sparse)")
 
 
+def _describe_map(parser: Parser) -> None:
+    add = parser.add_argument
+    add("component", nargs="?", default="vfs", metavar="NAME", help="default %(default)s")
+    add("-o", dest="output", type=values.new_file, metavar="FILE.html", required=True)
+    add("--generations", type=values.count, default=6, metavar="N", help="default %(default)s")
+    add("--struct", metavar="TAG", help="the struct to draw; by default, a large one")
+    _describe_machine(parser)
+
+
 def _describe_lint(parser: Parser) -> None:
     parser.add_argument(
         "paths", nargs="*", type=values.existing_path, metavar="PATH", help="default: every file"
@@ -99,6 +121,7 @@ def _parser() -> Parser:
         ("build", _describe_build, "build the system; the same seed gives the same bytes"),
         ("test", _describe_test, "run every suite, or those named"),
         ("disk", _describe_disk, "make a persistent root disk"),
+        ("map", _describe_map, "draw a component's memory over several rerandomizations"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
     ):
         describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))

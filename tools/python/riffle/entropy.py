@@ -1,0 +1,108 @@
+"""Measures how much a build's placements differ, by running the real placer on the host.
+
+Entropy here is Shannon's, of the values seen. N samples can't show more than log2(N) bits, so with
+1,000 placements a figure near 9.97 means "at least that".
+"""
+
+import json
+import math
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from operator import sub
+from pathlib import Path
+from statistics import median
+
+from riffle.host import run_quietly
+from riffle.paths import BUILD
+
+PLACE = BUILD / "host" / "place"
+POOL = BUILD / "pool"
+PLACEMENTS = 1000
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A function or an object. For each placement: what a pointer holds, and where it lies."""
+
+    name: str
+    size: int
+    addresses: Sequence[int]
+    bodies: Sequence[int]
+
+    @property
+    def is_shifted(self) -> bool:
+        return self.addresses != self.bodies
+
+
+@dataclass(frozen=True)
+class Placements:
+    functions: Sequence[Symbol]
+    objects: Sequence[Symbol]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The entropy of several quantities, in bits."""
+
+    count: int
+    least: float
+    median: float
+    weakest: str
+
+
+def place(build: Path, count: int = PLACEMENTS, seed: int = 1) -> Placements:
+    output = run_quietly(PLACE, "show", build, str(seed), str(count))
+    layouts = [json.loads(line) for line in output.splitlines()]
+
+    def symbols(kind: str) -> list[Symbol]:
+        histories = zip(*(layout[kind] for layout in layouts), strict=True)
+        columns = (zip(*history, strict=True) for history in histories)
+        return [Symbol(names[0], sizes[0], at, bodies) for names, at, bodies, sizes in columns]
+
+    return Placements(symbols("functions"), symbols("objects"))
+
+
+def bits(values: Iterable[int]) -> float:
+    counts = Counter(Counter(values).values())
+    total = sum(count * times for count, times in counts.items())
+    return sum(times * count / total * math.log2(total / count) for count, times in counts.items())
+
+
+def _spread(measured: Sequence[tuple[float, str]]) -> Spread | None:
+    if not measured:
+        return None
+    least, weakest = min(measured)
+    return Spread(len(measured), least, median(value for value, _ in measured), weakest)
+
+
+def distances(symbols: Sequence[Symbol], most_pairs: int | None = None) -> Spread | None:
+    """Measure the distance between every two symbols, or between a fixed sample of the pairs."""
+    # Two names for one thing are no pair.
+    distinct = {(symbol.bodies[0], symbol.size): symbol for symbol in symbols if symbol.size}
+    pairs = list(combinations(distinct.values(), 2))
+    if most_pairs is not None and len(pairs) > most_pairs:
+        pairs = random.Random(0).sample(pairs, most_pairs)
+    return _spread([(bits(map(sub, a.bodies, b.bodies)), f"{a.name}, {b.name}") for a, b in pairs])
+
+
+def entry_shifts(functions: Sequence[Symbol]) -> Spread | None:
+    """Measure the distance from a pointer to a function to that function's instructions."""
+    shifted = (function for function in functions if function.is_shifted)
+    return _spread([(bits(map(sub, it.bodies, it.addresses)), it.name) for it in shifted])
+
+
+def surviving_offsets(functions: Sequence[Symbol]) -> float:
+    """The share of code that keeps its offset from a leaked function pointer, from one placement
+    to the next. The pointer is each function's in turn."""
+    pointers = [function for function in functions if function.is_shifted] or functions
+    kept = total = 0
+    for before, after in pairwise(range(len(functions[0].bodies))):
+        moved_by: Counter[int] = Counter()
+        for function in functions:
+            moved_by[function.bodies[after] - function.bodies[before]] += function.size
+        kept += sum(moved_by[it.addresses[after] - it.addresses[before]] for it in pointers)
+        total += moved_by.total() * len(pointers)
+    return kept / total
