@@ -1,0 +1,101 @@
+"""`riffle cc --asr` as make would use it, and its programs in the guest."""
+
+import json
+import struct
+import subprocess
+
+import pytest
+
+HEADER = """
+struct account { int user; char name[20]; long limit; short shell; char *home; long quota; };
+void fill(struct account *account);
+"""
+LIBRARY = """
+#include "account.h"
+void fill(struct account *account) { *account = (struct account){7, "seven", 8, 9, "/home", 10}; }
+"""
+PROGRAM = r"""
+#include "account.h"
+#include <stdio.h>
+#define OFFSET(member) (int)((char *)&account.member - (char *)&account)
+int main(void)
+{
+    struct account account;
+    fill(&account);
+    printf("%d %s %ld %d %s\n", account.user, account.name, account.limit, account.shell,
+           account.home);
+    printf("%d %d %d %d\n", OFFSET(user), OFFSET(name), OFFSET(limit), OFFSET(home));
+}
+"""
+VALUES = "7 seven 8 9 /home"
+NATURAL_OFFSETS = "0 4 24 40"
+SECTION_TABLE_FIELD = 40
+SECTION_HEADER_BYTES = 64
+
+
+@pytest.fixture
+def cc(riffle, tmp_path):
+    for name, text in {"account.h": HEADER, "library.c": LIBRARY, "main.c": PROGRAM}.items():
+        (tmp_path / name).write_text(text)
+
+    def run(*arguments):
+        result = riffle("cc", "-O2", *arguments)
+        assert result.status == 0, result
+        return result.errors
+
+    return run
+
+
+def test_separate_compiles_and_an_archive_agree_on_layouts(cc, guest, tmp_path):
+    cc("--asr-structs", "-MMD", "-c", "main.c", "library.c")
+    assert "account.h" in (tmp_path / "main.d").read_text()
+    subprocess.run(["llvm-ar-19", "rcs", "libaccount.a", "library.o"], cwd=tmp_path, check=True)
+
+    def link(*options):
+        cc("--asr-structs", *options, "main.o", "-L.", "-laccount", "-o", "program")
+        guest.put(tmp_path / "program", "program")
+        values, offsets = guest.check("./program").splitlines()
+        assert values == VALUES
+        return offsets, (tmp_path / "program").read_bytes()
+
+    first = link("--asr=1", "--asr-report", "report.json")
+    assert link("--asr=1") == first
+    assert link("--asr=2")[0] not in (first[0], NATURAL_OFFSETS)
+    assert link("--asr-pin", "account")[0] == NATURAL_OFFSETS
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["structs"]["account"]["outcome"] == "randomized"
+
+
+def test_mixing_and_mistyping_are_warned_of(cc):
+    cc("-c", "library.c")
+    warnings = cc("--asr-structs", "--asr-pin", "acount", "main.c", "library.o")
+    assert "library.o lacks --asr-structs" in warnings
+    assert "--asr-pin acount: this program has no such struct" in warnings
+
+
+def test_a_corrupt_or_truncated_program_is_refused(cc, guest, tmp_path):
+    cc("--asr", "main.c", "library.c", "-o", "program")
+    whole = (tmp_path / "program").read_bytes()
+    image = bytearray(whole)
+    second_section = struct.unpack_from("<Q", image, SECTION_TABLE_FIELD)[0] + SECTION_HEADER_BYTES
+    image[second_section : second_section + SECTION_HEADER_BYTES] = b"\x7f" * SECTION_HEADER_BYTES
+    for bad in (image, whole[: len(whole) // 2], whole[:-1]):
+        guest.write("bad", bytes(bad), 0o755)
+        assert guest.check(f"{guest.program('exec_error')} ./bad") == "Exec format error\n"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--asr=x"],
+        ["--asr-struct"],
+        ["--asr-pin", "account"],
+        ["--asr-padding", "relative:9:1"],
+        ["-no-pie", "--asr"],
+    ],
+)
+def test_a_bad_option_is_named(riffle, options):
+    result = riffle("cc", *options)
+    assert result.status == 2
+    assert options[0] in result.errors
+    assert len(result.errors.splitlines()) == 1

@@ -1,0 +1,46 @@
+"""Lua, bzip2 and SQLite, with every transformation, do what their ordinary builds do.
+
+RIFFLE_ASR_SEEDS=10 tries ten seeds, all optimized. The seeds follow from the build's.
+"""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from riffle.build import cached_settings
+from riffle.paths import BUILD
+from riffle.port_builds import build_port, randomizing_options
+
+HERE = Path(__file__).parent
+SEED_COUNT = int(os.environ.get("RIFFLE_ASR_SEEDS", "1"))
+# The ordinary program, its input, and a command that uses $program on ./input.
+PORTS = {
+    "lua": ("lua", HERE / "workload.lua", "$program input"),
+    "bzip2": (
+        "bzip2",
+        BUILD / "third-party/bzip2/source/sample2.ref",
+        "$program < input > packed && cksum packed && $program -d < packed | cksum",
+    ),
+    "sqlite": ("sqlite3", HERE / "workload.sql", "rm -f db; $program -bail db < input && cksum db"),
+}
+
+
+@pytest.mark.parametrize("number", range(SEED_COUNT))
+@pytest.mark.parametrize("port", PORTS)
+def test_the_results_are_the_same(guest, tmp_path, port, number):
+    ordinary, data, command = PORTS[port]
+    seed = int(cached_settings()["RIFFLE_SEED"]) + number
+    print(f"--asr={seed}")
+    # Optimizing SQLite takes minutes.
+    level = "-O0" if port == "sqlite" and SEED_COUNT == 1 else "-O2"
+    report = tmp_path / "report.json"
+    options = [level, *randomizing_options(port, seed), f"--asr-report={report}"]
+    guest.put(build_port(port, tmp_path / "randomized", *options), "randomized")
+    guest.put(data, "input")
+
+    outcomes = [it["outcome"] for it in json.loads(report.read_text())["structs"].values()]
+    assert outcomes.count("randomized") > outcomes.count("pinned")
+    expected = guest.check(f"program={ordinary}; {command}")
+    assert guest.check(f"program=./randomized; {command}") == expected

@@ -1,0 +1,85 @@
+"""The kernel's and the components' own randomization: as built, as placed, and while running."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from riffle import entropy
+from riffle.build import build, cached_settings
+from riffle.paths import ROOT
+
+LEAST_BITS = 8
+MOST_PAIRS = 2000
+GENERATIONS = 4
+NAMES = sorted(path.parent.name for path in entropy.POOL.glob("*/0.build"))
+
+pytestmark = pytest.mark.skipif(
+    cached_settings()["RIFFLE_ASR"] != "ON" or bool(cached_settings()["RIFFLE_WITHOUT"]),
+    reason="this build leaves transformations out",
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def host_placer():
+    build("place")
+
+
+@pytest.mark.parametrize("name", ["kernel", "uart", "vfs"])
+def test_distances_have_eight_bits_of_entropy(name):
+    placements = entropy.place(entropy.POOL / name / "0.build")
+    assert entropy.distances(placements.functions, MOST_PAIRS).least >= LEAST_BITS
+    assert entropy.distances(placements.objects, MOST_PAIRS).least >= LEAST_BITS
+    assert entropy.entry_shifts(placements.functions).least >= LEAST_BITS
+    assert entropy.surviving_offsets(placements.functions) < 0.001
+
+
+def test_the_metadata_is_read_only_and_placed_at_random():
+    file = entropy.POOL / "uart" / "0.build"
+    symbols = subprocess.check_output(["llvm-nm-19", file], text=True)
+    assert re.search(r" [rR] riffle_metadata$", symbols, re.MULTILINE)
+    objects = entropy.place(file).objects
+    metadata = next(it for it in objects if it.name == "riffle_metadata")
+    for other in objects:
+        assert other is metadata or entropy.distances([metadata, other]).least >= LEAST_BITS
+
+
+def test_nine_in_ten_of_the_systems_own_structs_are_randomized():
+    outcomes = {}
+    for name in NAMES:
+        report = json.loads((entropy.POOL / name / "structs.json").read_text())
+        for tag, verdict in report["structs"].items():
+            assert verdict["outcome"] == "randomized" or verdict["reason"]
+            if verdict["outcome"] != "format":
+                outcomes[Path(verdict["file"]).relative_to(ROOT), tag] = verdict["outcome"]
+    others = [key for key, outcome in outcomes.items() if outcome != "randomized"]
+    assert len(others) <= len(outcomes) / 10, others
+
+
+@pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")
+def test_a_move_changes_struct_layouts(guest_with):
+    guest = guest_with("inspect=on", "rerand=off")
+    before = json.loads(guest.check("rerand layout pm --json"))["structs"]
+    guest.check("rerand pm")
+    after = json.loads(guest.check("rerand layout pm --json"))["structs"]
+    assert before["process"].keys() == after["process"].keys()
+    assert before["process"] != after["process"]
+
+
+def test_map_draws_every_generation(riffle, tmp_path):
+    options = ("--generations", GENERATIONS, "--struct", "process", "-o", "map.html")
+    result = riffle("map", "pm", *options)
+    assert result.status == 0, result
+    page = (tmp_path / "map.html").read_text()
+    assert len(set(re.findall(r'data-name="_start" data-at="(\w+)"', page))) == GENERATIONS
+    assert "struct process" in page
+    assert re.search(r"\d\.\d bits", page)
+    assert not re.search(r"\b(src|href)=|url\(", page)
+
+
+def test_map_names_an_unknown_component(riffle):
+    result = riffle("map", "vsf", "-o", "map.html")
+    assert result.status == 2
+    assert "vsf: no such component" in result.errors
