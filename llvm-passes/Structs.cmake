@@ -22,11 +22,16 @@ function(_riffle_scan_structs)
     set(decisions "facts=${facts}" pin-file=protocol.h
         "pin-folder=${PROJECT_SOURCE_DIR}/kernel/include" "pin-folder=${PROJECT_SOURCE_DIR}/libc")
     list(TRANSFORM decisions PREPEND -fplugin-arg-structs-)
+    # The outcomes alone, so that an edit which changes none recompiles no other file.
+    set(outcomes "${folder}/structs.outcomes")
     add_custom_command(
         OUTPUT "${facts}" "${folder}/structs.json"
+        BYPRODUCTS "${outcomes}"
         COMMAND "${CMAKE_COMMAND}" -E cat "$<TARGET_OBJECTS:${scan}>" > "${facts}"
         COMMAND "${RIFFLE_CLANG}" "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions}
                 "-fplugin-arg-structs-report=${folder}/structs.json" -fsyntax-only -xc /dev/null
+        COMMAND grep -vE [["(line|reason)":]] "${folder}/structs.json" > "${outcomes}.new"
+        COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${outcomes}.new" "${outcomes}"
         DEPENDS ${scan} "$<TARGET_OBJECTS:${scan}>"
         COMMENT "Choosing which structs of ${arg_NAME} to randomize"
         COMMAND_EXPAND_LISTS VERBATIM)
@@ -38,6 +43,6 @@ function(_riffle_scan_structs)
     endif()
     list(TRANSFORM layouts PREPEND -fplugin-arg-structs-)
     set(struct_options "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions} ${layouts}
-        "-Xclang=-fdepfile-entry=${facts}" PARENT_SCOPE)
+        "-Xclang=-fdepfile-entry=${outcomes}" PARENT_SCOPE)
     set(struct_targets ${arg_NAME}_structs PARENT_SCOPE)
 endfunction()
