@@ -252,6 +252,15 @@ uint32_t cache_capacity(void)
     return slot_count;
 }
 
+const void *cache_next_metadata(uint32_t *slot, block_t *block)
+{
+    do {
+        ++*slot;
+    } while (memory->slots[*slot].state != BLOCK_METADATA);
+    *block = memory->slots[*slot].block;
+    return data_of(*slot);
+}
+
 static bool is_in_state(block_t block, enum block_state state)
 {
     return memory->slots[find(block)].state == state;

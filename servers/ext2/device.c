@@ -1,4 +1,7 @@
-/* Block requests can be repeated, so a driver that dies in the middle of one costs only time. */
+/*
+ * Block requests can be repeated, so a driver that dies in the middle of one costs only time. The
+ * kernel holds the repeated call until the driver's next instance is up.
+ */
 #include "servers/ext2/device.h"
 
 #include <errno.h>
@@ -23,7 +26,6 @@ static int call_driver(struct message *message, uint64_t offset)
         if (result != -EOWNERDEAD && result != -ESRCH) {
             break;
         }
-        kernel_yield();
     }
     if (result < 0) {
         component_log("the root disk failed request %u at byte %lu: error %d", message->type,

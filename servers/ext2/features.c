@@ -17,6 +17,10 @@
     "sparse_super large_file - huge_file uninit_bg dir_nlink extra_isize - quota bigalloc "        \
     "metadata_csum replica read-only project shared_blocks verity orphan_present "
 
+#define JOURNAL_NAMES                                                                              \
+    "journal_incompat_revoke journal_64bit journal_async_commit journal_checksum_v2 "              \
+    "journal_checksum_v3 fast_commit "
+
 /* Returns whether there was anything to report. */
 static bool report(uint32_t lacking, const char *names)
 {
@@ -40,13 +44,19 @@ int features_check(const struct disk_superblock *super)
 {
     /* The blocks that sparse_super2 sets aside would look like blocks of files. */
     uint32_t compatible = super->compatible_features & FEATURE_SPARSE_SUPER2;
-    uint32_t incompatible = super->incompatible_features & ~FEATURE_FILE_TYPE;
+    uint32_t incompatible =
+        super->incompatible_features & ~(FEATURE_FILE_TYPE | FEATURE_NEEDS_RECOVERY);
     uint32_t write = super->write_features & ~(FEATURE_SPARSE_SUPER | FEATURE_LARGE_FILE);
     bool is_refused = report(compatible, COMPATIBLE_NAMES);
     is_refused |= report(incompatible, INCOMPATIBLE_NAMES);
     is_refused |= report(write, WRITE_NAMES);
     if (is_refused) {
-        component_log("make a disk with `riffle disk`, or with `mke2fs -t ext2`");
+        component_log("make a disk with `riffle disk`, or with `mke2fs -t ext3`");
     }
     return is_refused ? -EINVAL : 0;
+}
+
+int features_check_journal(uint32_t incompatible, uint32_t write)
+{
+    return report(incompatible, JOURNAL_NAMES) || report(write, "") ? -EINVAL : 0;
 }

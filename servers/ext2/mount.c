@@ -1,9 +1,18 @@
-/* A disk that is in use says so, so that whoever finds it after a crash knows to repair it. */
-#include "servers/ext2/inode.h"
+/*
+ * A disk that is in use says so, so that whoever finds it after a crash knows to replay its
+ * journal, or, if it has none, to check it. The mark is made before the journal starts, and
+ * outlasts it.
+ */
+#include "servers/ext2/journal.h"
 #include "servers/ext2/transaction.h"
 
 #include <errno.h>
 #include <riffle/component.h>
+
+static bool has_journal(void)
+{
+    return volume.super.compatible_features & FEATURE_JOURNAL;
+}
 
 static int write_superblock(void)
 {
@@ -11,12 +20,22 @@ static int write_superblock(void)
     return error ? error : transaction_commit();
 }
 
-static int mark_in_use(void)
+static int recover(void)
 {
-    volume.super.state &= ~STATE_CLEAN;
-    volume.super.mount_count++;
-    volume.super.mount_time = (uint32_t)(volume_now_ns() / SECOND_NS);
-    return write_superblock();
+    bool needs_recovery = volume.super.incompatible_features & FEATURE_NEEDS_RECOVERY;
+    if (needs_recovery && volume.is_read_only) {
+        component_log("cannot mount the root disk: it needs recovery, but is read-only");
+        return -EROFS;
+    }
+    int error = journal_open();
+    if (!error) {
+        error = journal_replay(needs_recovery);
+    }
+    if (error || !needs_recovery) {
+        return error;
+    }
+    component_log("the root disk was not unmounted; its journal has been replayed");
+    return volume_load();
 }
 
 static int check_root(void)
@@ -29,9 +48,32 @@ static int check_root(void)
     return error;
 }
 
+static int begin_writing(void)
+{
+    if (has_journal()) {
+        volume.super.incompatible_features |= FEATURE_NEEDS_RECOVERY;
+    } else {
+        volume.super.state &= ~STATE_CLEAN;
+    }
+    volume.super.mount_count++;
+    volume.super.mount_time = (uint32_t)(volume_now_ns() / SECOND_NS);
+    int error = write_superblock();
+    if (!error && has_journal()) {
+        error = journal_reset(true);
+    }
+    if (!error) {
+        orphan_finish_all();
+    }
+    return error;
+}
+
 int volume_mount(void)
 {
+    journal.is_running = false;
     int error = volume_load();
+    if (!error && has_journal()) {
+        error = recover();
+    }
     if (!error) {
         error = check_root();
     }
@@ -42,12 +84,7 @@ int volume_mount(void)
     if (volume.super.state != STATE_CLEAN) {
         component_log("the root disk was not unmounted, or has errors; run e2fsck on it");
     }
-    if (!volume.is_read_only) {
-        error = mark_in_use();
-        if (!error) {
-            orphan_finish_all();
-        }
-    }
+    error = volume.is_read_only ? 0 : begin_writing();
     volume.is_mounted = !error;
     return error;
 }
@@ -60,9 +97,13 @@ int volume_unmount(void)
     }
     orphan_finish_all();
     int error = transaction_commit();
+    if (!error && journal.is_running) {
+        error = journal_reset(false);
+    }
     if (error) {
         return error;
     }
+    volume.super.incompatible_features &= ~FEATURE_NEEDS_RECOVERY;
     volume.super.state |= volume.was_clean ? STATE_CLEAN : 0;
     return write_superblock();
 }

@@ -2,7 +2,7 @@
 #include "servers/ext2/transaction.h"
 #include "servers/ext2/cache.h"
 #include "servers/ext2/device.h"
-#include "servers/ext2/volume.h"
+#include "servers/ext2/journal.h"
 
 #include <errno.h>
 #include <riffle/component.h>
@@ -26,10 +26,17 @@ static int note_failure(int error)
 bool transaction_is_full(void)
 {
     uint32_t held = cache_count(BLOCK_METADATA) + cache_count(BLOCK_SNAPSHOT);
-    bool needs_freed_blocks =
-        volume.uncommitted_frees != 0 &&
-        volume.super.free_blocks < (uint64_t)volume.uncommitted_frees + STEP_ALLOCATIONS;
-    return held >= cache_capacity() / CACHE_SHARE || needs_freed_blocks;
+    /* The other half of the log is far more than a step and the descriptors take. */
+    bool fills_log = journal.is_running && held >= (journal.end - journal.first) / 2;
+    return held >= cache_capacity() / CACHE_SHARE || fills_log;
+}
+
+/* Freed blocks can be used again only after a commit. */
+static bool needs_freed_blocks(void)
+{
+    return volume.uncommitted_frees != 0 &&
+           volume.super.free_blocks <
+               (uint64_t)volume.uncommitted_frees + (uint64_t)STEP_ALLOCATIONS;
 }
 
 bool transaction_has_changes(void)
@@ -42,7 +49,7 @@ int transaction_step(void)
     if (volume.is_read_only || volume.has_failed) {
         return volume.is_read_only ? -EROFS : -EIO;
     }
-    if (transaction_is_full()) {
+    if (transaction_is_full() || needs_freed_blocks()) {
         return transaction_commit();
     }
     if (cache_count(BLOCK_DATA) >= cache_capacity() / CACHE_SHARE) {
@@ -65,7 +72,10 @@ int transaction_add_superblock(void)
 static int write_metadata(void)
 {
     int error = transaction_add_superblock();
-    return error ? error : cache_write(BLOCK_METADATA);
+    if (error) {
+        return error;
+    }
+    return journal.is_running ? journal_commit() : cache_write(BLOCK_METADATA);
 }
 
 int transaction_commit(void)

@@ -14,7 +14,7 @@
 /* Comes before each step, and makes room for it. -EROFS or -EIO if nothing may be changed. */
 int transaction_step(void);
 
-/* Whether transaction_step would commit. */
+/* Whether another step might not fit. */
 bool transaction_is_full(void);
 
 bool transaction_has_changes(void);

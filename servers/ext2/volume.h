@@ -50,6 +50,7 @@ int64_t volume_now_ns(void);
 
 /* Logs the names of the features that are not implemented, if there are any. */
 int features_check(const struct disk_superblock *super);
+int features_check_journal(uint32_t incompatible, uint32_t write);
 
 /* mount.c */
 

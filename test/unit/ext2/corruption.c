@@ -4,6 +4,8 @@
  */
 #include "harness.h"
 
+#include "servers/ext2/journal.h"
+
 #define ROUNDS      600
 #define DISK_BYTES  (3 * MIB)
 #define VISIT_LIMIT 200 /* a damaged tree may have cycles */
@@ -31,6 +33,9 @@ static void populate(void)
     CHECK(fs_make(ROOT, "orphan", S_IFREG) > 0);
     CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "orphan", FS_KEEP), 0);
     CHECK_EQUAL(fs_request(FS_SYNC, 0), 0);
+    /* Winds the journal back by one transaction, so that each mount replays the damaged log. */
+    journal.sequence--;
+    CHECK_EQUAL(journal_reset(true), 0);
 }
 
 /* File contents are all zeros, so a word that is not zero is metadata. */
@@ -95,7 +100,7 @@ static void check_stray_pointer(void)
 void test_corruption(void)
 {
     check_stray_pointer();
-    make_image("-t ext2 -b 1024 -g 1024 -N 128 -O ^resize_inode", "3M");
+    make_image("-t ext3 -b 1024 -g 1024 -N 128 -O ^resize_inode", "3M");
     fs_boot();
     populate();
     memcpy(pristine, machine.disk, DISK_BYTES);

@@ -107,6 +107,7 @@ static void check_driver_and_disk(void)
 void test_failures(void)
 {
     check_full_disk("-t ext2");
+    check_full_disk("-t ext3");
     check_refusals();
     check_read_only_disk();
     check_driver_and_disk();

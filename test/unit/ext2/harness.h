@@ -95,5 +95,6 @@ void test_names(void);
 void test_failures(void);
 void test_random_operations(void);
 void test_corruption(void);
+void test_journal(void);
 
 #endif

@@ -158,8 +158,7 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
                                  .free_frames = MEMORY_FRAMES / 2};
         return 0;
     default:
-        CHECK_EQUAL(call, KERNEL_YIELD);
-        return 0;
+        abort();
     }
 }
 

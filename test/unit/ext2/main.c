@@ -78,5 +78,6 @@ int main(int count, char **arguments)
     test_failures();
     test_random_operations();
     test_corruption();
+    test_journal();
     return shell("rm -r %s", folder);
 }
