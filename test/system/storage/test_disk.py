@@ -99,7 +99,6 @@ def test_synced_files_survive_power_cuts(boot, disk):
     seed = random.getrandbits(32)
     print(f"seed {seed}")
     moments = random.Random(seed)
-    e2fsprogs("tune2fs", "-O", "has_journal", disk)
     guest = boot(disk=disk)
     churn = "while :; do cp -r /etc /bin/sh churn; sync; rm -r churn/*; done"
     for cut in range(POWER_CUTS):
@@ -116,7 +115,7 @@ def test_a_foreign_disk_is_refused_by_name_and_left_alone(riffle, tmp_path):
     disk = tmp_path / "ext4.img"
     e2fsprogs("mke2fs", "-qF", "-t", "ext4", disk, "8M")
     before = disk.read_bytes()
-    result = riffle("run", "--disk", disk, "--log", "log", "--exec", "true")
+    result = riffle("run", "--disk", disk, "--exec", "true")
     assert result.status != 0
-    assert "feature extent" in (tmp_path / "log").read_text()
+    assert "feature extent" in result.errors
     assert disk.read_bytes() == before

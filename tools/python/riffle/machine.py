@@ -198,7 +198,7 @@ class Machine:
         if status == QEMU_BOOT_REFUSED:
             raise UsageError(" ".join(self._log_from("boot: ")[:1]))
         if status == QEMU_PANIC:
-            raise SystemFailedError("the system panicked", self._log_from("panic: "))
+            raise self._panic()
         if status != 0:
             raise self._failure(f"the emulator ended with status {status}")
 
@@ -212,6 +212,14 @@ class Machine:
         lines = list(self.log_lines)
         starts = (number for number, line in enumerate(lines) if line.startswith(prefix))
         return lines[next(starts, 0) :]
+
+    def _panic(self) -> SystemFailedError:
+        """A refused root disk is no bug, so show the file system's reasons, not a backtrace."""
+        report = self._log_from("panic: ")
+        reasons = [line.partition("] ")[2] for line in self.log_lines if "] ext2: " in line]
+        if reasons and "mount the root disk" in report[0]:
+            return SystemFailedError("the guest refused its root disk", reasons)
+        return SystemFailedError("the system panicked", report)
 
     def _failure(self, message: str, last_lines: int = 10) -> SystemFailedError:
         return SystemFailedError(message, list(self.log_lines)[-last_lines:])
