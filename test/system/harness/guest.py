@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from riffle import session, transfer
+from riffle import linux, session, transfer
 from riffle.errors import RiffleError
 from riffle.machine import (
     MODELS,
@@ -21,7 +21,7 @@ from riffle.machine import (
     emulator_command,
     time_limit,
 )
-from riffle.paths import BUILD
+from riffle.paths import BUILD, ROOT
 
 # Only to end a hang: no test may depend on how fast the machine is.
 TIMEOUT_SECONDS = float(os.environ.get("RIFFLE_TEST_TIMEOUT", "120"))
@@ -112,9 +112,17 @@ class Guest:
         """Put the program built from test/system/**/NAME.c on the PATH, and return its path."""
         path = f"{PROGRAM_FOLDER}/{name}"
         if name not in self._programs:
-            self.put(BUILD / "programs" / name, path)
+            self.put(self._built(name), path)
             self._programs.add(name)
         return path
+
+    def _built(self, name: str) -> Path:
+        if self.configuration.os != "linux":
+            return BUILD / "programs" / name
+        program = BUILD / "linux" / f"{name}.{os.getpid()}"
+        (source,) = (ROOT / "test" / "system").rglob(f"{name}.c")
+        linux.compile_program(program, "-fno-builtin", source)
+        return program.replace(program.with_name(name))
 
     @property
     def log(self) -> str:

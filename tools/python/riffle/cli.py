@@ -11,7 +11,7 @@ from typing import NoReturn
 from riffle import values
 from riffle.build import build, cached_settings
 from riffle.errors import UsageError, say
-from riffle.machine import DEFAULT_MEMORY, MODELS
+from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 
 LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
@@ -36,6 +36,7 @@ def _describe_machine(parser: Parser) -> None:
         help="a boot option, such as rerand=100ms",
     )
     add("--machine", choices=MODELS, default=MODELS[0], help="the emulator (default %(default)s)")
+    add("--os", choices=SYSTEMS, default=SYSTEMS[0], help="linux: Debian's kernel, as the peer")
     add(
         "--memory",
         type=values.size_of_at_least(LEAST_MEMORY_MEBIBYTES),

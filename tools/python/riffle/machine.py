@@ -15,12 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from riffle import linux
 from riffle.channel import Channel, ChannelClosedError, Frame, ProtocolError
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.paths import IMAGES
 
 MODELS = ("stock", "kvm")
+SYSTEMS = ("riffle", "linux")
 DEFAULT_MEMORY = 1 << 30
 SEED_BYTES = 64
 LOG_LINES_KEPT = 2000
@@ -36,6 +38,7 @@ class Configuration:
     memory: int = DEFAULT_MEMORY
     boot_options: Sequence[str] = ()
     disk: Path | None = None  # without one, changes to the root disk are thrown away
+    os: str = SYSTEMS[0]
     log: Path | None = None
     qmp: Path | None = None
     interactive: bool = False  # COM1 is this process's terminal
@@ -99,6 +102,17 @@ def _disk_options(disk: Path | None) -> list[str]:
     ]
 
 
+def _system_options(configuration: Configuration) -> list[str]:
+    if configuration.os == "riffle":
+        return _disk_options(configuration.disk)
+    options = linux.boot_options(emulated=configuration.model != "kvm")
+    if configuration.disk:
+        disk = configuration.disk.absolute()
+        options += ["-drive", f"if=none,format=raw,id=disk,file={_escaped(disk)}"]
+        options += ["-device", "virtio-blk-pci,drive=disk,disable-legacy=on"]
+    return options
+
+
 def _options(configuration: Configuration, channel: int, log: int, seed: int) -> list[str]:
     terminal = "stdio,mux=on,signal=off" if configuration.interactive else "null"
     options = [
@@ -108,7 +122,7 @@ def _options(configuration: Configuration, channel: int, log: int, seed: int) ->
         *("-chardev", f"file,id=log,path=/dev/fd/{log}", "-serial", "chardev:log"),
         *("-device", "isa-debug-exit,iobase=0xf4,iosize=4"),
         *("-fw_cfg", f"name=opt/riffle/seed,file=/dev/fd/{seed}"),
-        *_disk_options(configuration.disk),
+        *_system_options(configuration),
         # A virtconsole would drop output while the host is slow to read; a plain port waits.
         *("-chardev", f"socket,id=host,fd={channel}"),
         *("-device", "virtio-serial-pci,disable-legacy=on,max_ports=2"),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from riffle import session, transfer
+from riffle import linux, session, transfer
 from riffle.build import build
 from riffle.channel import ChannelClosedError
 from riffle.errors import (
@@ -38,16 +38,19 @@ def main(arguments: argparse.Namespace) -> int:
         memory=arguments.memory,
         boot_options=arguments.boot,
         disk=arguments.disk,
+        os=arguments.os,
         log=arguments.log,
         qmp=arguments.qmp,
         interactive=arguments.exec is None,
     )
+    if configuration.os == "linux" and configuration.boot_options:
+        raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
     session.check_command(arguments.exec or "")
     try:
         with ExitStack() as stack:
             if configuration.disk:
                 stack.enter_context(_claimed(configuration.disk))
-            emulator = _prepare(configuration.model)
+            emulator = _prepare(configuration)
             if configuration.interactive:
                 stack.enter_context(_terminal_restored())
             machine = stack.enter_context(closing(Machine(configuration, emulator)))
@@ -60,11 +63,14 @@ def main(arguments: argparse.Namespace) -> int:
         raise
 
 
-def _prepare(model: str) -> list[str]:
+def _prepare(configuration: Configuration) -> list[str]:
     """Return the emulator's command. A failure here must not pass for the guest command's."""
     try:
-        emulator = emulator_command(model)
-        build("images")
+        emulator = emulator_command(configuration.model)
+        if configuration.os == "linux":
+            linux.images()
+        else:
+            build("images")
     except RiffleError as error:
         if error.status == STATUS_FAILED:
             error.status = STATUS_SYSTEM_FAILED

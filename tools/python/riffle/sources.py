@@ -1,4 +1,4 @@
-"""Fetches files of Debian source packages. No file is handed out unless it has its pinned hash.
+"""Fetches from Debian. No source file is handed out unless it has its pinned hash.
 
 apt runs with a private configuration, made from the machine's own Debian mirrors, so fetching
 needs no root and changes nothing outside the cache.
@@ -7,14 +7,16 @@ needs no root and changes nothing outside the cache.
 import hashlib
 import re
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from riffle.errors import RiffleError, say
-from riffle.host import find_tool
+from riffle.host import find_tool, run_quietly
 from riffle.paths import CACHE, locked, replacing
 
 SOURCES = CACHE / "sources"
+BINARIES = CACHE / "binaries"
 APT = CACHE / "apt"
 APT_HELPER = "/usr/lib/apt/apt-helper"
 DEBIAN_RELEASE = "bookworm"
@@ -61,21 +63,21 @@ def _apt(program: str, *arguments: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
-def _machine_mirrors() -> set[str]:
-    """Return a deb-src line for each Debian entry of the machine's own configuration."""
+def _machine_mirrors(kind: str) -> set[str]:
+    """Return a line of this kind for each Debian entry of the machine's own configuration."""
     layout = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
     targets = _apt("apt-get", "indextargets", "--no-release-info", "--format", layout)
     suites = (DEBIAN_RELEASE, f"{DEBIAN_RELEASE}-updates", f"{DEBIAN_RELEASE}-security")
     entries = (line.split() for line in targets.splitlines())
     return {
-        f"deb-src {' '.join(entry)}\n"
+        f"{kind} {' '.join(entry)}\n"
         for entry in entries
         if entry[2:] == ["main"] and entry[1] in suites
     }
 
 
-def _update_index() -> None:
-    mirrors = _machine_mirrors()
+def _update_index(kind: str = "deb-src") -> None:
+    mirrors = _machine_mirrors(kind)
     if not mirrors:
         raise RiffleError(f"apt has no Debian {DEBIAN_RELEASE} mirror: add one to its sources")
     for folder in ("parts", "lists/partial", "cache"):
@@ -115,3 +117,42 @@ def _download(source: Source, path: Path) -> None:
                 f"could not fetch {source.file} of Debian's source package {source.package}: "
                 f"check the network, or put the file in {SOURCES}"
             )
+
+
+def fetch_binary(package: str, *, is_alias: bool = False) -> Path:
+    """Return a folder with the package's files, or those of the one that an alias depends on.
+
+    Debian drops a binary package once it is superseded, so there is no hash to pin. apt checks the
+    current one against its signed index, and the cache then keeps that one.
+    """
+    folder = BINARIES / package
+    if not folder.exists():
+        with locked(CACHE / "apt.lock"):
+            if not folder.exists():
+                _unpack_binary(package, folder, is_alias=is_alias)
+    return folder
+
+
+def _download_binary(package: str, path: Path, *options: str, is_alias: bool) -> bool:
+    if is_alias:
+        records = _apt("apt-cache", *options, "depends", package)
+        package = next(iter(re.findall(r"Depends: (\S+)", records)), package)
+    listing = _apt("apt-get", *options, "download", "--print-uris", package)
+    for address, digest in re.findall(r"^'(\S+)' \S+ \d+ (\S+)$", listing, re.MULTILINE):
+        command = [APT_HELPER, "download-file", address, str(path), digest]
+        if subprocess.run(command, capture_output=True, check=False).returncode == 0:
+            return True
+    return False
+
+
+def _unpack_binary(package: str, folder: Path, *, is_alias: bool) -> None:
+    say(f"fetching {package}")
+    BINARIES.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=BINARIES) as scratch:
+        archive, files = Path(scratch, "package.deb"), Path(scratch, "files")
+        if not _download_binary(package, archive, is_alias=is_alias):
+            _update_index("deb")
+            if not _download_binary(package, archive, *PRIVATE_APT, is_alias=is_alias):
+                raise RiffleError(f"could not fetch Debian's package {package}: check the network")
+        run_quietly(find_tool("dpkg-deb", "dpkg"), "--extract", archive, files)
+        files.rename(folder)

@@ -1,0 +1,61 @@
+"""The peer: Debian's kernel and busybox, with our init, on the machine that Riffle runs on.
+
+The packages are unpacked into the cache, and never installed. docs/linux.md has the rest.
+"""
+
+import shlex
+from functools import cache
+from pathlib import Path
+
+from riffle.host import find_tool, install_packages, listed_packages, run_quietly
+from riffle.paths import ROOT
+from riffle.sources import fetch_binary
+from riffle.third_party import Recipe, cached_build
+
+FOLDER = ROOT / "tools" / "linux"
+KERNEL_PACKAGE = "linux-image-cloud-amd64"
+BUSYBOX_PACKAGE = "busybox-static"
+COMPILER_FLAGS = ("-std=c17", "-O2", "-D_GNU_SOURCE", "-static")
+# A panic ends the emulator at once. Self-tests would only slow the boot.
+KERNEL_OPTIONS = "console=ttyS1 quiet panic=-1 pti=on cryptomgr.notests no_timer_check"
+# Emulated, `rep movsb` is slower than a loop, and a fifth level slows every walk of the page
+# tables. Riffle uses neither, so offering them would handicap Linux.
+EMULATED_PROCESSOR = "max,-erms,-fsrm,-la57"
+
+
+def _compiler() -> list[str]:
+    install_packages(listed_packages("build"))
+    return [find_tool("clang-19", "clang-19"), *COMPILER_FLAGS]
+
+
+def compile_program(output: Path, *arguments: str | Path) -> None:
+    """Build C sources, with any further flags, into a static program for the peer."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    run_quietly(*_compiler(), f"-I{ROOT}", "-o", output, *arguments, "-lm")
+
+
+@cache
+def images() -> Path:
+    """Return the folder of `vmlinuz` and `initramfs`, making them first if need be."""
+    recipe = Recipe(
+        name="linux",
+        script=FOLDER / "initramfs.sh",
+        sources=(),
+        inputs=[FOLDER, ROOT / "userland" / "init", ROOT / "userland" / "etc"],
+        environment={
+            "KERNEL": str(fetch_binary(KERNEL_PACKAGE, is_alias=True)),
+            "BUSYBOX": str(fetch_binary(BUSYBOX_PACKAGE)),
+            "COMPILE": shlex.join(_compiler()),
+        },
+    )
+    return cached_build(recipe)
+
+
+def boot_options(*, emulated: bool) -> list[str]:
+    """Return what to add to the emulator's command. Of two -cpu options, the last one counts."""
+    folder = images()
+    return [
+        *(("-cpu", EMULATED_PROCESSOR) if emulated else ()),
+        *("-kernel", str(folder / "vmlinuz"), "-initrd", str(folder / "initramfs")),
+        *("-append", KERNEL_OPTIONS),
+    ]
