@@ -29,6 +29,9 @@ enum {
     ENDPOINT_VIRTIO_BLK = 9,
     ENDPOINT_VIRTIO_CONSOLE = 10,
     ENDPOINT_VIRTIO_RNG = 11,
+    ENDPOINT_VIRTIO_NET = 12,
+    ENDPOINT_NET = 13,
+    ENDPOINT_TMPFS = 14,
     FIXED_SLOTS = 32,     /* other components get a slot from here on, with a generation */
     COMPONENT_SLOTS = 64, /* and programs from here on */
 };
