@@ -5,6 +5,21 @@ set(options -mgeneral-regs-only -mno-red-zone "-I${CMAKE_CURRENT_SOURCE_DIR}/fre
 file(GLOB sources CONFIGURE_DEPENDS *.c arch/x86_64/*.[cS])
 riffle_builds(NAME kernel SOURCES ${sources} ${base} FREESTANDING CORE OPTIONS ${options})
 
+get_target_property(builds kernel RIFFLE_BUILDS)
+add_custom_command(
+    OUTPUT secret.checked
+    COMMAND ${RIFFLE_PYTHON} riffle.secret_check ${builds}
+    COMMAND "${CMAKE_COMMAND}" -E touch secret.checked
+    DEPENDS ${builds} "${PROJECT_SOURCE_DIR}/tools/python/riffle/secret_check.py"
+    COMMENT "Checking that the page tables' secret never reaches memory"
+    VERBATIM)
+target_sources(kernel PRIVATE secret.checked)
+
+# For one test: the kernel, with a bug that writes wherever a program asks.
+riffle_builds(NAME stray_kernel FREESTANDING TEST_ONLY OPTIONS ${options}
+    SOURCES ${sources} ${base} "${PROJECT_SOURCE_DIR}/test/kernel/stray_write.c"
+    LINK_OPTIONS --wrap=calls_dispatch)
+
 file(GLOB sources CONFIGURE_DEPENDS boot/*.[cS] "${libc}/placer/*.c" "${libc}/loader/*.c")
 add_executable(boot_stub ${sources} ${base} arch/x86_64/machine.c)
 riffle_guest_target(boot_stub FREESTANDING)

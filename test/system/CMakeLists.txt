@@ -1,6 +1,7 @@
 # Each C file under this folder is a guest program, which the harness copies in when a test needs
 # it. None is on the root image.
 add_custom_target(system_programs)
+add_dependencies(system_programs stray_kernel program_probe_kernel)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.c")
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)

@@ -111,13 +111,14 @@ function(_riffle_link_build stem seed)
         COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
-# riffle_builds(NAME name SOURCES file... [FREESTANDING] [CORE] [OPTIONS flag...]
+# riffle_builds(NAME name SOURCES file... [FREESTANDING] [CORE | TEST_ONLY] [OPTIONS flag...]
 #               [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy])
 # Makes the target NAME. FREESTANDING leaves out the C library, the runtime and the metadata.
 # CORE builds go into the core archive as well as the system image. The padding policy is the
 # setting RIFFLE_PADDING_<name>, or else PADDING, or else the setting RIFFLE_PADDING.
+# TEST_ONLY makes one build, and keeps it out of the images.
 function(riffle_builds)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING;CORE" "NAME;PADDING"
+    cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING;CORE;TEST_ONLY" "NAME;PADDING"
                           "SOURCES;OPTIONS;LINK_OPTIONS;DEPENDS")
     foreach(variable freestanding libraries archives native native_inputs builds
                      metadata_compile_options metadata_link_options)
@@ -154,12 +155,19 @@ function(riffle_builds)
     list(GET policies 0 padding)
     _riffle_scan_structs()
     math(EXPR last "${RIFFLE_POOL_SIZE} - 1")
+    if(arg_TEST_ONLY)
+        set(last 0)
+    endif()
     foreach(number RANGE ${last})
         _riffle_derive_seed(seed ${arg_NAME} ${number})
         _riffle_compile_build(${number} ${seed})
         _riffle_link_build("${folder}/${number}" ${seed})
         list(APPEND builds "${folder}/${number}.build")
     endforeach()
+    if(arg_TEST_ONLY)
+        add_custom_target(${arg_NAME} DEPENDS ${builds})
+        return()
+    endif()
     add_custom_target(${arg_NAME} ALL DEPENDS ${builds})
     set_target_properties(${arg_NAME} PROPERTIES RIFFLE_BUILDS "${builds}" RIFFLE_CORE ${arg_CORE})
     set_property(GLOBAL APPEND PROPERTY RIFFLE_POOL ${arg_NAME})

@@ -148,6 +148,8 @@ int paging_create(struct space *space)
 
 void paging_destroy(struct space *space)
 {
+    /* The frame goes back to the direct map, where it must not look like a root. */
+    table_write(space->root, level_index(ENTRY_WINDOW, ROOT_LEVEL), 0);
     table_free(space->root, 1);
 }
 

@@ -26,6 +26,7 @@ class Parser(argparse.ArgumentParser):
 
 def _describe_machine(parser: Parser) -> None:
     """The options of every command that boots."""
+
     add = parser.add_argument
     add(
         "--boot",
@@ -36,7 +37,7 @@ def _describe_machine(parser: Parser) -> None:
         help="a boot option, such as rerand=100ms",
     )
     add("--machine", choices=MODELS, default=MODELS[0], help="the emulator (default %(default)s)")
-    add("--os", choices=SYSTEMS, default=SYSTEMS[0], help="linux: Debian's kernel, as the peer")
+    add("--cpu", metavar="MODEL", help="one of QEMU's CPU models, such as qemu64 (default max)")
     add(
         "--memory",
         type=values.size_of_at_least(LEAST_MEMORY_MEBIBYTES),
@@ -48,6 +49,14 @@ def _describe_machine(parser: Parser) -> None:
     add("--log", type=values.new_file, metavar="FILE", help="write the system log here")
 
 
+def _describe_audit(parser: Parser) -> None:
+    add = parser.add_argument
+    _describe_machine(parser)
+    add("--json", action="store_true", help="print the findings as JSON")
+    add("--plot", type=values.new_file, metavar="FILE.svg", help="try a timing attack, and draw it")
+    parser.epilog = "The status is 1 if a property fails."
+
+
 def _describe_run(parser: Parser) -> None:
     add = parser.add_argument
     add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
@@ -57,6 +66,7 @@ def _describe_run(parser: Parser) -> None:
     ):
         add(option, type=kind, metavar=form, action="append", default=[], help=purpose)
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
+    add("--os", choices=SYSTEMS, default=SYSTEMS[0], help="linux: Debian's kernel, as the peer")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)
     parser.epilog = (
@@ -123,6 +133,7 @@ def _parser() -> Parser:
         ("test", _describe_test, "run every suite, or those named"),
         ("disk", _describe_disk, "make a persistent root disk"),
         ("map", _describe_map, "draw a component's memory over several rerandomizations"),
+        ("audit", _describe_audit, "check each defence from outside the guest"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
     ):
         describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))

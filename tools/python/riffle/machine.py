@@ -41,6 +41,8 @@ class Configuration:
     os: str = SYSTEMS[0]
     log: Path | None = None
     qmp: Path | None = None
+    cpu: str | None = None  # QEMU's name for one, in place of the machine's best
+    boot_image: Path = IMAGES / "boot.iso"
     interactive: bool = False  # COM1 is this process's terminal
 
 
@@ -88,12 +90,12 @@ def _escaped(value: object) -> str:
     return str(value).replace(",", ",,")
 
 
-def _disk_options(disk: Path | None) -> list[str]:
+def _disk_options(boot_image: Path, disk: Path | None) -> list[str]:
     """Disks are numbered in the order of their PCI slots, which is the order given here."""
     root = _escaped(disk.absolute()) if disk else f"{_escaped(IMAGES / 'root.img')},snapshot=on"
     drive = "if=none,format=raw"
     return [
-        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(IMAGES / 'boot.iso')}"),
+        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(boot_image)}"),
         *("-device", "ide-cd,drive=boot,bootindex=0"),
         *("-drive", f"{drive},id=system,readonly=on,file={_escaped(IMAGES / 'system.img')}"),
         *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
@@ -104,7 +106,7 @@ def _disk_options(disk: Path | None) -> list[str]:
 
 def _system_options(configuration: Configuration) -> list[str]:
     if configuration.os == "riffle":
-        return _disk_options(configuration.disk)
+        return _disk_options(configuration.boot_image, configuration.disk)
     options = linux.boot_options(emulated=configuration.model != "kvm")
     if configuration.disk:
         disk = configuration.disk.absolute()
@@ -132,6 +134,8 @@ def _options(configuration: Configuration, channel: int, log: int, seed: int) ->
     if configuration.boot_options:
         text = _escaped(" ".join(configuration.boot_options))
         options += ["-fw_cfg", f"name=opt/riffle/options,string={text}"]
+    if configuration.cpu:
+        options += ["-cpu", configuration.cpu]
     if configuration.qmp:
         options += ["-qmp", f"unix:{_escaped(configuration.qmp)},server=on,wait=off"]
     return options

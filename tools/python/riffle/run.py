@@ -7,6 +7,7 @@ import sys
 import termios
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from riffle import linux, session, transfer
@@ -32,45 +33,59 @@ EXT2_MAGIC_OFFSET = 1080
 EXT2_MAGIC = b"\x53\xef"
 
 
-def main(arguments: argparse.Namespace) -> int:
-    configuration = Configuration(
+def configuration_from(arguments: argparse.Namespace) -> Configuration:
+    """Read the options that every command which boots has."""
+    return Configuration(
         model=arguments.machine,
+        cpu=arguments.cpu,
         memory=arguments.memory,
         boot_options=arguments.boot,
+        log=arguments.log,
+    )
+
+
+@contextmanager
+def reporting_failure() -> Iterator[None]:
+    """Show the panic, or whatever else the log has to say, before the error itself."""
+    try:
+        yield
+    except SystemFailedError as error:
+        sys.stderr.writelines(f"{line}\n" for line in error.report)
+        raise
+
+
+def main(arguments: argparse.Namespace) -> int:
+    configuration = replace(
+        configuration_from(arguments),
         disk=arguments.disk,
         os=arguments.os,
-        log=arguments.log,
         qmp=arguments.qmp,
         interactive=arguments.exec is None,
     )
     if configuration.os == "linux" and configuration.boot_options:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
     session.check_command(arguments.exec or "")
-    try:
-        with ExitStack() as stack:
-            if configuration.disk:
-                stack.enter_context(_claimed(configuration.disk))
-            emulator = _prepare(configuration)
-            if configuration.interactive:
-                stack.enter_context(_terminal_restored())
-            machine = stack.enter_context(closing(Machine(configuration, emulator)))
-            if configuration.disk:
-                stack.enter_context(_stopping_cleanly(machine))
-            with time_limit(arguments.timeout), machine.explaining_failure():
-                return _drive(machine, arguments)
-    except SystemFailedError as error:
-        sys.stderr.writelines(f"{line}\n" for line in error.report)
-        raise
+    with reporting_failure(), ExitStack() as stack:
+        if configuration.disk:
+            stack.enter_context(_claimed(configuration.disk))
+        emulator = prepare(configuration)
+        if configuration.interactive:
+            stack.enter_context(_terminal_restored())
+        machine = stack.enter_context(closing(Machine(configuration, emulator)))
+        if configuration.disk:
+            stack.enter_context(_stopping_cleanly(machine))
+        with time_limit(arguments.timeout), machine.explaining_failure():
+            return _drive(machine, arguments)
 
 
-def _prepare(configuration: Configuration) -> list[str]:
+def prepare(configuration: Configuration, *targets: str) -> list[str]:
     """Return the emulator's command. A failure here must not pass for the guest command's."""
     try:
         emulator = emulator_command(configuration.model)
         if configuration.os == "linux":
             linux.images()
         else:
-            build("images")
+            build("images", *targets)
     except RiffleError as error:
         if error.status == STATUS_FAILED:
             error.status = STATUS_SYSTEM_FAILED

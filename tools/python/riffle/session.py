@@ -6,7 +6,9 @@ in the socket's buffer. So the host never waits to send, and is always ready to 
 
 import os
 import select
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 from riffle.channel import (
     PAYLOAD_LIMIT,
@@ -74,6 +76,14 @@ def execute(channel: Channel, command: str, streams: Streams) -> int:
         elif frame in outputs and not _write_output(outputs[frame], payload):
             del outputs[frame]
             channel.send(CLOSE_FRAMES[frame])
+
+
+def capture(channel: Channel, command: str) -> tuple[int, bytes]:
+    """Run a shell command with no input, and return its status and its output."""
+    with tempfile.TemporaryFile() as output, Path(os.devnull).open("rb") as nothing:
+        status = execute(channel, command, Streams(input=nothing.fileno(), output=output.fileno()))
+        output.seek(0)
+        return status, output.read()
 
 
 def run_shell(channel: Channel) -> None:

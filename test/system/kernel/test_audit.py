@@ -1,0 +1,84 @@
+"""The kernel hides itself and its page tables, as seen from outside."""
+
+import json
+
+import pytest
+
+from harness.guest import MODEL, TIMEOUT_SECONDS
+from riffle import audit, transfer
+from riffle.audit import timing
+from riffle.audit.observation import Observation
+from riffle.channel import Frame, number_in, strings
+from riffle.machine import Configuration, time_limit
+from riffle.paths import BUILD
+
+SMALL = Configuration(MODEL, memory=96 << 20)
+NMIS = 2000
+NMI_COUNT_FROM_GDT = 0x1010  # ENTRY_NMI_COUNT
+
+
+def run_audit(riffle, *options):
+    result = riffle("audit", "--json", "--memory", "96M", *options, timeout=3 * TIMEOUT_SECONDS)
+    report = json.loads(result.output or "{}")
+    assert "properties" in report, result
+    assert (result.status == 0) == report["passed"]
+    return result, {it["name"]: it["verdict"] for it in report["properties"]}
+
+
+def failed(verdicts):
+    return {name for name, verdict in verdicts.items() if verdict == "fail"}
+
+
+@pytest.mark.parametrize("machine", ["riffle", "stock"])
+def test_the_audit_passes(riffle, machine):
+    result, verdicts = run_audit(riffle, "--machine", machine)
+    assert result.status == 0, result
+    assert verdicts.pop("heap_bounds") == ("pass" if machine == "riffle" else "off")
+    assert set(verdicts.values()) == {"pass"}
+
+
+@pytest.mark.parametrize(
+    ("options", "properties"),
+    [
+        (["isolation=off"], {"isolation", "entry_contents"}),
+        (["ptrand=off", "heap=plain"], {"ptrand", "ptrand_secret"}),
+        (["seed=1", "inspect=on"], {"kernel_placement", "kernel_regions"}),
+    ],
+    ids=["isolation", "ptrand", "seed"],
+)
+def test_the_audit_names_the_defence_that_is_off(riffle, options, properties):
+    result, verdicts = run_audit(riffle, *(word for it in options for word in ("--boot", it)))
+    assert result.status == 1
+    assert failed(verdicts) == properties, result
+    assert all(name in result.errors for name in properties)
+    assert (verdicts["heap_bounds"] == "off") == ("heap=plain" in options)
+
+
+def test_a_storm_of_nmis_harms_and_reveals_nothing():
+    with time_limit(3 * TIMEOUT_SECONDS), audit.booted(SMALL) as (machine, qmp):
+        channel = machine.channel
+        transfer.put(channel, BUILD / "programs" / "busy_calls", "/root/busy_calls")
+        channel.send(Frame.EXECUTE, strings(b"./busy_calls & read -r _; kill $!; wait $!"))
+        for _ in range(2):
+            channel.receive(Frame.OUTPUT, Frame.WANT_INPUT)
+        for _ in range(NMIS):
+            qmp.execute("inject-nmi")
+        channel.send(Frame.INPUT, b"")
+        assert number_in(channel.receive(Frame.EXITED)[1]) == 0
+
+        seen = Observation(machine, qmp)
+        counter = seen.memory.registers["GDT"] + NMI_COUNT_FROM_GDT
+        page = next(it for it in seen.kernel_pages if 0 <= counter - it.address < 4096)
+        assert seen.memory.word(page.frame + counter - page.address) > 0
+        assert [it for it in audit.examine(machine, qmp, SMALL) if it.verdict == "fail"] == []
+
+
+def test_timing_does_no_better_than_chance():
+    """Chance puts the real slot among the first four guesses in three boots once in 30,000 runs."""
+    ranks = []
+    for _ in range(3):
+        with time_limit(TIMEOUT_SECONDS), audit.booted(SMALL) as (machine, qmp):
+            probes = timing.attack(machine, Observation(machine, qmp), rounds=20)
+        ranks.append([it.rank(times) for it in probes for times in (it.faults, it.prefetches)])
+    print(ranks)
+    assert all(max(of_one_attack) > 4 for of_one_attack in zip(*ranks, strict=True))

@@ -1,0 +1,102 @@
+"""Finds a build's functions in memory by their bytes, with no help from the placer or the guest."""
+
+import struct
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from riffle.audit.paging import Page
+from riffle.audit.snapshot import PAGE, Snapshot
+from riffle.paths import BUILD
+
+SECTION_TABLE = struct.Struct("<40xQ12xHH")
+SECTION = struct.Struct("<IIQQQQIIQQ")
+RELOCATION = struct.Struct("<Q16x")
+SHT_RELA = 4
+SHF_EXECINSTR = 4
+# A relocation changes up to eight bytes, and relaxing one changes the three before it.
+CHANGED_BEFORE = 3
+CHANGED_AFTER = 8
+SHORTEST_PRINT = 24
+RECOGNIZED_SHARE = 0.9
+
+
+class Section(NamedTuple):
+    name: int
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    link: int
+    info: int
+    alignment: int
+    entry_size: int
+
+
+class Sighting(NamedTuple):
+    build: Path
+    functions: dict[str, int]  # where each begins, by the name of its section
+
+
+def read_sections(file: bytes) -> list[tuple[str, Section]]:
+    offset, count, names_index = SECTION_TABLE.unpack_from(file)
+    sections = [
+        Section(*SECTION.unpack_from(file, offset + i * SECTION.size)) for i in range(count)
+    ]
+    names = sections[names_index].offset
+    return [
+        (file[names + it.name : file.index(b"\0", names + it.name)].decode(), it) for it in sections
+    ]
+
+
+def _contents(file: bytes, section: Section) -> bytes:
+    return file[section.offset : section.offset + section.size]
+
+
+@cache
+def _fingerprints(build: Path) -> dict[str, tuple[int, bytes]]:
+    """Return each function's longest stretch that no relocation changes, with its offset."""
+    file = build.read_bytes()
+    sections = read_sections(file)
+    changes = {
+        it.info: sorted(offset for (offset,) in RELOCATION.iter_unpack(_contents(file, it)))
+        for _, it in sections
+        if it.type == SHT_RELA
+    }
+    prints = {}
+    for index, (name, section) in enumerate(sections):
+        if section.flags & SHF_EXECINSTR:
+            edges = [-CHANGED_AFTER, *changes.get(index, []), section.size + CHANGED_BEFORE]
+            stretches = [(a + CHANGED_AFTER, b - CHANGED_BEFORE) for a, b in pairwise(edges)]
+            start, end = max(stretches, key=lambda stretch: stretch[1] - stretch[0])
+            stretch = _contents(file, section)[start:end]
+            if end - start >= SHORTEST_PRINT and file.count(stretch) == 1:
+                prints[name] = (start, stretch)
+    return prints
+
+
+def builds_of(name: str) -> list[Path]:
+    return sorted((BUILD / "pool" / name).glob("*.build"))
+
+
+def recognize(memory: Snapshot, pages: Iterable[Page], builds: Sequence[Path]) -> Sighting | None:
+    """Return the build whose code the executable pages hold, if it is one of these."""
+    code = [page for page in pages if page.executable]
+    image = b"".join(memory.read(page.frame, PAGE) for page in code)
+    best = None
+    for build in builds:
+        prints = _fingerprints(build)
+        offsets = {name: (image.find(text), start) for name, (start, text) in prints.items()}
+        functions = {
+            name: code[offset // PAGE].address + offset % PAGE - start
+            for name, (offset, start) in offsets.items()
+            if offset >= 0
+        }
+        if len(functions) >= max(
+            RECOGNIZED_SHARE * len(prints), len(best.functions) if best else 1
+        ):
+            best = Sighting(build, functions)
+    return best

@@ -1,0 +1,129 @@
+"""Drives a booted guest into the states that the audit needs, and records them from outside."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from riffle import session
+from riffle.audit.fingerprints import Sighting, builds_of, recognize
+from riffle.audit.paging import FRAME, UPPER_HALF, Page, Walker, sibling_roots
+from riffle.audit.snapshot import PAGE, Snapshot, read_registers
+from riffle.channel import Frame, strings
+from riffle.errors import STATUS_SYSTEM_FAILED, RiffleError
+from riffle.machine import Machine
+from riffle.qmp import Qmp
+
+USER_RING = 3
+SAMPLE_SECONDS = 0.01
+ENTRY_WINDOW_BYTES = 1 << 30
+SPINNER_OBJECTS = 5000
+# It holds heap objects and stays in user mode, until it is told to stop.
+SPINNER = (
+    f"lua -e 'kept = {{}} for i = 1, {SPINNER_OBJECTS} do kept[i] = {{}} end "
+    "print() io.stdout:flush() while true do end' & read -r _; kill -KILL $!"
+)
+
+
+class Observation:
+    """One instant with a program running, and the kernel's registers from just before it."""
+
+    def __init__(self, machine: Machine, qmp: Qmp) -> None:
+        # A move under way would show two instances. The one that is asked for waits for it.
+        run(machine, "rerand every off && rerand pci")
+        with _stopped_where(qmp, "HLT", 1):
+            self.in_kernel = read_registers(qmp)
+        with _spinning(machine), _stopped_where(qmp, "CPL", USER_RING):
+            self.memory = Snapshot(qmp)
+        cpu = qmp.execute("query-cpus-fast")[0]["qom-path"]
+        properties = {it["name"] for it in qmp.execute("qom-list", {"path": cpu})}
+        self.cpu_features = {
+            name
+            for name in properties & {"smep", "smap", "umip", "heap-bounds"}
+            if qmp.execute("qom-get", {"path": cpu, "property": name})
+        }
+        self.walker = Walker(self.memory)
+        self.running_root = self.memory.registers["CR3"] & FRAME
+        self.user_roots = sibling_roots(self.memory, self.running_root)
+        for root in self.user_roots:
+            self.walker.subtrees(root)
+        # Without isolation the kernel has no root of its own, and that process may be gone by now.
+        running = self.walker.pages(self.running_root)
+        is_shared = any(page.address == self.in_kernel["RIP"] & -PAGE for page in running)
+        pages = running if is_shared else self.walker.pages(self.in_kernel["CR3"] & FRAME)
+        self.kernel_pages = [page for page in pages if page.address >= UPPER_HALF]
+
+    @property
+    def secret(self) -> int:
+        return self.memory.registers["DR3"]
+
+    @property
+    def entry_window(self) -> range:
+        start = self.memory.registers["IDT"] & -ENTRY_WINDOW_BYTES
+        return range(start, start + ENTRY_WINDOW_BYTES)
+
+    @cached_property
+    def direct_map(self) -> int:
+        """The distance between address and frame that most of the kernel's pages have."""
+        return Counter(page.address - page.frame for page in self.kernel_pages).most_common(1)[0][0]
+
+    @cached_property
+    def kernel_code(self) -> list[Page]:
+        window = self.entry_window
+        return [it for it in self.kernel_pages if it.executable and it.address not in window]
+
+    @cached_property
+    def supervisor_pages_in_user_mode(self) -> list[Page]:
+        subtrees = {id(it): it for root in self.user_roots for it in self.walker.subtrees(root)}
+        return [page for pages in subtrees.values() for page in pages if not page.user]
+
+    def user_pages(self, root: int) -> list[Page]:
+        return [
+            page
+            for pages in self.walker.subtrees(root)
+            if pages and pages[0].user
+            for page in pages
+        ]
+
+    def instances(self, name: str) -> dict[int, Sighting]:
+        """Return the address spaces that hold this component's code, by root."""
+        builds = builds_of(name)
+        seen = {
+            root: recognize(self.memory, self.user_pages(root), builds) for root in self.user_roots
+        }
+        return {root: sighting for root, sighting in seen.items() if sighting}
+
+
+def run(machine: Machine, command: str) -> bytes:
+    status, output = session.capture(machine.channel, command)
+    if status != 0:
+        raise RiffleError(
+            f"`{command}` failed in the guest with status {status}", STATUS_SYSTEM_FAILED
+        )
+    return output
+
+
+@contextmanager
+def _stopped_where(qmp: Qmp, register: str, value: int) -> Iterator[None]:
+    while True:
+        qmp.execute("stop")
+        if read_registers(qmp)[register] == value:
+            break
+        qmp.execute("cont")
+        time.sleep(SAMPLE_SECONDS)
+    yield
+    qmp.execute("cont")
+
+
+@contextmanager
+def _spinning(machine: Machine) -> Iterator[None]:
+    channel = machine.channel
+    channel.send(Frame.EXECUTE, strings(SPINNER.encode()))
+    awaited = {Frame.OUTPUT, Frame.WANT_INPUT}
+    while awaited:
+        awaited.discard(channel.receive(*awaited)[0])
+    yield
+    channel.send(Frame.INPUT, b"")
+    while channel.receive(Frame.WANT_INPUT, Frame.ERRORS, Frame.EXITED)[0] is not Frame.EXITED:
+        pass

@@ -1,0 +1,65 @@
+"""A stopped guest's registers and RAM, as the emulator reports them."""
+
+import mmap
+import re
+import struct
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from riffle.qmp import Qmp
+
+PAGE = 1 << 12
+WORD = struct.Struct("<Q")
+TABLE = struct.Struct("<512Q")
+# QEMU's PC puts all beyond 3 GiB above 4 GiB, once there is too much to fit under the devices.
+SPLIT_FROM = 0xE000_0000
+LOW_END = 3 << 30
+HIGH_START = 4 << 30
+
+
+def read_registers(qmp: Qmp) -> dict[str, int]:
+    """By the monitor's names: RIP, RSP, CPL, CR3, DR3, EFER, IDT and so on."""
+    pairs = re.findall(r"\b([A-Z][A-Z0-9]+) *= *([0-9a-f]+)\b", qmp.monitor("info registers"))
+    return {name: int(value, 16) for name, value in pairs}
+
+
+class Snapshot:
+    """Take it while the guest is stopped."""
+
+    def __init__(self, qmp: Qmp) -> None:
+        self.registers = read_registers(qmp)
+        size = int(qmp.execute("query-memory-size-summary")["base-memory"])
+        banks = [(0, size)] if size < SPLIT_FROM else [(0, LOW_END), (HIGH_START, size - LOW_END)]
+        self.size = size
+        self.end = sum(banks[-1])
+        self._banks = [(start, _save(qmp, start, length)) for start, length in banks]
+
+    def read(self, address: int, size: int) -> bytes:
+        """What is not RAM reads as zeros."""
+        for start, bank in self._banks:
+            if start <= address and address + size <= start + len(bank):
+                return bank[address - start : address - start + size]
+        return bytes(size)
+
+    def word(self, address: int) -> int:
+        return int.from_bytes(self.read(address, WORD.size), "little")
+
+    def table(self, address: int) -> tuple[int, ...]:
+        return TABLE.unpack(self.read(address, PAGE))
+
+    def find(self, pattern: bytes) -> Iterator[int]:
+        """Yield each physical address where the bytes are."""
+        for start, bank in self._banks:
+            offset = bank.find(pattern, 0)
+            while offset >= 0:
+                yield start + offset
+                offset = bank.find(pattern, offset + 1)
+
+
+def _save(qmp: Qmp, start: int, size: int) -> mmap.mmap:
+    with tempfile.TemporaryDirectory(prefix="riffle-audit-") as scratch:
+        file = Path(scratch, "memory")
+        qmp.execute("pmemsave", {"val": start, "size": size, "filename": str(file)})
+        with file.open("rb") as opened:
+            return mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ)
