@@ -189,6 +189,13 @@ static int find_entry(struct placer *placer)
     return 0;
 }
 
+/* Does nothing. `riffle debug` keeps a breakpoint here, and repeats the plan from the arguments. */
+static __attribute__((noinline, used)) void
+debugger_layout_planned(const void *file, size_t size, const struct placer_request *request)
+{
+    __asm__ volatile("" : : "D"(file), "S"(size), "d"(request) : "memory");
+}
+
 int placer_plan(struct placer *placer, const struct placer_request *request, void *scratch)
 {
     placer->segment_count = 0;
@@ -208,6 +215,9 @@ int placer_plan(struct placer *placer, const struct placer_request *request, voi
     }
     if (error == 0) {
         error = choose_addresses(placer, request);
+    }
+    if (error == 0) {
+        debugger_layout_planned(placer->file, placer->file_size, request);
     }
     return error == 0 ? find_entry(placer) : error;
 }

@@ -130,12 +130,19 @@ const char *instance_create(struct instance *instance, const struct component_st
     return error;
 }
 
+/* Does nothing. `riffle debug` keeps a breakpoint here, and drops that layout's symbols. */
+static __attribute__((noinline, used)) void debugger_layout_retired(const uint8_t *seed)
+{
+    __asm__ volatile("" : : "D"(seed) : "memory");
+}
+
 /* Through vm, which may have a record of its heap. */
-void instance_destroy(space_t space)
+void instance_destroy(const struct instance *instance)
 {
     struct message message = {.type = VM_SPACE_DESTROY};
 
-    *PAYLOAD_AS(struct vm_space, &message.payload) = (struct vm_space){.space = space};
+    debugger_layout_retired(instance->seed);
+    *PAYLOAD_AS(struct vm_space, &message.payload) = (struct vm_space){.space = instance->space};
     int64_t result = ipc_call(ENDPOINT_VM, &message);
     if (result != 0) {
         component_log("vm could not free an old instance: error %ld", -result);

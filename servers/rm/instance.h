@@ -13,7 +13,7 @@ void instance_init(void);
 const char *instance_create(struct instance *instance, const struct component_start *record,
                             struct process_start *start);
 
-void instance_destroy(space_t space);
+void instance_destroy(const struct instance *instance);
 
 /* Writes a line for each of up to `depth` frames, by function name, each after a newline. */
 size_t instance_backtrace(const struct instance *instance, const struct registers *registers,

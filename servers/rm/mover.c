@@ -131,7 +131,7 @@ static const char *launch_successor(void)
         kernel_move_begin(current.service->endpoint, &start,
                           record.injection == INJECT_HANG ? INJECTED_TIMEOUT_NS : TIMEOUT_NS);
     if (result != 0) {
-        instance_destroy(successor.space);
+        instance_destroy(&successor);
         return result == -EAGAIN ? "it is still starting" : "the kernel could not begin the move";
     }
     return NULL;
@@ -182,7 +182,9 @@ void mover_finish(void)
                            .statistics = report.statistics,
                            .build = successor.build,
                            .is_committed = report.outcome == MOVE_COMMITTED};
+    struct instance spare = successor;
     if (move.is_committed) {
+        spare = service->instance;
         service->instance = successor;
         service->instance.born_ns = report.ended_ns;
         service->status.build = successor.build;
@@ -191,7 +193,8 @@ void mover_finish(void)
     } else {
         explain(&report, move.reason);
     }
-    instance_destroy(report.spare_space);
+    spare.space = report.spare_space;
+    instance_destroy(&spare);
     move.cleanup_ns = kernel_clock() - report.ended_ns;
     conclude(&move);
 }

@@ -97,11 +97,11 @@ const char *service_launch(struct service *service)
     }
     int64_t endpoint = run(service, &start);
     if (endpoint < 0) {
-        instance_destroy(instance.space);
+        instance_destroy(&instance);
         return "the kernel has no room for another component";
     }
     if (service->endpoint != ENDPOINT_NONE) {
-        instance_destroy(service->instance.space);
+        instance_destroy(&service->instance);
     }
     service->endpoint = (endpoint_t)endpoint;
     service->instance = instance;

@@ -82,7 +82,7 @@ static void silence_devices(const struct service *service)
 static void stop(struct service *service)
 {
     kernel_process_destroy(service->endpoint);
-    instance_destroy(service->instance.space);
+    instance_destroy(&service->instance);
     service->endpoint = ENDPOINT_NONE;
     service->status.state = RM_STOPPED;
 }

@@ -90,23 +90,28 @@ endfunction()
 
 # `-r` alone would keep every symbol visible, and so defeat LTO. Hence a whole link first, of which
 # only the generated object is kept, and then a relocatable link of that with the native code.
+# gdb 13 misreads DWARF 5 where one file's function was inlined into another's.
 function(_riffle_link_build stem seed)
     string(REPLACE "@SEED@" ${seed} seeded "${RIFFLE_SEEDED_LINK_OPTIONS}")
     list(TRANSFORM RIFFLE_PASS_PLUGINS PREPEND "--load-pass-plugin=" OUTPUT_VARIABLE user_plugins)
     add_custom_command(
         OUTPUT "${stem}.build" "${stem}.debug"
         COMMAND "${RIFFLE_LLD}" -pie -znotext --entry=_start --gc-sections --threads=1
-                -mllvm ${RIFFLE_EXACT_LOADS} ${user_plugins} ${seeded} ${metadata_link_options}
-                -mllvm -riffle-padding=${padding} ${arg_LINK_OPTIONS} "--lto-obj-path=${stem}.o"
+                -mllvm ${RIFFLE_EXACT_LOADS} -mllvm -dwarf-version=4
+                ${user_plugins} ${seeded} ${metadata_link_options}
+                -mllvm -riffle-padding=${padding} ${arg_LINK_OPTIONS}
+                "--lto-obj-path=${stem}.lto.o"
                 "$<TARGET_OBJECTS:${bitcode}>" ${native_inputs} ${archives} -o /dev/null
         COMMAND "${RIFFLE_LLD}" -r --unique --entry=_start --gc-sections --threads=1
-                --fatal-warnings ${arg_LINK_OPTIONS} "${stem}.o" ${native_inputs} ${archives}
-                -o "${stem}.debug"
+                "--script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/relocatable.ld"
+                --fatal-warnings ${arg_LINK_OPTIONS} "${stem}.lto.o" ${native_inputs}
+                ${archives} -o "${stem}.debug"
         COMMAND "${RIFFLE_OBJCOPY}" --strip-debug --remove-section=.comment
                 --remove-section=.llvm_addrsig "${stem}.debug" "${stem}.build"
-        COMMAND "${CMAKE_COMMAND}" -E rm "${stem}.o"
+        COMMAND "${CMAKE_COMMAND}" -E rm "${stem}.lto.o"
         DEPENDS ${bitcode} "$<TARGET_OBJECTS:${bitcode}>" ${native} ${native_inputs} ${libraries}
                 ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PASS_PLUGINS}
+                "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/relocatable.ld"
         COMMENT "Linking build ${number} of ${arg_NAME}"
         COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()

@@ -3,9 +3,12 @@
  *
  *     place run FILE SEED             places a program that makes Linux's system calls, and runs it
  *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
+ *     place pin FILE                  writes FILE with its sections relocated and given addresses,
+ *                                     for the struct placer_request on standard input
  */
 #define _DEFAULT_SOURCE
 
+#include "libc/placer/state.h"
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -22,7 +25,7 @@
 
 static _Noreturn void usage(void)
 {
-    errx(STATUS_USAGE, "usage: place run FILE SEED, or place show FILE SEED [COUNT]");
+    errx(STATUS_USAGE, "usage: place run FILE SEED | show FILE SEED [COUNT] | pin FILE");
 }
 
 static uint64_t parse_number(const char *text)
@@ -127,6 +130,43 @@ static void show(const struct placer *placer)
     printf("]}\n");
 }
 
+static void pin(const char *path)
+{
+    struct placer placer;
+    struct placer_request request;
+    void *scratch = open_build(&placer, path);
+
+    if (fread(&request, sizeof request, 1, stdin) != 1 || request.policy != NULL) {
+        errx(STATUS_USAGE, "standard input must hold a request with no policy");
+    }
+    if (placer_plan(&placer, &request, scratch) != 0) {
+        errx(EXIT_FAILURE, "%s", placer.error);
+    }
+    uint8_t *copy = malloc(placer.file_size);
+    if (copy == NULL) {
+        err(EXIT_FAILURE, "%s", path);
+    }
+    memcpy(copy, placer.file, placer.file_size);
+    const struct placer_state *state = placer.state;
+    struct elf_section *sections =
+        (void *)(copy + ((const uint8_t *)state->sections - placer.file));
+    for (uint32_t i = 0; i < state->section_count; i++) {
+        const struct unit *unit = &state->units[i];
+        if (unit->region == REGION_NONE) {
+            continue;
+        }
+        sections[i].address = unit_address(state, unit);
+        if (unit->relocations != 0 && sections[i].type != SHT_NOBITS) {
+            placer_relocate(&placer, unit, copy + sections[i].offset);
+        }
+    }
+    if (fwrite(copy, placer.file_size, 1, stdout) != 1) {
+        err(EXIT_FAILURE, "standard output");
+    }
+    free(copy);
+    free(scratch);
+}
+
 int main(int argc, char **argv)
 {
     enum {
@@ -137,6 +177,10 @@ int main(int argc, char **argv)
     };
     struct placer placer;
 
+    if (argc == SEED && strcmp(argv[COMMAND], "pin") == 0) {
+        pin(argv[FILE_NAME]);
+        return EXIT_SUCCESS;
+    }
     if (argc <= SEED) {
         usage();
     }

@@ -23,7 +23,7 @@ def cached_settings() -> dict[str, str]:
     """Return the variables of the tree's CMake cache: none, before its first configuration."""
     cache = BUILD / "CMakeCache.txt"
     text = cache.read_text() if cache.exists() else ""
-    return dict(re.findall(r"^(\w+):\w+=(.*)$", text, re.MULTILINE))
+    return dict(re.findall(r"^([\w-]+):\w+=(.*)$", text, re.MULTILINE))
 
 
 def build(*targets: str, settings: Mapping[str, str] | None = None) -> None:

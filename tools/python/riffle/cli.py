@@ -4,6 +4,7 @@ A command's module is imported only when it runs, which keeps a quick run quick.
 """
 
 import argparse
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -57,7 +58,8 @@ def _describe_audit(parser: Parser) -> None:
     parser.epilog = "The status is 1 if a property fails."
 
 
-def _describe_run(parser: Parser) -> None:
+def _describe_session(parser: Parser) -> None:
+    """The options that `run` and `debug` share."""
     add = parser.add_argument
     add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
     for option, kind, form, purpose in (
@@ -66,13 +68,35 @@ def _describe_run(parser: Parser) -> None:
     ):
         add(option, type=kind, metavar=form, action="append", default=[], help=purpose)
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
-    add("--os", choices=SYSTEMS, default=SYSTEMS[0], help="linux: Debian's kernel, as the peer")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)
+
+
+def _describe_run(parser: Parser) -> None:
+    _describe_session(parser)
+    add = parser.add_argument
+    add("--os", choices=SYSTEMS, default=SYSTEMS[0], help="linux: Debian's kernel, as the peer")
+    add(
+        "--feed",
+        type=values.seconds,
+        metavar="SECONDS",
+        help="keep making new builds for the running system, with this pause after each",
+    )
+    add(
+        "--gdb",
+        type=values.new_socket,
+        metavar="PATH",
+        help="wait for a gdb of yours on this socket",
+    )
     parser.epilog = (
         "--put, --get and --boot may be repeated. The status with --exec is the command's; "
         "128+N if signal N ended it; 124 on time-out; 125 if the system failed."
     )
+
+
+def _describe_debug(parser: Parser) -> None:
+    _describe_session(parser)
+    parser.epilog = "Whatever follows `--` goes to gdb, as in `-- -ex 'break main' -ex continue`."
 
 
 def _describe_build(parser: Parser) -> None:
@@ -131,6 +155,7 @@ def _parser() -> Parser:
         ("run", _describe_run, "boot to a root shell on this terminal, or run one command"),
         ("build", _describe_build, "build the system; the same seed gives the same bytes"),
         ("test", _describe_test, "run every suite, or those named"),
+        ("debug", _describe_debug, "boot under gdb, with symbols that follow the layouts"),
         ("disk", _describe_disk, "make a persistent root disk"),
         ("map", _describe_map, "draw a component's memory over several rerandomizations"),
         ("audit", _describe_audit, "check each defence from outside the guest"),
@@ -156,7 +181,11 @@ def _build(arguments: argparse.Namespace) -> int:
 
 
 def main() -> int:
-    arguments, unknown = _parser().parse_known_args()
+    words, gdb_words = sys.argv[1:], []
+    if words[:1] == ["debug"] and "--" in words:
+        words, gdb_words = words[: words.index("--")], words[words.index("--") + 1 :]
+    given = argparse.Namespace(run_words=words[1:], gdb_words=gdb_words)
+    arguments, unknown = _parser().parse_known_args(words, given)
     if unknown:
         raise UsageError(f"{unknown[0]}: unknown argument; see `riffle {arguments.command} --help`")
     if arguments.command == "build":

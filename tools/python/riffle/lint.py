@@ -122,8 +122,8 @@ def _check_python(files: Sequence[Path], *, fix: bool) -> dict[str, bool]:
     tool = (python_with_tools(), "-m")
     typed = [file for file in files if file.is_relative_to(TYPED_PYTHON)]
     return {
-        "ruff": _passes(*tool, "ruff", "check", *(["--fix"] if fix else []), *files),
         "ruff format": _passes(*tool, "ruff", "format", *([] if fix else ["--diff"]), *files),
+        "ruff": _passes(*tool, "ruff", "check", *(["--fix"] if fix else []), *files),
         "mypy": not typed or _passes(*tool, "mypy", *typed),
     }
 

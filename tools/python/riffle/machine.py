@@ -43,6 +43,8 @@ class Configuration:
     qmp: Path | None = None
     cpu: str | None = None  # QEMU's name for one, in place of the machine's best
     boot_image: Path = IMAGES / "boot.iso"
+    system_image: Path = IMAGES / "system.img"
+    gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
     interactive: bool = False  # COM1 is this process's terminal
 
 
@@ -90,14 +92,14 @@ def _escaped(value: object) -> str:
     return str(value).replace(",", ",,")
 
 
-def _disk_options(boot_image: Path, disk: Path | None) -> list[str]:
+def _disk_options(boot_image: Path, system_image: Path, disk: Path | None) -> list[str]:
     """Disks are numbered in the order of their PCI slots, which is the order given here."""
     root = _escaped(disk.absolute()) if disk else f"{_escaped(IMAGES / 'root.img')},snapshot=on"
     drive = "if=none,format=raw"
     return [
         *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(boot_image)}"),
         *("-device", "ide-cd,drive=boot,bootindex=0"),
-        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(IMAGES / 'system.img')}"),
+        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(system_image)}"),
         *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
         *("-drive", f"{drive},id=root,file={root}"),
         *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
@@ -106,7 +108,9 @@ def _disk_options(boot_image: Path, disk: Path | None) -> list[str]:
 
 def _system_options(configuration: Configuration) -> list[str]:
     if configuration.os == "riffle":
-        return _disk_options(configuration.boot_image, configuration.disk)
+        return _disk_options(
+            configuration.boot_image, configuration.system_image, configuration.disk
+        )
     options = linux.boot_options(emulated=configuration.model != "kvm")
     if configuration.disk:
         disk = configuration.disk.absolute()
@@ -138,6 +142,8 @@ def _options(configuration: Configuration, channel: int, log: int, seed: int) ->
         options += ["-cpu", configuration.cpu]
     if configuration.qmp:
         options += ["-qmp", f"unix:{_escaped(configuration.qmp)},server=on,wait=off"]
+    if configuration.gdb:
+        options += ["-S", "-gdb", f"unix:{_escaped(configuration.gdb)},server=on,wait=off"]
     return options
 
 

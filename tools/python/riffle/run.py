@@ -20,6 +20,7 @@ from riffle.errors import (
     UsageError,
     say,
 )
+from riffle.feed import feeding
 from riffle.machine import (
     Configuration,
     Machine,
@@ -60,15 +61,21 @@ def main(arguments: argparse.Namespace) -> int:
         disk=arguments.disk,
         os=arguments.os,
         qmp=arguments.qmp,
+        gdb=arguments.gdb,
         interactive=arguments.exec is None,
     )
     if configuration.os == "linux" and configuration.boot_options:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
+    if configuration.os == "linux" and arguments.feed:
+        raise UsageError("--feed: Linux takes no builds")
     session.check_command(arguments.exec or "")
     with reporting_failure(), ExitStack() as stack:
         if configuration.disk:
             stack.enter_context(_claimed(configuration.disk))
         emulator = prepare(configuration)
+        if arguments.feed:
+            image = stack.enter_context(feeding(arguments.feed))
+            configuration = replace(configuration, system_image=image)
         if configuration.interactive:
             stack.enter_context(_terminal_restored())
         machine = stack.enter_context(closing(Machine(configuration, emulator)))

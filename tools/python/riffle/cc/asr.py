@@ -21,9 +21,10 @@ from riffle.cc.link_inputs import Object, archive_members, split_link_line, writ
 from riffle.cc.toolchain import LIBC, Toolchain
 from riffle.errors import STATUS_FAILED, UsageError, say
 from riffle.host import find_tool, run_quietly
-from riffle.paths import BUILD
+from riffle.paths import BUILD, ROOT
 
 PASS_PLUGIN = BUILD / "plugins" / "RifflePasses.so"
+RELOCATABLE_SCRIPT = ROOT / "tools" / "cmake" / "relocatable.ld"
 # The rest of the linker's options matter only to the first link.
 SYMBOL_OPTIONS = ("--wrap=", "--defsym=")
 DEFINED_BY_PLACER = {
@@ -131,16 +132,18 @@ class AsrToolchain(Toolchain):
                 say(f"warning: {item.name} lacks --asr-structs: --asr-pin any struct it shares")
 
     def _link_once(self, whole: list[str], native: list[str], program: Path) -> int:
-        generated = program.with_suffix(".o")
+        generated = program.with_suffix(".lto.o")
         generated.unlink(missing_ok=True)
         settings = ("placed", f"seed={self.asr.seed}", f"padding={self.asr.padding}")
         passes = [f"--load-pass-plugin={PASS_PLUGIN}", "-mllvm", f"-load={PASS_PLUGIN}"]
         passes += [word for setting in settings for word in ("-mllvm", f"-riffle-{setting}")]
         common = ["--gc-sections", "--entry=_start"]
         first = ["-pie", "-znotext", "--fat-lto-objects", f"--lto-obj-path={generated}"]
+        first += ["-mllvm", "-dwarf-version=4"]  # gdb 13 misreads version 5 after LTO
         if self.run_linker([*common, *first, *passes, *whole, "-o", str(program)]) != 0:
             return STATUS_FAILED
-        second = ["-r", "--unique", *([str(generated)] if generated.exists() else []), *native]
+        second = ["-r", "--unique", f"--script={RELOCATABLE_SCRIPT}"]
+        second += [*([str(generated)] if generated.exists() else []), *native]
         return self.run_linker([*common, *second, "-o", str(program)])
 
     def _finish(self, program: Path, output: Path, *, stripped: bool) -> int:

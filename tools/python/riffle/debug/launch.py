@@ -1,0 +1,64 @@
+"""Starts `riffle run --gdb` and, on this terminal, gdb. The machine ends when gdb does."""
+
+import argparse
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from riffle.build import build
+from riffle.errors import UsageError
+from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
+from riffle.paths import ROOT
+
+POLL_SECONDS = 0.02
+
+
+def main(arguments: argparse.Namespace) -> int:
+    if arguments.machine == "kvm":
+        raise UsageError("--machine kvm: its breakpoints can't reach other address spaces")
+    install_packages(listed_packages("debug"))
+    build("images", "place")
+    with tempfile.TemporaryDirectory(prefix="riffle-debug-") as scratch:
+        address = Path(scratch, "socket")
+        guest_input, keyboard = os.pipe()
+        # In a session of its own, so that Control-C reaches gdb alone.
+        with subprocess.Popen(
+            [ROOT / "tools" / "riffle", "run", *arguments.run_words, "--gdb", address],
+            stdin=guest_input,
+            start_new_session=True,
+            preexec_fn=dying_with_parent(signal.SIGTERM),
+        ) as run:
+            try:
+                if not _wait_until_listening(address, run):
+                    return run.returncode
+                return _run_gdb(address, keyboard, arguments.gdb_words)
+            finally:
+                run.terminate()
+
+
+def _wait_until_listening(address: Path, run: subprocess.Popen[bytes]) -> bool:
+    while run.poll() is None:
+        with socket.socket(socket.AF_UNIX) as probe:
+            if probe.connect_ex(str(address)) == 0:
+                return True
+        time.sleep(POLL_SECONDS)
+    return False
+
+
+def _run_gdb(address: Path, keyboard: int, words: Sequence[str]) -> int:
+    start = (
+        f"python import sys; sys.path.insert(0, {str(ROOT / 'tools' / 'python')!r}); "
+        f"from riffle.debug.in_gdb import attach; attach({str(address)!r}, {keyboard})"
+    )
+    # A handler, unlike SIG_IGN, is not inherited.
+    signal.signal(signal.SIGINT, lambda _number, _frame: None)
+    return subprocess.call(
+        [find_tool("gdb", "gdb"), "--quiet", "--eval-command", start, *words],
+        pass_fds=[keyboard],
+        preexec_fn=dying_with_parent(signal.SIGKILL),
+    )
