@@ -59,6 +59,9 @@ int placer_read_policy(struct placer *placer, const struct placer_policy *reques
     }
     if (section->size == sizeof *policy) {
         __builtin_memcpy(policy, placer->file + section->offset, sizeof *policy);
+        if (policy->version != PLACER_POLICY_VERSION) {
+            return placer_refuse(placer, "the file was built for another version of the placer");
+        }
     }
     return is_valid(policy) ? 0 : placer_refuse(placer, "the file's padding policy is invalid");
 }

@@ -2,8 +2,6 @@
 
 import re
 
-from riffle.paths import ROOT
-
 PROGRAM = """#include <stdio.h>
 int total = 100;
 __attribute__((noinline)) int add(int value)
@@ -19,11 +17,6 @@ int main(int count, char **arguments)
 """
 
 
-def line_of(path, text):
-    lines = (ROOT / path).read_text().splitlines()
-    return f"{path}:{next(n for n, line in enumerate(lines, 1) if text in line)}"
-
-
 def debug(riffle, commands, *options):
     words = [word for command in commands for word in ("-ex", command)]
     result = riffle("debug", "--boot", "rerand=off", *options, "--", "-batch", *words)
@@ -34,11 +27,11 @@ def debug(riffle, commands, *options):
 def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_path):
     (tmp_path / "sum.c").write_text(PROGRAM)
     assert riffle("cc", "--asr", "-g", "sum.c", "-o", "sum").status == 0
-    show = 'printf "%s at %p\\n", "{}", $pc'.format
+    show = 'printf "{} at %p\\n", $pc'.format
     in_program = ["continue", show("program"), "backtrace", 'printf "total %d\\n", total']
-    in_pm = ["continue", show("pm"), 'printf "parent %d\\n", parent->pid']
+    in_pm = ["continue", show("pm"), "print *request", "backtrace 2"]
     commands = [
-        *(f"break {line_of('servers/pm/fork.c', '= is_within_limits(')}", *in_pm, "disable 1"),
+        *("break servers/pm/main.c:on_call", *in_pm, "disable 1"),
         *("break sum.c:5", *in_program, "next", 'printf "total %d\\n", total', *in_program),
         *("tbreak move_begin", "continue", "backtrace"),
         *("enable 1", *in_pm, "info breakpoints 1", "delete", "continue"),
@@ -51,8 +44,7 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
     assert re.findall(r"^total (\d+)$", output, re.MULTILINE) == ["100", "141", "100"], output
     assert len(re.findall(r"#0 +add \(value=41\).*\n#1 .* in main .*sum.c:10", output)) == 2, output
     assert re.search(r"#0 +move_begin .*kernel/move.c:\d+\n#1 .*kernel/", output), output
-    first, second = re.findall(r"^parent (\d+)$", output, re.MULTILINE)
-    assert first == second
+    assert len(re.findall(r"sender = [1-9].*\n#0 .* at servers/pm/.*\n#1 ", output)) == 2, output
     assert "<MULTIPLE>" not in output, "the retired layout's symbols remain"
     assert output.count("the program got 141") == 2
     assert "the end" in output

@@ -29,9 +29,11 @@ def image(image_path):
 
 @pytest.fixture
 def guest(guest_with, image, image_path):
-    """One good build is on offer, whatever the tests before have added."""
+    """The newest build is good and is running, whatever the tests before have added."""
     image.add_build(NAME, BUILD_FILE.read_bytes())
-    return guest_with("rerand=off", system_image=image_path)
+    guest = guest_with("rerand=off", system_image=image_path)
+    guest.check(f"rerand {NAME}")
+    return guest
 
 
 def running_build(guest):
@@ -56,7 +58,6 @@ def test_each_new_build_is_taken_at_the_next_move(guest, image):
 
 
 def test_a_corrupt_build_is_refused(guest, image):
-    guest.check(f"rerand {NAME}")
     entry = image.add_build(NAME, BUILD_FILE.read_bytes())
     os.pwrite(image.descriptor, b"rot", entry.offset + entry.size // 2)
     guest.check(f"rerand {NAME}")
@@ -65,7 +66,6 @@ def test_a_corrupt_build_is_refused(guest, image):
 
 
 def test_a_build_of_another_version_is_refused(guest, image, tmp_path):
-    guest.check(f"rerand {NAME}")
     policy, altered = tmp_path / "policy", tmp_path / "altered"
     run_quietly("llvm-objcopy-19", f"--dump-section=.riffle.policy={policy}", BUILD_FILE, altered)
     policy.write_bytes(b"\xff" + policy.read_bytes()[1:])
@@ -84,4 +84,3 @@ def test_an_image_of_another_version_is_refused(guest, image):
     os.pwrite(image.descriptor, header, 0)
     assert result.status == 1
     assert "the system image is of another version" in guest.log
-    guest.check(f"rerand {NAME}")
