@@ -13,6 +13,15 @@ top=$PWD
 sed -i 's/^#ifdef __CYGWIN__/#if 1/' newlib/libc/ctype/local.h
 sed -i 's/(wchar_t) \*s;/(unsigned char) *s;/' newlib/libc/stdlib/mbtowc.c
 
+# The words that users know these errors by.
+sed -i -e 's/"Not owner"/"Operation not permitted"/' \
+    -e 's/"No more processes"/"Resource temporarily unavailable"/' \
+    -e 's/"Not enough space"/"Cannot allocate memory"/' \
+    -e 's/"Not a character device"/"Inappropriate ioctl for device"/' \
+    -e 's/"File descriptor value too large"/"Too many open files"/' \
+    -e 's/"Bad file number"/"Bad file descriptor"/' \
+    -e 's/"File or path name too long"/"File name too long"/' newlib/libc/string/strerror.c
+
 # For numbered arguments. On x86-64 a va_list is an array, so a parameter is already its address.
 sed -i 's/&ap, &numargs/(va_list *) ap, \&numargs/' newlib/libc/stdio/vf*.c
 
@@ -95,11 +104,12 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
 
 # The smaller forms read a byte at a time. The others read past the end, which exact bounds catch.
 exact="-DPREFER_SIZE_OVER_SPEED"
-all_but libc/string memcmp memcpy memmove memset strcmp strlen | for_programs $newlib $exact
+all_but libc/string memcmp memcpy memmove memset strcmp strlen strsep strsignal |
+    for_programs $newlib $exact
 
 {
     only newlib/libc/string explicit_bzero memchr memmem memrchr stpcpy strcat strchr strchrnul \
-        strcpy strcspn strlcat strlcpy strncat strncmp strncpy strnlen strpbrk strrchr strsep \
+        strcpy strcspn strlcat strlcpy strncat strncmp strncpy strnlen strpbrk strrchr \
         strspn strstr strtok_r timingsafe_bcmp
     only newlib/libc ctype/ctype_ search/bsearch search/qsort stdlib/abs stdlib/labs
 } | compile component -mgeneral-regs-only $newlib $exact
@@ -109,7 +119,8 @@ only newlib/libc/stdlib mallocr |
     compile component -mgeneral-regs-only -include "$RECIPE/plain_malloc.h"
 
 # musl's, where newlib has none or strays from POSIX: its patterns lack character classes and the
-# usual escapes, its putenv copies, and its execl overruns an array.
+# usual escapes, its putenv copies, its strsep drops an empty last field, and its execl
+# overruns an array.
 mkdir musl/glue
 for header in locale_impl.h stdio_impl.h pthread.h; do
     echo '#include <stdio.h>' >"musl/glue/$header"
@@ -119,8 +130,10 @@ only musl/src regex/regcomp regex/regerror regex/regexec regex/tre-mem regex/fnm
     env/clearenv env/putenv env/setenv env/unsetenv dirent/alphasort dirent/scandir \
     dirent/versionsort process/execl process/execle process/execlp process/execv \
     signal/sighold signal/sigignore signal/sigpause signal/sigrelse signal/sigset \
+    string/strsep string/strsignal \
     termios/cfgetospeed termios/cfmakeraw termios/cfsetospeed |
     for_programs -D_GNU_SOURCE= -include "$RECIPE/musl_glue.h" "-I$top/musl/glue"
+only musl/src string/strsep | compile component -mgeneral-regs-only
 
 "$AR" rcsD "$PREFIX/newlib.a" program/*.o
 "$AR" rcsD "$PREFIX/component.a" component/*.o

@@ -42,6 +42,9 @@ TEST(groups_list_their_members_and_damaged_lines_are_skipped)
                 0);
     CHECK(getgrnam("empty") == NULL && getgrnam("short") == NULL);
 
+    const struct group *memberless = getgrgid(0);
+    CHECK(memberless != NULL && memberless->gr_mem[0] == NULL);
+
     const struct group *lab = getgrgid(500);
     CHECK(lab != NULL);
     CHECK_STRING(lab->gr_mem[0], "ada");
@@ -131,6 +134,13 @@ TEST(the_system_describes_itself)
     CHECK_EQUAL(pathconf("/", _PC_NAME_MAX), 255);
     CHECK_FAILS(pathconf("missing", _PC_NAME_MAX), ENOENT);
     CHECK_FAILS(sysconf(-1), EINVAL);
+}
+
+TEST(errors_and_signals_have_their_usual_names)
+{
+    CHECK_STRING(strerror(EPERM), "Operation not permitted");
+    CHECK_STRING(strsignal(SIGABRT), "Aborted");
+    CHECK_STRING(strsignal(SIGTTOU), "Stopped (tty output)");
 }
 
 TEST(absent_calls_say_so)
