@@ -47,7 +47,9 @@ if(NOT EXISTS "${builtins}")
     message(FATAL_ERROR "${builtins} is missing: run `apt-get install libclang-rt-19-dev`")
 endif()
 
-file(GLOB riffle_headers CONFIGURE_DEPENDS include/riffle/*.h ../kernel/include/riffle/*.h)
+# No third-party code is built against these, so a change to one leaves the cached builds alone.
+file(GLOB riffle_headers CONFIGURE_DEPENDS
+    include/riffle/*.h include/sys/*.h ../kernel/include/riffle/*.h)
 add_custom_command(
     OUTPUT "${RIFFLE_SYSROOT}/lib/libc.a"
     COMMAND ${RIFFLE_PYTHON} riffle.cc.sysroot "${RIFFLE_SYSROOT}" --standard "${headers}"

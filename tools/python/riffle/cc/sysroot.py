@@ -28,7 +28,7 @@ def install_headers(sysroot: Path, standard: Path, own_headers: list[Path]) -> N
         shutil.copytree(standard / "include", wanted)
         (wanted / "riffle").mkdir()
         for header in own_headers:
-            shutil.copy(header, wanted / "riffle")
+            shutil.copy(header, wanted / header.parent.name)
         mirror(wanted, sysroot / "include")
     mirror(standard / "guest.cfg", sysroot / "guest.cfg")
 
