@@ -5,7 +5,7 @@ set(RIFFLE_TRANSFORMATIONS functions shift globals structs frames calls
 
 set(RIFFLE_PADDING relative:0:30 CACHE STRING "relative:MIN:MAX percent, or absolute:MIN:MAX bytes")
 
-set(without ${RIFFLE_WITHOUT} structs frames calls)
+set(without ${RIFFLE_WITHOUT})
 if(NOT RIFFLE_ASR)
     set(without ${RIFFLE_TRANSFORMATIONS})
 endif()

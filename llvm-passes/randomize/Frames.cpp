@@ -49,7 +49,8 @@ Frame arrangeFrame(Function &function, std::vector<AllocaInst *> order, const Se
         }
         frame.sharesBytes |= offset < frame.size;
         offset = alignTo(offset, local->getAlign());
-        uint64_t size = local->getAllocationSize(function.getDataLayout()).value();
+        uint64_t size =
+            local->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero());
         uint64_t padding = settings.padding.draw(random, size, local->getAlign().value());
         frame.locals.push_back({local, offset, offset + std::max<uint64_t>(size, 1) + padding});
         frame.size = std::max(frame.size, frame.locals.back().end);

@@ -5,8 +5,8 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/RecursiveASTVisitor.h"
 #include "clang/Basic/Builtins.h"
+#include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -195,7 +195,7 @@ private:
             return {"", 0};
         }
         SmallString<0> path(presumed.getFilename());
-        (void)llvm::sys::fs::make_absolute(path);
+        context.getSourceManager().getFileManager().makeAbsolutePath(path);
         llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
         return {std::string(path), presumed.getLine()};
     }
@@ -267,7 +267,8 @@ private:
             measured = offset->getTypeSourceInfo()->getType();
         }
         if (isInEquation) {
-            rely(Reliance::Declared, recordOf(measured), "its layout is asserted", part->getBeginLoc());
+            rely(Reliance::Declared, recordOf(measured), "its layout is asserted",
+                 part->getBeginLoc());
         }
         for (const Stmt *child : part->children()) {
             if (child != nullptr) {

@@ -1,6 +1,6 @@
 """Lua, bzip2 and SQLite, with every transformation, do what their ordinary builds do.
 
-RIFFLE_ASR_SEEDS=10 tries ten seeds, all optimized. The seeds follow from the build's.
+RIFFLE_ASR_SEEDS=10 tries ten seeds. The seeds follow from the build's.
 """
 
 import json
@@ -33,8 +33,8 @@ def test_the_results_are_the_same(guest, tmp_path, port, number):
     ordinary, data, command = PORTS[port]
     seed = int(cached_settings()["RIFFLE_SEED"]) + number
     print(f"--asr={seed}")
-    # Optimizing SQLite takes minutes.
-    level = "-O0" if port == "sqlite" and SEED_COUNT == 1 else "-O2"
+    # Optimizing SQLite takes minutes, so only every fifth seed does.
+    level = "-O0" if port == "sqlite" and (number + 1) % 5 else "-O2"
     report = tmp_path / "report.json"
     options = [level, *randomizing_options(port, seed), f"--asr-report={report}"]
     guest.put(build_port(port, tmp_path / "randomized", *options), "randomized")

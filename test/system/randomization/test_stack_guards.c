@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define PAGE_SIZE 4096
+#define PAGE_SIZE      4096
 #define STACK_ROUNDING 0x200000 /* a large stack starts on a directory entry */
 
 /* Reads a byte of each page from here on, in a child, which must fault before it has read them. */

@@ -31,7 +31,9 @@ def _observe(machine: Machine, name: str) -> Generation:
     states = json.loads(_ask(machine, "rerand status --json"))
     state = next(state for state in states if state["name"] == name)
     return Generation(
-        state["generation"], state["build"], *(layout[k] for k in ("functions", "globals", "structs"))
+        state["generation"],
+        state["build"],
+        *(layout[k] for k in ("functions", "globals", "structs")),
     )
 
 
