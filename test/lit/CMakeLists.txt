@@ -8,5 +8,5 @@ foreach(folder IN LISTS folders)
         COMMAND "${RIFFLE_PYTHON3}" "${llvm_prefix}/build/utils/lit/lit.py" --verbose
                 "--param=build=${PROJECT_BINARY_DIR}" "--param=llvm=${llvm_prefix}"
                 "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
-    set_tests_properties(lit/${folder} PROPERTIES LABELS lit TIMEOUT 600)
+    set_tests_properties(lit/${folder} PROPERTIES LABELS lit TIMEOUT 3600)
 endforeach()

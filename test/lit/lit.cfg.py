@@ -21,6 +21,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["RIFFLE_PASS_PLUGIN"] = str(build / "plugins/RifflePasses.so")
 config.environment["RIFFLE_CLANG_PLUGIN"] = str(build / "plugins/RiffleClang.so")
+config.environment["RIFFLE_CSMITH_COUNT"] = os.environ.get("RIFFLE_CSMITH_COUNT", "6")
 
 PASSES = '"$RIFFLE_PASS_PLUGIN"'
 CLANG = '"$RIFFLE_CLANG_PLUGIN"'
