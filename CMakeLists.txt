@@ -12,6 +12,7 @@ include(Guest)
 include(ThirdParty)
 include(Builds)
 include(Images)
+include(Kit)
 include(Tests)
 
 # Adds each folder that matches one of the patterns and has a CMakeLists.txt.
@@ -29,3 +30,4 @@ riffle_add_folders(llvm-passes tools/place libc)
 riffle_component_runtime()
 riffle_add_folders(kernel servers/* drivers/* userland/* test/* test/unit/*)
 riffle_images()
+riffle_export_kit()

@@ -9,6 +9,13 @@
 
 #define CASES_BULK_BYTES 8192
 
+/* What the component answers. */
+enum cases_request {
+    CASES_COUNT_MOVES = 1,
+    CASES_CRASH,
+    CASES_HANG,
+};
+
 /* A check returns NULL, or the condition that did not hold. */
 #define CHECK(condition)                                                                           \
     do {                                                                                           \

@@ -44,8 +44,22 @@ static void check_after_move(void)
     }
 }
 
+/* For the tests of supervision. */
+static int64_t misbehave(const struct message *request, struct payload *reply)
+{
+    (void)reply;
+    if (request->type == CASES_CRASH) {
+        __builtin_trap();
+    }
+    while (request->type == CASES_HANG) {
+        __asm__ volatile("");
+    }
+    return moves;
+}
+
 const struct component component = {
     .start = start,
+    .call = misbehave,
     .timer = tick,
     .between_messages = check_after_move,
 };

@@ -26,6 +26,7 @@ from riffle.paths import BUILD, ROOT
 # Only to end a hang: no test may depend on how fast the machine is.
 TIMEOUT_SECONDS = float(os.environ.get("RIFFLE_TEST_TIMEOUT", "120"))
 MODEL = os.environ.get("RIFFLE_TEST_MACHINE", MODELS[0])
+BOOT_DEFAULTS = os.environ.get("RIFFLE_TEST_BOOT", "").split()
 PROGRAM_FOLDER = "/usr/local/bin"
 LOG_LINES_SHOWN = 40
 OUTPUT_BYTES_SHOWN = 4000
@@ -57,6 +58,8 @@ class Guest:
     """
 
     def __init__(self, *boot_options: str, **settings) -> None:
+        keys = {option.partition("=")[0] for option in boot_options}
+        boot_options += tuple(it for it in BOOT_DEFAULTS if it.partition("=")[0] not in keys)
         self.configuration = replace(Configuration(MODEL, boot_options=boot_options), **settings)
         self._machine: Machine | None = None
         self._programs: set[str] = set()

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.components import layout, status
+
 CORE = {"rm", "vm", "pm", "vfs", "ext2"}
 MOVES = 20
 
@@ -16,14 +18,6 @@ MOVES = 20
 @pytest.fixture
 def inspected(guest_with):
     return guest_with("inspect=on", "rerand=off")
-
-
-def status(guest):
-    return {row["name"]: row for row in json.loads(guest.check("rerand status --json"))}
-
-
-def layout(guest, name):
-    return json.loads(guest.check(f"rerand layout {name} --json"))
 
 
 def test_a_pipeline_prints_what_the_host_prints_while_vfs_and_pm_move(riffle, tmp_path):

@@ -124,6 +124,14 @@ def _describe_test(parser: Parser) -> None:
     )
     parser.add_argument("--machine", choices=MODELS, default=MODELS[0], help="for system tests")
     parser.add_argument("--jobs", "-j", type=values.count, metavar="N", help="tests at once")
+    parser.add_argument(
+        "--boot",
+        type=values.boot_option,
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="for each system test that doesn't set that key itself, such as rerand=100ms",
+    )
 
 
 def _describe_disk(parser: Parser) -> None:

@@ -102,14 +102,14 @@ def _run_host_tests(tally: Tally, names: Sequence[str], jobs: int) -> None:
     tally.run([find_tool("ctest", "cmake"), *options, "--output-junit"], {})
 
 
-def _run_system_tests(tally: Tally, tests: Sequence[str], jobs: int, model: str) -> None:
-    emulator_command(model)
+def _run_system_tests(tally: Tally, tests: Sequence[str], jobs: int, arguments: argparse.Namespace) -> None:
+    emulator_command(arguments.machine)
     build("images", "sysroot", "system_programs")
     workers = min(jobs, len({test.partition("::")[0] for test in tests}))
     spread = [f"--numprocesses={workers}", "--dist=loadfile"] if workers > 1 else []
     tally.run(
         [python_with_tools(), "-m", "pytest", "--tb=short", *spread, *tests, "--junit-xml"],
-        {"RIFFLE_TEST_MACHINE": model},
+        {"RIFFLE_TEST_MACHINE": arguments.machine, "RIFFLE_TEST_BOOT": " ".join(arguments.boot)},
     )
 
 
@@ -123,7 +123,7 @@ def main(arguments: argparse.Namespace) -> int:
     if host:
         _run_host_tests(tally, host, jobs)
     if system:
-        _run_system_tests(tally, system, jobs, arguments.machine)
+        _run_system_tests(tally, system, jobs, arguments)
     for name in tally.failures:
         print(f"failed: {name}")
     if tally.skipped:

@@ -5,7 +5,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-from riffle.cc import asr_options
+from riffle.cc import asr_options, component
 from riffle.cc.asr import AsrToolchain
 from riffle.cc.command_line import CommandLine, Source, expand_response_files
 from riffle.cc.readiness import make_ready
@@ -81,9 +81,12 @@ def _compile_and_link(toolchain: Toolchain, scratch: Path) -> int:
 
 def main(words: list[str]) -> int:
     if words == ["--help"]:
-        print(HELP + asr_options.HELP, end="")
+        print(HELP + asr_options.HELP + component.HELP, end="")
         return 0
-    toolchain = choose_toolchain(expand_response_files(words))
+    words = expand_response_files(words)
+    if component.is_asked_for(words):
+        return component.build_component(words)
+    toolchain = choose_toolchain(words)
     make_ready(toolchain.needs)
     if toolchain.compiles_in_steps:
         return _compile_each(toolchain)

@@ -1,0 +1,10 @@
+# Builds one component outside the tree. `riffle cc --component` copies this file into a scratch
+# folder, beside the component's side files, and sets the variables that it uses.
+cmake_minimum_required(VERSION 3.25)
+
+include("${ROOT}/tools/cmake/Toolchain.cmake")
+project(Component C ASM)
+include("${KIT}")
+
+set(RIFFLE_WARNINGS -Wall)
+riffle_component(NAME component SOURCES ${SOURCES} OPTIONS ${OPTIONS})
