@@ -1,6 +1,7 @@
 /* A server that keeps a total for each word. Nothing in it knows that it will be moved. */
 #include "protocol.h"
 
+#include <errno.h>
 #include <riffle/component.h>
 #include <stdlib.h>
 #include <string.h>

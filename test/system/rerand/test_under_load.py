@@ -18,30 +18,42 @@ FAULTS = {"crash": "crashed", "hang": "timed out", "corrupt": "verification foun
 
 def under_load(guest, script, timeout=TIMEOUT_SECONDS):
     result = guest.run(f"{guest.program('under_load')} sh -c {shlex.quote(script)}", b"", timeout)
-    print(result.errors)
+    print(result.output)
     assert result.status == 0, f"{result}\n{guest.log}"
-    steps = re.findall(r"^\w+: ([1-9]\d*) steps$", result.errors, re.MULTILINE)
+    steps = re.findall(r"^\w+: ([1-9]\d*) steps$", result.output, re.MULTILINE)
     assert len(steps) == 4, result
 
 
-def move_all(rounds):
-    return f"for round in $(seq {rounds}); do rerand --all >/dev/null || exit; done"
+def until_generation(generation):
+    """A command that waits until every component has moved that often, or one has rolled back."""
+    program = f"NR > 1 && $3 > 0 {{failed = 1}} NR > 1 && $2 < {generation} {{behind = 1}}"
+    return f"while rerand status | awk '{program} END {{exit failed || !behind}}'; do sleep 0.3; done"
+
+
+def soak(guest, generation):
+    """Return the free frames afterwards. `rerand rm` waits for the move that is under way."""
+    script = f"rerand every 5ms; {until_generation(generation)}; rerand every off; rerand rm"
+    under_load(guest, script, timeout=TIMEOUT_SECONDS + SOAK_MOVES)
+    return int(guest.check(f"sync && rerand --all >/dev/null && {guest.program('free_memory')}"))
+
+
+def total(guest, key):
+    return sum(row[key] for row in status(guest).values())
 
 
 def test_a_soak_loses_no_message_and_no_memory(boot):
     guest = boot("rerand=off", memory=256 << 20)
-    rounds = -(-SOAK_MOVES // len(status(guest)))
-    count_free_frames = f"sync && rerand --all >/dev/null && {guest.program('free_memory')}"
     # Caches and tables first grow to what this load needs.
-    under_load(guest, move_all(2))
-    free_before, before = int(guest.check(count_free_frames)), status(guest)
+    free_before = soak(guest, 2)
+    moves_before = total(guest, "generation")
+    generations = [row["generation"] for row in status(guest).values()]
 
-    under_load(guest, move_all(rounds), timeout=TIMEOUT_SECONDS + SOAK_MOVES)
+    free_after = soak(guest, max(generations) + SOAK_MOVES // len(generations))
 
-    for name, row in status(guest).items():
-        assert (row["generation"], row["rollbacks"]) == (before[name]["generation"] + rounds, 0)
-    free_after = int(guest.check(count_free_frames))
-    print(f"{rounds * len(before)} moves; free frames: {free_before}, then {free_after}")
+    count = total(guest, "generation") - moves_before
+    print(f"{count} moves; free frames: {free_before}, then {free_after}")
+    assert total(guest, "rollbacks") == 0, guest.log
+    assert count >= SOAK_MOVES
     assert abs(free_after - free_before) < FRAMES_OF_WANDER
 
 
@@ -71,11 +83,10 @@ def test_the_timer_changes_the_struct_offsets_of_every_busy_component(boot):
     script = f"for name in {' '.join(seen)}; do rerand layout $name --json > $name.json; done"
 
     for generation in range(1, GENERATIONS):
-        waiting = f"rerand status | awk 'NR > 1 && $2 < {generation} {{exit 1}}'"
-        under_load(guest, f"until {waiting}; do sleep 0.1; done; {script}")
+        under_load(guest, f"{until_generation(generation)}; {script}")
         for name, offsets in seen.items():
             offsets.add(json.dumps(json.loads(guest.check(f"cat {name}.json"))["structs"]))
         if all(len(offsets) > 1 for offsets in seen.values()):
             break
     assert [name for name, offsets in seen.items() if len(offsets) == 1] == []
-    assert not any(row["rollbacks"] for row in status(guest).values())
+    assert total(guest, "rollbacks") == 0

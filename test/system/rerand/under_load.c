@@ -196,8 +196,8 @@ int main(int count, char **arguments)
     for (size_t i = 0; i < WORKER_COUNT; i++) {
         children[i] = must_fork();
         if (children[i] == 0) {
-            fprintf(stderr, "%s: %lu steps\n", workers[i].name, workers[i].work());
-            _exit(0);
+            printf("%s: %lu steps\n", workers[i].name, workers[i].work());
+            return 0;
         }
     }
     pid_t command = must_fork();
