@@ -93,17 +93,25 @@ static __attribute__((noinline)) void migrate_and_commit(const struct component_
     migrate_finish();
 }
 
-/* The frames of the migration are the last place that holds the old layout's addresses. */
-static __attribute__((noinline)) void wipe_stack(void)
+/*
+ * The migration's frames and scratch registers are the last places that hold old addresses. An
+ * array could not cover those frames, because frames and calls are padded at random.
+ */
+static inline __attribute__((always_inline)) void wipe_stack_and_registers(void)
 {
-    uint8_t used[USED_STACK_BYTES];
-
-    __builtin_memset(used, 0, sizeof used);
-    __asm__ volatile("" : : "r"(used) : "memory");
+    __asm__ volatile("lea -%c0(%%rsp), %%rdi\n"
+                     "mov $%c0 / 8, %%ecx\n"
+                     ".irp register, eax, edx, esi, r8d, r9d, r10d, r11d\n"
+                     "xor %%\\register, %%\\register\n"
+                     ".endr\n"
+                     "rep stosq"
+                     :
+                     : "i"(USED_STACK_BYTES)
+                     : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "memory");
 }
 
 void successor_take_over(const struct component_start *start)
 {
     migrate_and_commit(start);
-    wipe_stack();
+    wipe_stack_and_registers();
 }

@@ -39,9 +39,9 @@ const char *list_check(void);
 
 static inline void cases_make(char *bulk)
 {
-    pointers_make(bulk);
     shapes_make();
     annotated_make();
+    pointers_make(bulk); /* last, so that no allocator reuses what it frees */
 }
 
 /* For an instance that has come about by a move. */

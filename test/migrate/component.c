@@ -1,6 +1,6 @@
 /*
  * A component that holds the cases, checks them after each move, and logs the result. Its list
- * changes length on a timer, so the heap is seldom the same at a census and at the freeze.
+ * then changes length on a timer, so the heap is seldom the same at a census and at the freeze.
  */
 #include "test/migrate/cases.h"
 
@@ -31,7 +31,6 @@ static void start(void)
     }
     cases_make(bulk);
     has_arrived = true;
-    tick();
 }
 
 static void check_after_move(void)
@@ -41,6 +40,7 @@ static void check_after_move(void)
 
         has_arrived = true;
         component_log("move %u: %s", ++moves, failure == NULL ? "passed" : failure);
+        tick();
     }
 }
 

@@ -1,0 +1,56 @@
+"""A move leaves no trace of the old layout, as seen in the guest's RAM from outside."""
+
+import struct
+
+from harness.components import status
+from harness.guest import MODEL
+from riffle import audit
+from riffle.audit.observation import Observation, run
+from riffle.audit.snapshot import PAGE
+from riffle.machine import Configuration, time_limit
+
+MEMORY = 128 << 20
+TIME_LIMIT_SECONDS = 600
+WORDS = struct.Struct("<512Q")
+ACTIVITY = "ls -R /bin /etc | sort > /tmp/names; sync; rerand --all; rerand status"
+
+
+def pages_of(seen, name):
+    (root,) = seen.instances(name)
+    return seen.user_pages(root)
+
+
+def words_into(seen, pages, targets):
+    """Return where in `pages` a word points into one of `targets`. Freed objects count too."""
+    numbers = {page.address // PAGE for page in targets}
+    return [
+        hex(page.address + 8 * index)
+        for page in pages
+        for index, word in enumerate(WORDS.unpack(seen.memory.read(page.frame, PAGE)))
+        if word // PAGE in numbers
+    ]
+
+
+def test_no_word_of_a_new_instance_points_into_the_old_layout():
+    configuration = Configuration(MODEL, boot_options=("rerand=off",), memory=MEMORY)
+    with time_limit(TIME_LIMIT_SECONDS), audit.booted(configuration) as (machine, qmp):
+        names = [line.split()[0] for line in run(machine, ACTIVITY).decode().splitlines()]
+        names = names[names.index("COMPONENT") + 1 :]
+        before = Observation(machine, qmp)
+        run(machine, "rerand --all")
+        after = Observation(machine, qmp)
+
+    assert {"rm", "vm", "vfs"} <= set(names)
+    stale = {}
+    for name in names:
+        old = pages_of(before, name)
+        assert words_into(before, old, old), "the search would find nothing anywhere"
+        stale[name] = words_into(after, pages_of(after, name), old)
+    assert {name: places for name, places in stale.items() if places} == {}
+
+
+def test_the_frames_of_old_instances_are_zeroed_before_reuse(boot):
+    guest = boot("rerand=off", memory=MEMORY)
+    search = f"{guest.program('free_memory')} search"
+    assert guest.check(f"rerand --all >/dev/null && {search}") == "0\n"
+    assert all(row["generation"] == 1 for row in status(guest).values())
