@@ -9,7 +9,7 @@ from harness.components import layout, moves, status
 from harness.guest import TIMEOUT_SECONDS
 
 SOAK_MOVES = int(os.environ.get("RIFFLE_SOAK_MOVES", "300"))
-SOAK_MEMORY_MIB = 64
+SOAK_MEMORY_MIB = 128
 # Each layout has its own padding and page tables, so the total wanders, but it must not drift.
 FRAMES_OF_WANDER = 100
 # Two looks can happen to find the same build running, but not this many.
@@ -45,7 +45,7 @@ def total(guest, key):
 def test_a_soak_loses_no_message_and_no_memory(boot):
     guest = boot("rerand=off", memory=SOAK_MEMORY_MIB << 20)
     # The disk cache first grows to its share of memory, and tables to what this load needs.
-    guest.check(f"dd if=/dev/zero of=filler bs=1M count={SOAK_MEMORY_MIB // 3} && rm filler")
+    guest.check(f"dd if=/dev/zero of=filler bs=1M count={SOAK_MEMORY_MIB // 6} && rm filler")
     free_before = soak(guest, 2)
     moves_before = total(guest, "generation")
     generations = [row["generation"] for row in status(guest).values()]
