@@ -1,6 +1,6 @@
 /*
- * A component that holds the cases, checks them after each move, and logs the result. Its list
- * then changes length on a timer, so the heap is seldom the same at a census and at the freeze.
+ * A component that holds the cases, and aborts if they are wrong after a move. From the first move
+ * on, its list changes length on a timer, so the heap is seldom the same at a census and a freeze.
  */
 #include "test/migrate/cases.h"
 
@@ -38,8 +38,11 @@ static void check_after_move(void)
     if (!has_arrived) {
         const char *failure = cases_check();
 
+        if (failure != NULL) {
+            component_abort("%s", failure);
+        }
         has_arrived = true;
-        component_log("move %u: %s", ++moves, failure == NULL ? "passed" : failure);
+        moves++;
         tick();
     }
 }

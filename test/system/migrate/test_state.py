@@ -1,7 +1,5 @@
 """The hard cases of test/migrate move inside a real component, whose heap keeps changing."""
 
-import re
-
 import pytest
 
 from harness.components import layout, moves, start_cases
@@ -23,8 +21,7 @@ def test_hard_cases_survive_moves_and_a_rollback(boot, heap):
     assert "verification found that it differs" in refused.output + refused.errors
 
     guest.check(f"for i in $(seq {MOVES - 1}); do rerand --verify cases || exit; done")
-    results = re.findall(r"cases: move (\d+): (.*)", guest.log)
-    assert results == [(str(number + 1), "passed") for number in range(MOVES)]
+    assert guest.check(f"{guest.program('ask_cases')} moves") == f"{MOVES}\n", guest.log
 
     committed = [move for move in moves(guest) if move["outcome"] == "committed"]
     assert [move["dangling_pointers"] for move in committed] == [DANGLING] + [0] * (MOVES - 1)

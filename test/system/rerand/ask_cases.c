@@ -1,4 +1,5 @@
-/* ask_cases moves|crash|hang...: sends each request to the test component, and prints its answer. */
+/* ask_cases moves|crash|hang...: sends each request to the test component, and prints its answer.
+ */
 #include "test/migrate/cases.h"
 
 #include <riffle/service.h>

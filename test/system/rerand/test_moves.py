@@ -67,7 +67,7 @@ def test_things_move_relative_to_each_other(inspected, name, kind):
 
 def test_every_component_moves_to_another_build_and_verifies(inspected):
     before = status(inspected)
-    assert CORE <= before.keys()
+    assert before.keys() >= CORE
     inspected.check("rerand --verify --all")
     for name, row in status(inspected).items():
         assert row["generation"] == before[name]["generation"] + 1

@@ -28,7 +28,9 @@ def under_load(guest, script, timeout=TIMEOUT_SECONDS):
 def until_generation(generation):
     """A command that waits until every component has moved that often, or one has rolled back."""
     program = f"NR > 1 && $3 > 0 {{failed = 1}} NR > 1 && $2 < {generation} {{behind = 1}}"
-    return f"while rerand status | awk '{program} END {{exit failed || !behind}}'; do sleep 0.3; done"
+    return (
+        f"while rerand status | awk '{program} END {{exit failed || !behind}}'; do sleep 0.3; done"
+    )
 
 
 def soak(guest, generation):

@@ -102,7 +102,9 @@ def _run_host_tests(tally: Tally, names: Sequence[str], jobs: int) -> None:
     tally.run([find_tool("ctest", "cmake"), *options, "--output-junit"], {})
 
 
-def _run_system_tests(tally: Tally, tests: Sequence[str], jobs: int, arguments: argparse.Namespace) -> None:
+def _run_system_tests(
+    tally: Tally, tests: Sequence[str], jobs: int, arguments: argparse.Namespace
+) -> None:
     emulator_command(arguments.machine)
     build("images", "sysroot", "system_programs")
     workers = min(jobs, len({test.partition("::")[0] for test in tests}))
