@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from riffle.errors import RiffleError, run_main, say
-from riffle.host import run_quietly
+from riffle.host import install_packages, run_quietly
 from riffle.paths import BUILD, CACHE, ROOT, locked
 from riffle.sources import Source, fetch, file_sha256
 
@@ -43,6 +43,7 @@ class Recipe:
     sources: Sequence[Source]
     inputs: Sequence[Path] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
+    packages: Sequence[str] = ()  # of Debian, installed only if the script has to run
 
     def key(self) -> str:
         """Hash the inputs by content, so that where the checkout is makes no difference."""
@@ -74,6 +75,8 @@ def _unpack(tarball: Path, folder: Path) -> Path:
 
 
 def _build(recipe: Recipe, result: Path) -> None:
+    if recipe.packages:
+        install_packages(recipe.packages)
     tarballs = [fetch(source) for source in recipe.sources]
     log = Path(f"{result}.log")
     say(f"building {recipe.name}, once; its log is {log}")

@@ -1,0 +1,10 @@
+# The `pc` machine brings its own keyboard, serial ports, IDE, timers and fw_cfg.
+CONFIG_I440FX=y
+CONFIG_ISA_DEBUG=y
+CONFIG_HPET=y
+CONFIG_VGA_PCI=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_NET=y
+CONFIG_VIRTIO_BLK=y
+CONFIG_VIRTIO_RNG=y
+CONFIG_VIRTIO_SERIAL=y
