@@ -1,6 +1,7 @@
 #include "kernel/calls.h"
 #include "kernel/arch/x86_64/clock.h"
 #include "kernel/arch/x86_64/machine.h"
+#include "kernel/bounds.h"
 #include "kernel/bulk.h"
 #include "kernel/copy.h"
 #include "kernel/device.h"
@@ -25,6 +26,8 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_RANDOM] = ANYONE,
     [KERNEL_SYSTEM_INFO] = ANYONE,
     [KERNEL_YIELD] = ANYONE,
+    [KERNEL_SLOT_CLOSE] = ANYONE,
+    [KERNEL_SLOT_RECORD] = ANYONE,
     [KERNEL_UPCALL_REGISTER] = ANYONE,
     [KERNEL_UPCALL_ENABLE] = ANYONE,
     [KERNEL_UPCALL_RETURN] = ANYONE,
@@ -103,6 +106,10 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
     case KERNEL_YIELD:
         scheduler_yield();
         return 0;
+    case KERNEL_SLOT_CLOSE:
+        return (int64_t)bounds_close_slot(first);
+    case KERNEL_SLOT_RECORD:
+        return (int64_t)bounds_read_record(first);
     case KERNEL_RANDOM:
         return entropy_read(first, second);
     case KERNEL_ENTROPY_ADD:

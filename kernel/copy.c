@@ -18,12 +18,12 @@ static int locate(struct space *space, virtual_t address, unsigned access, uint8
         return 0;
     }
     int result = page_resolve(space, address, access, &entry);
-    if (result != 0 || !(entry & PTE_OWNS_FRAME)) {
+    if (result < 0 || !(entry & PTE_OWNS_FRAME)) {
         return result == -ENOMEM ? -ENOMEM : -EFAULT;
     }
     uint64_t offset = address % PAGE_BYTES;
     *bytes = direct_map(physical_at(pte_frame(entry), offset));
-    *size = smaller(*size, PAGE_BYTES - offset);
+    *size = smaller(*size, (uint64_t)result);
     return 0;
 }
 

@@ -1,7 +1,7 @@
 /*
  * The kernel's copies. They walk the tables in software and go through the direct map, so they obey
- * a page's access as the process itself would, never fault, and never wait. Each returns 0,
- * -EFAULT or -ENOMEM, and may have copied the part before the failure.
+ * a page's access and bounds as the process itself would, never fault, and never wait. Each returns
+ * 0, -EFAULT or -ENOMEM, and may have copied the part before the failure.
  */
 #ifndef KERNEL_COPY_H
 #define KERNEL_COPY_H

@@ -35,6 +35,8 @@ static enum fault_kind kind_of(int error)
     switch (error) {
     case -ENOMEM:
         return FAULT_NO_MEMORY;
+    case -EFAULT:
+        return FAULT_BOUNDS;
     case -EACCES:
         return FAULT_PROTECTION;
     default:
@@ -47,7 +49,7 @@ void fault_on_page(struct process *process, virtual_t address, unsigned access)
     pte_t entry;
     int result = page_resolve(process->space, address, access, &entry);
 
-    if (result != 0) {
+    if (result < 0) {
         fault_raise(process,
                     (struct fault){.kind = kind_of(result), .address = address, .access = access});
     }

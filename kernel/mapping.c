@@ -1,4 +1,4 @@
-/* A private frame is writable in a table only while that entry is its one mapping. */
+/* A private frame is writable in a table only while no other space maps it. */
 #include "kernel/mapping.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
@@ -31,6 +31,10 @@ static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, v
     unsigned access = *(const unsigned *)walk->context;
     pte_t still_writable = access & PAGE_WRITE ? old & PTE_WRITE : 0;
 
+    /* A run's pages stand or fall together, and the bounds-MMU executes none of its pages. */
+    if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
+        return -EACCES;
+    }
     replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
     return 0;
 }
@@ -169,11 +173,11 @@ static int clone_table(physical_t copy, physical_t source, unsigned level)
         bool is_table = level > 0 && (entry & PTE_PRESENT);
 
         if (is_table) {
-            physical_t table = table_allocate(1, POOL_PROGRAMS);
+            physical_t table = table_allocate(pte_table_frames(entry), POOL_PROGRAMS);
             if (table.address == 0) {
                 return -ENOMEM;
             }
-            table_write(copy, i, table.address | PTE_USER_TABLE);
+            table_write(copy, i, table.address | (entry & ~PTE_ADDRESS));
             frame_of(copy)->references++;
             if (clone_table(table, pte_frame(entry), level - 1) != 0) {
                 return -ENOMEM;
@@ -183,6 +187,9 @@ static int clone_table(physical_t copy, physical_t source, unsigned level)
         pte_t shared = share(entry);
         if (shared != entry) {
             table_write(source, i, shared);
+        }
+        if (entry & (PTE_RUN | PTE_BOUNDED)) {
+            record_write(copy, i, record_read(source, i));
         }
         table_write(copy, i, shared);
         frame_of(copy)->references++;
@@ -207,6 +214,7 @@ static void measure_table(physical_t table, unsigned level, struct space_info *i
         if (entry & PTE_OWNS_FRAME) {
             info->mapped_pages++;
         } else if (level > 0 && (entry & PTE_PRESENT)) {
+            info->table_frames += pte_table_frames(entry) - 1;
             measure_table(pte_frame(entry), level - 1, info);
         }
     }

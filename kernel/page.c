@@ -1,6 +1,7 @@
 #include "kernel/page.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
+#include "kernel/bounds.h"
 #include <string.h>
 
 static int fill_with_zeros(struct space *space, virtual_t address, struct slot slot, pte_t *entry)
@@ -23,6 +24,11 @@ static int make_writable(struct space *space, virtual_t address, struct slot slo
     pte_t old = *entry;
     physical_t frame = pte_frame(old);
 
+    if (old & PTE_RUN) {
+        int result = bounds_make_run_writable(space, address, slot);
+        *entry = slot_read(slot);
+        return result;
+    }
     if (!(old & PTE_SHARED) && frame_of(frame)->references > 1) {
         frame = frame_allocate(FRAME_USER, space->pool);
         if (frame.address == 0) {
@@ -49,14 +55,18 @@ int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t 
         return -ENOENT;
     }
     *entry = paging_find(space, address, &slot);
+    int reach = (int)bounds_reach(slot, *entry, address);
+    if (reach == 0) {
+        return -EFAULT;
+    }
     if (!(pte_access(*entry) & access)) {
         return *entry == 0 ? -ENOENT : -EACCES;
     }
+    int result = 0;
     if (*entry & PTE_LAZY) {
-        return fill_with_zeros(space, address, slot, entry);
+        result = fill_with_zeros(space, address, slot, entry);
+    } else if (access == PAGE_WRITE && !(*entry & PTE_WRITE)) {
+        result = make_writable(space, address, slot, entry);
     }
-    if (access == PAGE_WRITE && !(*entry & PTE_WRITE)) {
-        return make_writable(space, address, slot, entry);
-    }
-    return 0;
+    return result < 0 ? result : reach;
 }

@@ -6,8 +6,9 @@
 #include "kernel/space.h"
 
 /*
- * Makes the page at `address` ready for one kind of access, and gives its entry. Returns 0,
- * -ENOENT if nothing is mapped, -EACCES if the page forbids it, or -ENOMEM.
+ * Makes the page at `address` ready for one kind of access, and gives its entry. Returns how many
+ * of its bytes from there on may be touched, or else -ENOENT if nothing is mapped, -EFAULT if the
+ * byte is outside the page's bounds, -EACCES if the page forbids the access, or -ENOMEM.
  */
 int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry);
 

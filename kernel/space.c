@@ -1,5 +1,6 @@
 #include "kernel/space.h"
 #include "kernel/arch/x86_64/paging.h"
+#include "kernel/bounds.h"
 #include "kernel/component.h"
 #include "kernel/copy.h"
 #include "kernel/cpu.h"
@@ -77,7 +78,9 @@ static int copy_range(struct space *space, const struct space_change *change)
     if (source == NULL) {
         return -ESRCH;
     }
-    if (source == space || !is_changeable(change->source_address, change->size)) {
+    /* A heap page means nothing without its record, and only a clone copies those. */
+    if (source == space || !is_changeable(change->source_address, change->size) ||
+        change->source_address + change->size > HEAP_START) {
         return -EINVAL;
     }
     return mapping_copy(space, change->address, source, change->source_address, change->size,
@@ -108,6 +111,10 @@ static int apply(struct space *space, const struct space_change *change)
         return mapping_protect(space, change->address, change->size, change->access);
     case SPACE_UNMAP:
         return mapping_unmap(space, change->address, change->size);
+    case SPACE_ARM:
+    case SPACE_RECLAIM:
+    case SPACE_BOUND:
+        return bounds_change(space, change);
     default:
         return -EINVAL;
     }

@@ -1,4 +1,5 @@
 /* Boot options: KEY=VALUE words from the boot loader's command line, and then from fw_cfg. */
+#include "kernel/arch/x86_64/features.h"
 #include "kernel/boot/stub.h"
 #include <riffle/words.h>
 
@@ -22,10 +23,17 @@ static bool parse_switch(struct word key, struct word value)
 
 static enum heap_mode parse_heap(struct word key, struct word value)
 {
-    if (!word_is(value, "plain")) {
-        refuse_value(key, value, "plain");
+    if (word_is(value, "plain") || word_is(value, "pages")) {
+        return word_is(value, "plain") ? HEAP_PLAIN : HEAP_PAGES;
     }
-    return HEAP_PLAIN;
+    if (!word_is(value, "bounds")) {
+        refuse_value(key, value, "bounds, pages or plain");
+    }
+    if (!features_has_bounds()) {
+        stub_refuse("heap=bounds needs the bounds-MMU, which this CPU lacks: use heap=pages, or "
+                    "--machine riffle");
+    }
+    return HEAP_BOUNDS;
 }
 
 static void apply(struct word key, struct word value)
@@ -74,7 +82,7 @@ uint64_t options_read(const char *command_line)
 
     boot.system.options = (struct boot_options){
         .rerand_period_ns = NS_PER_SECOND,
-        .heap = HEAP_PLAIN,
+        .heap = features_has_bounds() ? HEAP_BOUNDS : HEAP_PAGES,
         .isolation = true,
         .ptrand = true,
     };

@@ -1,12 +1,17 @@
-/* What the parts of the allocator share. No function here sets errno. */
+/*
+ * What the parts of the allocator share. Under `heap=bounds` and `heap=pages`, an object of up to a
+ * page is a slot of a run (<riffle/bounds.h>), and a larger one has pages of its own. Neither is
+ * ever reused, so fresh objects are zero.
+ */
 #ifndef LIBC_HEAP_INTERNAL_H
 #define LIBC_HEAP_INTERNAL_H
 
 #include "servers/vm/protocol.h"
 
+#include <elf.h>
+#include <riffle/bounds.h>
 #include <riffle/heap.h>
-
-#define HEAP_ALIGNMENT 16UL
+#include <riffle/kernel.h>
 
 /* Larger sizes fail at once, so that no sum of sizes overflows. */
 #define HEAP_SIZE_MAX (HEAP_END - HEAP_START)
@@ -16,18 +21,79 @@ static inline uint64_t round_up(uint64_t value, uint64_t unit)
     return (value + unit - 1) & ~(unit - 1);
 }
 
-/* request.c */
+/* system.c */
+extern const Elf64_Ehdr *volatile __heap_elf_header; /* NULL if the placer laid this image out */
+#define HEAP_MODE_UNKNOWN (-1)
+extern int __heap_mode;
 extern bool __heap_sealed;
+int __heap_learn_mode(void);
 int64_t __heap_request(struct message *request);
+int64_t __heap_object_request(enum vm_request type, struct vm_heap_object object);
+void *__heap_exhausted(void); /* sets errno, and returns NULL */
+
+static inline int heap_mode(void)
+{
+    return __heap_mode != HEAP_MODE_UNKNOWN ? __heap_mode : __heap_learn_mode();
+}
+
+static inline uint64_t heap_record(uint64_t address)
+{
+    return __heap_mode == HEAP_BOUNDS ? slot_record(address) : kernel_slot_record(address);
+}
+
+/* headers.c: one header for each run and each large object, found by its address. */
+struct header {
+    uint64_t address;
+    uint64_t value;
+};
+
+bool __heap_headers_prepare(size_t count); /* makes room to add so many */
+void __heap_header_add(uint64_t address, uint64_t value);
+struct header *__heap_header_find(uint64_t address);
+void __heap_header_remove(struct header *header); /* may move the others */
+struct header *__heap_headers(size_t *count);     /* empty places too, whose address is zero */
+void __heap_headers_shrink(void);
+
+/* small.c. A `capacity` is at most a page, and at least the size. */
+void *__heap_small_allocate(size_t capacity, size_t size);
+void __heap_small_free(uint64_t address);
+bool __heap_small_reserve(size_t capacity, size_t count);
+void __heap_small_end_reservations(void);
+bool __heap_small_reclaim(void); /* whether any dead run was waiting */
+
+/* large.c */
+struct heap_object {
+    uint64_t address;
+    uint64_t size;
+    bool is_live;
+};
+
+void *__heap_large_allocate(size_t alignment, size_t size, bool is_growable);
+void __heap_large_free(uint64_t address);
+bool __heap_large_size(uint64_t address, size_t *size); /* false unless it is live */
+bool __heap_large_grow(uint64_t address, size_t size);
+bool __heap_large_reserve(size_t alignment, size_t size, size_t count);
+void __heap_large_end_reservations(void);
+void __heap_large_visit(void (*visit)(struct heap_object object, void *context), void *context);
+
+/* diagnosis.c */
+#define DIAGNOSIS_SIZE 200
+void __heap_diagnose_access(char text[DIAGNOSIS_SIZE], uint64_t address, bool is_write);
+_Noreturn void __heap_refuse(const char *function, uint64_t address);
+
+/* program_report.c or component_report.c */
+_Noreturn void __heap_abort(const char *diagnosis);
 
 /* plain.c, and newlib's allocator under other names. */
+#define PLAIN_SIZE_MAX (INT32_MAX - PAGE_BYTES) /* it refuses more, and sets no errno */
 void *plain_malloc(size_t size);
-void *plain_calloc(size_t count, size_t size);
 void *plain_realloc(void *object, size_t size);
 void *plain_memalign(size_t alignment, size_t size);
 void plain_free(void *object);
 size_t plain_malloc_usable_size(void *object);
+int plain_malloc_trim(size_t padding);
 void *plain_sbrk(ptrdiff_t increment);
+void *__heap_plain_allocate(size_t size);
 bool __heap_plain_reserve(size_t size, size_t count);
 void __heap_plain_end_reservations(void);
 

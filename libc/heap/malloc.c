@@ -1,16 +1,75 @@
-/* The malloc family: checks the arguments, sets errno, and leaves the rest to the boot's mode. */
+/* The malloc family: checks the arguments, and hands each call to the boot's mode. */
 #include "internal.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
-static void *or_no_memory(void *object)
+/* Without the bounds-MMU a page shows its whole frame, so the gap has to be in the frame. */
+static size_t gap(void)
 {
-    if (object == NULL) {
-        errno = ENOMEM;
+    return __heap_mode == HEAP_PAGES ? SLOT_UNIT : 0;
+}
+
+/* The slot that an object needs, which is more than a page if it is large. */
+static size_t capacity_for(size_t alignment, size_t size)
+{
+    if (size > PAGE_BYTES || alignment >= PAGE_BYTES) {
+        return SIZE_MAX;
     }
-    return object;
+    size_t capacity = size + gap();
+    if (alignment <= SLOT_UNIT) {
+        return capacity;
+    }
+    /* Slots whose capacity is a power of two are aligned to it. */
+    while (alignment < capacity) {
+        alignment *= 2;
+    }
+    return alignment;
+}
+
+static void *checked_allocate(size_t alignment, size_t size, bool is_growable)
+{
+    size_t capacity = capacity_for(alignment, size);
+    return capacity <= PAGE_BYTES ? __heap_small_allocate(capacity, size)
+                                  : __heap_large_allocate(alignment, size, is_growable);
+}
+
+static size_t checked_size(const char *function, uint64_t address)
+{
+    if (address < HEAP_LARGE_START) {
+        struct heap_slot slot = record_find(heap_record(address), address);
+        if (slot.state == SLOT_LIVE) {
+            return slot.size - gap();
+        }
+    } else {
+        size_t size;
+        if (__heap_large_size(address, &size)) {
+            return size;
+        }
+    }
+    __heap_refuse(function, address);
+}
+
+/*
+ * An object moves, so that a stale pointer is caught. The exception is a large one that has grown
+ * before: copying it at every step would make a growing array quadratic.
+ */
+static void *checked_reallocate(void *object, size_t size)
+{
+    uint64_t address = (uintptr_t)object;
+    size_t old_size = checked_size("realloc", address);
+    bool grows = address >= HEAP_LARGE_START && size > old_size;
+    if (grows && __heap_large_grow(address, size)) {
+        return object;
+    }
+    void *moved = checked_allocate(0, size, grows);
+    if (moved != NULL) {
+        memcpy(moved, object, size < old_size ? size : old_size);
+        free(object);
+    }
+    return moved;
 }
 
 static bool total_size(size_t count, size_t size, size_t *total)
@@ -20,29 +79,56 @@ static bool total_size(size_t count, size_t size, size_t *total)
 
 void *malloc(size_t size)
 {
-    return or_no_memory(size <= HEAP_SIZE_MAX ? plain_malloc(size) : NULL);
+    if (heap_mode() != HEAP_PLAIN) {
+        return checked_allocate(0, size, false);
+    }
+    return __heap_plain_allocate(size);
 }
 
 void free(void *object)
 {
-    plain_free(object);
+    uint64_t address = (uintptr_t)object;
+    if (object == NULL) {
+        return;
+    }
+    if (heap_mode() == HEAP_PLAIN) {
+        plain_free(object);
+    } else if (address < HEAP_LARGE_START) {
+        __heap_small_free(address);
+    } else {
+        __heap_large_free(address);
+    }
 }
 
 void *calloc(size_t count, size_t size)
 {
     size_t total;
-    return or_no_memory(total_size(count, size, &total) ? plain_calloc(1, total) : NULL);
+    if (!total_size(count, size, &total)) {
+        return __heap_exhausted();
+    }
+    if (heap_mode() != HEAP_PLAIN) {
+        return checked_allocate(0, total, false);
+    }
+    void *object = __heap_plain_allocate(total);
+    return object != NULL ? memset(object, 0, total) : NULL;
 }
 
+/* A size of zero gives an object of no bytes, so NULL always means that the old one is intact. */
 void *realloc(void *object, size_t size)
 {
-    return or_no_memory(size <= HEAP_SIZE_MAX ? plain_realloc(object, size) : NULL);
+    if (object == NULL) {
+        return malloc(size);
+    }
+    if (heap_mode() != HEAP_PLAIN) {
+        return checked_reallocate(object, size);
+    }
+    return size <= PLAIN_SIZE_MAX ? plain_realloc(object, size) : __heap_exhausted();
 }
 
 void *reallocarray(void *object, size_t count, size_t size)
 {
     size_t total;
-    return total_size(count, size, &total) ? realloc(object, total) : or_no_memory(NULL);
+    return total_size(count, size, &total) ? realloc(object, total) : __heap_exhausted();
 }
 
 void *memalign(size_t alignment, size_t size)
@@ -52,9 +138,13 @@ void *memalign(size_t alignment, size_t size)
         return NULL;
     }
     if (size > HEAP_SIZE_MAX || alignment > HEAP_SIZE_MAX) {
-        return or_no_memory(NULL);
+        return __heap_exhausted();
     }
-    return or_no_memory(plain_memalign(alignment, size));
+    if (heap_mode() != HEAP_PLAIN) {
+        return checked_allocate(alignment, size, false);
+    }
+    return size + alignment <= PLAIN_SIZE_MAX ? plain_memalign(alignment, size)
+                                              : __heap_exhausted();
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
@@ -69,29 +159,43 @@ void *valloc(size_t size)
 
 int posix_memalign(void **result, size_t alignment, size_t size)
 {
-    if (alignment < sizeof(void *)) {
+    if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0) {
         return EINVAL;
     }
-    int saved_errno = errno;
     void *object = memalign(alignment, size);
-    int error = object == NULL ? errno : 0;
-    errno = saved_errno;
-    if (object != NULL) {
-        *result = object;
+    if (object == NULL) {
+        return ENOMEM;
     }
-    return error;
+    *result = object;
+    return 0;
 }
 
 size_t malloc_usable_size(void *object)
 {
-    return plain_malloc_usable_size(object);
+    if (object == NULL) {
+        return 0;
+    }
+    return heap_mode() == HEAP_PLAIN ? plain_malloc_usable_size(object)
+                                     : checked_size("malloc_usable_size", (uintptr_t)object);
+}
+
+int malloc_trim(size_t padding)
+{
+    return heap_mode() == HEAP_PLAIN ? plain_malloc_trim(padding) : __heap_small_reclaim();
 }
 
 bool heap_reserve_aligned(size_t alignment, size_t size, size_t count)
 {
     size_t total;
-    return size <= HEAP_SIZE_MAX && total_size(count, size + 1, &total) &&
-           __heap_plain_reserve(size + alignment, count);
+    if (size > HEAP_SIZE_MAX || alignment > HEAP_SIZE_MAX || !total_size(count, size + 1, &total)) {
+        return false;
+    }
+    if (heap_mode() == HEAP_PLAIN) {
+        return __heap_plain_reserve(size + alignment, count);
+    }
+    size_t capacity = capacity_for(alignment, size);
+    return capacity <= PAGE_BYTES ? __heap_small_reserve(capacity, count)
+                                  : __heap_large_reserve(alignment, size, count);
 }
 
 void heap_seal(bool sealed)
@@ -99,5 +203,7 @@ void heap_seal(bool sealed)
     __heap_sealed = sealed;
     if (!sealed) {
         __heap_plain_end_reservations();
+        __heap_small_end_reservations();
+        __heap_large_end_reservations();
     }
 }

@@ -1,8 +1,11 @@
 /*
  * `heap=plain` is newlib's allocator, unchanged, on one stretch of memory that vm grows. What is
- * mapped always covers the break and the reservations.
+ * mapped always covers the break and the reservations. Components and `--asr` programs also get
+ * random padding and order; other programs are the baseline, and get neither.
  */
 #include "internal.h"
+
+#include <riffle/random.h>
 
 /* The heap grows by a share of its size, so that a large one needs few calls. */
 #define GROWTH_DIVISOR 8
@@ -11,6 +14,12 @@
 
 #define OBJECT_OVERHEAD 32 /* no less than newlib's header and rounding */
 
+#define PADDING_PERCENT 30
+#define LEAST_PADDING   (2UL * SLOT_UNIT) /* of the most: a share of a small size rounds to none */
+#define HOLE_ONE_IN     4
+#define LARGEST_HOLE    PAGE_BYTES
+
+static struct random generator;
 static uintptr_t start;
 static size_t used;
 static size_t mapped;
@@ -43,9 +52,10 @@ void *plain_sbrk(ptrdiff_t increment)
 {
     size_t new_used = used + (size_t)increment;
     if (new_used > HEAP_SIZE_MAX || !cover(new_used)) {
+        __heap_exhausted();
         return (void *)-1;
     }
-    /* calloc counts on fresh memory being zero, so the break falls only if the pages go too. */
+    /* The break falls only if the pages can go too. */
     if (increment < 0 && (reserved_end != 0 || !set_mapped(new_used))) {
         return (void *)-1;
     }
@@ -54,11 +64,40 @@ void *plain_sbrk(ptrdiff_t increment)
     return old_break;
 }
 
+static size_t most_padding(size_t size)
+{
+    return (size * PADDING_PERCENT / 100) + LEAST_PADDING;
+}
+
+/* Now and then it leaves a hole in front of the object, which a later one will fill. */
+static void *allocate_at_random(size_t size)
+{
+    if (generator.counter == 0) {
+        uint8_t seed[RANDOM_SEED_SIZE];
+        kernel_random(seed, sizeof seed);
+        random_seed(&generator, seed);
+    }
+    bool leaves_hole = size <= LARGEST_HOLE && random_below(&generator, HOLE_ONE_IN) == 0;
+    void *hole = leaves_hole ? plain_malloc(size + most_padding(size)) : NULL;
+    void *object = plain_malloc(size + random_below(&generator, most_padding(size)));
+    plain_free(hole);
+    return object != NULL ? object : plain_malloc(size);
+}
+
+void *__heap_plain_allocate(size_t size)
+{
+    if (size > PLAIN_SIZE_MAX) {
+        return __heap_exhausted();
+    }
+    return __heap_elf_header != NULL ? plain_malloc(size) : allocate_at_random(size);
+}
+
 bool __heap_plain_reserve(size_t size, size_t count)
 {
     /* newlib moves the break by whole pages, and asks for a full object on top of what it has. */
     size_t end = reserved_end != 0 ? reserved_end : used + (2 * PAGE_BYTES);
-    end += (size + OBJECT_OVERHEAD) * count + (size > PAGE_BYTES ? 2 * PAGE_BYTES : 0);
+    size_t each = (size + most_padding(size) + OBJECT_OVERHEAD) * (size <= LARGEST_HOLE ? 2 : 1);
+    end += each * count + (size > PAGE_BYTES ? 2 * PAGE_BYTES : 0);
     if (!cover(end + PAGE_BYTES)) {
         return false;
     }

@@ -70,7 +70,8 @@ static int64_t copy_out(const struct inode *inode, uint64_t offset, struct buffe
         int64_t found = find_bytes(inode, offset + done, total - done, &bytes);
         int64_t error = found < 0 ? found : buffer_write(buffer, done, bytes, (size_t)found);
         if (error) {
-            return done ? (int64_t)done : error;
+            /* A short count would hide that the read ran off the end of a heap object. */
+            return done && error != -EFAULT ? (int64_t)done : error;
         }
         done += found;
     }

@@ -20,6 +20,8 @@ static const char *fault_name(enum fault_kind kind)
         return "it touched unmapped memory";
     case FAULT_PROTECTION:
         return "it touched memory in a forbidden way";
+    case FAULT_BOUNDS:
+        return "it touched a heap byte that belongs to no live object";
     case FAULT_NO_MEMORY:
         return "memory ran out";
     case FAULT_INSTRUCTION:

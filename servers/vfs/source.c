@@ -19,7 +19,7 @@ static int64_t fill(struct buffer bytes, struct random *generator)
         }
         int error = buffer_write(bytes, done, chunk, size);
         if (error) {
-            return done > 0 ? (int64_t)done : error;
+            return error;
         }
         done += size;
     }

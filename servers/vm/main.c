@@ -82,10 +82,8 @@ static int64_t serve_owner(endpoint_t owner, const struct message *request)
         return change_range(space, SPACE_UNMAP, PAYLOAD_AS(const struct vm_range, payload));
     case VM_PROTECT:
         return change_range(space, SPACE_PROTECT, PAYLOAD_AS(const struct vm_range, payload));
-    case VM_HEAP_BREAK:
-        return heap_set_break(space, PAYLOAD_AS(const struct vm_heap_break, payload)->size);
     default:
-        return -ENOSYS;
+        return heap_serve(space, request);
     }
 }
 

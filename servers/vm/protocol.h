@@ -18,7 +18,12 @@ enum vm_request {
     VM_UNMAP,   /* struct vm_range */
     VM_PROTECT, /* struct vm_range; -ENOMEM if part of it is not mapped */
     /* For the allocator in libc. */
-    VM_HEAP_BREAK, /* struct vm_heap_break; returns where the plain heap starts */
+    VM_HEAP_BREAK,   /* struct vm_heap_break; returns where the plain heap starts */
+    VM_HEAP_ARM,     /* struct vm_heap_arm; returns a batch of runs */
+    VM_HEAP_RECLAIM, /* struct vm_heap_reclaim; -EBUSY if a slot is not dead */
+    VM_HEAP_MAP,     /* struct vm_heap_object; returns the address of a large object */
+    VM_HEAP_GROW,    /* struct vm_heap_object; -ENOSPC if it can't grow where it is */
+    VM_HEAP_UNMAP,   /* struct vm_heap_object */
 };
 
 /*
@@ -50,5 +55,45 @@ struct vm_heap_break {
     uint64_t size; /* what the plain heap grows or shrinks to */
 };
 DECLARE_PAYLOAD(struct vm_heap_break, 8);
+
+/* Runs lie below this address, and large objects above. No address of either is used twice. */
+#define HEAP_LARGE_START (HEAP_START + ((HEAP_END - HEAP_START) / 2))
+
+/* An address of a page, with a count in its low bits. */
+static inline uint64_t counted_address(uint64_t counted)
+{
+    return counted & ~(PAGE_BYTES - 1);
+}
+
+static inline uint32_t counted_count(uint64_t counted)
+{
+    return counted % PAGE_BYTES;
+}
+
+#define VM_ARM_RUNS_MAX 16
+
+/*
+ * The result is the first run's address, counting the runs, which may be fewer than were wanted.
+ * An unmapped page follows each run, and then comes the next.
+ */
+struct vm_heap_arm {
+    uint32_t capacity; /* of a slot */
+    uint32_t runs;
+};
+DECLARE_PAYLOAD(struct vm_heap_arm, 8);
+
+struct vm_heap_reclaim {
+    uint64_t runs[PAYLOAD_WORDS]; /* each an address that counts its pages, or zero */
+};
+DECLARE_PAYLOAD(struct vm_heap_reclaim, 56);
+
+/* A large object starts a page, and has unmapped pages around it. Its size is in bytes. */
+struct vm_heap_object {
+    uint64_t address; /* not for VM_HEAP_MAP */
+    uint64_t size;
+    uint64_t alignment;   /* VM_HEAP_MAP: a power of two, or zero */
+    uint64_t is_growable; /* VM_HEAP_MAP: keep addresses free behind it, for VM_HEAP_GROW */
+};
+DECLARE_PAYLOAD(struct vm_heap_object, 32);
 
 #endif

@@ -2,15 +2,27 @@
 #ifndef SERVERS_VM_VM_H
 #define SERVERS_VM_VM_H
 
+#include "placement.h"
 #include "protocol.h"
 #include "ranges.h"
 
 #include <riffle/component.h>
 #include <riffle/random.h>
 
+#define GROWABLE_OBJECTS 16
+
+/* A large object, and how far the addresses behind it are kept for it. */
+struct growable {
+    uint64_t address; /* zero: no object */
+    uint64_t size;
+    uint64_t room;
+};
+
 struct heap {
     uint64_t plain_start; /* zero until the first request */
     uint64_t plain_size;
+    struct placement placement;
+    struct growable growables[GROWABLE_OBJECTS]; /* the largest; the others have to move */
 };
 
 struct space {
@@ -36,9 +48,6 @@ int mapping_change(struct space *space, const struct space_change *change);
 int64_t mapping_map(struct space *space, const struct vm_range *request);
 
 /* heap.c */
-int64_t heap_set_break(struct space *space, uint64_t size);
-
-/* main.c: a multiple of `unit` below `limit`. */
-uint64_t random_offset(uint64_t limit, uint64_t unit);
+int64_t heap_serve(struct space *space, const struct message *request);
 
 #endif

@@ -2,8 +2,7 @@
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/boot_info.h"
 
-#define CPUID_BASIC      1
-#define CPUID_STRUCTURED 7
+#define CPUID_BASIC 1
 
 #define BASIC_ECX_PCID         BIT(17)
 #define BASIC_ECX_XSAVE        BIT(26)
@@ -15,6 +14,7 @@
 #define CR4_GLOBAL_PAGES BIT(7)
 #define CR4_SSE          (BIT(9) | BIT(10))
 #define CR4_UMIP         BIT(11)
+#define CR4_BOUNDS       BIT(15)
 #define CR4_PCID         BIT(17)
 #define CR4_XSAVE        BIT(18)
 #define CR4_SMEP         BIT(20)
@@ -37,6 +37,7 @@ void features_enable(void)
     enable_if(structured.ebx & STRUCTURED_EBX_SMEP, CPU_SMEP, CR4_SMEP);
     enable_if(structured.ebx & STRUCTURED_EBX_SMAP, CPU_SMAP, CR4_SMAP);
     enable_if(structured.ecx & STRUCTURED_ECX_UMIP, CPU_UMIP, CR4_UMIP);
+    enable_if(features_has_bounds(), CPU_BOUNDS, CR4_BOUNDS);
     enable_if(basic.ecx & BASIC_ECX_XSAVE, CPU_XSAVE, CR4_XSAVE);
     enable_if((basic.ecx & BASIC_ECX_PCID) && (structured.ebx & STRUCTURED_EBX_INVPCID), CPU_PCID,
               CR4_PCID);

@@ -41,9 +41,11 @@ pte_t paging_find(const struct space *space, virtual_t address, struct slot *slo
 }
 
 /* Puts a table under an empty or lazy entry. Returns the new entry, or zero. */
-static pte_t expand(struct space *space, struct slot slot, pte_t old)
+static pte_t expand(struct space *space, struct slot slot, pte_t old, virtual_t address)
 {
-    physical_t table = table_allocate(1, space->pool);
+    pte_t flags = PTE_USER_TABLE |
+                  (slot.level == DIRECTORY_LEVEL && paging_has_records(address) ? PTE_PAIR : 0);
+    physical_t table = table_allocate(pte_table_frames(flags), space->pool);
 
     if (table.address == 0) {
         return 0;
@@ -54,8 +56,8 @@ static pte_t expand(struct space *space, struct slot slot, pte_t old)
         }
         frame_of(table)->references = TABLE_ENTRIES;
     }
-    slot_write(space, slot, old, table.address | PTE_USER_TABLE);
-    return table.address | PTE_USER_TABLE;
+    slot_write(space, slot, old, table.address | flags);
+    return table.address | flags;
 }
 
 int paging_reach(struct space *space, virtual_t address, unsigned level, struct slot *slot)
@@ -64,7 +66,7 @@ int paging_reach(struct space *space, virtual_t address, unsigned level, struct 
     while (slot->level > level) {
         pte_t entry = slot_read(*slot);
         if (!(entry & PTE_PRESENT)) {
-            entry = expand(space, *slot, entry);
+            entry = expand(space, *slot, entry, address);
         }
         if (entry == 0) {
             return -ENOMEM;
@@ -88,7 +90,7 @@ static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start
         if (!walk->by_page && slot.level < ROOT_LEVEL && end - start == level_span(slot.level)) {
             return walk->visit(walk, slot, entry, start);
         }
-        entry = expand(walk->space, slot, entry);
+        entry = expand(walk->space, slot, entry, start);
         if (entry == 0) {
             return -ENOMEM;
         }
@@ -97,7 +99,7 @@ static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start
     if (frame_of(pte_frame(entry))->references == 0) {
         slot_write(walk->space, slot, entry, 0);
         tlb_flush_page(walk->space, start);
-        table_free(pte_frame(entry), 1);
+        table_free(pte_frame(entry), pte_table_frames(entry));
     }
     return result;
 }

@@ -20,6 +20,12 @@ static inline pte_t slot_read(struct slot slot)
     return table_read(slot.table, slot.index);
 }
 
+/* Whether the table that maps this address is a pair. */
+static inline bool paging_has_records(virtual_t address)
+{
+    return address >= HEAP_START && address < HEAP_END && boot.system.options.heap != HEAP_PLAIN;
+}
+
 /* Replaces `old`, which the caller has read. The caller flushes the TLB. */
 void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry);
 

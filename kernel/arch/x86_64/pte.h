@@ -17,6 +17,7 @@ typedef uint64_t pte_t;
 #define PTE_USED       (BIT(5) | BIT(6)) /* accessed and dirty: set ahead, so the CPU needn't */
 #define PTE_GLOBAL     BIT(8)
 #define PTE_ADDRESS    0x000ffffffffff000UL
+#define PTE_BOUNDED    BIT(58) /* the bounds-MMU checks the page against its record */
 #define PTE_NO_EXECUTE BIT(63)
 
 /* The CPU ignores these. */
@@ -25,6 +26,8 @@ typedef uint64_t pte_t;
 #define PTE_SHARED       BIT(11) /* never copied on write */
 #define PTE_ACCESS_SHIFT 52      /* the enum page_access that vm asked for */
 #define PTE_ACCESS       (7UL << PTE_ACCESS_SHIFT)
+#define PTE_RUN          BIT(55) /* one of the heap pages that alias a frame; it has a record */
+#define PTE_PAIR         BIT(56) /* in a directory: a frame of records follows the table */
 
 #define PTE_KERNEL_TABLE (PTE_PRESENT | PTE_WRITE | PTE_USED)
 #define PTE_USER_TABLE   (PTE_KERNEL_TABLE | PTE_USER)
@@ -42,6 +45,12 @@ static inline unsigned level_index(uint64_t address, unsigned level)
 static inline physical_t pte_frame(pte_t entry)
 {
     return (physical_t){entry & PTE_ADDRESS};
+}
+
+/* How many frames the table under a directory's entry takes. */
+static inline unsigned pte_table_frames(pte_t entry)
+{
+    return entry & PTE_PAIR ? 2 : 1;
 }
 
 static inline unsigned pte_access(pte_t entry)

@@ -35,6 +35,17 @@ static inline void table_write(physical_t table, uint64_t index, pte_t entry)
                      : "r11", "cc");
 }
 
+/* The bounds record of an entry, in a table that is a pair. */
+static inline uint64_t record_read(physical_t table, unsigned index)
+{
+    return table_read(table, TABLE_ENTRIES + index);
+}
+
+static inline void record_write(physical_t table, unsigned index, uint64_t record)
+{
+    table_write(table, TABLE_ENTRIES + index, record);
+}
+
 /* The first index in [index, end) whose entry is not zero, or else `end`. */
 static inline unsigned table_next_used(physical_t table, unsigned index, unsigned end)
 {

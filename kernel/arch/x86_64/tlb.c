@@ -4,7 +4,7 @@
 #include "kernel/cpu.h"
 
 #define INVPCID_ADDRESS  0UL
-#define MAX_PAGE_FLUSHES 64 /* beyond this, refilling the whole context is cheaper */
+#define MAX_PAGE_FLUSHES 160 /* beyond this, refilling the whole context is cheaper */
 
 void tlb_flush_space(struct space *space)
 {

@@ -24,6 +24,8 @@ enum kernel_call {
     KERNEL_RANDOM,
     KERNEL_SYSTEM_INFO,
     KERNEL_YIELD,
+    KERNEL_SLOT_CLOSE,
+    KERNEL_SLOT_RECORD,
     KERNEL_UPCALL_REGISTER,
     KERNEL_UPCALL_ENABLE,
     KERNEL_UPCALL_RETURN,
@@ -131,6 +133,10 @@ enum space_operation {
     SPACE_COPY,     /* the source's pages, copied when either side writes */
     SPACE_PROTECT,  /* changes the access of the pages that are mapped */
     SPACE_UNMAP,
+    /* In the heap's window only; see <riffle/bounds.h>. */
+    SPACE_ARM,     /* makes the unmapped range a run, with slots of `object_bytes` */
+    SPACE_RECLAIM, /* unmaps a whole run; -EBUSY unless all of its slots are dead */
+    SPACE_BOUND,   /* lets only the first `object_bytes` of one private page be touched */
 };
 
 /* The first four operations replace whatever the range held. All addresses are page-aligned. */
@@ -141,7 +147,7 @@ struct space_change {
     uint64_t size;
     uint64_t source_address; /* SPACE_COPY */
     space_t source;          /* SPACE_COPY */
-    uint32_t reserved;
+    uint32_t object_bytes;   /* SPACE_ARM and SPACE_BOUND */
 };
 
 struct space_info {
@@ -183,6 +189,7 @@ struct registers {
 enum fault_kind {
     FAULT_UNMAPPED,   /* any access to a kernel address is reported as this, too */
     FAULT_PROTECTION, /* the page is mapped, but not for this access */
+    FAULT_BOUNDS,     /* a heap page, but outside its live slots */
     FAULT_NO_MEMORY,  /* no frame was left for the page */
     FAULT_GENERAL,    /* a privileged instruction, or a non-canonical address */
     FAULT_INSTRUCTION,

@@ -34,6 +34,20 @@ static inline void kernel_yield(void)
 }
 
 /*
+ * Under `heap=pages` these stand in for the slot instructions of <riffle/bounds.h>. Each returns
+ * the page's record as it was, or zero. Closing a slot takes its page away.
+ */
+static inline uint64_t kernel_slot_close(uint64_t address)
+{
+    return (uint64_t)kernel_trap(KERNEL_SLOT_CLOSE, address, 0, 0, 0, 0);
+}
+
+static inline uint64_t kernel_slot_record(uint64_t address)
+{
+    return (uint64_t)kernel_trap(KERNEL_SLOT_RECORD, address, 0, 0, 0, 0);
+}
+
+/*
  * Says where kernel_process_interrupt takes this process, and enables upcalls. On an upcall the
  * kernel disables further ones, stores a struct registers just below `stack`, and jumps to `entry`
  * as if it were called with that struct's address. The FPU state is the entry's to save. A fork
