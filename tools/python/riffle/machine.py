@@ -9,19 +9,19 @@ import socket
 import subprocess
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from riffle import linux
-from riffle.channel import Channel, ChannelClosedError, Frame, ProtocolError
+from riffle import emulator, linux, session
+from riffle.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, ProtocolError
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.paths import IMAGES
 
-MODELS = ("stock", "kvm")
+MODELS = ("riffle", "stock", "kvm")
 SYSTEMS = ("riffle", "linux")
 DEFAULT_MEMORY = 1 << 30
 SEED_BYTES = 64
@@ -46,6 +46,7 @@ class Configuration:
     system_image: Path = IMAGES / "system.img"
     gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
     interactive: bool = False  # COM1 is this process's terminal
+    terminal_filter: Callable[[bytes], bytes] = bytes  # what it prints goes through this
 
 
 class SystemFailedError(RiffleError):
@@ -82,6 +83,8 @@ def emulator_command(model: str) -> list[str]:
     if model == "kvm" and not os.access(KVM_DEVICE, os.R_OK | os.W_OK):
         raise UsageError(f"--machine kvm: {KVM_DEVICE} is absent or not yours; try another machine")
     install_packages(listed_packages("run"))
+    if model == "riffle":
+        return [*emulator.executable(), "-accel", "tcg", "-cpu", "max"]
     stock = find_tool("qemu-system-x86_64", "qemu-system-x86")
     if model == "kvm":
         return [stock, "-accel", "kvm", "-cpu", "host"]
@@ -158,7 +161,7 @@ def _open_log(path: Path) -> BinaryIO:
 class Machine:
     """Starts the emulator. `close` ends it, as does the end of the thread that made it."""
 
-    def __init__(self, configuration: Configuration, emulator: Sequence[str]) -> None:
+    def __init__(self, configuration: Configuration, command: Sequence[str]) -> None:
         self.log_lines: deque[str] = deque(maxlen=LOG_LINES_KEPT)
         log_copy = _open_log(configuration.log) if configuration.log else None
         ours, theirs = socket.socketpair()
@@ -171,9 +174,9 @@ class Machine:
         try:
             # The emulator's own complaints join the log, and never the command's streams.
             self._process = subprocess.Popen(
-                [*emulator, *_options(configuration, *passed)],
+                [*command, *_options(configuration, *passed)],
                 stdin=terminal,
-                stdout=terminal,
+                stdout=subprocess.PIPE,
                 stderr=log_input,
                 pass_fds=passed,
                 start_new_session=not configuration.interactive,
@@ -182,9 +185,23 @@ class Machine:
         finally:
             for descriptor in passed:
                 os.close(descriptor)
-        self._log_reader = threading.Thread(target=self._read_log, args=(log_output, log_copy))
-        self._log_reader.daemon = True
-        self._log_reader.start()
+        self._readers = [
+            threading.Thread(target=self._read_log, args=(log_output, log_copy), daemon=True),
+            threading.Thread(target=self._relay, args=(configuration.terminal_filter,), daemon=True),
+        ]
+        for reader in self._readers:
+            reader.start()
+
+    def _relay(self, terminal_filter: Callable[[bytes], bytes]) -> None:
+        if self._process.stdout:
+            with self._process.stdout as output:
+                while data := os.read(output.fileno(), PAYLOAD_LIMIT):
+                    with suppress(OSError):  # the terminal may have hung up
+                        session.write_output(1, terminal_filter(data))
+
+    def _finish_reading(self) -> None:
+        for reader in self._readers:
+            reader.join()
 
     def _read_log(self, descriptor: int, copy: BinaryIO | None) -> None:
         with ExitStack() as stack:
@@ -218,7 +235,7 @@ class Machine:
     def wait(self) -> None:
         """Wait for the emulator to end, and raise an error unless the guest powered off."""
         status = self._process.wait()
-        self._log_reader.join()
+        self._finish_reading()
         if status == QEMU_BOOT_REFUSED:
             raise UsageError(" ".join(self._log_from("boot: ")[:1]))
         if status == QEMU_PANIC:
@@ -229,7 +246,7 @@ class Machine:
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._log_reader.join()
+        self._finish_reading()
         self.channel.connection.close()
 
     def _log_from(self, prefix: str) -> list[str]:

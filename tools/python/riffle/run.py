@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from riffle import linux, session, transfer
+from riffle.backtrace import Annotator
 from riffle.build import build
 from riffle.channel import ChannelClosedError
 from riffle.errors import (
@@ -63,6 +64,7 @@ def main(arguments: argparse.Namespace) -> int:
         qmp=arguments.qmp,
         gdb=arguments.gdb,
         interactive=arguments.exec is None,
+        terminal_filter=_annotator(arguments, b"\r\n"),
     )
     if configuration.os == "linux" and configuration.boot_options:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
@@ -83,6 +85,10 @@ def main(arguments: argparse.Namespace) -> int:
             stack.enter_context(_stopping_cleanly(machine))
         with time_limit(arguments.timeout), machine.explaining_failure():
             return _drive(machine, arguments)
+
+
+def _annotator(arguments: argparse.Namespace, newline: bytes) -> Annotator:
+    return Annotator([host_path for host_path, _ in arguments.put], newline)
 
 
 def prepare(configuration: Configuration, *targets: str) -> list[str]:
@@ -111,7 +117,8 @@ def _drive(machine: Machine, arguments: argparse.Namespace) -> int:
             raise UsageError(f"--put {host_path}:{guest_path}: {error}") from None
     status = 0
     if arguments.exec is not None:
-        status = session.execute(channel, arguments.exec, session.Streams())
+        streams = session.Streams(errors_filter=_annotator(arguments, b"\n"))
+        status = session.execute(channel, arguments.exec, streams)
     elif not _offer_shell(machine) and not arguments.get:
         return 0
     for guest_path, host_path in arguments.get:

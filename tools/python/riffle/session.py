@@ -7,6 +7,7 @@ in the socket's buffer. So the host never waits to send, and is always ready to 
 import os
 import select
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class Streams:
     input: int = 0
     output: int = 1
     errors: int = 2
+    errors_filter: Callable[[bytes], bytes] = bytes
 
 
 def greet(channel: Channel) -> None:
@@ -66,6 +68,8 @@ def execute(channel: Channel, command: str, streams: Streams) -> int:
         frame, payload = channel.receive(
             Frame.WANT_INPUT, Frame.OUTPUT, Frame.ERRORS, Frame.EXITED, Frame.FAILED
         )
+        if frame is Frame.ERRORS:
+            payload = streams.errors_filter(payload)
         if frame is Frame.WANT_INPUT:
             input_wanted = True
         elif frame is Frame.EXITED:
@@ -73,7 +77,7 @@ def execute(channel: Channel, command: str, streams: Streams) -> int:
         elif frame is Frame.FAILED:
             reason = payload.decode(errors="replace")
             raise RiffleError(f"init could not run the command: {reason}", STATUS_SYSTEM_FAILED)
-        elif frame in outputs and not _write_output(outputs[frame], payload):
+        elif frame in outputs and not write_output(outputs[frame], payload):
             del outputs[frame]
             channel.send(CLOSE_FRAMES[frame])
 
@@ -102,7 +106,7 @@ def _read_input(descriptor: int) -> bytes:
         return b""
 
 
-def _write_output(descriptor: int, data: bytes) -> bool:
+def write_output(descriptor: int, data: bytes) -> bool:
     """Return False if the reader has gone, so that the command gets SIGPIPE as it would here."""
     rest = memoryview(data)
     while rest:

@@ -14,6 +14,11 @@ SYSROOT = BUILD / "sysroot"
 LIBC = SYSROOT / "lib" / "libc.a"
 # For code that LTO generates; guest.cfg gives the reason.
 EXACT_LOADS = ("-mllvm", "-x86-promote-anyext-load=false")
+# An ID, and no line numbers at the addresses of code that was dropped.
+FOR_BACKTRACES = (
+    "--build-id=fast",
+    *(f"-zdead-reloc-in-nonalloc=.debug_{name}={2**64 - 1}" for name in ("line", "addr")),
+)
 STATIC_PIE = ("-pie", "--no-dynamic-linker", "-ztext")
 
 
@@ -45,7 +50,7 @@ class Toolchain:
         """Link the user's objects and options. `scratch` is a folder for intermediate files."""
         del scratch
         modes = self.command.link_modes
-        kind = ["--gc-sections", "-zseparate-loadable-segments"]
+        kind = ["--gc-sections", "-zseparate-loadable-segments", *FOR_BACKTRACES]
         if "-r" in modes:
             kind = ["-r"]
         elif "-no-pie" not in modes:
