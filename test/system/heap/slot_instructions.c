@@ -1,0 +1,158 @@
+/* What a hostile process can do with the slot instructions and with vm's requests. */
+#include "probe.h"
+#include "servers/vm/protocol.h"
+#include "test/check.h"
+
+#include <riffle/bounds.h>
+#include <riffle/ipc.h>
+#include <sys/mman.h>
+
+#define CAPACITY 256U
+#define SLOTS    (PAGE_BYTES / CAPACITY)
+#define PAGES    (SLOTS / SLOTS_PER_PAGE)
+#define RUNS     40
+#define STEPS    120
+
+/* What the manual says that a slot must be. */
+struct model {
+    uint64_t address;
+    enum slot_state state;
+    uint64_t size;
+};
+
+static int64_t ask_vm(enum vm_request type, const void *payload, size_t size)
+{
+    struct message request = {.type = type};
+    memcpy(&request.payload, payload, size);
+    return ipc_call(ENDPOINT_VM, &request);
+}
+
+static uint64_t arm_run(struct model slots[SLOTS])
+{
+    struct vm_heap_arm request = {.capacity = CAPACITY, .runs = 1};
+    int64_t batch = ask_vm(VM_HEAP_ARM, &request, sizeof request);
+    CHECK(batch > 0);
+    uint64_t run = counted_address(batch);
+    for (uint64_t number = 0; number < SLOTS; number++) {
+        slots[number] =
+            (struct model){.address = run + (number % PAGES * PAGE_BYTES) + (number * CAPACITY),
+                           .state = SLOT_ARMED};
+    }
+    return run;
+}
+
+static int64_t reclaim(uint64_t address, uint64_t pages)
+{
+    struct vm_heap_reclaim request = {.runs = {address + pages}};
+    return ask_vm(VM_HEAP_RECLAIM, &request, sizeof request);
+}
+
+static bool model_allows(const struct model slots[SLOTS], uint64_t address)
+{
+    for (const struct model *slot = slots; slot < slots + SLOTS; slot++) {
+        if (slot->state == SLOT_LIVE && address - slot->address < slot->size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Half of the aims miss: inside the slot, or at its bytes as another page would show them. */
+static void take_random_step(struct model slots[SLOTS])
+{
+    static const int64_t misses[] = {1, SLOT_UNIT, CAPACITY, -CAPACITY, PAGE_BYTES, -PAGE_BYTES};
+    static const uint64_t sizes[] = {0, 1, 77, CAPACITY, CAPACITY + 1, (1UL << 32) + 8, UINT64_MAX};
+    struct model *slot = &slots[random() % SLOTS];
+    int64_t miss = random() % 2 ? misses[random() % (sizeof misses / sizeof *misses)] : 0;
+    uint64_t size = sizes[random() % (sizeof sizes / sizeof *sizes)];
+    if (random() % 3 != 0) {
+        bool may = miss == 0 && slot->state == SLOT_ARMED && size <= CAPACITY;
+        CHECK_EQUAL(slot_open(slot->address + miss, size).moved, may);
+        if (may) {
+            *slot = (struct model){.address = slot->address, .state = SLOT_LIVE, .size = size};
+            memset((void *)slot->address, (int)(slot - slots) + 1, size);
+        }
+    } else {
+        bool may = miss == 0 && slot->state == SLOT_LIVE;
+        CHECK_EQUAL(slot_close(slot->address + miss).moved, may);
+        slot->state = may ? SLOT_DEAD : slot->state;
+    }
+    struct heap_slot actual = record_find(slot_record(slot->address), slot->address);
+    CHECK_EQUAL(actual.state, slot->state);
+    CHECK_EQUAL(actual.size, slot->size);
+    CHECK_EQUAL(actual.capacity, CAPACITY);
+    uint64_t tried = slot->address + (random() % 2 ? miss : (int64_t)slot->size - (random() % 2));
+    CHECK_EQUAL(faults(read_byte, (char *)tried), !model_allows(slots, tried));
+}
+
+TEST(random_sequences_follow_the_model)
+{
+    unsigned seed = (unsigned)kernel_clock();
+    printf("seed %u\n", seed);
+    srandom(seed);
+    for (unsigned run = 0; run < RUNS; run++) {
+        struct model slots[SLOTS];
+        arm_run(slots);
+        for (unsigned step = 0; step < STEPS; step++) {
+            take_random_step(slots);
+        }
+        for (size_t number = 0; number < SLOTS; number++) {
+            for (size_t byte = 0; slots[number].state == SLOT_LIVE && byte < slots[number].size;
+                 byte++) {
+                CHECK_EQUAL(((char *)slots[number].address)[byte], number + 1);
+            }
+        }
+    }
+}
+
+TEST(other_pages_have_no_slots)
+{
+    char local;
+    uint64_t addresses[] = {0, (uintptr_t)&local, HEAP_START, USER_END, 1UL << 63, -PAGE_BYTES};
+    for (size_t index = 0; index < sizeof addresses / sizeof *addresses; index++) {
+        struct slot_result opened = slot_open(addresses[index], 1);
+        struct slot_result closed = slot_close(addresses[index]);
+        CHECK(!opened.moved && opened.record == 0 && !closed.moved && closed.record == 0);
+    }
+}
+
+TEST(vm_reclaims_only_a_whole_dead_run)
+{
+    struct model slots[SLOTS];
+    uint64_t run = arm_run(slots);
+    for (size_t number = 0; number < SLOTS; number++) {
+        CHECK_EQUAL(reclaim(run, PAGES), -EBUSY);
+        CHECK(slot_open(slots[number].address, 1).moved);
+        CHECK_EQUAL(reclaim(run, PAGES), -EBUSY);
+        CHECK(slot_close(slots[number].address).moved);
+    }
+    CHECK_EQUAL(reclaim(run, PAGES - 1), -EINVAL);
+    CHECK_EQUAL(reclaim(run + PAGE_BYTES, PAGES - 1), -EINVAL);
+    CHECK_EQUAL(reclaim(run, PAGES), 0);
+    CHECK_EQUAL(reclaim(run, PAGES), -EINVAL);
+    CHECK(!slot_open(slots[0].address, 1).moved);
+    CHECK(faults(read_byte, (char *)slots[0].address));
+}
+
+TEST(no_request_brings_an_address_back)
+{
+    struct model slots[SLOTS];
+    uint64_t run = arm_run(slots);
+    struct vm_heap_object object = {.size = 2 * PAGE_BYTES, .is_growable = true};
+    object.address = ask_vm(VM_HEAP_MAP, &object, sizeof object);
+    CHECK_EQUAL(ask_vm(VM_HEAP_UNMAP, &object, sizeof object), 0);
+    uint64_t targets[] = {run, object.address};
+    for (size_t index = 0; index < sizeof targets / sizeof *targets; index++) {
+        char *target = (char *)targets[index];
+        object = (struct vm_heap_object){.address = targets[index], .size = 3 * PAGE_BYTES};
+        CHECK_EQUAL(ask_vm(VM_HEAP_GROW, &object, sizeof object), -ENOSPC);
+        CHECK_FAILS(mmap(target, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+                    EINVAL);
+        CHECK(mmap(target, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != target);
+        (void)mprotect(target, 1, PROT_READ | PROT_WRITE);
+        CHECK(faults(read_byte, target));
+    }
+    CHECK_FAILS(mprotect((void *)run, 1, PROT_READ), EACCES);
+    struct vm_heap_break plain = {.size = PAGE_BYTES};
+    CHECK_EQUAL(ask_vm(VM_HEAP_BREAK, &plain, sizeof plain), -ENOSYS);
+}

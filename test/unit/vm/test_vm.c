@@ -1,0 +1,115 @@
+/* vm's choice of addresses, to the end of the window, and its sets of ranges, against a model. */
+#include "servers/vm/placement.h"
+#include "servers/vm/protocol.h"
+#include "servers/vm/ranges.h"
+#include "test/check.h"
+
+#include <riffle/bounds.h>
+
+#define CHUNKS    ((HEAP_LARGE_START - HEAP_START) / DIRECTORY_BYTES)
+#define MODEL_END 64
+
+uint64_t random_offset(uint64_t limit, uint64_t unit)
+{
+    uint64_t bits = (uint64_t)random() << 33 ^ (uint64_t)random();
+    return bits % (limit / unit) * unit;
+}
+
+TEST(every_chunk_is_used_once_and_then_none)
+{
+    static bool is_used[CHUNKS];
+    struct placement placement = {0};
+    uint64_t stride = (DIRECTORY_BYTES / 2) + PAGE_BYTES;
+    uint64_t previous = 0;
+    uint64_t rises = 0;
+    for (uint64_t count = 0; count < CHUNKS; count++) {
+        uint32_t runs = 2;
+        uint64_t address = placement_runs(&placement, stride, &runs);
+        uint64_t chunk = (address - HEAP_START) / DIRECTORY_BYTES;
+        CHECK(chunk < CHUNKS && !is_used[chunk] && runs == 1);
+        CHECK((address % DIRECTORY_BYTES) + stride <= DIRECTORY_BYTES);
+        is_used[chunk] = true;
+        rises += address > previous;
+        previous = address;
+    }
+    CHECK(rises > CHUNKS * 45 / 100 && rises < CHUNKS * 55 / 100);
+    CHECK_EQUAL(placement_runs(&placement, stride, &(uint32_t){1}), 0);
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+    return ((const struct range *)first)->start < ((const struct range *)second)->start ? -1 : 1;
+}
+
+TEST(large_objects_never_touch_until_the_addresses_run_out)
+{
+    static struct range objects[100000];
+    struct placement placement = {0};
+    size_t count = 0;
+    for (;; count++) {
+        uint64_t size = random_offset(PAGE_BYTES << (random() % 23), PAGE_BYTES);
+        uint64_t alignment = 1UL << (random() % 30);
+        uint64_t address = placement_object(&placement, size, alignment);
+        if (address == 0) {
+            break;
+        }
+        CHECK(count < sizeof objects / sizeof *objects && address % alignment == 0);
+        CHECK(address >= HEAP_LARGE_START && address + size < HEAP_END);
+        objects[count] = (struct range){.start = address, .end = address + size};
+    }
+    qsort(objects, count, sizeof *objects, compare_starts);
+    CHECK(count > 10000);
+    for (size_t index = 1; index < count; index++) {
+        CHECK(objects[index].start >= objects[index - 1].end + PAGE_BYTES);
+    }
+}
+
+TEST(the_slots_of_a_run_are_far_apart)
+{
+    for (uint32_t capacity = SLOT_UNIT; capacity <= PAGE_BYTES; capacity += SLOT_UNIT) {
+        uint32_t pages = run_pages(capacity, true);
+        uint64_t previous_end = 0;
+        for (uint32_t page = 0; page < pages; page++) {
+            for (uint32_t slot = page; slot < run_slots(capacity); slot += pages) {
+                uint64_t start = (page * PAGE_BYTES) + ((uint64_t)slot * capacity);
+                CHECK(slot == 0 || start - previous_end >= RUN_LEAST_GAP);
+                CHECK(slot < SLOTS_PER_PAGE * pages);
+                previous_end = start + capacity;
+            }
+        }
+    }
+}
+
+static struct range random_range(void)
+{
+    uint64_t start = random() % MODEL_END;
+    uint64_t end = start + 1 + (random() % (random() % 2 ? 3 : MODEL_END));
+    return (struct range){.start = start, .end = end < MODEL_END ? end : MODEL_END};
+}
+
+static uint64_t bits_of(struct range range)
+{
+    return UINT64_MAX >> (MODEL_END - (range.end - range.start)) << range.start;
+}
+
+TEST(a_set_of_ranges_follows_a_bitmap)
+{
+    struct range_set set = {0};
+    uint64_t model = 0;
+    for (unsigned step = 0; step < 100000; step++) {
+        struct range range = random_range();
+        CHECK(range_set_prepare(&set));
+        if (random() % 2) {
+            range_set_add(&set, range);
+            model |= bits_of(range);
+        } else {
+            range_set_remove(&set, range);
+            model &= ~bits_of(range);
+        }
+        range = random_range();
+        CHECK_EQUAL(range_set_overlaps(&set, range), (model & bits_of(range)) != 0);
+        CHECK_EQUAL(range_set_covers(&set, range), (~model & bits_of(range)) == 0);
+        CHECK_EQUAL(set.count, __builtin_popcountl(model & ~(model << 1)));
+    }
+    range_set_clear(&set);
+}
