@@ -37,6 +37,7 @@ from riffle.errors import RiffleError
         ("disk text", "text"),
         ("disk new --size 1K", "1K"),
         ("test no-such-test", "no-such-test"),
+        ("bench no-such-benchmark", "no-such-benchmark"),
     ],
 )
 def test_bad_argument(riffle, tmp_path, arguments, named):
@@ -48,7 +49,7 @@ def test_bad_argument(riffle, tmp_path, arguments, named):
     assert (tmp_path / "text").read_text() == "precious"
 
 
-@pytest.mark.parametrize("command", ["run", "build", "test", "disk", "lint", "cc"])
+@pytest.mark.parametrize("command", ["run", "build", "test", "bench", "disk", "lint", "cc"])
 def test_help(riffle, command):
     result = riffle(command, "--help")
     assert result.status == 0

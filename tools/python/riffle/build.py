@@ -1,5 +1,6 @@
 """Drives CMake. One process builds a tree at a time, and an up-to-date tree prints nothing."""
 
+import argparse
 import os
 import re
 import shutil
@@ -24,6 +25,19 @@ def cached_settings() -> dict[str, str]:
     cache = BUILD / "CMakeCache.txt"
     text = cache.read_text() if cache.exists() else ""
     return dict(re.findall(r"^([\w-]+):\w+=(.*)$", text, re.MULTILINE))
+
+
+def settings_from(arguments: argparse.Namespace) -> dict[str, str]:
+    """Return the CMake variables for the options of `riffle build`."""
+    settings = {
+        "RIFFLE_ASR": arguments.asr.upper(),
+        "RIFFLE_WITHOUT": ";".join(arguments.without),
+        "RIFFLE_PASS_PLUGINS": ";".join(map(str, arguments.pass_plugin)),
+    }
+    for name, value in (("RIFFLE_SEED", arguments.seed), ("RIFFLE_POOL_SIZE", arguments.pool_size)):
+        if value is not None:
+            settings[name] = str(value)
+    return settings
 
 
 def build(*targets: str, settings: Mapping[str, str] | None = None) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from riffle import values
-from riffle.build import build, cached_settings
+from riffle.build import build, cached_settings, settings_from
 from riffle.errors import UsageError, say
 from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 
@@ -134,6 +134,15 @@ def _describe_test(parser: Parser) -> None:
     )
 
 
+def _describe_bench(parser: Parser) -> None:
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="a benchmark (heap/sort), or a group (heap)")
+    add("--json", type=values.new_file, metavar="FILE", help="write every sample here")
+    add("--runs", type=values.count, default=7, metavar="N", help="on each side (default 7)")
+    add("--no-counts", action="store_true", help="skip the instruction counts, which take longer")
+    _describe_build(parser)
+
+
 def _describe_disk(parser: Parser) -> None:
     parser.add_argument("file", type=values.new_file, metavar="FILE")
     size = values.size_of_at_least(LEAST_DISK_MEBIBYTES)
@@ -164,6 +173,7 @@ def _parser() -> Parser:
         ("build", _describe_build, "build the system; the same seed gives the same bytes"),
         ("test", _describe_test, "run every suite, or those named"),
         ("debug", _describe_debug, "boot under gdb, with symbols that follow the layouts"),
+        ("bench", _describe_bench, "measure what each defence costs"),
         ("disk", _describe_disk, "make a persistent root disk"),
         ("map", _describe_map, "draw a component's memory over several rerandomizations"),
         ("audit", _describe_audit, "check each defence from outside the guest"),
@@ -175,15 +185,7 @@ def _parser() -> Parser:
 
 
 def _build(arguments: argparse.Namespace) -> int:
-    settings = {
-        "RIFFLE_ASR": arguments.asr.upper(),
-        "RIFFLE_WITHOUT": ";".join(arguments.without),
-        "RIFFLE_PASS_PLUGINS": ";".join(map(str, arguments.pass_plugin)),
-    }
-    for name, value in (("RIFFLE_SEED", arguments.seed), ("RIFFLE_POOL_SIZE", arguments.pool_size)):
-        if value is not None:
-            settings[name] = str(value)
-    build("images", "sysroot", settings=settings)
+    build("images", "sysroot", settings=settings_from(arguments))
     say(f"built from seed {cached_settings()['RIFFLE_SEED']}")
     return 0
 

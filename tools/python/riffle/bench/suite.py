@@ -1,0 +1,79 @@
+"""What `riffle bench` measures. To add a benchmark, add an entry to BENCHMARKS."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from riffle import emulator
+from riffle.host import run_quietly
+from riffle.machine import Configuration
+from riffle.paths import ROOT
+from riffle.sources import fetch
+
+SCRIPTS = ROOT / "test" / "bench"
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A shell command, whose output must be the same in every run and on both sides."""
+
+    command: str
+    # Each is given an empty folder, and returns a file or folder to put beside the command.
+    inputs: Sequence[Callable[[Path], Path]] = ()
+    setup: str = "true"  # runs once in the guest, and is not measured
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A workload under two configurations. Ratios are of the subject to the baseline."""
+
+    name: str  # group/workload
+    workload: Workload
+    subject: Configuration
+    baseline: Configuration
+    measures_memory: bool = False
+
+
+def booted_with(*options: str) -> Configuration:
+    """No component moves unless the options say so, because that is a cost of its own."""
+    return Configuration("riffle", boot_options=("rerand=off", *options))
+
+
+def script(name: str) -> Callable[[Path], Path]:
+    return lambda _: SCRIPTS / name
+
+
+def source_tree(scratch: Path) -> Path:
+    """Real files that every checkout has: the headers in the emulator's pinned source."""
+    tarball = fetch(emulator.RECIPE.sources[0])
+    members = ("--wildcards", "--no-wildcards-match-slash", "*/include", "--strip-components=1")
+    run_quietly("tar", "--extract", "--file", tarball, "--directory", scratch, *members)
+    return scratch / "include"
+
+
+def source_text(scratch: Path) -> Path:
+    """The same files, end to end."""
+    text = scratch / "text"
+    text.write_bytes(b"".join(map(Path.read_bytes, sorted(source_tree(scratch).rglob("*.h")))))
+    return text
+
+
+WORKLOADS = {
+    "sort": Workload("sort text >sorted && wc -c <sorted", [source_text]),
+    "sed": Workload("sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", [source_text]),
+    "tar": Workload("tar cf tree.tar include && tar tf tree.tar | wc -l", [source_tree]),
+    "trees": Workload("lua trees.lua 14", [script("trees.lua")]),
+}
+
+BENCHMARKS = [
+    *(
+        Benchmark(
+            f"heap/{name}",
+            WORKLOADS[name],
+            subject=booted_with("heap=bounds"),
+            baseline=booted_with("heap=plain"),
+            measures_memory=name in ("sort", "trees"),
+        )
+        for name in ("sort", "sed", "tar", "trees")
+    ),
+]
