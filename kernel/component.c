@@ -66,7 +66,6 @@ void component_reset(struct process *process)
     component->timer_expired = false;
     component->interrupts = 0;
     component->busy_ticks = 0;
-    process->priority = component->rights.priority;
 }
 
 void component_remove(struct process *process)

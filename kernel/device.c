@@ -106,6 +106,18 @@ void device_interrupt(unsigned line)
     }
 }
 
+void device_tick(void)
+{
+    for (unsigned line = 0; line < PIC_LINES; line++) {
+        for (uint64_t left = lines[line].still_handling; left != 0; left &= left - 1) {
+            if (process_in_slot(__builtin_ctzl(left))->is_stopped) {
+                lines[line].still_handling &= ~BIT(__builtin_ctzl(left));
+                update_mask(line);
+            }
+        }
+    }
+}
+
 void device_release(const struct process *driver)
 {
     uint64_t bit = BIT(ENDPOINT_SLOT(driver->endpoint));

@@ -15,6 +15,12 @@ bool device_may_map(const struct component *driver, physical_t start, uint64_t s
 /* The line is masked, and stays so until each of its drivers enables it again. */
 void device_interrupt(unsigned line);
 
+/*
+ * Answers for crashed drivers. So those that share their lines go on, and a device that still holds
+ * a line up interrupts only once a tick.
+ */
+void device_tick(void);
+
 /* The driver is gone for good. */
 void device_release(const struct process *driver);
 

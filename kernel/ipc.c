@@ -189,7 +189,6 @@ int64_t ipc_receive(struct process *receiver, endpoint_t answered)
         (void)ipc_reply(receiver, answered); /* the caller may have been killed meanwhile */
     }
     component->busy_ticks = 0;
-    receiver->priority = component->rights.priority;
     if (component->should_freeze) {
         move_reach_loop();
     } else if (!take_message(receiver)) {

@@ -4,10 +4,7 @@
 #include "kernel/fault.h"
 #include "kernel/upcall.h"
 
-/* A component that computes this long in one handler takes turns with programs, and later is hung.
- */
-#define DEMOTION_TICKS 10
-#define HANG_TICKS     500
+#define HANG_TICKS 500 /* of CPU time, in one handler of a component */
 
 static struct queue ready[PRIORITY_COUNT];
 static uint64_t tick = 1;
@@ -60,24 +57,13 @@ void scheduler_yield(void)
     cpu.current = NULL;
 }
 
-static void watch_component(struct process *process)
-{
-    uint32_t busy_ticks = ++process->component->busy_ticks;
-
-    if (busy_ticks == DEMOTION_TICKS) {
-        process->priority = PRIORITY_PROGRAM;
-    } else if (busy_ticks == HANG_TICKS) {
-        fault_raise(process, (struct fault){.kind = FAULT_HUNG});
-    }
-}
-
 void scheduler_tick(uint64_t elapsed_ns)
 {
     tick++;
     if (cpu.current != NULL) {
         cpu.current->cpu_ns += elapsed_ns;
-        if (cpu.current->component != NULL) {
-            watch_component(cpu.current);
+        if (cpu.current->component != NULL && ++cpu.current->component->busy_ticks == HANG_TICKS) {
+            fault_raise(cpu.current, (struct fault){.kind = FAULT_HUNG});
         }
     }
     if (cpu.current != NULL && may_run(cpu.current)) {

@@ -87,12 +87,13 @@ static void stop(struct process *process)
 
 static void resume(struct process *process)
 {
-    if (!process->is_stopped) {
+    bool has_unreported_fault = process->state == STATE_RUNNABLE && process->queue != NULL;
+
+    if (!process->is_stopped || has_unreported_fault) {
         return;
     }
     process->is_stopped = false;
     if (process->state == STATE_RUNNABLE) {
-        queue_leave(process); /* a fault that was not reported yet will happen again */
         scheduler_wake(process);
     }
 }

@@ -1,6 +1,7 @@
 #include "kernel/timer.h"
 #include "kernel/arch/x86_64/clock.h"
 #include "kernel/component.h"
+#include "kernel/device.h"
 #include "kernel/entropy.h"
 #include "kernel/ipc.h"
 #include "kernel/move.h"
@@ -50,6 +51,7 @@ void timer_interrupt(void)
         entropy_note_timing();
         scheduler_tick(now_ns - last_tick_ns);
         move_check_deadline(now_ns);
+        device_tick();
         last_tick_ns = now_ns;
     }
     set_alarm(expire_timers(now_ns, last_tick_ns + TICK_NS), now_ns);

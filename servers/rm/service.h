@@ -42,6 +42,8 @@ struct service {
     uint64_t started_ns;
     uint64_t last_move_ns; /* when its last move ended, either way */
     uint64_t restart_ns;   /* RM_BACKING_OFF: when */
+    bool should_stop;      /* RM_BACKING_OFF: for good, rather than restart */
+    bool has_live_devices; /* RM_BACKING_OFF: they may still write to its memory */
     uint32_t crash_streak;
     enum ending ending;
     endpoint_t waiter; /* who asked for that ending */

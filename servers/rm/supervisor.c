@@ -69,15 +69,15 @@ static void report_crash(const struct service *service, const struct fault *faul
     }
 }
 
-/* Before its memory is reused, so that no DMA lands there. */
-static void silence_devices(const struct service *service)
+/* Its memory must not be reused until this has worked, which it can't while pci is down too. */
+static void silence_devices(struct service *service)
 {
     struct message message = {.type = PCI_RELEASE};
 
-    if (service->rights.pci_devices[0] != 0) {
+    if (service->has_live_devices) {
         *PAYLOAD_AS(struct pci_release, &message.payload) =
             (struct pci_release){.driver = service->endpoint};
-        (void)ipc_call(ENDPOINT_PCI, &message);
+        service->has_live_devices = ipc_call(ENDPOINT_PCI, &message) == -EOWNERDEAD;
     }
 }
 
@@ -87,6 +87,14 @@ static void stop(struct service *service)
     instance_destroy(&service->instance);
     service->endpoint = ENDPOINT_NONE;
     service->status.state = RM_STOPPED;
+    service->should_stop = false;
+}
+
+static void stop_soon(struct service *service)
+{
+    service->status.state = RM_BACKING_OFF;
+    service->should_stop = true;
+    service->restart_ns = 0;
 }
 
 static void back_off(struct service *service)
@@ -111,6 +119,7 @@ void supervisor_fault(endpoint_t endpoint, const struct fault *fault)
     if (ending == ENDING_NONE || ending == ENDING_CRASH) {
         report_crash(service, fault);
     }
+    service->has_live_devices = service->rights.pci_devices[0] != 0;
     silence_devices(service);
     if (ending == ENDING_RESTART || kernel_clock() - service->started_ns > STABLE_NS) {
         service->crash_streak = 0;
@@ -118,7 +127,7 @@ void supervisor_fault(endpoint_t endpoint, const struct fault *fault)
     if (ending == ENDING_RESTART || (ending != ENDING_STOP && service->may_restart)) {
         back_off(service);
     } else {
-        stop(service);
+        stop_soon(service);
     }
     if (ending != ENDING_NONE) {
         service->ending = ENDING_NONE;
@@ -160,7 +169,7 @@ int64_t supervisor_end(struct service *service, enum ending ending, endpoint_t c
         return -EBUSY;
     }
     if (service->status.state == RM_BACKING_OFF && ending == ENDING_STOP) {
-        stop(service);
+        stop_soon(service);
         return 0;
     }
     if (service->status.state != RM_RUNNING || service->ending != ENDING_NONE) {
@@ -184,6 +193,18 @@ static void restart(struct service *service)
     }
 }
 
+static void replace_or_remove(struct service *service)
+{
+    silence_devices(service);
+    if (service->has_live_devices) {
+        service->restart_ns = kernel_clock() + FIRST_BACKOFF_NS;
+    } else if (service->should_stop) {
+        stop(service);
+    } else {
+        restart(service);
+    }
+}
+
 uint64_t supervisor_run(void)
 {
     uint64_t next_ns = UINT64_MAX;
@@ -195,7 +216,7 @@ uint64_t supervisor_run(void)
             provoke_fault(service);
         }
         if (service->status.state == RM_BACKING_OFF && service->restart_ns <= kernel_clock()) {
-            restart(service);
+            replace_or_remove(service);
         }
         if (service->status.state == RM_BACKING_OFF && service->restart_ns < next_ns) {
             next_ns = service->restart_ns;

@@ -2,6 +2,7 @@
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/descriptors.h"
 #include "kernel/arch/x86_64/table.h"
+#include "kernel/cpu.h"
 #include "kernel/entropy.h"
 #include "kernel/panic.h"
 #include <string.h>
@@ -65,7 +66,8 @@ void entry_area_init(void)
     physical_t dummy_pages[ENTRY_PAGES];
 
     area = ENTRY_WINDOW + entropy_below(BIT(ENTRY_SLOT_BITS)) * DIRECTORY_BYTES;
-    boot.system.entry_slot_bits = ENTRY_SLOT_BITS;
+    /* Without UMIP, `sidt` tells anyone which slot it is. */
+    boot.system.entry_slot_bits = cpu_has(CPU_UMIP) ? ENTRY_SLOT_BITS : 0;
     new_pages(pages);
     new_pages(dummy_pages);
     memcpy(direct_map(pages[PAGE_OF(ENTRY_CODE)]), entry_code, entry_code_end - entry_code);

@@ -40,6 +40,7 @@ def test_each_cpu_is_used_and_described(boot, tmp_path, model, cpu, features):
     assert ("rdrand" in claims["entropy_sources"]) == ("rdrand" in features)
     assert claims["entropy_good"]
     assert claims["isolation"] and claims["ptrand"]
+    assert claims["entry_bits"] == (9 if "umip" in features else 0)
     assert claims["kernel_bits"] >= 24
     assert claims["ptrand_bits"] >= 32
     assert "WARNING" not in guest.log

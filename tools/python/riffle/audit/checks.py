@@ -142,9 +142,11 @@ def ptrand(seen: Observation) -> Verdict:
     hidden = seen.secret if seen.secret != seen.direct_map else None
     mappings = [page for page in seen.walker.all_pages() if page.frame in tables]
     exposed = {page.frame for page in mappings if page.user or page.address - page.frame != hidden}
+    inside = {page.frame for page in mappings if page.address - page.frame == hidden}
     return (
-        not exposed,
-        f"{len(exposed)} of {len(tables)} page tables are mapped outside a hidden region at DR3",
+        not exposed and inside == tables,
+        f"of {len(tables)} page tables, {len(inside)} are in a hidden region at DR3, and "
+        f"{len(exposed)} are mapped elsewhere",
     )
 
 
