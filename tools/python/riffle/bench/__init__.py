@@ -85,7 +85,7 @@ def _select(names: Sequence[str]) -> list[Benchmark]:
 
 def main(arguments: argparse.Namespace) -> int:
     benchmarks = _select(arguments.names)
-    build("images", "program_peak_memory", settings=settings_from(arguments))
+    build("images", "bench_programs", settings=settings_from(arguments))
     seed = int(cached_settings()["RIFFLE_SEED"])
     say(f"measuring the build from seed {seed}, in {arguments.runs} pairs of runs each")
     print(ROW.format(*HEADINGS), flush=True)

@@ -1,13 +1,14 @@
 """What `riffle bench` measures. To add a benchmark, add an entry to BENCHMARKS."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from riffle import emulator
+from riffle import emulator, linux
 from riffle.host import run_quietly
 from riffle.machine import Configuration
-from riffle.paths import ROOT
+from riffle.paths import BUILD, ROOT
 from riffle.sources import fetch
 
 SCRIPTS = ROOT / "test" / "bench"
@@ -58,11 +59,29 @@ def source_text(scratch: Path) -> Path:
     return text
 
 
+def for_both_systems(name: str) -> Callable[[Path], Path]:
+    """A folder with the program built for each, under the name that `uname` prints there."""
+
+    def make(scratch: Path) -> Path:
+        folder = scratch / name
+        folder.mkdir()
+        shutil.copy(BUILD / "programs" / name, folder / "Riffle")
+        linux.compile_program(folder / "Linux", SCRIPTS / f"{name}.c")
+        return folder
+
+    return make
+
+
 WORKLOADS = {
     "sort": Workload("sort text >sorted && wc -c <sorted", [source_text]),
     "sed": Workload("sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", [source_text]),
     "tar": Workload("tar cf tree.tar include && tar tf tree.tar | wc -l", [source_tree]),
     "trees": Workload("lua trees.lua 14", [script("trees.lua")]),
+    "compute": Workload("lua compute.lua 60", [script("compute.lua")]),
+    "source-tree": Workload(
+        "cp -r include copy && grep -rl uint64_t copy | wc -l && rm -r copy", [source_tree]
+    ),
+    "null-calls": Workload("null_calls/$(uname)", [for_both_systems("null_calls")]),
 }
 
 BENCHMARKS = [
@@ -75,5 +94,22 @@ BENCHMARKS = [
             measures_memory=name in ("sort", "trees"),
         )
         for name in ("sort", "sed", "tar", "trees")
+    ),
+    *(
+        Benchmark(f"{option}/{name}", WORKLOADS[name], booted_with(), booted_with(f"{option}=off"))
+        for option in ("isolation", "ptrand")
+        for name in ("compute", "source-tree")
+    ),
+    Benchmark(
+        "btbflush/source-tree",
+        WORKLOADS["source-tree"],
+        booted_with("btbflush=on"),
+        booted_with(),
+    ),
+    Benchmark(
+        "linux/null-calls",
+        WORKLOADS["null-calls"],
+        subject=booted_with(),
+        baseline=Configuration("riffle", os="linux"),
     ),
 ]
