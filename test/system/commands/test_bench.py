@@ -12,7 +12,9 @@ def test_table_and_json_agree(riffle, tmp_path):
     assert "heap=plain" in benchmark["baseline"]
     assert "heap=bounds" in benchmark["subject"]
     seconds, counts = benchmark["seconds"], benchmark["instructions"]
-    ratios = [ours / theirs for ours, theirs in zip(seconds["subject"], seconds["baseline"], strict=True)]
+    ratios = [
+        ours / theirs for ours, theirs in zip(seconds["subject"], seconds["baseline"], strict=True)
+    ]
     assert sorted(ratios) == [seconds["lowest"], seconds["highest"]]
     assert seconds["ratio"] == pytest.approx(sum(ratios) / 2)
     assert min(*counts["baseline"], *counts["subject"]) > 1_000_000

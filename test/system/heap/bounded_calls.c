@@ -51,7 +51,7 @@ TEST(other_calls_obey_the_bounds)
     int file = full_file();
     int ends[2];
     CHECK_EQUAL(pipe(ends), 0);
-    char *text = memcpy(malloc(4), "file", 4);
+    char *text = strdup("abc");
     CHECK_FAILS(write(file, text, 5), EFAULT);
     CHECK_FAILS(write(ends[1], text, 5), EFAULT);
     CHECK_EQUAL(write(ends[1], "12345", 5), 5);

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* NOLINTBEGIN(clang-analyzer-unix.Malloc): the errors are the point. */
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc, bugprone-*alloc*): the errors are the point. */
 
 #define SMALL   13
 #define LARGE   100000
@@ -178,7 +178,7 @@ static void overflow_into_next_member(size_t size)
     printf("%s\n", account->is_admin ? "admin" : "user");
 }
 
-/* NOLINTEND(clang-analyzer-unix.Malloc) */
+/* NOLINTEND(clang-analyzer-unix.Malloc, bugprone-*alloc*) */
 
 static const struct {
     const char *name;

@@ -32,7 +32,8 @@ static void change_one_object(void)
     CHECK(holds_only(object->bytes, object->size, object->value));
     long choice = random() % 4;
     if (choice == 0) {
-        object->bytes = realloc(object->bytes, size);
+        unsigned char *moved = realloc(object->bytes, size);
+        object->bytes = moved;
         CHECK(holds_only(object->bytes, size < object->size ? size : object->size, object->value));
     } else {
         free(object->bytes);

@@ -10,7 +10,9 @@ from riffle.paths import BUILD
 
 def test_privileged_behaviour():
     build("emulator_test")
-    options = "-nodefaults -no-reboot -display none -serial stdio -device isa-debug-exit,iobase=0xf4"
+    options = (
+        "-nodefaults -no-reboot -display none -serial stdio -device isa-debug-exit,iobase=0xf4"
+    )
     image = BUILD / "test" / "emulator" / "emulator_test"
     output = subprocess.run(
         [*emulator_command("riffle"), *options.split(), "-kernel", image],

@@ -26,36 +26,39 @@ int main(void)
 }
 """
 
-AFTER_SMALL = "is 0 bytes after a 13-byte object"
-AFTER_LARGE = "is 0 bytes after a 100000-byte object"
-FREED_SMALL = "inside a freed 13-byte object"
-FREED_LARGE = "inside a freed 100000-byte object"
+OVERFLOW = "heap-buffer-overflow: the"
+UNDERFLOW = "heap-buffer-underflow: the read is 1 byte before a"
+STALE = "heap-use-after-free: the"
+DOUBLE = "double-free: the pointer given to"
+INVALID = "invalid-free: the pointer given to free is"
+SMALL = "13-byte object"
+LARGE = "100000-byte object"
 # Each case's report under heap=bounds, and the other modes that are certain to catch or miss it.
 CASES = {
-    "overflow": (f"heap-buffer-overflow: the write {AFTER_SMALL}", "-pages -plain"),
-    "large-overflow": (f"heap-buffer-overflow: the write {AFTER_LARGE}", "-pages -plain"),
-    "underflow": ("heap-buffer-underflow: the read is 1 byte before a 13-byte object", "-plain"),
-    "large-underflow": ("heap-buffer-underflow: the read is 1 byte before a 1", "+pages -plain"),
-    "far-overflow": ("heap-buffer-overflow: the read is 700 bytes after a 13-byte", "-plain"),
-    "aligned-overflow": (f"heap-buffer-overflow: the read {AFTER_SMALL}", "-pages -plain"),
-    "overflow-after-shrinking": (f"heap-buffer-overflow: the read {AFTER_SMALL}", "-pages -plain"),
-    "overflow-after-growing": (f"heap-buffer-overflow: the read {AFTER_LARGE}", "-pages -plain"),
-    "use-after-free": (f"heap-use-after-free: the read is 4 bytes {FREED_SMALL}", "+pages -plain"),
-    "large-use-after-free": (f"heap-use-after-free: the read is 4 bytes {FREED_LARGE}", "+pages -plain"),
-    "use-after-a-thousand": ("heap-use-after-free: the write is", "+pages -plain"),
-    "use-after-a-million": ("heap-use-after-free: the write is in no object", "-plain"),
-    "use-after-realloc": (f"heap-use-after-free: the read is 0 bytes {FREED_SMALL}", "+pages -plain"),
-    "large-use-after-realloc": ("heap-use-after-free: the read is 0 bytes inside", "+pages -plain"),
-    "use-in-child-after-free": ("heap-use-after-free: the read is 0 bytes inside", "+pages -plain"),
-    "use-after-free-in-child": ("heap-use-after-free: the read is 0 bytes inside", "+pages -plain"),
-    "double-free": (f"double-free: the pointer given to free is 0 bytes {FREED_SMALL}", "+pages -plain"),
-    "large-double-free": (f"double-free: the pointer given to free is 0 bytes {FREED_LARGE}", "+pages"),
-    "double-free-after-reuse": ("double-free: the pointer given to free", "+pages -plain"),
-    "interior-free": ("invalid-free: the pointer given to free is 8 bytes inside a 13-", "+pages"),
-    "large-interior-free": ("invalid-free: the pointer given to free is 8 bytes inside", "+pages"),
-    "free-of-a-global": ("invalid-free: the pointer given to free is not in the heap", "+pages"),
-    "realloc-after-free": ("double-free: the pointer given to realloc", "+pages"),
-}  # fmt: skip
+    "overflow": (f"{OVERFLOW} write is 0 bytes after a {SMALL}", "-pages -plain"),
+    "large-overflow": (f"{OVERFLOW} write is 0 bytes after a {LARGE}", "-pages -plain"),
+    "underflow": (f"{UNDERFLOW} {SMALL}", "-plain"),
+    "large-underflow": (f"{UNDERFLOW} {LARGE}", "+pages -plain"),
+    "far-overflow": (f"{OVERFLOW} read is 700 bytes after a {SMALL}", "-plain"),
+    "aligned-overflow": (f"{OVERFLOW} read is 0 bytes after a {SMALL}", "-pages -plain"),
+    "overflow-after-shrinking": (f"{OVERFLOW} read is 0 bytes after a {SMALL}", "-pages -plain"),
+    "overflow-after-growing": (f"{OVERFLOW} read is 0 bytes after a {LARGE}", "-pages -plain"),
+    "use-after-free": (f"{STALE} read is 4 bytes inside a freed {SMALL}", "+pages -plain"),
+    "large-use-after-free": (f"{STALE} read is 4 bytes inside a freed {LARGE}", "+pages -plain"),
+    "use-after-a-thousand": (f"{STALE} write is", "+pages -plain"),
+    "use-after-a-million": (f"{STALE} write is in no object", "-plain"),
+    "use-after-realloc": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
+    "large-use-after-realloc": (f"{STALE} read is 0 bytes inside a freed {LARGE}", "+pages -plain"),
+    "use-in-child-after-free": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
+    "use-after-free-in-child": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
+    "double-free": (f"{DOUBLE} free is 0 bytes inside a freed {SMALL}", "+pages -plain"),
+    "large-double-free": (f"{DOUBLE} free is 0 bytes inside a freed {LARGE}", "+pages"),
+    "double-free-after-reuse": (f"{DOUBLE} free", "+pages -plain"),
+    "interior-free": (f"{INVALID} 8 bytes inside a {SMALL}", "+pages"),
+    "large-interior-free": (f"{INVALID} 8 bytes inside a {LARGE}", "+pages"),
+    "free-of-a-global": (f"{INVALID} not in the heap", "+pages"),
+    "realloc-after-free": (f"{DOUBLE} realloc", "+pages"),
+}
 
 
 def c_tests(program):
@@ -117,7 +120,8 @@ def test_pages_catches(heap, case):
 
 
 @pytest.mark.parametrize(
-    ("mode", "case"), [(mode, case) for mode in ("pages", "plain") for case in cases_marked(f"-{mode}")]
+    ("mode", "case"),
+    [(mode, case) for mode in ("pages", "plain") for case in cases_marked(f"-{mode}")],
 )
 def test_goes_unnoticed(heap, mode, case):
     assert run(heap(mode), "heap_errors", f"{case} buggy").output == "finished\n"
@@ -170,7 +174,11 @@ def test_the_papers_interpreter(heap, arguments, kind, plain_output):
             for program in ("mmu_accesses", "slot_instructions", "bounded_calls")
             for test in c_tests(program)
         ),
-        *((mode, *test) for mode in ("bounds", "pages", "plain") for test in c_tests("malloc_family")),
+        *(
+            (mode, *test)
+            for mode in ("bounds", "pages", "plain")
+            for test in c_tests("malloc_family")
+        ),
     ],
 )
 def test_program(heap, mode, program, name):

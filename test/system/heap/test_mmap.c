@@ -103,7 +103,7 @@ TEST(bad_ranges_are_refused)
 
 TEST(programs_cannot_manage_spaces)
 {
-    for (uint16_t type = VM_SPACE_CREATE; type <= VM_SPACE_CHANGE; type++) {
+    for (int type = VM_SPACE_CREATE; type <= VM_SPACE_CHANGE; type++) {
         CHECK_EQUAL(ipc_call(ENDPOINT_VM, &(struct message){.type = type}), -EPERM);
     }
     CHECK_EQUAL(ipc_call(ENDPOINT_VM, &(struct message){.type = UINT16_MAX}), -ENOSYS);

@@ -187,7 +187,9 @@ class Machine:
                 os.close(descriptor)
         self._readers = [
             threading.Thread(target=self._read_log, args=(log_output, log_copy), daemon=True),
-            threading.Thread(target=self._relay, args=(configuration.terminal_filter,), daemon=True),
+            threading.Thread(
+                target=self._relay, args=(configuration.terminal_filter,), daemon=True
+            ),
         ]
         for reader in self._readers:
             reader.start()

@@ -70,7 +70,10 @@ def _row(name: str, measures: dict[str, Measure]) -> str:
         *(f"{statistics.median(side):.3f} s" for side in (time.baseline, time.subject)),
         f"{time.ratio:.3f}x",
         f"{time.lowest:.2f} to {time.highest:.2f}",
-        *(f"{measures[key].ratio:.3f}x" if key in measures else "-" for key in ("instructions", "bytes")),
+        *(
+            f"{measures[key].ratio:.3f}x" if key in measures else "-"
+            for key in ("instructions", "bytes")
+        ),
     )
 
 

@@ -72,7 +72,9 @@ def instructions(configuration: Configuration, workload: Workload, inputs: Seque
     with tempfile.TemporaryDirectory(prefix="riffle-bench-") as scratch:
         path = Path(scratch, "qmp")
         with (
-            booted(replace(configuration, qmp=path), workload, inputs, *COUNT_INSTRUCTIONS) as runner,
+            booted(
+                replace(configuration, qmp=path), workload, inputs, *COUNT_INSTRUCTIONS
+            ) as runner,
             closing(Qmp(path)) as qmp,
         ):
             before = qmp.execute("query-replay")["icount"]

@@ -74,7 +74,9 @@ def for_both_systems(name: str) -> Callable[[Path], Path]:
 
 WORKLOADS = {
     "sort": Workload("sort text >sorted && wc -c <sorted", [source_text]),
-    "sed": Workload("sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", [source_text]),
+    "sed": Workload(
+        "sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", [source_text]
+    ),
     "tar": Workload("tar cf tree.tar include && tar tf tree.tar | wc -l", [source_tree]),
     "trees": Workload("lua trees.lua 14", [script("trees.lua")]),
     "compute": Workload("lua compute.lua 60", [script("compute.lua")]),
