@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,20 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("RIFFLE_BUILD_DIR") or ROOT / "build").absolute()
 IMAGES = BUILD / "images"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "riffle"
+QUIET_TRIES = 500
+SECONDS_BETWEEN_TRIES = 0.02
+
+
+def _lock_soon(descriptor: int) -> bool:
+    """Runs that start together queue for a moment, which must not show on their standard error."""
+    for _ in range(QUIET_TRIES):
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(SECONDS_BETWEEN_TRIES)
+        else:
+            return True
+    return False
 
 
 @contextmanager
@@ -19,12 +34,9 @@ def locked(path: Path, waiting_for: str | None = None) -> Iterator[None]:
     """Hold the lock file `path`. The kernel releases it however this process ends."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if waiting_for:
-                say(f"waiting for another process to finish {waiting_for}")
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        if waiting_for and not _lock_soon(lock.fileno()):
+            say(f"waiting for another process to finish {waiting_for}")
+        fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 
