@@ -25,7 +25,7 @@ from riffle.images.live import LiveImage
 from riffle.paths import BUILD, IMAGES, ROOT
 
 SEED_BITS = 63
-LOWEST_PRIORITY = 19
+NICENESS = 10
 
 
 @contextmanager
@@ -84,7 +84,7 @@ def main() -> None:
     parser.add_argument("descriptor", type=int)
     parser.add_argument("pause", type=float)
     arguments = parser.parse_args()
-    os.nice(LOWEST_PRIORITY)
+    os.nice(NICENESS)
     signal.signal(signal.SIGTERM, _stop)
     with tempfile.TemporaryDirectory(prefix="riffle-feed-", ignore_cleanup_errors=True) as scratch:
         try:
