@@ -32,6 +32,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_UPCALL_ENABLE] = ANYONE,
     [KERNEL_UPCALL_RETURN] = ANYONE,
     [KERNEL_ABORT] = ANYONE,
+    [KERNEL_LOG_READ] = ANYONE,
     [KERNEL_RECEIVE] = RIGHT_COMPONENT,
     [KERNEL_REPLY] = RIGHT_COMPONENT,
     [KERNEL_SEND] = RIGHT_COMPONENT,
@@ -118,6 +119,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
         return copy_out(first, &boot.system, sizeof boot.system);
     case KERNEL_LOG:
         return log_for_component(caller, first, second);
+    case KERNEL_LOG_READ:
+        return log_read(caller, first);
     case KERNEL_ABORT:
         return fault_abort(caller, first, second);
     case KERNEL_PANIC:

@@ -7,6 +7,16 @@
 
 #define LINE_SIZE 256
 
+static char history[LOG_BYTES];
+static uint64_t history_size; /* of all that was ever logged */
+
+static void remember(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        history[history_size++ % LOG_BYTES] = text[i];
+    }
+}
+
 void log_line(const char *name, const char *format, ...)
 {
     char line[LINE_SIZE];
@@ -20,6 +30,22 @@ void log_line(const char *name, const char *format, ...)
     va_end(arguments);
     line[length] = '\n';
     machine_log(line, length + 1);
+    remember(line, length + 1);
+}
+
+int64_t log_read(const struct process *process, virtual_t address)
+{
+    uint64_t newer = history_size % LOG_BYTES;
+    uint64_t older = history_size < LOG_BYTES ? 0 : LOG_BYTES - newer;
+
+    if (process->component != NULL || process->user != 0) {
+        return -EPERM;
+    }
+    int result = copy_out(address, history + newer, older);
+    if (result == 0) {
+        result = copy_out(address + older, history, newer);
+    }
+    return result != 0 ? result : (int64_t)(older + newer);
 }
 
 int log_for_component(const struct process *process, virtual_t address, uint64_t length)

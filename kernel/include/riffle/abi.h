@@ -65,6 +65,7 @@ enum kernel_call {
     KERNEL_MOVE_COMMIT,
     KERNEL_POWER_OFF,
     KERNEL_PANIC,
+    KERNEL_LOG_READ,
     KERNEL_CALL_COUNT,
 };
 
@@ -256,6 +257,8 @@ struct move_report {
 };
 
 /* The system. */
+#define LOG_BYTES 0x10000 /* how much of the log the kernel keeps */
+
 enum heap_mode {
     HEAP_PLAIN,
     HEAP_PAGES,

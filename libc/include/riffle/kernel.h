@@ -76,6 +76,12 @@ static inline void kernel_abort(const char *reason, size_t length)
     kernel_trap(KERNEL_ABORT, (uintptr_t)reason, length, 0, 0, 0);
 }
 
+/* For root's programs alone. Copies the log's last bytes, and returns how many. */
+static inline int64_t kernel_log_read(char text[LOG_BYTES])
+{
+    return kernel_trap(KERNEL_LOG_READ, (uintptr_t)text, 0, 0, 0, 0);
+}
+
 /* --- Any component --- */
 
 /* Sets the component's one timer, on kernel_clock. Zero clears it. */

@@ -1,4 +1,4 @@
-"""The three kinds of program that exec loads, `ps`, and processes while pm moves."""
+"""The three kinds of program that exec loads, and processes while pm moves."""
 
 from pathlib import Path
 
@@ -86,16 +86,3 @@ def test_signals_and_timers_work_while_pm_keeps_moving(guest):
         wait $mover
         """
     )
-
-
-def test_ps_shows_each_process_with_its_state(guest):
-    output = guest.check("sleep 1000 & kill -STOP $!; echo $$ $!; ps; kill -KILL $!")
-    first, heading, *lines = output.splitlines()
-    shell, sleeper = first.split()
-    rows = {
-        line.split()[0]: dict(zip(heading.split(), line.split(), strict=True)) for line in lines
-    }
-    assert (rows["1"]["COMMAND"], rows["1"]["USER"], rows["1"]["PPID"]) == ("init", "root", "0")
-    assert (rows[sleeper]["STATE"], rows[sleeper]["PPID"]) == ("T", shell)
-    assert [row["STATE"] for row in rows.values() if row["COMMAND"] == "ps"] == ["R"]
-    assert guest.run("ps --bogus").status == 2

@@ -1,0 +1,31 @@
+riffle_third_party(NAME crypt
+    SOURCE musl musl_1.2.3.orig.tar.gz
+        7d5b0b6062521e4627e099e4c9dc8248d32a30285e959b7eecaa780cf8cfd4a4
+    SCRIPT crypt.sh
+    OUTPUTS crypt_sha512.c)
+
+set(crypt "${RIFFLE_THIRD_PARTY}/crypt/crypt_sha512.c")
+set_source_files_properties("${crypt}" PROPERTIES COMPILE_OPTIONS -w)
+set(shared password.c ../manager/manager.c "${crypt}")
+
+riffle_program(NAME passwd SOURCES passwd.c ${shared} DESTINATION /bin)
+add_dependencies(program_passwd third_party_crypt)
+
+# This plain build is for the compiler's warnings and the linters. The image gets the next one.
+add_library(su_checked OBJECT su.c)
+riffle_guest_target(su_checked)
+
+set(su "${PROJECT_BINARY_DIR}/programs/su")
+list(TRANSFORM RIFFLE_INCLUDE_FOLDERS PREPEND -I OUTPUT_VARIABLE includes)
+add_custom_command(
+    OUTPUT "${su}"
+    COMMAND "${CMAKE_COMMAND}" -E env RIFFLE_BUILD_DIR_READY=1 "RIFFLE_BUILD_DIR=${PROJECT_BINARY_DIR}"
+            "${PROJECT_SOURCE_DIR}/tools/riffle" cc --asr=${RIFFLE_SEED} -O2 -w -D_GNU_SOURCE
+            -fno-strict-aliasing ${includes} su.c ${shared} -o "${su}"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    DEPENDS su.c password.h ${shared} su_checked third_party_crypt sysroot
+            "${RIFFLE_SYSROOT}/lib/libc.a" ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES}
+    COMMENT "Building su with --asr"
+    VERBATIM)
+add_custom_target(program_su DEPENDS "${su}")
+riffle_install(FILE "${su}" AS /bin/su MODE 4755 DEPENDS program_su)

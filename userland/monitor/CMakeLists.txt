@@ -1,0 +1,3 @@
+foreach(name dmesg free ps top)
+    riffle_program(NAME ${name} SOURCES ${name}.c listing.c ../manager/manager.c DESTINATION /bin)
+endforeach()

@@ -1,1 +1,0 @@
-riffle_program(NAME ps SOURCES ps.c DESTINATION /bin)
