@@ -12,8 +12,9 @@ SEGMENTATION_FAULT = 128 + signal.SIGSEGV
 ABORTED = 128 + signal.SIGABRT
 PAGE = 4096
 MEBIBYTE = 1 << 20
-# The chunk that is being filled, its directories, and the runs that are armed in it.
-WORKING_BYTES = 40 * PAGE
+# The chunk that is being filled, its directories, and the runs that are armed in it. Bytes are
+# counted for the whole machine, where the servers may take a few hundred KiB meanwhile.
+WORKING_BYTES = 128 * PAGE
 WORKING_TABLES = 8
 
 PRINT_PLACES = """\
@@ -227,7 +228,9 @@ def test_a_survivor_pins_twelve_kibibytes(heap):
     usage = scale(heap("bounds"), "pairs 2000000 1500")
     assert usage["pinned-chunks"] == usage["survivors"] == 1333
     # Besides, there is a header for each, and a directory or two for each 512 chunks.
-    shared = usage["survivors"] * 48 + (usage["chunks"] // 512 + 1) * 2 * PAGE
+    directories = (usage["chunks"] // 512 + 1) * 2
+    assert usage["tables-left"] <= usage["pinned-chunks"] * 2 + directories + WORKING_TABLES
+    shared = usage["survivors"] * 48 + directories * PAGE
     assert usage["bytes-left"] <= usage["pinned-chunks"] * 3 * PAGE + shared + WORKING_BYTES
 
 
