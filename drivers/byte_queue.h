@@ -2,6 +2,7 @@
 #ifndef DRIVERS_BYTE_QUEUE_H
 #define DRIVERS_BYTE_QUEUE_H
 
+#include <riffle/ipc.h>
 #include <stdint.h>
 
 #define BYTE_QUEUE_SIZE 8192U /* a power of two */
@@ -45,6 +46,22 @@ static inline void byte_queue_add(struct byte_queue *queue, uint8_t byte)
 {
     *byte_queue_back(queue) = byte;
     queue->added++;
+}
+
+/* Moves some bytes to a caller's buffer. Returns how many, or -EAGAIN if there are none. */
+static inline int64_t byte_queue_give(struct byte_queue *queue, struct buffer bytes)
+{
+    uint32_t count = byte_queue_run(queue->taken, byte_queue_count(queue));
+    if (count == 0) {
+        return -EAGAIN;
+    }
+    count = bytes.size < count ? bytes.size : count;
+    int error = buffer_write(bytes, 0, byte_queue_front(queue), count);
+    if (error) {
+        return error;
+    }
+    queue->taken += count;
+    return count;
 }
 
 #endif

@@ -40,6 +40,7 @@ enum {
     STATUS_RECEIVED = 0x01,
     STATUS_CAN_TRANSMIT = 0x20,
     STATUS_TRANSMITTER_IDLE = 0x40,
+    STATUS_ABSENT = 0xff,
     DIVISOR_115200 = 1,
 };
 
@@ -73,9 +74,15 @@ static void transmit(void)
     }
 }
 
+static bool has_received(void)
+{
+    uint8_t status = get(LINE_STATUS);
+    return status != STATUS_ABSENT && (status & STATUS_RECEIVED);
+}
+
 static void receive(void)
 {
-    while (byte_queue_room(&input) > 0 && (get(LINE_STATUS) & STATUS_RECEIVED)) {
+    while (byte_queue_room(&input) > 0 && has_received()) {
         byte_queue_add(&input, get(DATA));
     }
 }
@@ -139,17 +146,8 @@ static void start(void)
 
 static int64_t read_input(struct buffer bytes)
 {
-    uint32_t count = byte_queue_run(input.taken, byte_queue_count(&input));
-    if (count == 0) {
-        owes_input = true;
-        return -EAGAIN;
-    }
-    count = bytes.size < count ? bytes.size : count;
-    int error = buffer_write(bytes, 0, byte_queue_front(&input), count);
-    if (error) {
-        return error;
-    }
-    input.taken += count;
+    int64_t count = byte_queue_give(&input, bytes);
+    owes_input |= count == -EAGAIN;
     choose_interrupts();
     return count;
 }

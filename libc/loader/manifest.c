@@ -25,6 +25,7 @@ static const char *const component_names[FIXED_SLOTS] = {
     [ENDPOINT_VIRTIO_NET] = "virtio-net",
     [ENDPOINT_NET] = "net",
     [ENDPOINT_TMPFS] = "tmpfs",
+    [ENDPOINT_CONSOLE] = "console",
 };
 
 /* In the order of enum kernel_right's bits, and of enum priority. */
@@ -44,6 +45,10 @@ static int index_of(struct word word, const char *const *names, size_t count)
 
 unsigned manifest_fixed_slot(const char *name)
 {
+    /* On the live CD, this driver serves the disks. */
+    if (word_is(word_of(name), "cdrom")) {
+        return ENDPOINT_VIRTIO_BLK;
+    }
     int slot = index_of(word_of(name), component_names, COUNT(component_names));
 
     return slot < 0 ? 0 : (unsigned)slot;

@@ -1,5 +1,5 @@
 /*
- * Input is fetched from the UART only while the queue has room, so none is dropped. Whatever may
+ * Input is fetched from a driver only while the queue has room, so none is dropped. Whatever may
  * have changed the terminal's readiness ends in `settle`, which moves bytes and tells vfs.
  */
 #include "tty.h"
@@ -8,17 +8,19 @@
 
 #define FETCH_SIZE 256U
 
-static bool uart_may_have_input = true; /* if not, it owes a notification */
-static bool owes_notification = true;   /* at first, for an instance that crashed */
+/* If not, that driver owes a notification. Most machines have no console driver. */
+static bool uart_may_have_input = true;
+static bool console_may_have_input = true;
+static bool owes_notification = true; /* at first, for an instance that crashed */
 
-static void fetch_input(void)
+static void fetch_input(endpoint_t driver, bool *may_have_input)
 {
-    while (uart_may_have_input && input_room() > 0) {
+    while (*may_have_input && input_room() > 0) {
         uint8_t bytes[FETCH_SIZE] = {0};
         uint32_t size = input_room() < FETCH_SIZE ? input_room() : FETCH_SIZE;
         struct message message = {.type = CHARACTER_READ, .buffers = {buffer_out(bytes, size)}};
-        int64_t count = ipc_call(ENDPOINT_UART, &message);
-        uart_may_have_input = count > 0;
+        int64_t count = ipc_call(driver, &message);
+        *may_have_input = count > 0;
         for (int64_t i = 0; i < count; i++) {
             editing_receive(bytes[i]);
         }
@@ -29,7 +31,8 @@ static void fetch_input(void)
 static void settle(void)
 {
     output_send();
-    fetch_input();
+    fetch_input(ENDPOINT_UART, &uart_may_have_input);
+    fetch_input(ENDPOINT_CONSOLE, &console_may_have_input);
     if (owes_notification) {
         owes_notification = false;
         ipc_notify(ENDPOINT_VFS);
@@ -38,8 +41,7 @@ static void settle(void)
 
 static void notify(endpoint_t sender)
 {
-    (void)sender;
-    uart_may_have_input = true;
+    *(sender == ENDPOINT_CONSOLE ? &console_may_have_input : &uart_may_have_input) = true;
     settle();
 }
 
@@ -47,7 +49,7 @@ static int64_t read_input(const struct message *request)
 {
     int64_t result =
         input_read(PAYLOAD_AS(const struct character_read, &request->payload), request->buffers[0]);
-    if (result >= 0 && uart_may_have_input) {
+    if (result >= 0 && (uart_may_have_input || console_may_have_input)) {
         settle();
     }
     return result;

@@ -71,10 +71,16 @@ bool output_has_room(void)
     return !is_stopped && byte_queue_count(&queue) < PROGRAM_SHARE;
 }
 
+/* The screen, if there is one, shows whatever the UART takes. */
 static int64_t write_to_uart(const uint8_t *bytes, uint32_t size)
 {
     struct message message = {.type = CHARACTER_WRITE, .buffers = {buffer_in(bytes, size)}};
-    return ipc_call(ENDPOINT_UART, &message);
+    int64_t count = ipc_call(ENDPOINT_UART, &message);
+    if (count > 0) {
+        message.buffers[0].size = (uint32_t)count;
+        ipc_call(ENDPOINT_CONSOLE, &message);
+    }
+    return count;
 }
 
 void output_send(void)

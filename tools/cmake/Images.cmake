@@ -2,7 +2,12 @@
 # system.img (every build) and root.img (the root file system).
 
 # rm starts components in this order. `*` stands for all that aren't named.
-set(RIFFLE_START_ORDER kernel rm vm pci virtio-blk uart virtio-console ext2 tty vfs * pm)
+set(RIFFLE_START_ORDER
+    kernel rm vm pci virtio-blk cdrom uart console virtio-console ext2 tty vfs * pm)
+
+# The live CD, which `riffle iso` makes, has drivers of its own.
+set(RIFFLE_LIVE_ONLY cdrom console)
+set(RIFFLE_NOT_LIVE virtio-blk)
 
 # riffle_install(FILE file AS /path [MODE 644] [DEPENDS ...])
 # riffle_install(TREE folder AS /path DEPENDS ...)     merges a folder in, with its modes and links
@@ -66,12 +71,10 @@ function(_riffle_archive output)
         VERBATIM)
 endfunction()
 
-function(riffle_images)
-    set(images "${PROJECT_BINARY_DIR}/images")
-    set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
-    file(MAKE_DIRECTORY "${images}")
-
+# The core archive and the system image, of all components but those named.
+function(_riffle_archives prefix)
     _riffle_pool_in_start_order(pool)
+    list(REMOVE_ITEM pool ${ARGN})
     set(core "")
     foreach(name IN LISTS pool)
         get_target_property(is_core ${name} RIFFLE_CORE)
@@ -79,8 +82,17 @@ function(riffle_images)
             list(APPEND core ${name})
         endif()
     endforeach()
-    _riffle_archive("${images}/core.img" ${core})
-    _riffle_archive("${images}/system.img" ${pool})
+    _riffle_archive("${prefix}core.img" ${core})
+    _riffle_archive("${prefix}system.img" ${pool})
+endfunction()
+
+function(riffle_images)
+    set(images "${PROJECT_BINARY_DIR}/images")
+    set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
+    file(MAKE_DIRECTORY "${images}")
+
+    _riffle_archives("${images}/" ${RIFFLE_LIVE_ONLY})
+    _riffle_archives("${images}/live-" ${RIFFLE_NOT_LIVE})
 
     add_custom_command(
         OUTPUT "${images}/boot.iso"
@@ -100,4 +112,6 @@ function(riffle_images)
 
     add_custom_target(images ALL
         DEPENDS "${images}/boot.iso" "${images}/system.img" "${images}/root.img")
+    add_custom_target(live_images DEPENDS "${images}/live-core.img" "${images}/live-system.img")
+    add_dependencies(live_images images)
 endfunction()

@@ -1,6 +1,7 @@
 /* Whole frames over /dev/host. Reads and writes block: the host sends a frame all at once. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -46,6 +47,12 @@ static void read_from_host(void *data, size_t size)
 bool channel_open(void)
 {
     host = open(HOST_DEVICE, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    /* The name opens even on a machine without the device. */
+    struct pollfd device = {.fd = host};
+    if (host >= 0 && poll(&device, 1, 0) > 0 && (device.revents & POLLERR)) {
+        close(host);
+        host = -1;
+    }
     return host >= 0;
 }
 

@@ -158,6 +158,11 @@ def _describe_map(parser: Parser) -> None:
     _describe_machine(parser)
 
 
+def _describe_iso(parser: Parser) -> None:
+    parser.add_argument("file", type=values.new_file, metavar="FILE")
+    parser.epilog = "Boot it with: qemu-system-x86_64 -cpu max -m 512M -cdrom FILE"
+
+
 def _describe_lint(parser: Parser) -> None:
     parser.add_argument(
         "paths", nargs="*", type=values.existing_path, metavar="PATH", help="default: every file"
@@ -177,6 +182,7 @@ def _parser() -> Parser:
         ("disk", _describe_disk, "make a persistent root disk"),
         ("map", _describe_map, "draw a component's memory over several rerandomizations"),
         ("audit", _describe_audit, "check each defence from outside the guest"),
+        ("iso", _describe_iso, "make a live CD, which boots in stock QEMU"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
     ):
         describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))

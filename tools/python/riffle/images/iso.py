@@ -18,13 +18,15 @@ GRUB_CONFIGURATION = "multiboot2 /stub\nmodule2 --nounzip /core.img\nboot\n"
 FIXED_TIME = "946684800"
 
 
-def write_iso(output: Path, stub: Path, core_archive: Path) -> None:
+def write_iso(output: Path, stub: Path, core_archive: Path, **images: Path) -> None:
+    """Each of `images` becomes the file NAME.img on the CD."""
     with tempfile.TemporaryDirectory(prefix="riffle-iso-") as scratch, replacing(output) as draft:
         configuration = Path(scratch, "grub.cfg")
         configuration.write_text(GRUB_CONFIGURATION)
         tree = Path(scratch, "tree")
         tree.mkdir()
-        shutil.copyfile(core_archive, tree / "core.img")
+        for name, image in {"core": core_archive, **images}.items():
+            shutil.copyfile(image, tree / f"{name}.img")
         run_quietly(find_tool("llvm-objcopy-19", "llvm-19"), "--strip-all", stub, tree / "stub")
         run_quietly(
             find_tool("grub-mkimage", "grub-common"),

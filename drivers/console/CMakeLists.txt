@@ -1,0 +1,1 @@
+riffle_component(NAME console SOURCES main.c keyboard.c screen.c)
