@@ -28,9 +28,7 @@ riffle_port(NAME dash PROGRAM /bin/dash
 
 riffle_port(NAME busybox PROGRAM /bin/busybox
     SOURCE busybox busybox_1.35.0.orig.tar.bz2
-        faeeb244c35a348a334f4a59e44626ee870fb07b6884d68c10ae8bc19f83a694
-    SOURCE busybox busybox_1.35.0-4+deb12u1.debian.tar.xz
-        1cacbe095ef4880ea7879933c8e3c5075d1527cd6fbcb626a9b41e5daefd1a46)
+        faeeb244c35a348a334f4a59e44626ee870fb07b6884d68c10ae8bc19f83a694)
 
 riffle_port(NAME lua PROGRAM /bin/lua
     SOURCE lua5.4 lua5.4_5.4.4.orig.tar.gz
@@ -47,3 +45,29 @@ riffle_port(NAME sqlite PROGRAM /bin/sqlite3
         aaa776260ab4dc976db34aa7891819484c8676b5b2783123ebc6301e2ca5d655
     SOURCE sqlite3 sqlite3_3.40.1-2+deb12u2.debian.tar.xz
         0843bc12e4364076477935ce313a6d0796fd899a989ff18ebb6545540e10e4ca)
+
+riffle_port(NAME awk PROGRAM /bin/awk
+    SOURCE original-awk original-awk_2022-09-12.orig.tar.gz
+        25e0846d5a4a20e90304bee282b068f65966406178a1e737fa0ac6744aef71d9)
+
+riffle_port(NAME make PROGRAM /bin/make
+    SOURCE make-dfsg make-dfsg_4.3.orig.tar.gz
+        be4c17542578824e745f83bcd2a9ba264206187247cb6a5f5df99b0a9d1f9047)
+
+riffle_port(NAME tcc PROGRAM /bin/tcc
+    SOURCE tcc tcc_0.9.27+git20200814.62c30a4a.orig.tar.bz2
+        d63c113bcdd657f51c8ee197a0b0a24203603313e19a52b5f678d40ab7f5df35)
+
+# What tcc compiles against: the sysroot, less the bitcode and the debugging sections.
+set(native_libc "${CMAKE_CURRENT_BINARY_DIR}/libc.a")
+add_custom_command(
+    OUTPUT "${native_libc}"
+    COMMAND "${RIFFLE_OBJCOPY}" --strip-debug --remove-section=.llvm.lto
+            --remove-section=.llvm_addrsig --remove-section=.comment
+            "${RIFFLE_SYSROOT}/lib/libc.a" "${native_libc}"
+    DEPENDS sysroot "${RIFFLE_SYSROOT}/lib/libc.a"
+    VERBATIM)
+add_custom_target(native_libc DEPENDS "${native_libc}")
+riffle_install(FILE "${native_libc}" AS /usr/lib/libc.a DEPENDS native_libc)
+riffle_install(LINK libc.a AS /usr/lib/libm.a)
+riffle_install(TREE "${RIFFLE_SYSROOT}/include" AS /usr/include DEPENDS sysroot)

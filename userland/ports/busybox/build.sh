@@ -1,10 +1,11 @@
 . "$RECIPE/../common.sh"
 
-debian_patches CVE-2023-42364-part1 CVE-2023-42364-part2 CVE-2023-42363
 patch -p1 <"$RECIPE/riffle.patch"
 
-# Only what `features` names is on. The network's helpers would be compiled regardless.
+# These would be compiled although no applet needs them.
 sed -i -E '/(inet_common|xconnect|xgethostbyname|herror_msg|getpty)\.o/d' libbb/Kbuild.src
+
+# Only what `features` names is on.
 settings=$(sed 's/#.*//' "$RECIPE/features" | tr -s ' ' '\n' | grep . |
     sed -E 's/^/CONFIG_/; /=/!s/$/=y/')
 make allnoconfig
@@ -21,5 +22,8 @@ fi
 
 make -j"$JOBS" CC="$CC" LD="$LLD" cmd_busybox__=true KCONFIG_NOTIMESTAMP=1 \
     busybox_unstripped busybox.links
-program applets/built-in.o $(find . -name lib.a | sort)
+program applets/applets.o $(find . -name lib.a | sort)
 other_names busybox $(sed 's|.*/||' busybox.links)
+
+mkdir "$PREFIX/tests"
+cp -R .config testsuite "$PREFIX/tests"
