@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from harness.components import start_cases, status
+from harness.components import moves, start_cases, status
+from riffle.paths import BUILD
 
 STATUS_SYSTEM_FAILED = 125
 
@@ -53,3 +54,18 @@ def test_losing_a_component_that_cannot_restart_is_a_panic(riffle, name):
     result = riffle("run", "--boot", "inspect=on", "--exec", f"service crash {name}; sleep 60")
     assert result.status == STATUS_SYSTEM_FAILED
     assert f"{name} crashed: root asked for it" in result.errors
+
+
+def test_a_damaged_archive_is_refused_and_a_damaged_build_is_passed_over(boot):
+    guest = boot("rerand=off")
+    archive = (BUILD / "test/migrate/cases.component").read_bytes()
+    guest.write("short", archive[: len(archive) // 2])
+    guest.write("flawed", archive.replace(b"\x7fELF", b"\x7fELG", 1))
+
+    refused = guest.run("service start ./short")
+    assert refused.status == 1
+    assert "can't be started" in refused.errors
+    guest.check("service start ./flawed")
+    guest.check("for i in $(seq 40); do rerand cases >/dev/null || exit; done")
+    assert "refused build 0 of cases: it is damaged" in guest.log
+    assert all(move["build"] != 0 for move in moves(guest))
