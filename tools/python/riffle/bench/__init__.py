@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from riffle.bench import pauses
 from riffle.bench.runner import booted, instructions
 from riffle.bench.suite import BENCHMARKS, Benchmark
 from riffle.build import build, cached_settings, settings_from
@@ -77,22 +78,25 @@ def _row(name: str, measures: dict[str, Measure]) -> str:
     )
 
 
-def _select(names: Sequence[str]) -> list[Benchmark]:
+def _select(names: Sequence[str]) -> list[str]:
     """A benchmark answers to its name, and to each half of it."""
-    answers = {bench.name: {bench.name, *bench.name.split("/")} for bench in BENCHMARKS}
+    every = [*(bench.name for bench in BENCHMARKS), pauses.NAME]
+    answers = {name: {name, *name.split("/")} for name in every}
     for name in names:
         if not any(name in known for known in answers.values()):
             raise UsageError(f"{name}: no such benchmark; choose from {', '.join(answers)}")
-    return [bench for bench in BENCHMARKS if not names or answers[bench.name] & set(names)]
+    return [name for name in every if not names or answers[name] & set(names)]
 
 
 def main(arguments: argparse.Namespace) -> int:
-    benchmarks = _select(arguments.names)
+    selected = _select(arguments.names)
+    benchmarks = [bench for bench in BENCHMARKS if bench.name in selected]
     build("images", "bench_programs", settings=settings_from(arguments))
     seed = int(cached_settings()["RIFFLE_SEED"])
     say(f"measuring the build from seed {seed}, in {arguments.runs} pairs of runs each")
-    print(ROW.format(*HEADINGS), flush=True)
-    results = []
+    if benchmarks:
+        print(ROW.format(*HEADINGS), flush=True)
+    results: list[dict[str, object]] = []
     for benchmark in benchmarks:
         with tempfile.TemporaryDirectory(prefix="riffle-bench-") as scratch:
             measures = _measure(benchmark, arguments.runs, not arguments.no_counts, Path(scratch))
@@ -106,6 +110,8 @@ def main(arguments: argparse.Namespace) -> int:
                 **{key: asdict(measure) for key, measure in measures.items()},
             }
         )
+    if pauses.NAME in selected:
+        results.append(pauses.measure())
     if arguments.json:
         report = {"version": FORMAT_VERSION, "seed": seed, "benchmarks": results}
         with replacing(arguments.json) as draft:

@@ -102,6 +102,16 @@ BENCHMARKS = [
         for option in ("isolation", "ptrand")
         for name in ("compute", "source-tree")
     ),
+    *(
+        Benchmark(
+            f"rerand/{name}-{period}",
+            WORKLOADS[name],
+            booted_with(f"rerand={period}"),
+            booted_with(),
+        )
+        for period in ("1s", "100ms")
+        for name in ("compute", "source-tree")
+    ),
     Benchmark(
         "btbflush/source-tree",
         WORKLOADS["source-tree"],
