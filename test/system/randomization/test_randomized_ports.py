@@ -5,25 +5,28 @@ RIFFLE_ASR_SEEDS=10 tries ten seeds. The seeds follow from the build's.
 
 import json
 import os
-from pathlib import Path
 
 import pytest
 
 from riffle.build import cached_settings
-from riffle.paths import BUILD
+from riffle.paths import BUILD, ROOT
 from riffle.port_builds import build_port, randomizing_options
 
-HERE = Path(__file__).parent
+SCRIPTS = ROOT / "test" / "bench"
 SEED_COUNT = int(os.environ.get("RIFFLE_ASR_SEEDS", "1"))
 # The ordinary program, its input, and a command that uses $program on ./input.
 PORTS = {
-    "lua": ("lua", HERE / "workload.lua", "$program input"),
+    "lua": ("lua", SCRIPTS / "objects.lua", "$program input"),
     "bzip2": (
         "bzip2",
         BUILD / "third-party/bzip2/source/sample2.ref",
         "$program < input > packed && cksum packed && $program -d < packed | cksum",
     ),
-    "sqlite": ("sqlite3", HERE / "workload.sql", "rm -f db; $program -bail db < input && cksum db"),
+    "sqlite": (
+        "sqlite3",
+        SCRIPTS / "queries.sql",
+        "rm -f db; $program -bail db < input && cksum db",
+    ),
 }
 
 

@@ -42,10 +42,15 @@ class Measure:
 
 def _measure(benchmark: Benchmark, runs: int, counts: bool, scratch: Path) -> dict[str, Measure]:
     workload = benchmark.workload
-    inputs = [make(Path(tempfile.mkdtemp(dir=scratch))) for make in workload.inputs]
+    if benchmark.prepare:
+        benchmark.prepare()
+    shared, ours, theirs = (
+        [make(Path(tempfile.mkdtemp(dir=scratch))) for make in makers]
+        for makers in (workload.inputs, benchmark.subject_inputs, benchmark.baseline_inputs)
+    )
     with (
-        booted(benchmark.baseline, workload, inputs) as baseline,
-        booted(benchmark.subject, workload, inputs) as subject,
+        booted(benchmark.baseline, workload, shared + theirs) as baseline,
+        booted(benchmark.subject, workload, shared + ours) as subject,
     ):
         if baseline.output != subject.output:
             raise RiffleError(f"{benchmark.name} prints different things on its two sides")
@@ -58,8 +63,8 @@ def _measure(benchmark: Benchmark, runs: int, counts: bool, scratch: Path) -> di
             measures["bytes"] = Measure.of([baseline.peak_bytes()], [subject.peak_bytes()])
     if counts:
         measures["instructions"] = Measure.of(
-            [instructions(benchmark.baseline, workload, inputs)],
-            [instructions(benchmark.subject, workload, inputs)],
+            [instructions(benchmark.baseline, workload, shared + theirs)],
+            [instructions(benchmark.subject, workload, shared + ours)],
         )
     return measures
 

@@ -2,10 +2,11 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from riffle import emulator, linux
+from riffle.bench import randomization
 from riffle.host import run_quietly
 from riffle.machine import Configuration
 from riffle.paths import BUILD, ROOT
@@ -33,6 +34,10 @@ class Benchmark:
     subject: Configuration
     baseline: Configuration
     measures_memory: bool = False
+    # Inputs that only one side gets, and a step that makes what a configuration names.
+    subject_inputs: Sequence[Callable[[Path], Path]] = ()
+    baseline_inputs: Sequence[Callable[[Path], Path]] = ()
+    prepare: Callable[[], None] | None = None
 
 
 def booted_with(*options: str) -> Configuration:
@@ -72,7 +77,27 @@ def for_both_systems(name: str) -> Callable[[Path], Path]:
     return make
 
 
+def against_asr_off(name: str, port: str) -> Benchmark:
+    workload = WORKLOADS[name]
+    return Benchmark(
+        f"asr/{name}",
+        replace(workload, command=f"PATH=$PWD/bin:$PATH; {workload.command}"),
+        subject=booted_with(),
+        baseline=replace(
+            booted_with(),
+            boot_image=randomization.PLAIN_IMAGES / "boot.iso",
+            system_image=randomization.PLAIN_IMAGES / "system.img",
+        ),
+        subject_inputs=[randomization.programs(port, randomized=True)],
+        baseline_inputs=[randomization.programs(port, randomized=False)],
+        prepare=randomization.build_plain_system,
+    )
+
+
 WORKLOADS = {
+    "objects": Workload("lua objects.lua", [script("objects.lua")]),
+    "bzip2": Workload("bzip2 <text >packed && bzip2 -d <packed | wc -c", [source_text]),
+    "sqlite": Workload("rm -f db && sqlite -bail db <queries.sql", [script("queries.sql")]),
     "sort": Workload("sort text >sorted && wc -c <sorted", [source_text]),
     "sed": Workload(
         "sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", [source_text]
@@ -87,6 +112,10 @@ WORKLOADS = {
 }
 
 BENCHMARKS = [
+    against_asr_off("objects", "lua"),
+    against_asr_off("bzip2", "bzip2"),
+    against_asr_off("sqlite", "sqlite"),
+    against_asr_off("source-tree", "busybox"),
     *(
         Benchmark(
             f"heap/{name}",
