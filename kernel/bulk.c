@@ -86,6 +86,24 @@ int64_t bulk_create(struct process *process, uint64_t kind, virtual_t address, u
     return result;
 }
 
+int bulk_discard(struct process *process, virtual_t address, uint64_t size)
+{
+    const struct component *component = process->component;
+
+    /* A device may still be using a driver's frames. */
+    if (process_has_right(process, RIGHT_DMA) || component->device_bytes != 0) {
+        return -EPERM;
+    }
+    for (unsigned i = 0; i < component->bulk_count; i++) {
+        struct bulk_region region = component->bulk[i];
+        if ((address | size) % PAGE_BYTES == 0 &&
+            range_within(address, size, region.address, region.address + region.size)) {
+            return mapping_zero(process->space, address, size, PAGE_WRITE);
+        }
+    }
+    return -EINVAL;
+}
+
 /* A dry run makes every table that is needed, so that the real one can't fail. */
 static int move_region(struct space *from, struct bulk_region region, struct space *to,
                        virtual_t address, bool is_dry_run)

@@ -43,6 +43,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_LOG] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_PROCESS_INFO] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_BULK_CREATE] = RIGHT_COMPONENT,
+    [KERNEL_BULK_DISCARD] = RIGHT_COMPONENT,
     [KERNEL_PORT_READ] = RIGHT_COMPONENT,
     [KERNEL_PORT_WRITE] = RIGHT_COMPONENT,
     [KERNEL_IRQ_ENABLE] = RIGHT_COMPONENT,
@@ -137,6 +138,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
 
     case KERNEL_BULK_CREATE:
         return bulk_create(caller, first, second, third, (physical_t){fourth});
+    case KERNEL_BULK_DISCARD:
+        return bulk_discard(caller, first, second);
     case KERNEL_PORT_READ:
         return device_read_port(caller, first, second);
     case KERNEL_PORT_WRITE:

@@ -100,8 +100,14 @@ static int64_t call(const struct message *request, struct payload *reply)
     return result;
 }
 
+static void start(void)
+{
+    ipc_send(ENDPOINT_VFS, &(struct message){.type = TTY_STARTED});
+    settle();
+}
+
 const struct component component = {
-    .start = settle,
+    .start = start,
     .call = call,
     .notify = notify,
     .timer = settle,

@@ -9,6 +9,9 @@ enum tty_request {
     TTY_STOPS_WRITERS,                        /* Returns whether TOSTOP is set */
 };
 
+/* tty sends this to vfs when it starts, since it may have crashed and forgotten the foreground. */
+#define TTY_STARTED 1
+
 /* Who gets the terminal's signals. Zeros: nobody. */
 struct tty_foreground {
     int32_t session;

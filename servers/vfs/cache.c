@@ -11,6 +11,8 @@
 #define NAME_ENTRIES       8192
 #define CACHED_NAME_LENGTH 51
 
+#define MOUNT_STRIDE 1021 /* every file system is fond of the lowest numbers */
+
 #define FNV_BASIS 2166136261U
 #define FNV_PRIME 16777619U
 
@@ -38,7 +40,7 @@ void cache_start(void)
 
 static struct cached_node *node_entry(struct node node)
 {
-    return &cache->nodes[(node.inode + node.mount) % NODE_ENTRIES];
+    return &cache->nodes[(node.inode + (node.mount * MOUNT_STRIDE)) % NODE_ENTRIES];
 }
 
 struct cached_node *cache_find_node(struct node node)
@@ -96,4 +98,18 @@ void cache_store_name(struct node directory, const struct name *name, uint32_t i
 void cache_forget_name(struct node directory, const struct name *name)
 {
     name_entry(directory, name)->length = 0;
+}
+
+void cache_forget_mount(uint32_t mount)
+{
+    for (uint32_t i = 0; i < NAME_ENTRIES; i++) {
+        if (cache->names[i].directory.mount == mount) {
+            cache->names[i].length = 0;
+        }
+    }
+    for (uint32_t i = 0; i < NODE_ENTRIES; i++) {
+        if (cache->nodes[i].mount == mount) {
+            cache->nodes[i] = (struct cached_node){.mount = 0};
+        }
+    }
 }

@@ -32,4 +32,6 @@ bool cache_find_name(struct node directory, const struct name *name, uint32_t *i
 void cache_store_name(struct node directory, const struct name *name, uint32_t inode);
 void cache_forget_name(struct node directory, const struct name *name);
 
+void cache_forget_mount(uint32_t mount);
+
 #endif

@@ -88,15 +88,33 @@ static int spell_path(struct node directory, char text[VFS_PATH_SIZE])
     return (int)start;
 }
 
-int64_t request_get_directory(const struct request *request)
+static int write_path(struct node directory, struct buffer room)
 {
-    const struct vnode *directory = request->caller->directory;
     char text[VFS_PATH_SIZE];
-    int start = directory->is_unlinked ? -ENOENT : spell_path(directory->node, text);
+    int start = spell_path(directory, text);
     if (start < 0) {
         return start;
     }
     size_t size = sizeof text - (size_t)start;
-    struct buffer room = request->message->buffers[0];
     return size > room.size ? -ERANGE : buffer_write(room, 0, &text[start], size);
+}
+
+int64_t request_get_directory(const struct request *request)
+{
+    const struct vnode *directory = request->caller->directory;
+    return directory->is_unlinked ? -ENOENT
+                                  : write_path(directory->node, request->message->buffers[0]);
+}
+
+int64_t request_describe_mount(const struct request *request)
+{
+    struct vfs_mount *found = PAYLOAD_AS(struct vfs_mount, request->reply);
+    for (uint32_t i = ARGUMENTS(struct vfs_mount, request)->number; i < MOUNT_COUNT; i++) {
+        if (mount_root_of(i).inode != 0) {
+            found->number = i;
+            memcpy(found->type, mount_type(i), strlen(mount_type(i)));
+            return write_path(mount_root_of(i), request->message->buffers[0]);
+        }
+    }
+    return -ENOENT;
 }

@@ -17,7 +17,7 @@
 enum fs_request {
     /* No payload. Replies with the root. */
     FS_MOUNT = 1,
-    /* No payload. Writes everything out and marks the disk clean; only FS_MOUNT may follow. */
+    /* Writes everything out and marks the disk clean. tmpfs frees the files under an fs_inode. */
     FS_UNMOUNT,
     /* No payload. Returns once everything is on the disk; also serves fsync. */
     FS_SYNC,

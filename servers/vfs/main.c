@@ -6,6 +6,7 @@
 #include "device.h"
 #include "process.h"
 #include "request.h"
+#include "terminal.h"
 
 #include <errno.h>
 
@@ -35,6 +36,7 @@ static request_handler *const handlers[VFS_REQUEST_COUNT] = {
     [VFS_SYNC] = request_sync,
     [VFS_UMASK] = request_umask,
     [VFS_GET_DIRECTORY] = request_get_directory,
+    [VFS_DESCRIBE_MOUNT] = request_describe_mount,
     [VFS_CHANGE_DIRECTORY] = request_change_directory,
     [VFS_ACCESS] = request_access,
     [VFS_STATUS] = request_status,
@@ -48,6 +50,8 @@ static request_handler *const handlers[VFS_REQUEST_COUNT] = {
     [VFS_MAKE_NODE] = request_make_node,
     [VFS_MAKE_SYMLINK] = request_make_symlink,
     [VFS_UNLINK] = request_unlink,
+    [VFS_MOUNT] = request_mount,
+    [VFS_UNMOUNT] = request_unmount,
     [VFS_LINK] = request_link,
     [VFS_RENAME] = request_rename,
 };
@@ -112,6 +116,7 @@ static void run_woken(void)
 const struct component component = {
     .start = start,
     .call = call,
+    .send = terminal_hear,
     .notify = device_notified,
     .cancel = cancel,
     .timer = wait_wake_overdue,

@@ -10,7 +10,8 @@ enum mount_index {
     MOUNT_PIPES, /* outside the tree: it only numbers the pipes that have no name */
     MOUNT_ROOT,
     MOUNT_DEVICES,
-    MOUNT_COUNT,
+    MOUNT_FIRST_FREE, /* from here on, each is a tmpfs or unused */
+    MOUNT_COUNT = 32,
 };
 
 /* Names a file of any kind. It is a plain value, and keeps nothing alive: a vnode does that. */
@@ -33,12 +34,17 @@ struct node mount_enter(struct node directory);
 /* The directory that `root` is mounted on, or else `root`. */
 struct node mount_leave(struct node root);
 
+/* Mounts a new tmpfs on a directory. */
+int mount_add(struct node directory);
+int mount_remove(struct node root);
+
+/* The root of a mount that is in the tree, or else inode zero. */
+struct node mount_root_of(uint32_t mount);
+const char *mount_type(uint32_t mount);
+
 bool mount_has_server(uint32_t mount);
 
 /* A request of filesystem.h. Without a server, nothing can be changed: -EPERM. */
 int64_t mount_call(uint32_t mount, struct message *message);
-
-/* Sends FS_SYNC or FS_UNMOUNT to every server, and returns the first error. */
-int mount_call_all(uint16_t type);
 
 #endif

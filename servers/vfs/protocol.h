@@ -43,6 +43,7 @@ enum vfs_request {
     VFS_SYNC,           /* vfs_descriptor, which may be VFS_EVERY_FILE */
     VFS_UMASK,          /* vfs_path, of which only the mode counts. Returns the old mask */
     VFS_GET_DIRECTORY,  /* out: the working directory's path, with a NUL */
+    VFS_DESCRIBE_MOUNT, /* vfs_mount; out: its path, with a NUL. Returns a vfs_mount, or -ENOENT */
 
     /* These take a vfs_path, or a struct that begins with one; in: path. */
     VFS_CHANGE_DIRECTORY,
@@ -58,6 +59,8 @@ enum vfs_request {
     VFS_MAKE_NODE,
     VFS_MAKE_SYMLINK, /* in: the target */
     VFS_UNLINK,
+    VFS_MOUNT, /* a new, empty tmpfs */
+    VFS_UNMOUNT,
     VFS_LINK,   /* vfs_two_paths; in: the new path */
     VFS_RENAME, /* vfs_two_paths; in: the new path */
     VFS_REQUEST_COUNT,
@@ -219,6 +222,15 @@ struct vfs_seek {
     int64_t offset;
 };
 DECLARE_PAYLOAD(struct vfs_seek, 16);
+
+#define VFS_TYPE_NAME_SIZE 8
+
+/* The first mount whose number is at least `number`. */
+struct vfs_mount {
+    uint32_t number;
+    char type[VFS_TYPE_NAME_SIZE];
+};
+DECLARE_PAYLOAD(struct vfs_mount, 12);
 
 #define VFS_FOREVER UINT64_MAX
 

@@ -24,7 +24,8 @@ request_handler request_process_create, request_process_fork, request_process_ex
 request_handler request_executable_open, request_executable_read, request_executable_close;
 
 /* volume.c */
-request_handler request_sync, request_shutdown, request_volume_status;
+request_handler request_sync, request_shutdown, request_volume_status, request_mount,
+    request_unmount;
 
 /* open.c */
 request_handler request_open;
@@ -39,7 +40,8 @@ request_handler request_read, request_write, request_seek, request_device_contro
 request_handler request_lock, request_pipe, request_poll;
 
 /* directory.c */
-request_handler request_read_directory, request_get_directory, request_change_directory;
+request_handler request_read_directory, request_get_directory, request_change_directory,
+    request_describe_mount;
 
 /* attributes.c */
 request_handler request_access, request_status, request_read_link, request_change_mode,

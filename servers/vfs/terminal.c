@@ -26,6 +26,13 @@ static void set_owner(int32_t session, int32_t process_group)
     device_notified(ENDPOINT_TTY);
 }
 
+void terminal_hear(const struct message *message)
+{
+    if (message->sender == ENDPOINT_TTY && message->type == TTY_STARTED) {
+        set_owner(owner.session, owner.process_group);
+    }
+}
+
 static bool is_controlled(const struct process *process)
 {
     return owner.session != 0 && process->session == owner.session;

@@ -24,6 +24,18 @@ struct vnode *vnode_find(struct node node)
     return *find_link(node);
 }
 
+bool vnode_any_in(uint32_t mount)
+{
+    for (uint32_t i = 0; i < BUCKETS; i++) {
+        for (const struct vnode *vnode = buckets[i]; vnode; vnode = vnode->next) {
+            if (vnode->node.mount == mount) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 struct vnode *vnode_acquire(struct node node)
 {
     struct vnode **link = find_link(node);
@@ -39,11 +51,8 @@ struct vnode *vnode_acquire(struct node node)
     return *link;
 }
 
-void vnode_release(struct vnode *vnode)
+static void destroy(struct vnode *vnode)
 {
-    if (--vnode->references > 0) {
-        return;
-    }
     if (vnode->is_unlinked) {
         struct message message = {.type = FS_RELEASE};
         PAYLOAD_AS(struct fs_inode, &message.payload)->inode = vnode->node.inode;
@@ -52,4 +61,13 @@ void vnode_release(struct vnode *vnode)
     }
     *find_link(vnode->node) = vnode->next;
     free(vnode);
+}
+
+void vnode_release(struct vnode *vnode)
+{
+    while (vnode && --vnode->references == 0) {
+        struct vnode *directory = vnode->last_directory;
+        destroy(vnode);
+        vnode = directory;
+    }
 }

@@ -8,7 +8,8 @@
 struct vnode {
     struct node node;
     uint32_t references;
-    bool is_unlinked; /* its file system keeps it only until the last reference goes */
+    bool is_unlinked;             /* its file system keeps it only until the last reference goes */
+    struct vnode *last_directory; /* of a removed directory, which holds a reference to it */
     struct pipe *pipe;
     struct lock *locks;
     struct wait_queue lock_waiters;
@@ -17,6 +18,8 @@ struct vnode {
 
 /* NULL if the file is not in use. */
 struct vnode *vnode_find(struct node node);
+
+bool vnode_any_in(uint32_t mount);
 
 /* Adds a reference. NULL without memory. */
 struct vnode *vnode_acquire(struct node node);

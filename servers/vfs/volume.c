@@ -11,7 +11,7 @@ int64_t request_sync(const struct request *request)
 {
     int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
     if (number == VFS_EVERY_FILE) {
-        return mount_call_all(FS_SYNC);
+        return mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
     }
     const struct file *file = descriptor_file(request->caller, number);
     if (!file) {
@@ -24,9 +24,9 @@ int64_t request_sync(const struct request *request)
 
 int64_t request_shutdown(const struct request *request)
 {
-    /* The disks come first, in case whoever reads the output has stopped. */
+    /* The disk comes first, in case whoever reads the output has stopped. */
     if (!request->caller->wait.is_held) {
-        int error = mount_call_all(FS_UNMOUNT);
+        int error = (int)mount_call(MOUNT_ROOT, &(struct message){.type = FS_UNMOUNT});
         if (error) {
             component_log("can't unmount the root disk: error %d", -error);
         }
@@ -60,4 +60,27 @@ int64_t request_volume_status(const struct request *request)
     status.f_fsid = path.node.mount + 1;
     status.f_namemax = statistics.name_max;
     return error ? error : buffer_write(request->message->buffers[1], 0, &status, sizeof status);
+}
+
+static int find_mount_point(struct path *path, const struct request *request)
+{
+    int error = path_find_requested(path, request);
+    return error || access_is_root(&request->caller->credentials) ? error : -EPERM;
+}
+
+int64_t request_mount(const struct request *request)
+{
+    struct path path;
+    int error = find_mount_point(&path, request);
+    if (error || !S_ISDIR(path.attributes.mode)) {
+        return error ? error : -ENOTDIR;
+    }
+    return path.attributes.links == 0 ? -ENOENT : mount_add(path.node);
+}
+
+int64_t request_unmount(const struct request *request)
+{
+    struct path path;
+    int error = find_mount_point(&path, request);
+    return error ? error : mount_remove(path.node);
 }

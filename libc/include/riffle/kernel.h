@@ -109,6 +109,13 @@ static inline int64_t kernel_bulk_create(enum bulk_kind kind, uint64_t address, 
     return kernel_trap(KERNEL_BULK_CREATE, kind, address, size, physical, 0);
 }
 
+/* Gives back the frames of whole pages of bulk memory, which read as zeros again. Not for drivers.
+ */
+static inline int kernel_bulk_discard(void *pages, uint64_t size)
+{
+    return (int)kernel_trap(KERNEL_BULK_DISCARD, (uintptr_t)pages, size, 0, 0, 0);
+}
+
 /* `width` is 1, 2 or 4. -EPERM for a port that the component was not given. */
 static inline int64_t kernel_port_read(uint16_t port, unsigned width)
 {

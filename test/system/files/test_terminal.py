@@ -1,6 +1,7 @@
 """The serial terminal, typed at as a user would."""
 
 import hashlib
+import json
 import os
 import re
 import select
@@ -44,8 +45,9 @@ class Console:
 @pytest.fixture(scope="module")
 def console():
     helper = f"{BUILD / 'programs' / 'show_reads'}:/bin/show_reads"
+    command = [RIFFLE, "run", "--put", helper, "--boot", "inspect=on"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([RIFFLE, "run", "--put", helper], **pipes) as process:
+    with subprocess.Popen(command, **pipes) as process:
         try:
             console = Console(process.stdin.fileno(), process.stdout.fileno())
             console.expect(PROMPT)
@@ -141,6 +143,24 @@ def test_vi_edits_a_file(console):
     console.type(b"kdd:wq\r")
     console.expect(PROMPT)
     assert console.run("cat note") == b"two\r\n"
+
+
+@pytest.mark.parametrize("name", ["tty", "uart"])
+def test_the_session_outlives_a_crash(console, name):
+    # The first job is waiting for input by the time of the crash. The second starts before it.
+    console.start(f"(sleep 0.3; service crash {name}; echo crashed) & show_reads 1; wait")
+    console.expect(b"crashed\r\n")
+    console.type(b"a\r")
+    console.expect(b"<610a;>")
+    console.expect(PROMPT)
+    console.start(f"sh -c 'service crash {name}; show_reads 1'")
+    console.expect(b"ready")
+    console.type(b"\x03")
+    console.expect(PROMPT)
+    assert console.run("echo $?") == b"130\r\n"
+    console.run("rerand status --json >status")
+    status = json.loads(console.run("cat status"))
+    assert [entry["restarts"] for entry in status if entry["name"] == name] == [2]
 
 
 def test_input_from_before_the_boot_and_output_at_power_off_are_whole(riffle):

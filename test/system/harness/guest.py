@@ -71,7 +71,7 @@ class Guest:
     def use_fresh_folder(self) -> None:
         """From now on, commands and relative paths start in a new, empty folder."""
         self._folder_count += 1
-        self._folder = f"/tmp/test-{self._folder_count}"
+        self._folder = f"/var/tmp/test-{self._folder_count}"
         self._folder_exists = False
 
     def run(self, command: str, stdin: bytes = b"", timeout: float = TIMEOUT_SECONDS) -> Result:

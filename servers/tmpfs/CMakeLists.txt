@@ -1,0 +1,1 @@
+riffle_component(NAME tmpfs SOURCES contents.c directory.c inode.c main.c names.c store.c)

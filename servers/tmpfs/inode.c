@@ -1,0 +1,103 @@
+/* The table of inodes. Only its used start has frames. */
+#include "tmpfs.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#define PERMISSION_BITS 07777
+
+static uint32_t last_used;
+static uint32_t first_free;
+static uint32_t live_count;
+
+struct inode *inode_find(uint32_t number)
+{
+    return number <= last_used && store.inodes[number].attributes.mode ? &store.inodes[number]
+                                                                       : NULL;
+}
+
+uint32_t inode_free_count(void)
+{
+    return store.record_count - 1 - live_count;
+}
+
+struct inode *inode_create(const struct fs_create *create, uint32_t volume)
+{
+    if (first_free == 0 && (inode_free_count() == 0 || !store_may_grow())) {
+        return NULL;
+    }
+    uint32_t number = first_free ? first_free : ++last_used;
+    struct inode *inode = &store.inodes[number];
+    first_free = inode->next_free;
+    live_count++;
+    int64_t now_ns = store_now_ns();
+    *inode = (struct inode){.attributes = {.inode = number,
+                                           .mode = (uint16_t)create->mode,
+                                           .user = create->user,
+                                           .group = create->group,
+                                           .device = create->device,
+                                           .access_ns = now_ns,
+                                           .modify_ns = now_ns,
+                                           .change_ns = now_ns},
+                            .volume = volume ? volume : number,
+                            .parent = volume ? create->directory : number};
+    return inode;
+}
+
+void inode_free(struct inode *inode)
+{
+    uint32_t number = inode->attributes.inode;
+    while (inode->first_entry) {
+        directory_remove(inode, &store.entries[inode->first_entry]);
+    }
+    contents_resize(inode, 0);
+    *inode = (struct inode){.next_free = first_free};
+    first_free = number;
+    live_count--;
+}
+
+void inode_free_volume(uint32_t volume)
+{
+    for (uint32_t number = 1; number <= last_used; number++) {
+        struct inode *inode = inode_find(number);
+        if (inode && inode->volume == volume) {
+            inode_free(inode);
+        }
+    }
+}
+
+void inode_mark_modified(struct inode *inode)
+{
+    inode->attributes.modify_ns = store_now_ns();
+    inode->attributes.change_ns = inode->attributes.modify_ns;
+}
+
+int inode_change(struct inode *inode, const struct fs_change *change)
+{
+    struct fs_attributes *attributes = &inode->attributes;
+    int64_t now_ns = store_now_ns();
+    if (change->fields & FS_FIELD_SIZE) {
+        int error = S_ISREG(attributes->mode) ? contents_resize(inode, change->size) : -EINVAL;
+        if (error) {
+            return error;
+        }
+        attributes->modify_ns = now_ns;
+    }
+    if (change->fields & FS_FIELD_MODE) {
+        attributes->mode = (attributes->mode & S_IFMT) | (change->mode & PERMISSION_BITS);
+    }
+    if (change->fields & FS_FIELD_USER) {
+        attributes->user = change->user;
+    }
+    if (change->fields & FS_FIELD_GROUP) {
+        attributes->group = change->group;
+    }
+    if (change->fields & FS_FIELD_ACCESS_TIME) {
+        attributes->access_ns = change->access_ns == FS_TIME_NOW ? now_ns : change->access_ns;
+    }
+    if (change->fields & FS_FIELD_MODIFY_TIME) {
+        attributes->modify_ns = change->modify_ns == FS_TIME_NOW ? now_ns : change->modify_ns;
+    }
+    attributes->change_ns = now_ns;
+    return 0;
+}

@@ -1,0 +1,98 @@
+/*
+ * A free page holds only zeros, so no file can see another's bytes. Pages are taken lowest first.
+ * A group of them gets its frames when it is first used, and gives them back when all of it is
+ * free again.
+ */
+#include "tmpfs.h"
+
+#include <string.h>
+
+#define GROUP_PAGES    64
+#define KEPT_GROUPS    4 /* so that a short-lived file costs no page faults */
+#define MOST_PAGES     (1U << RECORD_BITS)
+#define PAGES_A_RECORD 2
+#define BUCKET_LOAD    8
+
+/* Twice what the kernel keeps for components, which files must not use up. */
+#define SPARED_FRAMES 8192
+#define SPARED_SHARE  8
+
+struct store store;
+
+static uint8_t *pages;
+static uint64_t *groups;      /* a bit for each page that is in use */
+static uint32_t lowest_group; /* those below it are full */
+static uint64_t boot_time_ns;
+
+void store_start(void)
+{
+    struct system_info system = {0};
+    kernel_system_info(&system);
+    boot_time_ns = system.boot_time_ns;
+    uint64_t count = system.total_frames / 2 / GROUP_PAGES * GROUP_PAGES;
+    count = count < MOST_PAGES ? count : MOST_PAGES;
+    store.page_count = (uint32_t)count;
+    store.record_count = store.page_count / PAGES_A_RECORD;
+    store.bucket_count = store.record_count / BUCKET_LOAD;
+
+    size_t groups_at = count * PAGE_BYTES;
+    size_t inodes_at = groups_at + (count / GROUP_PAGES * sizeof *groups);
+    size_t entries_at = inodes_at + (store.record_count * sizeof *store.inodes);
+    size_t buckets_at = entries_at + (store.record_count * sizeof *store.entries);
+    pages = component_bulk(buckets_at + (store.bucket_count * sizeof *store.buckets));
+    if (!pages) {
+        component_abort("no room for the files' region");
+    }
+    groups = (uint64_t *)(pages + groups_at);
+    store.inodes = (struct inode *)(pages + inodes_at);
+    store.entries = (struct entry *)(pages + entries_at);
+    store.buckets = (uint32_t *)(pages + buckets_at);
+}
+
+int64_t store_now_ns(void)
+{
+    return (int64_t)(boot_time_ns + kernel_clock());
+}
+
+bool store_may_grow(void)
+{
+    struct system_info system = {0};
+    kernel_system_info(&system);
+    return system.free_frames > SPARED_FRAMES ||
+           system.free_frames > system.total_frames / SPARED_SHARE;
+}
+
+uint32_t store_take_page(void)
+{
+    if (store.pages_used == store.page_count) {
+        return 0;
+    }
+    while (groups[lowest_group] == UINT64_MAX) {
+        lowest_group++;
+    }
+    uint64_t *group = &groups[lowest_group];
+    if (*group == 0 && lowest_group >= KEPT_GROUPS && !store_may_grow()) {
+        return 0;
+    }
+    unsigned place = (unsigned)__builtin_ctzl(~*group);
+    *group |= 1UL << place;
+    store.pages_used++;
+    return (lowest_group * GROUP_PAGES) + place + 1;
+}
+
+void store_return_page(uint32_t page)
+{
+    uint32_t group = (page - 1) / GROUP_PAGES;
+    memset(store_page(page), 0, PAGE_BYTES);
+    groups[group] &= ~(1UL << ((page - 1) % GROUP_PAGES));
+    store.pages_used--;
+    lowest_group = group < lowest_group ? group : lowest_group;
+    if (groups[group] == 0 && group >= KEPT_GROUPS) {
+        kernel_bulk_discard(store_page((group * GROUP_PAGES) + 1), GROUP_PAGES * PAGE_BYTES);
+    }
+}
+
+uint8_t *store_page(uint32_t page)
+{
+    return pages + ((size_t)(page - 1) * PAGE_BYTES);
+}

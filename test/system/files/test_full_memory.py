@@ -1,0 +1,16 @@
+"""/tmp runs out of pages, and of inodes, without harm to the system."""
+
+MEMORY = 96 << 20
+
+
+def test_a_full_tmp_gives_enospc_and_recovers(boot):
+    guest = boot(memory=MEMORY)
+    empty = guest.check("mount | grep 'on /tmp'")
+    result = guest.run("cat /dev/zero >/tmp/big")
+    assert "No space left" in result.errors
+    assert MEMORY // 8 < int(guest.check("wc -c </tmp/big")) <= MEMORY // 2
+    guest.check("rerand --all && rm /tmp/big")
+    result = guest.run("mkdir /tmp/many; cd /tmp/many; i=0; while true >$i; do i=$((i+1)); done")
+    assert "No space left" in result.errors
+    guest.check("rm -r /tmp/many && echo again >/tmp/small && rm /tmp/small")
+    assert guest.check("mount | grep 'on /tmp'") == empty

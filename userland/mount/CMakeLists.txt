@@ -1,0 +1,2 @@
+riffle_program(NAME mount SOURCES mount.c DESTINATION /bin)
+riffle_install(LINK mount AS /bin/umount)
