@@ -55,10 +55,21 @@ int access_check_removal(const struct credentials *who, const struct fs_attribut
     return 0;
 }
 
-uint32_t access_without_set_id(uint32_t mode)
+bool access_confers_group(uint32_t mode)
 {
-    /* Without the group's execute bit, S_ISGID confers nothing. */
-    return mode & ~(uint32_t)(S_ISUID | ((mode & S_IXGRP) ? S_ISGID : 0));
+    return (mode & S_ISGID) && (mode & S_IXGRP);
+}
+
+bool access_may_set_group_id(const struct credentials *who, uint32_t group)
+{
+    return access_is_root(who) || access_in_group(who, group);
+}
+
+uint32_t access_without_set_id(const struct credentials *who, const struct fs_attributes *file)
+{
+    bool keeps_group =
+        !access_confers_group(file->mode) && access_may_set_group_id(who, file->group);
+    return file->mode & ~(uint32_t)(S_ISUID | (keeps_group ? 0 : S_ISGID));
 }
 
 uint32_t access_privilege(const struct credentials *who)

@@ -30,7 +30,11 @@ int access_check_removal(const struct credentials *who, const struct fs_attribut
                          const struct fs_attributes *file);
 
 /* The mode that a file keeps when its owner or its contents change. */
-uint32_t access_without_set_id(uint32_t mode);
+uint32_t access_without_set_id(const struct credentials *who, const struct fs_attributes *file);
+
+/* Without the group's execute bit, S_ISGID confers nothing. */
+bool access_confers_group(uint32_t mode);
+bool access_may_set_group_id(const struct credentials *who, uint32_t group);
 
 /* FS_PRIVILEGED or zero. */
 uint32_t access_privilege(const struct credentials *who);

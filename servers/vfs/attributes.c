@@ -100,7 +100,7 @@ int64_t request_change_mode(const struct request *request)
         return -EPERM;
     }
     uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & PERMISSION_BITS;
-    if (!access_is_root(who) && !access_in_group(who, path.attributes.group)) {
+    if (!access_may_set_group_id(who, path.attributes.group)) {
         mode &= ~(uint32_t)S_ISGID;
     }
     return node_change(path.node, (struct fs_change){.fields = FS_FIELD_MODE, .mode = mode});
@@ -123,14 +123,15 @@ int64_t request_change_owner(const struct request *request)
         return error;
     }
     const struct fs_attributes *file = &path.attributes;
-    uint32_t mode = S_ISDIR(file->mode) ? file->mode : access_without_set_id(file->mode);
+    const struct credentials *who = &request->caller->credentials;
+    uint32_t mode = S_ISDIR(file->mode) ? file->mode : access_without_set_id(who, file);
     struct fs_change change = {
         .fields = FS_FIELD_USER | FS_FIELD_GROUP | FS_FIELD_MODE,
         .user = arguments->user == VFS_SAME_ID ? file->user : arguments->user,
         .group = arguments->group == VFS_SAME_ID ? file->group : arguments->group,
         .mode = mode & PERMISSION_BITS,
     };
-    if (may_change_owner(&request->caller->credentials, file, &change)) {
+    if (may_change_owner(who, file, &change)) {
         return node_change(path.node, change);
     }
     bool is_idle = arguments->user == VFS_SAME_ID && arguments->group == VFS_SAME_ID;
@@ -157,6 +158,9 @@ int64_t request_change_times(const struct request *request)
 {
     const struct vfs_times *times = ARGUMENTS(struct vfs_times, request);
     const struct credentials *who = &request->caller->credentials;
+    if (times->accessed.nanoseconds == UTIME_OMIT && times->modified.nanoseconds == UTIME_OMIT) {
+        return 0;
+    }
     struct path path;
     int error = path_find_requested(&path, request);
     if (error || !is_valid_time(times->accessed) || !is_valid_time(times->modified)) {
@@ -168,9 +172,6 @@ int64_t request_change_times(const struct request *request)
         .access_ns = to_ns(times->accessed),
         .modify_ns = to_ns(times->modified),
     };
-    if (change.fields == 0) {
-        return 0;
-    }
     if (!access_owns(who, &path.attributes)) {
         bool is_touch =
             times->accessed.nanoseconds == UTIME_NOW && times->modified.nanoseconds == UTIME_NOW;

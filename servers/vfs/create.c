@@ -13,15 +13,18 @@ static int check_new_name(const struct path *path, uint32_t mode)
     if (path->exists) {
         return -EEXIST;
     }
-    if (path->ends_in_slash && !S_ISDIR(mode)) {
-        return -ENOENT;
-    }
+    return path->ends_in_slash && !S_ISDIR(mode) ? -ENOENT : 0;
+}
+
+static int check_directory(const struct path *path)
+{
     return access_check(path->credentials, &path->directory_attributes, W_OK | X_OK);
 }
 
 int create_file(struct path *path, uint32_t mode, struct buffer target)
 {
     int error = check_new_name(path, mode);
+    error = error ? error : check_directory(path);
     if (error) {
         return error;
     }
@@ -34,7 +37,7 @@ int create_file(struct path *path, uint32_t mode, struct buffer target)
         create.group = path->directory_attributes.group;
         if (S_ISDIR(mode)) {
             create.mode |= S_ISGID;
-        } else if (!access_is_root(who) && !access_in_group(who, create.group)) {
+        } else if (access_confers_group(mode) && !access_may_set_group_id(who, create.group)) {
             create.mode &= ~(uint32_t)S_ISGID;
         }
     }
@@ -87,11 +90,8 @@ int64_t request_make_symlink(const struct request *request)
 /* As on Linux, nobody can pin another's set-ID program, or a file that they couldn't change. */
 static bool may_link(const struct credentials *who, const struct fs_attributes *file)
 {
-    if (S_ISDIR(file->mode)) {
-        return false;
-    }
     return access_owns(who, file) ||
-           (S_ISREG(file->mode) && access_without_set_id(file->mode) == file->mode &&
+           (S_ISREG(file->mode) && !(file->mode & S_ISUID) && !access_confers_group(file->mode) &&
             access_check(who, file, R_OK | W_OK) == 0);
 }
 
@@ -116,6 +116,10 @@ int64_t request_link(const struct request *request)
     }
     if (!may_link(new.credentials, &old.attributes)) {
         return -EPERM;
+    }
+    error = check_directory(&new);
+    if (error || S_ISDIR(old.attributes.mode)) {
+        return error ? error : -EPERM;
     }
     return node_link(&new.entry, old.node, access_privilege(new.credentials));
 }

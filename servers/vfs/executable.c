@@ -47,7 +47,7 @@ int64_t request_executable_open(const struct request *request)
     *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){
         .version = version,
         .size = path.attributes.size,
-        .mode = (mode & S_IXGRP) ? mode : mode & ~(uint32_t)S_ISGID,
+        .mode = access_confers_group(mode) ? mode : mode & ~(uint32_t)S_ISGID,
         .user = path.attributes.user,
         .group = path.attributes.group,
     };

@@ -199,7 +199,8 @@ int node_link(const struct entry *entry, struct node node, uint32_t flags)
 }
 
 /* Makes a request that takes a name from `node`, which lives on while it is in use. */
-static int call_to_unlink(struct node node, struct message *message, uint32_t *flags)
+static int call_to_unlink(struct node directory, struct node node, struct message *message,
+                          uint32_t *flags)
 {
     struct vnode *vnode = vnode_find(node);
     *flags |= vnode ? FS_KEEP : 0;
@@ -207,6 +208,7 @@ static int call_to_unlink(struct node node, struct message *message, uint32_t *f
     cache_forget_node(node);
     if (!error && vnode && replied(message)->links == 0) {
         vnode->is_unlinked = true;
+        vnode->last_directory = S_ISDIR(replied(message)->mode) ? vnode_acquire(directory) : NULL;
     }
     return error;
 }
@@ -216,7 +218,7 @@ int node_remove(const struct entry *entry, enum fs_request type, struct node nod
     struct message message = {.type = type, .buffers = {name_buffer(&entry->name)}};
     struct fs_remove *remove = PAYLOAD_AS(struct fs_remove, &message.payload);
     remove->directory = entry->directory.inode;
-    int error = call_to_unlink(node, &message, &remove->flags);
+    int error = call_to_unlink(entry->directory, node, &message, &remove->flags);
     note_entry(entry, 0, error);
     return error;
 }
@@ -230,7 +232,7 @@ int node_rename(const struct entry *from, const struct entry *to, struct node mo
     *rename = (struct fs_rename){.old_directory = from->directory.inode,
                                  .new_directory = to->directory.inode,
                                  .flags = flags};
-    int error = call_to_unlink(replaced, &message, &rename->flags);
+    int error = call_to_unlink(to->directory, replaced, &message, &rename->flags);
     note_entry(from, 0, error);
     note_entry(to, moved.inode, error);
     cache_forget_node(moved);

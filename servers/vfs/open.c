@@ -15,6 +15,9 @@ static enum last_link last_link_for(uint32_t flags)
     if ((flags & O_CREAT) && (flags & (O_EXCL | O_NOFOLLOW))) {
         return LINK_ENTRY;
     }
+    if (flags & O_CREAT) {
+        return LINK_CREATE;
+    }
     return (flags & O_NOFOLLOW) ? LINK_KEEP : LINK_FOLLOW;
 }
 
@@ -59,7 +62,7 @@ static int find_or_create(struct path *path, const struct request *request)
     if (error) {
         return error;
     }
-    if (may_create && path->ends_in_slash) {
+    if (may_create && path->ends_in_slash && path->last_name == NAME_ORDINARY) {
         return -EISDIR;
     }
     if (path->exists) {

@@ -61,6 +61,16 @@ static int arrive(struct path *path, struct node node)
     return node_attributes(node, &path->attributes);
 }
 
+/* A directory that has been removed holds no names, but it still has its parent. */
+static int step_from_removed(struct path *path)
+{
+    const struct vnode *removed = vnode_find(path->node);
+    if (path->last_name == NAME_DOT_DOT && removed && removed->last_directory) {
+        return arrive(path, removed->last_directory->node);
+    }
+    return -ENOENT;
+}
+
 /* Moves from the directory that the path has reached to the next name in it. */
 static int step(struct walk *walk, struct path *path)
 {
@@ -78,7 +88,7 @@ static int step(struct walk *walk, struct path *path)
         return 0;
     }
     if (path->attributes.links == 0) {
-        return -ENOENT;
+        return step_from_removed(path);
     }
     struct node directory = path->last_name == NAME_DOT_DOT ? mount_leave(path->node) : path->node;
     error = node_lookup(directory, &path->entry.name, &path->node);
@@ -115,7 +125,16 @@ static bool should_follow(const struct path *path, bool is_last)
         return false;
     }
     return !is_last || path->last_link == LINK_FOLLOW ||
-           (path->last_link == LINK_KEEP && path->ends_in_slash);
+           path->last_link == (path->ends_in_slash ? LINK_KEEP : LINK_CREATE);
+}
+
+/* In a folder like /tmp, anyone can leave a link where another user is about to write. */
+static bool is_strangers_link(const struct path *path)
+{
+    const struct fs_attributes *directory = &path->directory_attributes;
+    return (directory->mode & S_ISVTX) && (directory->mode & S_IWOTH) &&
+           path->attributes.user != path->credentials->user &&
+           path->attributes.user != directory->user;
 }
 
 static int walk_names(struct walk *walk, struct path *path)
@@ -128,8 +147,9 @@ static int walk_names(struct walk *walk, struct path *path)
         uint32_t after_name = walk->next;
         path->ends_in_slash = skip_slashes(walk);
         if (should_follow(path, at_end(walk))) {
+            bool is_trap = at_end(walk) && is_strangers_link(path);
             walk->next = after_name;
-            error = follow_link(walk, path);
+            error = is_trap ? -EACCES : follow_link(walk, path);
         } else if (!path->exists && !at_end(walk)) {
             error = -ENOENT;
         }

@@ -9,8 +9,9 @@
 /* What to do with a symbolic link at the end of a path. */
 enum last_link {
     LINK_FOLLOW,
-    LINK_KEEP,  /* unless a slash comes after it */
-    LINK_ENTRY, /* never follow: the caller makes or removes the name itself */
+    LINK_CREATE, /* follow, unless a slash comes after it */
+    LINK_KEEP,   /* unless a slash comes after it */
+    LINK_ENTRY,  /* never follow: the caller makes or removes the name itself */
 };
 
 enum last_name {

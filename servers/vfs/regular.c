@@ -15,7 +15,7 @@
 static int drop_set_id(const struct process *writer, struct node node,
                        const struct fs_attributes *attributes)
 {
-    uint32_t mode = access_without_set_id(attributes->mode);
+    uint32_t mode = access_without_set_id(&writer->credentials, attributes);
     if (mode == attributes->mode || access_is_root(&writer->credentials)) {
         return 0;
     }

@@ -91,11 +91,35 @@ static int check_rename_permissions(const struct path *old, const struct path *n
     if (error) {
         return error;
     }
+    if (new->exists && S_ISDIR(old->attributes.mode) != S_ISDIR(new->attributes.mode)) {
+        return S_ISDIR(old->attributes.mode) ? -ENOTDIR : -EISDIR;
+    }
     /* A directory that gets a new parent has its ".." rewritten. */
     if (S_ISDIR(old->attributes.mode) && !node_equal(old->entry.directory, new->entry.directory)) {
         return access_check(old->credentials, &old->attributes, W_OK);
     }
     return 0;
+}
+
+static bool is_within(struct node directory, struct node ancestor)
+{
+    /* A damaged disk's parents may go round in a circle. */
+    for (int depth = 0; depth < VFS_PATH_SIZE && !node_equal(directory, ancestor); depth++) {
+        struct node child = directory;
+        if (node_lookup(child, &parent_name, &directory) || node_equal(directory, child)) {
+            return false;
+        }
+    }
+    return node_equal(directory, ancestor);
+}
+
+/* These errors outrank the others. The file system finds them too, so a good rename skips this. */
+static int check_ancestry(const struct path *old, const struct path *new, int other_error)
+{
+    if (is_within(new->entry.directory, old->node)) {
+        return -EINVAL;
+    }
+    return is_within(old->entry.directory, new->node) ? -ENOTEMPTY : other_error;
 }
 
 int64_t request_rename(const struct request *request)
@@ -111,7 +135,7 @@ int64_t request_rename(const struct request *request)
     }
     error = check_rename_permissions(&old, &new);
     if (error) {
-        return error;
+        return check_ancestry(&old, &new, error);
     }
     return node_rename(&old.entry, &new.entry, old.node, new.node,
                        access_privilege(old.credentials));

@@ -175,3 +175,19 @@ TEST(nobody_links_to_a_file_that_they_could_not_change)
     CHECK_FAILS(link("private", "new"), EPERM);
     CHECK_EQUAL(link("shared", "new"), 0);
 }
+
+TEST(a_strangers_link_in_a_shared_folder_is_not_followed)
+{
+    make_folder("shared");
+    make_file("target", "kept");
+    CHECK_EQUAL(chmod("shared", 01777) | symlink("../target", "shared/link"), 0);
+    CHECK_STRING(contents("shared/link"), "kept");
+    CHECK_EQUAL(lchown("shared/link", ALICE, ALICE), 0);
+    CHECK_FAILS(open("shared/link", O_WRONLY | O_CREAT | O_TRUNC, 0644), EACCES);
+    IN_CHILD {
+        become(ALICE);
+        CHECK_STRING(contents("shared/link"), "kept");
+    }
+    CHECK_EQUAL(chmod("shared", 0777), 0);
+    CHECK_STRING(contents("shared/link"), "kept");
+}
