@@ -1,5 +1,6 @@
 """The example of docs/components.md, built outside the tree, started, moved and used."""
 
+import re
 import shutil
 
 import pytest
@@ -34,6 +35,23 @@ def test_the_guides_example_keeps_its_totals_across_moves(riffle, boot, tmp_path
     assert guest.check("./count green") == "green 2\n"
     assert status(guest)["tally"]["generation"] == 10
     assert any(each != offsets[0] for each in offsets)
+
+
+def test_gdb_stops_at_a_line_of_the_example_in_each_layout(riffle, tmp_path):
+    shutil.copytree(ROOT / "docs/example", tmp_path, dirs_exist_ok=True)
+    for arguments in ("--component -g tally.c -o tally.component", "count.c -o count"):
+        assert riffle("cc", *arguments.split(), timeout=600).status == 0
+    stop = ["continue", 'printf "%lu entries at %p\\n", entry_count, $pc']
+    commands = ["break tally.c:call", *stop, *stop, "continue"]
+    result = riffle(
+        *("debug", "--boot", "rerand=off", "--put", "tally.component:/root"),
+        *("--put", "count:/root", "--exec"),
+        "service start ./tally.component && ./count a && rerand tally && ./count b",
+        *("--", "-batch", *(word for command in commands for word in ("-ex", command))),
+    )
+    stops = re.findall(r"^(\d) entries at (0x\w+)$", result.output, re.MULTILINE)
+    assert [count for count, _ in stops] == ["0", "1"], result
+    assert stops[0][1] != stops[1][1]
 
 
 def test_state_that_cannot_move_is_one_build_error(riffle, tmp_path):

@@ -16,7 +16,7 @@ from riffle.cc.command_line import STOP_EARLY, CommandLine
 from riffle.cc.readiness import make_ready
 from riffle.errors import STATUS_FAILED, UsageError
 from riffle.host import find_tool, run_quietly
-from riffle.images.archive import NAME_BYTES, Kind, Member, pack
+from riffle.images.archive import NAME_BYTES, Kind, Member, debug_archive_of, pack
 from riffle.paths import BUILD, ROOT, replacing
 
 HELP = """
@@ -132,8 +132,12 @@ def build_component(words: list[str]) -> int:
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
         if not _make_builds(command, side_files, seed, Path(scratch)):
             return STATUS_FAILED
-        builds = [Path(scratch, "pool", "component", f"{n}.build") for n in range(BUILDS)]
-        members = [Member(name, Kind.BUILD, build.read_bytes()) for build in builds]
-    with replacing(output) as draft:
-        draft.write_bytes(pack([Member(name, Kind.MANIFEST, manifest), *members]))
+        outputs = {".build": output}
+        if "-g" in command.compiler_options:
+            outputs[".debug"] = debug_archive_of(output)
+        for suffix, path in outputs.items():
+            builds = [Path(scratch, "pool", "component", f"{n}{suffix}") for n in range(BUILDS)]
+            members = [Member(name, Kind.BUILD, build.read_bytes()) for build in builds]
+            with replacing(path) as draft:
+                draft.write_bytes(pack([Member(name, Kind.MANIFEST, manifest), *members]))
     return 0

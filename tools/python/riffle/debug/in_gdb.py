@@ -59,8 +59,9 @@ def _memory(address: int, size: int) -> bytes:
 class Layouts:
     """The symbol files that gdb has, by the seed of their placement."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, archives: list[Path]) -> None:
         self.folder = folder
+        self.archives = archives
         self.files: dict[bytes, Path] = {}
         self.programs: list[bytes] = []
         self.numbers = count(1)
@@ -73,7 +74,7 @@ class Layouts:
         if seed in self.files:  # rm repeats a plan for a backtrace
             return
         build = _memory(_register("rdi"), _register("rsi"))
-        name, debuggable = identify(build)
+        name, debuggable = identify(build, self.archives)
         self._drop_stub_once_left()
         path = self.files[seed] = self.folder / f"{name}-{next(self.numbers)}"
         write_symbol_file(path, build, debuggable, request)
@@ -130,11 +131,11 @@ class GuestCommand(gdb.Command):
         gdb.execute("continue", from_tty)
 
 
-def attach(address: str, keyboard: int) -> None:
+def attach(address: str, keyboard: int, archives: list[str]) -> None:
     for setting in SETTINGS:
         _quietly(f"set {setting}")
     _quietly(f"directory {_quoted(ROOT)}")
-    layouts = Layouts(Path(address).resolve().parent)
+    layouts = Layouts(Path(address).resolve().parent, [*map(Path, archives)])
     _quietly(f"target remote {address}")
     Hook("debugger_layout_planned", layouts.on_planned)
     Hook("debugger_layout_retired", layouts.on_retired)

@@ -13,6 +13,7 @@ from pathlib import Path
 from riffle.build import build
 from riffle.errors import UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
+from riffle.images.archive import debug_archive_of
 from riffle.paths import ROOT
 
 POLL_SECONDS = 0.02
@@ -23,6 +24,7 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError("--machine kvm: its breakpoints can't reach other address spaces")
     install_packages(listed_packages("debug"))
     build("images", "place")
+    archives = [str(path) for path, _ in arguments.put if debug_archive_of(path).is_file()]
     with tempfile.TemporaryDirectory(prefix="riffle-debug-") as scratch:
         address = Path(scratch, "socket")
         guest_input, keyboard = os.pipe()
@@ -36,7 +38,7 @@ def main(arguments: argparse.Namespace) -> int:
             try:
                 if not _wait_until_listening(address, run):
                     return run.returncode
-                return _run_gdb(address, keyboard, arguments.gdb_words)
+                return _run_gdb(address, keyboard, archives, arguments.gdb_words)
             finally:
                 run.terminate()
 
@@ -50,10 +52,11 @@ def _wait_until_listening(address: Path, run: subprocess.Popen[bytes]) -> bool:
     return False
 
 
-def _run_gdb(address: Path, keyboard: int, words: Sequence[str]) -> int:
+def _run_gdb(address: Path, keyboard: int, archives: list[str], words: Sequence[str]) -> int:
     start = (
         f"python import sys; sys.path.insert(0, {str(ROOT / 'tools' / 'python')!r}); "
-        f"from riffle.debug.in_gdb import attach; attach({str(address)!r}, {keyboard})"
+        f"from riffle.debug.in_gdb import attach; "
+        f"attach({str(address)!r}, {keyboard}, {archives!r})"
     )
     # A handler, unlike SIG_IGN, is not inherited.
     signal.signal(signal.SIGINT, lambda _number, _frame: None)

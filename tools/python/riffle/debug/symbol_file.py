@@ -5,10 +5,11 @@ The same file and request always give the same plan, so the host's placer repeat
 
 import struct
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from riffle.images.archive import debug_archive_of, unpack
 from riffle.paths import BUILD
 
 PLACE = BUILD / "host" / "place"
@@ -45,11 +46,16 @@ def _loaded_sections(elf: bytes) -> Iterator[tuple[int, Section]]:
             yield header, section
 
 
-def identify(build: bytes) -> tuple[str, bytes]:
+def identify(build: bytes, archives: Sequence[Path]) -> tuple[str, bytes]:
     """Return its name, and a copy with debugging sections. A user's program has its own."""
     for path in (BUILD / "pool").glob("*/*.build"):
         if path.stat().st_size == len(build) and path.read_bytes() == build:
             return path.parent.name, path.with_suffix(".debug").read_bytes()
+    for path in archives:
+        twins = zip(*(unpack(p.read_bytes()) for p in (path, debug_archive_of(path))), strict=False)
+        for member, debuggable in twins:
+            if member.contents == build:
+                return member.name, debuggable.contents
     return PROGRAM_NAME, build
 
 

@@ -55,6 +55,22 @@ def pack(members: Sequence[Member]) -> bytes:
     return bytes(table + body)
 
 
+def unpack(archive: bytes) -> list[Member]:
+    """Empty if this is no archive of this version."""
+    if len(archive) < HEADER.size or HEADER.unpack_from(archive)[:2] != (MAGIC, VERSION):
+        return []
+    table = archive[HEADER.size :][: HEADER.unpack_from(archive)[2] * ENTRY.size]
+    return [
+        Member(name.rstrip(b"\0").decode(), Kind(kind), archive[offset : offset + size])
+        for name, kind, _, offset, size, _ in ENTRY.iter_unpack(table)
+    ]
+
+
+def debug_archive_of(path: Path) -> Path:
+    """Where a component's archive has a twin whose builds keep their debugging sections."""
+    return Path(f"{path}.debug")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
