@@ -116,7 +116,7 @@ static int64_t read_stream(struct buffer buffer)
         uint32_t size = buffer.size - done < input.left ? buffer.size - done : input.left;
         int error = buffer_write(buffer, done, memory->input[input.slot] + input.offset, size);
         if (error) {
-            return done ? (int64_t)done : error;
+            return done && error != -EFAULT ? (int64_t)done : error;
         }
         done += size;
         input.offset += size;

@@ -85,7 +85,8 @@ static void locate(char *text, size_t size, uint64_t address, struct heap_object
 void __heap_diagnose_access(char text[DIAGNOSIS_SIZE], uint64_t address, bool is_write)
 {
     struct heap_object object = nearest_object(address);
-    const char *kind = "heap-use-after-free";
+    const char *kind =
+        object.address != 0 ? "heap-use-after-free" : "heap-use-after-free-or-wild-access";
     if (object.is_live) {
         kind = address < object.address ? "heap-buffer-underflow" : "heap-buffer-overflow";
     }
@@ -103,9 +104,13 @@ void __heap_refuse(const char *function, uint64_t address)
         __heap_abort(text);
     }
     struct heap_object object = nearest_object(address);
-    bool is_double = object.address == 0 || (object.address == address && !object.is_live);
-    size_t length = format_text(text, sizeof text, "%s: the pointer given to %s ",
-                                is_double ? "double-free" : "invalid-free", function);
+    const char *kind = "invalid-free";
+    if (object.address == 0) {
+        kind = "double-or-invalid-free";
+    } else if (object.address == address && !object.is_live) {
+        kind = "double-free";
+    }
+    size_t length = format_text(text, sizeof text, "%s: the pointer given to %s ", kind, function);
     locate(text + length, sizeof text - length, address, object);
     __heap_abort(text);
 }

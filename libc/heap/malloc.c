@@ -157,6 +157,12 @@ void *valloc(size_t size)
     return memalign(PAGE_BYTES, size);
 }
 
+void *pvalloc(size_t size)
+{
+    return size <= HEAP_SIZE_MAX ? valloc((size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES)
+                                 : __heap_exhausted();
+}
+
 int posix_memalign(void **result, size_t alignment, size_t size)
 {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)) != 0) {

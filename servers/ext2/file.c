@@ -176,7 +176,7 @@ int64_t file_write(struct inode *inode, uint64_t offset, struct buffer buffer)
             error = write_step(inode, offset + done, size, &done);
         }
     }
-    return done ? (int64_t)done : error;
+    return done && error != -EFAULT ? (int64_t)done : error;
 }
 
 int file_resize(struct inode *inode, uint64_t size)

@@ -52,7 +52,10 @@ int64_t request_read(const struct request *request)
     return wait_if_blocking(request->caller, file, file->operations->read(file, request, bytes));
 }
 
-/* Goes on until all is written. If something stops it, what was written so far is the result. */
+/*
+ * Goes on until all is written. If something stops it, what was written so far is the result,
+ * unless that would hide that the write ran off the end of a heap object.
+ */
 static int64_t write_stream(struct file *file, const struct request *request, struct buffer bytes)
 {
     uint32_t *written = &request->caller->wait.written;
@@ -61,7 +64,7 @@ static int64_t write_stream(struct file *file, const struct request *request, st
         int64_t result = file->operations->write(file, request, rest);
         if (result <= 0) {
             result = wait_if_blocking(request->caller, file, result);
-            return result == REPLY_LATER || *written == 0 ? result : *written;
+            return result == REPLY_LATER || result == -EFAULT || *written == 0 ? result : *written;
         }
         *written += (uint32_t)result;
     }

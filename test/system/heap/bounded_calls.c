@@ -46,6 +46,22 @@ TEST(a_read_past_the_end_fails_and_spares_the_neighbours)
     }
 }
 
+TEST(a_long_write_past_the_end_fails_rather_than_falls_short)
+{
+    char *bytes = calloc(1, FILE_SIZE);
+    int ends[2];
+    CHECK_FAILS(write(full_file(), bytes, FILE_SIZE + 1), EFAULT);
+    CHECK_EQUAL(pipe(ends), 0);
+    if (fork() == 0) {
+        close(ends[1]);
+        while (read(ends[0], bytes, FILE_SIZE) > 0) {
+        }
+        _exit(0);
+    }
+    CHECK_FAILS(write(ends[1], bytes, FILE_SIZE + 1), EFAULT);
+    free(bytes);
+}
+
 TEST(other_calls_obey_the_bounds)
 {
     int file = full_file();

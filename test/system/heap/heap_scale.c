@@ -4,6 +4,7 @@
  *
  *     heap_scale live COUNT            keeps so many 32-byte objects
  *     heap_scale pairs COUNT [EVERY]   allocates and frees so many, but for one in EVERY
+ *     heap_scale forked COUNT          does so, then forks, and the child does it again
  *     heap_scale exhaust SIZE          allocates until malloc fails, then frees all
  */
 #include "probe.h"
@@ -13,9 +14,12 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#define OBJECT_SIZE 32
-#define CHUNK_BYTES DIRECTORY_BYTES
+#define OBJECT_SIZE       32
+#define CHUNK_BYTES       DIRECTORY_BYTES
+#define CHUNKS_A_GIGABYTE ((1UL << 30) / CHUNK_BYTES)
 
 struct link {
     struct link *next;
@@ -27,6 +31,7 @@ static struct system_info at_start;
 /* Whether an address comes twice is known from two bitmaps, if no chunk is ever entered again. */
 static uint8_t chunks_entered[(HEAP_END - HEAP_START) / CHUNK_BYTES / CHAR_BIT];
 static uint8_t seen_in_chunk[CHUNK_BYTES / OBJECT_SIZE / CHAR_BIT];
+static uint64_t chunk;
 
 static void print(const char *name, long value)
 {
@@ -71,7 +76,6 @@ static void keep_live(size_t size, size_t limit)
 
 static void make_pairs(size_t count, size_t survivor_every)
 {
-    uint64_t chunk = 0;
     long repeats = 0;
     long chunks = 0;
     long pinned_chunks = 0;
@@ -104,10 +108,24 @@ static void make_pairs(size_t count, size_t survivor_every)
     print_memory("bytes-left", "tables-left");
 }
 
+/* The child's lines come last. It inherits the bitmaps, so it counts the parent's addresses too. */
+static void make_pairs_across_fork(size_t count)
+{
+    make_pairs(count, SIZE_MAX);
+    uint64_t gigabyte = chunk / CHUNKS_A_GIGABYTE;
+    (void)fflush(stdout);
+    if (fork() == 0) {
+        make_pairs(count, SIZE_MAX);
+        print("new-gigabytes", chunk / CHUNKS_A_GIGABYTE != gigabyte);
+    } else {
+        (void)wait(NULL);
+    }
+}
+
 int main(int count, char **arguments)
 {
     if (count < 3) {
-        (void)fputs("usage: heap_scale live|pairs|exhaust NUMBER [EVERY]\n", stderr);
+        (void)fputs("usage: heap_scale live|pairs|forked|exhaust NUMBER [EVERY]\n", stderr);
         return 2;
     }
     /* The bitmaps and stdio get their frames now, so that they are not counted. */
@@ -118,6 +136,8 @@ int main(int count, char **arguments)
     size_t number = strtoul(arguments[2], NULL, 10);
     if (strcmp(arguments[1], "pairs") == 0) {
         make_pairs(number, count > 3 ? strtoul(arguments[3], NULL, 10) : SIZE_MAX);
+    } else if (strcmp(arguments[1], "forked") == 0) {
+        make_pairs_across_fork(number);
     } else if (strcmp(arguments[1], "live") == 0) {
         keep_live(OBJECT_SIZE, number);
     } else {

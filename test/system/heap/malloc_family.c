@@ -136,7 +136,7 @@ TEST(empty_objects_are_distinct)
 
 TEST(whole_pages_can_be_protected)
 {
-    char *pages = valloc(2 * PAGE_BYTES);
+    char *pages = pvalloc(PAGE_BYTES + 1);
     CHECK_EQUAL(mprotect(pages, PAGE_BYTES, PROT_READ), 0);
     CHECK(faults(write_byte, pages) && !faults(read_byte, pages));
     CHECK(!faults(write_byte, pages + PAGE_BYTES));

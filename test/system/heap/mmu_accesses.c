@@ -99,10 +99,14 @@
     X(avx_fused_double, 8, 1, "vfnmsub132sd (%rdi), %xmm0, %xmm0")                                 \
     X(avx_gather, 4, 1, SAME_PLACE_ALL_LANES "vpgatherdd %ymm1, (%rdi,%ymm2), %ymm0")              \
     X(avx_masked_load, 4, 1, FIRST_LANE_ONLY "vmaskmovps (%rdi), %ymm1, %ymm0")                    \
+    X(avx_masked_load_8, 8, 1, FIRST_WIDE_LANE_ONLY "vpmaskmovq (%rdi), %ymm1, %ymm0")             \
+    X(avx_duplicate, 32, 1, "vmovddup (%rdi), %ymm0")                                              \
+    X(mmx_unpack, 4, 1, "punpcklbw (%rdi), %mm0; emms")                                            \
     X(avx_masked_store, 4, 1, FIRST_LANE_ONLY "vpmaskmovd %ymm0, %ymm1, (%rdi)")
 
 #define SAME_PLACE_ALL_LANES "vpxor %ymm2, %ymm2, %ymm2; vpcmpeqd %ymm1, %ymm1, %ymm1; "
 #define FIRST_LANE_ONLY      "movl $-1, %eax; vmovd %eax, %xmm1; "
+#define FIRST_WIDE_LANE_ONLY "movq $-1, %rax; vmovq %rax, %xmm1; "
 
 #define DEFINE(name, width, alignment, code)                                                       \
     void access_##name(char *address);                                                             \

@@ -1,5 +1,6 @@
 """What each heap mode catches, what it misses, and what it costs in memory."""
 
+import os
 import re
 import signal
 from pathlib import Path
@@ -16,6 +17,7 @@ MEBIBYTE = 1 << 20
 # counted for the whole machine, where the servers may take a few hundred KiB meanwhile.
 WORKING_BYTES = 128 * PAGE
 WORKING_TABLES = 8
+PAIRS = int(os.environ.get("RIFFLE_HEAP_PAIRS", "3000000"))
 
 PRINT_PLACES = """\
 #include <stdio.h>
@@ -46,15 +48,18 @@ CASES = {
     "overflow-after-growing": (f"{OVERFLOW} read is 0 bytes after a {LARGE}", "-pages -plain"),
     "use-after-free": (f"{STALE} read is 4 bytes inside a freed {SMALL}", "+pages -plain"),
     "large-use-after-free": (f"{STALE} read is 4 bytes inside a freed {LARGE}", "+pages -plain"),
-    "use-after-a-thousand": (f"{STALE} write is", "+pages -plain"),
-    "use-after-a-million": (f"{STALE} write is in no object", "-plain"),
+    "use-after-a-thousand": ("heap-use-after-free", "+pages -plain"),
+    "use-after-a-million": (
+        "heap-use-after-free-or-wild-access: the write is in no object",
+        "-plain",
+    ),
     "use-after-realloc": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
     "large-use-after-realloc": (f"{STALE} read is 0 bytes inside a freed {LARGE}", "+pages -plain"),
     "use-in-child-after-free": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
     "use-after-free-in-child": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
     "double-free": (f"{DOUBLE} free is 0 bytes inside a freed {SMALL}", "+pages -plain"),
     "large-double-free": (f"{DOUBLE} free is 0 bytes inside a freed {LARGE}", "+pages"),
-    "double-free-after-reuse": (f"{DOUBLE} free", "+pages -plain"),
+    "double-free-after-reuse": ("double-", "+pages -plain"),
     "interior-free": (f"{INVALID} 8 bytes inside a {SMALL}", "+pages"),
     "large-interior-free": (f"{INVALID} 8 bytes inside a {LARGE}", "+pages"),
     "free-of-a-global": (f"{INVALID} not in the heap", "+pages"),
@@ -134,7 +139,7 @@ def test_bounds_misses_an_overflow_into_the_next_member(heap):
 
 
 def test_bounds_catches_off_by_one_at_every_size(heap):
-    tallies = figures(heap("bounds"), "heap_edges")
+    tallies = figures(heap("bounds"), "heap_edges", "1 store")
     assert tallies.pop("inside") == [4 * (8200 + 9), 0]
     assert sum(tried for tried, _ in tallies.values()) == 4 * (8201 + 9)
     assert all(tried == caught for tried, caught in tallies.values()), tallies
@@ -187,6 +192,14 @@ def test_program(heap, mode, program, name):
     assert f"passed: {name}\n" in result.output, result
 
 
+@pytest.mark.parametrize(
+    ("mode", "refused"),
+    [("bounds", "byte page freed"), ("pages", "page freed"), ("plain", "")],
+)
+def test_what_a_system_call_refuses(heap, mode, refused):
+    assert run(heap(mode), "refused_reads", "").output.split() == refused.split()
+
+
 @pytest.mark.parametrize("mode", ["bounds", "pages", "plain"])
 def test_hardening_names_the_mode(heap, mode):
     assert re.search(rf"heap.*\b{mode}\b", heap(mode).check("hardening"))
@@ -212,12 +225,19 @@ def test_five_million_objects_fit(heap):
     assert usage["bytes-left"] <= WORKING_BYTES
 
 
-@pytest.mark.parametrize(("mode", "count"), [("bounds", 3_000_000), ("pages", 20_000)])
+@pytest.mark.parametrize(("mode", "count"), [("bounds", PAIRS), ("pages", 20_000)])
 def test_pairs_repeat_no_address_and_leave_no_tables(heap, mode, count):
     usage = scale(heap(mode), f"pairs {count}")
+    print(usage)
     assert usage["repeats"] == 0
     assert usage["tables-left"] <= WORKING_TABLES
     assert usage["bytes-left"] <= WORKING_BYTES
+
+
+def test_a_child_repeats_no_address_of_its_parent(heap):
+    usage = scale(heap("bounds"), "forked 100000")
+    assert usage["repeats"] == 0
+    assert usage["new-gigabytes"] == 0, "it must go on with the parent's counters, not new ones"
 
 
 def test_plain_repeats_addresses(heap):
