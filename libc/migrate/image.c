@@ -1,8 +1,6 @@
 /* Pairs the variables, constants and functions of two builds by their stable IDs. */
 #include "libc/migrate/migration.h"
 
-#define OTHER_VERSION "the builds are of different versions"
-
 static uint64_t address_of(const struct layout *layout, const struct metadata_object *object)
 {
     return (uintptr_t)layout->header - layout->view_offset + (uint64_t)(int64_t)object->address;
@@ -38,7 +36,7 @@ static void pair_variables(void)
             const struct pair unpaired = {.name = to->name};
 
             migration.current = &unpaired;
-            migration_fail("new, or of a new type: " OTHER_VERSION);
+            migration_fail("new, or of a new type: " MIGRATE_OTHER_VERSION);
             migration.current = NULL;
             return;
         }
@@ -74,7 +72,7 @@ void image_pair(void)
     }
     pair_variables();
     if (migration.from.header->shape != new->shape) {
-        migration_fail("the state has another shape: " OTHER_VERSION);
+        migration_fail("the state has another shape: " MIGRATE_OTHER_VERSION);
     }
     pair_targets();
     pairs_sort(&migration.image);

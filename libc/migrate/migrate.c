@@ -76,7 +76,7 @@ static void open_instances(const struct migrate_request *request)
     const struct root *root = layout_read(old, request->source.root);
     if (!layout_open(&migration.to, &riffle_metadata) ||
         !layout_open(old, layout_read(old, (uintptr_t)root->metadata))) {
-        migration_fail("a build has no metadata, or another version of it");
+        migration_fail("the metadata is missing, or in another format: " MIGRATE_OTHER_VERSION);
         return;
     }
     migration.old_registry = layout_read(old, (uintptr_t)root->registry);

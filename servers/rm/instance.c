@@ -119,6 +119,7 @@ const char *instance_create(struct instance *instance, const struct component_st
     kernel_random(instance->seed, sizeof instance->seed);
     const char *error = plan(&placer, instance);
     if (error != NULL) {
+        instance->is_unfit = true;
         return error;
     }
     error = load(&placer, record, start);

@@ -3,11 +3,13 @@
 #include "servers/rm/instance.h"
 #include "servers/rm/pool.h"
 #include <riffle/format.h>
+#include <riffle/migrate.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define TIMEOUT_NS          (5 * NS_PER_SECOND) /* for preparing, and again for migrating */
 #define INJECTED_TIMEOUT_NS NS_PER_SECOND
+#define REST_NS             (10 * NS_PER_MS)
 #define MAX_ORDERS          64
 #define NEVER               UINT64_MAX
 
@@ -31,13 +33,14 @@ static struct instance successor;
 static uint64_t began_ns;
 
 static uint64_t system_period_ns;
-static uint64_t last_end_ns;
+static uint64_t last_turn_end_ns;
+static uint64_t last_scheduled_end_ns;
 static unsigned next_in_turn;
 
 void mover_init(uint64_t period_ns)
 {
     system_period_ns = period_ns;
-    last_end_ns = kernel_clock();
+    last_turn_end_ns = kernel_clock();
 }
 
 uint64_t mover_period(void)
@@ -90,7 +93,10 @@ static void conclude(struct rm_move *move)
     memcpy(move->name, service->status.name, sizeof move->name);
     move->time_ns = kernel_clock();
     if (current.is_turn) {
-        last_end_ns = move->time_ns;
+        last_turn_end_ns = move->time_ns;
+    }
+    if (current.caller == ENDPOINT_NONE) {
+        last_scheduled_end_ns = move->time_ns;
     }
     service->last_move_ns = move->time_ns;
     if (!move->is_committed) {
@@ -123,6 +129,9 @@ static const char *launch_successor(void)
     const char *error = pool_choose(current.service, &successor);
     if (error == NULL) {
         error = instance_create(&successor, &record, &start);
+    }
+    if (successor.is_unfit) {
+        pool_refuse(current.service, successor.build, error);
     }
     if (error != NULL) {
         return error;
@@ -192,6 +201,9 @@ void mover_finish(void)
         service->status.last_pause_ns = move.pause_ns;
     } else {
         explain(&report, move.reason);
+        if (strstr(move.reason, MIGRATE_OTHER_VERSION) != NULL) {
+            pool_refuse(service, successor.build, "it is of another version");
+        }
     }
     spare.space = report.spare_space;
     instance_destroy(&spare);
@@ -199,17 +211,32 @@ void mover_finish(void)
     conclude(&move);
 }
 
+static bool takes_turns(const struct service *service)
+{
+    return service->status.period_ns == RM_PERIOD_SYSTEM;
+}
+
+static uint64_t period_of(const struct service *service)
+{
+    return takes_turns(service) ? system_period_ns : service->status.period_ns;
+}
+
 static uint64_t due_time(const struct service *service)
 {
-    uint64_t own_ns = service->status.period_ns;
-
-    if (!is_running(service) || own_ns == RM_PERIOD_OFF) {
+    if (!is_running(service) || period_of(service) == RM_PERIOD_OFF) {
         return NEVER;
     }
-    if (own_ns != RM_PERIOD_SYSTEM) {
-        return service->last_move_ns + own_ns;
-    }
-    return system_period_ns == RM_PERIOD_OFF ? NEVER : last_end_ns + system_period_ns;
+    return (takes_turns(service) ? last_turn_end_ns : service->last_move_ns) + period_of(service);
+}
+
+/* Moves outrank programs, which would starve if those of several periods came back to back. */
+static uint64_t start_time(const struct service *service)
+{
+    uint64_t due_ns = due_time(service);
+    uint64_t period_ns = period_of(service);
+    uint64_t rested_ns = last_scheduled_end_ns + (period_ns < REST_NS ? period_ns : REST_NS);
+
+    return due_ns > rested_ns ? due_ns : rested_ns;
 }
 
 /* Of those that are due first, the next in turn. */
@@ -228,6 +255,11 @@ static unsigned earliest(void)
 
 uint64_t mover_run(void)
 {
+    /* Builds come from the disk, and rm can't wait for a driver that it has yet to restart. */
+    const struct service *disk = service_at(ENDPOINT_VIRTIO_BLK);
+    if (disk != NULL && !is_running(disk)) {
+        return NEVER;
+    }
     while (current.service == NULL && orders != NULL) {
         struct order order = *orders;
         free(orders);
@@ -240,12 +272,12 @@ uint64_t mover_run(void)
         return NEVER;
     }
     unsigned index = earliest();
-    if (due_time(services[index]) <= kernel_clock()) {
-        bool is_turn = services[index]->status.period_ns == RM_PERIOD_SYSTEM;
+    if (start_time(services[index]) <= kernel_clock()) {
+        bool is_turn = takes_turns(services[index]);
         if (is_turn) {
             next_in_turn = index + 1;
         }
         begin((struct order){.service = services[index], .is_turn = is_turn});
     }
-    return current.service != NULL ? NEVER : due_time(services[earliest()]);
+    return current.service != NULL ? NEVER : start_time(services[earliest()]);
 }

@@ -75,6 +75,22 @@ unsigned pool_random(unsigned limit)
     return (unsigned)(number % limit);
 }
 
+void pool_refuse(struct service *service, uint32_t build, const char *problem)
+{
+    component_log("refused build %u of %s: %s", build, service->status.name, problem);
+    service->refused_builds[service->refused_count++ % REFUSED_BUILDS] = build;
+}
+
+static bool was_refused(const struct service *service, uint32_t build)
+{
+    for (unsigned i = 0; i < service->refused_count && i < REFUSED_BUILDS; i++) {
+        if (service->refused_builds[i] == build) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool take(struct service *service, const struct archive_header *archive,
                  const struct archive_entry *entry, struct instance *next)
 {
@@ -115,10 +131,10 @@ static unsigned first_choice(struct service *service, const struct archive_heade
             newest = i;
         }
     }
-    if (newest < count || count == 1) {
-        return newest % count;
+    if (newest < count) {
+        return newest;
     }
-    return (running + 1 + pool_random(count - 1)) % count;
+    return count > 1 ? (running + 1 + pool_random(count - 1)) % count : 0;
 }
 
 const char *pool_choose(struct service *service, struct instance *next)
@@ -135,13 +151,13 @@ const char *pool_choose(struct service *service, struct instance *next)
         }
     }
     unsigned count = archive_count(archive, service->status.name, ARCHIVE_BUILD);
-    unsigned first = count > 0 ? first_choice(service, archive, count) : 0;
+    unsigned first = first_choice(service, archive, count);
     for (unsigned i = 0; i < count; i++) {
         const struct archive_entry *entry =
             archive_find(archive, service->status.name, ARCHIVE_BUILD, (first + i) % count);
         if (entry->build == service->instance.build) {
             running = entry;
-        } else if (take(service, archive, entry, next)) {
+        } else if (!was_refused(service, entry->build) && take(service, archive, entry, next)) {
             return NULL;
         }
     }

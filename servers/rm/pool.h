@@ -31,4 +31,7 @@ const char *pool_choose(struct service *service, struct instance *next);
 /* A number in [0, limit). */
 unsigned pool_random(unsigned limit);
 
+/* Logs why no move to this build can work, and keeps it out of later choices. */
+void pool_refuse(struct service *service, uint32_t build, const char *problem);
+
 #endif

@@ -9,6 +9,8 @@
 #define NS_PER_MS     1000000UL
 #define NS_PER_SECOND 1000000000UL
 
+#define REFUSED_BUILDS 8
+
 /* One placement of one build. The file and the seed are enough to find any address in it again. */
 struct instance {
     const uint8_t *file; /* in its service's store */
@@ -17,6 +19,7 @@ struct instance {
     uint8_t seed[RANDOM_SEED_SIZE];
     space_t space;
     uint64_t born_ns;
+    bool is_unfit; /* the placer refused the file */
 };
 
 /* Why rm has made a running component fault. */
@@ -37,7 +40,9 @@ struct service {
     /* Bulk memory: the whole archive of an installed component, or else room for two builds. */
     uint8_t *store;
     bool is_installed;
-    uint32_t newest_build; /* that rm has seen on offer */
+    uint32_t newest_build;                   /* that rm has seen on offer */
+    uint32_t refused_builds[REFUSED_BUILDS]; /* the latest that can never be moved to */
+    uint32_t refused_count;
 
     uint64_t started_ns;
     uint64_t last_move_ns; /* when its last move ended, either way */

@@ -160,6 +160,7 @@ int64_t startup_install(const struct message *request)
     service->is_installed = true;
     service->instance = (struct instance){.build = UINT32_MAX};
     service->newest_build = UINT32_MAX;
+    service->refused_count = 0;
 
     /* The caller could have changed it since it was examined. */
     const char *error = "it changed while it was read";

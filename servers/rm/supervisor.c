@@ -121,7 +121,9 @@ void supervisor_fault(endpoint_t endpoint, const struct fault *fault)
     }
     service->has_live_devices = service->rights.pci_devices[0] != 0;
     silence_devices(service);
-    if (ending == ENDING_RESTART || kernel_clock() - service->started_ns > STABLE_NS) {
+    /* A hang takes longer than STABLE_NS to show, so its age proves nothing. */
+    bool was_stable = fault->kind != FAULT_HUNG && kernel_clock() - service->started_ns > STABLE_NS;
+    if (ending == ENDING_RESTART || was_stable) {
         service->crash_streak = 0;
     }
     if (ending == ENDING_RESTART || (ending != ENDING_STOP && service->may_restart)) {

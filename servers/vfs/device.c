@@ -8,7 +8,8 @@
 #include <fcntl.h>
 #include <poll.h>
 
-#define DRIVERS 2
+#define DRIVERS       2
+#define ATTEMPT_LIMIT 4
 
 static const endpoint_t drivers[DRIVERS] = {ENDPOINT_TTY, ENDPOINT_VIRTIO_CONSOLE};
 static struct wait_queue queues[DRIVERS];
@@ -23,9 +24,15 @@ static struct wait_queue *queue_of(endpoint_t driver)
     return NULL;
 }
 
+/* If the driver dies meanwhile, the kernel holds the repeated call for its next instance. */
 static int64_t call_driver(endpoint_t driver, struct message *message)
 {
-    int64_t result = ipc_call(driver, message);
+    const struct payload request = message->payload;
+    int64_t result = -EOWNERDEAD;
+    for (int attempt = 0; attempt < ATTEMPT_LIMIT && result == -EOWNERDEAD; attempt++) {
+        message->payload = request;
+        result = ipc_call(driver, message);
+    }
     return result == -EOWNERDEAD || result == -ESRCH ? -EIO : result;
 }
 

@@ -14,6 +14,8 @@ enum cases_request {
     CASES_COUNT_MOVES = 1,
     CASES_CRASH,
     CASES_HANG,
+    CASES_OVERFLOW,
+    CASES_DOUBLE_FREE,
 };
 
 /* A check returns NULL, or the condition that did not hold. */

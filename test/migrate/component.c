@@ -6,14 +6,17 @@
 
 #include <riffle/component.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 #define TICK_NS      2000000
 #define LONGEST_LIST 500
 #define LIST_STRIDE  37
+#define WORD_BYTES   13
 
 static bool has_arrived RIFFLE_INSTANCE;
 static unsigned moves;
 static size_t length;
+static char *volatile word;
 
 static void tick(void)
 {
@@ -29,6 +32,7 @@ static void start(void)
     if (bulk == NULL) {
         component_abort("no bulk memory");
     }
+    word = calloc(WORD_BYTES, sizeof(char));
     cases_make(bulk);
     has_arrived = true;
 }
@@ -53,6 +57,13 @@ static int64_t misbehave(const struct message *request, struct payload *reply)
     (void)reply;
     if (request->type == CASES_CRASH) {
         __builtin_trap();
+    }
+    if (request->type == CASES_OVERFLOW) {
+        word[WORD_BYTES] = 1;
+    }
+    if (request->type == CASES_DOUBLE_FREE) {
+        free(word);
+        free(word); /* NOLINT(clang-analyzer-unix.Malloc) */
     }
     while (request->type == CASES_HANG) {
         __asm__ volatile("");

@@ -167,6 +167,7 @@ const char *pointers_check(void)
     CHECK(special[0] == NULL && special[1] == (void *)1 && special[2] == (void *)-1);
     CHECK(strcmp(bulk_start, "bulk") == 0 && bulk_end == bulk_start + CASES_BULK_BYTES);
     CHECK(freed == NULL && freed_middle == NULL);
-    CHECK(*counter == 41 && next_count() == counter && (*counter)-- == 42);
+    CHECK(*counter == 41 && next_count() == counter && *counter == 42);
+    --*counter;
     return check_places();
 }

@@ -103,7 +103,7 @@ static void make_allocations(void)
 {
     grown = realloc(NULL, sizeof *grown);
     fill(grown, 0, 1);
-    grown = realloc(grown, ITEMS * sizeof *grown);
+    grown = realloc(grown, ITEMS * sizeof *grown); /* NOLINT(bugprone-suspicious-realloc-usage) */
     fill(grown, 1, ITEMS);
 
     table = calloc(2, sizeof *table);

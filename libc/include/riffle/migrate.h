@@ -52,6 +52,9 @@ enum migrate_result migrate_corrupt(void);
  */
 void migrate_finish(void);
 
+/* What a reason holds if no move between these two builds could ever work. */
+#define MIGRATE_OTHER_VERSION "the builds are of different versions"
+
 /* Why the last call failed, in under MOVE_REASON_SIZE bytes. It names objects, never addresses. */
 const char *migrate_reason(void);
 

@@ -77,6 +77,13 @@ def test_a_build_of_another_version_is_refused(guest, image, tmp_path):
     assert any(NAME in line and "version" in line for line in guest.log.splitlines())
 
 
+def test_a_build_with_other_state_is_tried_only_once(guest, image):
+    entry = image.add_build(NAME, (BUILD / "pool" / "pci" / "0.build").read_bytes())
+    assert guest.run(f"rerand {NAME}").status == 1
+    assert f"refused build {entry.build} of {NAME}: it is of another version" in guest.log
+    guest.check(f"for i in $(seq 20); do rerand {NAME} || exit; done")
+
+
 def test_an_image_of_another_version_is_refused(guest, image):
     header = os.pread(image.descriptor, HEADER.size, 0)
     os.pwrite(image.descriptor, HEADER.pack(MAGIC, VERSION + 1, len(image.entries())), 0)

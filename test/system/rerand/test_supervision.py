@@ -34,6 +34,34 @@ def test_a_crash_loop_backs_off(supervised):
     assert delays == ["50", "100", "200", "400"]
 
 
+def test_a_hang_loop_backs_off(supervised):
+    assert supervised.check("ask_cases hang hang moves").split() == ["died", "died", "0"]
+    assert "cases keeps crashing: the next start is in 50 ms" in supervised.log
+
+
+@pytest.mark.parametrize(("heap", "answer"), [("bounds", "died"), ("plain", "1")])
+def test_a_moved_components_heap_keeps_its_bounds(boot, heap, answer):
+    guest = boot(f"heap={heap}", "rerand=off", model="riffle")
+    start_cases(guest)
+    ask = guest.program("ask_cases")
+    assert guest.check(f"rerand cases >/dev/null && {ask} overflow").split() == [answer]
+    if heap == "bounds":
+        assert "cases crashed: it touched a heap byte that belongs to no live" in guest.log
+        assert guest.check(f"{ask} moves double-free").split() == ["0", "died"]
+        assert "cases crashed: double-free" in guest.log
+
+
+def test_moves_wait_for_a_restarting_disk_driver(boot):
+    guest = boot("inspect=on", "rerand=1ms")
+    guest.check("for i in 1 2 3 4; do service crash virtio-blk && rerand uart || exit; done")
+    assert [row["name"] for row in status(guest).values() if row["rollbacks"]] == []
+
+
+def test_short_periods_leave_time_for_programs(supervised):
+    supervised.check("rerand every 1ms cases uart rm && seq 2000 | sort | wc -l")
+    assert status(supervised)["uart"]["generation"] > 0
+
+
 def test_service_stops_starts_and_restarts(supervised):
     supervised.check("service stop cases")
     assert re.search(r"^cases +stopped", supervised.check("service list"), re.MULTILINE)
@@ -44,7 +72,7 @@ def test_service_stops_starts_and_restarts(supervised):
     assert "already a component" in supervised.run("service start ./cases.component").errors
     assert "can't do without it" in supervised.run("service stop vfs").errors
 
-    for name in ("uart", "virtio-blk", "virtio-rng"):
+    for name in ("uart", "tty", "pci", "virtio-blk", "virtio-rng"):
         supervised.check(f"service crash {name} && echo text >file && sync && rerand {name}")
         assert status(supervised)[name]["restarts"] == 1
 

@@ -1,4 +1,4 @@
-"""A move leaves no trace of the old layout, as seen in the guest's RAM from outside."""
+"""A move leaves no trace of the old layout, and until it commits, none of the new instance."""
 
 import struct
 
@@ -7,7 +7,9 @@ from harness.guest import MODEL
 from riffle import audit
 from riffle.audit.observation import Observation, run
 from riffle.audit.snapshot import PAGE
+from riffle.images.archive import Kind, Member, pack
 from riffle.machine import Configuration, time_limit
+from riffle.paths import BUILD
 
 MEMORY = 128 << 20
 TIME_LIMIT_SECONDS = 600
@@ -54,3 +56,15 @@ def test_the_frames_of_old_instances_are_zeroed_before_reuse(boot):
     search = f"{guest.program('free_memory')} search"
     assert guest.check(f"rerand --all >/dev/null && {search}") == "0\n"
     assert all(row["generation"] == 1 for row in status(guest).values())
+
+
+def test_a_new_instance_is_confined_until_it_commits(boot):
+    manifest = Member("rogue", Kind.MANIFEST, b"calls vm pm\nkernel memory\n")
+    build = Member("rogue", Kind.BUILD, (BUILD / "pool/rogue/0.build").read_bytes())
+    guest = boot("rerand=off")
+    guest.write("rogue", pack([manifest, build]))
+    guest.check("service start ./rogue")
+
+    assert "the new instance crashed" in guest.run("rerand --verify rogue").errors
+    tries = ", ".join(f"{name} refused" for name in ("copy", "call", "notify", "space", "late vm"))
+    assert f"read 42, {tries}" in guest.run("rerand rogue").errors
