@@ -77,6 +77,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_MOVE_COMMIT] = RIGHT_SUCCESSOR,
 };
 
+/* NOLINTNEXTLINE(readability-function-size): it is a table, with a line for each call */
 static int64_t carry_out(struct process *caller, enum kernel_call call)
 {
     endpoint_t peer = caller->registers.rax >> 32;

@@ -60,8 +60,10 @@ static void inject(enum move_injection injection)
     if (injection == INJECT_CORRUPT) {
         require(migrate_corrupt());
     }
-    while (injection == INJECT_HANG) {
-        __asm__ volatile("");
+    if (injection == INJECT_HANG) {
+        for (;;) {
+            __asm__ volatile("");
+        }
     }
 }
 

@@ -21,7 +21,7 @@ static const char usage[] =
 static bool move(const char *name, bool verify, enum move_injection injection)
 {
     struct message message = manager_request(RM_MOVE, name);
-    struct rm_move outcome;
+    struct rm_move outcome = {0};
 
     PAYLOAD_AS(struct rm_request, &message.payload)->verify = verify;
     PAYLOAD_AS(struct rm_request, &message.payload)->injection = injection;

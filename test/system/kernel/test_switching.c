@@ -43,7 +43,7 @@ TEST(a_program_that_only_makes_calls_lets_others_run)
 {
     pid_t child = fork();
 
-    while (child == 0) {
+    while (child == 0) { /* NOLINT(bugprone-infinite-loop): until it is killed */
         (void)getppid();
     }
     for (int i = 0; i < TURNS; i++) {

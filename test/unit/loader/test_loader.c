@@ -11,7 +11,8 @@ static struct manifest parse(const char *text, bool should_pass)
 {
     struct manifest manifest;
     size_t size = strlen(text);
-    char *exact = memcpy(malloc(size), text, size); /* so that ASan sees a read past the end */
+    /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): so that ASan sees a read past the end */
+    char *exact = memcpy(malloc(size), text, size);
 
     CHECK_EQUAL(manifest_parse(&manifest, exact, size), should_pass);
     free(exact);

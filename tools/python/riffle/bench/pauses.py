@@ -36,7 +36,11 @@ class Times:
     def of(cls, moves: list[dict[str, int]]) -> "Times":
         pauses, totals = ([move[key] for move in moves] for key in ("pause_us", "total_us"))
         return cls(
-            len(moves), statistics.median(pauses), max(pauses), statistics.median(totals), max(totals)
+            len(moves),
+            statistics.median(pauses),
+            max(pauses),
+            statistics.median(totals),
+            max(totals),
         )
 
     def row(self, label: str) -> str:
