@@ -1,5 +1,6 @@
 // Measures what a build decides: 1,000 copies of a function, a call and a struct. Choices are keyed
-// on the seed and a name, so 1,000 names are as good as 1,000 seeds.
+// on the seed and a name, so 1,000 names are as good as 1,000 seeds. They can show 9.97 bits at
+// most, so every figure has one digit before its point.
 // RUN: %clang_plugin -Xclang -plugin -Xclang riffle-scan -c %s -o %t.facts
 // RUN: %clang_passes -fplugin="$RIFFLE_CLANG_PLUGIN" -fplugin-arg-structs-facts=%t.facts \
 // RUN:     -fplugin-arg-structs-seed=1 -mllvm -riffle-seed=1 %s -lm -o %t
@@ -9,7 +10,7 @@
 // CHECK: a buffer and its return address: {{[2-9]}}.
 // CHECK: two frames: {{[3-9]}}.
 // CHECK: two members of a struct: {{[4-9]}}.
-// CHECK: a whole struct: 9.
+// CHECK: a whole struct: 9.{{[0-9][0-9]}} bits
 #include <math.h>
 #include <stdio.h>
 
@@ -77,6 +78,6 @@ int main(void)
                            "two members of a struct", "a whole struct"};
     THOUSAND(CALL)
     for (int i = 0; i < QUANTITIES; i++) {
-        printf("%s: %.1f bits\n", names[i], bits(samples[i]));
+        printf("%s: %.2f bits\n", names[i], bits(samples[i]));
     }
 }
