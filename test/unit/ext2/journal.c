@@ -80,7 +80,12 @@ static void change_file(unsigned number)
     file->is_synced = false;
     uint64_t choice = random_below(8);
     if (file->inode == 0) {
-        *file = (struct file){.inode = fs_make(ROOT, name_of(number), S_IFREG)};
+        int64_t inode = fs_make(ROOT, name_of(number), S_IFREG);
+        if (inode == -ENOSPC) {
+            return; /* the directory needed another block */
+        }
+        CHECK(inode > 0);
+        *file = (struct file){.inode = inode};
     } else if (choice < 2) {
         CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, name_of(number), choice ? FS_KEEP : 0), 0);
         if (choice) {
