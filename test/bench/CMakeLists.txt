@@ -1,4 +1,8 @@
 # What `riffle bench` copies into the guest, beside this folder's scripts.
-riffle_program(NAME peak_memory SOURCES peak_memory.c)
+file(GLOB micro_sources CONFIGURE_DEPENDS micro/*.c)
+riffle_program(NAME micro SOURCES ${micro_sources})
 riffle_program(NAME null_calls SOURCES null_calls.c)
-add_custom_target(bench_programs DEPENDS program_peak_memory program_null_calls)
+riffle_program(NAME peak_memory SOURCES peak_memory.c)
+riffle_program(NAME scaling SOURCES scaling.c)
+add_custom_target(bench_programs
+    DEPENDS program_micro program_null_calls program_peak_memory program_scaling)

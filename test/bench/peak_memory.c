@@ -1,22 +1,37 @@
 /*
  * `peak_memory COMMAND` runs a shell command, and prints the most bytes of physical memory that the
- * whole machine used meanwhile beyond what it used before: page tables and servers included.
+ * whole machine used meanwhile beyond what it used before: page tables and servers included. It
+ * builds for Linux too.
  */
-#include <riffle/kernel.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __riffle__
+#include <riffle/kernel.h>
+#else
+#include <sys/sysinfo.h>
+#endif
+
 #define SAMPLE_PERIOD_US 1000
 
-static uint64_t free_frames(void)
+static uint64_t free_bytes(void)
 {
+#ifdef __riffle__
     struct system_info system;
     if (kernel_system_info(&system) < 0) {
         abort();
     }
-    return system.free_frames;
+    return system.free_frames * PAGE_BYTES;
+#else
+    struct sysinfo system;
+    if (sysinfo(&system) < 0) {
+        abort();
+    }
+    return system.freeram * system.mem_unit;
+#endif
 }
 
 int main(int count, char **arguments)
@@ -25,7 +40,7 @@ int main(int count, char **arguments)
         (void)fputs("usage: peak_memory COMMAND\n", stderr);
         return 2;
     }
-    uint64_t before = free_frames();
+    uint64_t before = free_bytes();
     uint64_t least = before;
     pid_t child = fork();
     if (child == 0) {
@@ -34,10 +49,10 @@ int main(int count, char **arguments)
     }
     int status = -1;
     while (child > 0 && waitpid(child, &status, WNOHANG) == 0) {
-        uint64_t now = free_frames();
+        uint64_t now = free_bytes();
         least = now < least ? now : least;
         usleep(SAMPLE_PERIOD_US);
     }
-    printf("%lu\n", (before - least) * PAGE_BYTES);
+    printf("%lu\n", before - least);
     return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -134,12 +134,44 @@ def _describe_test(parser: Parser) -> None:
     )
 
 
+def _describe_workload(parser: Parser) -> None:
+    """The options that `bench` and `profile` share."""
+    add = parser.add_argument
+    add("--exec", metavar="COMMAND", help="a workload of your own, for /bin/sh -c")
+    for option, form, purpose in (
+        ("--input", "PATH", "a file or folder to put beside it"),
+        ("--source", "FILE.c", "builds a program beside it, named after the first of these"),
+    ):
+        add(option, type=values.existing_path, metavar=form, action="append", default=[], help=purpose)
+    add(
+        "--boot",
+        type=values.boot_option,
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="for the Riffle that would otherwise boot with its defaults",
+    )
+
+
 def _describe_bench(parser: Parser) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="a benchmark (heap/sort), or a group (heap)")
-    add("--json", type=values.new_file, metavar="FILE", help="write every sample here")
-    add("--runs", type=values.count, default=7, metavar="N", help="on each side (default 7)")
+    add("names", nargs="*", metavar="NAME", help="a benchmark (micro/fork), or a group (micro)")
+    add("--list", action="store_true", help="print the benchmarks' names")
+    add("--quick", action="store_true", help="the main ones, in 3 runs, with no counts")
+    add("--runs", type=values.count, metavar="N", help="on each side (default 5)")
     add("--no-counts", action="store_true", help="skip the instruction counts, which take longer")
+    add("--json", type=values.new_file, metavar="FILE", help="write every sample here")
+    add("--plots", type=values.folder, metavar="FOLDER", help="default build/bench/plots")
+    add("--markdown", action="store_true", help="print the tables as Markdown")
+    add(
+        "--from",
+        dest="reports",
+        type=values.existing_path,
+        metavar="FILE",
+        action="append",
+        help="measure nothing, and show what --json wrote",
+    )
+    _describe_workload(parser)
     _describe_build(parser)
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from riffle.host import find_tool, install_packages, listed_packages, run_quietly
+from riffle.images.root import DEFAULT_BYTES, FORMAT_OPTIONS
 from riffle.paths import ROOT
 from riffle.sources import fetch_binary
 from riffle.third_party import Recipe, cached_build
@@ -16,6 +17,12 @@ FOLDER = ROOT / "tools" / "linux"
 KERNEL_PACKAGE = "linux-image-cloud-amd64"
 BUSYBOX_PACKAGE = "busybox-static"
 COMPILER_FLAGS = ("-std=c17", "-O2", "-D_GNU_SOURCE", "-static")
+# Those of Riffle's programs, for whatever is measured on both systems.
+CODE_FLAGS = (
+    *("-fPIE", "-fno-omit-frame-pointer", "-fno-asynchronous-unwind-tables"),
+    *("-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing"),
+)
+LINK_FLAGS = ("-static-pie", "-Wl,--gc-sections", "-s")
 # A panic ends the emulator at once. Self-tests would only slow the boot.
 KERNEL_OPTIONS = "console=ttyS1 quiet panic=-1 pti=on cryptomgr.notests no_timer_check"
 # Emulated, `rep movsb` is slower than a loop, and a fifth level slows every walk of the page
@@ -32,6 +39,20 @@ def compile_program(output: Path, *arguments: str | Path) -> None:
     """Build C sources, with any further flags, into a static program for the peer."""
     output.parent.mkdir(parents=True, exist_ok=True)
     run_quietly(*_compiler(), f"-I{ROOT}", "-o", output, *arguments, "-lm")
+
+
+def compile_like_riffle(output: Path, *arguments: str | Path) -> None:
+    """The same, with the flags that Riffle's programs get."""
+    output.parent.mkdir(parents=True, exist_ok=True)
+    flags = [word for word in _compiler() if word != "-static"]
+    run_quietly(*flags, *CODE_FLAGS, *LINK_FLAGS, f"-I{ROOT}", "-o", output, *arguments, "-lm")
+
+
+def make_disk(path: Path) -> None:
+    """Format an empty disk like Riffle's root, and add the index that Linux needs for speed."""
+    with path.open("xb") as file:
+        file.truncate(DEFAULT_BYTES)
+    run_quietly(find_tool("mke2fs", "e2fsprogs"), "-qF", *FORMAT_OPTIONS, "-O", "dir_index", path)
 
 
 @cache

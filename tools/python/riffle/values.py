@@ -69,6 +69,14 @@ def new_file(text: str) -> Path:
     return path
 
 
+def folder(text: str) -> Path:
+    """It need not exist yet."""
+    path = Path(text).absolute()
+    if not next(place for place in (path, *path.parents) if place.exists()).is_dir():
+        raise ArgumentTypeError(f"'{text}' is not a folder")
+    return path
+
+
 def new_socket(text: str) -> Path:
     """QEMU deletes whatever has the socket's name."""
     path = new_file(text)

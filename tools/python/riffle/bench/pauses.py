@@ -5,59 +5,45 @@ The times are the guest's own, which follow the host's clock.
 
 import json
 import statistics
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
 
 from riffle.bench.runner import booted
-from riffle.bench.suite import Workload, booted_with
+from riffle.bench.systems import still
 
 NAME = "rerand/pause"
 ROUNDS = 16  # so that the guest's log holds every move
-ROW = "{:<22}{:>7}{:>14}{:>13}{:>14}{:>13}"
-HEADINGS = (NAME, "moves", "median pause", "worst pause", "median total", "worst total")
-US_PER_MS = 1000
 
 MOVES_UNDER_LOAD = (
     "yes | cat >/dev/null & "
     f"for round in $(seq {ROUNDS}); do rerand --all >/dev/null || exit; done; rerand log --json"
 )
-# The file is larger than the disk cache can grow.
-SETUPS = {"empty cache": "true", "full cache": "dd if=/dev/zero of=big bs=1M count=96 2>/dev/null"}
+# 256 MiB in all. The disk's cache stops at 64 MiB, which its file overflows; /tmp holds the rest.
+FILL = "dd if=/dev/zero of={} bs=1M count={} 2>/dev/null"
+SETUPS = {
+    "empty cache": "true",
+    "full cache": f"{FILL.format('big', 96)} && {FILL.format('/tmp/big', 192)} && sync",
+}
 
 
-@dataclass(frozen=True)
-class Times:
-    moves: int
-    median_pause_us: float
-    worst_pause_us: float
-    median_total_us: float
-    worst_total_us: float
-
-    @classmethod
-    def of(cls, moves: list[dict[str, int]]) -> "Times":
-        pauses, totals = ([move[key] for move in moves] for key in ("pause_us", "total_us"))
-        return cls(
-            len(moves),
-            statistics.median(pauses),
-            max(pauses),
-            statistics.median(totals),
-            max(totals),
-        )
-
-    def row(self, label: str) -> str:
-        moves, *times = asdict(self).values()
-        return ROW.format(label, moves, *(f"{time / US_PER_MS:.2f} ms" for time in times))
+def summary(moves: Sequence[dict[str, int]]) -> dict[str, float]:
+    pauses, totals = ([move[key] for move in moves] for key in ("pause_us", "total_us"))
+    return {
+        "moves": len(moves),
+        "median_pause_us": statistics.median(pauses),
+        "worst_pause_us": max(pauses),
+        "median_total_us": statistics.median(totals),
+        "worst_total_us": max(totals),
+    }
 
 
 def measure() -> dict[str, object]:
-    """Print a table, and return the same for the JSON report."""
-    print(ROW.format(*HEADINGS), flush=True)
     results: dict[str, object] = {"name": NAME}
     for label, setup in SETUPS.items():
-        with booted(booted_with(), Workload(MOVES_UNDER_LOAD, setup=setup), []) as runner:
-            moves = json.loads(runner.output)
-        rows = {label: Times.of(moves)}
+        with booted(still()) as guest:
+            guest.ask(setup)
+            moves = json.loads(guest.ask(MOVES_UNDER_LOAD))
+        rows = {label: summary(moves)}
         for name in dict.fromkeys(move["name"] for move in moves):
-            rows[f"  {name}"] = Times.of([move for move in moves if move["name"] == name])
-        print("\n".join(times.row(name) for name, times in rows.items()), flush=True)
-        results[label] = {name.strip(): asdict(times) for name, times in rows.items()}
+            rows[name] = summary([move for move in moves if move["name"] == name])
+        results[label] = rows
     return results

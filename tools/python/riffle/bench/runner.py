@@ -1,82 +1,193 @@
-"""One booted guest that runs one workload again and again, and measures each run."""
+"""Booted guests that run workloads again and again. Only the guest that is at work has the CPU."""
 
+import json
 import shlex
+import socket
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from riffle import session, transfer
-from riffle.bench.suite import Workload
+from riffle import linux, session, transfer
+from riffle.bench.model import Input, Side, System, Timing, Workload
+from riffle.bench.workloads import SERVED_PORT, program
 from riffle.errors import RiffleError
-from riffle.machine import Configuration, Machine, emulator_command, time_limit
-from riffle.paths import BUILD
+from riffle.machine import Machine, emulator_command, time_limit
 from riffle.qmp import Qmp
 
-GUEST_FOLDER = "/root"
-PEAK_MEMORY = BUILD / "programs" / "peak_memory"
 COUNT_INSTRUCTIONS = ("-icount", "shift=0,sleep=off")
-HANG_SECONDS = 1800
+HANG_SECONDS = 900
+NS_PER_SECOND = 1e9
+# A read may find that the last run's read-ahead has fetched a little already.
+LEAST_SHARE_FROM_DISK = 0.8
+# Debian's shell would run its own applets in place of the programs under test.
+SWAP_USERLAND = (
+    "cp -a /ports/usr / && rm -r /ports/usr && mv /bin /debian && /debian/busybox mv /ports /bin"
+)
 
 
-class Runner:
-    """Runs the workload once unmeasured, which warms the caches and gives the right output."""
+class Inputs:
+    """Makes each input once, in a scratch folder."""
 
-    def __init__(self, machine: Machine, workload: Workload, inputs: Sequence[Path]) -> None:
-        self._machine = machine
-        self._workload = workload
-        with self._guarded():
-            session.greet(machine.channel)
-            for path in (*inputs, PEAK_MEMORY):
-                transfer.put(machine.channel, path, f"{GUEST_FOLDER}/{path.name}")
-        self._execute(workload.setup)
-        self.output = self._execute(workload.command)
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self._made: dict[Input, Path] = {}
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def path_of(self, make: Input) -> Path:
+        if make not in self._made:
+            self._made[make] = make(self.new_folder())
+        return self._made[make]
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+class Guest:
+    """It is stopped, clock and all, except inside `running`."""
+
+    def __init__(self, system: System, inputs: Inputs, options: Sequence[str] = ()) -> None:
+        self.system = system
+        self._inputs = inputs
+        self._outputs: dict[Workload, bytes] = {}
+        self._copied: set[Input] = set()
+        self._folder = "/mnt" if system.is_linux else "/root"
+        self._port = _free_port()
+        scratch = inputs.new_folder()
+        self.qmp_path = scratch / "qmp"
+        configuration = replace(system.configuration, qmp=self.qmp_path)
+        command = [*emulator_command(configuration.model), *options]
+        if system.is_linux:
+            configuration = replace(configuration, disk=scratch / "disk")
+            linux.make_disk(scratch / "disk")
+            command.append("-snapshot")  # as Riffle's root disk is
+        with ExitStack() as stack:
+            self._machine = stack.enter_context(closing(Machine(configuration, command)))
+            with self._guarded():
+                session.greet(self._machine.channel)
+            self.qmp = stack.enter_context(closing(Qmp(self.qmp_path)))
+            self.qmp.execute("stop")
+            if system.userland:
+                userland = inputs.path_of(system.userland)
+                with self.running():
+                    transfer.put(self._machine.channel, userland, "/ports")
+                    self.execute(SWAP_USERLAND)
+            self.close = stack.pop_all().close
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         with time_limit(HANG_SECONDS), self._machine.explaining_failure():
             yield
 
-    def _execute(self, command: str) -> bytes:
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """After an error the guest is in no known state: close it."""
         with self._guarded():
-            status, output = session.capture(self._machine.channel, command)
+            self.qmp.execute("cont")
+            yield
+            self.qmp.execute("stop")
+
+    def execute(self, command: str) -> bytes:
+        status, output = session.capture(self._machine.channel, f"cd {self._folder}; {command}")
         if status != 0:
             raise RiffleError(f"`{command}` failed in the guest with status {status}")
         return output
 
-    def seconds(self) -> float:
-        """Return one run's time on the host's clock."""
-        start = time.perf_counter()
-        if self._execute(self._workload.command) != self.output:
-            raise RiffleError(f"`{self._workload.command}` printed something else this time")
-        return time.perf_counter() - start
+    def ask(self, command: str) -> bytes:
+        with self.running():
+            return self.execute(command)
 
-    def peak_bytes(self) -> int:
-        command = shlex.quote(f"({self._workload.command}) >/dev/null")
-        return int(self._execute(f"./{PEAK_MEMORY.name} {command}"))
+    def copy_in(self, inputs: Sequence[Input]) -> None:
+        """Of two inputs with one name, the later is laid over the earlier."""
+        for make in inputs:
+            if make not in self._copied:
+                path = self._inputs.path_of(make)
+                with self.running():
+                    transfer.put(self._machine.channel, path, f"{self._folder}/{path.name}")
+                self._copied.add(make)
+
+    def warm_up(self, workload: Workload) -> bytes:
+        """Run it once unmeasured, which fills the caches, and return what it printed."""
+        if workload not in self._outputs:
+            self.copy_in(workload.inputs)
+            with self.running():
+                self.execute(workload.setup)
+                self._outputs[workload] = self._perform(workload)
+                self.execute("sync")
+        return self._outputs[workload]
+
+    def _perform(self, workload: Workload) -> bytes:
+        return workload.client(self._port) if workload.client else self.execute(workload.command)
+
+    def seconds(self, workload: Workload) -> float:
+        """Return the time of one run, or of one operation if the guest does the timing."""
+        expected = self.warm_up(workload)
+        fetched = self._disk_bytes()
+        with self.running():
+            start = time.perf_counter()
+            output = self._perform(workload)
+            elapsed = time.perf_counter() - start
+        if workload.timing is Timing.HOST:
+            if output != expected:
+                raise RiffleError(f"`{workload.command}` printed something else this time")
+            return elapsed
+        operations, nanoseconds = map(int, output.split())
+        if self._disk_bytes() - fetched < operations * workload.disk_bytes * LEAST_SHARE_FROM_DISK:
+            raise RiffleError(f"`{workload.command}` was served by a cache: give it a larger file")
+        return nanoseconds / NS_PER_SECOND / operations
+
+    def peak_bytes(self, workload: Workload) -> int:
+        self.copy_in([program("peak_memory", for_linux=self.system.is_linux)])
+        return int(self.ask(f"./peak_memory {shlex.quote(f'({workload.command}) >/dev/null')}"))
+
+    def generations(self) -> list[int]:
+        """Return how often each component has moved."""
+        if not self.system.moves:
+            return []
+        return [state["generation"] for state in json.loads(self.ask("rerand status --json"))]
+
+    def instructions(self) -> int:
+        """So far, in every ring. The guest's clock would count idle time too."""
+        return int(self.qmp.execute("query-replay")["icount"])
+
+    def _disk_bytes(self) -> int:
+        return sum(disk["stats"]["rd_bytes"] for disk in self.qmp.execute("query-blockstats"))
+
+
+class Guests:
+    """Boots each system when it is first needed, and keeps it for the next benchmark."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        self._booted: dict[tuple[System, bool], Guest] = {}
+
+    def of(self, side: Side, *, counting: bool = False) -> Guest:
+        key = (side.system, counting)
+        if key not in self._booted:
+            options = COUNT_INSTRUCTIONS if counting else ()
+            self._booted[key] = Guest(side.system, self.inputs, options)
+        return self._booted[key]
+
+    def close(self) -> None:
+        while self._booted:
+            self._booted.popitem()[1].close()
 
 
 @contextmanager
-def booted(
-    configuration: Configuration, workload: Workload, inputs: Sequence[Path], *options: str
-) -> Iterator[Runner]:
-    command = [*emulator_command(configuration.model), *options]
-    with closing(Machine(configuration, command)) as machine:
-        yield Runner(machine, workload, inputs)
-
-
-def instructions(configuration: Configuration, workload: Workload, inputs: Sequence[Path]) -> int:
-    """Count one run's instructions, in every ring. The guest's clock would count idle time too."""
+def scratch_inputs() -> Iterator[Inputs]:
     with tempfile.TemporaryDirectory(prefix="riffle-bench-") as scratch:
-        path = Path(scratch, "qmp")
-        with (
-            booted(
-                replace(configuration, qmp=path), workload, inputs, *COUNT_INSTRUCTIONS
-            ) as runner,
-            closing(Qmp(path)) as qmp,
-        ):
-            before = qmp.execute("query-replay")["icount"]
-            runner.seconds()
-            return int(qmp.execute("query-replay")["icount"] - before)
+        yield Inputs(Path(scratch))
+
+
+@contextmanager
+def booted(system: System, *options: str) -> Iterator[Guest]:
+    """One guest, with any further options for the emulator."""
+    with scratch_inputs() as inputs, closing(Guest(system, inputs, options)) as guest:
+        yield guest

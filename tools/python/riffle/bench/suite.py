@@ -1,156 +1,131 @@
-"""What `riffle bench` measures. To add a benchmark, add an entry to BENCHMARKS."""
+"""What `riffle bench` measures. To add a benchmark, add it to what `everything` returns."""
 
-import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from riffle import emulator, linux
-from riffle.bench import randomization
-from riffle.host import run_quietly
-from riffle.machine import Configuration
-from riffle.paths import BUILD, ROOT
-from riffle.sources import fetch
+from riffle.bench import pauses, randomization, workloads
+from riffle.bench.model import Benchmark, Side, Study, System
+from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, riffle, still, plain
+from riffle.bench.workloads import MICROBENCHMARKS, WORKLOADS
 
-SCRIPTS = ROOT / "test" / "bench"
-
-
-@dataclass(frozen=True)
-class Workload:
-    """A shell command, whose output must be the same in every run and on both sides."""
-
-    command: str
-    # Each is given an empty folder, and returns a file or folder to put beside the command.
-    inputs: Sequence[Callable[[Path], Path]] = ()
-    setup: str = "true"  # runs once in the guest, and is not measured
+MICRO_MILLISECONDS = 100
+BRIEF_MICRO_MILLISECONDS = 30
+QUICK_PROGRAMS = ("lua-allocate", "devtools")
+PERIODS = ("1s", "500ms", "200ms", "100ms", "50ms")
+SCALES = {"processes": 1000, "files": 1000, "names": 50_000, "objects": 10_000_000}
+SCALE_FACTOR = 10
+FEW_RUNS = 3
 
 
-@dataclass(frozen=True)
-class Benchmark:
-    """A workload under two configurations. Ratios are of the subject to the baseline."""
-
-    name: str  # group/workload
-    workload: Workload
-    subject: Configuration
-    baseline: Configuration
-    measures_memory: bool = False
-    # Inputs that only one side gets, and a step that makes what a configuration names.
-    subject_inputs: Sequence[Callable[[Path], Path]] = ()
-    baseline_inputs: Sequence[Callable[[Path], Path]] = ()
-    prepare: Callable[[], None] | None = None
-
-
-def booted_with(*options: str) -> Configuration:
-    """No component moves unless the options say so, because that is a cost of its own."""
-    return Configuration("riffle", boot_options=("rerand=off", *options))
+def _micro(subject: System) -> Iterator[Benchmark]:
+    for name in MICROBENCHMARKS:
+        ours, theirs = (
+            workloads.micro(name, MICRO_MILLISECONDS, for_linux=it) for it in (False, True)
+        )
+        baseline = None if name == "ipc" else Side(LINUX, theirs)
+        yield Benchmark(
+            f"micro/{name}",
+            Side(subject, ours),
+            baseline,
+            is_quick=True,
+            is_in_mean=name != "malloc",
+        )
 
 
-def script(name: str) -> Callable[[Path], Path]:
-    return lambda _: SCRIPTS / name
+def _programs(subject: System) -> Iterator[Benchmark]:
+    theirs = workloads.whole_programs(for_linux=True)
+    for name, workload in workloads.whole_programs(for_linux=False).items():
+        yield Benchmark(
+            f"programs/{name}",
+            Side(subject, workload),
+            Side(LINUX_WITH_PORTS, theirs[name]),
+            is_quick=True,
+            measures_memory=workload.client is None,
+        )
 
 
-def source_tree(scratch: Path) -> Path:
-    """Real files that every checkout has: the headers in the emulator's pinned source."""
-    tarball = fetch(emulator.RECIPE.sources[0])
-    members = ("--wildcards", "--no-wildcards-match-slash", "*/include", "--strip-components=1")
-    run_quietly("tar", "--extract", "--file", tarball, "--directory", scratch, *members)
-    return scratch / "include"
+def each_defence(group: str, name: str, ours: Side, on_linux: Side | None) -> Iterator[Benchmark]:
+    """`ours` is the baseline, and each subject the same workload on another system."""
+    subjects = {defence: Side(system, ours.workload) for defence, system in DEFENCES.items()}
+    for defence, subject in (subjects | ({"linux": on_linux} if on_linux else {})).items():
+        yield Benchmark(
+            f"{group}/{defence}/{name}",
+            subject,
+            ours,
+            is_quick=name in QUICK_PROGRAMS,
+            is_in_mean=name != "malloc",
+            measures_memory=not (ours.workload.client or ours.workload.counted_command),
+            counts_instructions=not ours.workload.counted_command,
+        )
 
 
-def source_text(scratch: Path) -> Path:
-    """The same files, end to end."""
-    text = scratch / "text"
-    text.write_bytes(b"".join(map(Path.read_bytes, sorted(source_tree(scratch).rglob("*.h")))))
-    return text
+def _defences() -> Iterator[Benchmark]:
+    theirs = workloads.whole_programs(for_linux=True)
+    for name, workload in workloads.whole_programs(for_linux=False).items():
+        on_linux = Side(LINUX_WITH_PORTS, theirs[name])
+        yield from each_defence("defences", name, Side(UNDEFENDED, workload), on_linux)
+    for name in MICROBENCHMARKS:
+        workload = workloads.micro(name, BRIEF_MICRO_MILLISECONDS, for_linux=False)
+        yield from each_defence("micro-defences", name, Side(UNDEFENDED, workload), None)
 
 
-def for_both_systems(name: str) -> Callable[[Path], Path]:
-    """A folder with the program built for each, under the name that `uname` prints there."""
-
-    def make(scratch: Path) -> Path:
-        folder = scratch / name
-        folder.mkdir()
-        shutil.copy(BUILD / "programs" / name, folder / "Riffle")
-        linux.compile_program(folder / "Linux", SCRIPTS / f"{name}.c")
-        return folder
-
-    return make
-
-
-def against_asr_off(name: str, port: str) -> Benchmark:
+def _against_asr_off(name: str, port: str) -> Benchmark:
     workload = WORKLOADS[name]
-    return Benchmark(
-        f"asr/{name}",
-        replace(workload, command=f"PATH=$PWD/bin:$PATH; {workload.command}"),
-        subject=booted_with(),
-        baseline=replace(
-            booted_with(),
-            boot_image=randomization.PLAIN_IMAGES / "boot.iso",
-            system_image=randomization.PLAIN_IMAGES / "system.img",
-        ),
-        subject_inputs=[randomization.programs(port, randomized=True)],
-        baseline_inputs=[randomization.programs(port, randomized=False)],
-        prepare=randomization.build_plain_system,
+    subject, baseline = (
+        replace(
+            workload,
+            command=f"PATH=$PWD/bin:$PATH; {workload.command}",
+            inputs=(*workload.inputs, randomization.programs(port, randomized=it)),
+        )
+        for it in (True, False)
+    )
+    return Benchmark(f"asr/{name}", Side(still(), subject), Side(plain(still()), baseline))
+
+
+def _pair(name: str, workload: str, subject: System, baseline: System) -> Benchmark:
+    return Benchmark(name, Side(subject, WORKLOADS[workload]), Side(baseline, WORKLOADS[workload]))
+
+
+def _each_paper() -> Iterator[Benchmark]:
+    """The workloads that each defence's own page of the manual reports."""
+    yield _against_asr_off("objects", "lua")
+    yield _against_asr_off("bzip2", "bzip2")
+    yield _against_asr_off("sqlite", "sqlite")
+    yield _against_asr_off("source-tree", "busybox")
+    for name in ("sort", "sed", "tar", "trees"):
+        benchmark = _pair(f"heap/{name}", name, still("heap=bounds"), still("heap=plain"))
+        yield replace(benchmark, measures_memory=name in ("sort", "trees"))
+    for option in ("isolation", "ptrand"):
+        for name in ("compute", "source-tree"):
+            yield _pair(f"{option}/{name}", name, still(), still(f"{option}=off"))
+    yield _pair("btbflush/source-tree", "source-tree", still("btbflush=on"), still())
+    for name in ("compute", "source-tree"):
+        for period in PERIODS:
+            benchmark = _pair(f"rerand/{name}-{period}", name, riffle(f"rerand={period}"), still())
+            yield replace(benchmark, counts_every_move=True, is_quick=name == "compute")
+    yield Benchmark(
+        "linux/null-calls",
+        Side(still(), workloads.null_calls(for_linux=False)),
+        Side(LINUX, workloads.null_calls(for_linux=True)),
     )
 
 
-WORKLOADS = {
-    "objects": Workload("lua objects.lua", [script("objects.lua")]),
-    "bzip2": Workload("bzip2 <text >packed && bzip2 -d <packed | wc -c", [source_text]),
-    "sqlite": Workload("rm -f db && sqlite -bail db <queries.sql", [script("queries.sql")]),
-    "sort": Workload("sort text >sorted && wc -c <sorted", [source_text]),
-    "sed": Workload(
-        "sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", [source_text]
-    ),
-    "tar": Workload("tar cf tree.tar include && tar tf tree.tar | wc -l", [source_tree]),
-    "trees": Workload("lua trees.lua 14", [script("trees.lua")]),
-    "compute": Workload("lua compute.lua 60", [script("compute.lua")]),
-    "source-tree": Workload(
-        "cp -r include copy && grep -rl uint64_t copy | wc -l && rm -r copy", [source_tree]
-    ),
-    "null-calls": Workload("null_calls/$(uname)", [for_both_systems("null_calls")]),
-}
+def _scaling(subject: System) -> Iterator[Benchmark]:
+    for kind, count in SCALES.items():
+        yield Benchmark(
+            f"scaling/{kind}",
+            Side(subject, workloads.scaling(kind, count)),
+            Side(subject, workloads.scaling(kind, count // SCALE_FACTOR)),
+            counts_instructions=False,
+            most_runs=FEW_RUNS,
+        )
 
-BENCHMARKS = [
-    against_asr_off("objects", "lua"),
-    against_asr_off("bzip2", "bzip2"),
-    against_asr_off("sqlite", "sqlite"),
-    against_asr_off("source-tree", "busybox"),
-    *(
-        Benchmark(
-            f"heap/{name}",
-            WORKLOADS[name],
-            subject=booted_with("heap=bounds"),
-            baseline=booted_with("heap=plain"),
-            measures_memory=name in ("sort", "trees"),
-        )
-        for name in ("sort", "sed", "tar", "trees")
-    ),
-    *(
-        Benchmark(f"{option}/{name}", WORKLOADS[name], booted_with(), booted_with(f"{option}=off"))
-        for option in ("isolation", "ptrand")
-        for name in ("compute", "source-tree")
-    ),
-    *(
-        Benchmark(
-            f"rerand/{name}-{period}",
-            WORKLOADS[name],
-            booted_with(f"rerand={period}"),
-            booted_with(),
-        )
-        for period in ("1s", "100ms")
-        for name in ("compute", "source-tree")
-    ),
-    Benchmark(
-        "btbflush/source-tree",
-        WORKLOADS["source-tree"],
-        booted_with("btbflush=on"),
-        booted_with(),
-    ),
-    Benchmark(
-        "linux/null-calls",
-        WORKLOADS["null-calls"],
-        subject=booted_with(),
-        baseline=Configuration("riffle", os="linux"),
-    ),
-]
+
+def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
+    """The options go to the groups that measure Riffle as it boots by default."""
+    subject = riffle(*boot_options)
+    return [
+        *_micro(subject),
+        *_each_paper(),
+        Study(pauses.NAME, pauses.measure, is_quick=True),
+    ]

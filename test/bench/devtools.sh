@@ -1,0 +1,9 @@
+# A programmer's round over two real source trees: copy, compile, find, grep and delete.
+set -e
+mkdir work
+cp -r lua-sources include work
+make -s -C work/lua-sources
+cksum <work/lua-sources/lua
+find work -name '*.h' -size +8k | wc -l
+grep -rl uint64_t work/include | wc -l
+rm -r work

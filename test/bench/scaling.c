@@ -1,0 +1,141 @@
+/*
+ * `scaling KIND N` makes N things of a kind, uses each while all exist, and removes them. It prints
+ * N and the nanoseconds that this took. It builds for Linux too.
+ */
+#include "test/bench/require.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define FOLDER            "scaling.names"
+#define PATH_SIZE         64
+#define PRIVATE           0700
+#define SPARE_DESCRIPTORS 16
+#define STATUSES          100
+
+struct object {
+    struct object *next;
+    long number;
+};
+
+static void hold_processes(long count)
+{
+    pid_t *children = calloc((size_t)count, sizeof(*children));
+    int gate[2];
+    REQUIRE(children != NULL && pipe(gate) == 0);
+    for (long number = 0; number < count; number++) {
+        children[number] = fork();
+        REQUIRE(children[number] >= 0);
+        if (children[number] == 0) {
+            char byte = 0;
+            REQUIRE(close(gate[1]) == 0 && read(gate[0], &byte, 1) == 0);
+            _exit((int)(2 + (number % STATUSES)));
+        }
+    }
+    REQUIRE(close(gate[1]) == 0);
+    for (long number = 0; number < count; number++) {
+        require_exit(children[number], (int)(2 + (number % STATUSES)));
+    }
+    free(children);
+}
+
+static const char *path_of(long number)
+{
+    static char path[PATH_SIZE];
+    (void)snprintf(path, sizeof(path), FOLDER "/name%07ld", number);
+    return path;
+}
+
+static void remove_folder(long count)
+{
+    for (long number = 0; number < count; number++) {
+        REQUIRE(unlink(path_of(number)) == 0);
+    }
+    REQUIRE(rmdir(FOLDER) == 0);
+}
+
+static void hold_files(long count)
+{
+    struct rlimit limit;
+    REQUIRE(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    limit.rlim_cur = (rlim_t)count + SPARE_DESCRIPTORS;
+    int *files = calloc((size_t)count, sizeof(*files));
+    REQUIRE(files != NULL && setrlimit(RLIMIT_NOFILE, &limit) == 0 && mkdir(FOLDER, PRIVATE) == 0);
+    for (long number = 0; number < count; number++) {
+        files[number] = open(path_of(number), O_RDWR | O_CREAT | O_EXCL, PRIVATE);
+        REQUIRE(write(files[number], &number, sizeof(number)) == sizeof(number));
+    }
+    for (long number = 0; number < count; number++) {
+        long stored = -1;
+        REQUIRE(pread(files[number], &stored, sizeof(stored), 0) == sizeof(stored));
+        REQUIRE(stored == number && close(files[number]) == 0);
+    }
+    remove_folder(count);
+    free(files);
+}
+
+static void hold_names(long count)
+{
+    REQUIRE(mkdir(FOLDER, PRIVATE) == 0);
+    for (long number = 0; number < count; number++) {
+        REQUIRE(close(open(path_of(number), O_WRONLY | O_CREAT | O_EXCL, PRIVATE)) == 0);
+    }
+    for (long number = 0; number < count; number++) {
+        struct stat status;
+        REQUIRE(stat(path_of(number), &status) == 0 && S_ISREG(status.st_mode));
+    }
+    DIR *folder = opendir(FOLDER);
+    REQUIRE(folder != NULL);
+    long listed = 0;
+    for (struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        listed += entry->d_name[0] != '.';
+    }
+    REQUIRE(closedir(folder) == 0 && listed == count);
+    remove_folder(count);
+}
+
+static void hold_objects(long count)
+{
+    struct object *list = NULL;
+    for (long number = 0; number < count; number++) {
+        struct object *object = malloc(sizeof(*object));
+        REQUIRE(object != NULL);
+        *object = (struct object){.next = list, .number = number};
+        list = object;
+    }
+    while (list) {
+        struct object *next = list->next;
+        REQUIRE(list->number == --count);
+        free(list);
+        list = next;
+    }
+    REQUIRE(count == 0);
+}
+
+static const struct kind {
+    const char *name;
+    void (*hold)(long count);
+} kinds[] = {
+    {"processes", hold_processes},
+    {"files", hold_files},
+    {"names", hold_names},
+    {"objects", hold_objects},
+    {0},
+};
+
+int main(int count, char **arguments)
+{
+    long size = count == 3 ? whole_number(arguments[2]) : 0;
+    for (const struct kind *kind = kinds; size > 0 && kind->name; kind++) {
+        if (strcmp(kind->name, arguments[1]) == 0) {
+            uint64_t start_ns = now_ns();
+            kind->hold(size);
+            printf("%ld %lu\n", size, now_ns() - start_ns);
+            return 0;
+        }
+    }
+    (void)fputs("usage: scaling processes|files|names|objects COUNT\n", stderr);
+    return STATUS_USAGE;
+}
