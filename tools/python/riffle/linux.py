@@ -22,7 +22,8 @@ CODE_FLAGS = (
     *("-fPIE", "-fno-omit-frame-pointer", "-fno-asynchronous-unwind-tables"),
     *("-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing"),
 )
-LINK_FLAGS = ("-static-pie", "-Wl,--gc-sections", "-s")
+# At a fixed address, unlike Riffle's: the emulator would translate a PIE afresh at each exec.
+LINK_FLAGS = ("-Wl,--gc-sections", "-s")
 # A panic ends the emulator at once. Self-tests would only slow the boot.
 KERNEL_OPTIONS = "console=ttyS1 quiet panic=-1 pti=on cryptomgr.notests no_timer_check"
 # Emulated, `rep movsb` is slower than a loop, and a fifth level slows every walk of the page
@@ -43,9 +44,7 @@ def compile_program(output: Path, *arguments: str | Path) -> None:
 
 def compile_like_riffle(output: Path, *arguments: str | Path) -> None:
     """The same, with the flags that Riffle's programs get."""
-    output.parent.mkdir(parents=True, exist_ok=True)
-    flags = [word for word in _compiler() if word != "-static"]
-    run_quietly(*flags, *CODE_FLAGS, *LINK_FLAGS, f"-I{ROOT}", "-o", output, *arguments, "-lm")
+    compile_program(output, *CODE_FLAGS, *LINK_FLAGS, *arguments)
 
 
 def make_disk(path: Path) -> None:
