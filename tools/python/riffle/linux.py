@@ -26,9 +26,10 @@ CODE_FLAGS = (
 LINK_FLAGS = ("-Wl,--gc-sections", "-s")
 # A panic ends the emulator at once. Self-tests would only slow the boot.
 KERNEL_OPTIONS = "console=ttyS1 quiet panic=-1 pti=on cryptomgr.notests no_timer_check"
-# Emulated, `rep movsb` is slower than a loop, and a fifth level slows every walk of the page
-# tables. Riffle uses neither, so offering them would handicap Linux.
-EMULATED_PROCESSOR = "max,-erms,-fsrm,-la57"
+# Emulated, `rep movsb` is slower than a loop, a fifth level slows every walk of the page tables,
+# and each write of the protection keys empties the TLB. Riffle uses none of these, so
+# offering them would handicap Linux.
+EMULATED_PROCESSOR = "max,-erms,-fsrm,-la57,-pku"
 
 
 def _compiler() -> list[str]:
