@@ -175,6 +175,15 @@ def _describe_bench(parser: Parser) -> None:
     _describe_build(parser)
 
 
+def _describe_profile(parser: Parser) -> None:
+    add = parser.add_argument
+    add("name", nargs="?", metavar="BENCHMARK", help="one of `riffle bench --list`, or use --exec")
+    _describe_workload(parser)
+    add("--seconds", type=values.seconds, default=5, help="repeat it for so long (default 5)")
+    add("--top", type=values.count, default=40, metavar="N", help="rows to show (default 40)")
+    add("--lines", action="store_true", help="by source line too, inlined code included")
+
+
 def _describe_disk(parser: Parser) -> None:
     parser.add_argument("file", type=values.new_file, metavar="FILE")
     size = values.size_of_at_least(LEAST_DISK_MEBIBYTES)
@@ -211,6 +220,7 @@ def _parser() -> Parser:
         ("test", _describe_test, "run every suite, or those named"),
         ("debug", _describe_debug, "boot under gdb, with symbols that follow the layouts"),
         ("bench", _describe_bench, "measure what each defence costs"),
+        ("profile", _describe_profile, "show where a workload's time goes, by function"),
         ("disk", _describe_disk, "make a persistent root disk"),
         ("map", _describe_map, "draw a component's memory over several rerandomizations"),
         ("audit", _describe_audit, "check each defence from outside the guest"),

@@ -61,8 +61,8 @@ class Guest:
         self._folder = "/mnt" if system.is_linux else "/root"
         self._port = _free_port()
         scratch = inputs.new_folder()
-        self.qmp_path = scratch / "qmp"
-        configuration = replace(system.configuration, qmp=self.qmp_path)
+        qmp_path = scratch / "qmp"
+        configuration = replace(system.configuration, qmp=qmp_path)
         command = [*emulator_command(configuration.model), *options]
         if system.is_linux:
             configuration = replace(configuration, disk=scratch / "disk")
@@ -72,7 +72,7 @@ class Guest:
             self._machine = stack.enter_context(closing(Machine(configuration, command)))
             with self._guarded():
                 session.greet(self._machine.channel)
-            self.qmp = stack.enter_context(closing(Qmp(self.qmp_path)))
+            self.qmp = stack.enter_context(closing(Qmp(qmp_path)))
             self.qmp.execute("stop")
             if system.userland:
                 userland = inputs.path_of(system.userland)
@@ -119,11 +119,11 @@ class Guest:
             self.copy_in(workload.inputs)
             with self.running():
                 self.execute(workload.setup)
-                self._outputs[workload] = self._perform(workload)
+                self._outputs[workload] = self.perform(workload)
                 self.execute("sync")
         return self._outputs[workload]
 
-    def _perform(self, workload: Workload) -> bytes:
+    def perform(self, workload: Workload) -> bytes:
         return workload.client(self._port) if workload.client else self.execute(workload.command)
 
     def seconds(self, workload: Workload) -> float:
@@ -132,7 +132,7 @@ class Guest:
         fetched = self._disk_bytes()
         with self.running():
             start = time.perf_counter()
-            output = self._perform(workload)
+            output = self.perform(workload)
             elapsed = time.perf_counter() - start
         if workload.timing is Timing.HOST:
             if output != expected:

@@ -1,0 +1,50 @@
+"""Decides which file, and which function of it, each sampled address belongs to.
+
+Components and programs share much code. But one instance's code lies together, far from any
+other's, so each such cluster of addresses goes whole to the file that explains the most of it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+from riffle.profile.image import TELLING_ANCHORS, Image, Match
+
+CLUSTER_GAP = 4 << 20
+VOTERS = 12
+
+
+def _clusters(addresses: Sequence[int]) -> Iterator[list[int]]:
+    cluster: list[int] = []
+    for address in sorted(addresses):
+        if cluster and address - cluster[-1] > CLUSTER_GAP:
+            yield cluster
+            cluster = []
+        cluster.append(address)
+    if cluster:
+        yield cluster
+
+
+def attribute(code: Mapping[int, bytes], images: Sequence[Image]) -> dict[int, tuple[Image, Match]]:
+    """`code` has the window around each address. What no file explains is left out."""
+
+    @cache
+    def certainty(image: Image, window: bytes) -> int:
+        match = image.find(window, TELLING_ANCHORS)
+        return match.certainty if match else 0
+
+    find = cache(Image.find)
+    found = {}
+    seen: Counter[Image] = Counter()
+    # The large clusters come first, so that a small one can go to a file that is known to run.
+    for cluster in sorted(_clusters(list(code)), key=len, reverse=True):
+        voters = [code[address] for address in cluster[:: max(1, len(cluster) // VOTERS)]]
+        votes = {image: sum(certainty(image, window) for window in voters) for image in images}
+        image = max(images, key=lambda image: (votes[image], seen[image]))
+        if not votes[image]:
+            continue
+        seen[image] += len(cluster)
+        for address in cluster:
+            if match := find(image, code[address]):
+                found[address] = (image, match)
+    return found
