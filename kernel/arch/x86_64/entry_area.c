@@ -46,16 +46,24 @@ static pte_t leaf_table(const physical_t pages[ENTRY_PAGES])
     return table.address | PTE_KERNEL_TABLE;
 }
 
-/* Returns the entry for a root. */
-static pte_t window_tables(const physical_t pages[ENTRY_PAGES], pte_t dummies)
+/*
+ * Returns the entry for a root. Under a user root each dummy has a table of its own: a shared one
+ * would be warm in the caches, and the real slot the only slow one to walk.
+ */
+static pte_t window_tables(const physical_t pages[ENTRY_PAGES],
+                           const physical_t dummy_pages[ENTRY_PAGES], bool is_for_users)
 {
     physical_t directory = required(table_allocate(1, POOL_COMPONENTS));
     physical_t upper = required(table_allocate(1, POOL_COMPONENTS));
+    pte_t shared = is_for_users ? 0 : leaf_table(dummy_pages);
 
     for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
-        table_write(directory, i, dummies);
+        if (i == level_index(area, DIRECTORY_LEVEL)) {
+            table_write(directory, i, leaf_table(pages));
+        } else {
+            table_write(directory, i, is_for_users ? leaf_table(dummy_pages) : shared);
+        }
     }
-    table_write(directory, level_index(area, DIRECTORY_LEVEL), leaf_table(pages));
     table_write(upper, 0, directory.address | PTE_KERNEL_TABLE);
     return upper.address | PTE_KERNEL_TABLE;
 }
@@ -72,11 +80,11 @@ void entry_area_init(void)
     new_pages(dummy_pages);
     memcpy(direct_map(pages[PAGE_OF(ENTRY_CODE)]), entry_code, entry_code_end - entry_code);
 
-    pte_t dummies = leaf_table(dummy_pages);
-    table_write(boot.root, level_index(ENTRY_WINDOW, ROOT_LEVEL), window_tables(pages, dummies));
+    table_write(boot.root, level_index(ENTRY_WINDOW, ROOT_LEVEL),
+                window_tables(pages, dummy_pages, false));
     if (boot.system.options.isolation) {
         pages[PAGE_OF(ENTRY_PRIVATE)] = new_page();
-        user_mapping = window_tables(pages, dummies);
+        user_mapping = window_tables(pages, dummy_pages, true);
     }
     descriptors_load(direct_map(pages[PAGE_OF(ENTRY_TABLES)]));
 
