@@ -151,8 +151,7 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
         return device_assign((endpoint_t)first, (uint32_t)second, third);
 
     case KERNEL_SPACE_CREATE:
-        return space_create(process_has_right(caller, RIGHT_MANAGE) ? POOL_COMPONENTS
-                                                                    : POOL_PROGRAMS);
+        return space_create(process_has_right(caller, RIGHT_MANAGE) ? POOL_COMPONENTS : POOL_ROOT);
     case KERNEL_SPACE_CLONE:
         return space_clone((space_t)first);
     case KERNEL_SPACE_DESTROY:

@@ -6,15 +6,14 @@
 #include "kernel/frame.h"
 #include <string.h>
 
-#define WORD_BITS      64
-#define RESERVE_FRAMES 4096 /* or a sixteenth of a small machine */
+#define WORD_BITS 64
 
 static uint64_t *free_bits;
 static uint64_t *summary_bits;
 static uint64_t word_count;
 static uint64_t lowest_summary; /* no free frame lies below this summary word */
 static uint64_t run_word;       /* where the search for a short run starts */
-static uint64_t reserve;
+static uint64_t reserves[POOL_COUNT];
 
 void frame_free(physical_t frame)
 {
@@ -52,7 +51,7 @@ static physical_t take(uint64_t number, enum frame_kind kind)
 
 static bool may_take(uint64_t count, enum frame_pool pool)
 {
-    return boot.system.free_frames >= count + (pool == POOL_PROGRAMS ? reserve : 0);
+    return boot.system.free_frames >= count + reserves[pool];
 }
 
 physical_t frame_allocate(enum frame_kind kind, enum frame_pool pool)
@@ -158,7 +157,9 @@ void frame_init(void)
     word_count = round_up(boot.frame_count, WORD_BITS) / WORD_BITS;
     free_bits = direct_map(boot.free_bits);
     summary_bits = free_bits + word_count;
-    reserve = smaller(RESERVE_FRAMES, boot.system.total_frames / 16);
+    for (enum frame_pool pool = 0; pool < POOL_COUNT; pool++) {
+        reserves[pool] = reserve_frames(boot.system.total_frames, pool);
+    }
     free_all(FRAME_FREE);
 }
 

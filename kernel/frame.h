@@ -6,12 +6,7 @@
 #define KERNEL_FRAME_H
 
 #include "kernel/boot_info.h"
-
-/* The last frames are kept for components, so that a program can't starve the system. */
-enum frame_pool {
-    POOL_PROGRAMS,
-    POOL_COMPONENTS,
-};
+#include <riffle/reserve.h>
 
 void frame_init(void);
 

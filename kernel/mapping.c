@@ -163,7 +163,7 @@ int mapping_copy(struct space *space, virtual_t address, struct space *source,
     return result != 0 ? result : paging_walk(&walk, source_address, size);
 }
 
-static int clone_table(physical_t copy, physical_t source, unsigned level)
+static int clone_table(physical_t copy, physical_t source, unsigned level, enum frame_pool pool)
 {
     uint32_t used = frame_of(source)->references;
 
@@ -173,13 +173,13 @@ static int clone_table(physical_t copy, physical_t source, unsigned level)
         bool is_table = level > 0 && (entry & PTE_PRESENT);
 
         if (is_table) {
-            physical_t table = table_allocate(pte_table_frames(entry), POOL_PROGRAMS);
+            physical_t table = table_allocate(pte_table_frames(entry), pool);
             if (table.address == 0) {
                 return -ENOMEM;
             }
             table_write(copy, i, table.address | (entry & ~PTE_ADDRESS));
             frame_of(copy)->references++;
-            if (clone_table(table, pte_frame(entry), level - 1) != 0) {
+            if (clone_table(table, pte_frame(entry), level - 1, pool) != 0) {
                 return -ENOMEM;
             }
             continue;
@@ -200,30 +200,6 @@ static int clone_table(physical_t copy, physical_t source, unsigned level)
 int mapping_clone(struct space *copy, struct space *source)
 {
     tlb_flush_space(source);
-    return clone_table(copy->root, source->root, ROOT_LEVEL);
-}
-
-static void measure_table(physical_t table, unsigned level, struct space_info *info)
-{
-    unsigned index = 0;
-
-    info->table_frames++;
-    for (uint32_t left = frame_of(table)->references; left > 0; left--) {
-        index = table_next_used(table, index, TABLE_ENTRIES);
-        pte_t entry = table_read(table, index++);
-        if (entry & PTE_OWNS_FRAME) {
-            info->mapped_pages++;
-        } else if (level > 0 && (entry & PTE_PRESENT)) {
-            info->table_frames += pte_table_frames(entry) - 1;
-            measure_table(pte_frame(entry), level - 1, info);
-        }
-    }
-}
-
-struct space_info mapping_measure(const struct space *space)
-{
-    struct space_info info = {0};
-
-    measure_table(space->root, ROOT_LEVEL, &info);
-    return info;
+    copy->usage = source->usage;
+    return clone_table(copy->root, source->root, ROOT_LEVEL, copy->pool);
 }

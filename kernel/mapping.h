@@ -24,6 +24,4 @@ int mapping_physical(struct space *space, virtual_t address, uint64_t size, phys
 /* Makes an empty space a copy-on-write copy. */
 int mapping_clone(struct space *copy, struct space *source);
 
-struct space_info mapping_measure(const struct space *space);
-
 #endif

@@ -33,8 +33,8 @@ struct process *process_allocate(unsigned first, unsigned end)
     if (slot == end) {
         return NULL;
     }
-    physical_t frame = frame_allocate_zeroed(FRAME_KERNEL, slot < COMPONENT_SLOTS ? POOL_COMPONENTS
-                                                                                  : POOL_PROGRAMS);
+    physical_t frame =
+        frame_allocate_zeroed(FRAME_KERNEL, slot < COMPONENT_SLOTS ? POOL_COMPONENTS : POOL_ROOT);
     if (frame.address == 0) {
         return NULL;
     }
@@ -85,7 +85,8 @@ int process_read_start(virtual_t address, enum frame_pool pool, struct process_s
     if (space->is_in_use) {
         return -EBUSY;
     }
-    return space->pool != pool || start->entry >= USER_END ? -EINVAL : 0;
+    bool is_of_its_kind = (space->pool == POOL_COMPONENTS) == (pool == POOL_COMPONENTS);
+    return !is_of_its_kind || start->entry >= USER_END ? -EINVAL : 0;
 }
 
 void process_begin(struct process *process, const struct process_start *start)

@@ -6,8 +6,10 @@
 
 #define HANG_TICKS 500 /* of CPU time, in one handler of a component */
 
-static struct queue ready[PRIORITY_COUNT];
+static struct queue ready[PRIORITY_USER + 1];
 static uint64_t tick = 1;
+static endpoint_t borrower; /* a user's program that ranks with root's for this tick */
+static uint64_t next_loan;  /* a tick */
 
 /*
  * A process that has run in this tick resumes its turn, and any other waits for one. So a program
@@ -57,6 +59,29 @@ void scheduler_yield(void)
     cpu.current = NULL;
 }
 
+/*
+ * A turn overruns when it asks a server for something long. Root then gets as long again, so no
+ * number of users' programs, whatever they call, can take over half of the CPU from it.
+ */
+static void lend_turn(uint64_t elapsed_ns)
+{
+    struct process *process = process_find(borrower);
+
+    if (borrower != ENDPOINT_NONE) {
+        borrower = ENDPOINT_NONE;
+        next_loan = tick + elapsed_ns / TICK_NS;
+    }
+    if (process != NULL && process->user != 0) {
+        scheduler_set_priority(process, PRIORITY_USER);
+    }
+    process = tick >= next_loan ? queue_take(&ready[PRIORITY_USER]) : NULL;
+    if (process != NULL) {
+        borrower = process->endpoint;
+        process->priority = PRIORITY_PROGRAM;
+        queue_prepend(&ready[PRIORITY_PROGRAM], process);
+    }
+}
+
 void scheduler_tick(uint64_t elapsed_ns)
 {
     tick++;
@@ -69,11 +94,12 @@ void scheduler_tick(uint64_t elapsed_ns)
     if (cpu.current != NULL && may_run(cpu.current)) {
         scheduler_yield();
     }
+    lend_turn(elapsed_ns);
 }
 
 static struct process *most_urgent(struct process *running)
 {
-    unsigned limit = running != NULL ? running->priority : PRIORITY_COUNT;
+    unsigned limit = running != NULL ? running->priority : PRIORITY_USER + 1;
 
     for (unsigned priority = 0; priority < limit; priority++) {
         if (ready[priority].first != NULL) {

@@ -1,11 +1,17 @@
 /*
  * Strict priorities, and a turn of one tick within each. The running process is in no queue, and
- * loses the CPU only on the way out of the kernel.
+ * loses the CPU only on the way out of the kernel. Root's programs outrank other users', but lend
+ * them up to half of the time.
  */
 #ifndef KERNEL_SCHEDULER_H
 #define KERNEL_SCHEDULER_H
 
 #include "kernel/process.h"
+
+#define TICK_NS (10 * NS_PER_MS)
+
+/* Below every priority that a manifest can ask for. */
+#define PRIORITY_USER PRIORITY_COUNT
 
 /* Makes a process that is in no queue runnable. It gets the CPU only if it is not stopped. */
 void scheduler_wake(struct process *process);

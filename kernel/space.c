@@ -20,7 +20,7 @@ struct space *space_find(space_t handle)
 
 int64_t space_create(enum frame_pool pool)
 {
-    unsigned limit = SPACE_SLOTS - (pool == POOL_PROGRAMS ? COMPONENT_SLOTS : 0);
+    unsigned limit = SPACE_SLOTS - (pool == POOL_COMPONENTS ? 0 : COMPONENT_SLOTS);
 
     while (lowest_free < SPACE_SLOTS && spaces[lowest_free].root.address != 0) {
         lowest_free++;
@@ -37,10 +37,10 @@ int64_t space_clone(space_t handle)
 {
     struct space *source = space_find(handle);
 
-    if (source == NULL || source->pool != POOL_PROGRAMS) {
+    if (source == NULL || source->pool == POOL_COMPONENTS) {
         return source == NULL ? -ESRCH : -EPERM;
     }
-    int64_t copy = space_create(POOL_PROGRAMS);
+    int64_t copy = space_create(source->pool);
     if (copy >= 0 && mapping_clone(space_find((space_t)copy), source) != 0) {
         (void)space_destroy((space_t)copy);
         return -ENOMEM;
@@ -142,10 +142,13 @@ int space_describe(space_t handle, virtual_t info)
 {
     const struct space *space = space_find(handle);
 
-    if (space == NULL) {
-        return -ESRCH;
+    if (space == NULL || space->pool == POOL_COMPONENTS) {
+        return space == NULL ? -ESRCH : -EPERM;
     }
-    struct space_info description = mapping_measure(space);
+    struct space_info description = {
+        .mapped_pages = space->usage.mapped_pages,
+        .table_frames = 1 + space->usage.heap_tables + space->usage.other_tables,
+    };
     return copy_out(info, &description, sizeof description);
 }
 

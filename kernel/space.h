@@ -4,12 +4,20 @@
 
 #include "kernel/frame.h"
 
+/* Kept up to date, so that asking costs no walk. It doesn't follow bulk memory through a move. */
+struct space_usage {
+    uint64_t mapped_pages;
+    uint32_t heap_tables; /* frames of the tables in the heap's window */
+    uint32_t other_tables;
+};
+
 struct space {
     physical_t root;      /* NO_FRAME while the slot is free */
     struct space *viewer; /* during a move: the new instance's space, which can read this one */
     struct space *viewed; /* and the other way round */
     space_t handle;
-    enum frame_pool pool; /* POOL_COMPONENTS if rm made it */
+    enum frame_pool pool; /* POOL_COMPONENTS if rm made it; else that of its program's user */
+    struct space_usage usage;
     uint32_t page_flushes;
     bool is_stale; /* the TLB may hold entries that are no longer true */
     bool is_in_use;

@@ -9,7 +9,7 @@
 int64_t supervise_create(virtual_t start_address)
 {
     struct process_start start;
-    int result = process_read_start(start_address, POOL_PROGRAMS, &start);
+    int result = process_read_start(start_address, POOL_ROOT, &start);
 
     if (result != 0) {
         return result;
@@ -26,14 +26,14 @@ static int64_t fork(struct process *parent, space_t handle)
 {
     struct space *space = space_find(handle);
 
-    if (space == NULL || space->is_in_use || space->pool != POOL_PROGRAMS ||
+    if (space == NULL || space->is_in_use || space->pool == POOL_COMPONENTS ||
         parent->component != NULL || parent->state != STATE_AWAITING ||
         parent->callee != cpu.current) {
         return -EINVAL;
     }
     struct process *child = process_allocate(COMPONENT_SLOTS, ENDPOINT_SLOTS);
     if (child == NULL) {
-        return -EAGAIN;
+        return reserve_allows(&boot.system, POOL_ROOT, 1, 0) ? -EAGAIN : -ENOMEM;
     }
     process_set_space(child, space);
     fpu_reset(child);
@@ -42,6 +42,7 @@ static int64_t fork(struct process *parent, space_t handle)
     child->state = STATE_AWAITING;
     child->callee = parent->callee;
     child->user = parent->user;
+    child->priority = parent->priority;
     child->upcall_entry = parent->upcall_entry;
     child->upcall_stack = parent->upcall_stack;
     child->upcalls_enabled = parent->upcalls_enabled;
@@ -98,6 +99,17 @@ static void resume(struct process *process)
     }
 }
 
+static int set_user(struct process *process, uint32_t user)
+{
+    if (process->component != NULL) {
+        return -EINVAL;
+    }
+    process->user = user;
+    process->space->pool = reserve_pool_of(user);
+    scheduler_set_priority(process, user == 0 ? PRIORITY_PROGRAM : PRIORITY_USER);
+    return 0;
+}
+
 int64_t supervise_control(enum kernel_call call, endpoint_t endpoint, uint64_t argument)
 {
     struct process *process = process_find(endpoint);
@@ -122,8 +134,7 @@ int64_t supervise_control(enum kernel_call call, endpoint_t endpoint, uint64_t a
     case KERNEL_PROCESS_INTERRUPT:
         return upcall_request(process);
     case KERNEL_PROCESS_SET_USER:
-        process->user = (uint32_t)argument;
-        return 0;
+        return set_user(process, (uint32_t)argument);
     case KERNEL_PROCESS_REGISTERS:
         return copy_out(argument, &process->registers, sizeof process->registers);
     default:

@@ -7,8 +7,6 @@
 #include "kernel/move.h"
 #include "kernel/scheduler.h"
 
-#define TICK_NS (10 * NS_PER_MS)
-
 static uint64_t last_tick_ns;
 static uint64_t alarm_ns;
 

@@ -51,7 +51,8 @@ int mapping_change(struct space *space, const struct space_change *change)
     if (error < 0) {
         return error;
     }
-    if (!range_set_prepare(&space->mapped)) {
+    bool is_full = space->mapped.count == space->mapped.capacity;
+    if ((is_full && !space_may_record(space)) || !range_set_prepare(&space->mapped)) {
         return -ENOMEM;
     }
     error = kernel_space_change(space->handle, change, 1);

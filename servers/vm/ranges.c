@@ -7,6 +7,8 @@
 #define FIRST_CAPACITY 8
 #define MOST_RANGES    65536 /* so that no client can make vm grow without limit */
 
+static size_t total_capacity;
+
 /* The index of the first range that ends above `address`. */
 static size_t first_above(const struct range_set *set, uint64_t address)
 {
@@ -38,6 +40,7 @@ static bool resize(struct range_set *set, size_t capacity)
         return false;
     }
     set->ranges = ranges;
+    total_capacity += capacity - set->capacity;
     set->capacity = capacity;
     return true;
 }
@@ -120,6 +123,12 @@ bool range_set_copy(struct range_set *copy, const struct range_set *set)
 
 void range_set_clear(struct range_set *set)
 {
+    total_capacity -= set->capacity;
     free(set->ranges);
     *set = (struct range_set){0};
+}
+
+size_t range_sets_capacity(void)
+{
+    return total_capacity;
 }

@@ -29,4 +29,7 @@ bool range_set_covers(const struct range_set *set, struct range range);
 bool range_set_copy(struct range_set *copy, const struct range_set *set);
 void range_set_clear(struct range_set *set);
 
+/* How many ranges all sets together have room for. */
+size_t range_sets_capacity(void);
+
 #endif

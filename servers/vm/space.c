@@ -8,8 +8,9 @@
 
 #define BUCKETS 256
 
-/* Programs leave this much to the components, which have no way to go on without memory. */
-#define SYSTEM_RESERVE_BYTES (8UL << 20)
+/* vm's records must fit the components' reserve twice over, or vm could not move. */
+#define OWN_RANGES    32
+#define SHARED_RANGES 131072
 
 static struct space *buckets[BUCKETS];
 
@@ -67,6 +68,8 @@ struct space *space_of_process(endpoint_t process)
         if (space != NULL) {
             insert(space, info.space);
         }
+    } else {
+        space->user = info.user;
     }
     return space;
 }
@@ -85,7 +88,7 @@ int64_t space_create(void)
 
 int64_t space_fork(const struct space *parent)
 {
-    struct space *child = space_may_take(parent, 0) ? malloc(sizeof *child) : NULL;
+    struct space *child = space_may_record(parent) ? malloc(sizeof *child) : NULL;
     if (child == NULL) {
         return -ENOMEM;
     }
@@ -114,7 +117,13 @@ bool space_may_take(const struct space *space, uint64_t bytes)
     if (kernel_system_info(&system) < 0) {
         return false;
     }
-    uint64_t available = system.free_frames * PAGE_BYTES;
-    uint64_t reserve = space->is_program ? SYSTEM_RESERVE_BYTES : 0;
-    return available >= reserve && available - reserve >= bytes;
+    enum frame_pool pool = space->is_program ? reserve_pool_of(space->user) : POOL_COMPONENT_HEAPS;
+    return reserve_allows(&system, pool, bytes / PAGE_BYTES, 0);
+}
+
+/* Whether the set of the space's ranges may grow, or be copied. */
+bool space_may_record(const struct space *space)
+{
+    return space->user == 0 || space->mapped.count < OWN_RANGES ||
+           range_sets_capacity() < SHARED_RANGES;
 }

@@ -8,6 +8,7 @@
 
 #include <riffle/component.h>
 #include <riffle/random.h>
+#include <riffle/reserve.h>
 
 #define GROWABLE_OBJECTS 16
 
@@ -29,6 +30,7 @@ struct space {
     struct space *next; /* in its hash bucket */
     space_t handle;
     bool is_program;         /* pm made it; rm made the others */
+    uint32_t user;           /* of its program, at that one's last request */
     struct range_set mapped; /* all that vm mapped outside the heap's window */
     uint64_t mmap_start;     /* mmap picks addresses in a stretch that widens as it fills */
     uint64_t mmap_span;
@@ -42,6 +44,7 @@ int64_t space_create(void);
 int64_t space_fork(const struct space *parent);
 int space_destroy(space_t handle);
 bool space_may_take(const struct space *space, uint64_t bytes);
+bool space_may_record(const struct space *space);
 
 /* mapping.c */
 int mapping_change(struct space *space, const struct space_change *change);

@@ -5,6 +5,13 @@
 #define OWN_ROOT_ENTRIES  ((unsigned)(USER_END / level_span(ROOT_LEVEL)))
 #define USER_ROOT_ENTRIES (TABLE_ENTRIES / 2)
 
+/*
+ * A fork, an unmapping or a change of access visits a space's tables with interrupts off, and a
+ * table may cost its owner as little as one touched page. These bound that time.
+ */
+#define MOST_SPARSE_TABLES    2048 /* outside the heap, beyond what the mapped pages fill */
+#define MOST_USER_HEAP_TABLES 8192
+
 static void show_in_view(const struct space *viewer, unsigned index, pte_t entry)
 {
     pte_t read_only = entry == 0 ? 0 : (entry & ~PTE_WRITE) | PTE_NO_EXECUTE;
@@ -16,6 +23,7 @@ void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry)
 {
     table_write(slot.table, slot.index, entry);
     frame_of(slot.table)->references += (entry != 0) - (old != 0);
+    space->usage.mapped_pages += ((entry & PTE_OWNS_FRAME) != 0) - ((old & PTE_OWNS_FRAME) != 0);
     if (slot.level == ROOT_LEVEL && space->viewer != NULL) {
         show_in_view(space->viewer, slot.index, entry);
     }
@@ -40,16 +48,35 @@ pte_t paging_find(const struct space *space, virtual_t address, struct slot *slo
     }
 }
 
+static uint32_t *table_count(struct space *space, virtual_t address)
+{
+    return address >= HEAP_START ? &space->usage.heap_tables : &space->usage.other_tables;
+}
+
+static bool may_expand(const struct space *space, virtual_t address)
+{
+    const struct space_usage *usage = &space->usage;
+
+    if (address >= HEAP_START) {
+        return space->pool != POOL_USERS || usage->heap_tables < MOST_USER_HEAP_TABLES;
+    }
+    return space->pool == POOL_COMPONENTS ||
+           usage->other_tables < MOST_SPARSE_TABLES + usage->mapped_pages / TABLE_ENTRIES;
+}
+
 /* Puts a table under an empty or lazy entry. Returns the new entry, or zero. */
 static pte_t expand(struct space *space, struct slot slot, pte_t old, virtual_t address)
 {
     pte_t flags = PTE_USER_TABLE |
                   (slot.level == DIRECTORY_LEVEL && paging_has_records(address) ? PTE_PAIR : 0);
-    physical_t table = table_allocate(pte_table_frames(flags), space->pool);
+    physical_t table = may_expand(space, address)
+                           ? table_allocate(pte_table_frames(flags), space->pool)
+                           : NO_FRAME;
 
     if (table.address == 0) {
         return 0;
     }
+    *table_count(space, address) += pte_table_frames(flags);
     if (old & PTE_LAZY) {
         for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
             table_write(table, i, old);
@@ -100,6 +127,7 @@ static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start
         slot_write(walk->space, slot, entry, 0);
         tlb_flush_page(walk->space, start);
         table_free(pte_frame(entry), pte_table_frames(entry));
+        *table_count(walk->space, start) -= pte_table_frames(entry);
     }
     return result;
 }

@@ -1,8 +1,6 @@
 /* Turns frames into page tables and back: out of the direct map, and into the hidden region. */
 #include "kernel/arch/x86_64/table.h"
 
-#define RESERVE_TABLES 512 /* of the cap, for components */
-
 static pte_t writable(physical_t frame)
 {
     return pte_for_kernel(frame, PAGE_WRITE, boot.system.options.isolation);
@@ -43,9 +41,7 @@ static void set_hidden_entry(physical_t frame, pte_t entry)
 
 physical_t table_allocate(unsigned frames, enum frame_pool pool)
 {
-    uint64_t limit = boot.system.table_limit - (pool == POOL_PROGRAMS ? RESERVE_TABLES : 0);
-
-    if (boot.system.table_frames + frames > limit) {
+    if (!reserve_allows(&boot.system, pool, frames, frames)) {
         return NO_FRAME;
     }
     physical_t table = frame_allocate_run(frames, FRAME_TABLE, pool);
