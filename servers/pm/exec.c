@@ -115,6 +115,10 @@ static int replace_program(struct exec *exec)
     if (error != 0) {
         return error;
     }
+    /* It was built with root's frames, which an ordinary user may not keep. */
+    if (oom_is_overdrawn(process)) {
+        return -ENOMEM;
+    }
     /* The new program must not run before vfs has closed its files and learnt its IDs. */
     kernel_process_stop(process->endpoint);
     error = kernel_process_exec(process->endpoint, &program->start);
@@ -165,7 +169,7 @@ static int run(struct exec *exec)
         memory_destroy(exec->program.start.space);
         files_close();
     }
-    template_trim();
+    template_trim(error == -ENOMEM);
     return error;
 }
 

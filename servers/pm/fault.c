@@ -39,8 +39,7 @@ void fault_handle(struct process *process, const struct fault *fault)
         return; /* it will fault again when it is continued */
     }
     if (fault->kind == FAULT_NO_MEMORY) {
-        component_log("out of memory: killed process %d (%s)", process->pid, process->name);
-        exit_begin(process, CLD_KILLED, SIGKILL);
+        oom_handle_fault(process, fault->address);
         return;
     }
     struct fault_signal signal = signal_for(fault->kind);

@@ -7,8 +7,8 @@
 
 #define INIT_PATH "/sbin/init"
 
-/* Root may take the last slots, so that it can still log in and end a fork bomb. */
-#define PROCESSES_FOR_USERS (ENDPOINT_SLOTS - COMPONENT_SLOTS - 32)
+/* The last slots are root's, for a thousand processes and for the templates' spaces. */
+#define PROCESSES_FOR_USERS (ENDPOINT_SLOTS - COMPONENT_SLOTS - 1088)
 
 static bool is_within_limits(const struct process *parent)
 {

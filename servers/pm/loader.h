@@ -36,7 +36,7 @@ int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *head
                  struct program *program);
 
 /* Follows memory_change, which may still need a template that is too large to keep. */
-void template_trim(void);
+void template_trim(bool drops_all);
 
 /* placed.c: relocatable programs. */
 int placed_map(const struct vfs_executable *executable, struct program *program);

@@ -76,14 +76,20 @@ static int64_t serve(struct process *caller, const struct message *request, stru
 
 static int64_t on_call(const struct message *request, struct payload *reply)
 {
-    struct process *caller = process_by_endpoint(request->sender);
-    if (caller == NULL) {
-        return -EPERM;
+    bool needs_memory = request->type == PM_FORK || request->type == PM_EXEC;
+    for (;;) {
+        struct process *caller = process_by_endpoint(request->sender);
+        if (caller == NULL) {
+            return -EPERM;
+        }
+        int64_t result = serve(caller, request, reply);
+        bool is_alive = process_is_alive(caller);
+        bool retries = needs_memory && result == -ENOMEM && oom_make_room(caller);
+        exit_finish();
+        if (!retries) {
+            return is_alive ? result : REPLY_LATER;
+        }
     }
-    int64_t result = serve(caller, request, reply);
-    bool is_alive = process_is_alive(caller);
-    exit_finish();
-    return is_alive ? result : REPLY_LATER;
 }
 
 static void on_send(const struct message *request)

@@ -62,6 +62,13 @@ void memory_destroy(space_t space)
     }
 }
 
+/* vm takes what was sent to it before any call, so a call about no space will do. */
+void memory_settle(void)
+{
+    struct message message = about_space(VM_SPACE_DESTROY, SPACE_NONE);
+    ipc_call(ENDPOINT_VM, &message);
+}
+
 uint64_t memory_random_below(uint64_t limit)
 {
     uint64_t value;

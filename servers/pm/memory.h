@@ -31,6 +31,9 @@ int memory_clone(space_t original, space_t *space);
 int memory_change(space_t space, const struct change_list *list);
 void memory_destroy(space_t space);
 
+/* Waits until every space that was destroyed has given its frames back. */
+void memory_settle(void);
+
 /* Uniform in [0, limit), for limits far below 2^64. Straight from the kernel: pm keeps no secret.
  */
 uint64_t memory_random_below(uint64_t limit);

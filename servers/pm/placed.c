@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LARGEST_BYTES 0x10000000UL /* of the file, the placer's scratch memory, or a segment */
+/* Of the file, the placer's scratch memory, or a segment. Any user can have pm work on as much. */
+#define LARGEST_BYTES 0x2000000UL
 
 _Static_assert((int)PLACER_READ == (int)PAGE_READ && (int)PLACER_WRITE == (int)PAGE_WRITE &&
                    (int)PLACER_EXECUTE == (int)PAGE_EXECUTE,

@@ -64,6 +64,11 @@ void kill_group(const struct pm_signal_group *request);
 /* fault.c */
 void fault_handle(struct process *process, const struct fault *fault);
 
+/* oom.c. oom_make_room is true if it has begun another's exit, so that a retry may work. */
+bool oom_make_room(const struct process *caller);
+void oom_handle_fault(struct process *process, uint64_t address);
+bool oom_is_overdrawn(const struct process *process);
+
 /* timer.c */
 int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old);
 void timer_update(struct process *process);

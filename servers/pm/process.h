@@ -82,8 +82,9 @@ struct process {
     uint64_t published_pending; /* what its struct pm_signal_state says */
     struct queued_signal *queue;
     uint32_t queue_length;
-    struct pm_signal fault; /* goes before the queue, if its number is not zero */
-    int32_t fatal_signal;   /* it is reporting a fault, and will die of this */
+    struct pm_signal fault;   /* goes before the queue, if its number is not zero */
+    int32_t fatal_signal;     /* it is reporting a fault, and will die of this */
+    uint64_t starved_address; /* of a fault for lack of memory that it was let try again */
 
     struct interval_timer timers[PM_TIMER_KINDS];
     uint64_t wake_ns; /* zero while it is not in the timer list */

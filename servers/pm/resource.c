@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define DEFAULT_STACK_BYTES 0x800000
+#define PROCESSES_A_USER    512
 
 void resource_set_defaults(struct process *process)
 {
@@ -14,6 +15,7 @@ void resource_set_defaults(struct process *process)
     }
     limits[RLIMIT_STACK].soft = DEFAULT_STACK_BYTES;
     limits[RLIMIT_CORE].soft = 0;
+    limits[RLIMIT_NPROC] = (struct limit){.soft = PROCESSES_A_USER, .hard = PROCESSES_A_USER};
     limits[RLIMIT_NOFILE] = (struct limit){.soft = VFS_DESCRIPTORS, .hard = VFS_DESCRIPTORS};
 }
 

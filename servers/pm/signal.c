@@ -9,9 +9,15 @@
 
 #define QUEUE_LIMIT 256 /* real-time signals of one process */
 
+/* So that pm stays small enough to move: past a few each, users' processes share one limit. */
+#define OWN_ENTRIES    4
+#define SHARED_ENTRIES 4096
+
 #define STOP_SIGNALS                                                                               \
     (PM_SIGNAL_BIT(SIGSTOP) | PM_SIGNAL_BIT(SIGTSTP) | PM_SIGNAL_BIT(SIGTTIN) |                    \
      PM_SIGNAL_BIT(SIGTTOU))
+
+static uint32_t entry_count;
 
 /* A process that has made its state unreadable gets the default for everything. */
 struct pm_signal_state signal_state(const struct process *process)
@@ -54,7 +60,9 @@ static int enqueue(struct process *process, const struct pm_signal *signal)
         return 0;
     }
     struct queued_signal *entry = NULL;
-    if (!is_real_time || process->queue_length < QUEUE_LIMIT) {
+    bool has_room = process->queue_length < OWN_ENTRIES || entry_count < SHARED_ENTRIES ||
+                    process->credentials.user.real == ROOT_USER;
+    if (has_room && (!is_real_time || process->queue_length < QUEUE_LIMIT)) {
         entry = malloc(sizeof *entry);
     }
     if (entry != NULL) {
@@ -65,6 +73,7 @@ static int enqueue(struct process *process, const struct pm_signal *signal)
         }
         *link = entry;
         process->queue_length++;
+        entry_count++;
     } else if (signal->code == SI_QUEUE) {
         return -EAGAIN;
     }
@@ -91,6 +100,7 @@ static struct pm_signal dequeue(struct process *process, uint64_t signals)
         signal = entry->signal;
         *link = entry->next;
         process->queue_length--;
+        entry_count--;
         free(entry);
     }
     if (*find(link, signal.number) == NULL) {

@@ -8,10 +8,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define CACHED_TEMPLATES 32
-#define CACHED_BYTES     0x2000000UL
-#define TRANSFER_BYTES   0x10000UL
-#define TEMPLATE_BIAS    IMAGE_START /* a PIE is linked at zero, where nothing can be mapped */
+#define CACHED_TEMPLATES      32
+#define CACHED_BYTES          0x2000000UL
+#define LARGEST_PROGRAM_BYTES 0x10000000UL /* pm serves nobody else while it reads them */
+#define TRANSFER_BYTES        0x10000UL
+#define TEMPLATE_BIAS         IMAGE_START /* a PIE is linked at zero, where nothing can be mapped */
 
 struct template
 {
@@ -32,14 +33,14 @@ static void destroy(struct template *template)
     free(template);
 }
 
-void template_trim(void)
+void template_trim(bool drops_all)
 {
     unsigned count = 0;
     uint64_t bytes = 0;
     struct template **link = &templates;
     while (*link != NULL) {
         struct template *template = *link;
-        if (count < CACHED_TEMPLATES && bytes + template->bytes <= CACHED_BYTES) {
+        if (!drops_all && count < CACHED_TEMPLATES && bytes + template->bytes <= CACHED_BYTES) {
             count++;
             bytes += template->bytes;
             link = &template->next;
@@ -85,6 +86,9 @@ static int fill(struct template *template, const struct vfs_executable *executab
             memory_add(&list, SPACE_ZERO, start, end, PAGE_READ | PAGE_WRITE);
             template->bytes += end - start;
         }
+    }
+    if (template->bytes > LARGEST_PROGRAM_BYTES) {
+        return -ENOMEM;
     }
     char *transfer = malloc(TRANSFER_BYTES);
     int error = transfer == NULL ? -ENOMEM : memory_create(&template->space);

@@ -13,6 +13,7 @@
 
 static struct process *first;
 static struct process *last;
+static uint64_t rested_ns; /* no timer fires before this */
 
 static uint64_t smaller(uint64_t left, uint64_t right)
 {
@@ -101,7 +102,7 @@ void timer_update(struct process *process)
     if (wake_ns != PM_FOREVER) {
         join_list(process, wake_ns);
         if (process == first) {
-            kernel_timer_set(wake_ns);
+            kernel_timer_set(larger(wake_ns, rested_ns));
         }
     }
 }
@@ -154,7 +155,10 @@ void timer_expire(void)
     while (first != NULL && first->wake_ns <= now) {
         wake(first, now);
     }
-    kernel_timer_set(first == NULL ? 0 : first->wake_ns);
+    /* pm outranks rm and every program, and enough fast timers would keep it busy for ever. */
+    uint64_t end = kernel_clock();
+    rested_ns = end + (end - now);
+    kernel_timer_set(first == NULL ? 0 : larger(first->wake_ns, rested_ns));
 }
 
 int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old)

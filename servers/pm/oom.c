@@ -1,0 +1,115 @@
+/*
+ * What happens when memory runs out. The process that finds it gone is seldom the one that took it,
+ * so the victim is the largest process of the user whose processes hold most. It is never init, and
+ * never one of root's for the sake of another user.
+ */
+#include "servers/pm/memory.h"
+#include "servers/pm/pm.h"
+
+#include <riffle/reserve.h>
+
+/* With less than this left in its pool, a process can't expect a fork or an exec to work. */
+#define SHORT_FRAMES 1024
+#define SHORT_TABLES 64
+
+#define NO_USER UINT64_MAX
+
+struct holding {
+    uint64_t pages;
+    uint64_t largest_pages;
+    struct process *largest;
+};
+
+static bool has_room(const struct process *process, uint64_t frames, uint64_t tables)
+{
+    struct system_info system = {0};
+    kernel_system_info(&system);
+    return reserve_allows(&system, reserve_pool_of(process->credentials.user.effective), frames,
+                          tables);
+}
+
+bool oom_is_overdrawn(const struct process *process)
+{
+    return !has_room(process, 0, 0);
+}
+
+static bool is_short(const struct process *process)
+{
+    memory_settle();
+    return !has_room(process, SHORT_FRAMES, SHORT_TABLES);
+}
+
+/* Adds up one user's processes, and moves `user` on to the next higher ID that has any. */
+static struct holding measure_user(uint64_t *user)
+{
+    struct holding holding = {0};
+    uint64_t next = NO_USER;
+    FOR_EACH_PROCESS (process) {
+        uint32_t owner = process->credentials.user.real;
+        struct space_info info;
+        next = owner > *user && owner < next ? owner : next;
+        if (owner != *user || !process_is_alive(process) || process->pid == INIT_PID ||
+            kernel_space_info(process->space, &info) != 0) {
+            continue;
+        }
+        uint64_t pages = info.mapped_pages + info.table_frames;
+        holding.pages += pages;
+        if (pages > holding.largest_pages) {
+            holding.largest_pages = pages;
+            holding.largest = process;
+        }
+    }
+    *user = next;
+    return holding;
+}
+
+/* NULL if there is nobody to lose. */
+static struct process *choose_victim(const struct process *needy)
+{
+    struct holding most = {0};
+    uint64_t user = needy->credentials.user.real == ROOT_USER ? ROOT_USER : ROOT_USER + 1;
+    while (user != NO_USER) {
+        struct holding holding = measure_user(&user);
+        most = holding.pages > most.pages ? holding : most;
+    }
+    return most.largest;
+}
+
+static void sacrifice(struct process *victim)
+{
+    component_log("out of memory: killed process %d (%s) of user %u", victim->pid, victim->name,
+                  victim->credentials.user.real);
+    exit_begin(victim, CLD_KILLED, SIGKILL);
+}
+
+bool oom_make_room(const struct process *caller)
+{
+    struct process *victim = is_short(caller) ? choose_victim(caller) : NULL;
+    /* A user who holds most is told so by the error, and loses nothing. */
+    if (victim == NULL || victim->credentials.user.real == caller->credentials.user.real) {
+        return false;
+    }
+    sacrifice(victim);
+    return true;
+}
+
+void oom_handle_fault(struct process *process, uint64_t address)
+{
+    struct process *victim = NULL;
+    if (is_short(process)) {
+        victim = choose_victim(process);
+        victim = victim != NULL ? victim : process;
+        process->starved_address = 0;
+    } else if (process->starved_address == address) {
+        victim = process; /* there is memory, so it is at its own limit of page tables */
+    } else {
+        process->starved_address = address; /* another's death may have freed some since */
+    }
+    if (victim != NULL) {
+        sacrifice(victim);
+    }
+    /* vm outranks it, so the victim's memory is free by the time that it runs. */
+    if (victim != process) {
+        kernel_process_continue(process->endpoint);
+    }
+}
