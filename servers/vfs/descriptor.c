@@ -4,6 +4,7 @@
 #include "file.h"
 #include "lock.h"
 #include "process.h"
+#include "quota.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,14 +28,18 @@ static int make_room(struct descriptor_table *table, uint32_t number)
     while (capacity <= number) {
         capacity *= 2;
     }
+    uint32_t payer = 0;
     struct descriptor *entries = calloc(capacity, sizeof *entries);
-    if (!entries) {
+    if (!entries || !quota_take(QUOTA_SLOTS, capacity, &payer)) {
+        free(entries);
         return -ENOMEM;
     }
     for (uint32_t i = 0; i < table->capacity; i++) {
         entries[i] = table->entries[i];
     }
+    quota_return(QUOTA_SLOTS, table->capacity, table->payer);
     free(table->entries);
+    table->payer = payer;
     table->entries = entries;
     table->capacity = capacity;
     return 0;
@@ -108,6 +113,7 @@ void descriptor_close_all(struct process *process)
     for (uint32_t i = 0; i < process->descriptors.capacity; i++) {
         close_number(process, i);
     }
+    quota_return(QUOTA_SLOTS, process->descriptors.capacity, process->descriptors.payer);
     free(process->descriptors.entries);
 }
 

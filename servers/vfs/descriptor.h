@@ -16,6 +16,7 @@ struct descriptor {
 struct descriptor_table {
     struct descriptor *entries;
     uint32_t capacity;
+    uint32_t payer;
     uint32_t limit;       /* RLIMIT_NOFILE */
     uint32_t lowest_free; /* none below it is free */
 };

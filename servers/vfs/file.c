@@ -3,6 +3,7 @@
 
 #include "lock.h"
 #include "node.h"
+#include "quota.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,15 +15,21 @@
 
 struct file *file_create(struct node node, uint32_t mode, uint32_t flags)
 {
+    uint32_t payer = 0;
+    if (!quota_take(QUOTA_FILES, 1, &payer)) {
+        return NULL;
+    }
     struct file *file = malloc(sizeof *file);
     struct vnode *vnode = file ? vnode_acquire(node) : NULL;
     if (!vnode) {
+        quota_return(QUOTA_FILES, 1, payer);
         free(file);
         return NULL;
     }
     *file = (struct file){.operations = &regular_operations,
                           .vnode = vnode,
                           .references = 1,
+                          .payer = payer,
                           .flags = flags & KEPT_FLAGS,
                           .type = mode & S_IFMT};
     return file;
@@ -38,6 +45,7 @@ void file_release(struct file *file)
     }
     lock_drop_whole_file(file);
     vnode_release(file->vnode);
+    quota_return(QUOTA_FILES, 1, file->payer);
     free(file);
 }
 

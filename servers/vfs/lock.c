@@ -6,6 +6,7 @@
 
 #include "file.h"
 #include "process.h"
+#include "quota.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,7 @@ struct lock {
     const struct process *process; /* exactly one of these two is the owner */
     const struct file *file;
     int32_t type;
+    uint32_t payer;
     uint64_t start;
     uint64_t end; /* just past its last byte */
     struct lock *next;
@@ -26,19 +28,25 @@ struct lock {
 
 static uint32_t lock_count;
 
-static struct lock *allocate(void)
+static struct lock *allocate_copy(const struct lock *model)
 {
-    if (lock_count == LOCK_LIMIT) {
+    struct lock *lock = lock_count < LOCK_LIMIT ? malloc(sizeof *lock) : NULL;
+    if (!lock) {
         return NULL;
     }
-    struct lock *lock = calloc(1, sizeof *lock);
-    lock_count += lock != NULL;
+    *lock = *model;
+    if (!quota_take(QUOTA_LOCKS, 1, &lock->payer)) {
+        free(lock);
+        return NULL;
+    }
+    lock_count++;
     return lock;
 }
 
 static void discard(struct lock *lock)
 {
-    lock_count -= lock != NULL;
+    quota_return(QUOTA_LOCKS, 1, lock->payer);
+    lock_count--;
     free(lock);
 }
 
@@ -74,11 +82,10 @@ static int clear_range(struct vnode *vnode, const struct lock *range)
             continue;
         }
         if (held->start < range->start && held->end > range->end) {
-            struct lock *tail = allocate();
+            struct lock *tail = allocate_copy(held);
             if (!tail) {
                 return -ENOLCK;
             }
-            *tail = *held;
             tail->start = range->end;
             held->next = tail;
         }
@@ -109,11 +116,10 @@ static void absorb_neighbours(const struct vnode *vnode, struct lock *lock)
 
 static int grant(struct vnode *vnode, const struct lock *wanted)
 {
-    struct lock *lock = allocate();
+    struct lock *lock = allocate_copy(wanted);
     if (!lock) {
         return -ENOLCK;
     }
-    *lock = *wanted;
     absorb_neighbours(vnode, lock);
     int error = clear_range(vnode, lock);
     if (error) {

@@ -5,6 +5,7 @@
 #include "cache.h"
 #include "device.h"
 #include "process.h"
+#include "quota.h"
 #include "request.h"
 #include "terminal.h"
 
@@ -68,6 +69,7 @@ static void start(void)
 static int64_t run(struct process *caller, const struct message *message, struct payload *reply)
 {
     const struct request request = {.caller = caller, .message = message, .reply = reply};
+    quota_payer = caller->real_user;
     int64_t result = handlers[message->type](&request);
     if (result != REPLY_LATER) {
         wait_end(caller);

@@ -3,6 +3,7 @@
 #include "devfs.h"
 #include "file.h"
 #include "pipe.h"
+#include "quota.h"
 #include "regular.h"
 
 #include <errno.h>
@@ -81,7 +82,7 @@ static int begin_opening(const struct request *request)
     struct process *caller = request->caller;
     uint32_t flags = ARGUMENTS(struct vfs_path, request)->flags;
     struct path path = {.process = caller, .last_link = last_link_for(flags)};
-    int error = find_or_create(&path, request);
+    int error = quota_allows(QUOTA_FILES, 1) ? find_or_create(&path, request) : -ENFILE;
     if (error) {
         return error;
     }

@@ -7,6 +7,7 @@
 
 #include "pipe_buffer.h"
 #include "process.h"
+#include "quota.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,6 +28,7 @@ struct pipe {
     struct pipe_side writers;
     struct wait_queue waiters;
     int buffer;
+    uint32_t buffer_payer;
     uint32_t start;
     uint32_t count;
 };
@@ -44,7 +46,7 @@ static void drop_bytes(struct pipe *pipe, uint32_t count)
     pipe->count -= count;
     if (pipe->count == 0) {
         pipe->start = 0;
-        pipe_buffer_return(pipe->buffer);
+        pipe_buffer_return(pipe->buffer, pipe->buffer_payer);
     }
 }
 
@@ -73,7 +75,7 @@ static int64_t pipe_read(struct file *file, const struct request *request, struc
 static int append(struct pipe *pipe, struct buffer bytes, uint32_t count)
 {
     if (pipe->count == 0) {
-        pipe->buffer = pipe_buffer_take();
+        pipe->buffer = pipe_buffer_take(&pipe->buffer_payer);
         if (pipe->buffer < 0) {
             return pipe->buffer;
         }
@@ -244,6 +246,9 @@ int64_t request_pipe(const struct request *request)
     int second = first < 0 ? first : descriptor_reserve(caller, (uint32_t)first + 1);
     if (second < 0) {
         return second;
+    }
+    if (!quota_allows(QUOTA_FILES, 2)) {
+        return -ENFILE;
     }
     struct node node = unused_node();
     struct file *reader = create_end(node, flags | O_RDONLY);

@@ -7,8 +7,8 @@
 #define PIPE_BUFFER_SIZE 0x10000U
 
 /* Returns a buffer's number, or -ENOMEM. The buffer holds stale bytes. */
-int pipe_buffer_take(void);
-void pipe_buffer_return(int number);
+int pipe_buffer_take(uint32_t *payer);
+void pipe_buffer_return(int number, uint32_t payer);
 uint8_t *pipe_buffer_bytes(int number);
 
 #endif

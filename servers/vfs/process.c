@@ -1,6 +1,7 @@
 /* The table of processes, and pm's requests that keep it true. */
 #include "process.h"
 
+#include "quota.h"
 #include "request.h"
 #include "terminal.h"
 #include "vnode.h"
@@ -56,6 +57,7 @@ static int add(const struct vfs_process *arguments, const struct process *parent
     process->pid = arguments->pid;
     process->wait = (struct wait){.is_held = false};
     process->next = NULL;
+    quota_payer = parent->real_user;
     if (descriptor_copy_table(&process->descriptors, &parent->descriptors)) {
         free(process);
         return -ENOMEM;
@@ -123,7 +125,7 @@ int64_t request_process_exit(const struct request *request)
     terminal_leave(process);
     descriptor_close_all(process);
     vnode_release(process->directory);
-    free(process->wait.watches);
+    wait_release(process);
     free(process);
     return 0;
 }

@@ -54,7 +54,7 @@ enum vfs_request {
     VFS_CHANGE_MODE,
     VFS_CHANGE_OWNER, /* vfs_owner */
     VFS_CHANGE_TIMES, /* vfs_times */
-    VFS_TRUNCATE,     /* vfs_truncate */
+    VFS_TRUNCATE,     /* vfs_truncate. Returns a vfs_written */
     VFS_MAKE_DIRECTORY,
     VFS_MAKE_NODE,
     VFS_MAKE_SYMLINK, /* in: the target */

@@ -12,6 +12,9 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+/* Of one request to a file system, whose handler would count as hung if it copied gigabytes. */
+#define PIECE_BYTES (16U << 20)
+
 static int drop_set_id(const struct process *writer, struct node node,
                        const struct fs_attributes *attributes)
 {
@@ -38,13 +41,28 @@ static uint64_t start_of(const struct file *file, const struct request *request)
     return (arguments->options & VFS_POSITIONED) ? (uint64_t)arguments->position : file->position;
 }
 
+static int64_t move_pieces(struct node node, enum fs_request type, struct fs_transfer *transfer,
+                           struct buffer bytes)
+{
+    for (uint32_t done = 0;; done += PIECE_BYTES) {
+        uint32_t size = bytes.size - done < PIECE_BYTES ? bytes.size - done : PIECE_BYTES;
+        int64_t count = node_transfer(node, type, transfer, buffer_slice(bytes, done, size));
+        if (count < 0) {
+            return done > 0 ? done : count;
+        }
+        if (count < size || size == bytes.size - done) {
+            return done + count;
+        }
+    }
+}
+
 static int64_t move_bytes(struct file *file, const struct request *request, enum fs_request type,
                           struct fs_transfer transfer, struct buffer bytes)
 {
     if (transfer.offset > (uint64_t)INT64_MAX - bytes.size) {
         return -EINVAL;
     }
-    int64_t count = node_transfer(file->vnode->node, type, &transfer, bytes);
+    int64_t count = move_pieces(file->vnode->node, type, &transfer, bytes);
     if (count > 0 && !(ARGUMENTS(struct vfs_transfer, request)->options & VFS_POSITIONED)) {
         file->position = transfer.offset;
     }

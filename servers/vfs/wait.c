@@ -3,6 +3,7 @@
 
 #include "file.h"
 #include "process.h"
+#include "quota.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,17 +49,27 @@ static void leave_all(struct wait *wait)
     leave(&wait->schedule);
 }
 
+void wait_release(struct process *process)
+{
+    quota_return(QUOTA_SLOTS, process->wait.watch_capacity, process->wait.watch_payer);
+    free(process->wait.watches);
+}
+
 int wait_reserve(struct process *process, uint32_t count)
 {
     struct wait *wait = &process->wait;
     if (count <= wait->watch_capacity) {
         return 0;
     }
+    /* A single watch is free, so that a user at the quota can still wait in a read. */
+    uint32_t payer = 0;
     struct watch *watches = calloc(count, sizeof *watches);
-    if (!watches) {
+    if (!watches || (count > 1 && !quota_take(QUOTA_SLOTS, count, &payer))) {
+        free(watches);
         return -ENOMEM;
     }
-    free(wait->watches);
+    wait_release(process);
+    wait->watch_payer = payer;
     wait->watches = watches;
     wait->watch_capacity = count;
     return 0;

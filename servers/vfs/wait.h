@@ -31,6 +31,7 @@ struct wait {
     struct watch *watches;
     uint32_t watch_count;
     uint32_t watch_capacity;
+    uint32_t watch_payer;
     struct watch schedule; /* in the queue of those with a deadline, or of those to run again */
     uint64_t deadline_ns;
 
@@ -52,6 +53,9 @@ void wait_set_deadline(struct process *process, uint64_t deadline_ns);
 
 /* Takes the process out of every queue, and forgets the request. */
 void wait_end(struct process *process);
+
+/* For a process that has ended, after wait_end. */
+void wait_release(struct process *process);
 
 void wait_wake(struct wait_queue *queue);
 void wait_wake_overdue(void);
