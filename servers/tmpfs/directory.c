@@ -22,6 +22,7 @@ enum position {
 
 static uint32_t last_used;
 static uint32_t first_free;
+static uint32_t live_count;
 static uint64_t last_serial;
 
 /* The link that holds the number of that name's entry, or that would. */
@@ -51,9 +52,11 @@ struct entry *directory_find(const struct inode *directory, const struct name *n
 
 int directory_add(struct inode *directory, const struct name *name, const struct inode *inode)
 {
-    if (first_free == 0 && (last_used + 1 == store.record_count || !store_may_grow())) {
+    if (!store_has_room(live_count, store.record_count - 1) ||
+        (first_free == 0 && !store_may_grow())) {
         return -ENOSPC;
     }
+    live_count++;
     uint32_t number = first_free ? first_free : ++last_used;
     struct entry *entry = &store.entries[number];
     first_free = entry->next;
@@ -76,6 +79,7 @@ void directory_remove(struct inode *directory, struct entry *entry)
     *find_link(entry->directory, &entry->name) = entry->next_in_bucket;
     *(previous ? &store.entries[previous].next : &directory->first_entry) = next;
     *(next ? &store.entries[next].previous : &directory->last_entry) = previous;
+    live_count--;
     entry->serial = 0;
     entry->next = first_free;
     first_free = (uint32_t)(entry - store.entries);

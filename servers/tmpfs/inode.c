@@ -23,7 +23,8 @@ uint32_t inode_free_count(void)
 
 struct inode *inode_create(const struct fs_create *create, uint32_t volume)
 {
-    if (first_free == 0 && (inode_free_count() == 0 || !store_may_grow())) {
+    if (!store_has_room(live_count, store.record_count - 1) ||
+        (first_free == 0 && !store_may_grow())) {
         return NULL;
     }
     uint32_t number = first_free ? first_free : ++last_used;

@@ -83,11 +83,27 @@ static int64_t serve_inode(const struct message *request, struct payload *reply)
     }
 }
 
+static bool is_privileged(const struct message *request)
+{
+    const struct payload *payload = &request->payload;
+    switch (request->type) {
+    case FS_CREATE:
+        return PAYLOAD_AS(const struct fs_create, payload)->flags & FS_PRIVILEGED;
+    case FS_LINK:
+        return PAYLOAD_AS(const struct fs_link, payload)->flags & FS_PRIVILEGED;
+    case FS_WRITE:
+        return PAYLOAD_AS(const struct fs_transfer, payload)->flags & FS_PRIVILEGED;
+    default:
+        return true; /* only root mounts, and a rename frees as much as it takes */
+    }
+}
+
 static int64_t call(const struct message *request, struct payload *reply)
 {
     if (request->sender != ENDPOINT_VFS) {
         return -EPERM;
     }
+    store.is_privileged = is_privileged(request);
     struct fs_attributes *attributes = PAYLOAD_AS(struct fs_attributes, reply);
     switch (request->type) {
     case FS_MOUNT:

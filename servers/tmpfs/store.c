@@ -5,6 +5,7 @@
  */
 #include "tmpfs.h"
 
+#include <riffle/reserve.h>
 #include <string.h>
 
 #define GROUP_PAGES    64
@@ -12,10 +13,7 @@
 #define MOST_PAGES     (1U << RECORD_BITS)
 #define PAGES_A_RECORD 2
 #define BUCKET_LOAD    8
-
-/* Twice what the kernel keeps for components, which files must not use up. */
-#define SPARED_FRAMES 8192
-#define SPARED_SHARE  8
+#define ROOT_SHARE     16 /* this part of the pages, and of the records, is for root alone */
 
 struct store store;
 
@@ -58,20 +56,41 @@ bool store_may_grow(void)
 {
     struct system_info system = {0};
     kernel_system_info(&system);
-    return system.free_frames > SPARED_FRAMES ||
-           system.free_frames > system.total_frames / SPARED_SHARE;
+    /* No death would free it, so even root's files leave half of root's reserve alone. */
+    uint64_t spared = (reserve_frames(system.total_frames, POOL_USERS) -
+                       reserve_frames(system.total_frames, POOL_ROOT)) /
+                      2;
+    return store.is_privileged ? reserve_allows(&system, POOL_ROOT, spared + GROUP_PAGES, 1)
+                               : reserve_allows(&system, POOL_USERS, GROUP_PAGES, 1);
+}
+
+bool store_has_room(uint32_t used, uint32_t total)
+{
+    return used < total - (store.is_privileged ? 0 : total / ROOT_SHARE);
+}
+
+/* All at once, since memory may be gone by the time that the group's last page is wanted. */
+static bool back_group(uint32_t group)
+{
+    if (!store_may_grow()) {
+        return false;
+    }
+    for (uint32_t page = 1; page <= GROUP_PAGES; page++) {
+        *(volatile uint8_t *)store_page((group * GROUP_PAGES) + page) = 0;
+    }
+    return true;
 }
 
 uint32_t store_take_page(void)
 {
-    if (store.pages_used == store.page_count) {
+    if (!store_has_room(store.pages_used, store.page_count)) {
         return 0;
     }
     while (groups[lowest_group] == UINT64_MAX) {
         lowest_group++;
     }
     uint64_t *group = &groups[lowest_group];
-    if (*group == 0 && lowest_group >= KEPT_GROUPS && !store_may_grow()) {
+    if (*group == 0 && lowest_group >= KEPT_GROUPS && !back_group(lowest_group)) {
         return 0;
     }
     unsigned place = (unsigned)__builtin_ctzl(~*group);

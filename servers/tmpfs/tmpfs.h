@@ -53,6 +53,7 @@ struct store {
     struct inode *inodes;
     struct entry *entries;
     uint32_t *buckets;
+    bool is_privileged; /* the request in hand is root's */
 };
 
 extern struct store store;
@@ -62,6 +63,9 @@ int64_t store_now_ns(void);
 
 /* Whether the machine can spare more memory. */
 bool store_may_grow(void);
+
+/* Whether the request in hand may have one more of `total` pages or records. */
+bool store_has_room(uint32_t used, uint32_t total);
 
 /* A page of zeros, or none. */
 uint32_t store_take_page(void);

@@ -23,7 +23,7 @@ ELF_EXECUTABLE_TYPES = (b"\x02\x00", b"\x03\x00")
 ELF_TYPE = slice(16, 18)
 # Spelled out, so that the host's mke2fs.conf makes no difference.
 FORMAT_OPTIONS = (
-    *("-t", "ext3", "-b", "4096", "-I", "256", "-i", "16384", "-m", "0", "-L", "riffle"),
+    *("-t", "ext3", "-b", "4096", "-I", "256", "-i", "16384", "-m", "2", "-L", "riffle"),
     *("-O", "none,has_journal,filetype,sparse_super,large_file", "-J", "size=4", "-U", FIXED_UUID),
     # A fresh sparse file holds zeros, so the journal needs no wiping.
     *("-E", f"hash_seed={FIXED_UUID},root_owner=0:0,no_copy_xattrs,lazy_journal_init=1"),
