@@ -209,6 +209,20 @@ static bool parse_line(struct manifest *manifest, unsigned number, struct word l
     return has_value || key < KEY_PRIORITY || refuse(manifest, number, name, "followed by a value");
 }
 
+/* A line ends with LF, CRLF or CR. */
+static struct word take_line(struct word *rest)
+{
+    struct word after_return = *rest;
+    struct word up_to_return = word_split(&after_return, '\r');
+    struct word line = word_split(rest, '\n');
+
+    if (up_to_return.length + 1 < line.length) {
+        *rest = after_return;
+        return up_to_return;
+    }
+    return line;
+}
+
 bool manifest_parse(struct manifest *manifest, const char *text, size_t size)
 {
     const size_t mark = sizeof BYTE_ORDER_MARK - 1;
@@ -220,7 +234,12 @@ bool manifest_parse(struct manifest *manifest, const char *text, size_t size)
         rest = (struct word){.text = text + mark, .length = size - mark};
     }
     for (unsigned number = 1; rest.length > 0; number++) {
-        struct word line = word_split(&rest, '\n');
+        struct word line = take_line(&rest);
+        if (word_split(&(struct word){line.text, line.length}, '\0').length < line.length) {
+            format_text(manifest->error, sizeof manifest->error,
+                        "line %u: it has a NUL byte: save the manifest as UTF-8", number);
+            return false;
+        }
         if (!parse_line(manifest, number, word_split(&line, '#'))) {
             return false;
         }

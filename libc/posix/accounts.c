@@ -1,4 +1,8 @@
-/* The reader behind <pwd.h> and <grp.h>. A damaged line is skipped: it never becomes ID zero. */
+/*
+ * The reader behind <pwd.h> and <grp.h>. A byte order mark, CRLF, blanks around a field, blank
+ * lines and `#` comments change nothing. A damaged line is skipped, so it never becomes ID zero,
+ * and the first that a program meets is reported.
+ */
 #include "accounts.h"
 
 #include <ctype.h>
@@ -6,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DECIMAL 10
+#define DECIMAL         10
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool __account_parse_id(const char *text, uint32_t *id)
 {
@@ -16,30 +21,76 @@ bool __account_parse_id(const char *text, uint32_t *id)
     return isdigit((unsigned char)text[0]) && *end == '\0' && value < UINT32_MAX;
 }
 
-static bool split_line(struct account_reader *reader)
+static char *trim(char *text)
+{
+    while (isspace((unsigned char)*text)) {
+        text++;
+    }
+    for (size_t length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);) {
+        text[--length] = '\0';
+    }
+    return text;
+}
+
+/* Always false. */
+static bool report(const struct account_reader *reader, const char *cause)
+{
+    static bool has_reported;
+    if (!has_reported) {
+        has_reported = true;
+        (void)fprintf(stderr, "%s:%lu: ignored this line: %s\n", reader->path, reader->line_number,
+                      cause);
+    }
+    return false;
+}
+
+static bool split_line(struct account_reader *reader, size_t length)
 {
     char *rest = reader->line;
-    rest[strcspn(rest, "\n")] = '\0';
+    if (strlen(rest) < length) {
+        return report(reader, "it has a NUL byte, so save the file as UTF-8");
+    }
+    if (strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+        rest += strlen(BYTE_ORDER_MARK);
+    }
+    rest = trim(rest);
+    if (strchr(rest, '\r') != NULL) {
+        return report(reader, "it has a carriage return inside, so save the file with LF or CRLF");
+    }
+    if (*rest == '\0' || *rest == '#') {
+        return false;
+    }
     for (size_t index = 0; index < reader->field_count; index++) {
-        reader->fields[index] = strsep(&rest, ":");
-        if (reader->fields[index] == NULL) {
-            return false;
+        if (rest == NULL) {
+            return report(reader, "it has too few fields");
+        }
+        reader->fields[index] = trim(strsep(&rest, ":"));
+    }
+    if (rest != NULL) {
+        return report(reader, "it has too many fields");
+    }
+    for (size_t index = ACCOUNT_ID_FIELD + reader->id_count; index-- > ACCOUNT_ID_FIELD;) {
+        if (!__account_parse_id(reader->fields[index], &reader->id)) {
+            return report(reader, "an ID is not a number below 4294967295");
         }
     }
-    return rest == NULL && __account_parse_id(reader->fields[ACCOUNT_ID_FIELD], &reader->id);
+    return true;
 }
 
 bool __account_next(struct account_reader *reader)
 {
     if (reader->file == NULL) {
         reader->file = fopen(reader->path, "re");
+        reader->line_number = 0;
     }
     if (reader->file == NULL) {
         reader->error = errno;
         return false;
     }
-    while (__getline(&reader->line, &reader->capacity, reader->file) >= 0) {
-        if (split_line(reader)) {
+    for (ssize_t length;
+         (length = __getline(&reader->line, &reader->capacity, reader->file)) >= 0;) {
+        reader->line_number++;
+        if (split_line(reader, (size_t)length)) {
             return true;
         }
     }

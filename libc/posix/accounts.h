@@ -19,6 +19,8 @@ struct account_space {
 struct account_reader {
     const char *path;
     size_t field_count;
+    size_t id_count; /* of the fields from ACCOUNT_ID_FIELD on */
+    unsigned long line_number;
     FILE *file; /* opened by the first read */
     char *line;
     size_t capacity;

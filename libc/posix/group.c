@@ -17,7 +17,8 @@ enum field {
     FIELD_COUNT,
 };
 
-#define NEW_READER {.path = _PATH_GROUP, .field_count = FIELD_COUNT}
+#define MEMBER_SEPARATORS ", \t"
+#define NEW_READER        {.path = _PATH_GROUP, .field_count = FIELD_COUNT, .id_count = 1}
 
 static struct account_reader listing = NEW_READER;
 
@@ -26,7 +27,7 @@ static size_t member_list_size(const char *members)
 {
     size_t count = 2;
     for (; *members != '\0'; members++) {
-        count += *members == ',';
+        count += strchr(MEMBER_SEPARATORS, *members) != NULL;
     }
     return count * sizeof(char *);
 }
@@ -45,9 +46,9 @@ static bool fill(struct group *group, const struct account_reader *reader,
         return false;
     }
     char *rest = NULL;
-    *list = strtok_r(members, ",", &rest);
+    *list = strtok_r(members, MEMBER_SEPARATORS, &rest);
     while (*list++ != NULL) {
-        *list = strtok_r(NULL, ",", &rest);
+        *list = strtok_r(NULL, MEMBER_SEPARATORS, &rest);
     }
     return true;
 }
@@ -137,7 +138,7 @@ void endgrent(void)
 static bool has_member(char *members, const char *user)
 {
     while (members != NULL) {
-        if (strcmp(strsep(&members, ","), user) == 0) {
+        if (strcmp(strsep(&members, MEMBER_SEPARATORS), user) == 0) {
             return true;
         }
     }

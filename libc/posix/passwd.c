@@ -18,11 +18,11 @@ enum field {
     FIELD_COUNT,
 };
 
-#define NEW_READER {.path = _PATH_PASSWD, .field_count = FIELD_COUNT}
+#define NEW_READER {.path = _PATH_PASSWD, .field_count = FIELD_COUNT, .id_count = 2}
 
 static struct account_reader listing = NEW_READER;
 
-static bool fill(struct passwd *user, const struct account_reader *reader)
+static void fill(struct passwd *user, const struct account_reader *reader)
 {
     char *const *fields = reader->fields;
     *user = (struct passwd){
@@ -34,14 +34,14 @@ static bool fill(struct passwd *user, const struct account_reader *reader)
         .pw_dir = fields[FIELD_HOME],
         .pw_shell = fields[FIELD_SHELL],
     };
-    return __account_parse_id(fields[FIELD_GROUP], &user->pw_gid);
+    (void)__account_parse_id(fields[FIELD_GROUP], &user->pw_gid);
 }
 
 static bool find(struct account_reader *reader, const char *name, uid_t id, struct passwd *user)
 {
-    bool found = false;
-    while (!found && __account_find(reader, name, id)) {
-        found = fill(user, reader);
+    bool found = __account_find(reader, name, id);
+    if (found) {
+        fill(user, reader);
     }
     __account_close(reader);
     return found;
@@ -105,12 +105,11 @@ int getpwuid_r(uid_t id, struct passwd *user, char *memory, size_t size, struct 
 struct passwd *getpwent(void)
 {
     static struct passwd user;
-    while (__account_next(&listing)) {
-        if (fill(&user, &listing)) {
-            return &user;
-        }
+    if (!__account_next(&listing)) {
+        return NULL;
     }
-    return NULL;
+    fill(&user, &listing);
+    return &user;
 }
 
 void setpwent(void)

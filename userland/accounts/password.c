@@ -9,6 +9,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* musl's. It returns `hash`, or else a string that starts with `*`. */
 char *__crypt_sha512(const char *password, const char *setting, char *hash);
 
@@ -59,5 +61,9 @@ bool password_hash(const char *password, const char *setting, char hash[HASH_SIZ
 char *password_field(char *line, const char *user)
 {
     size_t length = strlen(user);
+    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
+        line += strlen(BYTE_ORDER_MARK);
+    }
+    line += strspn(line, " \t");
     return strncmp(line, user, length) == 0 && line[length] == ':' ? line + length + 1 : NULL;
 }

@@ -62,7 +62,7 @@ static bool is_password(const char *password, const char *user)
     char hash[HASH_SIZE];
     bool is_right = false;
     if (stored != NULL) {
-        stored[strcspn(stored, ":\n")] = '\0';
+        stored[strcspn(stored, ": \t\r\n")] = '\0';
         is_right = password_hash(password, stored, hash) && strlen(hash) == strlen(stored) &&
                    timingsafe_bcmp(hash, stored, strlen(hash)) == 0;
     }

@@ -43,6 +43,11 @@ TEST(an_editor_s_habits_change_nothing)
         parse("\xef\xbb\xbf public \r\n\r\n# note\r\n\tcalls\tvm  vfs# why", true);
 
     CHECK(memcmp(&plain.rights, &edited.rights, sizeof plain.rights) == 0);
+    edited = parse("# note\rpublic\r\rcalls vm vfs\r", true);
+    CHECK(memcmp(&plain.rights, &edited.rights, sizeof plain.rights) == 0);
+    CHECK_STRING(parse("\r\n\r\rcalls\r\n", false).error,
+                 "line 4: 'calls' is not followed by a value");
+    CHECK(!manifest_parse(&edited, "#\0\n\0", 4) && strstr(edited.error, "line 1: it has a NUL"));
 }
 
 TEST(a_mistake_is_reported_with_its_line)
