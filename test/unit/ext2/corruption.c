@@ -52,7 +52,11 @@ static void damage(void)
     memcpy(machine.disk, pristine, DISK_BYTES);
     for (uint64_t left = 1 + random_below(30); left > 0; left--) {
         uint8_t *word = machine.disk + words[random_below(count)];
-        if (random_below(2)) {
+        uint64_t way = random_below(5);
+        if (way == 0) {
+            uint32_t any = random_below(1UL << 32);
+            memcpy(word, &any, sizeof any);
+        } else if (way % 2) {
             memcpy(word, pristine + words[random_below(count)], sizeof(uint32_t));
         } else {
             word[random_below(8)] ^= 1U << random_below(8);
@@ -97,27 +101,38 @@ static void check_stray_pointer(void)
     CHECK(shell("dumpe2fs -h " IMAGE) == 0 && output_has("with errors"));
 }
 
-void test_corruption(void)
+void corruption_prepare(void)
 {
-    check_stray_pointer();
     make_image("-t ext3 -b 1024 -g 1024 -N 128 -O ^resize_inode", "3M");
     fs_boot();
     populate();
     memcpy(pristine, machine.disk, DISK_BYTES);
+}
+
+bool corruption_try(const char *image)
+{
+    machine_boot(image);
+    damage();
+    visits = 0;
+    if (fs_request(FS_MOUNT, 0) != 0) {
+        CHECK(machine.log[0] != '\0');
+        return false;
+    }
+    fs_list(ROOT, visit);
+    fs_request(FS_UNMOUNT, 0);
+    return true;
+}
+
+void test_corruption(void)
+{
+    check_stray_pointer();
+    corruption_prepare();
     unsigned refused = 0;
     unsigned noticed = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        machine_boot(IMAGE);
-        damage();
-        visits = 0;
-        if (fs_request(FS_MOUNT, 0) != 0) {
-            CHECK(machine.log[0] != '\0');
-            refused++;
-            continue;
-        }
-        fs_list(ROOT, visit);
-        fs_request(FS_UNMOUNT, 0);
-        noticed += strstr(machine.log, "corrupt") != NULL;
+        bool is_mounted = corruption_try(IMAGE);
+        refused += !is_mounted;
+        noticed += is_mounted && strstr(machine.log, "corrupt") != NULL;
     }
     printf("of %d damaged disks, %u were refused and %u gave EIO\n", ROUNDS, refused, noticed);
     CHECK(refused > 0 && noticed > 0);

@@ -25,10 +25,15 @@
 #define CHECK_EQUAL(actual, expected)                                                              \
     check_equal(__FILE__, __LINE__, #actual, (int64_t)(actual), (int64_t)(expected))
 
-/* main.c. Tests run in a folder of their own. */
+/* main.c, or the fuzzer. */
 
-void check_equal(const char *file, int line, const char *text, int64_t actual, int64_t expected);
 uint64_t random_below(uint64_t limit);
+
+/* support.c */
+
+void enter_own_folder(void);
+void remove_own_folder(void);
+void check_equal(const char *file, int line, const char *text, int64_t actual, int64_t expected);
 void random_fill(void *bytes, size_t size);
 
 /* Runs a shell command, with its output in the file `output`, and returns its status. */
@@ -87,6 +92,11 @@ int64_t fs_write(uint32_t inode, uint64_t offset, const void *bytes, size_t size
 
 /* Calls `visit`, if it is not NULL, for each entry but the dots. Returns their number. */
 int64_t fs_list(uint32_t directory, void (*visit)(uint32_t directory, const struct fs_entry *));
+
+/* corruption.c. A try damages the disk that was prepared, and is false if it is then refused. */
+
+void corruption_prepare(void);
+bool corruption_try(const char *image);
 
 /* The tests. */
 

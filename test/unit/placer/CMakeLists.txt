@@ -12,9 +12,6 @@ foreach(name placement refusal)
     add_dependencies(unit_placer_${name} placer_sample)
 endforeach()
 
-# A short, seeded run. docs/randomization.md shows how to make a long one.
-riffle_unit_test(NAME placer_fuzz SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources}
-                 OPTIONS -fsanitize=fuzzer
-                 ARGUMENTS -seed=1 -runs=30000 -verbosity=0 "-seed_inputs=${sample}")
-target_link_options(unit_placer_fuzz PRIVATE -fsanitize=fuzzer)
+riffle_fuzz_test(NAME placer RUNS 30000 SEED "${sample}"
+                 SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
 add_dependencies(unit_placer_fuzz placer_sample)

@@ -1,0 +1,15 @@
+# The in-guest fuzzer, as a program and as a component. Neither is on an image.
+set(engine buffers.c calls.c shapes.c values.c)
+set(options -Wno-missing-field-initializers) # most rows of shapes.c leave the last columns out
+riffle_program(NAME fuzz_calls SOURCES program.c ${engine} OPTIONS -D_GNU_SOURCE ${options})
+
+get_property(system_pool GLOBAL PROPERTY RIFFLE_POOL)
+set(RIFFLE_POOL_SIZE 1)
+riffle_component(NAME fuzzer SOURCES component.c ${engine} OPTIONS ${options})
+set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})
+
+set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
+_riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/fuzzer.component" fuzzer)
+add_custom_target(fuzzer_archive DEPENDS fuzzer.component)
+cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"
+               CALL add_dependencies system_programs fuzzer_archive program_fuzz_calls)

@@ -1,0 +1,127 @@
+/* Buffers for requests. Each of a message's two has its own half of the arena. */
+#include "fuzz.h"
+
+#include <poll.h>
+#include <string.h>
+
+#define HALF_BYTES    (FUZZ_ARENA_BYTES / MESSAGE_BUFFERS)
+#define RANDOM_BYTES  128 /* the rest of a long buffer keeps what it had */
+#define MOST_POLLED   6
+#define BROKEN_ONE_IN 25
+
+static size_t append(uint8_t *text, size_t length, const char *part)
+{
+    size_t size = strlen(part);
+    memcpy(text + length, part, size + 1);
+    return length + size;
+}
+
+/* Few names, so that calls meet the same files. */
+static size_t make_path(uint8_t *text)
+{
+    static const char *const names[] = {"a", "b", "c", "d", "a", "b", "e", ".", ".."};
+    static const char *const places[] = {
+        "",         "/",           "/tmp/fuzz",   "/var/tmp/fuzz",   "/dev/null",
+        "/dev/tty", "/dev/host",   "/dev/zero",   "/dev/urandom",    "/dev/stdin",
+        "/dev",     "/etc/passwd", "/tmp/secret", "/var/tmp/secret", "/bin/true"};
+    if (fuzz_one_in(8)) {
+        return append(text, 0, PICK(places));
+    }
+    if (fuzz_one_in(50)) {
+        static const size_t lengths[] = {255, 256, 4094, 4095, 4096};
+        size_t length = PICK(lengths);
+        size_t step = fuzz_one_in(2) ? 2 : length;
+        for (size_t index = 0; index < length; index++) {
+            text[index] = index % step == 1 && step == 2 ? '/' : '.';
+        }
+        return length;
+    }
+    size_t length = append(text, 0, PICK(names));
+    while (fuzz_one_in(4)) {
+        length = append(text, append(text, length, "/"), fuzz_one_in(8) ? "" : PICK(names));
+    }
+    return length;
+}
+
+static size_t make_polls(struct pollfd *polls)
+{
+    size_t count = fuzz_below(MOST_POLLED);
+    for (size_t index = 0; index < count; index++) {
+        polls[index] = (struct pollfd){.fd = (int)fuzz_field('d'), .events = (short)fuzz_random()};
+    }
+    return count * sizeof *polls;
+}
+
+static size_t make_bytes(uint32_t *words)
+{
+    static const size_t sizes[] = {0, 1, 4, 8, 16, 100, 512, 4096, 4097, 12000, 65536, HALF_BYTES};
+    for (size_t index = 0; index < RANDOM_BYTES / sizeof *words; index++) {
+        words[index] = (uint32_t)fuzz_field('n');
+    }
+    return fuzz_one_in(2) ? fuzz_below(2UL * RANDOM_BYTES) : PICK(sizes);
+}
+
+static struct buffer broken(struct buffer buffer)
+{
+    switch (fuzz_below(4)) {
+    case 0:
+        buffer.access = (uint32_t)fuzz_below(8);
+        break;
+    case 1:
+        buffer.size = (uint32_t)fuzz_wild_value();
+        /* It must not run on over the fuzzer's own variables. */
+        buffer.access &= ~BUFFER_WRITE;
+        break;
+    case 2:
+        buffer.address = fuzz_wild_value();
+        buffer.access |= BUFFER_GRANTED;
+        break;
+    default:
+        buffer.address = fuzz_address();
+    }
+    return buffer;
+}
+
+struct buffer fuzz_buffer(char kind, unsigned index)
+{
+    uint8_t *memory = fuzz_arena + ((size_t)index * HALF_BYTES);
+    struct buffer buffer = {.access = 0};
+
+    switch (kind) {
+    case 'p':
+        buffer = buffer_in(memory, make_path(memory));
+        break;
+    case 'x':
+        buffer = buffer_in(memory, make_path(memory) + 1);
+        break;
+    case 'f':
+        buffer =
+            buffer_lend(memory, make_polls((struct pollfd *)memory), BUFFER_READ | BUFFER_WRITE);
+        break;
+    case 'i':
+        buffer = buffer_in(memory, make_bytes((uint32_t *)memory));
+        break;
+    case 'o':
+        buffer = buffer_lend(memory, make_bytes((uint32_t *)memory), BUFFER_READ | BUFFER_WRITE);
+        break;
+    default:
+        break;
+    }
+    return fuzz_one_in(BROKEN_ONE_IN) ? broken(buffer) : buffer;
+}
+
+bool fuzz_holds_secret(const void *memory, size_t size)
+{
+    const uint8_t *bytes = memory;
+
+    for (size_t last = FUZZ_SECRET_RUN - 1; last < size; last += FUZZ_SECRET_RUN) {
+        size_t run = 0;
+        while (run < FUZZ_SECRET_RUN && bytes[last - run] == FUZZ_SECRET_BYTE) {
+            run++;
+        }
+        if (run == FUZZ_SECRET_RUN) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,74 @@
+/*
+ * The in-guest fuzzer's engine. It needs no C library, so a program and a component share it. All
+ * of its choices come from the seed; what the system answers depends on timing too.
+ */
+#ifndef TEST_FUZZ_GUEST_FUZZ_H
+#define TEST_FUZZ_GUEST_FUZZ_H
+
+#include <riffle/annotations.h>
+#include <riffle/ipc.h>
+#include <stdbool.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define PICK(array)  ((array)[fuzz_below(COUNT(array))])
+
+#define FUZZ_REQUEST_TYPES 64
+#define FUZZ_ARENA_BYTES   0x30000U
+
+/* Root keeps runs of this byte in files, pipes and memory. No answer may hold one. */
+#define FUZZ_SECRET_BYTE 0xd7
+#define FUZZ_SECRET_RUN  12
+
+/* The component's one request. It makes FUZZ_BATCH calls, and returns FUZZ_PASSED. */
+#define FUZZ_RUN    1
+#define FUZZ_BATCH  100
+#define FUZZ_PASSED 0x70617373
+#define FUZZ_FAILED 0x6661696c /* and the log says why */
+
+struct RIFFLE_PINNED fuzz_run {
+    uint64_t seed;
+};
+DECLARE_PAYLOAD(struct fuzz_run, 8);
+
+/* values.c */
+extern uint8_t fuzz_arena[FUZZ_ARENA_BYTES]; /* all that the fuzzer lends on purpose */
+
+void fuzz_seed(uint64_t seed);
+uint64_t fuzz_random(void);
+uint64_t fuzz_below(uint64_t limit);
+bool fuzz_one_in(uint64_t count);
+uint64_t fuzz_wild_value(void);
+uint64_t fuzz_address(void);
+void fuzz_remember(uint64_t result); /* an address, a process ID or a grant, to use again */
+
+/* A value for a field of this kind, which shapes.c lists. */
+uint64_t fuzz_field(char kind);
+
+/* buffers.c */
+struct buffer fuzz_buffer(char kind, unsigned index);
+bool fuzz_holds_secret(const void *memory, size_t size);
+
+/* shapes.c */
+struct shape {
+    const char *payload; /* a letter a field. NULL: nothing is known of the request */
+    const char *buffers; /* a letter each */
+    uint8_t reply_bytes; /* the rest of a reply must be zeros */
+    uint8_t rarity;      /* it ends the caller or is slow, so only one in this many is made */
+};
+
+/* Picks one of a server's requests, which for an unknown server is any small number. */
+uint16_t shape_choose(endpoint_t server, struct shape *shape);
+
+/* calls.c */
+struct outcome {
+    endpoint_t server; /* ENDPOINT_NONE: the kernel */
+    uint32_t type;
+    int64_t result;
+    const char *finding; /* what was wrong with the answer, or NULL */
+};
+
+/* Asks rm which components run, so that a new one is fuzzed without a line here. */
+void fuzz_find_components(void);
+struct outcome fuzz_make_call(void);
+
+#endif
