@@ -1,0 +1,70 @@
+"""Random calls, from an ordinary user and from a component, harm nothing and leave nothing behind.
+
+RIFFLE_FUZZ_CALLS and RIFFLE_FUZZ_SEED make a longer run, or another.
+"""
+
+import os
+from collections import Counter
+
+import pytest
+
+from harness.components import moves, status
+from harness.guest import TIMEOUT_SECONDS
+from riffle.paths import BUILD
+
+CALLS = int(os.environ.get("RIFFLE_FUZZ_CALLS", "40000"))
+SEED = int(os.environ.get("RIFFLE_FUZZ_SEED", "1"))
+WARM_UP_CALLS = 5000
+SLOWEST_CALLS_A_SECOND = 200
+MEMORY = 128 << 20  # little, so that calls run out of it
+# Pipes' buffers and tmpfs's records stay once used, and each layout has another size.
+FRAMES_THAT_MAY_STAY = 512
+KERNEL, VM, PM, VFS = 0, 2, 3, 4
+
+CLEAN_UP = "find /tmp /var/tmp -mindepth 1 -maxdepth 1 -exec rm -rf {} +"
+# Fills ext2's cache and pm's templates, which would else seem to leak.
+WARM_UP = "dd if=/dev/zero of=/var/tmp/big bs=1M count=24 && /bin/true && sync"
+
+
+def fuzz(guest, role, seed, calls):
+    """Return how many different requests of each endpoint succeeded."""
+    command = f"{guest.program('fuzz_calls')} {role} {seed} {calls}"
+    output = guest.check(command, timeout=TIMEOUT_SECONDS + calls / SLOWEST_CALLS_A_SECOND)
+    return Counter(int(line.split()[0]) for line in output.splitlines())
+
+
+def holdings(guest):
+    """What each component has on its heap, what the file systems hold, and the free frames."""
+    guest.check(f"rerand every off; service stop fuzzer; {CLEAN_UP}")
+    guest.check(f"{guest.program('free_memory')}; rerand log; mount")
+    names = [name for name in status(guest) if name != "fuzzer"]
+    guest.check(f"rerand {' '.join(names)}")
+    objects = {move["name"]: move["objects"] for move in moves(guest)[-len(names) :]}
+    return objects, guest.check("mount"), int(guest.check(guest.program("free_memory")))
+
+
+@pytest.mark.parametrize("role", ["user", "component"])
+def test_random_calls_do_no_harm(boot, role):
+    guest = boot("rerand=100ms", memory=MEMORY)
+    guest.put(BUILD / "test/fuzz/guest/fuzzer.component", "/root/fuzzer.component")
+    start = "rerand every 100ms" + ("; service start ./fuzzer.component" * (role == "component"))
+    guest.check(f"{WARM_UP}; {start}")
+    fuzz(guest, role, SEED + 1, WARM_UP_CALLS)
+    objects, files, frames = holdings(guest)
+    before = status(guest)
+
+    guest.check(start)
+    reached = fuzz(guest, role, SEED, CALLS)
+    after = status(guest)
+    after.pop("fuzzer", None)
+    moved = sum(row["generation"] - before[name]["generation"] for name, row in after.items())
+    assert moved > 0
+    assert [name for name, row in after.items() if row["restarts"] or row["rollbacks"]] == []
+    objects_now, files_now, frames_now = holdings(guest)
+    print(f"{moved} moves, {frames - frames_now} frames fewer, requests that worked: {reached}")
+    assert (objects_now, files_now) == (objects, files)
+    assert frames - frames_now < FRAMES_THAT_MAY_STAY
+    if role == "user":
+        # A fuzzer whose every call is refused at the door would find nothing.
+        wanted = {KERNEL: 5, VM: 4, PM: 14, VFS: 28}
+        assert all(reached[endpoint] >= count for endpoint, count in wanted.items()), reached
