@@ -48,7 +48,7 @@ static int64_t move_pieces(struct node node, enum fs_request type, struct fs_tra
         uint32_t size = bytes.size - done < PIECE_BYTES ? bytes.size - done : PIECE_BYTES;
         int64_t count = node_transfer(node, type, transfer, buffer_slice(bytes, done, size));
         if (count < 0) {
-            return done > 0 ? done : count;
+            return done > 0 && count != -EFAULT ? done : count;
         }
         if (count < size || size == bytes.size - done) {
             return done + count;
