@@ -44,7 +44,7 @@ TEST(a_user_cannot_read_anothers_files)
     CHECK_EQUAL(system("rm -r /tmp/walls"), 0);
 }
 
-static int64_t ask(endpoint_t server, uint16_t type, uint64_t first_word)
+static int64_t ask(endpoint_t server, int type, uint64_t first_word)
 {
     static char bytes[PAGE_BYTES];
     struct message message = {
@@ -63,10 +63,10 @@ TEST(a_user_cannot_read_anothers_memory)
         CHECK_EQUAL(kernel_space_read((space_t)handle, STACK_START, &byte, 1), -EPERM);
         CHECK_EQUAL(kernel_process_registers((endpoint_t)handle, &(struct registers){0}), -EPERM);
         CHECK_EQUAL(buffer_read((struct buffer){.grant = (grant_t)handle}, 0, &byte, 1), -EPERM);
-        for (uint16_t type = VM_SPACE_CREATE; type <= VM_SPACE_CHANGE; type++) {
+        for (int type = VM_SPACE_CREATE; type <= VM_SPACE_CHANGE; type++) {
             CHECK_EQUAL(ask(ENDPOINT_VM, type, handle), -EPERM);
         }
-        for (uint16_t type = VFS_PROCESS_CREATE; type <= VFS_SHUTDOWN; type++) {
+        for (int type = VFS_PROCESS_CREATE; type <= VFS_SHUTDOWN; type++) {
             CHECK_EQUAL(ask(ENDPOINT_VFS, type, handle), -EPERM);
         }
     }
