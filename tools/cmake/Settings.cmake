@@ -1,10 +1,12 @@
 # What the user may choose about a build. The same settings give the same bytes.
 
 if(NOT DEFINED RIFFLE_SEED)
-    string(RANDOM LENGTH 1 ALPHABET 123456789 first_digit)
-    string(RANDOM LENGTH 17 ALPHABET 0123456789 other_digits)
+    # string(RANDOM) starts from 32 bits, which a leaked layout would let one search.
+    file(READ /dev/urandom random_digits LIMIT 8 HEX)
+    string(SUBSTRING "${random_digits}" 0 15 random_digits)
+    math(EXPR fresh_seed "0x${random_digits}")
 endif()
-set(RIFFLE_SEED "${first_digit}${other_digits}" CACHE STRING "The seed of every build's layout")
+set(RIFFLE_SEED "${fresh_seed}" CACHE STRING "The seed of every build's layout")
 if(NOT RIFFLE_SEED MATCHES "^[0-9]+$")
     message(FATAL_ERROR "RIFFLE_SEED must be a whole number, not '${RIFFLE_SEED}'")
 endif()
