@@ -10,7 +10,7 @@ namespace json = llvm::json;
 namespace riffle {
 namespace {
 
-constexpr int64_t factsVersion = 1;
+constexpr int64_t factsVersion = 2;
 
 } // namespace
 

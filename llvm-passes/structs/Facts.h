@@ -39,7 +39,9 @@ struct Reliance {
         Declared, // the layout is part of a format or an interface; `detail` says how we know
         Detected, // the code assumes the layout; `detail` says how
         Cast,     // `detail` is the other type
-        FromVoid, // a void pointer becomes a pointer to it
+        ToBytes,  // a pointer to it becomes a pointer to char
+        ToVoid,   // a pointer to it becomes a void pointer or an integer
+        FromVoid, // the reverse
     };
 
     Kind kind;

@@ -42,6 +42,12 @@ size_t countMovable(const Definition &definition, size_t pinnedMembers)
     return count;
 }
 
+llvm::ArrayRef<Member> openingMembers(const Definition &definition)
+{
+    llvm::ArrayRef<Member> members = definition.members;
+    return definition.isUnion ? members : members.take_front();
+}
+
 bool isInFolder(StringRef file, StringRef folder)
 {
     return file.consume_front(folder.rtrim('/')) && file.starts_with("/");
@@ -96,9 +102,17 @@ public:
             pinForCast(reliance.tag, reliance.detail,
                        "a cast between " + reliance.tag + " and " + reliance.detail + place);
             break;
+        case Reliance::ToBytes:
+            if (llvm::any_of(openingTypes(reliance.tag),
+                             [](StringRef type) { return type.ends_with("char'"); })) {
+                pinOpening(reliance.tag, "a char pointer may mean its first member" + place);
+            }
+            break;
+        case Reliance::ToVoid:
         case Reliance::FromVoid:
             if (Verdict *verdict = find(reliance.tag)) {
-                verdict->isFromVoid = true;
+                verdict->isFromVoid |= reliance.kind == Reliance::FromVoid;
+                pinOpening(reliance.tag, "a void pointer may mean its first member" + place);
             }
             break;
         }
@@ -125,9 +139,11 @@ public:
             if (first->isUnion || first->members.empty()) {
                 continue;
             }
-            const std::string &inner = first->members.front().type;
-            if (find(inner) != nullptr && (find(inner)->isFromVoid || isFromVoid(*first))) {
-                pinPrefix(first->tag, 1, "a void pointer may mean it or the " + inner + " in it");
+            for (const std::string &inner : openingTypes(first->tag)) {
+                if (inner != first->tag && find(inner) != nullptr && find(inner)->isFromVoid) {
+                    pinPrefix(first->tag, 1,
+                              "a void pointer may mean it or the " + inner + " in it");
+                }
             }
             for (const Definition *second : definitions) {
                 if (first->tag != second->tag && !second->isUnion &&
@@ -142,14 +158,16 @@ public:
     Verdicts finish()
     {
         for (auto &[tag, verdict] : verdicts) {
-            size_t pinned = verdict.pinnedMembers;
-            if (verdict.kind != Verdict::Randomized ||
-                llvm::any_of(verdict.definitions,
-                             [&](const Definition &it) { return countMovable(it, pinned) > 1; })) {
+            auto canPermute = [&definitions = verdict.definitions](size_t pinned) {
+                return llvm::any_of(definitions, [&](const Definition &it) {
+                    return countMovable(it, pinned) > 1;
+                });
+            };
+            if (verdict.kind != Verdict::Randomized || canPermute(verdict.pinnedMembers)) {
                 continue;
             }
-            verdict.kind = pinned == 0 ? Verdict::Trivial : Verdict::Detected;
-            if (pinned == 0) {
+            verdict.kind = canPermute(0) ? Verdict::Detected : Verdict::Trivial;
+            if (verdict.kind == Verdict::Trivial) {
                 verdict.reason = "it has fewer than two members that can move";
             }
         }
@@ -204,6 +222,36 @@ private:
         }
     }
 
+    // The type itself and every type that starts at the same address in it, however deeply.
+    std::vector<std::string> openingTypes(const std::string &tag)
+    {
+        std::vector<std::string> types{tag};
+        for (size_t i = 0; i < types.size(); i++) {
+            const Verdict *verdict = find(types[i]);
+            if (verdict == nullptr) {
+                continue;
+            }
+            for (const Definition &definition : verdict->definitions) {
+                for (const Member &member : openingMembers(definition)) {
+                    if (!llvm::is_contained(types, member.type)) {
+                        types.push_back(member.type);
+                    }
+                }
+            }
+        }
+        return types;
+    }
+
+    // C promises that a pointer to a struct points to its first member too.
+    void pinOpening(const std::string &tag, const std::string &reason)
+    {
+        for (const std::string &type : openingTypes(tag)) {
+            if (find(type) != nullptr) {
+                pinPrefix(type, 1, type == tag ? reason : "it opens " + tag + ", and " + reason);
+            }
+        }
+    }
+
     // If `outer` starts with an `inner`, however deeply, keeps it so. One that goes on with more of
     // the same may be used as an array of them, which this would not allow for.
     bool pinIfFirst(const std::string &outer, const std::string &inner, const std::string &reason,
@@ -217,8 +265,7 @@ private:
         for (const Definition &definition : verdict->definitions) {
             const std::vector<Member> &members = definition.members;
             bool repeats = !definition.isUnion && members.size() > 1 && members[1].type == inner;
-            for (const Member &member :
-                 llvm::ArrayRef(members).take_front(definition.isUnion ? members.size() : 1)) {
+            for (const Member &member : openingMembers(definition)) {
                 isFirst |= member.type == inner ? !repeats
                                                 : pinIfFirst(member.type, inner, reason, visited);
             }

@@ -1,5 +1,6 @@
 // Collects a file's struct definitions, and whatever in its code may rely on their layouts. It
 // errs towards pinning: a struct pinned in vain costs entropy, but one moved in error breaks.
+#include "structs/Expressions.h"
 #include "structs/Facts.h"
 
 #include "clang/AST/Attr.h"
@@ -20,60 +21,10 @@ constexpr uint64_t longestOpenEndedBytes = 8;
 constexpr std::array<StringRef, 8> inputOutputFunctions = {"read",  "write",  "pread", "pwrite",
                                                            "fread", "fwrite", "recv",  "send"};
 
-const RecordDecl *recordOf(QualType type)
-{
-    return type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsRecordDecl();
-}
-
-// What an expression points at, seen through all its casts. Null if it is no pointer.
-QualType originalPointee(const Expr *expression)
-{
-    QualType type = expression->IgnoreParenCasts()->getType();
-    return type->isArrayType() ? type : type->getPointeeType();
-}
-
-std::string nameOfType(QualType type)
-{
-    if (const RecordDecl *record = recordOf(type)) {
-        return tagOf(record);
-    }
-    QualType element = type->getBaseElementTypeUnsafe()->getCanonicalTypeUnqualified();
-    if (const auto *enumeration = element->getAs<EnumType>()) {
-        element = enumeration->getDecl()->getIntegerType();
-    }
-    return "'" +
-           (element.isNull() || element->isPointerType() ? "pointer" : element.getAsString()) + "'";
-}
-
 bool hasTag(const Decl *declaration, StringRef prefix)
 {
     return llvm::any_of(declaration->specific_attrs<BTFDeclTagAttr>(),
                         [&](const auto *tag) { return tag->getBTFDeclTag().starts_with(prefix); });
-}
-
-// The member in `&pointer->member`.
-const MemberExpr *addressedMember(const Expr *expression)
-{
-    const auto *address = dyn_cast<UnaryOperator>(expression->IgnoreParenCasts());
-    if (address == nullptr || address->getOpcode() != UO_AddrOf) {
-        return nullptr;
-    }
-    return dyn_cast<MemberExpr>(address->getSubExpr()->IgnoreParens());
-}
-
-// `header + 1` or `&header[1]`: the memory after an object, rather than the object.
-bool pointsPastObject(const Expr *expression)
-{
-    expression = expression->IgnoreParenCasts();
-    if (const auto *address = dyn_cast<UnaryOperator>(expression)) {
-        const auto *element = dyn_cast<ArraySubscriptExpr>(address->getSubExpr()->IgnoreParens());
-        const auto *index =
-            element == nullptr ? nullptr : dyn_cast<IntegerLiteral>(element->getIdx());
-        return address->getOpcode() == UO_AddrOf && index != nullptr && index->getValue().isOne();
-    }
-    const auto *sum = dyn_cast<BinaryOperator>(expression);
-    return sum != nullptr && sum->getOpcode() == BO_Add &&
-           isa<IntegerLiteral>(sum->getRHS()->IgnoreParenCasts());
 }
 
 class Scanner : public RecursiveASTVisitor<Scanner> {
@@ -89,11 +40,19 @@ public:
 
     bool VisitRecordDecl(const RecordDecl *record)
     {
-        if (record->isThisDeclarationADefinition() && !record->isInvalidDecl()) {
+        if (record->isThisDeclarationADefinition() && !record->isInvalidDecl() &&
+            defined.insert(record).second) {
             define(record);
             checkDeclaration(record);
         }
         return true;
+    }
+
+    // A struct that an expression defines is in no list of declarations.
+    bool VisitRecordTypeLoc(RecordTypeLoc use)
+    {
+        return !use.isDefinition() || defined.contains(use.getDecl()) ||
+               TraverseDecl(use.getDecl());
     }
 
     bool VisitDeclaratorDecl(const DeclaratorDecl *declaration)
@@ -120,9 +79,13 @@ public:
 
     bool VisitCastExpr(const CastExpr *cast)
     {
-        if (cast->getType()->isPointerType() &&
-            (cast->getCastKind() == CK_BitCast || cast->getCastKind() == CK_IntegralToPointer) &&
-            !isContainerOf(cast->IgnoreParenCasts())) {
+        if (isContainerOf(cast->IgnoreParenCasts()) || isZero(cast)) {
+            return true;
+        }
+        if (cast->getCastKind() == CK_PointerToIntegral) {
+            rely(Reliance::ToVoid, recordOf(originalPointee(cast)), "", cast->getExprLoc());
+        } else if (cast->getType()->isPointerType() &&
+                   llvm::is_contained({CK_BitCast, CK_IntegralToPointer}, cast->getCastKind())) {
             checkCast(cast);
         }
         return true;
@@ -133,6 +96,8 @@ public:
     {
         if (isContainerOf(operation)) {
             harmlessOffsets.insert(operation->getRHS()->IgnoreParenCasts());
+        } else if (operation->getOpcode() == BO_Sub) {
+            checkDistance(memberAt(operation->getLHS()), memberAt(operation->getRHS()));
         }
         return true;
     }
@@ -174,11 +139,19 @@ public:
             checkInputOutput(call);
         }
         unsigned kind = callee->getMemoryFunctionKind();
-        if (call->getNumArgs() == 3 && llvm::is_contained({Builtin::BImemset, Builtin::BImemcpy,
-                                                           Builtin::BImemmove, Builtin::BImemcmp},
-                                                          kind)) {
+        bool copies =
+            llvm::is_contained({Builtin::BImemcpy, Builtin::BImemmove, Builtin::BImemcmp}, kind);
+        if (call->getNumArgs() >= 3 && (copies || kind == Builtin::BImemset)) {
             checkSpan(call->getArg(0), call->getArg(2));
-            checkSpan(call->getArg(1), call->getArg(2));
+            if (copies) {
+                checkSpan(call->getArg(1), call->getArg(2));
+                checkCopy(call->getArg(0), call->getArg(1));
+                checkCopy(call->getArg(1), call->getArg(0));
+            } else {
+                excuseVoid(call->getArg(0));
+            }
+        } else if (managesMemory(call)) {
+            llvm::for_each(call->arguments(), [&](const Expr *it) { excuseVoid(it); });
         }
         return true;
     }
@@ -187,6 +160,8 @@ private:
     ASTContext &context;
     Facts facts;
     llvm::DenseSet<const Expr *> harmlessOffsets;
+    llvm::DenseSet<const Expr *> harmlessVoids; // their conversions to `void *` show no member
+    llvm::DenseSet<const RecordDecl *> defined;
 
     std::pair<std::string, unsigned> fileAndLine(SourceLocation location) const
     {
@@ -312,18 +287,48 @@ private:
     {
         QualType from = originalPointee(cast);
         QualType to = cast->getType()->getPointeeType();
-        const RecordDecl *source = recordOf(from);
-        const RecordDecl *target = recordOf(to);
         SourceLocation where = cast->getExprLoc();
 
-        if (from.isNull() || nameOfType(from) == nameOfType(to) || to->isVoidType() ||
-            to->isCharType() || (source != nullptr && pointsPastObject(cast))) {
+        // An integer says no more of what it points at than a void pointer does.
+        if (from.isNull()) {
+            from = context.VoidTy;
+        }
+        // `(struct base **)&derived` casts the pointer that is stored there, in either direction.
+        bool isStored = false;
+        while (from->getBaseElementTypeUnsafe()->isPointerType() && to->isPointerType()) {
+            from = from->getBaseElementTypeUnsafe()->getPointeeType();
+            to = to->getPointeeType();
+            isStored = true;
+        }
+        if (isStored) {
+            checkConversion(from, to, where);
+            checkConversion(to, from, where);
+        } else if (!isHarmless(cast, from, to)) {
+            checkConversion(from, to, where);
+        }
+    }
+
+    bool isHarmless(const CastExpr *cast, QualType from, QualType to) const
+    {
+        return (recordOf(from) != nullptr && pointsPastObject(cast) && !to->isVoidType()) ||
+               (from->isVoidType() && managesMemory(cast)) ||
+               (to->isVoidType() && harmlessVoids.contains(cast->IgnoreParenCasts()));
+    }
+
+    void checkConversion(QualType from, QualType to, SourceLocation where)
+    {
+        const RecordDecl *source = recordOf(from);
+        const RecordDecl *target = recordOf(to);
+
+        if (nameOfType(from) == nameOfType(to)) {
             return;
         }
-        if (from->isVoidType()) {
-            if (!isAllocation(cast->IgnoreParenCasts())) {
-                rely(Reliance::FromVoid, target, "", where);
-            }
+        if (to->isVoidType()) {
+            rely(Reliance::ToVoid, source, "", where);
+        } else if (to->isCharType()) {
+            rely(Reliance::ToBytes, source, "", where);
+        } else if (from->isVoidType()) {
+            rely(Reliance::FromVoid, target, "", where);
         } else if (from->getBaseElementTypeUnsafe()->isCharType()) {
             rely(Reliance::Detected, target, "it is cast from bytes", where);
         } else if (source != nullptr) {
@@ -333,12 +338,9 @@ private:
         }
     }
 
-    static bool isAllocation(const Expr *expression)
+    void excuseVoid(const Expr *argument)
     {
-        const auto *call = dyn_cast<CallExpr>(expression);
-        const FunctionDecl *callee = call == nullptr ? nullptr : call->getDirectCallee();
-        return callee != nullptr &&
-               StringRef(callee->getNameAsString()).contains_insensitive("alloc");
+        harmlessVoids.insert(argument->IgnoreParenCasts());
     }
 
     void checkInputOutput(const CallExpr *call)
@@ -351,13 +353,46 @@ private:
         }
     }
 
+    // Bytes that come from a void pointer, or go to one, are taken to be of the same struct.
+    void checkCopy(const Expr *side, const Expr *otherSide)
+    {
+        QualType type = originalPointee(side);
+        QualType other = originalPointee(otherSide);
+        if (recordOf(type) == nullptr || other.isNull() || other->isVoidType()) {
+            return;
+        }
+        if (nameOfType(type) == nameOfType(other) || pointsPastObject(side)) {
+            excuseVoid(side);
+        } else {
+            rely(Reliance::Detected, recordOf(type),
+                 "it is copied or compared as " + nameOfType(other), side->getExprLoc());
+        }
+    }
+
+    // A size that varies is taken to fit an array or a struct, but not a scalar.
     void checkSpan(const Expr *pointer, const Expr *size)
     {
-        const MemberExpr *member = addressedMember(pointer);
-        std::optional<llvm::APSInt> bytes = size->getIntegerConstantExpr(context);
-        if (member != nullptr && bytes && !staysLast(cast<FieldDecl>(member->getMemberDecl())) &&
-            *bytes > context.getTypeSizeInChars(member->getType()).getQuantity()) {
-            relyOnParent(member, "one copy or fill spans several members");
+        const MemberExpr *member = memberAt(pointer);
+        if (member != nullptr && !staysLast(cast<FieldDecl>(member->getMemberDecl()))) {
+            std::optional<llvm::APSInt> bytes = size->getIntegerConstantExpr(context);
+            if (bytes ? *bytes > context.getTypeSizeInChars(member->getType()).getQuantity()
+                      : member->getType()->isScalarType()) {
+                relyOnParent(member, "one copy or fill spans several members");
+            }
+        }
+        const auto *distance = dyn_cast<BinaryOperator>(size->IgnoreParenCasts());
+        if (distance != nullptr && distance->getOpcode() == BO_Sub) {
+            if (const MemberExpr *end = addressedMember(distance->getLHS())) {
+                relyOnParent(end, "one copy or fill spans several members");
+            }
+        }
+    }
+
+    void checkDistance(const MemberExpr *end, const MemberExpr *start)
+    {
+        if (end != nullptr && start != nullptr && end->getMemberDecl() != start->getMemberDecl()) {
+            relyOnParent(end, "code measures from one member to another");
+            relyOnParent(start, "code measures from one member to another");
         }
     }
 };

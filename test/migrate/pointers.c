@@ -8,12 +8,15 @@
 #define RECORDS 3
 #define TEXT    8
 
+/* Void pointers to these two keep `kind` in place. All other members move. */
 struct inner {
+    char kind;
     short small;
     long large;
 };
 
 struct record {
+    char kind;
     char first[TEXT];
     char second[TEXT];
     int number;

@@ -36,8 +36,8 @@ static int copy;
     static void caller##n(void)                                                                    \
     {                                                                                              \
         callee##n();                                                                               \
-        record(&r##n, (void *[]){&r##n.user, &r##n.name, &r##n.group, &r##n.size, &r##n.time,      \
-                                 &r##n.next, &r##n.data, &r##n.mode});                             \
+        record((char *)&r##n, (void *[]){&r##n.user, &r##n.name, &r##n.group, &r##n.size,          \
+                                         &r##n.time, &r##n.next, &r##n.data, &r##n.mode});         \
     }
 #define CALL(n) caller##n();
 
@@ -47,7 +47,7 @@ static int copy;
 #define THOUSAND(f) HUNDRED(f, 0) HUNDRED(f, 1) HUNDRED(f, 2) HUNDRED(f, 3) HUNDRED(f, 4) \
                     HUNDRED(f, 5) HUNDRED(f, 6) HUNDRED(f, 7) HUNDRED(f, 8) HUNDRED(f, 9)
 
-static void record(void *start, void *members[8])
+static void record(char *start, void *members[8])
 {
     samples[MEMBERS][copy] = FROM(members[0], members[1]);
     for (int i = 0; i < 8; i++) {

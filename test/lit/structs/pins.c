@@ -36,15 +36,15 @@ struct wrapper { long value; };
 // CHECK-DAG: "derived": {{.*}}"randomized", "pinned_members": 1{{.*}}a cast between
 // CHECK-DAG: "circle": {{.*}}"randomized", "pinned_members": 2{{.*}}a cast between
 // CHECK-DAG: "square": {{.*}}"randomized", "pinned_members": 2{{.*}}a cast between
-// CHECK-DAG: "cat": {{.*}}"randomized", "pinned_members": 1{{.*}}same members as dog
+// CHECK-DAG: "cat": {{.*}}"randomized", "pinned_members": 2{{.*}}same members as dog
 // CHECK-DAG: "linked": {{.*}}"randomized", "pinned_members": 0
 struct base { BODY; };
 _Static_assert(sizeof(struct base) < 100, "a bound pins nothing");
 struct derived { struct base base; int x; long y; };
 struct circle { char kind; int colour; long radius; long x; };
 struct square { char shape; int paint; short side; long x; };
-struct cat { int legs; long lives; long whiskers; };
-struct dog { int legs; short tricks; long bones; };
+struct cat { int legs, ears; long lives; long whiskers; };
+struct dog { int legs, ears; short tricks; long bones; };
 struct linked { int key; long value; struct base link; };
 
 // CHECK-DAG: "vector": {{.*}}"pinned"{{.*}}a cast between vector and 'double'
@@ -67,10 +67,10 @@ int main(void)
     struct circle circle = {'c', 9, 1, 2};
     assert(((struct square *)&circle)->paint == 9);
 
-    struct cat cat = {4, 9, 24};
+    struct cat cat = {4, 2, 9, 24};
     void *animal = &cat;
     struct dog *dog = animal;
-    assert(dog->legs == 4);
+    assert(dog->ears == 2);
 
     struct linked linked = {6, 7, {0}};
     assert(((struct linked *)((char *)&linked.link - offsetof(struct linked, link)))->key == 6);
