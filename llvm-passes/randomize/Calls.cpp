@@ -33,7 +33,7 @@ bool hasBufferInFrame(const Function &function)
 {
     return any_of(instructions(function), [](const Instruction &instruction) {
         const auto *local = dyn_cast<AllocaInst>(&instruction);
-        return local != nullptr && isBufferLocal(local);
+        return local != nullptr && contentsOf(local) == Contents::Buffer;
     });
 }
 

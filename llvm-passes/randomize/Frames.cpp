@@ -30,7 +30,11 @@ Frame arrangeFrame(Function &function, std::vector<AllocaInst *> order, const Se
 {
     Random random(settings.seed, "frame " + function.getName());
     random.shuffle(order);
-    llvm::partition(order, std::not_fn(isBufferLocal));
+    auto rest = order.begin();
+    for (Contents contents : {Contents::Scalars, Contents::Unknown}) {
+        rest = std::partition(rest, order.end(),
+                              [&](const AllocaInst *it) { return contentsOf(it) == contents; });
+    }
 
     std::vector<const AllocaInst *> analysed(order.begin(), order.end());
     StackLifetime lifetimes(function, analysed, StackLifetime::LivenessType::May);
@@ -110,11 +114,6 @@ std::vector<AllocaInst *> fixedLocals(Function &function, Statistics &statistics
 }
 
 } // namespace
-
-bool isBufferLocal(const AllocaInst *local)
-{
-    return local->isArrayAllocation() || isBuffer(local->getAllocatedType());
-}
 
 void randomizeFrames(Module &module, const Settings &settings, Statistics &statistics)
 {

@@ -11,17 +11,6 @@ using namespace llvm;
 namespace riffle {
 namespace {
 
-// Clang spells a struct's padding as an array of bytes too, but rarely so long a one.
-constexpr uint64_t shortestMemberBuffer = 16;
-
-bool isMemberBuffer(const Type *type)
-{
-    if (type->isArrayTy() && type->getArrayElementType()->isIntegerTy(CHAR_BIT)) {
-        return type->getArrayNumElements() >= shortestMemberBuffer;
-    }
-    return isBuffer(type);
-}
-
 // The padding becomes the object's tail, so that no linker can part the two or collect it.
 GlobalVariable *appendPadding(GlobalVariable *variable, uint64_t bytes)
 {
@@ -61,7 +50,7 @@ void moveToBufferSection(GlobalVariable &variable)
 
 bool isWritableBuffer(const GlobalVariable *variable)
 {
-    return !variable->isConstant() && isBuffer(variable->getValueType());
+    return !variable->isConstant() && contentsOf(variable) != Contents::Scalars;
 }
 
 std::vector<GlobalVariable *> movableGlobals(Module &module, Statistics &statistics)
@@ -82,11 +71,6 @@ std::vector<GlobalVariable *> movableGlobals(Module &module, Statistics &statist
 }
 
 } // namespace
-
-bool isBuffer(const Type *type)
-{
-    return type->isArrayTy() || (type->isStructTy() && any_of(type->subtypes(), isMemberBuffer));
-}
 
 void randomizeGlobals(Module &module, const Settings &settings, Statistics &statistics)
 {

@@ -33,9 +33,15 @@ void padCalls(llvm::Module &module, const Settings &settings, Statistics &statis
 void randomizeFrames(llvm::Module &module, const Settings &settings, Statistics &statistics);
 void randomizeStackBase(llvm::Module &module, const Settings &settings, Statistics &statistics);
 
-// Whether an object of this type holds an array that could be overrun.
-bool isBuffer(const llvm::Type *type);
-bool isBufferLocal(const llvm::AllocaInst *local);
+// Whether an object holds an array that could be overrun. A frame has them in this order.
+enum class Contents : uint8_t {
+    Scalars,
+    Unknown, // only debugging information could tell, and there is none
+    Buffer,
+};
+
+Contents contentsOf(const llvm::GlobalVariable *variable);
+Contents contentsOf(const llvm::AllocaInst *local);
 
 // Moves the stack pointer down by `steps` times its alignment, just before an instruction.
 void lowerStack(llvm::Instruction *before, llvm::Value *steps);
