@@ -1,7 +1,7 @@
 # Struct layouts must agree across a component's files, so all are scanned before any is compiled.
 # The verdicts, which are the same for each of its builds, go to pool/NAME/structs.json.
 
-# Sets `struct_options` and `struct_targets` for riffle_builds, whose variables it reads.
+# Sets `struct_options` and `struct_targets` for its caller, whose variables it reads.
 function(_riffle_scan_structs)
     set(struct_options "" PARENT_SCOPE)
     set(struct_targets "" PARENT_SCOPE)
@@ -17,10 +17,11 @@ function(_riffle_scan_structs)
     set_target_properties(${scan} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     add_dependencies(${scan} ${RIFFLE_PLUGIN_TARGETS})
 
-    # The C library is compiled once for all components, and protocols join separate builds.
+    # Public headers join code that is scanned apart, and protocols join separate builds.
     set(facts "${folder}/structs.facts")
     set(decisions "facts=${facts}" pin-file=protocol.h
-        "pin-folder=${PROJECT_SOURCE_DIR}/kernel/include" "pin-folder=${PROJECT_SOURCE_DIR}/libc")
+        "pin-folder=${PROJECT_SOURCE_DIR}/kernel/include"
+        "pin-folder=${PROJECT_SOURCE_DIR}/libc/include")
     list(TRANSFORM decisions PREPEND -fplugin-arg-structs-)
     # The outcomes alone, so that an edit which changes none recompiles no other file.
     set(outcomes "${folder}/structs.outcomes")

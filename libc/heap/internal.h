@@ -9,6 +9,7 @@
 #include "servers/vm/protocol.h"
 
 #include <elf.h>
+#include <riffle/annotations.h>
 #include <riffle/bounds.h>
 #include <riffle/heap.h>
 #include <riffle/kernel.h>
@@ -42,7 +43,7 @@ static inline uint64_t heap_record(uint64_t address)
 }
 
 /* headers.c: one header for each run and each large object, found by its address. */
-struct header {
+struct RIFFLE_PINNED header { /* the static table must stay within a page */
     uint64_t address;
     uint64_t value;
 };

@@ -9,8 +9,8 @@
 /* In a header: the object is not the program's, but reserved, or freed under a seal. */
 #define IS_SPARE (1UL << 63)
 
-/* Lies in the first bytes of a spare object. */
-struct spare {
+/* Lies in the first bytes of a spare object, so its size decides which can be reserved. */
+struct RIFFLE_PINNED spare {
     struct spare *next;
     size_t size;
     bool is_reserved; /* else it was freed, and must not be handed out again */
