@@ -1,5 +1,6 @@
 """The two sides of the `asr` benchmarks: system and programs all randomized, or all not."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,12 +8,15 @@ from riffle.build import cached_settings
 from riffle.host import run_quietly
 from riffle.paths import BUILD, ROOT
 from riffle.port_builds import build_port, randomizing_options
+from riffle.sources import Source
+from riffle.third_party import Recipe, cached_build
 
 PLAIN_TREE = BUILD / "asr-off"
 PLAIN_IMAGES = PLAIN_TREE / "images"
 RIFFLE = ROOT / "tools" / "riffle"
 # --asr optimizes a program together with the C library. So must the baseline, to be a fair one.
 WHOLE_PROGRAM = ("-flto", "-Wl,--fat-lto-objects")
+PORTS = ROOT / "userland" / "ports"
 BUSYBOX_APPLETS = ("cp", "grep", "rm", "wc")
 
 
@@ -38,9 +42,22 @@ def programs(port: str, *, randomized: bool) -> Callable[[Path], Path]:
     return make
 
 
+def _busybox_bitcode() -> list[Path]:
+    """The port's own source and recipe, with bitcode as the result."""
+    pin = re.findall(r"SOURCE (busybox) (\S+)\s+(\w+)", (PORTS / "CMakeLists.txt").read_text())[0]
+    headers = BUILD / "third-party" / "newlib-headers"
+    recipe = Recipe(
+        "busybox-bitcode",
+        Path(__file__).with_name("busybox_bitcode.sh"),
+        [Source(*pin)],
+        [PORTS / "busybox", PORTS / "common.sh", headers],
+        {"HEADERS": str(headers), "REAL_CLANG": cached_settings()["RIFFLE_CLANG"]},
+    )
+    result = cached_build(recipe)
+    return [result / "applets.o", *sorted(result.glob("*.a"))]
+
+
 def _link_busybox(folder: Path, options: list[str]) -> None:
-    """Its port is native code, whose functions and data the placer moves but no pass changes."""
-    code = BUILD / "third-party" / "busybox" / "program.o"
-    run_quietly(RIFFLE, "cc", *options, code, "-o", folder / "busybox")
+    run_quietly(RIFFLE, "cc", "-O2", *options, *_busybox_bitcode(), "-o", folder / "busybox")
     for applet in BUSYBOX_APPLETS:
         (folder / applet).symlink_to("busybox")
