@@ -1,10 +1,13 @@
 """`riffle cc --asr` as make would use it, and its programs in the guest."""
 
 import json
+import re
 import struct
 import subprocess
 
 import pytest
+
+from harness.placements import typical_gap
 
 HEADER = """
 struct account { int user; char name[20]; long limit; short shell; char *home; long quota; };
@@ -64,6 +67,20 @@ def test_separate_compiles_and_an_archive_agree_on_layouts(cc, guest, tmp_path):
     assert link("--asr-pin", "account")[0] == NATURAL_OFFSETS
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["structs"]["account"]["outcome"] == "randomized"
+
+
+def test_the_padding_policy_reaches_structs_and_the_placer(cc, tmp_path):
+    def link(policy):
+        cc("--asr=1", "--asr-structs", "-g", "--asr-padding", policy, "main.c", "library.c")
+        command = ["llvm-dwarfdump-19", "--name=account", "a.out"]
+        dump = subprocess.check_output(command, cwd=tmp_path, text=True)
+        size = int(re.findall(r"DW_AT_byte_size\s+\((\w+)\)", dump)[0], 16)
+        return size, typical_gap(tmp_path / "a.out")
+
+    assert max(link("absolute:0:0")) < 500
+    size, gap = link("absolute:1000:1000")
+    assert size > 6 * 992
+    assert gap >= 1000
 
 
 def test_mixing_and_mistyping_are_warned_of(cc):

@@ -3,13 +3,12 @@
 import json
 import re
 import subprocess
-from pathlib import Path
+from collections import Counter
 
 import pytest
 
-from riffle import entropy
+from riffle import entropy, layout_figures
 from riffle.build import build, cached_settings
-from riffle.paths import ROOT
 
 LEAST_BITS = 8
 MOST_PAIRS = 2000
@@ -46,16 +45,33 @@ def test_the_metadata_is_read_only_and_placed_at_random():
         assert other is metadata or entropy.distances([metadata, other]).least >= LEAST_BITS
 
 
-def test_nine_in_ten_of_the_systems_own_structs_are_randomized():
-    outcomes = {}
+def test_every_struct_that_is_not_randomized_has_a_reason():
     for name in NAMES:
         report = json.loads((entropy.POOL / name / "structs.json").read_text())
-        for tag, verdict in report["structs"].items():
+        for verdict in report["structs"].values():
             assert verdict["outcome"] == "randomized" or verdict["reason"]
-            if verdict["outcome"] != "format":
-                outcomes[Path(verdict["file"]).relative_to(ROOT), tag] = verdict["outcome"]
+
+
+def test_the_share_of_the_systems_own_structs_that_is_randomized():
+    """The second bound counts those in bulk memory too, which no move could convert."""
+    outcomes = layout_figures.own_structs()
+    counts = Counter(outcomes.values())
     others = [key for key, outcome in outcomes.items() if outcome != "randomized"]
-    assert len(others) <= len(outcomes) / 10, others
+    assert counts["randomized"] >= 0.9 * (len(outcomes) - counts["chosen"]), others
+    assert counts["randomized"] >= 0.8 * len(outcomes), others
+
+
+@pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")
+def test_each_build_has_its_own_layout_of_the_runtimes_private_structs():
+    def offsets(number, tag):
+        command = ["llvm-dwarfdump-19", f"--name={tag}", "--show-children", f"{number}.debug"]
+        dump = subprocess.check_output(command, cwd=entropy.POOL / "uart", text=True)
+        found = re.findall(r"DW_AT_data_member_location\s+\((\w+)\)", dump)
+        assert found
+        return found
+
+    assert offsets(0, "migration") != offsets(1, "migration")
+    assert offsets(0, "allocation") == offsets(1, "allocation")
 
 
 @pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")
