@@ -1,6 +1,9 @@
 /*
  * Faults become signals, which can be neither ignored nor put off: the instruction would only fault
  * again. Even a fatal one goes to libc first, which may have a report to print.
+ *
+ * A process can fault while pm is in the middle of stopping its job. That fault counts like any
+ * other, because a breakpoint or an abort would not happen again. Its signal waits for SIGCONT.
  */
 #include "servers/pm/pm.h"
 
@@ -35,9 +38,6 @@ static struct fault_signal signal_for(uint32_t kind)
 
 void fault_handle(struct process *process, const struct fault *fault)
 {
-    if (process->life == LIFE_STOPPED) {
-        return; /* it will fault again when it is continued */
-    }
     if (fault->kind == FAULT_NO_MEMORY) {
         oom_handle_fault(process, fault->address);
         return;
@@ -64,5 +64,7 @@ void fault_handle(struct process *process, const struct fault *fault)
         .fault_access = (uint8_t)fault->access,
     };
     process->fatal_signal = is_fatal ? signal.number : 0;
-    kernel_process_continue(process->endpoint);
+    if (process->life == LIFE_RUNNING) {
+        kernel_process_continue(process->endpoint);
+    }
 }

@@ -1,0 +1,81 @@
+/*
+ * A fault that reaches pm after it has stopped the process's job. In the running system that takes
+ * pm waiting for vm at one exact moment, so here the kernel and the rest of pm are stand-ins.
+ */
+#include "servers/pm/pm.h"
+#include "test/check.h"
+
+static struct process process;
+static bool may_run;
+static bool has_upcalls;
+static uint64_t caught;
+
+int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint64_t third,
+                    uint64_t fourth, uint64_t fifth)
+{
+    (void)first, (void)second, (void)third, (void)fourth, (void)fifth;
+    if (call == KERNEL_PROCESS_INTERRUPT) {
+        return has_upcalls;
+    }
+    CHECK(call == KERNEL_PROCESS_STOP || call == KERNEL_PROCESS_CONTINUE);
+    may_run = call == KERNEL_PROCESS_CONTINUE;
+    return 0;
+}
+
+struct pm_signal_state signal_state(const struct process *asked)
+{
+    CHECK(asked == &process);
+    return (struct pm_signal_state){.caught = caught};
+}
+
+void exit_begin(struct process *dying, int32_t code, int32_t status)
+{
+    *dying = (struct process){.life = LIFE_DYING, .event_code = code, .event_status = status};
+}
+
+void signal_interrupt(struct process *interrupted)
+{
+    CHECK(interrupted == &process);
+}
+
+void wait_announce(struct process *child)
+{
+    CHECK(child == &process);
+}
+
+void component_log(const char *format, ...)
+{
+    (void)format;
+}
+
+static void stop_and_fault(enum fault_kind kind)
+{
+    process = (struct process){.life = LIFE_RUNNING};
+    job_stop(&process, SIGSTOP);
+    fault_handle(&process, &(struct fault){.kind = kind});
+    CHECK(!may_run);
+}
+
+TEST(a_breakpoint_waits_for_sigcont)
+{
+    has_upcalls = true;
+    caught = PM_SIGNAL_BIT(SIGTRAP);
+    stop_and_fault(FAULT_BREAKPOINT);
+    CHECK(process.life == LIFE_STOPPED);
+    job_continue(&process);
+    CHECK(may_run && process.fault.number == SIGTRAP && !process.fault.is_fatal);
+}
+
+TEST(an_abort_does_not_return)
+{
+    has_upcalls = true;
+    stop_and_fault(FAULT_ABORT);
+    CHECK(process.life == LIFE_DYING && process.event_status == SIGABRT);
+}
+
+TEST(a_signal_that_could_not_be_delivered_still_kills)
+{
+    has_upcalls = false;
+    stop_and_fault(FAULT_UNMAPPED);
+    CHECK(process.life == LIFE_DYING && process.event_status == SIGSEGV);
+}
