@@ -40,11 +40,6 @@ ABSENT(munlockall);
 ABSENT(sbrk);
 
 ABSENT(adjtime);
-ABSENT(timer_create);
-ABSENT(timer_delete);
-ABSENT(timer_getoverrun);
-ABSENT(timer_gettime);
-ABSENT(timer_settime);
 
 ABSENT(chroot);
 ABSENT(fexecve);

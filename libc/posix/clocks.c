@@ -1,27 +1,25 @@
 /*
- * Clocks, sleeps and interval timers. The time of day is the kernel's clock plus the time of boot,
+ * Clocks and sleeps. The time of day is the kernel's clock plus the time of boot,
  * so reading it asks no server, and nothing can set it.
  */
+#include "libc/posix/clocks.h"
+
 #include "libc/posix/interruptible.h"
-#include "libc/posix/program.h"
 
-#include <time.h>
-#include <unistd.h>
+/* A process's CPU clock is this plus its ID, which is smaller. */
+#define PROCESS_CLOCKS (1 << 24)
 
-#define SECOND_US (SECOND_NS / MICROSECOND_NS)
+static bool is_process_clock(clockid_t clock)
+{
+    return clock > PROCESS_CLOCKS && clock < 2 * PROCESS_CLOCKS;
+}
 
-_Static_assert(ITIMER_REAL == PM_TIMER_REAL && ITIMER_VIRTUAL == PM_TIMER_VIRTUAL &&
-                   ITIMER_PROF == PM_TIMER_PROFILE,
-               "a timer's kind is passed on as it is");
+pid_t __clock_owner(clockid_t clock)
+{
+    return is_process_clock(clock) ? clock - PROCESS_CLOCKS : 0;
+}
 
-enum clock_kind {
-    KIND_UNKNOWN,
-    KIND_TIME_OF_DAY,
-    KIND_SINCE_BOOT,
-    KIND_CPU,
-};
-
-static enum clock_kind kind_of(clockid_t clock)
+enum clock_kind __clock_kind(clockid_t clock)
 {
     switch (clock) {
     case CLOCK_REALTIME:
@@ -35,12 +33,11 @@ static enum clock_kind kind_of(clockid_t clock)
     case CLOCK_PROCESS_CPUTIME_ID:
         return KIND_CPU;
     default:
-        return KIND_UNKNOWN;
+        return is_process_clock(clock) ? KIND_CPU : KIND_UNKNOWN;
     }
 }
 
-/* What a clock showed when kernel_clock was zero. */
-static uint64_t origin_ns(enum clock_kind kind)
+uint64_t __clock_origin_ns(enum clock_kind kind)
 {
     static uint64_t boot_time_ns;
     if (kind != KIND_TIME_OF_DAY) {
@@ -53,37 +50,43 @@ static uint64_t origin_ns(enum clock_kind kind)
     return boot_time_ns;
 }
 
-static uint64_t read_ns(enum clock_kind kind)
+/* Nanoseconds, or a negated error. */
+static int64_t read_ns(clockid_t clock)
 {
-    if (kind != KIND_CPU) {
-        return origin_ns(kind) + kernel_clock();
+    enum clock_kind kind = __clock_kind(clock);
+    if (kind == KIND_CPU) {
+        struct message message = PM_MESSAGE(PM_CPU_TIME, pm_target, .pid = __clock_owner(clock));
+        return ipc_call(ENDPOINT_PM, &message);
     }
-    struct message message = {.type = PM_CPU_TIME};
-    return (uint64_t)ipc_call(ENDPOINT_PM, &message);
-}
-
-static struct timespec timespec_from_ns(uint64_t time_ns)
-{
-    return (struct timespec){.tv_sec = (time_t)(time_ns / SECOND_NS),
-                             .tv_nsec = (long)(time_ns % SECOND_NS)};
+    return kind == KIND_UNKNOWN ? -EINVAL : (int64_t)(__clock_origin_ns(kind) + kernel_clock());
 }
 
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
-    if (kind_of(clock) == KIND_UNKNOWN) {
+    int64_t time_ns = read_ns(clock);
+    if (time_ns < 0) {
         return __pm_result(-EINVAL);
     }
-    *time = timespec_from_ns(read_ns(kind_of(clock)));
+    *time = __timespec_from_ns((uint64_t)time_ns);
+    return 0;
+}
+
+int clock_getcpuclockid(pid_t pid, clockid_t *clock)
+{
+    if (pid < 0 || pid >= PROCESS_CLOCKS || (pid != 0 && read_ns(PROCESS_CLOCKS + pid) < 0)) {
+        return ESRCH;
+    }
+    *clock = pid == 0 ? CLOCK_PROCESS_CPUTIME_ID : PROCESS_CLOCKS + pid;
     return 0;
 }
 
 int clock_getres(clockid_t clock, struct timespec *resolution)
 {
-    if (kind_of(clock) == KIND_UNKNOWN) {
+    if (__clock_kind(clock) == KIND_UNKNOWN) {
         return __pm_result(-EINVAL);
     }
     if (resolution != NULL) {
-        *resolution = timespec_from_ns(kind_of(clock) == KIND_CPU ? TICK_NS : 1);
+        *resolution = __timespec_from_ns(__clock_kind(clock) == KIND_CPU ? TICK_NS : 1);
     }
     return 0;
 }
@@ -96,7 +99,7 @@ int clock_settime(clockid_t clock, const struct timespec *time)
 int gettimeofday(struct timeval *time, void *zone)
 {
     if (time != NULL) {
-        *time = __timeval_from_ns(read_ns(KIND_TIME_OF_DAY));
+        *time = __timeval_from_ns((uint64_t)read_ns(CLOCK_REALTIME));
     }
     if (zone != NULL) {
         *(struct timezone *)zone = (struct timezone){0};
@@ -111,7 +114,7 @@ static uint64_t excess(uint64_t value, uint64_t over)
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
 {
-    enum clock_kind kind = kind_of(clock);
+    enum clock_kind kind = __clock_kind(clock);
     if (kind == KIND_UNKNOWN || !__timespec_is_valid(time)) {
         return EINVAL;
     }
@@ -120,11 +123,11 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
     }
     bool is_absolute = flags & TIMER_ABSTIME;
     uint64_t deadline_ns =
-        is_absolute ? excess(__timespec_to_ns(time), origin_ns(kind)) : __deadline_after(time);
+        is_absolute ? excess(__timespec_to_ns(time), __clock_origin_ns(kind)) : __deadline_after(time);
     struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = deadline_ns);
     int64_t result = __call_until_signal(ENDPOINT_PM, &message, NULL);
     if (result == -EINTR && !is_absolute && left != NULL) {
-        *left = timespec_from_ns(excess(deadline_ns, kernel_clock()));
+        *left = __timespec_from_ns(excess(deadline_ns, kernel_clock()));
     }
     return result == -EAGAIN ? 0 : (int)-result;
 }
@@ -132,53 +135,4 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
 int nanosleep(const struct timespec *duration, struct timespec *left)
 {
     return __pm_result(-clock_nanosleep(CLOCK_MONOTONIC, 0, duration, left));
-}
-
-static bool timeval_to_ns(const struct timeval *time, uint64_t *time_ns)
-{
-    if (time->tv_sec < 0 || time->tv_usec < 0 || time->tv_usec >= SECOND_US) {
-        return false;
-    }
-    struct timespec exact = {.tv_sec = time->tv_sec, .tv_nsec = time->tv_usec * MICROSECOND_NS};
-    *time_ns = __timespec_to_ns(&exact);
-    return true;
-}
-
-static int call_timer(const struct pm_timer *timer, struct itimerval *old)
-{
-    struct message message = __pm_message(PM_TIMER, timer, sizeof *timer);
-    if (__pm_call(&message) != 0) {
-        return -1;
-    }
-    const struct pm_timer *reply = PAYLOAD_AS(struct pm_timer, &message.payload);
-    if (old != NULL) {
-        /* A timer that is still running must not read as zero. */
-        bool is_tiny = reply->remaining_ns != 0 && reply->remaining_ns < MICROSECOND_NS;
-        old->it_value = __timeval_from_ns(is_tiny ? MICROSECOND_NS : reply->remaining_ns);
-        old->it_interval = __timeval_from_ns(reply->interval_ns);
-    }
-    return 0;
-}
-
-int getitimer(int kind, struct itimerval *value)
-{
-    return call_timer(&(struct pm_timer){.kind = (uint32_t)kind}, value);
-}
-
-int setitimer(int kind, const struct itimerval *value, struct itimerval *old)
-{
-    struct pm_timer timer = {.kind = (uint32_t)kind, .is_change = true};
-    if (value == NULL || !timeval_to_ns(&value->it_value, &timer.remaining_ns) ||
-        !timeval_to_ns(&value->it_interval, &timer.interval_ns)) {
-        return __pm_result(-EINVAL);
-    }
-    return call_timer(&timer, old);
-}
-
-unsigned alarm(unsigned seconds)
-{
-    struct itimerval old = {0};
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_sec = seconds}, &old);
-    bool rounds_up = old.it_value.tv_usec >= (old.it_value.tv_sec == 0 ? 1 : SECOND_US / 2);
-    return (unsigned)old.it_value.tv_sec + rounds_up;
 }

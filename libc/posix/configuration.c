@@ -1,4 +1,5 @@
 /* What a program can ask about the system. An option that Riffle lacks reads as -1. */
+#include "servers/pm/protocol.h"
 #include "servers/vfs/protocol.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ static const int fixed_values[LAST_SYSCONF + 1] = {
     [_SC_CLK_TCK] = TICKS_A_SECOND,
     [_SC_CLOCK_SELECTION] = _POSIX_CLOCK_SELECTION,
     [_SC_CPUTIME] = _POSIX_CPUTIME,
+    [_SC_DELAYTIMER_MAX] = INT_MAX,
     [_SC_FSYNC] = _POSIX_FSYNC,
     [_SC_HOST_NAME_MAX] = HOST_NAME_MAX,
     [_SC_IOV_MAX] = IOV_MAX,
@@ -42,8 +44,11 @@ static const int fixed_values[LAST_SYSCONF + 1] = {
     [_SC_RTSIG_MAX] = SIGRTMAX - SIGRTMIN + 1,
     [_SC_SAVED_IDS] = _POSIX_SAVED_IDS,
     [_SC_SHELL] = _POSIX_SHELL,
+    [_SC_SIGQUEUE_MAX] = PM_QUEUED_SIGNALS,
     [_SC_SPAWN] = _POSIX_SPAWN,
     [_SC_SYMLOOP_MAX] = SYMLOOP_MAX,
+    [_SC_TIMERS] = _POSIX_TIMERS,
+    [_SC_TIMER_MAX] = PM_CREATED_TIMERS,
     [_SC_TTY_NAME_MAX] = TTY_NAME_MAX,
     [_SC_VERSION] = _POSIX_VERSION,
 };

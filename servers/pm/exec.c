@@ -133,6 +133,7 @@ static int replace_program(struct exec *exec)
     process->fault = (struct pm_signal){0};
     process->fatal_signal = 0;
     process->has_execed = true;
+    created_timer_delete_all(process);
     memcpy(process->name, exec->name, sizeof process->name);
     kernel_process_set_user(process->endpoint, credentials.user.effective);
     files_exec(process);

@@ -40,6 +40,7 @@ int64_t exit_request(struct process *caller, int32_t status)
 static void release(struct process *process)
 {
     resource_measure(process);
+    created_timer_delete_all(process);
     timer_update(process);
     signal_discard(process, UINT64_MAX);
     kernel_process_destroy(process->endpoint);

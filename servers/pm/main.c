@@ -24,6 +24,12 @@ static int64_t get_usage(struct process *caller, struct pm_usage_reply *reply)
     return 0;
 }
 
+static int64_t get_cpu_time(const struct process *caller, int32_t pid)
+{
+    const struct process *target = pid == 0 ? caller : process_by_pid(pid);
+    return target == NULL ? -ESRCH : (int64_t)resource_cpu_ns(target);
+}
+
 static int64_t serve(struct process *caller, const struct message *request, struct payload *reply)
 {
     switch (request->type) {
@@ -59,10 +65,14 @@ static int64_t serve(struct process *caller, const struct message *request, stru
         return kill_background(caller, REQUEST(pm_signal_group)->signal);
     case PM_TIMER:
         return timer_request(caller, REQUEST(pm_timer), REPLY(pm_timer));
+    case PM_TIMER_CREATE:
+        return created_timer_add(caller, REQUEST(pm_new_timer));
+    case PM_TIMER_DELETE:
+        return created_timer_delete(caller, REQUEST(pm_timer)->id);
     case PM_USAGE:
         return get_usage(caller, REPLY(pm_usage_reply));
     case PM_CPU_TIME:
-        return (int64_t)resource_cpu_ns(caller);
+        return get_cpu_time(caller, REQUEST(pm_target)->pid);
     case PM_LIMIT:
         return resource_limit(caller, REQUEST(pm_limit), REPLY(pm_limit));
     case PM_LIST:

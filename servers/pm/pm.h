@@ -50,6 +50,7 @@ int signal_send(struct process *process, const struct pm_signal *signal);
 void signal_from_system(struct process *process, int number);
 void signal_publish(struct process *process);
 void signal_discard(struct process *process, uint64_t signals);
+void signal_withdraw(struct process *process, int32_t timer_id);
 void signal_interrupt(struct process *process);
 int64_t signal_check(struct process *caller, uint64_t discarded);
 int64_t signal_take(struct process *caller, struct pm_signal *reply);
@@ -73,6 +74,21 @@ bool oom_is_overdrawn(const struct process *process);
 int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old);
 void timer_update(struct process *process);
 void timer_expire(void);
+uint64_t timer_advance(struct interval_timer *timer, uint64_t now);
+uint64_t timer_due(const struct interval_timer *timer, uint64_t now);
+uint64_t timer_read_clock(const struct process *process, enum pm_clock clock);
+void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_timer *request,
+                    struct pm_timer *old);
+
+/* created_timer.c */
+int64_t created_timer_add(struct process *caller, const struct pm_new_timer *request);
+int64_t created_timer_delete(struct process *caller, int32_t id);
+void created_timer_delete_all(struct process *process);
+int64_t created_timer_request(struct process *caller, const struct pm_timer *request,
+                              struct pm_timer *old);
+uint64_t created_timer_first_due(const struct process *process, enum pm_clock clock, uint64_t now);
+void created_timer_check_all(struct process *process);
+void created_timer_signal_taken(struct process *process, int32_t id);
 
 /* resource.c */
 void resource_set_defaults(struct process *process);

@@ -42,6 +42,19 @@ struct interval_timer {
     uint64_t interval_ns;
 };
 
+/* From timer_create. At most one signal of each is queued. */
+struct created_timer {
+    struct created_timer *next;
+    struct interval_timer time;
+    uint64_t origin_ns;
+    uint64_t value;
+    uint64_t expiries; /* that its queued signal stands for; zero if there is none */
+    int32_t overrun;
+    int32_t id;
+    int32_t signal;
+    enum pm_clock clock;
+};
+
 struct queued_signal {
     struct queued_signal *next;
     struct pm_signal signal;
@@ -87,6 +100,8 @@ struct process {
     uint64_t starved_address; /* of a fault for lack of memory that it was let try again */
 
     struct interval_timer timers[PM_TIMER_KINDS];
+    struct created_timer *created_timers;
+    int32_t last_timer_id;
     uint64_t wake_ns; /* zero while it is not in the timer list */
     struct process *next_to_wake;
     struct process *previous_to_wake;

@@ -24,8 +24,10 @@ enum pm_request {
     PM_SIGNAL_WAIT,  /* struct pm_signal_wait -> struct pm_signal, or -EAGAIN. Waits */
     PM_BACKGROUND,   /* struct pm_signal_group: stop the caller's group. -EIO if orphaned */
     PM_TIMER,        /* struct pm_timer -> struct pm_timer, as it was */
+    PM_TIMER_CREATE, /* struct pm_new_timer -> its ID */
+    PM_TIMER_DELETE, /* struct pm_timer, of which only the ID counts */
     PM_USAGE,        /* -> struct pm_usage_reply */
-    PM_CPU_TIME,     /* -> nanoseconds. Unlike PM_USAGE, it counts no pages */
+    PM_CPU_TIME,     /* struct pm_target -> nanoseconds. Unlike PM_USAGE, it counts no pages */
     PM_LIMIT,        /* struct pm_limit -> struct pm_limit, as it was */
     PM_LIST,         /* buffer: room for struct pm_listing -> how many processes there are */
     PM_POWER_OFF,    /* root only */
@@ -37,6 +39,8 @@ enum pm_request {
 #define PM_SIGNAL_BIT(signal) (1UL << ((signal) - 1))
 #define PM_ARGUMENT_BYTES     0x40000U /* arguments and environment, with their pointers */
 #define PM_GROUPS             32
+#define PM_QUEUED_SIGNALS     256 /* of one process */
+#define PM_CREATED_TIMERS     64
 #define PM_NAME_SIZE          32
 #define PM_FOREVER            UINT64_MAX /* as a deadline */
 
@@ -190,12 +194,12 @@ struct pm_signal_set {
 DECLARE_PAYLOAD(struct pm_signal_set, 8);
 
 struct pm_signal {
-    uint64_t value; /* sigqueue's, or a fault's address */
+    uint64_t value; /* sigqueue's or a timer's, or a fault's address */
     int32_t number; /* zero: there is none to handle */
     int32_t code;
     int32_t pid;
     uint32_t user;
-    int32_t status;       /* SIGCHLD */
+    int32_t status;       /* SIGCHLD; with SI_TIMER, the timer's ID */
     uint8_t is_fault;     /* the interrupted instruction caused it */
     uint8_t is_fatal;     /* a fault with no handler: the process's next PM_EXIT dies of it */
     uint8_t fault_kind;   /* enum fault_kind */
@@ -217,6 +221,7 @@ struct pm_signal_group {
 };
 DECLARE_PAYLOAD(struct pm_signal_group, 12);
 
+/* The IDs of the timers that every process has. Those of created timers are higher. */
 enum pm_timer_kind {
     PM_TIMER_REAL,
     PM_TIMER_VIRTUAL,
@@ -227,10 +232,28 @@ enum pm_timer_kind {
 struct pm_timer {
     uint64_t remaining_ns; /* zero: off */
     uint64_t interval_ns;
-    uint32_t kind;
+    int32_t id;
+    int32_t overrun; /* in a reply: the expiries that the last signal taken stood for, less one */
     uint32_t is_change;
+    uint32_t is_absolute; /* `remaining_ns` is a reading of the timer's clock */
 };
-DECLARE_PAYLOAD(struct pm_timer, 24);
+DECLARE_PAYLOAD(struct pm_timer, 32);
+
+enum pm_clock {
+    PM_CLOCK_ELAPSED, /* kernel_clock */
+    PM_CLOCK_CPU,     /* the process's own */
+    PM_CLOCKS,
+};
+
+struct pm_new_timer {
+    uint64_t value; /* for its signal */
+    uint64_t origin_ns; /* what the caller's clock showed when pm's was zero */
+    uint32_t clock;
+    int32_t signal; /* zero: none is sent */
+    uint32_t value_is_id;
+    uint32_t reserved;
+};
+DECLARE_PAYLOAD(struct pm_new_timer, 32);
 
 #define PM_UNLIMITED UINT64_MAX
 

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define QUEUE_LIMIT 256 /* real-time signals of one process */
-
 /* So that pm stays small enough to move: past a few each, users' processes share one limit. */
 #define OWN_ENTRIES    4
 #define SHARED_ENTRIES 4096
@@ -49,20 +47,22 @@ static int lowest_signal(uint64_t signals)
 }
 
 /*
- * Standard signals merge, and real-time ones queue. Only sigqueue can fail for lack of room: any
- * other signal then becomes pending without its details.
+ * Standard signals merge, and real-time ones queue. So does a created timer's, which has room for
+ * as long as the timer exists. Only sigqueue can fail for lack of room: any other signal then
+ * becomes pending without its details.
  */
 static int enqueue(struct process *process, const struct pm_signal *signal)
 {
     uint64_t bit = PM_SIGNAL_BIT(signal->number);
     bool is_real_time = signal->number >= SIGRTMIN;
-    if (!is_real_time && (process->pending & bit)) {
+    bool is_timer = signal->code == SI_TIMER;
+    if (!is_real_time && !is_timer && (process->pending & bit)) {
         return 0;
     }
     struct queued_signal *entry = NULL;
     bool has_room = process->queue_length < OWN_ENTRIES || entry_count < SHARED_ENTRIES ||
                     process->credentials.user.real == ROOT_USER;
-    if (has_room && (!is_real_time || process->queue_length < QUEUE_LIMIT)) {
+    if (is_timer || (has_room && (!is_real_time || process->queue_length < PM_QUEUED_SIGNALS))) {
         entry = malloc(sizeof *entry);
     }
     if (entry != NULL) {
@@ -74,7 +74,7 @@ static int enqueue(struct process *process, const struct pm_signal *signal)
         *link = entry;
         process->queue_length++;
         entry_count++;
-    } else if (signal->code == SI_QUEUE) {
+    } else if (signal->code == SI_QUEUE || is_timer) {
         return -EAGAIN;
     }
     process->pending |= bit;
@@ -89,24 +89,44 @@ static struct queued_signal **find(struct queued_signal **link, int number)
     return link;
 }
 
+static void remove_entry(struct process *process, struct queued_signal **link)
+{
+    struct queued_signal *entry = *link;
+    *link = entry->next;
+    if (*find(&process->queue, entry->signal.number) == NULL) {
+        process->pending &= ~PM_SIGNAL_BIT(entry->signal.number);
+    }
+    process->queue_length--;
+    entry_count--;
+    free(entry);
+}
+
 /* Takes the oldest instance of the lowest pending signal of a set. There must be one. */
 static struct pm_signal dequeue(struct process *process, uint64_t signals)
 {
-    struct pm_signal signal = {.number = lowest_signal(process->pending & signals),
-                               .code = SI_USER};
-    struct queued_signal **link = find(&process->queue, signal.number);
-    struct queued_signal *entry = *link;
-    if (entry != NULL) {
-        signal = entry->signal;
-        *link = entry->next;
-        process->queue_length--;
-        entry_count--;
-        free(entry);
+    int number = lowest_signal(process->pending & signals);
+    struct queued_signal **link = find(&process->queue, number);
+    if (*link == NULL) {
+        process->pending &= ~PM_SIGNAL_BIT(number);
+        return (struct pm_signal){.number = number, .code = SI_USER};
     }
-    if (*find(link, signal.number) == NULL) {
-        process->pending &= ~PM_SIGNAL_BIT(signal.number);
+    struct pm_signal signal = (*link)->signal;
+    remove_entry(process, link);
+    if (signal.code == SI_TIMER) {
+        created_timer_signal_taken(process, signal.status);
     }
     return signal;
+}
+
+void signal_withdraw(struct process *process, int32_t timer_id)
+{
+    for (struct queued_signal **link = &process->queue; *link != NULL; link = &(*link)->next) {
+        if ((*link)->signal.code == SI_TIMER && (*link)->signal.status == timer_id) {
+            remove_entry(process, link);
+            signal_publish(process);
+            return;
+        }
+    }
 }
 
 void signal_discard(struct process *process, uint64_t signals)

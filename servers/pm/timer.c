@@ -56,10 +56,35 @@ static void join_list(struct process *process, uint64_t wake_ns)
     process->wake_ns = wake_ns;
 }
 
-static uint64_t expiry(const struct process *process, enum pm_timer_kind kind)
+/* When to look at it next. Expiries that come closer together than pm looks are only counted. */
+uint64_t timer_due(const struct interval_timer *timer, uint64_t now)
 {
-    uint64_t expiry_ns = process->timers[kind].expiry_ns;
-    return expiry_ns == 0 ? PM_FOREVER : expiry_ns;
+    if (timer->expiry_ns == 0) {
+        return PM_FOREVER;
+    }
+    bool is_rapid = timer->interval_ns != 0 && timer->interval_ns < SHORTEST_INTERVAL_NS;
+    return is_rapid ? larger(timer->expiry_ns, now - now % SHORTEST_INTERVAL_NS + SHORTEST_INTERVAL_NS)
+                    : timer->expiry_ns;
+}
+
+/* Moves it past `now`, and returns how often it expired on the way. */
+uint64_t timer_advance(struct interval_timer *timer, uint64_t now)
+{
+    if (timer->expiry_ns == 0 || timer->expiry_ns > now) {
+        return 0;
+    }
+    if (timer->interval_ns == 0) {
+        timer->expiry_ns = 0;
+        return 1;
+    }
+    uint64_t late_ns = now - timer->expiry_ns;
+    timer->expiry_ns = later_by(now - late_ns % timer->interval_ns, timer->interval_ns);
+    return 1 + late_ns / timer->interval_ns;
+}
+
+uint64_t timer_read_clock(const struct process *process, enum pm_clock clock)
+{
+    return clock == PM_CLOCK_CPU ? resource_cpu_ns(process) : kernel_clock();
 }
 
 static uint64_t seconds_to_ns(uint64_t seconds)
@@ -68,16 +93,17 @@ static uint64_t seconds_to_ns(uint64_t seconds)
 }
 
 /* The earliest that a CPU deadline can pass: if the process runs all the time until then. */
-static uint64_t next_cpu_check(const struct process *process)
+static uint64_t next_cpu_check(const struct process *process, uint64_t now)
 {
     uint64_t deadline = seconds_to_ns(process->limits[RLIMIT_CPU].soft);
-    deadline = smaller(deadline, expiry(process, PM_TIMER_VIRTUAL));
-    deadline = smaller(deadline, expiry(process, PM_TIMER_PROFILE));
+    deadline = smaller(deadline, timer_due(&process->timers[PM_TIMER_VIRTUAL], 0));
+    deadline = smaller(deadline, timer_due(&process->timers[PM_TIMER_PROFILE], 0));
+    deadline = smaller(deadline, created_timer_first_due(process, PM_CLOCK_CPU, 0));
     if (deadline == PM_FOREVER) {
         return PM_FOREVER;
     }
     uint64_t left = deadline - smaller(deadline, resource_cpu_ns(process));
-    return later_by(kernel_clock(), larger(left, SHORTEST_CPU_CHECK_NS));
+    return later_by(now, larger(left, SHORTEST_CPU_CHECK_NS));
 }
 
 static uint64_t next_wake(const struct process *process)
@@ -85,7 +111,10 @@ static uint64_t next_wake(const struct process *process)
     if (!process_is_alive(process)) {
         return PM_FOREVER;
     }
-    uint64_t wake_ns = smaller(expiry(process, PM_TIMER_REAL), next_cpu_check(process));
+    uint64_t now = kernel_clock();
+    uint64_t wake_ns = next_cpu_check(process, now);
+    wake_ns = smaller(wake_ns, timer_due(&process->timers[PM_TIMER_REAL], now));
+    wake_ns = smaller(wake_ns, created_timer_first_due(process, PM_CLOCK_ELAPSED, now));
     if (process->held == HELD_SIGNAL_WAIT) {
         wake_ns = smaller(wake_ns, process->signal_wait.deadline_ns);
     }
@@ -110,18 +139,9 @@ void timer_update(struct process *process)
 /* Expiries that were missed count as one. */
 static void check_timer(struct process *process, enum pm_timer_kind kind, uint64_t now, int signal)
 {
-    struct interval_timer *timer = &process->timers[kind];
-    if (expiry(process, kind) > now) {
-        return;
+    if (timer_advance(&process->timers[kind], now) != 0) {
+        signal_from_system(process, signal);
     }
-    if (timer->interval_ns == 0) {
-        timer->expiry_ns = 0;
-    } else {
-        uint64_t interval_ns = larger(timer->interval_ns, SHORTEST_INTERVAL_NS);
-        uint64_t late_ns = (now - timer->expiry_ns) % interval_ns;
-        timer->expiry_ns = later_by(now - late_ns, interval_ns);
-    }
-    signal_from_system(process, signal);
 }
 
 /* Past the soft limit, SIGXCPU comes once a second until the hard one. */
@@ -145,6 +165,7 @@ static void wake(struct process *process, uint64_t now)
     check_timer(process, PM_TIMER_REAL, now, SIGALRM);
     check_timer(process, PM_TIMER_VIRTUAL, cpu_ns, SIGVTALRM);
     check_timer(process, PM_TIMER_PROFILE, cpu_ns, SIGPROF);
+    created_timer_check_all(process);
     check_cpu_limit(process, cpu_ns);
     timer_update(process);
 }
@@ -161,23 +182,34 @@ void timer_expire(void)
     kernel_timer_set(first == NULL ? 0 : larger(first->wake_ns, rested_ns));
 }
 
+/* Reads a timer, and then sets it if the request says so. */
+void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_timer *request,
+                    struct pm_timer *old)
+{
+    old->interval_ns = timer->interval_ns;
+    if (timer->expiry_ns != 0) {
+        /* Zero would say that it is off. */
+        old->remaining_ns = timer->expiry_ns > now ? timer->expiry_ns - now : 1;
+    }
+    if (request->is_change) {
+        bool is_off = request->remaining_ns == 0;
+        uint64_t start_ns = request->is_absolute ? 0 : now;
+        timer->expiry_ns = is_off ? 0 : later_by(start_ns, request->remaining_ns);
+        timer->interval_ns = is_off ? 0 : request->interval_ns;
+    }
+}
+
 int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old)
 {
-    if (timer->kind >= PM_TIMER_KINDS) {
-        return -EINVAL;
-    }
-    struct interval_timer *current = &caller->timers[timer->kind];
-    uint64_t now = timer->kind == PM_TIMER_REAL ? kernel_clock() : resource_cpu_ns(caller);
-    old->interval_ns = current->interval_ns;
-    if (current->expiry_ns != 0) {
-        /* Zero would say that it is off. */
-        old->remaining_ns = current->expiry_ns > now ? current->expiry_ns - now : 1;
+    int64_t result = 0;
+    if (timer->id >= 0 && timer->id < PM_TIMER_KINDS) {
+        enum pm_clock clock = timer->id == PM_TIMER_REAL ? PM_CLOCK_ELAPSED : PM_CLOCK_CPU;
+        timer_exchange(&caller->timers[timer->id], timer_read_clock(caller, clock), timer, old);
+    } else {
+        result = created_timer_request(caller, timer, old);
     }
     if (timer->is_change) {
-        bool is_off = timer->remaining_ns == 0;
-        current->expiry_ns = is_off ? 0 : later_by(now, timer->remaining_ns);
-        current->interval_ns = is_off ? 0 : timer->interval_ns;
         timer_update(caller);
     }
-    return 0;
+    return result;
 }
