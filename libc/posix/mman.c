@@ -1,7 +1,8 @@
 /*
- * Memory mappings. vm knows only anonymous memory, so a private mapping of a file is read in at
- * once. A shared mapping of a file is refused, because it could not follow the file.
+ * Memory mappings. vm knows nothing of files. A private mapping of one is read in at once. For a
+ * shared one, vm sets addresses aside and vfs fills them, and vfs is told when they are given up.
  */
+#include "servers/vfs/protocol.h"
 #include "servers/vm/protocol.h"
 
 #include <errno.h>
@@ -18,6 +19,26 @@
 _Static_assert(PROT_READ == PAGE_READ && PROT_WRITE == PAGE_WRITE && PROT_EXEC == PAGE_EXECUTE,
                "protections are passed on as they are");
 
+static bool has_shared_a_file;
+
+static size_t whole_pages(size_t size)
+{
+    return (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
+}
+
+static int64_t call_vfs(enum vfs_request type, const void *address, size_t size,
+                        struct vfs_map details)
+{
+    if (!has_shared_a_file) {
+        return 0;
+    }
+    struct message message = {.type = type};
+    details.address = (uintptr_t)address;
+    details.size = whole_pages(size);
+    *PAYLOAD_AS(struct vfs_map, &message.payload) = details;
+    return ipc_call(ENDPOINT_VFS, &message);
+}
+
 static int64_t call_vm(enum vm_request type, void *address, size_t size, int access, uint32_t flags)
 {
     if (size > USER_END) {
@@ -26,11 +47,15 @@ static int64_t call_vm(enum vm_request type, void *address, size_t size, int acc
     struct message message = {.type = type};
     *PAYLOAD_AS(struct vm_range, &message.payload) = (struct vm_range){
         .address = (uintptr_t)address,
-        .size = (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1),
+        .size = whole_pages(size),
         .access = (uint32_t)access,
         .flags = flags,
     };
-    return ipc_call(ENDPOINT_VM, &message);
+    int64_t result = ipc_call(ENDPOINT_VM, &message);
+    if (result >= 0 && (type == VM_UNMAP || (flags & VM_MAP_FIXED))) {
+        call_vfs(VFS_UNMAP, address, size, (struct vfs_map){0});
+    }
+    return result;
 }
 
 static int status_of(int64_t result)
@@ -57,7 +82,8 @@ static int64_t map_anonymous(void *address, size_t size, int access, int flags)
     return call_vm(VM_MAP, NULL, size, access, sharing);
 }
 
-static int check_file(int descriptor, int flags, off_t offset)
+/* Comes first, so that a refusal under MAP_FIXED leaves what was there. */
+static int check_file(int descriptor, int access, int flags, off_t offset)
 {
     struct stat status;
     if (fstat(descriptor, &status) < 0) {
@@ -66,41 +92,45 @@ static int check_file(int descriptor, int flags, off_t offset)
     if (offset < 0 || offset % PAGE_BYTES != 0) {
         return -EINVAL;
     }
-    if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY) {
+    int mode = fcntl(descriptor, F_GETFL) & O_ACCMODE;
+    if (mode == O_WRONLY || (mode == O_RDONLY && (flags & MAP_SHARED) && (access & PROT_WRITE))) {
         return -EACCES;
     }
-    return S_ISREG(status.st_mode) && !(flags & MAP_SHARED) ? 0 : -ENODEV;
+    return S_ISREG(status.st_mode) ? 0 : -ENODEV;
 }
 
 /* What lies past the end of the file stays zero. */
-static int read_in(char *memory, size_t size, int descriptor, off_t offset)
+static int64_t read_in(char *memory, size_t size, int access, int descriptor, off_t offset)
 {
-    size_t whole_pages = (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
-    for (size_t done = 0; done < whole_pages;) {
-        ssize_t count = pread(descriptor, memory + done, whole_pages - done, offset + (off_t)done);
-        if (count <= 0) {
-            return count < 0 ? -errno : 0;
-        }
-        done += (size_t)count;
+    ssize_t count = 1;
+    for (size_t done = 0; count > 0 && done < size; done += (size_t)count) {
+        count = pread(descriptor, memory + done, size - done, offset + (off_t)done);
     }
-    return 0;
+    return count < 0 ? -errno : call_vm(VM_PROTECT, memory, size, access, 0);
+}
+
+static int64_t share(char *memory, size_t size, int access, int descriptor, off_t offset)
+{
+    struct vfs_map details = {
+        .offset = (uint64_t)offset, .descriptor = descriptor, .flags = (uint32_t)access};
+    has_shared_a_file = true;
+    return call_vfs(VFS_MAP, memory, size, details);
 }
 
 static int64_t map_file(void *address, size_t size, int access, int flags, int descriptor,
                         off_t offset)
 {
-    int64_t result = check_file(descriptor, flags, offset);
+    bool is_shared = flags & MAP_SHARED;
+    int64_t result = check_file(descriptor, access, flags, offset);
     if (result == 0) {
-        result = map_anonymous(address, size, PROT_READ | PROT_WRITE, flags);
+        result = map_anonymous(address, size, is_shared ? PROT_NONE : PROT_READ | PROT_WRITE,
+                               flags & ~MAP_SHARED);
     }
     if (result < 0) {
         return result;
     }
     char *memory = (char *)result;
-    int64_t error = read_in(memory, size, descriptor, offset);
-    if (error == 0) {
-        error = call_vm(VM_PROTECT, memory, size, access, 0);
-    }
+    int64_t error = (is_shared ? share : read_in)(memory, whole_pages(size), access, descriptor, offset);
     if (error < 0) {
         call_vm(VM_UNMAP, memory, size, 0, 0);
         return error;
@@ -139,13 +169,16 @@ static int check_alignment(const void *address)
     return (uintptr_t)address % PAGE_BYTES == 0 ? 0 : -EINVAL;
 }
 
-/* No mapping has a file behind it to bring up to date. */
+/* A mapping is never older than its file, so MS_INVALIDATE has nothing to do. */
 int msync(void *address, size_t size, int flags)
 {
-    (void)size;
     bool is_known = (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) == 0;
     bool is_both = (flags & MS_ASYNC) && (flags & MS_SYNC);
-    return status_of(is_known && !is_both ? check_alignment(address) : -EINVAL);
+    if (!is_known || is_both || check_alignment(address) != 0) {
+        return status_of(-EINVAL);
+    }
+    struct vfs_map details = {.flags = (uint32_t)flags};
+    return status_of(call_vfs(VFS_SYNC_MAPPED, address, size, details));
 }
 
 int posix_madvise(void *address, size_t size, int advice)

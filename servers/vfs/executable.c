@@ -1,4 +1,5 @@
 /* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
+#include "extent.h"
 #include "path.h"
 #include "vnode.h"
 
@@ -35,6 +36,7 @@ int64_t request_executable_open(const struct request *request)
                         .last_link = LINK_FOLLOW};
     uint64_t version = 0;
     int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
+    error = error ? error : extent_save(vnode_find(path.node), 0, EXTENT_TO_THE_END);
     error = error ? error : node_version(path.node, &version);
     if (error) {
         return error;

@@ -1,6 +1,7 @@
 /* The table of processes, and pm's requests that keep it true. */
 #include "process.h"
 
+#include "mapping.h"
 #include "quota.h"
 #include "request.h"
 #include "terminal.h"
@@ -62,6 +63,11 @@ static int add(const struct vfs_process *arguments, const struct process *parent
         free(process);
         return -ENOMEM;
     }
+    if (mapping_copy_all(process, parent)) {
+        descriptor_close_all(process);
+        free(process);
+        return -ENOMEM;
+    }
     process->directory->references++;
     *link = process;
     return 0;
@@ -110,6 +116,7 @@ int64_t request_process_exec(const struct request *request)
     }
     set_user_and_group(process, identity);
     descriptor_close_for_exec(process);
+    mapping_end_all(process);
     return request_executable_close(request);
 }
 
@@ -122,6 +129,7 @@ int64_t request_process_exit(const struct request *request)
     }
     *link = process->next;
     wait_end(process);
+    mapping_end_all(process);
     terminal_leave(process);
     descriptor_close_all(process);
     vnode_release(process->directory);

@@ -41,6 +41,9 @@ enum vfs_request {
     VFS_DEVICE_CONTROL, /* vfs_control: an ioctl; in or out: its argument. Waits */
     VFS_POLL,           /* vfs_poll; in and out: struct pollfd[]. Returns how many. Waits */
     VFS_SYNC,           /* vfs_descriptor, which may be VFS_EVERY_FILE */
+    VFS_MAP,            /* vfs_map. What it leaves mapped after a failure is for VFS_UNMAP */
+    VFS_UNMAP,          /* vfs_map: the caller has no file at those addresses any more */
+    VFS_SYNC_MAPPED,    /* vfs_map: an msync */
     VFS_UMASK,          /* vfs_path, of which only the mode counts. Returns the old mask */
     VFS_GET_DIRECTORY,  /* out: the working directory's path, with a NUL */
     VFS_DESCRIBE_MOUNT, /* vfs_mount; out: its path, with a NUL. Returns a vfs_mount, or -ENOENT */
@@ -155,6 +158,16 @@ struct vfs_descriptor {
     int64_t descriptor;
 };
 DECLARE_PAYLOAD(struct vfs_descriptor, 8);
+
+/* A shared mapping of a file. The first three are multiples of a page. */
+struct vfs_map {
+    uint64_t address;
+    uint64_t size;
+    uint64_t offset;    /* VFS_MAP */
+    int32_t descriptor; /* VFS_MAP */
+    uint32_t flags;     /* PROT_ flags for VFS_MAP, and MS_ flags for VFS_SYNC_MAPPED */
+};
+DECLARE_PAYLOAD(struct vfs_map, 32);
 
 struct vfs_duplicate {
     int32_t descriptor;

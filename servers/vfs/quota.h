@@ -13,6 +13,8 @@ enum quota {
     QUOTA_SLOTS, /* of descriptor tables, and of the lists that poll waits on */
     QUOTA_PIPE_BUFFERS,
     QUOTA_LOCKS,
+    QUOTA_MAPPINGS,
+    QUOTA_MAPPED_PAGES,
     QUOTA_COUNT,
 };
 

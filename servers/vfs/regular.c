@@ -4,6 +4,7 @@
  */
 #include "regular.h"
 
+#include "extent.h"
 #include "file.h"
 
 #include <errno.h>
@@ -32,7 +33,16 @@ int regular_truncate(const struct path *path, uint64_t size)
     if (error) {
         return error;
     }
-    return node_change(path->node, (struct fs_change){.fields = FS_FIELD_SIZE, .size = size});
+    uint64_t kept = size < path->attributes.size ? size : path->attributes.size;
+    error = node_change(path->node, (struct fs_change){.fields = FS_FIELD_SIZE, .size = size});
+    return error ? error : extent_load(vnode_find(path->node), kept, EXTENT_TO_THE_END);
+}
+
+int regular_allow_changes(const struct process *writer, struct node node)
+{
+    struct fs_attributes attributes;
+    int error = node_attributes(node, &attributes);
+    return error ? error : drop_set_id(writer, node, &attributes);
 }
 
 static uint64_t start_of(const struct file *file, const struct request *request)
@@ -78,7 +88,8 @@ static int64_t regular_read(struct file *file, const struct request *request, st
     if (error || transfer.offset >= attributes.size) {
         return error;
     }
-    return move_bytes(file, request, FS_READ, transfer, bytes);
+    error = extent_save(file->vnode, transfer.offset, transfer.offset + bytes.size);
+    return error ? error : move_bytes(file, request, FS_READ, transfer, bytes);
 }
 
 static int64_t regular_write(struct file *file, const struct request *request, struct buffer bytes)
@@ -103,7 +114,12 @@ static int64_t regular_write(struct file *file, const struct request *request, s
         bytes.size = (uint32_t)(writer->file_size_limit - transfer.offset);
     }
     int64_t count = move_bytes(file, request, FS_WRITE, transfer, bytes);
-    if (count > 0 && (file->flags & O_SYNC)) {
+    if (count > 0) {
+        /* With the hole, if any, where a mapping may hold bytes that were past the end. */
+        uint64_t start = transfer.offset < attributes.size ? transfer.offset : attributes.size;
+        error = extent_load(file->vnode, start, transfer.offset + (uint64_t)count);
+    }
+    if (!error && count > 0 && (file->flags & O_SYNC)) {
         struct message message = {.type = FS_SYNC};
         error = (int)mount_call(node.mount, &message);
     }

@@ -27,6 +27,9 @@ request_handler request_executable_open, request_executable_read, request_execut
 request_handler request_sync, request_shutdown, request_volume_status, request_mount,
     request_unmount;
 
+/* mapping.c */
+request_handler request_map, request_unmap, request_sync_mapped;
+
 /* open.c */
 request_handler request_open;
 

@@ -13,6 +13,8 @@ struct vnode {
     struct pipe *pipe;
     struct lock *locks;
     struct wait_queue lock_waiters;
+    struct extent *extents;    /* its parts that are mapped, in order */
+    struct vnode *next_mapped; /* among those that have any */
     struct vnode *next; /* in its bucket */
 };
 

@@ -1,5 +1,6 @@
 /* The requests about whole file systems. */
 #include "device.h"
+#include "extent.h"
 #include "path.h"
 
 #include <errno.h>
@@ -11,11 +12,17 @@ int64_t request_sync(const struct request *request)
 {
     int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
     if (number == VFS_EVERY_FILE) {
-        return mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
+        int unsaved = extent_save_every_file();
+        int64_t error = mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
+        return error ? error : unsaved;
     }
     const struct file *file = descriptor_file(request->caller, number);
     if (!file) {
         return -EBADF;
+    }
+    int error = extent_save(file->vnode, 0, EXTENT_TO_THE_END);
+    if (error) {
+        return error;
     }
     uint32_t mount = file->vnode->node.mount;
     struct message message = {.type = FS_SYNC};
@@ -26,6 +33,7 @@ int64_t request_shutdown(const struct request *request)
 {
     /* The disk comes first, in case whoever reads the output has stopped. */
     if (!request->caller->wait.is_held) {
+        extent_save_every_file();
         int error = (int)mount_call(MOUNT_ROOT, &(struct message){.type = FS_UNMOUNT});
         if (error) {
             component_log("can't unmount the root disk: error %d", -error);

@@ -93,6 +93,9 @@ static int64_t on_call(const struct message *request, struct payload *reply)
     if (request->type >= VM_SPACE_CREATE && request->type <= VM_SPACE_CHANGE) {
         return serve_manager(request);
     }
+    if (request->type >= VM_STORE_CREATE && request->type <= VM_STORE_WRITE) {
+        return request->sender == ENDPOINT_VFS ? store_serve(request) : -EPERM;
+    }
     return serve_owner(request->sender, request);
 }
 

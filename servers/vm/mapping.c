@@ -41,11 +41,15 @@ static int check_change(const struct space *space, const struct space_change *ch
         !range_set_covers(&space->mapped, range_of(change))) {
         return -ENOMEM;
     }
+    if (protects && (change->access & PAGE_WRITE) &&
+        range_set_overlaps(&space->never_writable, range_of(change))) {
+        return -EACCES;
+    }
     bool takes_frames = change->operation == SPACE_POPULATE || change->operation == SPACE_SHARED;
     return takes_frames && !space_may_take(space, change->size) ? -ENOMEM : 0;
 }
 
-int mapping_change(struct space *space, const struct space_change *change)
+static int make_change(struct space *space, const struct space_change *change)
 {
     int error = check_change(space, change);
     if (error < 0) {
@@ -69,6 +73,35 @@ int mapping_change(struct space *space, const struct space_change *change)
         range_set_remove(&space->mapped, range_of(change));
     } else {
         range_set_add(&space->mapped, range_of(change));
+    }
+    return error;
+}
+
+int mapping_change(struct space *space, const struct space_change *change)
+{
+    bool replaces_file = change->operation != SPACE_PROTECT &&
+                         range_set_overlaps(&space->never_writable, range_of(change));
+    if (replaces_file && !range_set_prepare(&space->never_writable)) {
+        return -ENOMEM;
+    }
+    int error = make_change(space, change);
+    if (replaces_file && error == 0) {
+        range_set_remove(&space->never_writable, range_of(change));
+    }
+    return error;
+}
+
+int mapping_share(struct space *space, const struct space_change *copy, bool may_write)
+{
+    if (may_write) {
+        return mapping_change(space, copy);
+    }
+    if (!range_set_prepare(&space->never_writable)) {
+        return -ENOMEM;
+    }
+    int error = (copy->access & PAGE_WRITE) ? -EACCES : make_change(space, copy);
+    if (error == 0) {
+        range_set_add(&space->never_writable, range_of(copy));
     }
     return error;
 }

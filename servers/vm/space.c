@@ -39,6 +39,7 @@ static void insert(struct space *space, space_t handle)
 static void discard(struct space *space)
 {
     range_set_clear(&space->mapped);
+    range_set_clear(&space->never_writable);
     if (space != &own_record) {
         free(space);
     }
@@ -94,7 +95,9 @@ int64_t space_fork(const struct space *parent)
     }
     *child = *parent;
     child->mapped = (struct range_set){0};
-    bool copied = range_set_copy(&child->mapped, &parent->mapped);
+    child->never_writable = (struct range_set){0};
+    bool copied = range_set_copy(&child->mapped, &parent->mapped) &&
+                  range_set_copy(&child->never_writable, &parent->never_writable);
     return adopt(child, copied ? kernel_space_clone(parent->handle) : -ENOMEM);
 }
 

@@ -35,6 +35,8 @@ struct space {
     uint64_t mmap_start;     /* mmap picks addresses in a stretch that widens as it fills */
     uint64_t mmap_span;
     struct heap heap;
+
+    struct range_set never_writable; /* shared with a file that it opened only to read */
 };
 
 /* space.c */
@@ -49,6 +51,10 @@ bool space_may_record(const struct space *space);
 /* mapping.c */
 int mapping_change(struct space *space, const struct space_change *change);
 int64_t mapping_map(struct space *space, const struct vm_range *request);
+int mapping_share(struct space *space, const struct space_change *copy, bool may_write);
+
+/* store.c */
+int64_t store_serve(const struct message *request);
 
 /* heap.c */
 int64_t heap_serve(struct space *space, const struct message *request);

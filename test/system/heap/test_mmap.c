@@ -81,7 +81,6 @@ TEST(a_file_maps_privately)
     *memory = 'c';
     CHECK_STRING(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file, PAGE_BYTES), "mapped");
     CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, file, 1), EINVAL);
-    CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0), ENODEV);
     CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open("file", O_WRONLY), 0), EACCES);
     CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_PRIVATE, -1, 0), EBADF);
 }

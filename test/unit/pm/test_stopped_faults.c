@@ -43,9 +43,10 @@ void wait_announce(struct process *child)
     CHECK(child == &process);
 }
 
-void component_log(const char *format, ...)
+void oom_handle_fault(struct process *faulted, uint64_t address)
 {
-    (void)format;
+    (void)faulted, (void)address;
+    CHECK(!"no test runs out of memory");
 }
 
 static void stop_and_fault(enum fault_kind kind)
