@@ -1,11 +1,12 @@
 # Third-party programs. A recipe only compiles, so its cached result outlives any change to libc
 # but one to the headers. See docs/porting.md.
 
-# riffle_port(NAME name PROGRAM /path SOURCE package file sha256 [SOURCE ...])
+# riffle_port(NAME name PROGRAM /path [ALSO name...] SOURCE package file sha256 [SOURCE ...])
 # Runs NAME/build.sh, which leaves the program in $PREFIX/program.o, and in $PREFIX/root whatever
-# else the root image gets.
+# else the root image gets. ALSO names more programs for the same folder, each in $PREFIX/name.o.
 function(riffle_port)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;PROGRAM" "SOURCE")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;PROGRAM" "ALSO;SOURCE")
+    list(TRANSFORM arg_ALSO APPEND .o OUTPUT_VARIABLE other_objects)
     set(headers "${RIFFLE_THIRD_PARTY}/newlib-headers")
     set(result "${RIFFLE_THIRD_PARTY}/${arg_NAME}")
     riffle_third_party(NAME ${arg_NAME}
@@ -13,12 +14,16 @@ function(riffle_port)
         SCRIPT ${arg_NAME}/build.sh
         INPUTS ${arg_NAME} common.sh "${headers}"
         ENVIRONMENT "HEADERS=${headers}" "CLANG=${RIFFLE_CLANG}" "LLD=${RIFFLE_LLD}"
-        OUTPUTS program.o
+        OUTPUTS program.o ${other_objects}
         DEPENDS third_party_newlib-headers "${headers}.stamp")
     cmake_path(GET arg_PROGRAM FILENAME program)
     cmake_path(GET arg_PROGRAM PARENT_PATH folder)
     riffle_program(NAME ${program} SOURCES "${result}/program.o" DESTINATION ${folder})
     add_dependencies(program_${program} third_party_${arg_NAME})
+    foreach(other IN LISTS arg_ALSO)
+        riffle_program(NAME ${other} SOURCES "${result}/${other}.o" DESTINATION ${folder})
+        add_dependencies(program_${other} third_party_${arg_NAME})
+    endforeach()
     riffle_install(TREE "${result}/root" AS / DEPENDS third_party_${arg_NAME} "${result}.stamp")
 endfunction()
 
@@ -40,7 +45,7 @@ riffle_port(NAME bzip2 PROGRAM /bin/bzip2
     SOURCE bzip2 bzip2_1.0.8.orig.tar.gz
         ab5a03176ee106d3f0fa90e381da478ddae405918153cca248e682cd0c4a2269)
 
-riffle_port(NAME sqlite PROGRAM /bin/sqlite3
+riffle_port(NAME sqlite PROGRAM /bin/sqlite3 ALSO speedtest1
     SOURCE sqlite3 sqlite3_3.40.1.orig.tar.xz
         aaa776260ab4dc976db34aa7891819484c8676b5b2783123ebc6301e2ca5d655
     SOURCE sqlite3 sqlite3_3.40.1-2+deb12u2.debian.tar.xz

@@ -58,3 +58,10 @@ def test_sqlite(guest, tmp_path):
     with closing(sqlite3.connect(tmp_path / "items.db")) as copy:
         assert copy.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert copy.execute(QUERY).fetchall() == rows
+
+
+def test_speedtest1_verifies_its_results(guest):
+    report = guest.check("speedtest1 --size 1 --verify speed.db")
+    assert "integrity_check" in report
+    assert "TOTAL" in report
+    assert guest.check("sqlite3 speed.db 'PRAGMA integrity_check'") == "ok\n"

@@ -11,3 +11,6 @@ cd joined
 # A write-ahead log would need memory that processes share through a file.
 program_from_folder -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL \
     -DSQLITE_MAX_MMAP_SIZE=0 -DSQLITE_ENABLE_MATH_FUNCTIONS -DHAVE_USLEEP -DUSE_PREAD
+
+"$CC" -I. -c ../test/speedtest1.c
+"$LLD" -r --unique speedtest1.o sqlite3.o -o "$PREFIX/speedtest1.o"
