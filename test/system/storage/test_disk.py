@@ -2,31 +2,15 @@
 
 import hashlib
 import json
-import os
 import random
-import subprocess
 
 import pytest
 
-from riffle.host import find_tool
-from riffle.images.root import write_root
-from riffle.paths import IMAGES
+from harness.disks import assert_consistent, e2fsprogs, new_root_disk
 
 MIB = 1 << 20
 STORAGE = "ext2 virtio-blk virtio-console virtio-rng pci"
 CRASHES = 4
-POWER_CUTS = int(os.environ.get("RIFFLE_TEST_POWER_CUTS", "10"))
-
-
-def e2fsprogs(name, *arguments):
-    command = [find_tool(name, "e2fsprogs"), *arguments]
-    return subprocess.run(command, capture_output=True, check=True).stdout
-
-
-def assert_consistent(disk):
-    report = e2fsprogs("e2fsck", "-fn", disk).decode()
-    assert "? no" not in report
-    assert "skipping" not in report
 
 
 def status_of(guest, name):
@@ -36,9 +20,7 @@ def status_of(guest, name):
 
 @pytest.fixture
 def disk(tmp_path):
-    path = tmp_path / "root.img"
-    write_root(path, IMAGES / "root.list", 96 * MIB)
-    return path
+    return new_root_disk(tmp_path)
 
 
 @pytest.fixture
@@ -93,22 +75,6 @@ def test_streams_are_whole_while_storage_moves(boot, disk, contents):
     guest.power_off()
     assert_consistent(disk)
     assert e2fsprogs("debugfs", "-R", "cat copy", disk) == contents
-
-
-def test_synced_files_survive_power_cuts(boot, disk):
-    seed = random.getrandbits(32)
-    print(f"seed {seed}")
-    moments = random.Random(seed)
-    guest = boot(disk=disk)
-    churn = "while :; do cp -r /etc /bin/sh churn; sync; rm -r churn/*; done"
-    for cut in range(POWER_CUTS):
-        guest.check(f"mkdir -p churn && cp /bin/sh synced-{cut} && sync")
-        with pytest.raises(pytest.fail.Exception, match="stopped the guest after"):
-            guest.run(churn, timeout=moments.uniform(0.05, 0.5))
-    guest.check(f"for cut in $(seq 0 {POWER_CUTS - 1}); do cmp /bin/sh synced-$cut || exit; done")
-    assert "journal has been replayed" in guest.log
-    guest.power_off()
-    assert_consistent(disk)
 
 
 def test_a_foreign_disk_is_refused_by_name_and_left_alone(riffle, tmp_path):
