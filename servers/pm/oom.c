@@ -109,7 +109,7 @@ void oom_handle_fault(struct process *process, uint64_t address)
         sacrifice(victim);
     }
     /* vm outranks it, so the victim's memory is free by the time that it runs. */
-    if (victim != process) {
+    if (victim != process && process->life == LIFE_RUNNING) {
         kernel_process_continue(process->endpoint);
     }
 }
