@@ -12,27 +12,39 @@
 #ifdef __riffle__
 #include <riffle/kernel.h>
 #else
-#include <sys/sysinfo.h>
+#include <string.h>
 #endif
 
-#define SAMPLE_PERIOD_US 1000
+#define SAMPLE_PERIOD_US 5000
 
+#ifdef __riffle__
 static uint64_t free_bytes(void)
 {
-#ifdef __riffle__
     struct system_info system;
     if (kernel_system_info(&system) < 0) {
         abort();
     }
     return system.free_frames * PAGE_BYTES;
+}
 #else
-    struct sysinfo system;
-    if (sysinfo(&system) < 0) {
+/* Linux's usual total leaves out the free pages on each CPU's own lists, which are megabytes. */
+static uint64_t free_bytes(void)
+{
+    FILE *zones = fopen("/proc/zoneinfo", "r");
+    if (!zones) {
         abort();
     }
-    return system.freeram * system.mem_unit;
-#endif
+    uint64_t pages = 0;
+    char line[BUFSIZ];
+    while (fgets(line, sizeof(line), zones)) {
+        if (strstr(line, " pages free ") || strstr(line, " count: ")) {
+            pages += strtoull(strrchr(line, ' '), NULL, 0);
+        }
+    }
+    (void)fclose(zones);
+    return pages * (uint64_t)getpagesize();
 }
+#endif
 
 int main(int count, char **arguments)
 {

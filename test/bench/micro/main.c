@@ -10,7 +10,8 @@
 #define BATCHES            16U /* at the full pace; so the clock is read too seldom to matter */
 
 static const struct benchmark *const lists[] = {
-    call_benchmarks, file_benchmarks, stream_benchmarks, process_benchmarks, memory_benchmarks, NULL,
+    call_benchmarks,    file_benchmarks,   stream_benchmarks,
+    process_benchmarks, memory_benchmarks, NULL,
 };
 
 const char *own_path;

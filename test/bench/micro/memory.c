@@ -19,7 +19,8 @@ static void touch_fresh_page(void)
     static volatile char *region;
     static size_t offset;
     if (offset == 0) {
-        region = mmap(NULL, FAULTED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        region =
+            mmap(NULL, FAULTED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         REQUIRE(region != MAP_FAILED);
     }
     /* The write comes first: a read would make Linux fault twice. */

@@ -142,7 +142,14 @@ def _describe_workload(parser: Parser) -> None:
         ("--input", "PATH", "a file or folder to put beside it"),
         ("--source", "FILE.c", "builds a program beside it, named after the first of these"),
     ):
-        add(option, type=values.existing_path, metavar=form, action="append", default=[], help=purpose)
+        add(
+            option,
+            type=values.existing_path,
+            metavar=form,
+            action="append",
+            default=[],
+            help=purpose,
+        )
     add(
         "--boot",
         type=values.boot_option,
@@ -158,7 +165,7 @@ def _describe_bench(parser: Parser) -> None:
     add("names", nargs="*", metavar="NAME", help="a benchmark (micro/fork), or a group (micro)")
     add("--list", action="store_true", help="print the benchmarks' names")
     add("--quick", action="store_true", help="the main ones, in 3 runs, with no counts")
-    add("--runs", type=values.count, metavar="N", help="on each side (default 5)")
+    add("--runs", type=values.count, metavar="N", help="on each side (default 5, or 3 if long)")
     add("--no-counts", action="store_true", help="skip the instruction counts, which take longer")
     add("--json", type=values.new_file, metavar="FILE", help="write every sample here")
     add("--plots", type=values.folder, metavar="FOLDER", help="default build/bench/plots")

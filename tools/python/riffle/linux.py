@@ -22,7 +22,7 @@ CODE_FLAGS = (
     *("-fPIE", "-fno-omit-frame-pointer", "-fno-asynchronous-unwind-tables"),
     *("-ffunction-sections", "-fdata-sections", "-fno-strict-aliasing"),
 )
-# At a fixed address, unlike Riffle's: the emulator would translate a PIE afresh at each exec.
+# At a fixed address, unlike Riffle's: that is the faster for Linux, and how it links statically.
 LINK_FLAGS = ("-Wl,--gc-sections", "-s")
 # A panic ends the emulator at once. Self-tests would only slow the boot.
 KERNEL_OPTIONS = "console=ttyS1 quiet panic=-1 pti=on cryptomgr.notests no_timer_check"

@@ -4,15 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 
 WIDTH = 900
 HEIGHT = 440
-LEFT = 70
+LEFT = 84
 RIGHT = WIDTH - 20
 TOP = 70
 BOTTOM = HEIGHT - 90
 TICKS = 6
+WIDEST_EVEN_RANGE = 4
 LETTER_WIDTH = 7
 BARS_SHARE = 0.8  # of a category's width
 COLOURS = ("#4c78a8", "#f58518", "#54a24b", "#b279a2", "#72b7b2", "#e45756", "#9d755d", "#bab0ac")
@@ -57,7 +59,7 @@ def _doubling_ticks(low: float, high: float) -> list[float]:
 
 @dataclass
 class Chart:
-    """Categories lie evenly along the bottom. Ratios get a logarithmic axis, and grow from 1."""
+    """Categories lie evenly along the bottom. Ratios grow from 1, on a log scale if need be."""
 
     title: str
     series: Series
@@ -71,14 +73,16 @@ class Chart:
         self._step = (RIGHT - LEFT) / len(self._categories)
         values = [value for points in self.series.values() for value in points.values()]
         levels = [self._origin, *(y for it in values for y in (it.middle, *(it.extremes or ())))]
-        self._ticks = (_doubling_ticks if self.of_ratios else _even_ticks)(min(levels), max(levels))
+        low, high = min(levels), max(levels)
+        self._is_logarithmic = self.of_ratios and high > WIDEST_EVEN_RANGE * low
+        self._ticks = (_doubling_ticks if self._is_logarithmic else _even_ticks)(low, high)
 
     def _x(self, category: str) -> float:
         return LEFT + (self._categories.index(category) + 0.5) * self._step
 
     def _y(self, value: float) -> float:
         levels = (self._ticks[0], self._ticks[-1], value)
-        low, high, level = map(math.log, levels) if self.of_ratios else levels
+        low, high, level = map(math.log, levels) if self._is_logarithmic else levels
         return BOTTOM - (level - low) / (high - low) * (BOTTOM - TOP)
 
     def _whisker(self, x: float, value: Value, colour: str) -> list[str]:
@@ -88,7 +92,7 @@ class Chart:
         return [_line((x, low), (x, high), colour)]
 
     def bars(self) -> str:
-        parts = []
+        parts: list[str] = []
         width = self._step * BARS_SHARE / len(self.series)
         for number, points in enumerate(self.series.values()):
             for category, value in points.items():
@@ -99,24 +103,24 @@ class Chart:
         return self._framed(parts)
 
     def lines(self) -> str:
-        parts = []
+        parts: list[str] = []
         for number, points in enumerate(self.series.values()):
             colour = COLOURS[number % len(COLOURS)]
             # A little apart, so that no whisker hides another.
             shift = 4 * (number - (len(self.series) - 1) / 2)
             dots = [(self._x(name) + shift, self._y(it.middle)) for name, it in points.items()]
-            parts += (_line(*ends, colour, 2) for ends in zip(dots, dots[1:], strict=False))
+            parts += (_line(*ends, colour, 2) for ends in pairwise(dots))
             for (x, y), value in zip(dots, points.values(), strict=True):
                 parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="3.5" fill="{colour}"/>')
                 parts += self._whisker(x, value, colour)
         return self._framed(parts)
 
     def _axes(self) -> list[str]:
-        parts = []
+        parts: list[str] = []
         for tick in self._ticks:
             y = self._y(tick)
             parts.append(_line((LEFT, y), (RIGHT, y), "#333" if tick == self._origin else "#ddd"))
-            parts.append(_text(LEFT - 6, y + 4, f"{tick:g}{'x' * self.of_ratios}", "end"))
+            parts.append(_text(LEFT - 6, y + 4, f"{tick:.4g}{'x' * self.of_ratios}", "end"))
         is_crowded = max(map(len, self._categories)) * LETTER_WIDTH > self._step
         for category in self._categories:
             x, y = self._x(category), BOTTOM + 18
@@ -127,7 +131,7 @@ class Chart:
         return [*parts, _text((LEFT + RIGHT) / 2, BOTTOM + 44, self.x_label)]
 
     def _legend(self) -> list[str]:
-        parts = []
+        parts: list[str] = []
         x = LEFT
         for number, name in enumerate(self.series):
             parts.append(_box(x, TOP - 28, 12, 12, COLOURS[number % len(COLOURS)]))

@@ -23,7 +23,7 @@ from riffle.paths import BUILD, replacing
 
 FORMAT_VERSION = 1
 DEFAULT_RUNS = 5
-QUICK_RUNS = 3
+FEW_RUNS = 3
 STEPS_OF_A_STUDY = 30
 DEFAULT_PLOTS = BUILD / "bench" / "plots"
 
@@ -67,7 +67,9 @@ class Campaign:
         for name, group in self._groups.items():
             start = len(self.entries)
             for batch in _batches(group):
-                measure = partial(compare.measure, batch, self._effort, self._guests, self._progress)
+                measure = partial(
+                    compare.measure, batch, self._effort, self._guests, self._progress
+                )
                 self._attempt(batch, self._effort.steps(batch), measure)
             self._guests.close()
             for study in _studies(group):
@@ -75,7 +77,9 @@ class Campaign:
             self._progress.hide()
             show(name, self.entries[start:])
 
-    def _attempt(self, items: Sequence[Item], steps: int, measure: Callable[[], list[Entry]]) -> None:
+    def _attempt(
+        self, items: Sequence[Item], steps: int, measure: Callable[[], list[Entry]]
+    ) -> None:
         self._progress.begin(items[0].name, steps)
         try:
             self.entries += measure()
@@ -171,9 +175,9 @@ def main(arguments: argparse.Namespace) -> int:
     build("images", "sysroot", "bench_programs", settings=settings_from(arguments))
     _prepare_systems(items)
     seed = int(cached_settings()["RIFFLE_SEED"])
-    runs = arguments.runs or (QUICK_RUNS if arguments.quick else DEFAULT_RUNS)
-    effort = Effort(runs, counts=not (arguments.no_counts or arguments.quick))
-    say(f"measuring the build from seed {seed}, in {runs} runs of each side")
+    runs = arguments.runs or (FEW_RUNS if arguments.quick else DEFAULT_RUNS)
+    effort = Effort(runs, arguments.runs or FEW_RUNS, not (arguments.no_counts or arguments.quick))
+    say(f"measuring the build from seed {seed}")
     with scratch_inputs() as inputs, closing(Guests(inputs)) as guests:
         campaign = Campaign(items, effort, guests)
         try:

@@ -23,10 +23,11 @@ MOST_COUNTED_RUNS = 1000
 @dataclass(frozen=True)
 class Effort:
     runs: int
+    runs_if_long: int
     counts: bool
 
     def runs_of(self, benchmark: Benchmark) -> int:
-        return min(self.runs, benchmark.most_runs or self.runs)
+        return self.runs_if_long if benchmark.is_long else self.runs
 
     def steps(self, batch: Sequence[Benchmark]) -> int:
         """How often the batch will advance the progress bar."""

@@ -67,7 +67,7 @@ class Benchmark:
     counts_instructions: bool = True
     # Instructions are counted until every component has moved, however many runs that takes.
     counts_every_move: bool = False
-    most_runs: int | None = None
+    is_long: bool = False  # so it gets few runs, unless more are asked for
 
     @property
     def sides(self) -> list[Side]:

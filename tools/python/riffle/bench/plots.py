@@ -35,7 +35,9 @@ def _ratios_and_mean(entries: Sequence[Entry]) -> dict[str, Value]:
 def _per_defence(entries: Sequence[Entry]) -> str:
     columns = tables.by_configuration(entries)
     series = {name: _ratios_and_mean(list(it.values())) for name, it in columns.items()}
-    return Chart("The cost of each defence", series, "time against no defence", of_ratios=True).bars()
+    return Chart(
+        "The cost of each defence", series, "time against no defence", of_ratios=True
+    ).bars()
 
 
 def _against_period(entries: Sequence[Entry]) -> str:

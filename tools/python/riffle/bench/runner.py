@@ -12,7 +12,7 @@ from pathlib import Path
 
 from riffle import linux, session, transfer
 from riffle.bench.model import Input, Side, System, Timing, Workload
-from riffle.bench.workloads import SERVED_PORT, program
+from riffle.bench.workloads import program
 from riffle.errors import RiffleError
 from riffle.machine import Machine, emulator_command, time_limit
 from riffle.qmp import Qmp

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from riffle.bench import pauses, randomization, workloads
+from riffle.bench import pauses, randomization, variants, workloads
 from riffle.bench.model import Benchmark, Side, Study, System
-from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, riffle, still, plain
+from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, plain, riffle, still
 from riffle.bench.workloads import MICROBENCHMARKS, WORKLOADS
 
 MICRO_MILLISECONDS = 100
@@ -14,7 +14,6 @@ QUICK_PROGRAMS = ("lua-allocate", "devtools")
 PERIODS = ("1s", "500ms", "200ms", "100ms", "50ms")
 SCALES = {"processes": 1000, "files": 1000, "names": 50_000, "objects": 10_000_000}
 SCALE_FACTOR = 10
-FEW_RUNS = 3
 
 
 def _micro(subject: System) -> Iterator[Benchmark]:
@@ -53,6 +52,7 @@ def each_defence(group: str, name: str, ours: Side, on_linux: Side | None) -> It
             subject,
             ours,
             is_quick=name in QUICK_PROGRAMS,
+            is_long=group == "defences",
             is_in_mean=name != "malloc",
             measures_memory=not (ours.workload.client or ours.workload.counted_command),
             counts_instructions=not ours.workload.counted_command,
@@ -94,7 +94,7 @@ def _each_paper() -> Iterator[Benchmark]:
     yield _against_asr_off("source-tree", "busybox")
     for name in ("sort", "sed", "tar", "trees"):
         benchmark = _pair(f"heap/{name}", name, still("heap=bounds"), still("heap=plain"))
-        yield replace(benchmark, measures_memory=name in ("sort", "trees"))
+        yield replace(benchmark, measures_memory=name in ("sort", "trees"), is_long=name == "trees")
     for option in ("isolation", "ptrand"):
         for name in ("compute", "source-tree"):
             yield _pair(f"{option}/{name}", name, still(), still(f"{option}=off"))
@@ -117,7 +117,7 @@ def _scaling(subject: System) -> Iterator[Benchmark]:
             Side(subject, workloads.scaling(kind, count)),
             Side(subject, workloads.scaling(kind, count // SCALE_FACTOR)),
             counts_instructions=False,
-            most_runs=FEW_RUNS,
+            is_long=True,
         )
 
 
@@ -126,6 +126,11 @@ def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
     subject = riffle(*boot_options)
     return [
         *_micro(subject),
+        *_programs(subject),
+        *_defences(),
         *_each_paper(),
         Study(pauses.NAME, pauses.measure, is_quick=True),
+        Study(variants.STRUCTS_NAME, variants.measure_structs),
+        Study(variants.PADDING_NAME, variants.measure_padding),
+        *_scaling(subject),
     ]

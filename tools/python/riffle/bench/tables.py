@@ -159,7 +159,10 @@ def _padding(entry: Entry) -> Table:
     for point in entry["points"]:
         row = [point["policy"]]
         for key in ("image_bytes", "state_bytes"):
-            row += [f"{point[key] / KIBIBYTE:.0f} KiB", _times(point[key] / entry["points"][0][key])]
+            row += [
+                f"{point[key] / KIBIBYTE:.0f} KiB",
+                _times(point[key] / entry["points"][0][key]),
+            ]
         rows.append(row)
     return Table(rows)
 

@@ -157,9 +157,9 @@ def whole_programs(*, for_linux: bool) -> dict[str, Workload]:
     """Each takes about a second."""
     return {
         "lua-compute": WORKLOADS["compute"],
-        "lua-allocate": Workload("lua trees.lua 12", (script("trees.lua"),)),
+        "lua-allocate": Workload("lua trees.lua 11", (script("trees.lua"),)),
         "speedtest1": Workload(
-            "./speedtest1 --size 3 --verify speed.db >report && grep Hash: report",
+            "./speedtest1 --size 2 --verify speed.db >report && grep Hash: report",
             (speedtest1(for_linux=for_linux),),
         ),
         "bzip2": Workload(
@@ -168,9 +168,9 @@ def whole_programs(*, for_linux: bool) -> dict[str, Workload]:
             setup="head -c 1800000 text >part",
         ),
         "awk": Workload(
-            "awk -f words.awk part",
+            "awk -f words.awk words",
             (script("words.awk"), source_text),
-            setup="head -c 1800000 text >part",
+            setup="head -c 900000 text >words",
         ),
         "devtools": Workload("sh devtools.sh", (script("devtools.sh"), lua_sources, source_tree)),
     }

@@ -16,10 +16,10 @@ from riffle.bench.runner import Guest, Inputs, scratch_inputs
 from riffle.bench.tables import Table, duration
 from riffle.build import build
 from riffle.errors import RiffleError, UsageError
+from riffle.paths import BUILD
 from riffle.profile.attribution import attribute
 from riffle.profile.image import Image, Match, is_elf
 from riffle.profile.sampler import Sampler, SharedMemory
-from riffle.paths import BUILD
 from riffle.run import reporting_failure
 
 IDLE = ("(idle)", "waiting for a device or a timer")

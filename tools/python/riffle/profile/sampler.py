@@ -66,7 +66,7 @@ class SharedMemory:
 
 
 class Sampler:
-    """Layouts are spread over terabytes, so an address alone tells one piece of code from another."""
+    """Layouts are spread over terabytes, so an address alone identifies a piece of code."""
 
     def __init__(self, memory: SharedMemory, monitor: Path) -> None:
         self.counts: Counter[int] = Counter()

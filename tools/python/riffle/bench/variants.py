@@ -1,0 +1,140 @@
+"""Two studies of one busy component, rebuilt in several ways: its pause, and its memory.
+
+Each variant is a pair of builds, which take the place of the component's own in a copy of the
+system image. Moves then go from one to the other.
+"""
+
+import json
+import shutil
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from riffle import entropy
+from riffle.bench import pauses
+from riffle.bench.compare import PAGE_BYTES
+from riffle.bench.model import System
+from riffle.bench.runner import booted, scratch_inputs
+from riffle.bench.systems import still
+from riffle.build import build, cached_settings
+from riffle.errors import RiffleError
+from riffle.host import find_tool, run_quietly
+from riffle.images.archive import ENTRY, HEADER, Kind, Member, pack
+from riffle.images.live import Entry
+from riffle.paths import BUILD, IMAGES, ROOT
+
+STRUCTS_NAME = "rerand/structs"
+PADDING_NAME = "padding/memory"
+COMPONENT = "vfs"
+FOLDER = ROOT / "servers" / COMPONENT
+PINNED_SHARES = (0.25, 0.5, 0.75, 1)
+PADDINGS = tuple(f"relative:0:{percent}" for percent in (0, 30, 60, 90))
+MOVES = 20
+PLACEMENTS = 20
+OPEN_FILES = 1000
+PINNING = """
+target_compile_options(component_bitcode_0 PRIVATE ${PINS})
+target_compile_options(component_bitcode_1 PRIVATE ${PINS})
+"""
+# Lua opens the files, and holds them while it runs the command that follows.
+WHILE_BUSY = (
+    f"mkdir -p held && ulimit -n {2 * OPEN_FILES} && lua -e '"
+    f'held = {{}} for n = 1, {OPEN_FILES} do held[n] = assert(io.open("held/" .. n, "w")) end '
+    "assert(os.execute([[%s]]))'"
+)
+
+
+def _builds(scratch: Path, padding: str | None, pins: Sequence[str]) -> list[Path]:
+    """The project behind `riffle cc --component` follows the rules of the system's own build."""
+    project = (ROOT / "tools" / "component" / "CMakeLists.txt").read_text()
+    (scratch / "CMakeLists.txt").write_text(project + PINNING if pins else project)
+    for side_file in FOLDER.glob("*.state"):
+        shutil.copy(side_file, scratch)
+    settings = {
+        "ROOT": ROOT,
+        "KIT": BUILD / "component-kit.cmake",
+        "RIFFLE_SEED": cached_settings()["RIFFLE_SEED"],
+        "RIFFLE_POOL_SIZE": 2,
+        "RIFFLE_PADDING_component": padding or "",
+        "SOURCES": ";".join(map(str, sorted(FOLDER.glob("*.c")))),
+        "PINS": ";".join(f"-fplugin-arg-structs-pin={tag}" for tag in pins),
+    }
+    cmake = find_tool("cmake", "cmake")
+    definitions = [f"-D{name}={value}" for name, value in settings.items()]
+    run_quietly(cmake, "-GNinja", "-S", scratch, "-B", scratch, *definitions)
+    run_quietly(cmake, "--build", scratch, "--target", "component")
+    return sorted((scratch / "pool" / "component").glob("*.build"))
+
+
+def _system_with(builds: Sequence[Path], image: Path) -> System:
+    archive = (IMAGES / "system.img").read_bytes()
+    table = archive[HEADER.size :][: HEADER.unpack_from(archive)[-1] * ENTRY.size]
+    members = [
+        Member(entry.text_name, Kind(entry.kind), archive[entry.offset : entry.offset + entry.size])
+        for entry in map(Entry._make, ENTRY.iter_unpack(table))
+        if (entry.text_name, entry.kind) != (COMPONENT, Kind.BUILD)
+    ]
+    members += (Member(COMPONENT, Kind.BUILD, path.read_bytes()) for path in builds)
+    image.write_bytes(pack(members))
+    return System(replace(still("inspect=on").configuration, system_image=image))
+
+
+def _observe(builds: Sequence[Path]) -> tuple[list[dict[str, int]], set[str]]:
+    """Return the log of the moves, and the structs of the state that a move lays out anew."""
+    with booted(_system_with(builds, builds[0].with_name("system.img"))) as guest:
+        show = f"rerand layout {COMPONENT} --json"
+        before = json.loads(guest.ask(show))["structs"]
+        after = json.loads(guest.ask(f"rerand {COMPONENT} >/dev/null && {show}"))["structs"]
+        guest.ask(WHILE_BUSY % f"for n in $(seq {MOVES}); do rerand {COMPONENT} || exit; done")
+        moves = json.loads(guest.ask("rerand log --json"))[-MOVES:]
+    return moves, {tag for tag in before if before[tag] != after.get(tag)}
+
+
+def measure_structs() -> dict[str, object]:
+    """Pinning a struct pins those inside it, so the share is what the guest then shows."""
+    build("component_kit")
+    with scratch_inputs() as inputs:
+        moves, tags = _observe(_builds(inputs.new_folder(), None, ()))
+        if not tags:
+            raise RiffleError(f"this build randomizes no struct of {COMPONENT}")
+        points = {len(tags): moves}
+        for share in PINNED_SHARES:
+            pins = sorted(tags)[: round(share * len(tags))]
+            moves, changed = _observe(_builds(inputs.new_folder(), None, pins))
+            points[len(changed)] = moves
+    return {
+        "name": STRUCTS_NAME,
+        "component": COMPONENT,
+        "structs": len(tags),
+        "points": [{"randomized": n, **pauses.summary(points[n])} for n in sorted(points)],
+    }
+
+
+def _image_bytes(build_file: Path) -> float:
+    """Count the pages that hold any of its code or static data, in the mean of some placements."""
+    placed = entropy.place(build_file, PLACEMENTS)
+    pages = {
+        (placement, page)
+        for symbol in (*placed.functions, *placed.objects)
+        for placement, start in enumerate(symbol.bodies)
+        for page in range(start // PAGE_BYTES, (start + symbol.size - 1) // PAGE_BYTES + 1)
+    }
+    return len(pages) * PAGE_BYTES / PLACEMENTS
+
+
+def measure_padding() -> dict[str, object]:
+    build("component_kit", "place")
+    points = []
+    with scratch_inputs() as inputs:
+        for policy in PADDINGS:
+            builds = _builds(inputs.new_folder(), policy, ())
+            moves, _ = _observe(builds)
+            points.append(
+                {
+                    "policy": policy,
+                    "image_bytes": statistics.mean(map(_image_bytes, builds)),
+                    "state_bytes": statistics.mean(move["bytes"] for move in moves),
+                }
+            )
+    return {"name": PADDING_NAME, "component": COMPONENT, "points": points}
