@@ -73,7 +73,7 @@ def _pause_against_structs(entry: Entry) -> str:
         for label, key in (PAUSE_SERIES | {"median of the whole move": "median_total_us"}).items()
     }
     title = f"Moving {entry['component']}, against the share of its structs randomized"
-    return Chart(title, series, "milliseconds", "of the structs in its state that can be").lines()
+    return Chart(title, series, "milliseconds", "structs randomized, of those that can be").lines()
 
 
 def _memory_against_padding(entry: Entry) -> str:
