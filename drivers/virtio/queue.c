@@ -46,8 +46,8 @@ int virtio_queue_open(struct virtio_queue *queue, const struct virtio_device *de
     return 0;
 }
 
-void virtio_queue_submit(struct virtio_queue *queue, unsigned first,
-                         const struct virtio_part *parts, unsigned count)
+void virtio_queue_add(struct virtio_queue *queue, unsigned first, const struct virtio_part *parts,
+                      unsigned count)
 {
     volatile struct virtio_ring *ring = queue->ring;
     for (unsigned i = 0; i < count; i++) {
@@ -62,13 +62,29 @@ void virtio_queue_submit(struct virtio_queue *queue, unsigned first,
     ring->available[index % VIRTIO_QUEUE_SIZE] = (uint16_t)first;
     __atomic_thread_fence(__ATOMIC_RELEASE);
     ring->available_index = (uint16_t)(index + 1);
+}
+
+void virtio_queue_announce(const struct virtio_queue *queue)
+{
     __atomic_thread_fence(__ATOMIC_RELEASE);
     *queue->doorbell = queue->number;
 }
 
+void virtio_queue_submit(struct virtio_queue *queue, unsigned first,
+                         const struct virtio_part *parts, unsigned count)
+{
+    virtio_queue_add(queue, first, parts, count);
+    virtio_queue_announce(queue);
+}
+
+bool virtio_queue_has_finished(const struct virtio_queue *queue)
+{
+    return queue->ring->used_index != queue->collected;
+}
+
 bool virtio_queue_collect(struct virtio_queue *queue, struct virtio_used *used)
 {
-    if (queue->ring->used_index == queue->collected) {
+    if (!virtio_queue_has_finished(queue)) {
         return false;
     }
     __atomic_thread_fence(__ATOMIC_ACQUIRE);

@@ -13,9 +13,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A driver may be built with another power of two. */
+#ifndef VIRTIO_QUEUE_SIZE
 #define VIRTIO_QUEUE_SIZE 8
+#endif
 
 enum virtio_type {
+    VIRTIO_NETWORK = 1,
     VIRTIO_BLOCK = 2,
     VIRTIO_CONSOLE = 3,
     VIRTIO_ENTROPY = 4,
@@ -100,6 +104,13 @@ int virtio_queue_open(struct virtio_queue *queue, const struct virtio_device *de
 /* Hands over one request, in the descriptors from `first` on, which the caller knows are free. */
 void virtio_queue_submit(struct virtio_queue *queue, unsigned first,
                          const struct virtio_part *parts, unsigned count);
+
+/* The same in two steps, so that the doorbell rings once for several requests. */
+void virtio_queue_add(struct virtio_queue *queue, unsigned first, const struct virtio_part *parts,
+                      unsigned count);
+void virtio_queue_announce(const struct virtio_queue *queue);
+
+bool virtio_queue_has_finished(const struct virtio_queue *queue);
 
 /* Takes the next finished request, if there is one. Its `first` is below VIRTIO_QUEUE_SIZE. */
 bool virtio_queue_collect(struct virtio_queue *queue, struct virtio_used *used);

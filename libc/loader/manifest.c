@@ -22,6 +22,8 @@ static const char *const component_names[FIXED_SLOTS] = {
     [ENDPOINT_VIRTIO_BLK] = "virtio-blk",
     [ENDPOINT_VIRTIO_CONSOLE] = "virtio-console",
     [ENDPOINT_VIRTIO_RNG] = "virtio-rng",
+    [ENDPOINT_VIRTIO_NET] = "virtio-net",
+    [ENDPOINT_NET] = "net",
     [ENDPOINT_TMPFS] = "tmpfs",
     [ENDPOINT_CONSOLE] = "console",
 };

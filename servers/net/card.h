@@ -1,0 +1,17 @@
+/* The Ethernet interface, between lwIP and the card's driver. */
+#ifndef SERVERS_NET_CARD_H
+#define SERVERS_NET_CARD_H
+
+#include <stdbool.h>
+
+/* If there is a card, asks for an address by DHCP, and doesn't wait for it. */
+void card_start(void);
+bool card_is_present(void);
+
+/* Takes the frames that have come, and goes on with those that had to wait. */
+void card_notified(void);
+
+/* Hands the driver what lwIP has sent since the last time. */
+void card_flush(void);
+
+#endif

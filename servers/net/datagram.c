@@ -1,0 +1,223 @@
+/* UDP. A socket's ring holds whole datagrams, each after a header. One that doesn't fit is lost. */
+#include "socket.h"
+#include "stack.h"
+
+#include <errno.h>
+#include <lwip/icmp.h>
+#include <lwip/udp.h>
+#include <netinet/in.h>
+#include <poll.h>
+
+struct RIFFLE_PINNED datagram_header {
+    struct net_address sender;
+    uint32_t size;
+};
+
+static void received(void *argument, struct udp_pcb *udp, struct pbuf *packet,
+                     const ip_addr_t *host, uint16_t port)
+{
+    (void)udp;
+    struct socket *socket = argument;
+    const struct datagram_header header = {.sender = address_from(host->addr, port),
+                                           .size = packet->tot_len};
+    if (sizeof header + header.size <= RING_BYTES - socket->received.count) {
+        ring_append(&socket->received, &header, sizeof header);
+        ring_append_packet(&socket->received, packet);
+        socket_changed(socket);
+    }
+    pbuf_free(packet);
+}
+
+/* Copies the IP header at `offset`, and returns where its payload starts: zero if it is amiss. */
+static uint16_t read_ip_header(const struct pbuf *packet, uint16_t offset, uint8_t protocol,
+                               struct ip_hdr *header)
+{
+    bool is_right = pbuf_copy_partial(packet, header, sizeof *header, offset) == sizeof *header &&
+                    IPH_PROTO(header) == protocol && IPH_OFFSET_BYTES(header) == 0;
+    return is_right ? offset + IPH_HL_BYTES(header) : 0;
+}
+
+/* lwIP ignores "port unreachable", so this sees each packet first, before any check. */
+void datagram_notice_refusal(const struct pbuf *packet)
+{
+    struct ip_hdr header;
+    uint16_t icmp = read_ip_header(packet, 0, IP_PROTO_ICMP, &header);
+    if (icmp == 0 || pbuf_try_get_at(packet, icmp) != ICMP_DUR ||
+        pbuf_try_get_at(packet, icmp + 1) != ICMP_DUR_PORT) {
+        return;
+    }
+    struct udp_hdr quoted;
+    uint16_t udp =
+        read_ip_header(packet, icmp + sizeof(struct icmp_echo_hdr), IP_PROTO_UDP, &header);
+    if (udp == 0 || pbuf_copy_partial(packet, &quoted, sizeof quoted, udp) != sizeof quoted) {
+        return;
+    }
+    for (struct socket *socket = socket_next(NULL); socket; socket = socket_next(socket)) {
+        if (socket->udp && socket->state == SOCKET_CONNECTED && socket->local.port == quoted.src &&
+            socket->peer.port == quoted.dest && socket->peer.host == header.dest.addr) {
+            socket->error = ECONNREFUSED;
+            socket_changed(socket);
+        }
+    }
+}
+
+static int datagram_bind(struct socket *socket, struct net_address address)
+{
+    struct udp_pcb *udp = udp_new();
+    if (!udp) {
+        return -ENOMEM;
+    }
+    socket->udp = udp;
+    options_apply(socket);
+    const ip_addr_t host = {.addr = address.host};
+    if (udp_bind(udp, &host, ntohs(address.port)) != ERR_OK) {
+        udp_remove(udp);
+        socket->udp = NULL;
+        return -EADDRINUSE;
+    }
+    udp_recv(udp, received, socket);
+    socket->local = address_from(address.host, udp->local_port);
+    return 0;
+}
+
+/* Checks the way to `peer`, and gives the socket a port if it has none. */
+static int prepare(struct socket *socket, struct net_address *peer, uint32_t *source)
+{
+    int error = address_route(socket, peer, source);
+    return error || socket->udp ? error : datagram_bind(socket, socket->local);
+}
+
+static int64_t datagram_connect(struct socket *socket, const struct request *request)
+{
+    struct net_address peer = request->arguments->address;
+    if (peer.family == AF_UNSPEC) {
+        if (socket->udp) {
+            udp_disconnect(socket->udp);
+        }
+        socket->state = SOCKET_IDLE;
+        socket->local.host = socket->bound.host;
+        return 0;
+    }
+    int error = prepare(socket, &peer, &socket->local.host);
+    if (error) {
+        return error;
+    }
+    const ip_addr_t host = {.addr = peer.host};
+    udp_connect(socket->udp, &host, ntohs(peer.port));
+    socket->state = SOCKET_CONNECTED;
+    socket->peer = peer;
+    return 0;
+}
+
+static int64_t transmit(struct socket *socket, struct net_address peer, uint32_t source,
+                        struct buffer bytes)
+{
+    struct pbuf *packet = pbuf_alloc(PBUF_TRANSPORT, (uint16_t)bytes.size, PBUF_RAM);
+    if (!packet) {
+        return -ENOBUFS;
+    }
+    const ip_addr_t to = {.addr = peer.host};
+    const ip_addr_t from = {.addr = source};
+    int error = bytes.size > 0 ? buffer_read(bytes, 0, packet->payload, bytes.size) : 0;
+    if (!error) {
+        error = stack_error(
+            udp_sendto_if_src(socket->udp, packet, &to, ntohs(peer.port), ip4_route(&to), &from));
+    }
+    pbuf_free(packet);
+    return error ? error : (int64_t)bytes.size;
+}
+
+static int64_t datagram_send(struct socket *socket, const struct request *request)
+{
+    struct net_address peer = request->arguments->address;
+    if (peer.family == AF_UNSPEC) {
+        if (socket->state != SOCKET_CONNECTED) {
+            return -EDESTADDRREQ;
+        }
+        peer = socket->peer;
+    }
+    uint32_t source = 0;
+    int error = peer.port == 0 ? -EINVAL : prepare(socket, &peer, &source);
+    if (error || request->bytes.size > DATAGRAM_LIMIT) {
+        return error ? error : -EMSGSIZE;
+    }
+    if (socket->error) {
+        return socket_take_error(socket);
+    }
+    return socket->is_sending_shut ? -EPIPE : transmit(socket, peer, source, request->bytes);
+}
+
+static int64_t datagram_receive(struct socket *socket, const struct request *request)
+{
+    struct datagram_header header;
+    if (socket->error) {
+        return socket_take_error(socket);
+    }
+    if (socket->received.count == 0) {
+        return socket->is_receiving_shut ? 0 : -EAGAIN;
+    }
+    ring_peek(&socket->received, &header, sizeof header);
+    uint32_t size = header.size < request->bytes.size ? header.size : request->bytes.size;
+    int error = ring_lend(&socket->received, sizeof header, request->bytes, size);
+    if (error) {
+        return error;
+    }
+    if (!(request->arguments->flags & MSG_PEEK)) {
+        ring_drop(&socket->received, sizeof header + header.size);
+    }
+    request->reply->address = header.sender;
+    request->reply->value = (int32_t)header.size;
+    return size;
+}
+
+static int64_t datagram_poll(struct socket *socket, const struct request *request)
+{
+    (void)request;
+    return POLLOUT | (socket->received.count > 0 || socket->is_receiving_shut ? POLLIN : 0) |
+           (socket->is_receiving_shut && socket->is_sending_shut ? POLLHUP : 0) |
+           (socket->error ? POLLERR : 0);
+}
+
+static int64_t datagram_available(struct socket *socket, const struct request *request)
+{
+    (void)request;
+    struct datagram_header header = {.size = 0};
+    if (socket->received.count > 0) {
+        ring_peek(&socket->received, &header, sizeof header);
+    }
+    return header.size;
+}
+
+static int64_t datagram_shut_down(struct socket *socket, const struct request *request)
+{
+    if (socket->state != SOCKET_CONNECTED) {
+        return -ENOTCONN;
+    }
+    socket->is_receiving_shut |= request->arguments->value != SHUT_WR;
+    socket->is_sending_shut |= request->arguments->value != SHUT_RD;
+    socket_changed(socket);
+    return 0;
+}
+
+static int64_t datagram_close(struct socket *socket, const struct request *request)
+{
+    (void)request;
+    if (socket->udp) {
+        udp_remove(socket->udp);
+    }
+    socket_destroy(socket);
+    return 0;
+}
+
+const struct socket_kind datagram_kind = {
+    .type = SOCK_DGRAM,
+    .protocol = IPPROTO_UDP,
+    .bind = datagram_bind,
+    .connect = datagram_connect,
+    .send = datagram_send,
+    .receive = datagram_receive,
+    .poll = datagram_poll,
+    .available = datagram_available,
+    .shut_down = datagram_shut_down,
+    .close = datagram_close,
+};

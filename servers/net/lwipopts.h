@@ -1,0 +1,64 @@
+/* How lwIP is configured: its raw interface to IPv4, with no threads, pools or timers of its own.
+ */
+#ifndef SERVERS_NET_LWIPOPTS_H
+#define SERVERS_NET_LWIPOPTS_H
+
+#include <riffle/annotations.h>
+#include <stdint.h>
+
+#define NO_SYS               1
+#define SYS_LIGHTWEIGHT_PROT 0
+#define LWIP_TIMERS          0
+#define LWIP_NETCONN         0
+#define LWIP_SOCKET          0
+#define LWIP_STATS           0
+
+/* See lwip_memory.h. */
+#define MEM_LIBC_MALLOC      1
+#define MEMP_MEM_MALLOC      1
+#define PBUF_POOL_FREE_OOSEQ 0
+
+/*
+ * A packet is one heap object: a struct pbuf, then its bytes. They are declared here, so that the
+ * object has a type. No struct can then embed a pbuf, and with whole packets none does.
+ */
+struct RIFFLE_PINNED ip_reass_helper {
+    struct pbuf *next_pbuf;
+    uint16_t start;
+    uint16_t end;
+};
+#define LWIP_PBUF_CUSTOM_DATA                                                                      \
+    struct ip_reass_helper fragment;                                                               \
+    uint8_t bytes[];
+#define LWIP_NETIF_TX_SINGLE_PBUF 1
+
+#define LWIP_NETIF_LOOPBACK          1
+#define LWIP_NETIF_STATUS_CALLBACK   1
+#define LWIP_CHECKSUM_CTRL_PER_NETIF 1 /* the loopback needs none */
+#define LWIP_CHKSUM_ALGORITHM        3
+#define LWIP_DHCP                    1
+#define DHCP_DOES_ARP_CHECK          0
+
+/* The largest datagram is 45 fragments. */
+#define IP_REASS_MAX_PBUFS 128
+#define ARP_QUEUEING       1
+#define ARP_QUEUE_LEN      64
+
+#define IP_DEFAULT_TTL                         64
+#define IP_SOF_BROADCAST                       1
+#define SO_REUSE                               1
+#define LWIP_HOOK_IP4_INPUT(packet, interface) (datagram_notice_refusal(packet), 0)
+
+#define TCP_MSS                   1460
+#define TCP_WND                   (44 * TCP_MSS)
+#define TCP_SND_BUF               (44 * TCP_MSS)
+#define TCP_OOSEQ_MAX_PBUFS       64
+#define TCP_TMR_INTERVAL          100 /* milliseconds, as is the next */
+#define TCP_MSL                   15000
+#define TCP_SYNMAXRTX             12
+#define TCP_LISTEN_BACKLOG        1
+#define LWIP_TCP_KEEPALIVE        1
+#define LWIP_TCP_PCB_NUM_EXT_ARGS 1
+#define LWIP_HOOK_TCP_ISN(...)    stack_random()
+
+#endif

@@ -1,0 +1,32 @@
+/* What a socket has received and not yet handed over. The bytes are bulk memory. */
+#ifndef SERVERS_NET_RING_H
+#define SERVERS_NET_RING_H
+
+#include <riffle/message.h>
+#include <stdbool.h>
+
+#define RING_BYTES (128U << 10)
+
+struct pbuf;
+
+struct ring {
+    uint8_t *bytes;
+    uint32_t start;
+    uint32_t count;
+    bool has_frames; /* it has been written to since it was last discarded */
+};
+
+/* The caller has checked that there is room. */
+void ring_append(struct ring *ring, const void *bytes, uint32_t size);
+void ring_append_packet(struct ring *ring, const struct pbuf *packet);
+
+/* These copy bytes that it holds, and leave them there. */
+void ring_peek(const struct ring *ring, void *to, uint32_t size);
+int ring_lend(const struct ring *ring, uint32_t offset, struct buffer to, uint32_t size);
+
+void ring_drop(struct ring *ring, uint32_t size);
+
+/* Empties it, and gives its memory back to the system. */
+void ring_discard(struct ring *ring);
+
+#endif

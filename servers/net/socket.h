@@ -1,0 +1,132 @@
+/*
+ * A socket, of either kind. It lives from NET_OPEN, or from a peer's handshake, until it has
+ * neither a descriptor nor a connection, and for all that time it counts against its owner's limit.
+ */
+#ifndef SERVERS_NET_SOCKET_H
+#define SERVERS_NET_SOCKET_H
+
+#include "protocol.h"
+#include "ring.h"
+
+#include <riffle/component.h>
+#include <stdbool.h>
+
+#define SOCKET_SLOTS   1024
+#define DATAGRAM_LIMIT 65507 /* bytes: what fits in an IP packet */
+#define ROOT_USER      0
+
+/* The options that are kept as an int. */
+enum option {
+    OPTION_REUSE_ADDRESS,
+    OPTION_BROADCAST,
+    OPTION_KEEP_ALIVE,
+    OPTION_KEEP_IDLE,
+    OPTION_KEEP_INTERVAL,
+    OPTION_KEEP_COUNT,
+    OPTION_NO_DELAY,
+    OPTION_TIME_TO_LIVE,
+    OPTION_TYPE_OF_SERVICE,
+    OPTION_COUNT,
+};
+
+/* What an accepted connection inherits. */
+struct options {
+    int32_t values[OPTION_COUNT];
+    bool lingers;
+    int32_t linger_seconds;
+    uint64_t receive_patience_ns;
+    uint64_t send_patience_ns;
+};
+
+enum socket_state {
+    SOCKET_IDLE,
+    SOCKET_LISTENING,
+    SOCKET_CONNECTING, /* until a NET_CONNECT has reported the outcome */
+    SOCKET_CONNECTED,
+};
+
+struct socket {
+    uint64_t handle;
+    uint32_t owner;
+    const struct socket_kind *kind;
+    enum socket_state state;
+    struct options options;
+    int error; /* an errno, which is reported once */
+
+    struct net_address local;
+    struct net_address peer;
+    struct net_address bound; /* what NET_BIND chose; it has no family before */
+
+    /* lwIP's control block. A stream has none before it is bound, or once its connection is over.
+     */
+    struct tcp_pcb *tcp;
+    struct udp_pcb *udp;
+
+    struct ring received;
+    bool is_watched;      /* vfs is owed a notification */
+    bool was_established; /* its handshake has succeeded */
+    bool has_peer_finished;
+    bool is_receiving_shut;
+    bool is_sending_shut;
+
+    struct socket *listener; /* until it is accepted */
+    uint64_t closed_ns;      /* nonzero once its descriptor is gone */
+};
+
+struct request {
+    const struct net_call *arguments;
+    struct net_call *reply;
+    struct buffer bytes;
+};
+
+typedef int64_t socket_handler(struct socket *socket, const struct request *request);
+
+/* What differs between streams and datagrams. */
+struct socket_kind {
+    int type;
+    int protocol;
+    /* Reserves the address, and sets `local`. */
+    int (*bind)(struct socket *socket, struct net_address address);
+    socket_handler *connect, *send, *receive, *poll, *available, *shut_down, *close;
+};
+
+extern const struct socket_kind stream_kind, datagram_kind;
+
+/* -ENFILE if the owner, or everybody, has too many. */
+int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket **created);
+void socket_destroy(struct socket *socket);
+
+/* Only one that has a descriptor. */
+struct socket *socket_find(uint64_t handle);
+
+/* For a walk over all of them, from NULL to NULL. */
+struct socket *socket_next(const struct socket *previous);
+
+/* Says that its readiness may have changed. */
+void socket_changed(struct socket *socket);
+
+/* Returns the pending error, negated, and forgets it. */
+int socket_take_error(struct socket *socket);
+
+void socket_start(void);
+void socket_notify_changes(void);
+uint64_t socket_take_changes(void);
+
+/* address.c */
+socket_handler request_bind, request_own_name, request_peer_name;
+
+/* Whether another socket keeps this one from the address. */
+bool address_is_taken(const struct socket *socket, struct net_address address);
+
+/* Checks that the socket can reach `peer`, in which "any" becomes this host. Returns our side. */
+int address_route(const struct socket *socket, struct net_address *peer, uint32_t *source);
+struct net_address address_from(uint32_t host, uint16_t port_in_host_order);
+
+/* options.c */
+socket_handler request_set_option, request_get_option;
+void options_set_defaults(struct options *options);
+
+/* Copies them to the control block, if there is one. */
+void options_apply(const struct socket *socket);
+
+#endif
