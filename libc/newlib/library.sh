@@ -130,7 +130,9 @@ only musl/src regex/regcomp regex/regerror regex/regexec regex/tre-mem regex/fnm
     env/clearenv env/putenv env/setenv env/unsetenv dirent/alphasort dirent/scandir \
     dirent/versionsort process/execl process/execle process/execlp process/execv \
     signal/sighold signal/sigignore signal/sigpause signal/sigrelse signal/sigset \
-    string/strsep string/strsignal \
+    network/inet_addr network/inet_aton network/inet_ntoa network/inet_ntop network/inet_pton \
+    network/in6addr_any network/in6addr_loopback network/gai_strerror network/herror \
+    network/hstrerror string/strsep string/strsignal \
     termios/cfgetospeed termios/cfmakeraw termios/cfsetospeed |
     for_programs -D_GNU_SOURCE= -include "$RECIPE/musl_glue.h" "-I$top/musl/glue"
 only musl/src string/strsep | compile component -mgeneral-regs-only

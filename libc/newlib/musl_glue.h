@@ -15,6 +15,9 @@
 #define __lctrans_cur(message) (message)
 #define LCTRANS_CUR(message)   (message)
 
+struct in_addr;
+
+int __inet_aton(const char *, struct in_addr *);
 void __getopt_msg(const char *, const char *, const char *, __SIZE_TYPE__);
 int __putenv(char *, __SIZE_TYPE__, char *);
 void __env_rm_add(char *, char *);

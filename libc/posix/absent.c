@@ -12,20 +12,6 @@ static long absent(void)
 
 #define ABSENT(name) long name(void) __attribute__((weak, alias("absent")))
 
-ABSENT(accept);
-ABSENT(bind);
-ABSENT(connect);
-ABSENT(getpeername);
-ABSENT(getsockname);
-ABSENT(getsockopt);
-ABSENT(listen);
-ABSENT(recv);
-ABSENT(recvfrom);
-ABSENT(send);
-ABSENT(sendto);
-ABSENT(setsockopt);
-ABSENT(shutdown);
-ABSENT(socket);
 ABSENT(socketpair);
 
 ABSENT(getloadavg);

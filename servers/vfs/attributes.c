@@ -54,7 +54,7 @@ int64_t request_status(const struct request *request)
     if (error) {
         return error;
     }
-    /* Whoever holds a nameless pipe may as well be its owner. */
+    /* Whoever holds a socket or a nameless pipe may as well be its owner. */
     bool is_nameless = path.node.mount == MOUNT_PIPES;
     struct stat status;
     memset(&status, 0, sizeof status);

@@ -28,6 +28,7 @@ struct file {
     uint64_t position;
     endpoint_t driver;      /* of a device */
     uint64_t partners_seen; /* of a pipe: see pipe.c */
+    uint64_t socket;        /* net's handle */
 };
 
 extern const struct file_operations regular_operations;

@@ -1,12 +1,13 @@
 /*
- * The virtual file system: descriptors, paths, permissions, pipes and /dev. This file checks who
- * sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
+ * The virtual file system: descriptors, paths, permissions, pipes, sockets and /dev. This file
+ * checks who sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
  */
 #include "cache.h"
 #include "device.h"
 #include "process.h"
 #include "quota.h"
 #include "request.h"
+#include "socket.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -34,6 +35,7 @@ static request_handler *const handlers[VFS_REQUEST_COUNT] = {
     [VFS_READ_DIRECTORY] = request_read_directory,
     [VFS_DEVICE_CONTROL] = request_device_control,
     [VFS_POLL] = request_poll,
+    [VFS_SOCKET] = request_socket,
     [VFS_SYNC] = request_sync,
     [VFS_MAP] = request_map,
     [VFS_UNMAP] = request_unmap,
@@ -107,6 +109,15 @@ static void cancel(endpoint_t endpoint)
     }
 }
 
+static void notify(endpoint_t sender)
+{
+    if (sender == ENDPOINT_NET) {
+        socket_notified();
+    } else {
+        device_notified(sender);
+    }
+}
+
 static void run_woken(void)
 {
     for (struct process *caller = wait_take_woken(); caller; caller = wait_take_woken()) {
@@ -122,7 +133,7 @@ const struct component component = {
     .start = start,
     .call = call,
     .send = terminal_hear,
-    .notify = device_notified,
+    .notify = notify,
     .cancel = cancel,
     .timer = wait_wake_overdue,
     .between_messages = run_woken,

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 enum mount_index {
-    MOUNT_PIPES, /* outside the tree: it only numbers the pipes that have no name */
+    MOUNT_PIPES, /* outside the tree: it only numbers the sockets, and the pipes that have no name
+                  */
     MOUNT_ROOT,
     MOUNT_DEVICES,
     MOUNT_FIRST_FREE, /* from here on, each is a tmpfs or unused */

@@ -52,8 +52,10 @@ static int fetch_attributes(struct node node, struct fs_attributes *attributes)
 int node_attributes(struct node node, struct fs_attributes *attributes)
 {
     if (node.mount == MOUNT_PIPES) {
+        const struct vnode *vnode = vnode_find(node);
+        uint32_t type = vnode && vnode->is_socket ? S_IFSOCK : S_IFIFO;
         *attributes = (struct fs_attributes){
-            .inode = node.inode, .mode = S_IFIFO | S_IRUSR | S_IWUSR, .links = 1};
+            .inode = node.inode, .mode = type | S_IRUSR | S_IWUSR, .links = 1};
         return 0;
     }
     if (node.mount == MOUNT_DEVICES) {

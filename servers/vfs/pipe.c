@@ -33,8 +33,6 @@ struct pipe {
     uint32_t count;
 };
 
-static uint32_t last_inode;
-
 static uint32_t smaller(uint32_t first, uint32_t second)
 {
     return first < second ? first : second;
@@ -216,15 +214,6 @@ bool pipe_awaits_partner(const struct file *file)
     return !(file->flags & O_NONBLOCK) && !has_met_partner(file);
 }
 
-static struct node unused_node(void)
-{
-    struct node node = {.mount = MOUNT_PIPES};
-    do {
-        node.inode = ++last_inode;
-    } while (node.inode == 0 || vnode_find(node));
-    return node;
-}
-
 static struct file *create_end(struct node node, uint32_t flags)
 {
     struct file *file = file_create(node, S_IFIFO, flags);
@@ -250,7 +239,7 @@ int64_t request_pipe(const struct request *request)
     if (!quota_allows(QUOTA_FILES, 2)) {
         return -ENFILE;
     }
-    struct node node = unused_node();
+    struct node node = vnode_unused_node();
     struct file *reader = create_end(node, flags | O_RDONLY);
     if (!reader) {
         return -ENOMEM;

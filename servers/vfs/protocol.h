@@ -6,6 +6,8 @@
 #ifndef SERVERS_VFS_PROTOCOL_H
 #define SERVERS_VFS_PROTOCOL_H
 
+#include "servers/net/protocol.h"
+
 #include <riffle/message.h>
 
 #define VFS_PATH_SIZE      4096 /* with the NUL */
@@ -40,6 +42,7 @@ enum vfs_request {
     VFS_READ_DIRECTORY, /* vfs_descriptor; out: directory entries. Returns their size */
     VFS_DEVICE_CONTROL, /* vfs_control: an ioctl; in or out: its argument. Waits */
     VFS_POLL,           /* vfs_poll; in and out: struct pollfd[]. Returns how many. Waits */
+    VFS_SOCKET,         /* vfs_socket; its buffer goes on to net. Returns a net_call. Waits */
     VFS_SYNC,           /* vfs_descriptor, which may be VFS_EVERY_FILE */
     VFS_MAP,            /* vfs_map. What it leaves mapped after a failure is for VFS_UNMAP */
     VFS_UNMAP,          /* vfs_map: the caller has no file at those addresses any more */
@@ -228,6 +231,17 @@ struct vfs_pipe {
     int32_t writer;
 };
 DECLARE_PAYLOAD(struct vfs_pipe, 12);
+
+/*
+ * A request of net's protocol, about a descriptor in place of a handle. NET_OPEN and NET_ACCEPT
+ * take O_ flags and return a descriptor; NET_SEND and NET_RECEIVE take MSG_ flags.
+ */
+struct vfs_socket {
+    int32_t descriptor;
+    uint32_t request;
+    struct net_call call;
+};
+DECLARE_PAYLOAD(struct vfs_socket, 48);
 
 struct vfs_seek {
     int32_t descriptor;

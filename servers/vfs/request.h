@@ -39,8 +39,8 @@ request_handler request_close, request_duplicate, request_file_control;
 /* transfer.c */
 request_handler request_read, request_write, request_seek, request_device_control;
 
-/* lock.c, pipe.c and poll.c */
-request_handler request_lock, request_pipe, request_poll;
+/* lock.c, pipe.c, poll.c and socket.c */
+request_handler request_lock, request_pipe, request_poll, request_socket;
 
 /* directory.c */
 request_handler request_read_directory, request_get_directory, request_change_directory,

@@ -8,6 +8,7 @@
 #define BUCKETS 127
 
 static struct vnode *buckets[BUCKETS];
+static uint32_t last_inode;
 
 /* The link that points to the node's vnode, or that would. */
 static struct vnode **find_link(struct node node)
@@ -34,6 +35,15 @@ bool vnode_any_in(uint32_t mount)
         }
     }
     return false;
+}
+
+struct node vnode_unused_node(void)
+{
+    struct node node = {.mount = MOUNT_PIPES};
+    do {
+        node.inode = ++last_inode;
+    } while (node.inode == 0 || vnode_find(node));
+    return node;
 }
 
 struct vnode *vnode_acquire(struct node node)

@@ -8,7 +8,8 @@
 struct vnode {
     struct node node;
     uint32_t references;
-    bool is_unlinked;             /* its file system keeps it only until the last reference goes */
+    bool is_unlinked; /* its file system keeps it only until the last reference goes */
+    bool is_socket;
     struct vnode *last_directory; /* of a removed directory, which holds a reference to it */
     struct pipe *pipe;
     struct lock *locks;
@@ -22,6 +23,9 @@ struct vnode {
 struct vnode *vnode_find(struct node node);
 
 bool vnode_any_in(uint32_t mount);
+
+/* For a pipe or a socket, which has no name. */
+struct node vnode_unused_node(void);
 
 /* Adds a reference. NULL without memory. */
 struct vnode *vnode_acquire(struct node node);

@@ -83,12 +83,23 @@ void wait_watch(struct process *process, struct wait_queue *queue)
 
 int64_t wait_on(struct process *process, struct wait_queue *queue)
 {
-    int error = wait_reserve(process, 1);
+    uint64_t expires_ns = process->wait.expires_ns;
+    int error = expires_ns && expires_ns <= kernel_clock() ? -EAGAIN : wait_reserve(process, 1);
     if (error) {
         return error;
     }
     wait_watch(process, queue);
+    if (expires_ns) {
+        wait_set_deadline(process, expires_ns);
+    }
     return REPLY_LATER;
+}
+
+void wait_limit(struct process *process, uint64_t duration_ns)
+{
+    if (!process->wait.expires_ns) {
+        process->wait.expires_ns = kernel_clock() + duration_ns;
+    }
 }
 
 static void arm_timer(uint64_t deadline_ns)
@@ -117,6 +128,7 @@ void wait_end(struct process *process)
     wait->is_held = false;
     wait->written = 0;
     wait->started_ns = 0;
+    wait->expires_ns = 0;
     wait->lock_owner = ENDPOINT_NONE;
 }
 

@@ -38,6 +38,7 @@ struct wait {
     /* What a handler remembers from one run to the next. */
     uint32_t written;
     uint64_t started_ns;
+    uint64_t expires_ns;   /* see wait_limit */
     struct file *opening;  /* a FIFO that has no partner yet */
     endpoint_t lock_owner; /* who holds the record lock that it wants */
 };
@@ -46,8 +47,11 @@ struct wait {
 int wait_reserve(struct process *process, uint32_t count);
 void wait_watch(struct process *process, struct wait_queue *queue);
 
-/* Watches one queue. Returns what the handler should: REPLY_LATER, or -ENOMEM. */
+/* Watches one queue. Returns what the handler should: REPLY_LATER, -ENOMEM, or -EAGAIN. */
 int64_t wait_on(struct process *process, struct wait_queue *queue);
+
+/* Once this long has passed since the request's first such call, wait_on answers -EAGAIN. */
+void wait_limit(struct process *process, uint64_t duration_ns);
 
 void wait_set_deadline(struct process *process, uint64_t deadline_ns);
 

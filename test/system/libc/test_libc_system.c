@@ -146,7 +146,7 @@ TEST(errors_and_signals_have_their_usual_names)
 TEST(absent_calls_say_so)
 {
     CHECK_FAILS(sysconf(_SC_THREADS), 0);
-    CHECK_FAILS(socket(AF_INET, SOCK_STREAM, 0), ENOSYS);
+    CHECK_FAILS(socketpair(AF_UNIX, SOCK_STREAM, 0, (int[2]){0}), ENOSYS);
     CHECK_FAILS(mlockall(MCL_CURRENT), ENOSYS);
     CHECK_FAILS(chroot("/"), ENOSYS);
 }

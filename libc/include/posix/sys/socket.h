@@ -1,7 +1,8 @@
-/* Sockets. There is no network, so each call fails with ENOSYS. The values are those of Linux. */
+/* Sockets, of which only AF_INET's can be made. The values are those of Linux. */
 #ifndef _SYS_SOCKET_H
 #define _SYS_SOCKET_H
 
+#include <sys/_timeval.h>
 #include <sys/types.h>
 #include <sys/uio.h>
 
@@ -16,6 +17,21 @@ struct sockaddr {
 struct sockaddr_storage {
     sa_family_t ss_family;
     unsigned long __space[15];
+};
+
+struct linger {
+    int l_onoff;
+    int l_linger;
+};
+
+struct msghdr {
+    void *msg_name;
+    socklen_t msg_namelen;
+    struct iovec *msg_iov;
+    int msg_iovlen;
+    void *msg_control; /* there is no ancillary data */
+    socklen_t msg_controllen;
+    int msg_flags;
 };
 
 #define AF_UNSPEC 0
@@ -34,22 +50,39 @@ struct sockaddr_storage {
 #define SOCK_RDM       4
 #define SOCK_SEQPACKET 5
 
-#define SOL_SOCKET   1
-#define SO_REUSEADDR 2
-#define SO_TYPE      3
-#define SO_ERROR     4
-#define SO_BROADCAST 6
-#define SO_SNDBUF    7
-#define SO_RCVBUF    8
-#define SO_KEEPALIVE 9
+/* O_NONBLOCK and O_CLOEXEC. */
+#define SOCK_NONBLOCK 0x04000
+#define SOCK_CLOEXEC  0x40000
+
+#define SOL_SOCKET    1
+#define SO_DEBUG      1
+#define SO_REUSEADDR  2
+#define SO_TYPE       3
+#define SO_ERROR      4
+#define SO_DONTROUTE  5
+#define SO_BROADCAST  6
+#define SO_SNDBUF     7
+#define SO_RCVBUF     8
+#define SO_KEEPALIVE  9
+#define SO_OOBINLINE  10
+#define SO_LINGER     13
+#define SO_RCVLOWAT   18
+#define SO_SNDLOWAT   19
+#define SO_RCVTIMEO   20
+#define SO_SNDTIMEO   21
+#define SO_ACCEPTCONN 30
 
 #define SOMAXCONN 128
 
-#define MSG_OOB      0x0001
-#define MSG_PEEK     0x0002
-#define MSG_DONTWAIT 0x0040
-#define MSG_WAITALL  0x0100
-#define MSG_NOSIGNAL 0x4000
+#define MSG_OOB       0x0001
+#define MSG_PEEK      0x0002
+#define MSG_DONTROUTE 0x0004
+#define MSG_CTRUNC    0x0008
+#define MSG_TRUNC     0x0020
+#define MSG_DONTWAIT  0x0040
+#define MSG_EOR       0x0080
+#define MSG_WAITALL   0x0100
+#define MSG_NOSIGNAL  0x4000
 
 #define SHUT_RD   0
 #define SHUT_WR   1
@@ -60,6 +93,7 @@ int socketpair(int, int, int, int[2]);
 int bind(int, const struct sockaddr *, socklen_t);
 int listen(int, int);
 int accept(int, struct sockaddr *__restrict, socklen_t *__restrict);
+int accept4(int, struct sockaddr *__restrict, socklen_t *__restrict, int);
 int connect(int, const struct sockaddr *, socklen_t);
 int shutdown(int, int);
 int getsockname(int, struct sockaddr *__restrict, socklen_t *__restrict);
@@ -71,5 +105,7 @@ ssize_t recv(int, void *, size_t, int);
 ssize_t sendto(int, const void *, size_t, int, const struct sockaddr *, socklen_t);
 ssize_t recvfrom(int, void *__restrict, size_t, int, struct sockaddr *__restrict,
                  socklen_t *__restrict);
+ssize_t sendmsg(int, const struct msghdr *, int);
+ssize_t recvmsg(int, struct msghdr *, int);
 
 #endif
