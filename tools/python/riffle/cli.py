@@ -13,6 +13,7 @@ from riffle import values
 from riffle.build import build, cached_settings, settings_from
 from riffle.errors import UsageError, say
 from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
+from riffle.network import NETWORKS
 
 LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
@@ -45,6 +46,20 @@ def _describe_machine(parser: Parser) -> None:
         default=DEFAULT_MEMORY,
         metavar="SIZE",
         help="guest RAM, such as 256M (default 1G)",
+    )
+    add(
+        "--forward",
+        type=values.port_pair,
+        metavar="HOSTPORT:GUESTPORT",
+        action="append",
+        default=[],
+        help="forward a TCP port from 127.0.0.1 to the guest",
+    )
+    add(
+        "--network",
+        choices=NETWORKS,
+        help="closed: a card that reaches nothing; open: one that reaches all that the host does "
+        "(default none, or closed with --forward)",
     )
     add("--timeout", type=values.seconds, metavar="SECONDS", help="stop the guest after this long")
     add("--log", type=values.new_file, metavar="FILE", help="write the system log here")
@@ -89,7 +104,7 @@ def _describe_run(parser: Parser) -> None:
         help="wait for a gdb of yours on this socket",
     )
     parser.epilog = (
-        "--put, --get and --boot may be repeated. The status with --exec is the command's; "
+        "--put, --get, --forward and --boot may be repeated. The status with --exec is the command's; "
         "128+N if signal N ended it; 124 on time-out; 125 if the system failed."
     )
 

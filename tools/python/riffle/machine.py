@@ -19,6 +19,7 @@ from riffle import emulator, linux, session
 from riffle.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, ProtocolError
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
+from riffle.network import Forward, card_options
 from riffle.paths import IMAGES
 
 MODELS = ("riffle", "stock", "kvm")
@@ -42,6 +43,8 @@ class Configuration:
     log: Path | None = None
     qmp: Path | None = None
     cpu: str | None = None  # QEMU's name for one, in place of the machine's best
+    network: str | None = None  # one of network.NETWORKS
+    forwards: Sequence[Forward] = ()
     boot_image: Path = IMAGES / "boot.iso"
     system_image: Path = IMAGES / "system.img"
     gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
@@ -137,6 +140,7 @@ def _options(configuration: Configuration, channel: int, log: int, seed: int) ->
         *("-device", "virtio-serial-pci,disable-legacy=on,max_ports=2"),
         *("-device", "virtserialport,nr=1,chardev=host"),
         *("-device", "virtio-rng-pci,disable-legacy=on"),
+        *card_options(configuration.network, configuration.forwards),
     ]
     if configuration.boot_options:
         text = _escaped(" ".join(configuration.boot_options))

@@ -29,6 +29,7 @@ from riffle.machine import (
     emulator_command,
     time_limit,
 )
+from riffle.network import check_forwards
 
 CLEAN_STOP_SECONDS = 10
 EXT2_MAGIC_OFFSET = 1080
@@ -37,11 +38,14 @@ EXT2_MAGIC = b"\x53\xef"
 
 def configuration_from(arguments: argparse.Namespace) -> Configuration:
     """Read the options that every command which boots has."""
+    check_forwards(arguments.network, arguments.forward)
     return Configuration(
         model=arguments.machine,
         cpu=arguments.cpu,
         memory=arguments.memory,
         boot_options=arguments.boot,
+        network=arguments.network,
+        forwards=arguments.forward,
         log=arguments.log,
     )
 

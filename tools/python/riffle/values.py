@@ -10,6 +10,7 @@ MEBIBYTE = 1 << 20
 SIZE_UNITS = {"K": 1 << 10, "M": MEBIBYTE, "G": 1 << 30, "T": 1 << 40}
 LONGEST_TIMEOUT = 10**8
 SEED_LIMIT = 1 << 64
+PORT_LIMIT = 1 << 16
 
 
 def size_of_at_least(least_mebibytes: int) -> Callable[[str], int]:
@@ -52,6 +53,13 @@ def boot_option(text: str) -> str:
     if not re.fullmatch(r"[!-<>-~]+=[!-~]+", text):
         raise ArgumentTypeError(f"'{text}' is not KEY=VALUE, such as rerand=100ms")
     return text
+
+
+def port_pair(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,5}):([0-9]{1,5})", text)
+    if not match or not all(0 < int(port) < PORT_LIMIT for port in match.groups()):
+        raise ArgumentTypeError(f"'{text}' is not two ports from 1 to 65535, such as 8080:80")
+    return int(match[1]), int(match[2])
 
 
 def existing_path(text: str) -> Path:

@@ -5,13 +5,15 @@ import json
 import os
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 
 from riffle import entropy, session
 from riffle.build import build
 from riffle.errors import RiffleError, UsageError
-from riffle.machine import Configuration, Machine, emulator_command, time_limit
+from riffle.machine import Machine, emulator_command, time_limit
 from riffle.map.page import Generation, render
 from riffle.paths import replacing
+from riffle.run import configuration_from
 
 PREFERRED_MEMBERS = 10  # enough to show a permutation, and few enough to label
 
@@ -39,7 +41,7 @@ def _observe(machine: Machine, name: str) -> Generation:
 
 def _record(arguments: argparse.Namespace) -> list[Generation]:
     options = [*arguments.boot, "inspect=on", "rerand=off"]
-    configuration = Configuration(arguments.machine, arguments.memory, options, log=arguments.log)
+    configuration = replace(configuration_from(arguments), boot_options=options)
     with (
         closing(Machine(configuration, emulator_command(arguments.machine))) as machine,
         time_limit(arguments.timeout),
