@@ -1,11 +1,12 @@
 # Third-party programs. A recipe only compiles, so its cached result outlives any change to libc
 # but one to the headers. See docs/porting.md.
 
-# riffle_port(NAME name PROGRAM /path [ALSO name...] SOURCE package file sha256 [SOURCE ...])
+# riffle_port(NAME name PROGRAM /path [ALSO name...] SOURCE package file sha256 [SOURCE ...]
+#             [OUTPUTS path...])
 # Runs NAME/build.sh, which leaves the program in $PREFIX/program.o, and in $PREFIX/root whatever
 # else the root image gets. ALSO names more programs for the same folder, each in $PREFIX/name.o.
 function(riffle_port)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;PROGRAM" "ALSO;SOURCE")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;PROGRAM" "ALSO;SOURCE;OUTPUTS")
     list(TRANSFORM arg_ALSO APPEND .o OUTPUT_VARIABLE other_objects)
     set(headers "${RIFFLE_THIRD_PARTY}/newlib-headers")
     set(result "${RIFFLE_THIRD_PARTY}/${arg_NAME}")
@@ -14,7 +15,7 @@ function(riffle_port)
         SCRIPT ${arg_NAME}/build.sh
         INPUTS ${arg_NAME} common.sh "${headers}"
         ENVIRONMENT "HEADERS=${headers}" "CLANG=${RIFFLE_CLANG}" "LLD=${RIFFLE_LLD}"
-        OUTPUTS program.o ${other_objects}
+        OUTPUTS program.o ${other_objects} ${arg_OUTPUTS}
         DEPENDS third_party_newlib-headers "${headers}.stamp")
     cmake_path(GET arg_PROGRAM FILENAME program)
     cmake_path(GET arg_PROGRAM PARENT_PATH folder)
@@ -31,9 +32,23 @@ riffle_port(NAME dash PROGRAM /bin/dash
     SOURCE dash dash_0.5.12.orig.tar.gz
         6a474ac46e8b0b32916c4c60df694c82058d3297d8b385b74508030ca4a8f28a)
 
-riffle_port(NAME busybox PROGRAM /bin/busybox
+riffle_port(NAME busybox PROGRAM /bin/busybox OUTPUTS httpd.a
     SOURCE busybox busybox_1.35.0.orig.tar.bz2
         faeeb244c35a348a334f4a59e44626ee870fb07b6884d68c10ae8bc19f83a694)
+
+set(httpd "${PROJECT_BINARY_DIR}/programs/httpd")
+set(httpd_bitcode "${RIFFLE_THIRD_PARTY}/busybox/httpd.a")
+add_custom_command(
+    OUTPUT "${httpd}"
+    COMMAND "${CMAKE_COMMAND}" -E env RIFFLE_BUILD_DIR_READY=1 "RIFFLE_BUILD_DIR=${PROJECT_BINARY_DIR}"
+            "${PROJECT_SOURCE_DIR}/tools/riffle" cc --asr=${RIFFLE_SEED} -Wl,--undefined=main
+            "${httpd_bitcode}" -o "${httpd}"
+    DEPENDS "${httpd_bitcode}" third_party_busybox sysroot "${RIFFLE_SYSROOT}/lib/libc.a"
+            ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES}
+    COMMENT "Building httpd with --asr"
+    VERBATIM)
+add_custom_target(program_httpd DEPENDS "${httpd}")
+riffle_install(FILE "${httpd}" AS /bin/httpd MODE 755 DEPENDS program_httpd)
 
 riffle_port(NAME lua PROGRAM /bin/lua
     SOURCE lua5.4 lua5.4_5.4.4.orig.tar.gz

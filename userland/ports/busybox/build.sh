@@ -2,28 +2,42 @@
 
 patch -p1 <"$RECIPE/riffle.patch"
 
-# These would be compiled although no applet needs them.
-sed -i -E '/(inet_common|xconnect|xgethostbyname|herror_msg|getpty)\.o/d' libbb/Kbuild.src
+# These would be compiled, or included, although no applet needs them.
+sed -i -E '/(inet_common|getpty)\.o/d' libbb/Kbuild.src
+sed -i '/<net\/if.h>/d' libbb/xconnect.c
 
-# Only what `features` names is on.
-settings=$(sed 's/#.*//' "$RECIPE/features" | tr -s ' ' '\n' | grep . |
-    sed -E 's/^/CONFIG_/; /=/!s/$/=y/')
-make allnoconfig
-echo "$settings" | sed 's/=.*/[ =]/' >replaced
-{ grep -v -e CONFIG_SH_IS -e CONFIG_SHELL_ASH -f replaced .config && echo "$settings"; } >wanted
-mv wanted .config
-yes "" | make oldconfig
+# configure FILE: only what the file names is on.
+configure() {
+    settings=$(sed 's/#.*//' "$RECIPE/$1" | tr -s ' ' '\n' | grep . |
+        sed -E 's/^/CONFIG_/; /=/!s/$/=y/')
+    make allnoconfig
+    echo "$settings" | sed 's/=.*/[ =]/' >replaced
+    { grep -v -e CONFIG_SH_IS -e CONFIG_SHELL_ASH -f replaced .config && echo "$settings"; } >wanted
+    mv wanted .config
+    yes "" | make oldconfig
 
-# A misspelt feature, or one that needs another, would otherwise be dropped in silence.
-if echo "$settings" | grep -vxFf .config; then
-    echo "the features above were not turned on"
-    exit 1
-fi
+    # A misspelt feature, or one that needs another, would otherwise be dropped in silence.
+    if echo "$settings" | grep -vxFf .config; then
+        echo "the features above were not turned on"
+        exit 1
+    fi
+}
 
-make -j"$JOBS" CC="$CC" LD="$LLD" cmd_busybox__=true KCONFIG_NOTIMESTAMP=1 \
-    busybox_unstripped busybox.links
+# compile TARGET-OR-SETTING...
+compile() {
+    make -j"$JOBS" CC="$CC" LD="$LLD" cmd_busybox__=true KCONFIG_NOTIMESTAMP=1 "$@"
+}
+
+configure features
+compile busybox_unstripped busybox.links
 program applets/applets.o $(find . -name lib.a | sort)
 other_names busybox $(sed 's|.*/||' busybox.links)
 
 mkdir "$PREFIX/tests"
 cp -R .config testsuite "$PREFIX/tests"
+
+# httpd stays bitcode, so that the randomizing passes see all of it when it is linked.
+configure httpd-features
+rm libbb/*.o libpwdgrp/*.o networking/*.o
+compile EXTRA_CFLAGS=-flto libbb/ libpwdgrp/ networking/
+ar rcSD "$PREFIX/httpd.a" libbb/*.o libpwdgrp/*.o networking/*.o
