@@ -1,0 +1,48 @@
+"""busybox's network programs on a machine with no card, and what the C tests expect, on Linux."""
+
+from pathlib import Path
+
+import pytest
+
+from harness.c_tests import TEST_NAME
+from riffle.paths import BUILD
+
+ELF_TYPE_OFFSET = 16
+ELF_RELOCATABLE = 1
+
+
+@pytest.mark.parametrize("program", ["test_streams", "test_datagrams", "test_socket_rights"])
+def test_linux_passes_the_same_checks(guest_with, program):
+    linux = guest_with(os="linux")
+    for name in TEST_NAME.findall(Path(__file__).with_name(f"{program}.c").read_text().partition("#ifdef __riffle__")[0]):
+        assert linux.check(f"{linux.program(program)} {name}") == f"passed: {name}\n"
+
+
+def test_wget_fetches_from_httpd(guest):
+    output = guest.check(
+        "mkdir www && seq 30000 >www/numbers && httpd -p 8080 -h www &&"
+        "wget -q http://localhost:8080/numbers && cmp numbers www/numbers &&"
+        "! wget -q http://localhost:8080/absent 2>&1"
+    )
+    assert "404" in output
+
+
+def test_httpd_is_placed_afresh_at_each_exec(guest, tmp_path):
+    guest.get("/bin/httpd", tmp_path / "httpd")
+    program = (tmp_path / "httpd").read_bytes()
+    assert program == (BUILD / "programs" / "httpd").read_bytes()
+    assert program[ELF_TYPE_OFFSET] == ELF_RELOCATABLE
+
+
+def test_nc_talks_to_nc(guest):
+    output = guest.check(
+        "nc -l -p 8081 -e tr a-z A-Z &"
+        "until echo shout | nc localhost 8081; do sleep 0.1; done"
+    )
+    assert output == "SHOUT\n"
+
+
+def test_without_a_card_nothing_else_can_be_reached(guest):
+    result = guest.run("wget http://10.0.2.15:8080/")
+    assert result.status == 1
+    assert "Network is unreachable" in result.errors
