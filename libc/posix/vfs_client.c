@@ -9,7 +9,7 @@
 int64_t __vfs_result(int64_t result)
 {
     if (result < 0) {
-        errno = (int)-result;
+        errno = result == VFS_INTERRUPTED_FOR_GOOD ? EINTR : (int)-result;
         return -1;
     }
     return result;

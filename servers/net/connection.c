@@ -34,6 +34,14 @@ static void forget(uint8_t index, void *argument)
 
 static const struct tcp_ext_arg_callbacks owner_callbacks = {.destroy = forget};
 
+/* Sees each segment before lwIP acknowledges it. One that is turned away will be sent again. */
+bool connection_admits(const struct tcp_pcb *tcp, const struct pbuf *payload)
+{
+    const struct socket *socket = tcp_ext_arg_get(tcp, OWNER_ARGUMENT);
+    return !socket || socket->closed_ns || payload->tot_len == 0 ||
+           socket_may_grow(socket, ring_growth(&socket->received, payload->tot_len));
+}
+
 static void failed(void *argument, err_t error)
 {
     struct socket *socket = argument;

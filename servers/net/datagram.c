@@ -20,7 +20,9 @@ static void received(void *argument, struct udp_pcb *udp, struct pbuf *packet,
     struct socket *socket = argument;
     const struct datagram_header header = {.sender = address_from(host->addr, port),
                                            .size = packet->tot_len};
-    if (sizeof header + header.size <= RING_BYTES - socket->received.count) {
+    uint32_t size = sizeof header + header.size;
+    if (size <= RING_BYTES - socket->received.count &&
+        socket_may_grow(socket, ring_growth(&socket->received, size))) {
         ring_append(&socket->received, &header, sizeof header);
         ring_append_packet(&socket->received, packet);
         socket_changed(socket);

@@ -11,6 +11,13 @@ static uint32_t before_wrap(uint32_t position, uint32_t size)
     return size < RING_BYTES - position ? size : RING_BYTES - position;
 }
 
+uint32_t ring_growth(const struct ring *ring, uint32_t size)
+{
+    uint32_t end = before_wrap(0, ring->start + ring->count + size);
+    uint32_t needed = (end + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    return needed > ring->touched ? needed - ring->touched : 0;
+}
+
 void ring_append(struct ring *ring, const void *bytes, uint32_t size)
 {
     if (size > RING_BYTES - ring->count) {
@@ -20,8 +27,8 @@ void ring_append(struct ring *ring, const void *bytes, uint32_t size)
     uint32_t first = before_wrap(end, size);
     memcpy(ring->bytes + end, bytes, first);
     memcpy(ring->bytes, (const uint8_t *)bytes + first, size - first);
+    ring->touched += ring_growth(ring, size);
     ring->count += size;
-    ring->has_frames = true;
 }
 
 void ring_append_packet(struct ring *ring, const struct pbuf *packet)
@@ -54,7 +61,7 @@ void ring_drop(struct ring *ring, uint32_t size)
 
 void ring_discard(struct ring *ring)
 {
-    if (ring->has_frames) {
+    if (ring->touched > 0) {
         kernel_bulk_discard(ring->bytes, RING_BYTES);
     }
     *ring = (struct ring){.bytes = ring->bytes};

@@ -3,7 +3,6 @@
 #define SERVERS_NET_RING_H
 
 #include <riffle/message.h>
-#include <stdbool.h>
 
 #define RING_BYTES (128U << 10)
 
@@ -13,8 +12,11 @@ struct ring {
     uint8_t *bytes;
     uint32_t start;
     uint32_t count;
-    bool has_frames; /* it has been written to since it was last discarded */
+    uint32_t touched; /* the bytes below this have frames */
 };
+
+/* How many bytes of new memory it would take to append so many. */
+uint32_t ring_growth(const struct ring *ring, uint32_t size);
 
 /* The caller has checked that there is room. */
 void ring_append(struct ring *ring, const void *bytes, uint32_t size);

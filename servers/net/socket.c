@@ -2,6 +2,7 @@
 #include "socket.h"
 
 #include <errno.h>
+#include <riffle/reserve.h>
 #include <stdlib.h>
 
 #define USER_LIMIT   256 /* for each user but root */
@@ -95,6 +96,14 @@ struct socket *socket_next(const struct socket *previous)
         }
     }
     return NULL;
+}
+
+bool socket_may_grow(const struct socket *socket, uint32_t bytes)
+{
+    struct system_info system = {0};
+    uint32_t frames = (bytes + PAGE_BYTES - 1) / PAGE_BYTES;
+    return frames == 0 || (kernel_system_info(&system) >= 0 &&
+                           reserve_allows(&system, reserve_pool_of(socket->owner), frames, 0));
 }
 
 void socket_changed(struct socket *socket)

@@ -84,6 +84,9 @@ static int64_t stream_send(struct socket *socket, const struct request *request)
     }
     uint32_t sent = 0;
     int64_t result = 0;
+    if (!socket_may_grow(socket, smaller(request->bytes.size, TCP_SND_BUF))) {
+        return -ENOBUFS;
+    }
     while (sent < request->bytes.size && result >= 0) {
         result = queue_piece(socket->tcp, request->bytes, sent);
         sent += result > 0 ? (uint32_t)result : 0;

@@ -104,8 +104,9 @@ static void cancel(endpoint_t endpoint)
     struct process *caller = process_find(endpoint);
     if (caller && caller->wait.is_held) {
         int64_t written = caller->wait.written;
+        int error = caller->wait.expires_ns ? VFS_INTERRUPTED_FOR_GOOD : -EINTR;
         wait_end(caller);
-        ipc_reply(endpoint, written > 0 ? written : -EINTR, NULL);
+        ipc_reply(endpoint, written > 0 ? written : error, NULL);
     }
 }
 

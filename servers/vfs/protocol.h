@@ -190,6 +190,9 @@ enum vfs_option {
  */
 #define VFS_IN_BACKGROUND (-4096)
 
+/* In place of -EINTR, from a wait with a time limit: a restart would put its end off for ever. */
+#define VFS_INTERRUPTED_FOR_GOOD (-4097)
+
 struct vfs_transfer {
     int32_t descriptor;
     uint32_t options;

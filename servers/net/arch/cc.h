@@ -2,6 +2,7 @@
 #ifndef SERVERS_NET_ARCH_CC_H
 #define SERVERS_NET_ARCH_CC_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define LWIP_NO_CTYPE_H                       1
@@ -17,9 +18,11 @@
 #define LWIP_RAND() stack_random()
 
 struct pbuf;
+struct tcp_pcb;
 
 _Noreturn void stack_assertion_failed(void);
 uint32_t stack_random(void);
+bool connection_admits(const struct tcp_pcb *tcp, const struct pbuf *payload);
 void datagram_notice_refusal(const struct pbuf *packet);
 
 #endif

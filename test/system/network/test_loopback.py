@@ -14,7 +14,10 @@ ELF_RELOCATABLE = 1
 @pytest.mark.parametrize("program", ["test_streams", "test_datagrams", "test_socket_rights"])
 def test_linux_passes_the_same_checks(guest_with, program):
     linux = guest_with(os="linux")
-    for name in TEST_NAME.findall(Path(__file__).with_name(f"{program}.c").read_text().partition("#ifdef __riffle__")[0]):
+    source = Path(__file__).with_name(f"{program}.c").read_text()
+    names = TEST_NAME.findall(source.partition("#ifdef __riffle__")[0])
+    assert names
+    for name in names:
         assert linux.check(f"{linux.program(program)} {name}") == f"passed: {name}\n"
 
 
@@ -46,3 +49,9 @@ def test_without_a_card_nothing_else_can_be_reached(guest):
     result = guest.run("wget http://10.0.2.15:8080/")
     assert result.status == 1
     assert "Network is unreachable" in result.errors
+
+
+def test_users_cannot_fill_memory_with_buffers(boot):
+    guest = boot("rerand=off", memory=64 << 20)
+    assert "passed: " in guest.check(guest.program("hoard_buffers"))
+    assert "crashed" not in guest.log

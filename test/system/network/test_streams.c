@@ -264,6 +264,12 @@ TEST(a_time_limit_ends_a_wait)
     while (write(pair.server, bytes, sizeof bytes) > 0) {
     }
     CHECK_EQUAL(errno, EAGAIN);
+
+    limit.tv_sec = 1000;
+    CHECK_EQUAL(setsockopt(pair.server, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit), 0);
+    handle(SIGALRM, count_call, SA_RESTART);
+    start_ticks();
+    CHECK_FAILS(read(pair.server, &byte, 1), EINTR);
 }
 
 static void run_cat(void)

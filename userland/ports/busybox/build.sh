@@ -2,9 +2,8 @@
 
 patch -p1 <"$RECIPE/riffle.patch"
 
-# These would be compiled, or included, although no applet needs them.
+# These would be compiled although no applet needs them.
 sed -i -E '/(inet_common|getpty)\.o/d' libbb/Kbuild.src
-sed -i '/<net\/if.h>/d' libbb/xconnect.c
 
 # configure FILE: only what the file names is on.
 configure() {
