@@ -170,7 +170,7 @@ def test_crashes_of_the_driver_change_no_byte_of_a_download(boot):
     stopping = threading.Event()
 
     class EndlessFile(BaseHTTPRequestHandler):
-        def do_GET(self):  # noqa: N802
+        def do_GET(self):
             self.send_response(200)
             self.end_headers()
             if self.path == "/stop":

@@ -39,8 +39,7 @@ def test_httpd_is_placed_afresh_at_each_exec(guest, tmp_path):
 
 def test_nc_talks_to_nc(guest):
     output = guest.check(
-        "nc -l -p 8081 -e tr a-z A-Z &"
-        "until echo shout | nc localhost 8081; do sleep 0.1; done"
+        "nc -l -p 8081 -e tr a-z A-Z &until echo shout | nc localhost 8081; do sleep 0.1; done"
     )
     assert output == "SHOUT\n"
 

@@ -104,8 +104,8 @@ def _describe_run(parser: Parser) -> None:
         help="wait for a gdb of yours on this socket",
     )
     parser.epilog = (
-        "--put, --get, --forward and --boot may be repeated. The status with --exec is the command's; "
-        "128+N if signal N ended it; 124 on time-out; 125 if the system failed."
+        "--put, --get, --forward and --boot may be repeated. The status with --exec is the "
+        "command's; 128+N if signal N ended it; 124 on time-out; 125 if the system failed."
     )
 
 

@@ -33,7 +33,12 @@ def card_options(network: str | None, forwards: Sequence[Forward]) -> list[str]:
     """Unless a network is named, there is a card only if ports are forwarded, and it is closed."""
     if network == "none" or not (network or forwards):
         return []
-    settings = ["user", "id=network", "ipv6=off", f"restrict={'off' if network == 'open' else 'on'}"]
+    settings = [
+        "user",
+        "id=network",
+        "ipv6=off",
+        f"restrict={'off' if network == 'open' else 'on'}",
+    ]
     settings += [f"hostfwd=tcp:{HOST_ADDRESS}:{host}-:{guest}" for host, guest in forwards]
     card = "virtio-net-pci,netdev=network,disable-legacy=on,romfile="
     return ["-netdev", ",".join(settings), "-device", card]
