@@ -1,37 +1,76 @@
 # component-kit.cmake lets another project build components by this tree's rules, with the plugins
-# and libraries that this tree has built. tools/component is that project.
+# and libraries that this tree has built. tools/component and tools/generator are such projects.
+#
+# The kit holds no path of this tree, so a copy works anywhere. It finds what was built beside
+# itself, and the sources under ${ROOT}, which the project sets.
+
+function(_riffle_escape variable)
+    string(REGEX REPLACE "([\\\"$])" "\\\\\\1" escaped "${${variable}}")
+    set(${variable} "${escaped}" PARENT_SCOPE)
+endfunction()
+
+# Appends a command to `text`, with `value` as its last argument.
+function(_riffle_kit_line command value)
+    set(source_folder "${PROJECT_SOURCE_DIR}")
+    set(binary_folder "${PROJECT_BINARY_DIR}")
+    set(source_name "\${ROOT}")
+    set(binary_name "\${CMAKE_CURRENT_LIST_DIR}")
+    # Where one folder holds the other, the inner one goes first.
+    set(order binary source)
+    cmake_path(IS_PREFIX binary_folder "${source_folder}" holds_sources)
+    if(holds_sources)
+        list(REVERSE order)
+    endif()
+    _riffle_escape(value)
+    set(value "${value};")
+    foreach(tree IN LISTS order)
+        _riffle_escape(${tree}_folder)
+        string(REPLACE "${${tree}_folder}/" "${${tree}_name}/" value "${value}")
+        string(REPLACE "${${tree}_folder};" "${${tree}_name};" value "${value}")
+    endforeach()
+    string(REGEX REPLACE ";$" "" value "${value}")
+    set(text "${text}${command} \"${value}\")\n" PARENT_SCOPE)
+endfunction()
 
 function(riffle_export_kit)
-    set(text "set(PROJECT_SOURCE_DIR [==[${PROJECT_SOURCE_DIR}]==])\n")
-    foreach(module Guest Builds)
-        string(APPEND text "include([==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${module}.cmake]==])\n")
-    endforeach()
-    string(APPEND text "include([==[${PROJECT_SOURCE_DIR}/llvm-passes/Structs.cmake]==])\n")
+    set(text [[
+set(PROJECT_SOURCE_DIR "${ROOT}")
+include("${ROOT}/tools/cmake/Guest.cmake")
+include("${ROOT}/tools/cmake/Builds.cmake")
+include("${ROOT}/llvm-passes/Structs.cmake")
+]])
 
+    # The project chooses its own seed, and finds the tools of the machine that it runs on.
     get_cmake_property(variables VARIABLES)
     list(FILTER variables INCLUDE REGEX "^RIFFLE_")
-    list(REMOVE_ITEM variables RIFFLE_GUEST_OPTIONS RIFFLE_SEED RIFFLE_POOL_SIZE)
+    list(REMOVE_ITEM variables RIFFLE_GUEST_OPTIONS RIFFLE_SEED RIFFLE_POOL_SIZE RIFFLE_PYTHON)
     foreach(name IN LISTS variables)
-        string(APPEND text "set(${name} [==[${${name}}]==])\n")
+        get_property(type CACHE ${name} PROPERTY TYPE)
+        if(NOT type STREQUAL "FILEPATH")
+            _riffle_kit_line("set(${name}" "${${name}}")
+        endif()
     endforeach()
 
-    foreach(library component_runtime ${RIFFLE_LIBC_BITCODE})
+    foreach(library IN LISTS RIFFLE_LIBC_BITCODE)
         if(TARGET "${library}")
-            string(APPEND text "add_library(${library} STATIC IMPORTED)\n"
-                "set_property(TARGET ${library} PROPERTY IMPORTED_LOCATION\n"
-                "    [==[$<TARGET_FILE:${library}>]==])\n")
+            get_target_property(file ${library} IMPORTED_LOCATION)
+            string(APPEND text "add_library(${library} STATIC IMPORTED)\n")
+            _riffle_kit_line("set_property(TARGET ${library} PROPERTY IMPORTED_LOCATION" "${file}")
         endif()
     endforeach()
     string(APPEND text "add_library(libc_headers INTERFACE)\n")
     foreach(property INTERFACE_COMPILE_DEFINITIONS INTERFACE_COMPILE_OPTIONS)
-        string(APPEND text "set_property(TARGET libc_headers PROPERTY ${property}\n"
-            "    [==[$<TARGET_PROPERTY:libc_headers,${property}>]==])\n")
+        get_target_property(value libc_headers ${property})
+        _riffle_kit_line("set_property(TARGET libc_headers PROPERTY ${property}" "${value}")
     endforeach()
-    foreach(target IN LISTS RIFFLE_PLUGIN_TARGETS)
+    get_property(third_party GLOBAL PROPERTY RIFFLE_THIRD_PARTY_TARGETS)
+    foreach(target IN LISTS RIFFLE_PLUGIN_TARGETS third_party)
         string(APPEND text "add_custom_target(${target})\n")
     endforeach()
-
     file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/component-kit.cmake" CONTENT "${text}")
+
+    get_property(recipes GLOBAL PROPERTY RIFFLE_RECIPES)
+    file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/third-party.list" CONTENT "${recipes}")
     add_custom_target(component_kit)
     add_dependencies(component_kit component_runtime sysroot ${RIFFLE_PLUGIN_TARGETS})
 endfunction()

@@ -48,4 +48,10 @@ function(riffle_third_party)
         COMMENT "Building ${arg_NAME}, unless it is cached"
         VERBATIM)
     add_custom_target(third_party_${arg_NAME} ALL DEPENDS "${result}.stamp")
+
+    # For the kit, and for a package's licences.
+    cmake_path(RELATIVE_PATH arg_SCRIPT BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(JOIN "\t" recipe ${arg_NAME} "${arg_SCRIPT}" ${arg_SOURCE})
+    set_property(GLOBAL APPEND_STRING PROPERTY RIFFLE_RECIPES "${recipe}\n")
+    set_property(GLOBAL APPEND PROPERTY RIFFLE_THIRD_PARTY_TARGETS third_party_${arg_NAME})
 endfunction()

@@ -27,6 +27,5 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # `${RIFFLE_PYTHON} riffle.NAME` runs a module of tools/python.
-set(RIFFLE_PYTHON
-    "${CMAKE_COMMAND}" -E env "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tools/python"
-    "${RIFFLE_PYTHON3}" -m)
+cmake_path(REPLACE_FILENAME CMAKE_CURRENT_LIST_DIR python OUTPUT_VARIABLE python_modules)
+set(RIFFLE_PYTHON "${CMAKE_COMMAND}" -E env "PYTHONPATH=${python_modules}" "${RIFFLE_PYTHON3}" -m)

@@ -1,28 +1,27 @@
 """`riffle run --feed`: makes newly seeded builds in the background, for the running system.
 
 The run gets a private copy of the system image, which this module's process keeps changing. It
-builds from a snapshot of the checkout, so that an edit can't put other code into a running system.
+builds from a copy of the kit, so that an edit can't put other code into a running system.
 """
 
 import argparse
 import os
 import secrets
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
-from riffle.build import cached_settings
 from riffle.errors import RiffleError, run_main
 from riffle.host import dying_with_parent, find_tool, run_quietly
 from riffle.images.live import LiveImage
-from riffle.paths import BUILD, IMAGES, ROOT
+from riffle.kit import copy_kit
+from riffle.paths import IMAGES, ROOT
 
 SEED_BITS = 63
 NICENESS = 10
@@ -48,27 +47,23 @@ def feeding(pause: float) -> Iterator[Path]:
                 feeder.terminate()
 
 
-def _snapshot(copy: Path) -> None:
-    for entry in ROOT.iterdir():
-        if entry.is_dir() and entry != BUILD and not entry.name.startswith((".", "build")):
-            shutil.copytree(entry, copy / entry.name, symlinks=True)
-    shutil.copy(ROOT / "CMakeLists.txt", copy)
+def generate(kit: Path, tree: Path, seed: int, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Yield a build of each component in turn. `kit` is a copy that riffle.kit made."""
+    cmake = find_tool("cmake", "cmake")
+    project = kit / "tools" / "generator"
+    run_quietly(cmake, "-GNinja", "-S", project, "-B", tree, f"-DRIFFLE_SEED={seed}")
+    for name in names:
+        run_quietly(cmake, "--build", tree, "-j1", "--target", name)
+        yield name, (tree / "pool" / name / "0.build").read_bytes()
 
 
 def _feed(image: LiveImage, pause: float, scratch: Path) -> NoReturn:
     """Go round the components, with a new seed for each round. The kernel never moves."""
-    _snapshot(scratch)
-    tree = scratch / "build"
-    cmake = find_tool("cmake", "cmake")
-    settings = {name: value for name, value in cached_settings().items() if "RIFFLE_" in name}
-    os.environ["RIFFLE_BUILD_DIR"] = str(tree)
+    kit, tree = scratch / "kit", scratch / "tree"
+    copy_kit(kit)
     while True:
-        settings |= {"RIFFLE_SEED": str(secrets.randbits(SEED_BITS)), "RIFFLE_POOL_SIZE": "1"}
-        definitions = [f"-D{name}={value}" for name, value in settings.items()]
-        run_quietly(cmake, "-GNinja", "-S", scratch, "-B", tree, *definitions)
-        for name in image.components():
-            run_quietly(cmake, "--build", tree, "-j1", "--target", name)
-            image.add_build(name, (tree / "pool" / name / "0.build").read_bytes())
+        for name, build in generate(kit, tree, secrets.randbits(SEED_BITS), image.components()):
+            image.add_build(name, build)
             time.sleep(pause)
 
 
