@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_SOURCE_DIR}/tools/cmake")
 include(Toolchain)
-project(Riffle C CXX ASM)
+project(Riffle VERSION 0.1.0 LANGUAGES C CXX ASM)
 enable_testing()
 
 include(Settings)
@@ -13,6 +13,7 @@ include(ThirdParty)
 include(Builds)
 include(Images)
 include(Kit)
+include(Package)
 include(Tests)
 
 # Adds each folder that matches one of the patterns and has a CMakeLists.txt.
@@ -31,3 +32,4 @@ riffle_component_runtime()
 riffle_add_folders(kernel servers/* drivers/* userland/* test/* test/unit/*)
 riffle_images()
 riffle_export_kit()
+riffle_package()

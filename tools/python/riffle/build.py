@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 
 from riffle.errors import RiffleError, UsageError, say
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages, run_quietly
-from riffle.paths import BUILD, ROOT, locked
+from riffle.paths import BUILD, INSTALLED, ROOT, locked
 
 PROGRESS_LINE = re.compile(r"\[ *\d+(/\d+|%)\] ")
 IDLE_LINE = re.compile(r"Re-checking globbed|no work to do|Built target|^-- ")
@@ -43,6 +43,8 @@ def settings_from(arguments: argparse.Namespace) -> dict[str, str]:
 def build(*targets: str, settings: Mapping[str, str] | None = None) -> None:
     """Bring the targets up to date. Settings that aren't given stay as they were."""
     install_packages(listed_packages("build"))
+    if INSTALLED:
+        return
     with locked(BUILD / "riffle.lock", "building"):
         _configure(dict(settings or {}))
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))

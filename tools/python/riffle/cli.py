@@ -4,17 +4,21 @@ A command's module is imported only when it runs, which keeps a quick run quick.
 """
 
 import argparse
+import re
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from riffle import values
 from riffle.build import build, cached_settings, settings_from
 from riffle.errors import UsageError, say
 from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 from riffle.network import NETWORKS
+from riffle.paths import INSTALLED
 
+NEED_CHECKOUT = ("bench", "build", "lint", "package", "test")
 LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
 
@@ -22,7 +26,18 @@ LEAST_DISK_MEBIBYTES = 16
 class Parser(argparse.ArgumentParser):
     """Refuses a bad argument in one line."""
 
+    given: Sequence[str] = ()
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self.given = args or ()
+        return super().parse_known_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
+        # argparse would hide a mistyped option behind the argument that it then misses.
+        known = re.findall(r"--[\w-]+", self.format_usage())
+        mistyped = [it for it in self.given if it[:2] == "--" and it.split("=")[0] not in known]
+        if mistyped and "arguments are required" in message:
+            message = f"{mistyped[0]}: unknown argument"
         raise UsageError(f"{message.removeprefix('argument ')}; see `{self.prog} --help`")
 
 
@@ -135,7 +150,7 @@ def _describe_test(parser: Parser) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help="a suite (lit, unit, system), or a test: pipes, unit/placer, commands::test_status",
+        help="a suite (lit, unit, system), or a test: pipes, unit/placer, exec::test_status",
     )
     parser.add_argument("--machine", choices=MODELS, default=MODELS[0], help="for system tests")
     parser.add_argument("--jobs", "-j", type=values.count, metavar="N", help="tests at once")
@@ -233,6 +248,11 @@ def _describe_lint(parser: Parser) -> None:
     parser.add_argument("--fix", action="store_true", help="reformat the files first")
 
 
+def _describe_package(parser: Parser) -> None:
+    purpose = "where they go (default build/packages)"
+    parser.add_argument("-o", dest="output", type=Path, metavar="FOLDER", help=purpose)
+
+
 def _parser() -> Parser:
     parser = Parser(prog="riffle", description="Builds, boots and tests Riffle.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -248,6 +268,7 @@ def _parser() -> Parser:
         ("audit", _describe_audit, "check each defence from outside the guest"),
         ("iso", _describe_iso, "make a live CD, which boots in stock QEMU"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
+        ("package", _describe_package, "make a .deb and a tarball, which need no checkout"),
     ):
         describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
     commands.add_parser("cc", help="a C compiler for guest programs")
@@ -268,6 +289,8 @@ def main() -> int:
     arguments, unknown = _parser().parse_known_args(words, given)
     if unknown:
         raise UsageError(f"{unknown[0]}: unknown argument; see `riffle {arguments.command} --help`")
+    if INSTALLED and arguments.command in NEED_CHECKOUT:
+        raise UsageError(f"{arguments.command}: this needs a checkout; run its tools/riffle")
     if arguments.command == "build":
         return _build(arguments)
     return int(import_module(f"riffle.{arguments.command}").main(arguments))

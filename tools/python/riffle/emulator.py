@@ -1,7 +1,9 @@
 """Our emulator: QEMU with the bounds-MMU and PCID, built once into the cache."""
 
+from pathlib import Path
+
 from riffle.host import listed_packages
-from riffle.paths import ROOT
+from riffle.paths import BUILD, INSTALLED, ROOT
 from riffle.sources import Source
 from riffle.third_party import Recipe, cached_build
 
@@ -26,8 +28,14 @@ RECIPE = Recipe(
 )
 # The host's QEMU package brings the BIOS and the option ROMs.
 FIRMWARE = ("-L", "/usr/share/qemu", "-L", "/usr/share/seabios")
+PACKED = BUILD / "emulator" / "qemu-system-x86_64"
+
+
+def program() -> Path:
+    """Return the package's emulator, or else the cache's, which is built first if need be."""
+    return PACKED if INSTALLED else cached_build(RECIPE) / PACKED.name
 
 
 def executable() -> list[str]:
-    """Return the start of the emulator's command line, building it first if need be."""
-    return [str(cached_build(RECIPE) / "qemu-system-x86_64"), *FIRMWARE]
+    """Return the start of the emulator's command line."""
+    return [str(program()), *FIRMWARE]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from riffle.errors import RiffleError, say
-from riffle.paths import CACHE, ROOT, locked
+from riffle.paths import CACHE, INSTALLED, ROOT, locked
 
 PACKAGE_LIST = ROOT / "tools" / "packages.txt"
 # Debian leaves these off an ordinary user's PATH, and mke2fs is there.
@@ -20,6 +20,7 @@ PR_SET_PDEATHSIG = 1
 
 def listed_packages(group: str) -> list[str]:
     """Return the packages of one group in tools/packages.txt."""
+    group = "installed" if INSTALLED and group == "build" else group
     lines = (line.partition("#")[0].split() for line in PACKAGE_LIST.read_text().splitlines())
     return [package for words in lines if words[:1] == [f"{group}:"] for package in words[1:]]
 

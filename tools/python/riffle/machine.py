@@ -20,7 +20,7 @@ from riffle.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, Pr
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.network import Forward, card_options
-from riffle.paths import IMAGES
+from riffle.paths import IMAGES, INSTALLED, ROOT_IMAGE
 
 MODELS = ("riffle", "stock", "kvm")
 SYSTEMS = ("riffle", "linux")
@@ -100,14 +100,15 @@ def _escaped(value: object) -> str:
 
 def _disk_options(boot_image: Path, system_image: Path, disk: Path | None) -> list[str]:
     """Disks are numbered in the order of their PCI slots, which is the order given here."""
-    root = _escaped(disk.absolute()) if disk else f"{_escaped(IMAGES / 'root.img')},snapshot=on"
+    root = _escaped(disk.absolute()) if disk else f"{_escaped(ROOT_IMAGE)},snapshot=on"
+    root_format = "qcow2" if INSTALLED and not disk else "raw"
     drive = "if=none,format=raw"
     return [
         *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(boot_image)}"),
         *("-device", "ide-cd,drive=boot,bootindex=0"),
         *("-drive", f"{drive},id=system,readonly=on,file={_escaped(system_image)}"),
         *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
-        *("-drive", f"{drive},id=root,file={root}"),
+        *("-drive", f"if=none,format={root_format},id=root,file={root}"),
         *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
     ]
 

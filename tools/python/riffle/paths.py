@@ -10,8 +10,15 @@ from pathlib import Path
 from riffle.errors import say
 
 ROOT = Path(__file__).resolve().parents[3]
-BUILD = Path(os.environ.get("RIFFLE_BUILD_DIR") or ROOT / "build").absolute()
+# A package has the shape of a checkout and its build tree, so these names hold there too. But then
+# all is built already, and nothing under ROOT may be written.
+INSTALLED_MARK = ROOT / "INSTALLED"
+INSTALLED = INSTALLED_MARK.exists()
+_CHOSEN_BUILD = None if INSTALLED else os.environ.get("RIFFLE_BUILD_DIR")
+BUILD = Path(_CHOSEN_BUILD or ROOT / "build").absolute()
 IMAGES = BUILD / "images"
+PACKED_ROOT_IMAGE = IMAGES / "root.qcow2"
+ROOT_IMAGE = PACKED_ROOT_IMAGE if INSTALLED else IMAGES / "root.img"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "riffle"
 QUIET_TRIES = 500
 SECONDS_BETWEEN_TRIES = 0.02

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from riffle.paths import BUILD, ROOT
+from riffle.paths import BUILD, INSTALLED, ROOT
 
 SOURCE_FOLDERS = ("drivers", "kernel/include", "libc", "llvm-passes", "servers", "tools/cmake")
 
@@ -28,7 +28,7 @@ def _stamp(target: str) -> Path:
 
 def make_ready(needs: Sequence[tuple[str, Path]]) -> None:
     """Build the targets unless each one's file exists and is current."""
-    if os.environ.get("RIFFLE_BUILD_DIR_READY"):
+    if INSTALLED or os.environ.get("RIFFLE_BUILD_DIR_READY"):
         return
     started = time.time_ns()
     changed = max(_last_change_ns(ROOT / folder) for folder in SOURCE_FOLDERS)

@@ -1,6 +1,7 @@
 """Writes a root file system with mke2fs, from the list that CMake's riffle_install makes.
 
 Each line of the list has four fields, separated by tabs: kind, source, path in the guest, mode.
+A relative source starts at the list's folder.
 Nothing of the builder shows in the image: not their user ID, their umask or their clock.
 """
 
@@ -96,7 +97,9 @@ def write_root(image: Path, contents_list: Path, size: int) -> None:
         staging = Staging(Path(scratch, "tree"))
         staging.top.mkdir()
         for line in contents_list.read_text().splitlines():
-            staging.add(*line.split("\t"))
+            kind, source, guest_path, mode = line.split("\t")
+            source = source if kind == "link" else str(contents_list.parent / source)
+            staging.add(kind, source, guest_path, mode)
         with image.open("wb") as file:
             file.truncate(size)
         mke2fs = find_tool("mke2fs", "e2fsprogs")
