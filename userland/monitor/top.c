@@ -54,15 +54,19 @@ static struct options parse(int count, char **arguments)
         .delay_ms = DEFAULT_DELAY_MS,
     };
     offer_help(arguments + 1, usage);
-    for (int option; (option = getopt(count, arguments, "bn:d:")) != -1;) {
+    for (int option; (option = getopt(count, arguments, ":bn:d:")) != -1;) {
         if (option == 'b') {
             options.is_batch = true;
         } else if (option == 'n') {
             options.rounds = (long)number(option, optarg, 1);
         } else if (option == 'd') {
             options.delay_ms = (int)(number(option, optarg, 0.01) * SECOND_MS);
+        } else if (option == ':') {
+            fail(STATUS_USAGE, "-%c needs a value", optopt);
+        } else if (optopt == '-' && optind < count) {
+            expect_end(arguments + optind); /* a long option, at whose start getopt stopped */
         } else {
-            exit(STATUS_USAGE);
+            fail(STATUS_USAGE, "unknown option '-%c': see --help", optopt);
         }
     }
     expect_end(arguments + optind);
