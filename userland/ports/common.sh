@@ -9,6 +9,9 @@ exec "$CLANG" --config="$HEADERS/guest.cfg" "-ffile-prefix-map=$TOP/=" "$@" \
 END
 chmod +x "$CC"
 export TOP="$PWD"
+# For the same reason, and so that no path of the builder's shows in the line tables.
+ln -s "$HEADERS" .riffle
+export HEADERS="$TOP/.riffle"
 mkdir -p "$PREFIX/root/bin"
 
 # debian_patches NAME...: applies those of Debian's patches, from the port's second source.
