@@ -192,7 +192,7 @@ def test_the_other_commands(installed):
 
 
 @slow
-@pytest.mark.parametrize("command", ["bench", "build", "lint", "package", "test"])
+@pytest.mark.parametrize("command", ["bench", "build", "lint", "package", "profile", "test"])
 def test_what_needs_a_checkout_says_so(installed, command):
     result = installed.run("riffle", command)
     assert result.status == 2

@@ -9,7 +9,7 @@ import pytest
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
 from riffle.build import cached_settings
-from riffle.machine import MODELS, time_limit
+from riffle.machine import time_limit
 from riffle.paths import ROOT
 
 HOST, GUEST = "$ ", "riffle:/root# "
@@ -53,7 +53,7 @@ def test_only_the_marked_differences_are_allowed():
 
 def test_the_tour(tmp_path):
     settings = cached_settings()
-    if MODEL != MODELS[0] or settings["RIFFLE_ASR"] != "ON" or settings["RIFFLE_WITHOUT"]:
+    if MODEL != "riffle" or settings["RIFFLE_ASR"] != "ON" or settings["RIFFLE_WITHOUT"]:
         pytest.skip("the tour shows the default build on the default machine")
     (tmp_path / "tools").symlink_to(ROOT / "tools")
     for name, text in FILE.findall(PAGE):

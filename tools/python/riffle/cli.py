@@ -18,7 +18,7 @@ from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 from riffle.network import NETWORKS
 from riffle.paths import INSTALLED
 
-NEED_CHECKOUT = ("bench", "build", "lint", "package", "test")
+NEED_CHECKOUT = ("bench", "build", "lint", "package", "profile", "test")
 LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
 
