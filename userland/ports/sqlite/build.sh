@@ -8,9 +8,10 @@ mkdir joined
 cp sqlite3.c sqlite3.h shell.c joined
 cd joined
 
-# A write-ahead log would need memory that processes share through a file.
+# A commit is the removal of the journal, which SQLite's usual level of 2 doesn't sync.
 program_from_folder -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL \
-    -DSQLITE_MAX_MMAP_SIZE=0 -DSQLITE_ENABLE_MATH_FUNCTIONS -DHAVE_USLEEP -DUSE_PREAD
+    -DSQLITE_MAX_MMAP_SIZE=0 -DSQLITE_ENABLE_MATH_FUNCTIONS -DHAVE_USLEEP -DUSE_PREAD \
+    -DSQLITE_DEFAULT_SYNCHRONOUS=3
 
 "$CC" -I. -c ../test/speedtest1.c
 "$LLD" -r --unique speedtest1.o sqlite3.o -o "$PREFIX/speedtest1.o"
