@@ -85,7 +85,7 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
         sb_charsets 'setenv.*' system valloc mbstowcs wcstombs
     all_but libc/time clock
     only newlib/libc errno/errno misc/ffs posix/popen posix/sleep posix/usleep \
-        signal/psignal unix/basename unix/dirname
+        signal/psignal unix/basename
 } | for_programs $newlib
 
 # Without this macro they mishandle wide strings, even in the C locale.
@@ -119,16 +119,17 @@ only newlib/libc/stdlib mallocr |
     compile component -mgeneral-regs-only -include "$RECIPE/plain_malloc.h"
 
 # musl's, where newlib has none or strays from POSIX: its patterns lack character classes and the
-# usual escapes, its putenv copies, its strsep drops an empty last field, and its execl
-# overruns an array.
+# usual escapes, its putenv copies, its strsep drops an empty last field, its dirname leaves
+# slashes at the end, and its execl overruns an array.
 mkdir musl/glue
+sed -i 's/sigdelset(&mask, sig);/if (sigdelset(\&mask, sig) < 0) return -1;/' musl/src/signal/sigpause.c
 for header in locale_impl.h stdio_impl.h pthread.h; do
     echo '#include <stdio.h>' >"musl/glue/$header"
 done
 only musl/src regex/regcomp regex/regerror regex/regexec regex/tre-mem regex/fnmatch regex/glob \
     misc/getopt misc/getopt_long misc/nftw misc/realpath legacy/err legacy/ftw \
     env/clearenv env/putenv env/setenv env/unsetenv dirent/alphasort dirent/scandir \
-    dirent/versionsort process/execl process/execle process/execlp process/execv \
+    dirent/versionsort misc/dirname process/execl process/execle process/execlp process/execv \
     signal/sighold signal/sigignore signal/sigpause signal/sigrelse signal/sigset \
     network/inet_addr network/inet_aton network/inet_ntoa network/inet_ntop network/inet_pton \
     network/in6addr_any network/in6addr_loopback network/gai_strerror network/herror \
