@@ -131,6 +131,7 @@ int64_t created_timer_request(struct process *caller, const struct pm_timer *req
     if (timer == NULL) {
         return -EINVAL;
     }
+    old->overrun = timer->overrun;
     check(caller, timer);
     struct pm_timer wanted = *request;
     if (wanted.is_absolute && wanted.remaining_ns != 0 && wanted.remaining_ns != PM_FOREVER) {
@@ -139,7 +140,6 @@ int64_t created_timer_request(struct process *caller, const struct pm_timer *req
         wanted.remaining_ns = is_since_boot ? wanted.remaining_ns - timer->origin_ns : 1;
     }
     timer_exchange(&timer->time, timer_read_clock(caller, timer->clock), &wanted, old);
-    old->overrun = timer->overrun;
     return 0;
 }
 
