@@ -18,11 +18,20 @@ AWK = BUILD / "third-party" / "awk"
 WHOLE = bool(os.environ.get("RIFFLE_TEST_WHOLE_SUITES"))
 SUITE_SECONDS = TIMEOUT_SECONDS * (10 if WHOLE else 1)
 
-APPLETS = "" if WHOLE else "cp cut grep sort tr"
+APPLETS = "" if WHOLE else "cp cut dirname grep sort tr"
 AWK_SCRIPTS = "T.*" if WHOLE else "T.func T.getline T.redir T.system"
 
 # Each converts millions of numbers, for longer than all the other tests take together.
 SLOW_BC_TESTS = r'/^testing "bc \(parsing\|printing\) of numbers"/,/^}.$/d'
+BUSYBOX_FAILURES = {
+    # The suite itself marks these four as busybox's known bugs.
+    "cpio lists hardlinks",
+    "sed embedded NUL",
+    "sed NUL in command",
+    "sed nonexistent label",
+    "du-m-works",  # on ext2, a file of 1 MiB also has an indirect block
+    "unzip (subdir only)",  # needs zip
+}
 
 # The first is meant to. The second expects a core dump. The third fails on any system, as it looks
 # for a message that this awk doesn't have.
@@ -43,7 +52,7 @@ def test_busybox(guest):
         timeout=SUITE_SECONDS,
     ).output
     (BUILD / "busybox-suite.txt").write_text(report)
-    assert re.findall("^FAIL: (.*)", report, re.MULTILINE) == []
+    assert set(re.findall("^FAIL: (.*)", report, re.MULTILINE)) <= BUSYBOX_FAILURES
     assert len(re.findall("^PASS: ", report, re.MULTILINE)) > 50
 
 
@@ -72,7 +81,9 @@ def test_awk_programs_print_what_they_print_on_the_host(guest, tmp_path):
         cksum printed/*
     """
     environment = {"PATH": f"{tmp_path}:{os.defpath}", "LC_ALL": "C"}
-    expected = subprocess.check_output(["sh", "-c", script], cwd=tmp_path, env=environment, text=True)
+    expected = subprocess.check_output(
+        ["sh", "-c", script], cwd=tmp_path, env=environment, text=True
+    )
     printed = guest.check(script, timeout=SUITE_SECONDS)
     differing = {*printed.splitlines()} ^ {*expected.splitlines()}
     assert {line.split()[-1] for line in differing} == AWK_USES_RAND

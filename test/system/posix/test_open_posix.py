@@ -38,6 +38,7 @@ LEAST_SHARE = 0.95
 
 DEPENDS_ON_SPEED = re.compile(r"sleep|select|alarm|time|clock")
 SAMPLED = re.compile(r"sig|kill|raise")
+FAIL_ON_LINUX_TOO = {"sigaltstack/9-1", "sigset/6-1", "sigset/7-1", "sigset/8-1"}
 SAMPLE_SEED = 1
 SAMPLE_PER_FUNCTION = 4
 
@@ -101,24 +102,28 @@ def compile_cases(interfaces, names, folder, options):
             run_quietly("llvm-objcopy-19", f"--keep-global-symbol={function}", target)
             objects[function] = target
     declarations = "".join(f"int {function}();" for function in objects)
-    table = [f"case_{n}" if f"case_{n}" in objects else "(int (*)())abort" for n in range(len(names))]
+    table = [
+        f"case_{n}" if f"case_{n}" in objects else "(int (*)())abort" for n in range(len(names))
+    ]
     (folder / "main.c").write_text(DISPATCHER % (declarations, ",".join(table)))
-    # A case that calls a missing function crashes, and the others still link.
-    return ["-w", "-Wl,--unresolved-symbols=ignore-all", folder / "main.c", *objects.values()]
+    return ["-w", folder / "main.c", *objects.values()]
 
 
 def build_for_riffle(riffle, interfaces, names, folder):
     folder.mkdir()
     (folder / "pthread.h").write_text(LOCK_FOR_ONE_THREAD)
     options = [f"--config={SYSROOT / 'guest.cfg'}", f"-I{folder}"]
-    result = riffle("cc", *compile_cases(interfaces, names, folder, options), "-o", folder / "cases")
+    result = riffle(
+        "cc", *compile_cases(interfaces, names, folder, options), "-o", folder / "cases"
+    )
     assert result.status == 0, result
     return folder / "cases"
 
 
 def build_for_linux(interfaces, names, folder):
     folder.mkdir()
-    linux.compile_program(folder / "cases", *compile_cases(interfaces, names, folder, []))
+    inputs = compile_cases(interfaces, names, folder, [])
+    linux.compile_program(folder / "cases", "-Wl,--unresolved-symbols=ignore-all", *inputs)
     return folder / "cases"
 
 
@@ -137,7 +142,9 @@ def failures(guest, program, names):
     statuses = dict(map(int, line.split()) for line in output.splitlines())
     assert len(statuses) == len(names)
     return {
-        names[number]: f"status {status}: {' '.join(guest.check(f'tail -n 2 {number}.out').split())}"
+        names[
+            number
+        ]: f"status {status}: {' '.join(guest.check(f'tail -n 2 {number}.out').split())}"
         for number, status in sorted(statuses.items())
         if status != 0
     }
@@ -147,7 +154,7 @@ def test_a_sample_passes(interfaces, texts, guest, riffle, tmp_path):
     functions = {}
     for name, text in texts.items():
         is_steady = SAMPLED.match(name) and not DEPENDS_ON_SPEED.search(text)
-        if is_steady and part_of(name, text) == PRESENT:
+        if is_steady and name not in FAIL_ON_LINUX_TOO and part_of(name, text) == PRESENT:
             functions.setdefault(name.partition("/")[0], []).append(name)
     choice = random.Random(SAMPLE_SEED)
     names = [
@@ -166,16 +173,20 @@ def test_nearly_all_that_linux_passes(interfaces, texts, boot, riffle, tmp_path)
     peer.check("mkdir -p /dev/shm; chmod 1777 /dev/shm")
     theirs = failures(peer, build_for_linux(interfaces, names, tmp_path / "linux"), names)
     peer.kill()
-    ours = failures(boot(), build_for_riffle(riffle, interfaces, names, tmp_path / "riffle"), names)
 
     parts = {name: part_of(name, texts[name]) for name in names}
+    present = [name for name in names if parts[name] == PRESENT]
+    program = build_for_riffle(riffle, interfaces, present, tmp_path / "riffle")
+    ours = failures(boot(), program, present)
     passable = Counter(parts[name] for name in names if name not in theirs)
-    passed = Counter(parts[name] for name in names if name not in theirs and name not in ours)
+    passed = Counter(parts[name] for name in present if name not in theirs and name not in ours)
     report = [
         f"{part}: {count} cases, Linux passes {passable[part]}, Riffle {passed[part]} of those"
         for part, count in Counter(parts.values()).items()
     ]
     for system, failed in (("Riffle", ours), ("Linux", theirs)):
-        report += [f"{system} fails {name}, {failed[name]}" for name in failed if parts[name] == PRESENT]
+        report += [
+            f"{system} fails {name}, {failed[name]}" for name in failed if parts[name] == PRESENT
+        ]
     (BUILD / "open-posix.txt").write_text("\n".join(report) + "\n")
     assert passed[PRESENT] >= LEAST_SHARE * passable[PRESENT] > 0, report
