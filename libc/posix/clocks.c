@@ -122,8 +122,8 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
         return ENOTSUP;
     }
     bool is_absolute = flags & TIMER_ABSTIME;
-    uint64_t deadline_ns =
-        is_absolute ? excess(__timespec_to_ns(time), __clock_origin_ns(kind)) : __deadline_after(time);
+    uint64_t deadline_ns = is_absolute ? excess(__timespec_to_ns(time), __clock_origin_ns(kind))
+                                       : __deadline_after(time);
     struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = deadline_ns);
     int64_t result = __call_until_signal(ENDPOINT_PM, &message, NULL);
     if (result == -EINTR && !is_absolute && left != NULL) {

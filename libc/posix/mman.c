@@ -130,7 +130,8 @@ static int64_t map_file(void *address, size_t size, int access, int flags, int d
         return result;
     }
     char *memory = (char *)result;
-    int64_t error = (is_shared ? share : read_in)(memory, whole_pages(size), access, descriptor, offset);
+    int64_t error =
+        (is_shared ? share : read_in)(memory, whole_pages(size), access, descriptor, offset);
     if (error < 0) {
         call_vm(VM_UNMAP, memory, size, 0, 0);
         return error;

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define NO_TIMER (-1)
+#define NO_TIMER  (-1)
 #define SECOND_US (SECOND_NS / MICROSECOND_NS)
 
 _Static_assert(ITIMER_REAL == PM_TIMER_REAL && ITIMER_VIRTUAL == PM_TIMER_VIRTUAL &&

@@ -246,7 +246,7 @@ enum pm_clock {
 };
 
 struct pm_new_timer {
-    uint64_t value; /* for its signal */
+    uint64_t value;     /* for its signal */
     uint64_t origin_ns; /* what the caller's clock showed when pm's was zero */
     uint32_t clock;
     int32_t signal; /* zero: none is sent */

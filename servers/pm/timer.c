@@ -63,8 +63,9 @@ uint64_t timer_due(const struct interval_timer *timer, uint64_t now)
         return PM_FOREVER;
     }
     bool is_rapid = timer->interval_ns != 0 && timer->interval_ns < SHORTEST_INTERVAL_NS;
-    return is_rapid ? larger(timer->expiry_ns, now - now % SHORTEST_INTERVAL_NS + SHORTEST_INTERVAL_NS)
-                    : timer->expiry_ns;
+    return is_rapid
+               ? larger(timer->expiry_ns, now - now % SHORTEST_INTERVAL_NS + SHORTEST_INTERVAL_NS)
+               : timer->expiry_ns;
 }
 
 /* Moves it past `now`, and returns how often it expired on the way. */

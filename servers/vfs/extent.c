@@ -52,8 +52,9 @@ static int64_t read_chunk(const struct extent *extent, uint64_t offset, size_t s
         return error;
     }
     size = smaller(size, attributes.size - offset);
-    int64_t count = node_transfer(extent->vnode->node, FS_READ,
-                                  &(struct fs_transfer){.offset = offset}, buffer_out(in_file, size));
+    int64_t count =
+        node_transfer(extent->vnode->node, FS_READ, &(struct fs_transfer){.offset = offset},
+                      buffer_out(in_file, size));
     return count < 0 || (size_t)count == size ? count : -EIO;
 }
 
@@ -95,7 +96,8 @@ static int save_chunk(const struct extent *extent, uint64_t offset, size_t size)
     return error;
 }
 
-/* Goes on after a failure, so that a page which the disk has no room for holds up no other chunk. */
+/* Goes on after a failure, so that a page which the disk has no room for holds up no other chunk.
+ */
 static int for_each_chunk(const struct vnode *vnode, uint64_t start, uint64_t end,
                           chunk_handler *handler)
 {
@@ -191,8 +193,9 @@ int extent_acquire(struct vnode *vnode, uint64_t start, uint64_t end, endpoint_t
         return 0;
     }
     end = *link ? smaller(end, (*link)->start) : end;
-    int error = insert(
-        link, (struct extent){.vnode = vnode, .start = start, .end = end, .references = 1}, process);
+    int error =
+        insert(link, (struct extent){.vnode = vnode, .start = start, .end = end, .references = 1},
+               process);
     if (error) {
         return error;
     }

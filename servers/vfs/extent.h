@@ -1,6 +1,7 @@
 /*
  * An extent is a run of a file's pages that vm keeps in memory, because programs have it mapped
- * with MAP_SHARED. No two overlap, so all who map a page share it. Functions return a negated error.
+ * with MAP_SHARED. No two overlap, so all who map a page share it. Functions return a negated
+ * error.
  */
 #ifndef SERVERS_VFS_EXTENT_H
 #define SERVERS_VFS_EXTENT_H
@@ -9,7 +10,8 @@
 
 #define EXTENT_TO_THE_END UINT64_MAX
 
-/* Of all together. One request may compare them, and must not take so long that vfs counts as hung. */
+/* Of all together. One request may compare them, and must not take so long that vfs counts as hung.
+ */
 #define EXTENT_MOST_BYTES (256UL << 20)
 
 struct extent {

@@ -16,7 +16,7 @@ struct vnode {
     struct wait_queue lock_waiters;
     struct extent *extents;    /* its parts that are mapped, in order */
     struct vnode *next_mapped; /* among those that have any */
-    struct vnode *next; /* in its bucket */
+    struct vnode *next;        /* in its bucket */
 };
 
 /* NULL if the file is not in use. */

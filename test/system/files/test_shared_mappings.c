@@ -66,7 +66,8 @@ TEST(the_rest_of_a_mapping_survives_a_hole_in_it)
     char *memory = map(file, 0, 5, READ_WRITE);
     memory[2 * PAGE] = 'b';
     CHECK_EQUAL(munmap(memory + (2 * PAGE), PAGE) | munmap(memory, PAGE), 0);
-    char *other = mmap(memory + PAGE, 1, READ_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *other =
+        mmap(memory + PAGE, 1, READ_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     *other = 'x';
     memory[4 * PAGE] = 'c';
     CHECK_EQUAL(munmap(memory, 5 * PAGE), 0);

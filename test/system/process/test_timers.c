@@ -150,7 +150,8 @@ TEST(timers_pass_neither_fork_nor_exec)
 TEST(bad_timers_are_refused)
 {
     timer_t timer = create(CLOCK_MONOTONIC, SIGUSR1, 0);
-    CHECK_FAILS(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = -1}, NULL), EINVAL);
+    CHECK_FAILS(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = -1}, NULL),
+                EINVAL);
     CHECK(timer_delete(timer) == 0);
     CHECK_FAILS(timer_delete(timer), EINVAL);
     CHECK_FAILS(timer_create(99, NULL, &timer), EINVAL);
