@@ -8,7 +8,9 @@ mkdir joined
 cp sqlite3.c sqlite3.h shell.c joined
 cd joined
 
-# A commit is the removal of the journal, which SQLite's usual level of 2 doesn't sync.
+# A commit is the removal of the journal, which SQLite's usual level of 2 doesn't sync. This
+# version obeys a default of 3 only after a PRAGMA.
+sed -i '/^    pPager->fullSync = 1;/{n;s/extraSync = 0/extraSync = SQLITE_DEFAULT_SYNCHRONOUS == 3/}' sqlite3.c
 program_from_folder -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL \
     -DSQLITE_MAX_MMAP_SIZE=0 -DSQLITE_ENABLE_MATH_FUNCTIONS -DHAVE_USLEEP -DUSE_PREAD \
     -DSQLITE_DEFAULT_SYNCHRONOUS=3
