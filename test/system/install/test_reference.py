@@ -50,5 +50,6 @@ def test_a_guest_command(guest, command):
     usage = guest.check(f"{command} --help")
     assert command in usage
     forms = [form for form in GUEST_FORMS if form.split()[0] == command]
-    assert options(usage) == options(" ".join(forms))
+    own_usage = re.sub("`.*`", "", usage)  # it may quote another command
+    assert options(own_usage) == options(" ".join(forms))
     assert_refused(guest.run(f"{command} --bogus"))
