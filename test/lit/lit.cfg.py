@@ -1,14 +1,30 @@
 """Configures lit, which supplies `config` and `lit_config`. The tools are the stock LLVM 19 ones."""
 
+import atexit
 import os
 import shlex
+import shutil
+import tempfile
 from pathlib import Path
 
 import lit.formats
+import lit.util
 
-here = Path(__file__).parent
-root = here.parent.parent
-build = Path(lit_config.params["build"])
+
+def plainly_named(folder):
+    """lit pastes %s and %t into commands unquoted, so a path with spaces goes by a link."""
+    if shlex.quote(str(folder)) == str(folder):
+        return folder
+    link = Path(tempfile.mkdtemp(prefix="riffle-lit-"), "link")
+    atexit.register(shutil.rmtree, link.parent)
+    link.symlink_to(folder)
+    lit.util.abs_path_preserve_drive = os.path.abspath  # or lit would resolve it again
+    return link
+
+
+root = plainly_named(Path(__file__).parents[2])
+here = root / "test/lit"
+build = plainly_named(Path(lit_config.params["build"]))
 
 config.name = "riffle"
 config.test_format = lit.formats.ShTest(execute_external=True)
