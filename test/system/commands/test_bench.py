@@ -62,7 +62,7 @@ def test_each_microbenchmark_passes_its_own_check(guest):
     put_program(guest, "micro")
     listed = guest.check("./micro 2>&1 | tail -n +2").split()
     assert sorted(listed) == sorted(MICROBENCHMARKS)
-    for name in sorted(set(listed) - {"uncached-read", "tcp-latency", "tcp-bandwidth"}):
+    for name in sorted(set(listed) - {"uncached-read"}):  # whose file is large
         assert guest.check(f"./micro {name} --count 300").split()[0] == "300"
 
 

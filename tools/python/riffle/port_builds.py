@@ -10,8 +10,12 @@ from riffle.sources import Source
 from riffle.third_party import Recipe, cached_build
 
 PORTS = ROOT / "userland" / "ports"
-# dash's config.h renames the large-file calls, so glibc must not declare them as well.
-DASH_FEATURES = "#include_next <features.h>\n#undef __USE_LARGEFILE64\n"
+# A header of glibc's, and a line to follow it. dash's config.h renames the large-file calls, so
+# they must not be declared as well; busybox's recipe drops an #include that only Linux needs.
+LINUX_AMENDMENTS = {
+    "dash": ("features.h", "#undef __USE_LARGEFILE64"),
+    "busybox": ("sys/un.h", "#include <net/if.h>"),
+}
 
 # What the scan can't see. SQLite's pager clears the first bytes of a MemPage without knowing its
 # type, and Lua finds the start of an LX by subtracting from the address of its second member.
@@ -42,8 +46,10 @@ def built_for_linux(port: str) -> Path:
     headers = BUILD / "bench" / "linux-headers" / port
     headers.mkdir(parents=True, exist_ok=True)
     options = [*linux.CODE_FLAGS, ""]
-    if port == "dash":
-        (headers / "features.h").write_text(DASH_FEATURES)
+    if port in LINUX_AMENDMENTS:
+        name, line = LINUX_AMENDMENTS[port]
+        (headers / name).parent.mkdir(exist_ok=True)
+        (headers / name).write_text(f"#include_next <{name}>\n{line}\n")
         options.append("-I<CFGDIR>")
     (headers / "guest.cfg").write_text(" ".join(options))
     recipe = Recipe(

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from riffle.machine import Configuration
 
+SERVED_PORT = 80
+
 # Is given an empty folder, and returns a file or folder to copy into the guest. It is called once.
 Input = Callable[[Path], Path]
 

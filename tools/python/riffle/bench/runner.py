@@ -11,13 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from riffle import linux, session, transfer
-from riffle.bench.model import Input, Side, System, Timing, Workload
+from riffle.bench.model import SERVED_PORT, Input, Side, System, Timing, Workload
 from riffle.bench.workloads import program
 from riffle.errors import RiffleError
 from riffle.machine import Machine, emulator_command, time_limit
+from riffle.network import HOST_ADDRESS
 from riffle.qmp import Qmp
 
 COUNT_INSTRUCTIONS = ("-icount", "shift=0,sleep=off")
+# A guest that waits for the host must not skip ahead, or its connections would time out.
+COUNT_IN_REAL_TIME = ("-icount", "shift=0")
 HANG_SECONDS = 900
 NS_PER_SECOND = 1e9
 # A read may find that the last run's read-ahead has fetched a little already.
@@ -46,14 +49,16 @@ class Inputs:
 
 def _free_port() -> int:
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        probe.bind((HOST_ADDRESS, 0))
         return int(probe.getsockname()[1])
 
 
 class Guest:
     """It is stopped, clock and all, except inside `running`."""
 
-    def __init__(self, system: System, inputs: Inputs, options: Sequence[str] = ()) -> None:
+    def __init__(
+        self, system: System, inputs: Inputs, options: Sequence[str] = (), *, serves: bool = False
+    ) -> None:
         self.system = system
         self._inputs = inputs
         self._outputs: dict[Workload, bytes] = {}
@@ -63,6 +68,8 @@ class Guest:
         scratch = inputs.new_folder()
         qmp_path = scratch / "qmp"
         configuration = replace(system.configuration, qmp=qmp_path)
+        if serves:
+            configuration = replace(configuration, forwards=[(self._port, SERVED_PORT)])
         command = [*emulator_command(configuration.model), *options]
         if system.is_linux:
             configuration = replace(configuration, disk=scratch / "disk")
@@ -166,13 +173,14 @@ class Guests:
 
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
-        self._booted: dict[tuple[System, bool], Guest] = {}
+        self._booted: dict[tuple[System, bool, bool], Guest] = {}
 
     def of(self, side: Side, *, counting: bool = False) -> Guest:
-        key = (side.system, counting)
+        serves = side.workload.client is not None
+        key = (side.system, counting, serves)
         if key not in self._booted:
-            options = COUNT_INSTRUCTIONS if counting else ()
-            self._booted[key] = Guest(side.system, self.inputs, options)
+            options = (COUNT_IN_REAL_TIME if serves else COUNT_INSTRUCTIONS) if counting else ()
+            self._booted[key] = Guest(side.system, self.inputs, options, serves=serves)
         return self._booted[key]
 
     def close(self) -> None:

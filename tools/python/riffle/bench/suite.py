@@ -32,12 +32,11 @@ def _micro(subject: System) -> Iterator[Benchmark]:
 
 
 def _programs(subject: System) -> Iterator[Benchmark]:
-    theirs = workloads.whole_programs(for_linux=True)
-    for name, workload in workloads.whole_programs(for_linux=False).items():
+    for name, workload in workloads.whole_programs().items():
         yield Benchmark(
             f"programs/{name}",
             Side(subject, workload),
-            Side(LINUX_WITH_PORTS, theirs[name]),
+            Side(LINUX_WITH_PORTS, workload),
             is_quick=True,
             measures_memory=workload.client is None,
         )
@@ -60,9 +59,8 @@ def each_defence(group: str, name: str, ours: Side, on_linux: Side | None) -> It
 
 
 def _defences() -> Iterator[Benchmark]:
-    theirs = workloads.whole_programs(for_linux=True)
-    for name, workload in workloads.whole_programs(for_linux=False).items():
-        on_linux = Side(LINUX_WITH_PORTS, theirs[name])
+    for name, workload in workloads.whole_programs().items():
+        on_linux = Side(LINUX_WITH_PORTS, workload)
         yield from each_defence("defences", name, Side(UNDEFENDED, workload), on_linux)
     for name in MICROBENCHMARKS:
         workload = workloads.micro(name, BRIEF_MICRO_MILLISECONDS, for_linux=False)

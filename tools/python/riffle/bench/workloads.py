@@ -5,16 +5,16 @@ from functools import cache
 from pathlib import Path
 
 from riffle import emulator, linux
+from riffle.bench import web
 from riffle.bench.model import Input, Timing, Workload
-from riffle.host import find_tool, run_quietly
+from riffle.host import run_quietly
 from riffle.paths import BUILD, ROOT
-from riffle.port_builds import built_for_linux, sources_of
+from riffle.port_builds import built_for_linux
 from riffle.sources import fetch
 
 SCRIPTS = ROOT / "test" / "bench"
 RIFFLE = ROOT / "tools" / "riffle"
 THIRD_PARTY = BUILD / "third-party"
-SERVED_PORT = 80
 BLOCK_BYTES = 1 << 16
 # The ports, by the names that they are run under.
 LINUX_PORTS = {name: name for name in ("awk", "busybox", "bzip2", "dash", "lua", "make", "tcc")} | {
@@ -82,27 +82,6 @@ def lua_sources(scratch: Path) -> Path:
     return folder
 
 
-@cache
-def speedtest1(*, for_linux: bool) -> Input:
-    """SQLite's own benchmark, linked with the port's code in place of its shell."""
-
-    def make(scratch: Path) -> Path:
-        port = built_for_linux("sqlite") if for_linux else THIRD_PARTY / "sqlite"
-        library, output = scratch / "sqlite.o", scratch / "speedtest1"
-        objcopy = find_tool("llvm-objcopy-19", "llvm-19")
-        run_quietly(objcopy, "--localize-symbol=main", port / "program.o", library)
-        _extract(fetch(sources_of("sqlite")[0]), scratch, "*/test/speedtest1.c")
-        options = ("-O2", "-w", "-fno-strict-aliasing", f"-I{port / 'source'}")
-        inputs = (scratch / "test" / "speedtest1.c", library)
-        if for_linux:
-            linux.compile_like_riffle(output, *options, *inputs)
-        else:
-            run_quietly(RIFFLE, "cc", *options, *inputs, "-o", output)
-        return output
-
-    return make
-
-
 def linux_userland(scratch: Path) -> Path:
     """Riffle's /bin, built for Linux. Its tcc gets Riffle's headers, and so has the same work."""
     folder = scratch / "bin"
@@ -110,6 +89,9 @@ def linux_userland(scratch: Path) -> Path:
         result = built_for_linux(port)
         linux.compile_like_riffle(folder / name, result / "program.o")
         shutil.copytree(result / "root" / "bin", folder, symlinks=True, dirs_exist_ok=True)
+    linux.compile_like_riffle(folder / "speedtest1", built_for_linux("sqlite") / "speedtest1.o")
+    bitcode = built_for_linux("busybox") / "httpd.a"
+    linux.compile_like_riffle(folder / "httpd", "-fuse-ld=lld", "-Wl,--undefined=main", bitcode)
     usr = folder / "usr"
     shutil.copytree(THIRD_PARTY / "tcc" / "root" / "usr", usr)
     shutil.copytree(BUILD / "sysroot" / "include", usr / "include")
@@ -153,14 +135,13 @@ WORKLOADS = {
 }
 
 
-def whole_programs(*, for_linux: bool) -> dict[str, Workload]:
+def whole_programs() -> dict[str, Workload]:
     """Each takes about a second."""
     return {
         "lua-compute": WORKLOADS["compute"],
         "lua-allocate": Workload("lua trees.lua 11", (script("trees.lua"),)),
         "speedtest1": Workload(
-            "./speedtest1 --size 2 --verify speed.db >report && grep Hash: report",
-            (speedtest1(for_linux=for_linux),),
+            "speedtest1 --size 2 --verify speed.db >report && grep Hash: report",
         ),
         "bzip2": Workload(
             "bzip2 <part >packed && bzip2 -d <packed | cmp - part && wc -c <packed",
@@ -172,5 +153,6 @@ def whole_programs(*, for_linux: bool) -> dict[str, Workload]:
             (script("words.awk"), source_text),
             setup="head -c 900000 text >words",
         ),
+        "httpd": web.WORKLOAD,
         "devtools": Workload("sh devtools.sh", (script("devtools.sh"), lua_sources, source_tree)),
     }

@@ -69,7 +69,7 @@ def _record(side: Side, seconds: float, inputs: Inputs) -> tuple[Sampler, str]:
     with closing(SharedMemory(side.system.configuration.memory)) as memory:
         options = (*memory.emulator_options, "-qmp", f"unix:{monitor},server=on,wait=off")
         sampler = Sampler(memory, monitor)
-        with closing(Guest(side.system, inputs, options)) as guest:
+        with closing(Guest(side.system, inputs, options, serves=bool(workload.client))) as guest:
             guest.warm_up(workload)
             blocks = _translated_blocks(guest)
             outputs: list[bytes] = []
