@@ -30,7 +30,7 @@ class Workload:
     counted_command: str | None = None
     # Each operation must fetch this much from the disk, or it was served by a cache after all.
     disk_bytes: int = 0
-    # Is timed in the command's place: it is given the host's port that leads to SERVED_PORT.
+    # Runs once the command has started a server, and gets the host's port to SERVED_PORT.
     client: Callable[[int], bytes] | None = None
 
 

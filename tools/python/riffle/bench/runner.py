@@ -13,6 +13,7 @@ from pathlib import Path
 from riffle import linux, session, transfer
 from riffle.bench.model import SERVED_PORT, Input, Side, System, Timing, Workload
 from riffle.bench.workloads import program
+from riffle.channel import Frame, strings
 from riffle.errors import RiffleError
 from riffle.machine import Machine, emulator_command, time_limit
 from riffle.network import HOST_ADDRESS
@@ -131,7 +132,23 @@ class Guest:
         return self._outputs[workload]
 
     def perform(self, workload: Workload) -> bytes:
-        return workload.client(self._port) if workload.client else self.execute(workload.command)
+        if not workload.client:
+            return self.execute(workload.command)
+        # init ends whatever a command leaves running, so the shell waits until the client is done.
+        channel = self._machine.channel
+        command = f"cd {self._folder}; {workload.command} && echo && read -r _"
+        channel.send(Frame.EXECUTE, strings(command.encode()))
+        awaited = {Frame.OUTPUT, Frame.WANT_INPUT}
+        while awaited:
+            frame, _ = channel.receive(*awaited, Frame.ERRORS, Frame.EXITED)
+            if frame is Frame.EXITED:
+                raise RiffleError(f"`{workload.command}` failed in the guest")
+            awaited.discard(frame)
+        output = workload.client(self._port)
+        channel.send(Frame.INPUT, b"")
+        while channel.receive(Frame.WANT_INPUT, Frame.ERRORS, Frame.EXITED)[0] is not Frame.EXITED:
+            pass
+        return output
 
     def seconds(self, workload: Workload) -> float:
         """Return the time of one run, or of one operation if the guest does the timing."""

@@ -48,5 +48,4 @@ def _browse(port: int) -> bytes:
     return b""
 
 
-SERVE = f"httpd -p {SERVED_PORT} -h site"
-WORKLOAD = Workload(SERVE, (_site,), setup=f"{SERVE} </dev/null >/dev/null 2>&1", client=_browse)
+WORKLOAD = Workload(f"httpd -p {SERVED_PORT} -h site", (_site,), client=_browse)
