@@ -12,6 +12,7 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PICK(array)  ((array)[fuzz_below(COUNT(array))])
 
+#define FUZZ_PORT          4000 /* and the next, on the guest's own loopback */
 #define FUZZ_REQUEST_TYPES 64
 #define FUZZ_ARENA_BYTES   0x30000U
 

@@ -12,12 +12,14 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <riffle/service.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -54,6 +56,24 @@ static void become_user(void)
     }
 }
 
+/* Random calls would seldom get as far as a connection. Whatever fails here is just left out. */
+static void open_sockets(void)
+{
+    const struct sockaddr_in own = {
+        .sin_family = AF_INET, .sin_port = htons(FUZZ_PORT), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    const struct sockaddr *address = (const struct sockaddr *)&own;
+    const int is_on = 1;
+
+    for (int type = SOCK_STREAM; type <= SOCK_DGRAM; type++) {
+        int server = socket(AF_INET, type | SOCK_NONBLOCK, 0);
+        (void)setsockopt(server, SOL_SOCKET, SO_REUSEADDR, &is_on, sizeof is_on);
+        (void)bind(server, address, sizeof own);
+        (void)listen(server, 2);
+        (void)connect(socket(AF_INET, type, 0), address, sizeof own);
+        (void)accept(server, NULL, NULL);
+    }
+}
+
 static void prepare_worker(void)
 {
     const struct itimerval alarms = {.it_value.tv_usec = ALARM_US, .it_interval.tv_usec = ALARM_US};
@@ -76,6 +96,9 @@ static void prepare_worker(void)
         close(number);
     }
     setitimer(ITIMER_REAL, &alarms, NULL);
+    if (fuzz_one_in(2)) {
+        open_sockets();
+    }
 }
 
 static _Noreturn void work(void)
@@ -117,8 +140,9 @@ static void scatter_secrets(void)
 
     memset(secret, FUZZ_SECRET_BYTE, sizeof secret);
     for (size_t index = 0; index < COUNT(paths); index++) {
-        int file = open(paths[index], O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-        if (write(file, secret, sizeof secret) < 0 || ftruncate(file, PAGE_BYTES) != 0) {
+        int file = open(paths[index], O_RDWR | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+        if (write(file, secret, sizeof secret) < 0 || ftruncate(file, PAGE_BYTES) != 0 ||
+            mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED) {
             err(EXIT_FAILURE, "root can't write %s", paths[index]);
         }
     }

@@ -4,9 +4,12 @@
  *
  * Fields of 32 bits: z zero, b boolean, s up to 3, n up to 16, d descriptor, w directory, o open's
  * flags, q pipe's flags, a AT_ flag, m mode, l lock command, p process, g signal, u user, c slot
- * size. Of 64 bits: Z zero, N up to 3, D descriptor, O offset, C fcntl, I ioctl, T deadline, A
- * address, S pages' size, V anything. Buffers: p path, x argument, i bytes in, o bytes in and out,
- * f poll's list.
+ * size, h family and port, j host, k MSG_ flags, e level, v socket type or option.
+ *
+ * Of 64 bits: Z zero, N up to 3, D descriptor, O offset, P page's offset, C fcntl, I ioctl,
+ * T deadline, A address, S pages' size, V anything.
+ *
+ * Buffers: p path, x argument, i bytes in, o bytes in and out, f poll's list.
  */
 #include "fuzz.h"
 
@@ -16,6 +19,7 @@
 #include "servers/vm/protocol.h"
 
 #define UNKNOWN_TYPES 24 /* tried of a server that has no table */
+#define SOCKET_ONE_IN 5
 #define PAST_THE_END  2
 #define WILD_ONE_IN   200
 
@@ -32,6 +36,10 @@ static const struct shape vfs_shapes[VFS_REQUEST_COUNT] = {
     [VFS_READ_DIRECTORY] = {"D", "o"},
     [VFS_DEVICE_CONTROL] = {"dsIN", "o"},
     [VFS_POLL] = {"T", "f"},
+    [VFS_SOCKET] = {"dnZZhjzkev", "o", sizeof(struct net_call)},
+    [VFS_MAP] = {"ASPds", ""},
+    [VFS_UNMAP] = {"AS", "", 0, 2},
+    [VFS_SYNC_MAPPED] = {"ASZzs", "", 0, 2},
     [VFS_SYNC] = {"D", "", 0, 30},
     [VFS_UMASK] = {"zzs", "", 0, 4},
     [VFS_GET_DIRECTORY] = {"", "o"},
@@ -71,9 +79,11 @@ static const struct shape pm_shapes[PM_REQUEST_COUNT] = {
     [PM_SIGNAL_TAKE] = {"", "", sizeof(struct pm_signal)},
     [PM_SIGNAL_WAIT] = {"VT", "", sizeof(struct pm_signal)},
     [PM_BACKGROUND] = {"pgp", ""},
-    [PM_TIMER] = {"OOsb", "", sizeof(struct pm_timer), 8},
+    [PM_TIMER] = {"OOnbzb", "", sizeof(struct pm_timer), 2},
+    [PM_TIMER_CREATE] = {"VObgbz", ""},
+    [PM_TIMER_DELETE] = {"ZZn", "", 0, 2},
     [PM_USAGE] = {"", "", sizeof(struct pm_usage_reply)},
-    [PM_CPU_TIME] = {"", ""},
+    [PM_CPU_TIME] = {"p", ""},
     [PM_LIMIT] = {"OVnb", "", sizeof(struct pm_limit)},
     [PM_LIST] = {"", "o"},
     [PM_POWER_OFF] = {"", ""},
@@ -81,11 +91,11 @@ static const struct shape pm_shapes[PM_REQUEST_COUNT] = {
 };
 
 static const struct shape vm_shapes[] = {
-    [VM_SPACE_CREATE] = {"", ""},    [VM_SPACE_FORK] = {"V", ""},  [VM_SPACE_DESTROY] = {"V", ""},
-    [VM_SPACE_CHANGE] = {"V", "i"},  [VM_MAP] = {"ASss", ""},      [VM_UNMAP] = {"ASzz", ""},
-    [VM_PROTECT] = {"ASnz", ""},     [VM_HEAP_BREAK] = {"S", ""},  [VM_HEAP_ARM] = {"cn", ""},
-    [VM_HEAP_RECLAIM] = {"AAZ", ""}, [VM_HEAP_MAP] = {"ZOZN", ""}, [VM_HEAP_GROW] = {"AO", ""},
-    [VM_HEAP_UNMAP] = {"AO", ""},
+    [VM_SPACE_CREATE] = {"", ""},    [VM_SPACE_FORK] = {"V", ""},    [VM_SPACE_DESTROY] = {"V", ""},
+    [VM_SPACE_CHANGE] = {"V", "i"},  [VM_MAP] = {"ASss", ""},        [VM_UNMAP] = {"ASzz", ""},
+    [VM_PROTECT] = {"ASnz", ""},     [VM_HEAP_BREAK] = {"S", ""},    [VM_HEAP_ARM] = {"cn", ""},
+    [VM_HEAP_RECLAIM] = {"AAZ", ""}, [VM_HEAP_MAP] = {"ZOZN", ""},   [VM_HEAP_GROW] = {"AO", ""},
+    [VM_HEAP_UNMAP] = {"AO", ""},    [VM_STORE_WRITE] = {"AS", "o"},
 };
 
 /* calls.c puts a component's name over the first three words. */
@@ -110,6 +120,11 @@ uint16_t shape_choose(endpoint_t server, struct shape *shape)
     }
     switch (server) {
     case ENDPOINT_VFS:
+        /* All of net's protocol lies behind this one request. */
+        if (fuzz_one_in(SOCKET_ONE_IN)) {
+            *shape = vfs_shapes[VFS_SOCKET];
+            return VFS_SOCKET;
+        }
         return choose_from(vfs_shapes, COUNT(vfs_shapes), shape);
     case ENDPOINT_PM:
         return choose_from(pm_shapes, COUNT(pm_shapes), shape);

@@ -2,7 +2,9 @@
 #include "fuzz.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #define DESCRIPTORS   12
@@ -108,6 +110,26 @@ static uint64_t some_of(const uint32_t *flags, size_t count)
     return chosen;
 }
 
+static uint64_t socket_field(char kind)
+{
+    static const uint32_t flags[] = {MSG_PEEK, MSG_TRUNC, MSG_DONTWAIT, MSG_WAITALL, MSG_NOSIGNAL};
+    static const uint32_t levels[] = {0, SOL_SOCKET, SOL_SOCKET, IPPROTO_TCP};
+    switch (kind) {
+    case 'h':
+        return AF_INET | (uint32_t)__builtin_bswap16(FUZZ_PORT + fuzz_below(2)) << 16;
+    case 'j':
+        return fuzz_one_in(4) ? INADDR_ANY : __builtin_bswap32(INADDR_LOOPBACK);
+    case 'k':
+        return fuzz_one_in(2) ? 0 : some_of(flags, COUNT(flags));
+    case 'e':
+        return PICK(levels);
+    case 'v':
+        return fuzz_below(fuzz_one_in(2) ? SOCK_DGRAM + 1 : SO_ACCEPTCONN + 1);
+    default:
+        return fuzz_below(DESCRIPTORS);
+    }
+}
+
 static uint64_t file_field(char kind)
 {
     static const uint32_t open_flags[] = {O_EXCL,     O_TRUNC,    O_APPEND,    O_CLOEXEC,
@@ -140,7 +162,7 @@ static uint64_t file_field(char kind)
     case 'I':
         return PICK(controls) + (fuzz_one_in(3) ? fuzz_below(32) - 16 : 0);
     default:
-        return fuzz_below(DESCRIPTORS);
+        return socket_field(kind);
     }
 }
 
@@ -170,6 +192,8 @@ uint64_t fuzz_field(char kind)
         return fuzz_one_in(2) ? UINT32_MAX : fuzz_below(2);
     case 'O':
         return fuzz_below(1UL << fuzz_below(20));
+    case 'P':
+        return fuzz_below(3) * PAGE_BYTES;
     case 'T':
         return kernel_clock() + fuzz_below(NEAR_NS);
     case 'A':

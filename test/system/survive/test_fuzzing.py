@@ -19,6 +19,8 @@ SLOWEST_CALLS_A_SECOND = 200
 MEMORY = 128 << 20  # little, so that calls run out of it
 # Pipes' buffers and tmpfs's records stay once used, and each layout has another size.
 FRAMES_THAT_MAY_STAY = 512
+# Closed connections stay in TIME_WAIT. Only a run that was asked for waits, and so counts net's.
+TIME_WAIT_SECONDS = 35 if "RIFFLE_FUZZ_CALLS" in os.environ else 0
 KERNEL, VM, PM, VFS = 0, 2, 3, 4
 
 CLEAN_UP = "find /tmp /var/tmp -mindepth 1 -maxdepth 1 -exec rm -rf {} +"
@@ -37,7 +39,9 @@ def holdings(guest):
     """What each component has on its heap, what the file systems hold, and the free frames."""
     guest.check(f"rerand every off; service stop fuzzer; {CLEAN_UP}")
     guest.check(f"{guest.program('free_memory')}; rerand log; mount")
-    names = [name for name in status(guest) if name != "fuzzer"]
+    guest.check(f"sleep {TIME_WAIT_SECONDS}")
+    left_out = {"fuzzer"} if TIME_WAIT_SECONDS else {"fuzzer", "net"}
+    names = [name for name in status(guest) if name not in left_out]
     guest.check(f"rerand {' '.join(names)}")
     objects = {move["name"]: move["objects"] for move in moves(guest)[-len(names) :]}
     return objects, guest.check("mount"), int(guest.check(guest.program("free_memory")))
@@ -45,7 +49,8 @@ def holdings(guest):
 
 @pytest.mark.parametrize("role", ["user", "component"])
 def test_random_calls_do_no_harm(boot, role):
-    guest = boot("rerand=100ms", memory=MEMORY)
+    # With no card, an address that the fuzzer makes up leads nowhere.
+    guest = boot("rerand=100ms", memory=MEMORY, network="none")
     guest.put(BUILD / "test/fuzz/guest/fuzzer.component", "/root/fuzzer.component")
     start = "rerand every 100ms" + ("; service start ./fuzzer.component" * (role == "component"))
     guest.check(f"{WARM_UP}; {start}")
@@ -62,7 +67,8 @@ def test_random_calls_do_no_harm(boot, role):
     assert [name for name, row in after.items() if row["restarts"] or row["rollbacks"]] == []
     objects_now, files_now, frames_now = holdings(guest)
     print(f"{moved} moves, {frames - frames_now} frames fewer, requests that worked: {reached}")
-    assert (objects_now, files_now) == (objects, files)
+    assert objects_now == objects
+    assert files_now == files
     assert frames - frames_now < FRAMES_THAT_MAY_STAY
     if role == "user":
         # A fuzzer whose every call is refused at the door would find nothing.

@@ -93,7 +93,7 @@ TEST(a_user_cannot_read_the_builds)
 
 static bool is_public(const char *name)
 {
-    static const char *const names[] = {"rm", "vm", "pm", "vfs"};
+    static const char *const names[] = {"rm", "vm", "pm", "vfs", "attest"};
     for (size_t index = 0; index < sizeof names / sizeof names[0]; index++) {
         if (strcmp(name, names[index]) == 0) {
             return true;
