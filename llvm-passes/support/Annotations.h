@@ -63,6 +63,7 @@ private:
         std::string words;
     };
 
+    static llvm::StringRef takeLine(llvm::StringRef &rest);
     llvm::Error addRule(llvm::StringRef line);
 
     std::deque<std::string> texts; // the patterns refer to these
@@ -115,21 +116,37 @@ inline llvm::Error SideFiles::addRule(llvm::StringRef line)
     return llvm::Error::success();
 }
 
+// A line ends with LF, CRLF or CR.
+inline llvm::StringRef SideFiles::takeLine(llvm::StringRef &rest)
+{
+    llvm::StringRef line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest = rest.substr(line.size());
+    rest.consume_front("\r");
+    rest.consume_front("\n");
+    return line;
+}
+
 inline llvm::Error SideFiles::load(llvm::StringRef path)
 {
     auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/true);
     if (!buffer) {
         return llvm::createFileError(path, buffer.getError());
     }
-    size_t number = 0;
+    llvm::StringRef rest = texts.emplace_back((*buffer)->getBuffer());
+    rest.consume_front("\xef\xbb\xbf"); // a byte order mark
     bool hasVersion = false;
-    for (llvm::StringRef line : llvm::split(texts.emplace_back((*buffer)->getBuffer()), '\n')) {
-        number++;
+    for (size_t number = 1; !rest.empty(); number++) {
+        llvm::StringRef line = takeLine(rest);
+        if (line.contains('\0')) {
+            return llvm::createFileError(
+                path, number, llvm::createStringError("it has a NUL byte: save the file as UTF-8"));
+        }
         line = line.split('#').first.trim();
         if (line.empty()) {
             continue;
         }
-        if (!hasVersion && line != "version 1") {
+        auto [word, version] = llvm::getToken(line);
+        if (!hasVersion && (word != "version" || version.trim() != "1")) {
             return llvm::createFileError(
                 path, number, llvm::createStringError("a side file opens with `version 1`"));
         }

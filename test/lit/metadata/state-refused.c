@@ -97,3 +97,6 @@ int get_page(void **page)
 // RUN: printf 'version 2\n' > %t.state
 // RUN: not %describe -riffle-side-file=%t.state %t.o 2>&1 | FileCheck %s --check-prefix=VERSION
 // VERSION: line 1: a side file opens with `version 1`
+// RUN: printf '\357\273\277# note\r\n\r\nversion\t1\r\tvariable\tx\tsometimes\r\n' > %t.state
+// RUN: not %describe -riffle-side-file=%t.state %t.o 2>&1 | FileCheck %s --check-prefix=EDITED
+// EDITED: line 4: a rule ends with instance,
