@@ -3,6 +3,7 @@
 #define KERNEL_BOOT_INFO_H
 
 #include "kernel/types.h"
+#include <riffle/measure.h>
 #include <riffle/placer.h>
 #include <riffle/start.h>
 
@@ -18,7 +19,8 @@ enum frame_kind {
 
 struct RIFFLE_PINNED frame {
     uint32_t references; /* FRAME_USER: its mappings. FRAME_TABLE: its entries in use */
-    uint32_t kind;
+    uint32_t kind : 8;
+    uint32_t lock : 24; /* one more than its place among the locked pages, or zero */
 };
 
 /* For backtraces. */
@@ -36,6 +38,8 @@ struct RIFFLE_PINNED boot_segment {
 struct RIFFLE_PINNED boot_info {
     struct system_info system;
     uint8_t seed[RANDOM_SEED_SIZE];
+    uint8_t memory_key[MEASURE_KEY_BYTES]; /* for attest */
+    bool has_memory_key;
 
     /* Frame N is at direct_map + N pages, or else at DR3 + N pages. */
     uint64_t direct_map;

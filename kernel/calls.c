@@ -10,6 +10,7 @@
 #include "kernel/grant.h"
 #include "kernel/ipc.h"
 #include "kernel/log.h"
+#include "kernel/measure.h"
 #include "kernel/move.h"
 #include "kernel/panic.h"
 #include "kernel/scheduler.h"
@@ -48,6 +49,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_PORT_WRITE] = RIGHT_COMPONENT,
     [KERNEL_IRQ_ENABLE] = RIGHT_COMPONENT,
     [KERNEL_MOVE_PUBLISH] = RIGHT_COMPONENT,
+    [KERNEL_MEASURE] = RIGHT_COMPONENT,
     [KERNEL_DEVICE_ASSIGN] = RIGHT_ASSIGN,
     [KERNEL_ENTROPY_ADD] = RIGHT_ENTROPY,
     [KERNEL_POWER_OFF] = RIGHT_POWER,
@@ -127,6 +129,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
         return fault_abort(caller, first, second);
     case KERNEL_PANIC:
         panic_for_manager(first, second);
+    case KERNEL_MEASURE:
+        return measure_call(caller, first, second, third);
     case KERNEL_POWER_OFF:
         machine_power_off(boot.sleep_port, boot.sleep_value);
 

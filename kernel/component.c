@@ -2,6 +2,7 @@
 #include "kernel/copy.h"
 #include "kernel/device.h"
 #include "kernel/ipc.h"
+#include "kernel/measure.h"
 #include "kernel/move.h"
 #include "kernel/scheduler.h"
 #include <string.h>
@@ -58,6 +59,7 @@ void component_reset(struct process *process)
     struct component *component = process->component;
 
     move_lose(process);
+    measure_abandon(process);
     ipc_fail_callers(process, STATE_AWAITING);
     component->root = 0;
     component->bulk_count = 0;

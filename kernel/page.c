@@ -2,9 +2,11 @@
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/bounds.h"
+#include "kernel/lock.h"
 #include <string.h>
 
-static int fill_with_zeros(struct space *space, virtual_t address, struct slot slot, pte_t *entry)
+static int fill_with_zeros(struct space *space, virtual_t address, struct slot slot, pte_t *entry,
+                           pte_t withheld)
 {
     if (slot.level > 0 && paging_reach(space, address, 0, &slot) != 0) {
         return -ENOMEM;
@@ -14,7 +16,7 @@ static int fill_with_zeros(struct space *space, virtual_t address, struct slot s
         return -ENOMEM;
     }
     pte_t lazy = *entry;
-    *entry = pte_for_user(frame, pte_access(lazy));
+    *entry = pte_for_user(frame, pte_access(lazy)) & ~withheld;
     slot_write(space, slot, lazy, *entry);
     return 0;
 }
@@ -43,6 +45,32 @@ static int make_writable(struct space *space, virtual_t address, struct slot slo
     return 0;
 }
 
+int page_make_own(struct space *space, virtual_t address, struct slot slot, pte_t *entry)
+{
+    int result = make_writable(space, address, slot, entry);
+
+    slot_write(space, slot, *entry, *entry & ~PTE_WRITE);
+    tlb_flush_page(space, address);
+    return result;
+}
+
+static int prepare(struct space *space, virtual_t address, struct slot slot, pte_t *entry,
+                   unsigned access)
+{
+    if (measurement.guards_writes && access == PAGE_WRITE) {
+        int result = lock_before_write(space, address, entry);
+        if (result != 0) {
+            return result;
+        }
+    }
+    if (!(*entry & PTE_LAZY)) {
+        return make_writable(space, address, slot, entry);
+    }
+    /* A read must not open a locked page to later writes. */
+    pte_t withheld = measurement.guards_writes && access != PAGE_WRITE ? PTE_WRITE : 0;
+    return fill_with_zeros(space, address, slot, entry, withheld);
+}
+
 int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry)
 {
     struct slot slot;
@@ -63,10 +91,8 @@ int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t 
         return *entry == 0 ? -ENOENT : -EACCES;
     }
     int result = 0;
-    if (*entry & PTE_LAZY) {
-        result = fill_with_zeros(space, address, slot, entry);
-    } else if (access == PAGE_WRITE && !(*entry & PTE_WRITE)) {
-        result = make_writable(space, address, slot, entry);
+    if ((*entry & PTE_LAZY) || (access == PAGE_WRITE && !(*entry & PTE_WRITE))) {
+        result = prepare(space, address, slot, entry, access);
     }
     return result < 0 ? result : reach;
 }

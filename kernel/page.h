@@ -2,8 +2,7 @@
 #ifndef KERNEL_PAGE_H
 #define KERNEL_PAGE_H
 
-#include "kernel/arch/x86_64/pte.h"
-#include "kernel/space.h"
+#include "kernel/arch/x86_64/paging.h"
 
 /*
  * Makes the page at `address` ready for one kind of access, and gives its entry. Returns how many
@@ -11,5 +10,8 @@
  * byte is outside the page's bounds, -EACCES if the page forbids the access, or -ENOMEM.
  */
 int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry);
+
+/* Lets the kernel write a page's frame, whatever its access and bounds. Returns 0 or -ENOMEM. */
+int page_make_own(struct space *space, virtual_t address, struct slot slot, pte_t *entry);
 
 #endif

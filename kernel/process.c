@@ -2,6 +2,7 @@
 #include "kernel/arch/x86_64/trap.h"
 #include "kernel/copy.h"
 #include "kernel/cpu.h"
+#include "kernel/follow.h"
 #include "kernel/queue.h"
 
 _Static_assert(sizeof(struct process) <= PAGE_BYTES / 2, "a frame holds it, however it is padded");
@@ -50,6 +51,7 @@ struct process *process_allocate(unsigned first, unsigned end)
 
 void process_free(struct process *process)
 {
+    follow_note(process, 0);
     queue_leave(process);
     fpu_reset(process);
     process_set_space(process, NULL);
@@ -96,5 +98,6 @@ void process_begin(struct process *process, const struct process_start *start)
     process->state = STATE_RUNNABLE;
     process->upcall_entry = 0;
     process->upcalls_enabled = false;
+    follow_note(process, start->entry);
     fpu_reset(process);
 }

@@ -39,8 +39,11 @@ struct process {
     virtual_t upcall_stack;
     bool upcalls_enabled;
     bool upcall_pending;
-    bool is_stopped;
+    bool is_stopped : 1; /* bits, so that the scheduler tests both at once */
+    bool is_held : 1;    /* by a page lock */
     bool uses_fpu;
+    virtual_t awaited_address;
+    uint64_t held_since_ns;
 };
 
 static inline struct message *process_message(struct process *process)

@@ -26,7 +26,7 @@ static void enqueue(struct process *process)
 
 static bool may_run(const struct process *process)
 {
-    return process->state == STATE_RUNNABLE && !process->is_stopped;
+    return process->state == STATE_RUNNABLE && !process->is_stopped && !process->is_held;
 }
 
 void scheduler_wake(struct process *process)

@@ -4,6 +4,7 @@
 #include "kernel/component.h"
 #include "kernel/copy.h"
 #include "kernel/cpu.h"
+#include "kernel/lock.h"
 #include "kernel/mapping.h"
 
 #define MAX_CHANGES 256 /* in one call, which can't be preempted */
@@ -16,6 +17,11 @@ struct space *space_find(space_t handle)
     struct space *space = &spaces[SPACE_SLOT(handle)];
 
     return space->root.address != 0 && space->handle == handle ? space : NULL;
+}
+
+struct space *space_in_slot(unsigned slot)
+{
+    return space_find(spaces[slot].handle);
 }
 
 int64_t space_create(enum frame_pool pool)
@@ -97,6 +103,9 @@ static int apply(struct space *space, const struct space_change *change)
     }
     if ((change->access & write_and_execute) == write_and_execute) {
         return -EACCES;
+    }
+    if (measurement.guards_writes && lock_before_change(space, change) != 0) {
+        return -EBUSY;
     }
     switch (change->operation) {
     case SPACE_ZERO:

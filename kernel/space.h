@@ -25,6 +25,7 @@ struct space {
 
 /* NULL if the handle is stale. */
 struct space *space_find(space_t handle);
+struct space *space_in_slot(unsigned slot);
 
 /* These return a handle. */
 int64_t space_create(enum frame_pool pool);

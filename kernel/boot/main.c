@@ -37,6 +37,8 @@ void stub_main(const void *record)
     tables_map_stack();
     tables_map_memory();
     random_fill(&stub_random, boot.seed, sizeof boot.seed);
+    boot.has_memory_key = firmware_read("opt/riffle/memory-key", boot.memory_key,
+                                        sizeof boot.memory_key) == sizeof boot.memory_key;
     boot.system.boot_time_ns = firmware_time_ns();
     stub_enter_kernel(boot.direct_map + (uint64_t)&boot, boot.root.address, boot.stack_top, entry);
 }

@@ -25,6 +25,7 @@ static const char *const component_names[FIXED_SLOTS] = {
     [ENDPOINT_VIRTIO_NET] = "virtio-net",
     [ENDPOINT_NET] = "net",
     [ENDPOINT_TMPFS] = "tmpfs",
+    [ENDPOINT_ATTEST] = "attest",
     [ENDPOINT_CONSOLE] = "console",
 };
 

@@ -67,6 +67,7 @@ enum kernel_call {
     KERNEL_POWER_OFF,
     KERNEL_PANIC,
     KERNEL_LOG_READ,
+    KERNEL_MEASURE,
     KERNEL_CALL_COUNT,
 };
 

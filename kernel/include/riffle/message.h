@@ -32,6 +32,7 @@ enum {
     ENDPOINT_VIRTIO_NET = 12,
     ENDPOINT_NET = 13,
     ENDPOINT_TMPFS = 14,
+    ENDPOINT_ATTEST = 15,
     ENDPOINT_CONSOLE = 16,
     FIXED_SLOTS = 32,     /* other components get a slot from here on, with a generation */
     COMPONENT_SLOTS = 64, /* and programs from here on */
