@@ -86,6 +86,10 @@ static int64_t serve(struct process *caller, const struct message *request, stru
 
 static int64_t on_call(const struct message *request, struct payload *reply)
 {
+    if (request->sender == ENDPOINT_ATTEST && request->type == PM_ENDPOINT) {
+        const struct process *target = process_by_pid(REQUEST(pm_target)->pid);
+        return target != NULL && process_is_alive(target) ? (int64_t)target->endpoint : -ESRCH;
+    }
     bool needs_memory = request->type == PM_FORK || request->type == PM_EXEC;
     for (;;) {
         struct process *caller = process_by_endpoint(request->sender);

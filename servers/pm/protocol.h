@@ -32,6 +32,7 @@ enum pm_request {
     PM_LIST,         /* buffer: room for struct pm_listing -> how many processes there are */
     PM_POWER_OFF,    /* root only */
     PM_SIGNAL_GROUP, /* struct pm_signal_group. An asynchronous send, from tty or vfs */
+    PM_ENDPOINT,     /* struct pm_target -> its endpoint. For attest alone */
     PM_REQUEST_COUNT,
 };
 

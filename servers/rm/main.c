@@ -58,6 +58,9 @@ static int64_t inspect(const struct service *service, struct buffer buffer, stru
     if (service->status.state != RM_RUNNING) {
         return -ESRCH;
     }
+    *PAYLOAD_AS(struct rm_seed, reply) = (struct rm_seed){.generation = service->status.generation,
+                                                          .space = instance->space,
+                                                          .endpoint = service->endpoint};
     memcpy(PAYLOAD_AS(struct rm_seed, reply)->bytes, instance->seed, sizeof instance->seed);
     int result = buffer_write(buffer, 0, instance->file, instance->file_size);
     return result != 0 ? result : (int64_t)instance->file_size;
@@ -105,7 +108,8 @@ static int check_permission(const struct message *request, const struct rm_reque
 {
     struct process_info caller;
 
-    if (request->type <= RM_LOG) {
+    if (request->type <= RM_LOG ||
+        (request->type == RM_INSPECT && request->sender == ENDPOINT_ATTEST)) {
         return 0;
     }
     if (kernel_process_info(request->sender, &caller) != 0 || caller.user != 0 ||

@@ -1,7 +1,7 @@
 /*
  * What rm answers. Every request takes a struct rm_request. The first four are open to all, and
  * the rest to root alone (-EPERM). -ENOENT means that no component has the name, and -EACCES that
- * the request needs the boot option inspect=on.
+ * the request needs the boot option inspect=on. attest may always use RM_INSPECT.
  */
 #ifndef SERVERS_RM_PROTOCOL_H
 #define SERVERS_RM_PROTOCOL_H
@@ -44,8 +44,11 @@ DECLARE_PAYLOAD(struct rm_request, 40);
 /* With the build, it lets the placer repeat the layout in the image window. */
 struct rm_seed {
     uint8_t bytes[RANDOM_SEED_SIZE];
+    uint64_t generation;
+    space_t space; /* that it is the layout of */
+    endpoint_t endpoint;
 };
-DECLARE_PAYLOAD(struct rm_seed, 32);
+DECLARE_PAYLOAD(struct rm_seed, 48);
 
 enum rm_state {
     RM_STOPPED,

@@ -1,2 +1,2 @@
 riffle_program(NAME init DESTINATION /sbin OPTIONS -D_GNU_SOURCE
-               SOURCES channel.c console.c execute.c get.c main.c processes.c put.c)
+               SOURCES attestation.c channel.c console.c execute.c get.c main.c processes.c put.c)

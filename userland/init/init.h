@@ -1,4 +1,7 @@
-/* init is process 1. It uses nothing beyond POSIX and reboot(), so it runs under Linux as well. */
+/*
+ * init is process 1. Outside attestation.c it uses nothing beyond POSIX and reboot(), so it runs
+ * under Linux as well.
+ */
 #ifndef INIT_INIT_H
 #define INIT_INIT_H
 
@@ -48,6 +51,10 @@ _Noreturn void power_off(void);
 /* A pipe whose ends close on exec. Returns false, with errno set, on failure. */
 bool make_pipe(int ends[2]);
 void make_nonblocking(int descriptor);
+
+/* attestation.c: starts the relay, if there is a key. processes_stop_all stops it too. */
+
+void attestation_start(void);
 
 /* The requests. */
 

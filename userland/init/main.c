@@ -53,6 +53,7 @@ static _Noreturn void serve_host(void)
             break;
         case FRAME_EXECUTE:
             serve_execute(&request);
+            attestation_start();
             break;
         case FRAME_SHELL:
             serve_shell(&request);
@@ -76,6 +77,7 @@ int main(void)
     /* Without that folder, commands run in / instead. */
     (void)!chdir("/root");
     processes_start();
+    attestation_start();
     if (channel_open()) {
         serve_host();
     }

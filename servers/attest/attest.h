@@ -1,0 +1,70 @@
+/* What attest's files share. */
+#ifndef SERVERS_ATTEST_H
+#define SERVERS_ATTEST_H
+
+#include "servers/attest/crypto.h"
+#include "servers/attest/protocol.h"
+#include <errno.h>
+#include <riffle/component.h>
+#include <riffle/measure.h>
+
+#define NS_PER_MS 1000000UL
+#define NEVER     UINT64_MAX
+
+static inline int64_t kernel_measure(enum measure_operation operation, uint64_t first,
+                                     uint64_t second)
+{
+    return kernel_trap(KERNEL_MEASURE, operation, first, second, 0, 0);
+}
+
+/* wire.c: answers. */
+
+/* A relay that waits for one. */
+struct asker {
+    endpoint_t endpoint;
+    grant_t answer;
+};
+
+struct wire_header wire_header(enum wire_type type, size_t size);
+int wire_write(const struct asker *asker, size_t offset, const void *bytes, size_t size);
+
+/* These end the asker's call. */
+void wire_answer(struct asker *asker, const void *message, size_t size);
+void wire_refuse(struct asker *asker, enum refusal reason);
+
+/* challenge.c: the memory key, and the messages that it authenticates. */
+
+void challenge_init(void);
+bool challenge_has_key(void);
+void challenge_serve(struct asker *asker, const struct wire_header *header, struct buffer message);
+void challenge_start_digest(blake2s_state *digest, const struct wire_challenge *challenge);
+
+/* Encrypts, authenticates and sends. Only one report of a challenge may be at STAGE_MEASURED. */
+void challenge_report(struct asker *asker, const struct wire_report *report);
+
+/* measurer.c: one measurement at a time. Each request answers the asker, now or later. */
+
+bool measurer_is_busy(void);
+void measurer_start(struct asker *asker, const struct wire_challenge *challenge);
+void measurer_obey(struct asker *asker, const struct wire_order *order);
+
+/* When measurer_run next has something to do. */
+uint64_t measurer_deadline(void);
+void measurer_run(void);
+
+/* target.c */
+
+/* Begins the kernel's measurement of what a challenge names. Returns 0 or an error. */
+int target_begin(const struct wire_challenge *challenge, enum measure_policy policy,
+                 struct placement *placement);
+
+/* path.c: the path engine, and the programs that are offered to it. */
+
+void path_serve(struct asker *asker, struct buffer message);
+int64_t path_offer(const struct message *request);
+int64_t path_follow(endpoint_t process);
+void path_cancel(endpoint_t process);
+uint64_t path_deadline(void);
+void path_end_run(void);
+
+#endif

@@ -1,0 +1,109 @@
+/*
+ * The memory key, which no other file sees. A challenge must bear its MAC and the present ticket,
+ * a random number that is replaced as soon as a challenge is accepted. So none is accepted twice,
+ * even across boots, with no clock and nothing stored; and only a holder of the key changes any
+ * state.
+ */
+#include "servers/attest/attest.h"
+#include <string.h>
+
+static uint8_t key[MEASURE_KEY_BYTES];
+static bool has_key;
+static uint8_t ticket[WIRE_HASH_BYTES];
+
+void challenge_init(void)
+{
+    has_key = kernel_measure(MEASURE_KEY, (uintptr_t)key, 0) == 0;
+    kernel_random(ticket, sizeof ticket);
+}
+
+bool challenge_has_key(void)
+{
+    return has_key;
+}
+
+/* Reads a message that ends in its MAC. If it returns false, it has refused the message. */
+static bool read_authentic(struct asker *asker, struct buffer message, void *to, size_t size)
+{
+    uint8_t mac[WIRE_HASH_BYTES];
+
+    if (message.size != size || buffer_read(message, 0, to, size) != 0) {
+        wire_refuse(asker, REFUSAL_MALFORMED);
+        return false;
+    }
+    crypto_hash(key, to, size - sizeof mac, mac);
+    if (!crypto_equal(mac, (const uint8_t *)to + size - sizeof mac)) {
+        wire_refuse(asker, REFUSAL_FORGED);
+        return false;
+    }
+    return true;
+}
+
+static bool is_well_formed(const struct wire_challenge *challenge)
+{
+    return challenge->header.type == WIRE_CHALLENGE && challenge->mode < MODE_COUNT &&
+           challenge->reaction <= REACTION_RESTART && challenge->hold_ms <= ATTEST_LONGEST_MS &&
+           challenge->component[sizeof challenge->component - 1] == '\0';
+}
+
+static void accept(struct asker *asker, const struct wire_challenge *challenge)
+{
+    if (!crypto_equal(challenge->ticket, ticket)) {
+        wire_refuse(asker, REFUSAL_STALE);
+    } else if (!is_well_formed(challenge)) {
+        wire_refuse(asker, REFUSAL_MALFORMED);
+    } else if (measurer_is_busy()) {
+        wire_refuse(asker, REFUSAL_BUSY);
+    } else {
+        kernel_random(ticket, sizeof ticket);
+        measurer_start(asker, challenge);
+    }
+}
+
+void challenge_serve(struct asker *asker, const struct wire_header *header, struct buffer message)
+{
+    struct wire_ticket answer = {.header = wire_header(WIRE_TICKET, sizeof answer)};
+    struct wire_challenge challenge;
+    struct wire_order order;
+
+    if (!has_key) {
+        wire_refuse(asker, REFUSAL_NO_KEY);
+    } else if (header->type == WIRE_HELLO) {
+        memcpy(answer.ticket, ticket, sizeof ticket);
+        wire_answer(asker, &answer, sizeof answer);
+    } else if (header->type == WIRE_CHALLENGE) {
+        if (read_authentic(asker, message, &challenge, sizeof challenge)) {
+            accept(asker, &challenge);
+        }
+    } else if (header->type == WIRE_RESUME || header->type == WIRE_RELEASE) {
+        if (read_authentic(asker, message, &order, sizeof order)) {
+            measurer_obey(asker, &order);
+        }
+    } else {
+        wire_refuse(asker, REFUSAL_MALFORMED);
+    }
+}
+
+void challenge_start_digest(blake2s_state *digest, const struct wire_challenge *challenge)
+{
+    crypto_start(digest, key, "page", challenge->mac);
+}
+
+void challenge_report(struct asker *asker, const struct wire_report *report)
+{
+    struct wire_report sent = *report;
+
+    sent.header = wire_header(WIRE_REPORT, sizeof sent);
+    if (sent.stage == STAGE_MEASURED) {
+        blake2s_state state;
+        uint8_t once[CRYPTO_BYTES];
+        crypto_start(&state, key, "seal", sent.challenge);
+        blake2s_final(&state, once, sizeof once);
+        crypto_encrypt(once, &sent.placement, sizeof sent.placement);
+    } else {
+        memset(sent.digest, 0, sizeof sent.digest);
+        sent.placement = (struct placement){0};
+    }
+    crypto_hash(key, &sent, sizeof sent - sizeof sent.mac, sent.mac);
+    wire_answer(asker, &sent, sizeof sent);
+}

@@ -1,0 +1,176 @@
+/*
+ * Drives the path engine. None of this is trusted: the engine signs the request along with what it
+ * saw. A verifier needs no secret here, and so it can run only the programs that root offers.
+ */
+#include "servers/attest/attest.h"
+#include <string.h>
+
+#define PORT_COMMAND   PATH_ENGINE_PORTS /* reads as ENGINE_IDENTITY */
+#define PORT_DATA      (PATH_ENGINE_PORTS + 4)
+#define PORT_SIZE      (PATH_ENGINE_PORTS + 8)
+#define WORD_BYTES     sizeof(uint32_t)
+#define COMMAND_RESET  1
+#define COMMAND_FINISH 2
+
+#define ENGINE_IDENTITY 0x48544150 /* "PATH" */
+#define MAX_OFFERS      16
+#define PIECE_WORDS     256
+
+struct offer {
+    endpoint_t runner; /* ENDPOINT_NONE if the place is free */
+    grant_t input;
+    char program[COMPONENT_NAME_SIZE];
+};
+
+static struct offer offers[MAX_OFFERS];
+
+/* The run that is under way, if `runner` is not ENDPOINT_NONE. */
+static endpoint_t runner;
+static struct asker verifier;
+static uint64_t deadline_ns;
+static bool is_following;
+
+static bool has_engine(void)
+{
+    return kernel_port_read(PORT_COMMAND, WORD_BYTES) == ENGINE_IDENTITY;
+}
+
+static bool is_alive(endpoint_t process)
+{
+    struct process_info info;
+
+    return process != ENDPOINT_NONE && kernel_process_info(process, &info) == 0;
+}
+
+static void send_report(size_t size)
+{
+    struct wire_header header = wire_header(WIRE_PATH_REPORT, sizeof header + size);
+    int error = wire_write(&verifier, 0, &header, sizeof header);
+
+    for (size_t done = 0; done < size && error == 0;) {
+        uint32_t piece[PIECE_WORDS];
+        size_t words = 0;
+        for (; words < PIECE_WORDS && done + words * WORD_BYTES < size; words++) {
+            piece[words] = (uint32_t)kernel_port_read(PORT_DATA, WORD_BYTES);
+        }
+        error = wire_write(&verifier, sizeof header + done, piece, words * WORD_BYTES);
+        done += words * WORD_BYTES;
+    }
+    ipc_reply(verifier.endpoint, error != 0 ? error : (int64_t)header.size, NULL);
+}
+
+void path_end_run(void)
+{
+    kernel_measure(MEASURE_FOLLOW, ENDPOINT_NONE, 0);
+    kernel_port_write(PORT_COMMAND, WORD_BYTES, COMMAND_FINISH);
+    int64_t size = kernel_port_read(PORT_SIZE, WORD_BYTES);
+    if (size > 0) {
+        send_report((size_t)size);
+    } else {
+        wire_refuse(&verifier, REFUSAL_VERSION);
+    }
+    runner = ENDPOINT_NONE;
+}
+
+uint64_t path_deadline(void)
+{
+    return runner != ENDPOINT_NONE ? deadline_ns : NEVER;
+}
+
+static struct offer *find_offer(const char *program)
+{
+    for (struct offer *offer = offers; offer < offers + MAX_OFFERS; offer++) {
+        if (strncmp(offer->program, program, sizeof offer->program) == 0 &&
+            is_alive(offer->runner)) {
+            return offer;
+        }
+    }
+    return NULL;
+}
+
+static void start_run(struct offer *offer, const struct wire_path_challenge *challenge,
+                      const void *input, size_t size)
+{
+    struct payload reply = {0};
+
+    kernel_measure(MEASURE_FOLLOW, ENDPOINT_NONE, 0);
+    kernel_port_write(PORT_COMMAND, WORD_BYTES, COMMAND_RESET);
+    for (size_t i = 0; i < PATH_REQUEST_WORDS; i++) {
+        kernel_port_write(PORT_DATA, WORD_BYTES, challenge->request[i]);
+    }
+    runner = offer->runner;
+    offer->runner = ENDPOINT_NONE;
+    is_following = false;
+    deadline_ns = kernel_clock() + challenge->limit_ms * NS_PER_MS;
+    *PAYLOAD_AS(struct attest_run, &reply) =
+        (struct attest_run){.input_size = size, .limit_ms = challenge->limit_ms};
+    ipc_reply(runner, buffer_write((struct buffer){.grant = offer->input}, 0, input, size), &reply);
+}
+
+void path_serve(struct asker *asker, struct buffer message)
+{
+    struct wire_path_challenge challenge;
+    uint8_t input[ATTEST_INPUT_BYTES];
+    size_t size = message.size - sizeof challenge;
+
+    if (size > sizeof input || buffer_read(message, 0, &challenge, sizeof challenge) != 0 ||
+        buffer_read(message, sizeof challenge, input, size) != 0 || challenge.limit_ms == 0 ||
+        challenge.limit_ms > ATTEST_LONGEST_MS) {
+        wire_refuse(asker, REFUSAL_MALFORMED);
+        return;
+    }
+    if (runner != ENDPOINT_NONE && !is_alive(runner)) {
+        path_end_run();
+    }
+    struct offer *offer = find_offer(challenge.program);
+    if (!has_engine()) {
+        wire_refuse(asker, REFUSAL_NO_ENGINE);
+    } else if (runner != ENDPOINT_NONE || offer == NULL) {
+        wire_refuse(asker, runner != ENDPOINT_NONE ? REFUSAL_BUSY : REFUSAL_NOT_OFFERED);
+    } else {
+        verifier = *asker;
+        start_run(offer, &challenge, input, size);
+    }
+}
+
+int64_t path_offer(const struct message *request)
+{
+    const char *program = PAYLOAD_AS(const struct attest_offer, &request->payload)->program;
+
+    if (!has_engine()) {
+        return -ENODEV;
+    }
+    if (request->sender == runner) {
+        path_end_run();
+    }
+    if (find_offer(program) != NULL) {
+        return -EEXIST;
+    }
+    for (struct offer *offer = offers; offer < offers + MAX_OFFERS; offer++) {
+        if (!is_alive(offer->runner)) {
+            *offer = (struct offer){.runner = request->sender, .input = request->buffers[0].grant};
+            memcpy(offer->program, program, sizeof offer->program);
+            return REPLY_LATER;
+        }
+    }
+    return -ENOSPC;
+}
+
+int64_t path_follow(endpoint_t process)
+{
+    if (runner == ENDPOINT_NONE || is_following) {
+        return -EINVAL;
+    }
+    is_following = true;
+    return kernel_measure(MEASURE_FOLLOW, process, 0);
+}
+
+void path_cancel(endpoint_t process)
+{
+    for (struct offer *offer = offers; offer < offers + MAX_OFFERS; offer++) {
+        if (offer->runner == process) {
+            offer->runner = ENDPOINT_NONE;
+            ipc_reply(process, -EINTR, NULL);
+        }
+    }
+}

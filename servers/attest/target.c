@@ -1,0 +1,76 @@
+/*
+ * Finds what a challenge names. A component's placement is reported only if the kernel confirms
+ * that it is of the very space that is being measured, so a move can't come between the two.
+ */
+#include "servers/attest/attest.h"
+#include "servers/pm/protocol.h"
+#include "servers/rm/protocol.h"
+#include <string.h>
+
+static uint8_t *build;
+
+static int64_t begin(const struct wire_challenge *challenge, enum measure_policy policy,
+                     endpoint_t process)
+{
+    struct measure_request request = {.start = challenge->start,
+                                      .size = challenge->size,
+                                      .process = process,
+                                      .selection = challenge->selection,
+                                      .policy = policy};
+
+    return kernel_measure(MEASURE_BEGIN, (uintptr_t)&request, 0);
+}
+
+static int begin_process(const struct wire_challenge *challenge, enum measure_policy policy)
+{
+    struct message message = {.type = PM_ENDPOINT};
+
+    PAYLOAD_AS(struct pm_target, &message.payload)->pid = challenge->pid;
+    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    if (result >= 0) {
+        result = begin(challenge, policy, (endpoint_t)result);
+    }
+    return result < 0 ? (int)result : 0;
+}
+
+/* -EAGAIN if it has moved since rm answered. */
+static int begin_component(const struct wire_challenge *challenge, enum measure_policy policy,
+                           struct placement *placement)
+{
+    struct message message = {.type = RM_INSPECT, .buffers = {buffer_out(build, RM_BUILD_BYTES)}};
+    const struct rm_seed *instance = PAYLOAD_AS(const struct rm_seed, &message.payload);
+
+    memcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name, challenge->component,
+           sizeof challenge->component);
+    int64_t size = ipc_call(ENDPOINT_RM, &message);
+    int64_t space = size < 0 ? size : begin(challenge, policy, instance->endpoint);
+    if (space < 0) {
+        return (int)space;
+    }
+    if (space != instance->space) {
+        kernel_measure(MEASURE_END, 0, 0);
+        return -EAGAIN;
+    }
+    crypto_hash(NULL, build, (size_t)size, placement->build_hash);
+    memcpy(placement->seed, instance->bytes, sizeof placement->seed);
+    placement->generation = instance->generation;
+    return 0;
+}
+
+int target_begin(const struct wire_challenge *challenge, enum measure_policy policy,
+                 struct placement *placement)
+{
+    *placement = (struct placement){0};
+    if (challenge->component[0] == '\0') {
+        return begin_process(challenge, policy);
+    }
+    if (build == NULL) {
+        build = component_bulk(RM_BUILD_BYTES);
+    }
+    if (build == NULL) {
+        return -ENOMEM;
+    }
+    int result = begin_component(challenge, policy, placement);
+    kernel_bulk_discard(build, RM_BUILD_BYTES);
+    return result;
+}

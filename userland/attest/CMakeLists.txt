@@ -1,0 +1,2 @@
+riffle_program(NAME attest-offer SOURCES offer.c ../manager/manager.c DESTINATION /bin)
+riffle_program(NAME attest-relay SOURCES relay.c ../manager/manager.c DESTINATION /sbin)
