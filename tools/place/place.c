@@ -5,6 +5,8 @@
  *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
  *     place pin FILE                  writes FILE with its sections relocated and given addresses,
  *                                     for the struct placer_request on standard input
+ *     place image FILE                writes each segment of such a placement: its address, size
+ *                                     and access in 64 bits each, and its bytes
  */
 #define _DEFAULT_SOURCE
 
@@ -25,7 +27,8 @@
 
 static _Noreturn void usage(void)
 {
-    errx(STATUS_USAGE, "usage: place run FILE SEED | show FILE SEED [COUNT] | pin FILE");
+    errx(STATUS_USAGE,
+         "usage: place run FILE SEED | show FILE SEED [COUNT] | pin FILE | image FILE");
 }
 
 static uint64_t parse_number(const char *text)
@@ -130,18 +133,47 @@ static void show(const struct placer *placer)
     printf("]}\n");
 }
 
-static void pin(const char *path)
+/* Returns the scratch memory. */
+static void *plan_as_requested(struct placer *placer, const char *path)
 {
-    struct placer placer;
     struct placer_request request;
-    void *scratch = open_build(&placer, path);
+    void *scratch = open_build(placer, path);
 
     if (fread(&request, sizeof request, 1, stdin) != 1 || request.policy != NULL) {
         errx(STATUS_USAGE, "standard input must hold a request with no policy");
     }
-    if (placer_plan(&placer, &request, scratch) != 0) {
-        errx(EXIT_FAILURE, "%s", placer.error);
+    if (placer_plan(placer, &request, scratch) != 0) {
+        errx(EXIT_FAILURE, "%s", placer->error);
     }
+    return scratch;
+}
+
+static void write_image(const char *path)
+{
+    struct placer placer;
+    void *scratch = plan_as_requested(&placer, path);
+
+    for (unsigned i = 0; i < placer.segment_count; i++) {
+        const struct placer_segment *segment = &placer.segments[i];
+        const uint64_t header[] = {segment->address, segment->size, segment->access};
+        void *bytes = malloc(segment->size);
+        if (bytes == NULL) {
+            err(EXIT_FAILURE, "%s", path);
+        }
+        placer_emit(&placer, i, bytes);
+        if (fwrite(header, sizeof header, 1, stdout) != 1 ||
+            fwrite(bytes, segment->size, 1, stdout) != 1) {
+            err(EXIT_FAILURE, "standard output");
+        }
+        free(bytes);
+    }
+    free(scratch);
+}
+
+static void pin(const char *path)
+{
+    struct placer placer;
+    void *scratch = plan_as_requested(&placer, path);
     uint8_t *copy = malloc(placer.file_size);
     if (copy == NULL) {
         err(EXIT_FAILURE, "%s", path);
@@ -179,6 +211,10 @@ int main(int argc, char **argv)
 
     if (argc == SEED && strcmp(argv[COMMAND], "pin") == 0) {
         pin(argv[FILE_NAME]);
+        return EXIT_SUCCESS;
+    }
+    if (argc == SEED && strcmp(argv[COMMAND], "image") == 0) {
+        write_image(argv[FILE_NAME]);
         return EXIT_SUCCESS;
     }
     if (argc <= SEED) {

@@ -78,6 +78,7 @@ def _describe_machine(parser: Parser) -> None:
     )
     add("--timeout", type=values.seconds, metavar="SECONDS", help="stop the guest after this long")
     add("--log", type=values.new_file, metavar="FILE", help="write the system log here")
+    add("--attest-key", type=Path, metavar="FILE", help="answer verifiers on TCP port 7001")
 
 
 def _describe_audit(parser: Parser) -> None:
@@ -271,6 +272,7 @@ def _parser() -> Parser:
         ("package", _describe_package, "make a .deb and a tarball, which need no checkout"),
     ):
         describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
+    commands.add_parser("attest", help="check remotely what a running system executes")
     commands.add_parser("cc", help="a C compiler for guest programs")
     return parser
 
@@ -283,6 +285,8 @@ def _build(arguments: argparse.Namespace) -> int:
 
 def main() -> int:
     words, gdb_words = sys.argv[1:], []
+    if words[:1] == ["attest"]:
+        return int(import_module("riffle.attest.command").main(words[1:]))
     if words[:1] == ["debug"] and "--" in words:
         words, gdb_words = words[: words.index("--")], words[words.index("--") + 1 :]
     given = argparse.Namespace(run_words=words[1:], gdb_words=gdb_words)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from riffle import emulator, linux, session
+from riffle.attest import keys
 from riffle.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, ProtocolError
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
@@ -48,6 +49,7 @@ class Configuration:
     boot_image: Path = IMAGES / "boot.iso"
     system_image: Path = IMAGES / "system.img"
     gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
+    attest_key: Path | None = None
     interactive: bool = False  # COM1 is this process's terminal
     terminal_filter: Callable[[bytes], bytes] = bytes  # what it prints goes through this
 
@@ -168,6 +170,8 @@ class Machine:
 
     def __init__(self, configuration: Configuration, command: Sequence[str]) -> None:
         self.log_lines: deque[str] = deque(maxlen=LOG_LINES_KEPT)
+        has_engine = configuration.model == "riffle"
+        key_options, key_files = keys.emulator_options(configuration.attest_key, has_engine)
         log_copy = _open_log(configuration.log) if configuration.log else None
         ours, theirs = socket.socketpair()
         self.channel = Channel(ours)
@@ -179,16 +183,16 @@ class Machine:
         try:
             # The emulator's own complaints join the log, and never the command's streams.
             self._process = subprocess.Popen(
-                [*command, *_options(configuration, *passed)],
+                [*command, *_options(configuration, *passed), *key_options],
                 stdin=terminal,
                 stdout=subprocess.PIPE,
                 stderr=log_input,
-                pass_fds=passed,
+                pass_fds=(*passed, *key_files),
                 start_new_session=not configuration.interactive,
                 preexec_fn=dying_with_parent(signal.SIGKILL),
             )
         finally:
-            for descriptor in passed:
+            for descriptor in (*passed, *key_files):
                 os.close(descriptor)
         self._readers = [
             threading.Thread(target=self._read_log, args=(log_output, log_copy), daemon=True),

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from riffle import linux, session, transfer
+from riffle.attest.keys import KeyFile
 from riffle.backtrace import Annotator
 from riffle.build import build
 from riffle.channel import ChannelClosedError
@@ -47,6 +48,7 @@ def configuration_from(arguments: argparse.Namespace) -> Configuration:
         network=arguments.network,
         forwards=arguments.forward,
         log=arguments.log,
+        attest_key=KeyFile(arguments.attest_key).checked() if arguments.attest_key else None,
     )
 
 
@@ -74,6 +76,8 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
     if configuration.os == "linux" and arguments.feed:
         raise UsageError("--feed: Linux takes no builds")
+    if configuration.os == "linux" and configuration.attest_key:
+        raise UsageError("--attest-key: Linux answers no verifier")
     session.check_command(arguments.exec or "")
     with reporting_failure(), ExitStack() as stack:
         if configuration.disk:

@@ -1,0 +1,1 @@
+"""The remote verifier. `command.py` is `riffle attest`; docs/attestation.md is the manual."""

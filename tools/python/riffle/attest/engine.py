@@ -1,0 +1,115 @@
+"""One run under the path engine: the request, and the report that the engine signed."""
+
+import os
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntFlag
+from itertools import islice
+from typing import NamedTuple
+
+from riffle.attest import sodium, wire
+from riffle.attest.program import OUTSIDE, Program
+from riffle.attest.wire import BadAnswerError, Kind, Link
+from riffle.errors import UsageError
+
+MAGIC = b"RIFFLEPA"
+VERSION = 1
+HASH_BYTES = 32
+NONCE_BYTES = 32
+MOST_LIBRARY_FUNCTIONS = 63
+LONGEST_INPUT = 4096
+SHARE_FOR_THE_RUN = 0.8  # of the time-out, so that the report of a stuck run still arrives
+
+REQUEST = struct.Struct(f"<IIII{NONCE_BYTES}sI{MOST_LIBRARY_FUNCTIONS}I")
+CHALLENGE = struct.Struct(f"<{wire.NAME_BYTES}sQ")
+REPORT = struct.Struct(f"<8sII{REQUEST.size}sQQII{HASH_BYTES}s")
+SEGMENT = struct.Struct(f"<{HASH_BYTES}sQIIIIII")
+EDGE = struct.Struct("<II")
+
+
+class Flag(IntFlag):
+    UNFINISHED = 1
+    SEGMENTS_FULL = 2
+    EDGES_FULL = 4
+    LOOPS_FULL = 8
+    FRAMES_FULL = 16
+
+
+class Segment(NamedTuple):
+    hash: str
+    times: int
+    start: int
+    next: int
+    loop: int  # the head of its innermost loop, if `depth` isn't zero
+    depth: int
+    instructions: int
+    edges: Sequence[Sequence[int]]  # each is an instruction's number, and its address
+
+
+class Run(NamedTuple):
+    segments: Sequence[Segment]  # in the order of their first occurrence
+    order: str  # a hash of the order of all their occurrences
+    instructions: int
+    calls: int
+    flags: int
+
+
+@dataclass(frozen=True)
+class Region:
+    """A function, with all that it calls. Of the `library` functions, only the calls count."""
+
+    program: Program
+    function: str
+    library: Sequence[str] = ()
+
+    @property
+    def library_addresses(self) -> list[int]:
+        return [self.program.address_of(name) for name in self.library]
+
+    def request(self) -> bytes:
+        program, library = self.program, self.library_addresses
+        start = program.address_of(self.function)
+        if start in library:
+            raise UsageError(f"--library {self.function}: that is the region itself")
+        if len(library) > MOST_LIBRARY_FUNCTIONS:
+            raise UsageError(f"--library: the engine lists {MOST_LIBRARY_FUNCTIONS} at most")
+        if program.size >= OUTSIDE:
+            raise UsageError(f"{program.path}: the engine follows no program of 4 GiB or more")
+        unused = [0] * (MOST_LIBRARY_FUNCTIONS - len(library))
+        return REQUEST.pack(
+            *(VERSION, program.entry, start, program.size, os.urandom(NONCE_BYTES)),
+            *(len(library), *library, *unused),
+        )
+
+
+def _parse(report: bytes, request: bytes) -> Run:
+    magic, version, flags, echo, instructions, calls, count, _, order = REPORT.unpack_from(report)
+    if (magic, version) != (MAGIC, VERSION):
+        raise BadAnswerError(f"its format has version {version}, not {VERSION}")
+    if echo != request:
+        raise BadAnswerError("it is a replay: it answers another request")
+    end = REPORT.size + count * SEGMENT.size
+    edges = EDGE.iter_unpack(report[end:])
+    segments = [
+        Segment._make((digest.hex(), *numbers, list(islice(edges, edge_count))))
+        for digest, *numbers, edge_count in SEGMENT.iter_unpack(report[REPORT.size : end])
+    ]
+    return Run(segments, order.hex(), instructions, calls, flags)
+
+
+def run(link: Link, public_key: bytes, region: Region, name: str, given: bytes) -> Run:
+    """Have the device run the program that it offers under this name, with this input."""
+    request = region.request()
+    limit = min(link.timeout * SHARE_FOR_THE_RUN, wire.LONGEST_WAIT_SECONDS)
+    body = CHALLENGE.pack(name.encode(), max(round(limit * 1000), 1)) + request + given
+    # A run has effects, so it is asked for again only if it was refused, and so never began.
+    link.patiently(lambda: link.exchange(wire.message(Kind.HELLO), Kind.TICKET))
+    answer = link.patiently(
+        lambda: link.exchange(wire.message(Kind.PATH_CHALLENGE, body), Kind.PATH_REPORT),
+        reconnects=False,
+    )
+    report = answer[wire.HEADER.size : -sodium.SIGNATURE_BYTES]
+    if not sodium.is_signed(public_key, report, answer[-sodium.SIGNATURE_BYTES :]):
+        raise BadAnswerError("it was altered, or signed with another key")
+    return _parse(report, request)

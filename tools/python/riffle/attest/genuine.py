@@ -1,0 +1,72 @@
+"""What genuine memory holds, worked out from the files that it came from."""
+
+import hashlib
+import struct
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from riffle.attest.memory import PAGE_BYTES, Access, Page
+from riffle.attest.program import Program
+from riffle.build import build
+from riffle.errors import UsageError
+from riffle.images import archive
+from riffle.paths import BUILD, IMAGES
+
+PLACE = BUILD / "host" / "place"
+IMAGE_WINDOW = (0x0100_0000_0000, 0x0800_0000_0000)
+PLACER_REQUEST = struct.Struct("<32sQQ8x")
+SEGMENT = struct.Struct("<QQQ")
+
+
+def pages_of(address: int, access: int, contents: bytes) -> Iterator[Page]:
+    """The rest of the first and last pages is zeros."""
+    contents = bytes(address % PAGE_BYTES) + contents
+    for offset in range(0, len(contents), PAGE_BYTES):
+        page = contents[offset : offset + PAGE_BYTES].ljust(PAGE_BYTES, b"\0")
+        yield Page(address - address % PAGE_BYTES + offset, access, page)
+
+
+def builds_of(name: str, archives: Sequence[Path]) -> dict[bytes, bytes]:
+    """Return a component's builds by hash: those of these archives, or else of the system image."""
+    if not archives:
+        archives = [IMAGES / "system.img"]
+        if not archives[0].exists():
+            build("images")
+    members = [member for path in archives for member in archive.unpack(path.read_bytes())]
+    builds = [member for member in members if member.kind is archive.Kind.BUILD]
+    found = {hashlib.blake2s(it.contents).digest(): it.contents for it in builds if it.name == name}
+    if not found:
+        raise UsageError(
+            f"{name}: no build of it is in {' or '.join(map(str, archives))}; "
+            "--builds names another archive"
+        )
+    return found
+
+
+def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
+    """Replay the placer, and yield every page that isn't writable, padding and all."""
+    if not PLACE.exists():
+        build("place")
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(contents)
+        request = PLACER_REQUEST.pack(seed, *IMAGE_WINDOW)
+        image = subprocess.check_output([PLACE, "image", file.name], input=request)
+    while image:
+        address, size, access = SEGMENT.unpack_from(image)
+        segment, image = image[SEGMENT.size :][:size], image[SEGMENT.size + size :]
+        if not access & Access.WRITE:
+            yield from pages_of(address, access, segment)
+
+
+def program_pages(program: Program, first_address: int) -> list[Page]:
+    """Return its code, as it is when its first page is at that address."""
+    pages = [
+        page
+        for segment in program.segments
+        if segment.is_code
+        for page in pages_of(segment.address, Access.READ | Access.EXECUTE, segment.contents)
+    ]
+    bias = first_address - pages[0].address
+    return [page._replace(address=(page.address + bias) % 2**64) for page in pages]

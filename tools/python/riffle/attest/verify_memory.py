@@ -1,0 +1,111 @@
+"""`riffle attest memory`."""
+
+import argparse
+import errno
+import time
+from collections.abc import Callable, Iterable
+
+from riffle.attest import genuine, wire
+from riffle.attest.keys import KeyFile
+from riffle.attest.memory import (
+    PAGE_BYTES,
+    USER_END,
+    Access,
+    Challenge,
+    Flag,
+    Measurement,
+    Page,
+    Placement,
+    Report,
+)
+from riffle.attest.program import Program
+from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
+
+ACCESSES = {"rw": Access.READ | Access.WRITE, "r": Access.READ, "rx": Access.READ | Access.EXECUTE}
+NS_PER_MS = 1e6
+ERRORS = {
+    errno.ENOENT: "the device has no such component",
+    errno.ESRCH: "it is not running, or ended meanwhile",
+    errno.EAGAIN: "it kept moving",
+    errno.ENOMEM: "the device has too little memory for that mode",
+    errno.ENOSPC: "it has more than 1 GiB",
+}
+
+# The genuine pages for a placement, or None if its build is not a genuine one.
+Expectation = Callable[[Placement], Iterable[Page] | None]
+
+
+def _component(arguments: argparse.Namespace) -> Expectation:
+    for option in ("program", "expect", "at"):
+        if getattr(arguments, option) is not None:
+            raise UsageError(f"--{option} is for a process, and {arguments.name} is no process ID")
+    builds = genuine.builds_of(arguments.name, arguments.builds)
+
+    def pages(placement: Placement) -> Iterable[Page] | None:
+        build = builds.get(placement.build_hash)
+        return None if build is None else genuine.component_pages(build, placement.seed)
+
+    return pages
+
+
+def _process(arguments: argparse.Namespace) -> tuple[Expectation, range | None]:
+    if arguments.program and arguments.expect is None and arguments.at is None:
+        program = Program(arguments.program)
+        return lambda placement: genuine.program_pages(program, placement.first_address), None
+    if arguments.program or arguments.expect is None or arguments.at is None:
+        raise UsageError(f"process {arguments.name} needs either --program, or --expect with --at")
+    contents = arguments.expect.read_bytes()
+    span = range(arguments.at, arguments.at + len(contents) + -len(contents) % PAGE_BYTES)
+    if not span or span.stop > USER_END:
+        raise UsageError(
+            f"--expect {arguments.expect}: it is empty, or doesn't fit at that address"
+        )
+    return lambda _: genuine.pages_of(span.start, ACCESSES[arguments.access], contents), span
+
+
+def _objection(measurement: Measurement, challenge: Challenge, expect: Expectation) -> str | None:
+    report = measurement.report
+    went_on = challenge.mode == "detect" and challenge.reaction == "continue"
+    if report.flags & Flag.ABORTED or (went_on and report.writes):
+        return f"it was written while it was measured ({report.writes} writes)"
+    pages = expect(measurement.placement)
+    if pages is None:
+        return "it runs a build that is not among the genuine ones"
+    return None if measurement.saw(pages) else "its memory differs"
+
+
+def _tell_of_release(report: Report) -> None:
+    if report.flags & Flag.EXPIRED:
+        say("the lock timed out before it was released")
+    if report.flags & Flag.GONE:
+        say("it moved or ended before the lock was released")
+
+
+def verify(arguments: argparse.Namespace, link: wire.Link) -> int:
+    is_process = isinstance(arguments.name, int)
+    expect, span = _process(arguments) if is_process else (_component(arguments), None)
+    name = f"process {arguments.name}" if is_process else arguments.name
+    challenge = Challenge(
+        *(arguments.name, arguments.lock, span, arguments.release == "page", arguments.on_write),
+        hold_seconds=min(arguments.hold + wire.PATIENCE_SECONDS, wire.LONGEST_WAIT_SECONDS),
+    )
+    measurement = Measurement(link, KeyFile(arguments.key).memory, challenge)
+    report = measurement.report
+    if report.error:
+        reason = ERRORS.get(report.error, f"error {report.error}")
+        raise RiffleError(f"{name} could not be measured: {reason}")
+    objection = _objection(measurement, challenge, expect)
+    generation = "" if is_process else f"generation {measurement.placement.generation}, "
+    milliseconds = report.measured_ns / NS_PER_MS
+    facts = f"{generation}{report.pages} pages under {challenge.mode} in {milliseconds:.1f} ms"
+    verdict = f"is NOT genuine: {objection}" if objection else "is genuine"
+    print(f"{name} {verdict} ({facts})", flush=True)
+    if report.flags & Flag.UNRESTORED:
+        say("some pages could not be written back, since it has unmapped them")
+    if challenge.mode.endswith("-ext"):
+        time.sleep(arguments.hold)
+        try:
+            _tell_of_release(measurement.release())
+        except RiffleError as error:
+            say(f"the release is unconfirmed, so the lock may have ended early: {error}")
+    return STATUS_FAILED if objection else 0
