@@ -1,0 +1,276 @@
+"""`riffle attest memory`: its verdicts while the system moves, and what each side refuses."""
+
+import json
+import socket
+from contextlib import closing
+
+import pytest
+
+from harness.wire_tap import tapped
+from riffle.attest import genuine, keys, memory, wire
+from riffle.attest.memory import MODES, USER_END, Access, Challenge, Flag, Measurement
+from riffle.attest.wire import Kind, Reason, RefusedError
+from riffle.images import archive
+from riffle.paths import BUILD, IMAGES
+from riffle.qmp import Qmp
+
+HONEST_RUNS = 100
+TRAP = b"\xcc"
+
+
+def status(device):
+    return {row["name"]: row for row in json.loads(device.check("rerand status --json"))}
+
+
+def genuine_pages(name, measurement):
+    placement = measurement.placement
+    build = genuine.builds_of(name, [])[placement.build_hash]
+    return list(genuine.component_pages(build, placement.seed))
+
+
+def refusal(link, request):
+    with pytest.raises(RefusedError) as raised:
+        link.exchange(request, Kind.REPORT)
+    return raised.value.reason
+
+
+def challenge_for(device, link, target="tty", **settings):
+    body = Challenge(target, **settings).pack(memory.fetch_ticket(link))
+    return memory.authenticated(device.key.memory, Kind.CHALLENGE, body)
+
+
+def flipped(data, index):
+    return data[:index] + bytes([data[index] ^ 1]) + data[index + 1 :]
+
+
+def test_honest_attestations_all_pass_while_everything_moves(boot_device, attest):
+    with boot_device("rerand=100ms") as device:
+        names = list(status(device))
+        for run in range(HONEST_RUNS):
+            name, mode = names[run % len(names)], MODES[run // len(names) % len(MODES)]
+            result = attest(device, "memory", name, "--lock", mode)
+            assert result.status == 0, f"{name}, {mode}: {result}"
+            assert result.output.startswith(f"{name} is genuine")
+        rows = status(device).values()
+        assert sum(row["generation"] for row in rows) > 0
+        assert not any(row["rollbacks"] or row["restarts"] for row in rows)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_move_in_the_middle_gives_no_false_verdict(device, link, mode):
+    before = status(device)["vfs"]["generation"]
+    measurement = Measurement(link, device.key.memory, Challenge("vfs", mode, pause_after=2))
+    device.check("rerand --verify vfs attest")
+    report = measurement.resume()
+    if mode.endswith("-ext"):
+        assert bool(measurement.release().flags & Flag.GONE) or report.restarts
+    assert measurement.saw(genuine_pages("vfs", measurement))
+    if mode == "no-lock" or mode.startswith("inc-lock"):
+        assert report.restarts > 0
+        assert measurement.placement.generation > before
+
+
+class Ram:
+    """The guest's physical memory, through the emulator's debugging stub."""
+
+    def __init__(self, qmp, folder, size):
+        self._stub = folder / "stub"
+        qmp.execute("pmemsave", {"val": 0, "size": size, "filename": str(folder / "ram")})
+        self._contents = (folder / "ram").read_bytes()
+        (folder / "ram").unlink()
+        qmp.monitor(f"gdbserver unix:{self._stub},server=on,wait=off")
+
+    def write(self, page, offset, byte):
+        """Change a byte of each frame that held this page."""
+        size = memory.PAGE_BYTES
+        frames = [at for at in range(0, len(self._contents), size) if self._holds(at, page)]
+        writes = [f"M{frame + offset:x},1:{byte:02x}" for frame in frames]
+        assert writes
+        with socket.socket(socket.AF_UNIX) as stub:
+            stub.connect(str(self._stub))
+            for packet in ("Qqemu.PhyMemMode:1", *writes, "D"):
+                stub.sendall(f"${packet}#{sum(packet.encode()) % 256:02x}".encode())
+                answer = b""
+                while b"$OK#" not in answer:
+                    answer += stub.recv(size) or pytest.fail(f"{packet}: {answer}")
+
+    def _holds(self, at, page):
+        return self._contents.startswith(page.contents, at)
+
+
+def test_one_changed_byte_fails_whether_code_padding_or_constant(boot_device, attest, tmp_path):
+    with (
+        boot_device("rerand=off", "inspect=on", qmp=tmp_path / "qmp") as device,
+        closing(device.link()) as link,
+        closing(Qmp(tmp_path / "qmp")) as qmp,
+    ):
+        pages = genuine_pages("vfs", Measurement(link, device.key.memory, Challenge("vfs")))
+        code = [page for page in pages if page.access & Access.EXECUTE]
+        # None is used now: the entry point, the last trap, and the last of the constants' page.
+        start = json.loads(device.check("rerand layout vfs --json"))["functions"]["_start"]
+        (entry,) = (page for page in code if page.address == start - start % memory.PAGE_BYTES)
+        constants = [page for page in pages if page not in code and any(page.contents)]
+        assert code[-1].contents.endswith(TRAP)
+        ram = Ram(qmp, tmp_path, qmp.execute("query-memory-size-summary")["base-memory"])
+        end = memory.PAGE_BYTES - 1
+
+        for page, offset in ((entry, start - entry.address), (code[-1], end), (constants[-1], end)):
+            ram.write(page, offset, page.contents[offset] ^ 1)
+            result = attest(device, "memory", "vfs")
+            assert result.status == 1, result
+            assert "vfs is NOT genuine: its memory differs" in result.output
+            ram.write(page, offset, page.contents[offset])
+            assert attest(device, "memory", "vfs").status == 0
+
+
+def test_a_build_that_is_not_the_genuine_one_fails(device, attest, tmp_path):
+    members = archive.unpack((IMAGES / "system.img").read_bytes())
+    others = [archive.Member(it.name, it.kind, it.contents + b"\0") for it in members]
+    (tmp_path / "other.img").write_bytes(archive.pack(others))
+    result = attest(device, "memory", "vfs", "--builds", tmp_path / "other.img")
+    assert result.status == 1
+    assert "not among the genuine ones" in result.output
+
+
+def test_a_process_is_compared_with_its_program_or_with_a_file(device, attest, tmp_path):
+    device.send("marker sparse 0")
+    pid, address = device.read_line().split()
+    (tmp_path / "right").write_bytes(b"RIFFLE-MALWARE!")
+    (tmp_path / "wrong").write_bytes(b"RIFFLE-MALWARE?")
+    results = [
+        attest(device, "memory", pid, *options).status
+        for options in (
+            ("--program", BUILD / "programs/marker"),
+            ("--program", BUILD / "programs/paths"),
+            ("--expect", tmp_path / "right", "--at", address),
+            ("--expect", tmp_path / "wrong", "--at", address),
+            ("--expect", tmp_path / "right", "--at", address, "--access", "r"),
+        )
+    ]
+    assert results == [0, 1, 0, 1, 1]
+    for command, complaint in (("execute", "its memory differs"), ("quit", "not running")):
+        device.send(command)
+        assert device.read_line() == "done"
+        if command == "quit":
+            device.check("true")
+        result = attest(device, "memory", pid, "--program", BUILD / "programs/marker")
+        assert (result.status, complaint in result.output + result.errors) == (1, True)
+
+
+def test_a_components_writable_memory_is_never_locked(device, link):
+    challenge = Challenge("vfs", "all-lock-ext", span=range(USER_END))
+    assert Measurement(link, device.key.memory, challenge).report.error != 0
+    measurement = Measurement(link, device.key.memory, Challenge("vfs", "all-lock-ext"))
+    assert device.check("echo written >file; cat file") == "written\n"
+    assert measurement.release().writes == 0
+
+
+def start_counter(device):
+    """Return the ID of a process that writes its memory for each line that it is sent."""
+    pid = device.check("rm -f in out; mkfifo in out; cat <in >out & exec 3>in 4<out; echo $!")
+    assert device.check("echo first >&3; read line <&4; echo $line") == "first\n"
+    return int(pid)
+
+
+def test_a_crash_of_attest_releases_its_locks(device, link, attest):
+    challenge = Challenge(start_counter(device), "all-lock-ext", range(USER_END), hold_seconds=600)
+    Measurement(link, device.key.memory, challenge)
+    device.check("echo second >&3; service crash attest")
+    assert device.check("read line <&4; echo $line; exec 3>&- 4<&-; wait") == "second\n"
+    assert attest(device, "memory", "attest").status == 0
+
+
+@pytest.mark.parametrize("mode", ["all-lock", "inc-lock", "cpy-lock-writeback"])
+def test_a_process_can_be_killed_while_it_is_measured(device, link, mode):
+    pid = start_counter(device)
+    challenge = Challenge(pid, mode, range(USER_END), pause_after=1)
+    measurement = Measurement(link, device.key.memory, challenge)
+    device.check(f"echo second >&3; kill -9 {pid}; exec 3>&- 4<&-; wait")
+    report = measurement.resume()
+    assert report.flags & Flag.GONE
+    assert (report.error != 0) == (mode == "inc-lock")
+
+
+def test_measurements_lose_no_memory(boot_device):
+    with boot_device("rerand=off") as device, closing(device.link()) as link:
+        pid = start_counter(device)
+        free = []
+        for _ in range(3):
+            for mode in MODES:
+                challenge = Challenge(pid, mode, range(USER_END), hold_seconds=0)
+                assert Measurement(link, device.key.memory, challenge).report.pages > 0
+            free.append(int(device.check("free_memory").split()[0]))
+        assert abs(free[2] - free[1]) < len(MODES)
+
+
+def test_a_challenge_is_accepted_once(device, link):
+    request = challenge_for(device, link)
+    link.exchange(request, Kind.REPORT)
+    assert refusal(link, request) == Reason.STALE
+    device.check("rerand attest")
+    assert refusal(link, request) == Reason.STALE
+    device.check("service restart attest")
+    assert refusal(link, request) == Reason.STALE
+
+
+def test_a_challenge_with_any_byte_changed_is_refused_and_uses_nothing_up(device, link):
+    request = challenge_for(device, link)
+    for index in range(wire.HEADER.size, len(request)):
+        assert refusal(link, flipped(request, index)) == Reason.FORGED
+    link.exchange(request, Kind.REPORT)
+
+
+def test_only_its_verifier_releases_a_lock(device, link):
+    key = device.key.memory
+    earlier = Measurement(link, key, Challenge("tty", "all-lock-ext"))
+    earlier.release()
+    measurement = Measurement(link, key, Challenge("tty", "all-lock-ext"))
+    forged = memory.authenticated(bytes(32), Kind.RELEASE, measurement.report.challenge)
+    replayed = memory.authenticated(key, Kind.RELEASE, earlier.report.challenge)
+    assert (refusal(link, forged), refusal(link, replayed)) == (Reason.FORGED, Reason.STALE)
+    assert refusal(link, challenge_for(device, link)) == Reason.BUSY
+    assert not measurement.release().flags & Flag.EXPIRED
+
+
+@pytest.mark.parametrize(
+    ("request_bytes", "reason"),
+    [
+        (b"GET / HTTP/1.0\r\n", Reason.MALFORMED),
+        (wire.HEADER.pack(wire.MAGIC, 2, Kind.HELLO, wire.HEADER.size), Reason.VERSION),
+        (wire.HEADER.pack(wire.MAGIC, 1, Kind.CHALLENGE, 0), Reason.MALFORMED),
+        (wire.message(Kind.CHALLENGE, b"short"), Reason.MALFORMED),
+        (wire.message(Kind.PATH_CHALLENGE, b"short"), Reason.MALFORMED),
+        (wire.message(Kind.PATH_CHALLENGE, b"x" * 8000), Reason.MALFORMED),
+        (wire.message(Kind.REPORT), Reason.MALFORMED),
+    ],
+    ids=["http", "version", "no size", "short", "short path", "long path", "kind"],
+)
+def test_nonsense_is_refused(link, request_bytes, reason):
+    assert refusal(link, request_bytes) == reason
+
+
+def test_the_layout_is_not_on_the_wire_and_a_report_cannot_be_changed_or_replayed(device, attest):
+    with tapped(device) as tap, closing(wire.Link(tap.address, device.timeout)) as link:
+        measurement = Measurement(link, device.key.memory, Challenge("tty"))
+        link.close()
+        report = tap.answers[-1]
+        placement = measurement.placement
+        for secret in (*placement[:2], placement.first_address.to_bytes(8, "little")):
+            assert secret not in report
+
+        for change, complaint in (
+            (lambda answer: report, "replay"),
+            (lambda answer: flipped(answer, len(answer) // 2), "altered"),
+            (lambda answer: wire.message(Kind.REPORT), "altered"),
+        ):
+            tap.changes = {Kind.REPORT: change}
+            result = attest(device, "memory", "tty", address=tap.address)
+            assert (result.status, result.output) == (1, "")
+            assert complaint in result.errors
+
+
+def test_another_key_is_refused(device, attest, tmp_path):
+    keys.generate(tmp_path / "other")
+    result = attest(device, "memory", "vfs", key=tmp_path / "other")
+    assert result.status == 1
+    assert "another key" in result.errors
