@@ -4,5 +4,8 @@ riffle_program(NAME micro SOURCES ${micro_sources})
 riffle_program(NAME null_calls SOURCES null_calls.c)
 riffle_program(NAME peak_memory SOURCES peak_memory.c)
 riffle_program(NAME scaling SOURCES scaling.c)
+riffle_program(NAME region SOURCES region.c)
+riffle_program(NAME writer SOURCES writer.c)
 add_custom_target(bench_programs
     DEPENDS program_micro program_null_calls program_peak_memory program_scaling)
+add_dependencies(bench_programs program_region program_writer)

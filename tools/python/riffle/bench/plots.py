@@ -7,6 +7,7 @@ from riffle.bench.charts import Chart, Value
 from riffle.bench.tables import Entry
 
 US_PER_MS = 1000
+NS_PER_MS = 1e6
 PERCENT = 100
 MEAN = "geometric mean"
 PAUSE_SERIES = {"median pause": "median_pause_us", "worst pause": "worst_pause_us"}
@@ -86,6 +87,17 @@ def _memory_against_padding(entry: Entry) -> str:
     return Chart(title, series, "growth (%)", "padding policy").lines()
 
 
+def _lock_modes(entry: Entry) -> Iterator[tuple[str, str]]:
+    costs: dict[str, dict[str, Value]] = {}
+    downtimes: dict[str, dict[str, Value]] = {}
+    for point in entry["points"]:
+        size, mode = f"{point['mebibytes']} MiB", point["mode"]
+        costs.setdefault(size, {})[mode] = _overhead(point)
+        downtimes.setdefault(size, {})[mode] = Value(point["downtime_ns"] / NS_PER_MS)
+    yield "lock-cost", Chart("The cost of each lock mode", costs, "over no-lock (%)").bars()
+    yield "lock-downtime", Chart("A writer's downtime", downtimes, "milliseconds").bars()
+
+
 STUDIES = {
     "rerand/pause": ("pause", _pause_per_component),
     "rerand/structs": ("structs", _pause_against_structs),
@@ -107,6 +119,8 @@ def _drawings(entries: Sequence[Entry]) -> Iterator[tuple[str, str]]:
         if entry["name"] in STUDIES:
             name, draw = STUDIES[entry["name"]]
             yield name, draw(entry)
+        elif entry["name"] == "attest/locks":
+            yield from _lock_modes(entry)
 
 
 def draw_all(entries: Sequence[Entry]) -> dict[str, str]:

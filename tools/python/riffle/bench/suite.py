@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from riffle.bench import pauses, randomization, variants, workloads
+from riffle.bench import attestation, pauses, randomization, variants, workloads
 from riffle.bench.model import Benchmark, Side, Study, System
 from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, plain, riffle, still
 from riffle.bench.workloads import MICROBENCHMARKS, WORKLOADS
@@ -108,6 +108,17 @@ def _each_paper() -> Iterator[Benchmark]:
     )
 
 
+def _attestation() -> Iterator[Benchmark | Study]:
+    for name, workload in (
+        ("compute", WORKLOADS["compute"]),
+        ("null-calls", workloads.null_calls(for_linux=False)),
+    ):
+        subject, baseline = (Side(it, workload) for it in (attestation.WITH_IDLE_ENGINE, still()))
+        yield Benchmark(f"attest/engine-off-{name}", subject, baseline)
+    yield Study(attestation.ENGINE_NAME, attestation.measure_engine)
+    yield Study(attestation.LOCKS_NAME, attestation.measure_locks)
+
+
 def _scaling(subject: System) -> Iterator[Benchmark]:
     for kind, count in SCALES.items():
         yield Benchmark(
@@ -130,5 +141,6 @@ def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
         Study(pauses.NAME, pauses.measure, is_quick=True),
         Study(variants.STRUCTS_NAME, variants.measure_structs),
         Study(variants.PADDING_NAME, variants.measure_padding),
+        *_attestation(),
         *_scaling(subject),
     ]

@@ -10,6 +10,7 @@ Row = list[str]
 
 TIME_UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
 SECONDS_PER_US = 1e-6
+SECONDS_PER_NS = 1e-9
 KIBIBYTE = 1024
 QUANTITIES = {"seconds": "time", "instructions": "instructions", "bytes": "memory"}
 SIDE_NAMES = {
@@ -167,7 +168,37 @@ def _padding(entry: Entry) -> Table:
     return Table(rows)
 
 
+def _spread(point: Entry) -> Row:
+    return [_times(point["ratio"]), f"{point['lowest']:.2f} to {point['highest']:.2f}"]
+
+
+def _locks(entry: Entry) -> Table:
+    rows = [[entry["name"], "median", "time", "range", "instructions", "writer's downtime"]]
+    rows += (
+        [
+            f"{point['mebibytes']} MiB, {point['mode']}",
+            duration(statistics.median(point["nanoseconds"]) * SECONDS_PER_NS),
+            *_spread(point),
+            _times(point.get("instructions_ratio")),
+            duration(point["downtime_ns"] * SECONDS_PER_NS),
+        ]
+        for point in entry["points"]
+    )
+    return Table(rows)
+
+
+def _engine(entry: Entry) -> Table:
+    rows = [[entry["name"], "off", "on", "time", "range", "added to an instruction"]]
+    for point in entry["points"]:
+        off, on = (statistics.median(point[key]) * SECONDS_PER_NS for key in ("off_ns", "on_ns"))
+        added = duration((on - off) / point["instructions"])
+        rows.append([point["workload"], duration(off), duration(on), *_spread(point), added])
+    return Table(rows)
+
+
 STUDIES: dict[str, Callable[[Entry], Table]] = {
+    "attest/engine-on": _engine,
+    "attest/locks": _locks,
     "rerand/pause": _pauses,
     "rerand/structs": _structs,
     "padding/memory": _padding,
