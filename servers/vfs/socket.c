@@ -6,6 +6,7 @@
 
 #include "file.h"
 #include "process.h"
+#include "quota.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,6 +117,9 @@ static int64_t add_socket(struct process *caller, enum net_request type, struct 
     int number = flags & ~OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller, 0);
     if (number < 0) {
         return number;
+    }
+    if (!quota_allows(QUOTA_FILES, 1)) {
+        return -ENFILE;
     }
     struct file *file = file_create(vnode_unused_node(), S_IFSOCK, flags | O_RDWR);
     int64_t error = file ? attempt(caller, type, call, NO_BYTES) : -ENOMEM;

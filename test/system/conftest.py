@@ -23,6 +23,15 @@ def shared_guests():
         guest.power_off()
 
 
+@pytest.fixture(scope="module", autouse=True)
+def power_off_special_guests(shared_guests):
+    """Even an idle guest takes CPU time, so only the default one outlives a file's tests."""
+    yield
+    for key, guest in shared_guests.items():
+        if any(key):
+            guest.power_off()
+
+
 @pytest.fixture
 def guest_with(shared_guests):
     """guest_with("heap=pages"): the guest shared by all tests that want those boot options."""
