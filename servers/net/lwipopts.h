@@ -49,9 +49,12 @@ struct RIFFLE_PINNED ip_reass_helper {
 #define SO_REUSE                               1
 #define LWIP_HOOK_IP4_INPUT(packet, interface) (datagram_notice_refusal(packet), 0)
 
-#define TCP_MSS                   1460
-#define TCP_WND                   (44 * TCP_MSS)
-#define TCP_SND_BUF               (44 * TCP_MSS)
+/* The card's MTU cuts a segment to ETHERNET_MSS. On the loopback it is a small heap object still. */
+#define TCP_MSS                   3840
+#define ETHERNET_MSS              1460
+#define TCP_WND                   (44 * ETHERNET_MSS)
+#define TCP_SND_BUF               (44 * ETHERNET_MSS)
+#define TCP_SND_QUEUELEN          (4 * 44)
 #define TCP_OOSEQ_MAX_PBUFS       64
 #define TCP_TMR_INTERVAL          100 /* milliseconds, as is the next */
 #define TCP_MSL                   15000

@@ -9,7 +9,7 @@
 #include <netinet/in.h>
 #include <poll.h>
 
-#define PIECE_BYTES (16 * TCP_MSS)
+#define PIECE_BYTES (6 * TCP_MSS)
 
 _Static_assert(TCP_WND <= RING_BYTES, "a ring holds a window");
 
