@@ -1,4 +1,4 @@
-"""Configures lit, which supplies `config` and `lit_config`. The tools are the stock LLVM 19 ones."""
+"""Configures lit, which supplies `config` and `lit_config`. The tools are stock LLVM 19."""
 
 import atexit
 import os
