@@ -51,10 +51,14 @@ class Snapshot:
     def find(self, pattern: bytes) -> Iterator[int]:
         """Yield each physical address where the bytes are."""
         for start, bank in self._banks:
-            offset = bank.find(pattern, 0)
+            # Debian's Python reads one byte past the end of a search, and so out of the mapping.
+            end = len(bank) - 1
+            offset = bank.find(pattern, 0, end)
             while offset >= 0:
                 yield start + offset
-                offset = bank.find(pattern, offset + 1)
+                offset = bank.find(pattern, offset + 1, end)
+            if bank[-len(pattern) :] == pattern:
+                yield start + len(bank) - len(pattern)
 
 
 def _save(qmp: Qmp, start: int, size: int) -> mmap.mmap:
