@@ -42,7 +42,8 @@ def holdings(guest):
     guest.check(f"sleep {TIME_WAIT_SECONDS}")
     left_out = {"fuzzer"} if TIME_WAIT_SECONDS else {"fuzzer", "net"}
     names = [name for name in status(guest) if name not in left_out]
-    guest.check(f"rerand {' '.join(names)}")
+    # vm makes its record of a component's heap only when that is first used, as it is in a move.
+    guest.check(f"rerand net {' '.join(names * 2)}")
     objects = {move["name"]: move["objects"] for move in moves(guest)[-len(names) :]}
     return objects, guest.check("mount"), int(guest.check(guest.program("free_memory")))
 
@@ -52,7 +53,7 @@ def test_random_calls_do_no_harm(boot, role):
     # With no card, an address that the fuzzer makes up leads nowhere.
     guest = boot("rerand=100ms", memory=MEMORY, network="none")
     guest.put(BUILD / "test/fuzz/guest/fuzzer.component", "/root/fuzzer.component")
-    start = "rerand every 100ms" + ("; service start ./fuzzer.component" * (role == "component"))
+    start = "rerand every 20ms" + ("; service start ./fuzzer.component" * (role == "component"))
     guest.check(f"{WARM_UP}; {start}")
     fuzz(guest, role, SEED + 1, WARM_UP_CALLS)
     objects, files, frames = holdings(guest)
