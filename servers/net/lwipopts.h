@@ -49,7 +49,7 @@ struct RIFFLE_PINNED ip_reass_helper {
 #define SO_REUSE                               1
 #define LWIP_HOOK_IP4_INPUT(packet, interface) (datagram_notice_refusal(packet), 0)
 
-/* The card's MTU cuts a segment to ETHERNET_MSS. On the loopback it is a small heap object still. */
+/* The card cuts a segment to ETHERNET_MSS. On the loopback it is still a small heap object. */
 #define TCP_MSS                   3840
 #define ETHERNET_MSS              1460
 #define TCP_WND                   (44 * ETHERNET_MSS)

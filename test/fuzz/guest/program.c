@@ -67,10 +67,12 @@ static void open_sockets(void)
     for (int type = SOCK_STREAM; type <= SOCK_DGRAM; type++) {
         int server = socket(AF_INET, type | SOCK_NONBLOCK, 0);
         (void)setsockopt(server, SOL_SOCKET, SO_REUSEADDR, &is_on, sizeof is_on);
+        /* NOLINTBEGIN(bugprone-unused-return-value): a failure is as good an input */
         (void)bind(server, address, sizeof own);
         (void)listen(server, 2);
         (void)connect(socket(AF_INET, type, 0), address, sizeof own);
         (void)accept(server, NULL, NULL);
+        /* NOLINTEND(bugprone-unused-return-value) */
     }
 }
 

@@ -35,7 +35,8 @@ TEST(mappings_reads_and_writes_agree_at_once)
     IN_CHILD {
         char *whole = map(must_open("file", O_RDWR), 0, 4, READ_WRITE);
         CHECK_EQUAL(whole[PAGE], 'a');
-        memcpy(whole + (3 * PAGE) - 1, "bc", 2);
+        whole[(3 * PAGE) - 1] = 'b';
+        whole[3 * PAGE] = 'c';
     }
     CHECK(middle[(2 * PAGE) - 1] == 'b' && byte_at(file, 3 * PAGE) == 'c');
     CHECK_EQUAL(pwrite(file, "d", 1, PAGE + 1), 1);

@@ -22,6 +22,13 @@ from riffle.virtualenv import python_with_tools
 TYPED_PYTHON = ROOT / "tools" / "python"
 # Inputs of lit tests: their line breaks and their faults are what is being tested.
 LIT_TESTS = ROOT / "test" / "lit"
+# CMake doesn't compile the files of these folders, so each borrows the flags of one that it does.
+STAND_INS = {
+    "docs/example-pass": "llvm-passes/randomize/Calls.cpp",
+    "docs/example": "userland/mount/mount.c",
+    "docs/pump": "userland/mount/mount.c",
+    "tools/linux": "test/unit/loader/test_base.c",
+}
 PLUGIN_OPTIONS = ("-fplugin", "-fpass-plugin")
 OPTIONS_WITH_PLUGIN_VALUE = ("-mllvm", "-Xclang")
 TIDY_CHATTER = re.compile(r"^\d+ warnings? generated\.\n", re.MULTILINE)
@@ -87,6 +94,10 @@ def _units(files: Sequence[Path], scratch: Path) -> dict[Path, Path]:
 
 def _tidy(files: Sequence[Path]) -> bool:
     commands = _compile_commands()
+    for file in files:
+        if stand_in := STAND_INS.get(str(file.parent.relative_to(ROOT))):
+            words = commands[ROOT / stand_in]
+            commands[file] = [str(file) if it == str(ROOT / stand_in) else it for it in words]
     unbuilt = [str(file.relative_to(ROOT)) for file in files if file not in commands]
     if unbuilt:
         say(f"clang-tidy skips what CMake doesn't compile: {' '.join(unbuilt)}")
