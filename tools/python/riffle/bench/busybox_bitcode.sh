@@ -7,7 +7,9 @@ END
 chmod +x "$CLANG"
 
 RECIPE=$ROOT/userland/ports/busybox
-. "$RECIPE/build.sh"
+# The recipe's last part would replace the objects with those of httpd.
+sed '/^configure httpd-features$/,$d' "$RECIPE/build.sh" >applets.sh
+. ./applets.sh
 
 cp applets/applets.o "$PREFIX"
 find . -name lib.a | while read -r archive; do
