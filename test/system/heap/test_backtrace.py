@@ -2,7 +2,8 @@
 
 import re
 
-from riffle.backtrace import Annotator, build_id
+from riffle.backtrace import Annotator
+from riffle.elf import build_id
 from riffle.paths import BUILD
 
 SOURCE = """\

@@ -6,48 +6,17 @@ file. What we know is inserted before the line's end. No other byte is changed, 
 
 import json
 import re
-import struct
 import subprocess
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
 
+from riffle.elf import build_id
 from riffle.host import find_tool
 from riffle.paths import BUILD
 
 FRAME = re.compile(rb"^    #\d+ \(([0-9a-f]+)\+(0x[0-9a-f]+)\)(?=\r|\n)", re.MULTILINE)
 LONGEST_FRAME = 120
-ELF_MAGIC = b"\x7fELF\x02\x01"
-ELF_HEADER = struct.Struct("<32xQ16xH")  # where the segments' headers are, and how many
-SEGMENT = struct.Struct("<I4xQ16xQ16x")  # type, offset, size
-NOTE = struct.Struct("<III4s")  # the name's size, the contents' size, type, name
-PT_NOTE = 4
-NT_GNU_BUILD_ID = 3
-
-
-def _read_build_id(file: BinaryIO) -> str | None:
-    header = file.read(ELF_HEADER.size)
-    if not header.startswith(ELF_MAGIC):
-        return None
-    table, count = ELF_HEADER.unpack(header)
-    file.seek(table)
-    for kind, offset, _size in SEGMENT.iter_unpack(file.read(count * SEGMENT.size)):
-        if kind == PT_NOTE:
-            file.seek(offset)
-            _, size, note_kind, name = NOTE.unpack(file.read(NOTE.size))
-            if (note_kind, name) == (NT_GNU_BUILD_ID, b"GNU\0"):
-                return file.read(min(size, LONGEST_FRAME)).hex()
-    return None
-
-
-def build_id(path: Path) -> str | None:
-    """Return None for anything but a readable program that has one."""
-    try:
-        with path.open("rb") as file:
-            return _read_build_id(file)
-    except (OSError, OverflowError, ValueError, struct.error):
-        return None
 
 
 def _files(places: Sequence[Path]) -> Iterator[Path]:

@@ -2,23 +2,13 @@
 
 import bisect
 import hashlib
-import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from riffle.elf import ET_REL, PF_X, PT_LOAD, STT_FUNC, Elf, MalformedError
 from riffle.errors import UsageError
 
-MAGIC = b"\x7fELF\x02\x01"
-HEADER = struct.Struct("<16xH6xQQQ8xH2xH")  # type, entry, both tables' places, and their lengths
-SEGMENT = struct.Struct("<IIQQ8xQQ8x")
-SECTION = struct.Struct("<4xI16xQQI20x")
-SYMBOL = struct.Struct("<IBxHQQ")
-ET_REL = 1
-PT_LOAD = 1
-PF_X = 1
-SHT_SYMTAB = 2
-STT_FUNC = 2
 OUTSIDE = 0xFFFF_FFFF  # the path engine's name for any address that is not in the image
 
 
@@ -44,35 +34,28 @@ class Program:
         self.contents = path.read_bytes()
         self.sha256 = hashlib.sha256(self.contents).hexdigest()
         try:
-            kind, self.entry, segments, sections, *counts = HEADER.unpack_from(self.contents)
-            self.segments = list(self._segments(segments, counts[0]))
-            self.functions = sorted(self._functions(sections, counts[1]))
-        except (struct.error, IndexError, ValueError):
-            kind, self.segments = 0, []
-        if self.contents.startswith(MAGIC) and kind == ET_REL:
-            raise UsageError(f"{path}: an --asr program can't be attested; link it without --asr")
-        if not self.contents.startswith(MAGIC) or not any(it.is_code for it in self.segments):
+            elf = Elf(self.contents)
+            if elf.header.type == ET_REL:
+                advice = "link it without --asr"
+                raise UsageError(f"{path}: an --asr program can't be attested; {advice}")
+            self.entry = elf.header.entry
+            self.segments = list(self._segments(elf))
+            self.functions = sorted(
+                Function(it.address, it.size, it.name)
+                for it in elf.symbols()
+                if it.type == STT_FUNC and it.section
+            )
+        except MalformedError:
+            self.segments = []
+        if not any(it.is_code for it in self.segments):
             raise UsageError(f"{path}: not a program")
         self.size = max(segment.address + segment.size for segment in self.segments)
 
-    def _table(self, form: struct.Struct, start: int, size: int) -> list[tuple[int, ...]]:
-        return list(form.iter_unpack(self.contents[start : start + size]))
-
-    def _segments(self, start: int, count: int) -> Iterator[Segment]:
-        for header in self._table(SEGMENT, start, count * SEGMENT.size):
-            kind, flags, offset, address, stored, size = header
-            if kind == PT_LOAD and size:
-                contents = self.contents[offset : offset + stored]
-                yield Segment(address, size, bool(flags & PF_X), offset, contents)
-
-    def _functions(self, start: int, count: int) -> Iterator[Function]:
-        sections = self._table(SECTION, start, count * SECTION.size)
-        for _, offset, length, link in (it for it in sections if it[0] == SHT_SYMTAB):
-            for name, kind, section, address, size in self._table(SYMBOL, offset, length):
-                if kind % 16 == STT_FUNC and section:
-                    first = sections[link][1] + name
-                    text = self.contents[first : self.contents.index(0, first)]
-                    yield Function(address, size, text.decode(errors="replace"))
+    def _segments(self, elf: Elf) -> Iterator[Segment]:
+        for it in elf.segments:
+            if it.type == PT_LOAD and it.size:
+                contents = self.contents[it.offset : it.offset + it.stored_size]
+                yield Segment(it.address, it.size, bool(it.flags & PF_X), it.offset, contents)
 
     def address_of(self, name: str) -> int:
         addresses = {function.address for function in self.functions if function.name == name}

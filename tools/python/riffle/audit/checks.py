@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import combinations
 
-from riffle.audit.fingerprints import builds_of, read_sections, recognize
+from riffle.audit.fingerprints import builds_of, recognize
 from riffle.audit.observation import SPINNER_OBJECTS, Observation
 from riffle.audit.snapshot import PAGE, WORD
+from riffle.elf import Elf
 from riffle.paths import BUILD
 
 Verdict = tuple[bool, str]
@@ -59,7 +60,9 @@ def kernel_regions(seen: Observation, other_boot: Observation) -> Verdict:
 
 def stub_wiped(seen: Observation) -> Verdict:
     file = (BUILD / "kernel" / "boot_stub").read_bytes()
-    text = dict(read_sections(file))[".text"]
+    text = Elf(file).section_named(".text")
+    if text is None:
+        return False, "this build's stub has no code to look for"
     offsets = range(0, text.size - STUB_SAMPLE_BYTES, PAGE)
     left = sum(
         seen.memory.read(text.address + offset, STUB_SAMPLE_BYTES)

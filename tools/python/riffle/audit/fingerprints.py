@@ -1,6 +1,6 @@
 """Finds a build's functions in memory by their bytes, with no help from the placer or the guest."""
 
-import struct
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
@@ -9,13 +9,9 @@ from typing import NamedTuple
 
 from riffle.audit.paging import Page
 from riffle.audit.snapshot import PAGE, Snapshot
+from riffle.elf import SHF_EXECINSTR, Elf
 from riffle.paths import BUILD
 
-SECTION_TABLE = struct.Struct("<40xQ12xHH")
-SECTION = struct.Struct("<IIQQQQIIQQ")
-RELOCATION = struct.Struct("<Q16x")
-SHT_RELA = 4
-SHF_EXECINSTR = 4
 # A relocation changes up to eight bytes, and relaxing one changes the three before it.
 CHANGED_BEFORE = 3
 CHANGED_AFTER = 8
@@ -23,58 +19,28 @@ SHORTEST_PRINT = 24
 RECOGNIZED_SHARE = 0.9
 
 
-class Section(NamedTuple):
-    name: int
-    type: int
-    flags: int
-    address: int
-    offset: int
-    size: int
-    link: int
-    info: int
-    alignment: int
-    entry_size: int
-
-
 class Sighting(NamedTuple):
     build: Path
     functions: dict[str, int]  # where each begins, by the name of its section
-
-
-def read_sections(file: bytes) -> list[tuple[str, Section]]:
-    offset, count, names_index = SECTION_TABLE.unpack_from(file)
-    sections = [
-        Section(*SECTION.unpack_from(file, offset + i * SECTION.size)) for i in range(count)
-    ]
-    names = sections[names_index].offset
-    return [
-        (file[names + it.name : file.index(b"\0", names + it.name)].decode(), it) for it in sections
-    ]
-
-
-def _contents(file: bytes, section: Section) -> bytes:
-    return file[section.offset : section.offset + section.size]
 
 
 @cache
 def _fingerprints(build: Path) -> dict[str, tuple[int, bytes]]:
     """Return each function's longest stretch that no relocation changes, with its offset."""
     file = build.read_bytes()
-    sections = read_sections(file)
-    changes = {
-        it.info: sorted(offset for (offset,) in RELOCATION.iter_unpack(_contents(file, it)))
-        for _, it in sections
-        if it.type == SHT_RELA
-    }
+    elf = Elf(file)
+    changes = defaultdict(list)
+    for relocation in elf.relocations():
+        changes[relocation.section].append(relocation.offset)
     prints = {}
-    for index, (name, section) in enumerate(sections):
+    for index, section in enumerate(elf.sections):
         if section.flags & SHF_EXECINSTR:
-            edges = [-CHANGED_AFTER, *changes.get(index, []), section.size + CHANGED_BEFORE]
+            edges = [-CHANGED_AFTER, *sorted(changes[index]), section.size + CHANGED_BEFORE]
             stretches = [(a + CHANGED_AFTER, b - CHANGED_BEFORE) for a, b in pairwise(edges)]
             start, end = max(stretches, key=lambda stretch: stretch[1] - stretch[0])
-            stretch = _contents(file, section)[start:end]
+            stretch = elf.contents(section)[start:end]
             if end - start >= SHORTEST_PRINT and file.count(stretch) == 1:
-                prints[name] = (start, stretch)
+                prints[elf.name_of(section)] = (start, stretch)
     return prints
 
 

@@ -33,7 +33,7 @@ DEFINED_BY_PLACER = {
     for bound in ("start", "end")
 }
 # Clang records its name in this section of all that it compiles from C, but not from assembly.
-COMPILER_SECTION = b".comment"
+COMPILER_SECTION = ".comment"
 EXECUTE_BITS_SHIFT = 2
 READ_BITS = 0o444
 

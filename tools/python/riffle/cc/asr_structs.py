@@ -82,7 +82,7 @@ def rebuild_with_layouts(
     objects: Sequence[Object], compiler: Sequence[str], asr: AsrOptions, scratch: Path
 ) -> list[Object]:
     """Replace each carrier's contents by bitcode with random layouts. Return the other objects."""
-    packed = [(item, item.section(SOURCE_SECTION.encode())) for item in objects]
+    packed = [(item, item.section(SOURCE_SECTION)) for item in objects]
     sources = [
         _CarriedSource(item, source, scratch / f"source-{number}")
         for number, (item, source) in enumerate(packed)

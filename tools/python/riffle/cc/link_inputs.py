@@ -5,17 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from riffle import elf
 from riffle.cc.command_line import LINKER_OPTIONS_WITH_VALUE
 from riffle.errors import RiffleError
 
 ARCHIVE_MAGIC = b"!<arch>\n"
 THIN_ARCHIVE_MAGIC = b"!<thin>\n"
 BITCODE_MAGIC = b"BC\xc0\xde"
-ELF_MAGIC = b"\x7fELF"
 MEMBER_HEADER = struct.Struct("16s32x10s2x")  # name, size
-ELF_HEADER = struct.Struct("<40xQ12xHH")  # section table, section count, names' section
-ELF_SECTION = struct.Struct("<I20xQQ24x")  # name, offset, size
-FAT_BITCODE_SECTION = b".llvm.lto"
+FAT_BITCODE_SECTION = ".llvm.lto"
 
 
 @dataclass
@@ -26,19 +24,15 @@ class Object:
     contents: bytes
     is_lazy: bool
 
-    def section(self, name: bytes) -> bytes | None:
-        if not self.contents.startswith(ELF_MAGIC) or name not in self.contents:
+    def section(self, name: str) -> bytes | None:
+        if not self.contents.startswith(elf.IDENTITY) or name.encode() not in self.contents:
             return None
         try:
-            table, count, names = ELF_HEADER.unpack_from(self.contents)
-            headers = self.contents[table : table + count * ELF_SECTION.size]
-            sections = list(ELF_SECTION.iter_unpack(headers))
-            for name_offset, offset, size in sections:
-                if self.contents.startswith(name + b"\0", sections[names][1] + name_offset):
-                    return self.contents[offset : offset + size]
-        except (struct.error, IndexError):
+            file = elf.Elf(self.contents)
+            section = file.section_named(name)
+        except elf.MalformedError:
             raise RiffleError(f"{self.name}: a truncated or corrupt object file") from None
-        return None
+        return file.contents(section) if section else None
 
     @property
     def has_bitcode(self) -> bool:
@@ -56,7 +50,7 @@ def archive_members(path: Path, *, is_lazy: bool) -> Iterator[Object]:
             raise RiffleError(f"{path}: a truncated or corrupt archive") from None
         start = position + MEMBER_HEADER.size
         member = contents[start : start + size]
-        if member.startswith((ELF_MAGIC, BITCODE_MAGIC)):
+        if member.startswith((elf.MAGIC, BITCODE_MAGIC)):
             yield Object(f"{path}({name.decode(errors='replace').strip('/ ')})", member, is_lazy)
         position = start + size + size % 2
 
@@ -95,7 +89,7 @@ def split_link_line(words: Sequence[str], system_folder: Path) -> tuple[list[Obj
             raise RiffleError(f"{path}: --asr can't use a thin archive; make it without ar's T")
         if path and contents.startswith(ARCHIVE_MAGIC):
             objects += archive_members(path, is_lazy=is_lazy)
-        elif contents.startswith((ELF_MAGIC, BITCODE_MAGIC)):
+        elif contents.startswith((elf.MAGIC, BITCODE_MAGIC)):
             objects.append(Object(word, contents, is_lazy=False))
         else:
             rest.append(word)

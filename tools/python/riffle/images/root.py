@@ -10,6 +10,7 @@ import stat
 import tempfile
 from pathlib import Path
 
+from riffle.elf import ET_DYN, ET_EXEC, Elf, is_elf
 from riffle.errors import RiffleError, run_main
 from riffle.host import find_tool, run_quietly
 from riffle.paths import replacing
@@ -20,8 +21,6 @@ FIXED_UUID = "52494646-4c45-4000-8000-726f6f746673"
 FOLDER_MODE = 0o755
 FILE_MODE = 0o644
 PROGRAM_MODE = 0o755
-ELF_EXECUTABLE_TYPES = (b"\x02\x00", b"\x03\x00")
-ELF_TYPE = slice(16, 18)
 # Spelled out, so that the host's mke2fs.conf makes no difference.
 FORMAT_OPTIONS = (
     *("-t", "ext3", "-b", "4096", "-I", "256", "-i", "16384", "-m", "2", "-L", "riffle"),
@@ -62,7 +61,7 @@ class Staging:
         contents = source.read_bytes()
         self._claim(path).write_bytes(contents)
         self.modes[path] = mode
-        if contents.startswith(b"\x7fELF") and contents[ELF_TYPE] in ELF_EXECUTABLE_TYPES:
+        if is_elf(path) and Elf(contents).header.type in (ET_EXEC, ET_DYN):
             run_quietly(find_tool("llvm-objcopy-19", "llvm-19"), "--strip-debug", path)
 
     def _add_tree(self, source: Path, path: Path) -> None:

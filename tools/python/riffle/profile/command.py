@@ -15,10 +15,11 @@ from riffle.bench.model import Benchmark, Side, Timing
 from riffle.bench.runner import Guest, Inputs, scratch_inputs
 from riffle.bench.tables import Table, duration
 from riffle.build import build
+from riffle.elf import is_elf
 from riffle.errors import RiffleError, UsageError
 from riffle.paths import BUILD
 from riffle.profile.attribution import attribute
-from riffle.profile.image import Image, Match, is_elf
+from riffle.profile.image import Image, Match
 from riffle.profile.sampler import Sampler, SharedMemory
 from riffle.run import reporting_failure
 
