@@ -4,18 +4,16 @@ A command's module is imported only when it runs, which keeps a quick run quick.
 """
 
 import argparse
-import re
 import sys
-from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
 
 from riffle import values
 from riffle.build import build, cached_settings, settings_from
 from riffle.errors import UsageError, say
 from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 from riffle.network import NETWORKS
+from riffle.parser import Parser
 from riffle.paths import INSTALLED
 
 NEED_CHECKOUT = ("bench", "build", "lint", "package", "profile", "test")
@@ -23,36 +21,14 @@ LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
 
 
-class Parser(argparse.ArgumentParser):
-    """Refuses a bad argument in one line."""
-
-    given: Sequence[str] = ()
-
-    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        self.given = args or ()
-        return super().parse_known_args(args, namespace)
-
-    def error(self, message: str) -> NoReturn:
-        # argparse would hide a mistyped option behind the argument that it then misses.
-        known = re.findall(r"--[\w-]+", self.format_usage())
-        mistyped = [it for it in self.given if it[:2] == "--" and it.split("=")[0] not in known]
-        if mistyped and "arguments are required" in message:
-            message = f"{mistyped[0]}: unknown argument"
-        raise UsageError(f"{message.removeprefix('argument ')}; see `{self.prog} --help`")
+def _describe_boot(parser: Parser, purpose: str) -> None:
+    parser.add_repeatable("--boot", "KEY=VALUE", values.boot_option, purpose)
 
 
 def _describe_machine(parser: Parser) -> None:
     """The options of every command that boots."""
-
     add = parser.add_argument
-    add(
-        "--boot",
-        type=values.boot_option,
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="a boot option, such as rerand=100ms",
-    )
+    _describe_boot(parser, "a boot option, such as rerand=100ms")
     add("--machine", choices=MODELS, default=MODELS[0], help="the emulator (default %(default)s)")
     add("--cpu", metavar="MODEL", help="one of QEMU's CPU models, such as qemu64 (default max)")
     add(
@@ -62,14 +38,8 @@ def _describe_machine(parser: Parser) -> None:
         metavar="SIZE",
         help="guest RAM, such as 256M (default 1G)",
     )
-    add(
-        "--forward",
-        type=values.port_pair,
-        metavar="HOSTPORT:GUESTPORT",
-        action="append",
-        default=[],
-        help="forward a TCP port from 127.0.0.1 to the guest",
-    )
+    forward = "forward a TCP port from 127.0.0.1 to the guest"
+    parser.add_repeatable("--forward", "HOSTPORT:GUESTPORT", values.port_pair, forward)
     add(
         "--network",
         choices=NETWORKS,
@@ -91,13 +61,10 @@ def _describe_audit(parser: Parser) -> None:
 
 def _describe_session(parser: Parser) -> None:
     """The options that `run` and `debug` share."""
-    add = parser.add_argument
+    add, repeatable = parser.add_argument, parser.add_repeatable
     add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
-    for option, kind, form, purpose in (
-        ("--put", values.put_pair, "HOST:GUEST", "copy a file or folder in before"),
-        ("--get", values.get_pair, "GUEST:HOST", "copy a file or folder out after"),
-    ):
-        add(option, type=kind, metavar=form, action="append", default=[], help=purpose)
+    repeatable("--put", "HOST:GUEST", values.put_pair, "copy a file or folder in before")
+    repeatable("--get", "GUEST:HOST", values.get_pair, "copy a file or folder out after")
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)
@@ -131,19 +98,12 @@ def _describe_debug(parser: Parser) -> None:
 
 
 def _describe_build(parser: Parser) -> None:
-    add = parser.add_argument
+    add, repeatable = parser.add_argument, parser.add_repeatable
     add("--seed", type=values.seed, metavar="N", help="kept until another is given")
     add("--pool-size", type=values.count, metavar="N", help="builds of each component; kept too")
     add("--asr", choices=("on", "off"), default="on", help="randomize layouts (default on)")
-    add("--without", metavar="PASS", action="append", default=[], help="drop one transformation")
-    add(
-        "--pass-plugin",
-        type=values.existing_path,
-        metavar="FILE",
-        action="append",
-        default=[],
-        help="add an LLVM pass plugin of your own",
-    )
+    repeatable("--without", "PASS", str, "drop one transformation")
+    repeatable("--pass-plugin", "FILE", values.existing_path, "add an LLVM pass plugin of your own")
 
 
 def _describe_test(parser: Parser) -> None:
@@ -155,40 +115,19 @@ def _describe_test(parser: Parser) -> None:
     )
     parser.add_argument("--machine", choices=MODELS, default=MODELS[0], help="for system tests")
     parser.add_argument("--jobs", "-j", type=values.count, metavar="N", help="tests at once")
-    parser.add_argument(
-        "--boot",
-        type=values.boot_option,
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="for each system test that doesn't set that key itself, such as rerand=100ms",
+    _describe_boot(
+        parser, "for each system test that doesn't set that key itself, such as rerand=100ms"
     )
 
 
 def _describe_workload(parser: Parser) -> None:
     """The options that `bench` and `profile` share."""
-    add = parser.add_argument
+    add, repeatable = parser.add_argument, parser.add_repeatable
     add("--exec", metavar="COMMAND", help="a workload of your own, for /bin/sh -c")
-    for option, form, purpose in (
-        ("--input", "PATH", "a file or folder to put beside it"),
-        ("--source", "FILE.c", "builds a program beside it, named after the first of these"),
-    ):
-        add(
-            option,
-            type=values.existing_path,
-            metavar=form,
-            action="append",
-            default=[],
-            help=purpose,
-        )
-    add(
-        "--boot",
-        type=values.boot_option,
-        metavar="KEY=VALUE",
-        action="append",
-        default=[],
-        help="for the Riffle that would otherwise boot with its defaults",
-    )
+    repeatable("--input", "PATH", values.existing_path, "a file or folder to put beside it")
+    source = "builds a program beside it, named after the first of these"
+    repeatable("--source", "FILE.c", values.existing_path, source)
+    _describe_boot(parser, "for the Riffle that would otherwise boot with its defaults")
 
 
 def _describe_bench(parser: Parser) -> None:
@@ -256,8 +195,8 @@ def _describe_package(parser: Parser) -> None:
 
 def _parser() -> Parser:
     parser = Parser(prog="riffle", description="Builds, boots and tests Riffle.")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, describe, purpose in (
+    parser.add_commands(
+        "command",
         ("run", _describe_run, "boot to a root shell on this terminal, or run one command"),
         ("build", _describe_build, "build the system; the same seed gives the same bytes"),
         ("test", _describe_test, "run every suite, or those named"),
@@ -270,10 +209,10 @@ def _parser() -> Parser:
         ("iso", _describe_iso, "make a live CD, which boots in stock QEMU"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
         ("package", _describe_package, "make a .deb and a tarball, which need no checkout"),
-    ):
-        describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
-    commands.add_parser("attest", help="check remotely what a running system executes")
-    commands.add_parser("cc", help="a C compiler for guest programs")
+        # These two read their own words.
+        ("attest", None, "check remotely what a running system executes"),
+        ("cc", None, "a C compiler for guest programs"),
+    )
     return parser
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from riffle import values
 from riffle.attest import keys, memory, verify_memory, verify_path, wire
-from riffle.cli import Parser
 from riffle.errors import say
+from riffle.parser import Parser
 
 STATUSES = "The status is 0 if it is genuine, 1 if not, and 3 if the device is unreachable."
 PORTS = range(1, 1 << 16)
@@ -111,13 +111,12 @@ def _describe_keygen(parser: Parser) -> None:
 
 def main(words: Sequence[str]) -> int:
     parser = Parser(prog="riffle attest", description="Checks what a running Riffle executes.")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, describe, purpose in (
+    parser.add_commands(
+        "command",
         ("keygen", _describe_keygen, "make a device's keys"),
         ("memory", _describe_memory, "verify a component's code, or a process's memory"),
         ("path", _describe_path, "record or verify the path that a program executes"),
-    ):
-        describe(commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False))
+    )
     if words and words[0].startswith("-") and words[0] not in ("-h", "--help"):
         parser.error(f"{words[0]}: unknown argument")
     arguments = parser.parse_args(words)
