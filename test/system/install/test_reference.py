@@ -40,9 +40,15 @@ def test_the_hosts_commands_and_options(riffle):
     assert options(usage_of()) == options(HOST_PART)
 
 
-@pytest.mark.parametrize("command", [it for it in HOST_COMMANDS if it != "cc"])
+@pytest.mark.parametrize("command", HOST_COMMANDS)
 def test_a_host_command_refuses_an_unknown_option(riffle, command):
     assert_refused(riffle(command, "--bogus"))
+
+
+@pytest.mark.parametrize("mode", ["-O2", "-c", "--asr", "--asr-structs", "--component"])
+def test_cc_refuses_an_unknown_option_once_for_all_sources(riffle, mode):
+    sources = [ROOT / "docs/example" / name for name in ("tally.c", "count.c")]
+    assert_refused(riffle("cc", mode, "--bogus", *sources))
 
 
 @pytest.mark.parametrize("command", GUEST_COMMANDS)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from riffle.cc.command_line import STOP_EARLY, CommandLine
 from riffle.cc.readiness import make_ready
+from riffle.cc.unknown_options import refuse_unknown_options
 from riffle.errors import STATUS_FAILED, UsageError
 from riffle.host import find_tool, run_quietly
 from riffle.images.archive import NAME_BYTES, Kind, Member, debug_archive_of, pack
@@ -129,6 +130,7 @@ def build_component(words: list[str]) -> int:
     output = Path(command.output or f"{Path(command.sources[0].path).stem}.component")
     name = _name_of(output)
     make_ready([("component_kit", KIT)])
+    refuse_unknown_options(command)
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
         if not _make_builds(command, side_files, seed, Path(scratch)):
             return STATUS_FAILED

@@ -10,6 +10,7 @@ from riffle.cc.asr import AsrToolchain
 from riffle.cc.command_line import CommandLine, Source, expand_response_files
 from riffle.cc.readiness import make_ready
 from riffle.cc.toolchain import Toolchain
+from riffle.cc.unknown_options import refuse_unknown_options
 from riffle.errors import STATUS_FAILED, UsageError
 
 HELP = """\
@@ -88,6 +89,7 @@ def main(words: list[str]) -> int:
         return component.build_component(words)
     toolchain = choose_toolchain(words)
     make_ready(toolchain.needs)
+    refuse_unknown_options(toolchain.command)
     if toolchain.compiles_in_steps:
         return _compile_each(toolchain)
     if not toolchain.command.links:
