@@ -112,7 +112,7 @@ class Guest:
             self.put(file, path)
 
     def program(self, name: str) -> str:
-        """Put the program built from test/system/**/NAME.c on the PATH, and return its path."""
+        """Put the program of test/system/**/NAME.c or NAME/ on the PATH, and return its path."""
         path = f"{PROGRAM_FOLDER}/{name}"
         if name not in self._programs:
             self.put(self._built(name), path)
@@ -123,8 +123,9 @@ class Guest:
         if self.configuration.os != "linux":
             return BUILD / "programs" / name
         program = BUILD / "linux" / f"{name}.{os.getpid()}"
-        (source,) = (ROOT / "test" / "system").rglob(f"{name}.c")
-        linux.compile_program(program, "-fno-builtin", source)
+        tests = ROOT / "test" / "system"
+        sources = list(tests.rglob(f"{name}.c")) or sorted(tests.rglob(f"{name}/*.c"))
+        linux.compile_program(program, "-fno-builtin", *sources)
         return program.replace(program.with_name(name))
 
     @property
