@@ -62,7 +62,8 @@ bool pool_fetch(const struct archive_header *archive, const struct archive_entry
     return archive_is_intact(entry, to);
 }
 
-uint8_t *pool_spare_room(const struct service *service)
+/* Where in its store a service's next build goes. */
+static uint8_t *spare_room(const struct service *service)
 {
     return service->store + (service->instance.file == service->store ? RM_BUILD_BYTES : 0);
 }
@@ -98,12 +99,11 @@ static bool take(struct service *service, const struct archive_header *archive,
     struct placer placer;
 
     *next = (struct instance){.file_size = entry->size, .build = entry->build};
-    next->file =
-        service->is_installed ? archive_contents(archive, entry) : pool_spare_room(service);
+    next->file = service->is_installed ? archive_contents(archive, entry) : spare_room(service);
     if (entry->size > RM_BUILD_BYTES) {
         problem = "it is too large";
     } else if (service->is_installed ? !archive_is_intact(entry, next->file)
-                                     : !pool_fetch(NULL, entry, pool_spare_room(service))) {
+                                     : !pool_fetch(NULL, entry, spare_room(service))) {
         problem = "it is damaged, or can't be read";
     } else if (placer_open(&placer, next->file, next->file_size) != 0) {
         problem = placer.error;

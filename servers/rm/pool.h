@@ -19,9 +19,6 @@ const struct archive_header *pool_read_system_image(const char **error);
  */
 bool pool_fetch(const struct archive_header *archive, const struct archive_entry *entry, void *to);
 
-/* Where in its store a service's next build goes. */
-uint8_t *pool_spare_room(const struct service *service);
-
 /*
  * Sets the file of `next` to a build other than the running one, if there is another: one that is
  * new on offer, or else any. Damaged builds are logged and passed over. Returns NULL, or why not.
