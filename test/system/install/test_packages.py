@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -63,16 +64,23 @@ class Installed:
     prefix: Path
     home: Path
 
-    def run(self, *command):
+    @property
+    def _settings(self):
         environment = {"PATH": f"{self.prefix / 'bin'}:/usr/bin:/bin", "HOME": str(self.home)}
+        return {"cwd": self.home, "env": environment}
+
+    def start(self, *command):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        return subprocess.Popen(as_stranger(*command), **pipes, **self._settings)
+
+    def run(self, *command):
         process = subprocess.run(
             as_stranger(*command),
-            cwd=self.home,
-            env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=SLOW_SECONDS,
             check=False,
+            **self._settings,
         )
         return Result(process.returncode, process.stdout, process.stderr)
 
@@ -156,6 +164,33 @@ def test_compile_run_and_rerandomize(installed):
 def test_audit(installed):
     report = json.loads(installed.riffle("audit", "--json"))
     assert {it["verdict"] for it in report["properties"]} == {"pass"}
+
+
+@slow
+def test_attest_memory_and_a_path(installed):
+    sources = (installed.prefix / "share/doc/riffle/docs/pump").glob("*.c")
+    installed.riffle("cc", "-O1", *sources, "-o", "pump")
+    assert installed.run("riffle", "attest", "keygen", "key").status == 0
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def attest(*words, units=0):
+        (installed.home / "input").write_text(f"{units}\n")
+        where = ("--connect", f"127.0.0.1:{port}", "--key", "key")
+        return installed.run("riffle", "attest", *words, *where)
+
+    options = ("--attest-key", "key", "--forward", f"{port}:7001", "--timeout", str(SLOW_SECONDS))
+    script = ("--put", "pump:/root", "--exec", "attest-offer ./pump >/dev/null & echo; cat")
+    run = ("pump", "--reference", "reference", "--input", "input")
+    with installed.start("riffle", "run", *options, *script) as device:
+        device.stdout.readline()
+        memory = attest("memory", "vfs")
+        recorded = attest("path", "record", *run, "--region", "dose", units=5)
+        same = attest("path", "verify", *run, units=5)
+        other = attest("path", "verify", *run, units=50)
+    assert memory.output.startswith("vfs is genuine"), memory
+    results = (memory, recorded, same, other)
+    assert [it.status for it in results] == [0, 0, 0, 1], results
 
 
 @slow
