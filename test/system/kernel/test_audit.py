@@ -5,8 +5,9 @@ import json
 import pytest
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
-from riffle import audit, transfer
+from riffle import transfer
 from riffle.audit import timing
+from riffle.audit.examination import booted, examine
 from riffle.audit.observation import Observation
 from riffle.channel import Frame, number_in, strings
 from riffle.machine import Configuration, time_limit
@@ -55,7 +56,7 @@ def test_the_audit_names_the_defence_that_is_off(riffle, options, properties):
 
 
 def test_a_storm_of_nmis_harms_and_reveals_nothing():
-    with time_limit(3 * TIMEOUT_SECONDS), audit.booted(SMALL) as (machine, qmp):
+    with time_limit(3 * TIMEOUT_SECONDS), booted(SMALL) as (machine, qmp):
         channel = machine.channel
         transfer.put(channel, BUILD / "programs" / "busy_calls", "/root/busy_calls")
         channel.send(Frame.EXECUTE, strings(b"./busy_calls & read -r _; kill $!; wait $!"))
@@ -70,14 +71,14 @@ def test_a_storm_of_nmis_harms_and_reveals_nothing():
         counter = seen.memory.registers["GDT"] + NMI_COUNT_FROM_GDT
         page = next(it for it in seen.kernel_pages if 0 <= counter - it.address < 4096)
         assert seen.memory.word(page.frame + counter - page.address) > 0
-        assert [it for it in audit.examine(machine, qmp, SMALL) if it.verdict == "fail"] == []
+        assert [it for it in examine(machine, qmp, SMALL) if it.verdict == "fail"] == []
 
 
 def test_timing_does_no_better_than_chance():
     """Chance puts the real slot among the first four guesses in three boots once in 30,000 runs."""
     ranks = []
     for _ in range(3):
-        with time_limit(TIMEOUT_SECONDS), audit.booted(SMALL) as (machine, qmp):
+        with time_limit(TIMEOUT_SECONDS), booted(SMALL) as (machine, qmp):
             probes = timing.attack(machine, Observation(machine, qmp), rounds=20)
         ranks.append([it.rank(times) for it in probes for times in (it.faults, it.prefetches)])
     print(ranks)

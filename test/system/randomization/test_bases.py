@@ -1,7 +1,7 @@
 """Heaps, mappings and stacks start at random, and the stacks of the system have guard pages."""
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
-from riffle import audit
+from riffle.audit.examination import booted
 from riffle.audit.observation import Observation
 from riffle.audit.snapshot import PAGE
 from riffle.layout_figures import STACK_BYTES
@@ -82,7 +82,7 @@ def test_a_components_stack_has_a_guard_at_each_end(riffle, boot, tmp_path):
 
 def test_the_kernels_stack_has_a_guard_at_each_end():
     configuration = Configuration(MODEL, memory=96 << 20)
-    with time_limit(TIMEOUT_SECONDS), audit.booted(configuration) as (machine, qmp):
+    with time_limit(TIMEOUT_SECONDS), booted(configuration) as (machine, qmp):
         seen = Observation(machine, qmp)
     pointer = seen.in_kernel["RSP"]
     reach = KERNEL_STACK_BYTES + 2 * PAGE

@@ -4,7 +4,7 @@ import struct
 
 from harness.components import status
 from harness.guest import MODEL
-from riffle import audit
+from riffle.audit.examination import booted
 from riffle.audit.observation import Observation, run
 from riffle.audit.snapshot import PAGE
 from riffle.images.archive import Kind, Member, pack
@@ -35,7 +35,7 @@ def words_into(seen, pages, targets):
 
 def test_no_word_of_a_new_instance_points_into_the_old_layout():
     configuration = Configuration(MODEL, boot_options=("rerand=off",), memory=MEMORY)
-    with time_limit(TIME_LIMIT_SECONDS), audit.booted(configuration) as (machine, qmp):
+    with time_limit(TIME_LIMIT_SECONDS), booted(configuration) as (machine, qmp):
         names = [line.split()[0] for line in run(machine, ACTIVITY).decode().splitlines()]
         names = names[names.index("COMPONENT") + 1 :]
         before = Observation(machine, qmp)

@@ -23,7 +23,7 @@ def _main() -> int:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
     if sys.argv[1:2] == ["cc"]:
-        return int(import_module("riffle.cc").main(sys.argv[2:]))
+        return int(import_module("riffle.cc.driver").main(sys.argv[2:]))
     return int(import_module("riffle.cli").main())
 
 

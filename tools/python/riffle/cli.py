@@ -236,4 +236,6 @@ def main() -> int:
         raise UsageError(f"{arguments.command}: this needs a checkout; run its tools/riffle")
     if arguments.command == "build":
         return _build(arguments)
-    return int(import_module(f"riffle.{arguments.command}").main(arguments))
+    module = f"riffle.{arguments.command}"
+    is_folder = (Path(__file__).parent / arguments.command).is_dir()
+    return int(import_module(f"{module}.command" if is_folder else module).main(arguments))

@@ -8,7 +8,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from riffle import audit, entropy
+from riffle import entropy
+from riffle.audit.examination import booted
 from riffle.audit.observation import Observation, run
 from riffle.audit.paging import Page
 from riffle.audit.snapshot import PAGE
@@ -117,7 +118,7 @@ def _footprint(build: Path, pages: list[Page], migrating: set[str]) -> list[int]
 
 
 def _print_memory() -> None:
-    with time_limit(BOOT_SECONDS), audit.booted(Configuration()) as (machine, qmp):
+    with time_limit(BOOT_SECONDS), booted(Configuration()) as (machine, qmp):
         used = int(run(machine, "free").split(b"Mem:")[1].split()[1]) * KIB
         seen = Observation(machine, qmp)
     migrating = migration_symbols()

@@ -2,7 +2,3 @@
 
 suite.py lists the benchmarks, compare.py measures them, and tables.py and plots.py show the report.
 """
-
-from riffle.bench.command import main
-
-__all__ = ["main"]

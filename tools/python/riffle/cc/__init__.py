@@ -1,5 +1,1 @@
 """`riffle cc`, the C compiler for guest programs, and the sysroot that it compiles against."""
-
-from riffle.cc.driver import main
-
-__all__ = ["main"]

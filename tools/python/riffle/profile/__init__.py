@@ -1,5 +1,1 @@
 """`riffle profile`: where a workload's time goes, in the kernel, the components and programs."""
-
-from riffle.profile.command import main
-
-__all__ = ["main"]

@@ -1,0 +1,71 @@
+"""Boots a guest that can be observed, and puts it through every check."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from riffle import session
+from riffle.audit import checks
+from riffle.audit.observation import Observation, run
+from riffle.machine import Configuration, Machine, emulator_command
+from riffle.qmp import Qmp
+
+MOVED_COMPONENT = "vfs"
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    verdict: str  # pass, fail, or off
+    detail: str
+
+
+@contextmanager
+def booted(configuration: Configuration) -> Iterator[tuple[Machine, Qmp]]:
+    with tempfile.TemporaryDirectory(prefix="riffle-audit-") as scratch:
+        socket = Path(scratch, "qmp")
+        emulator = emulator_command(configuration.model)
+        with (
+            closing(Machine(replace(configuration, qmp=socket), emulator)) as machine,
+            machine.explaining_failure(),
+        ):
+            session.greet(machine.channel)
+            with closing(Qmp(socket)) as qmp:
+                yield machine, qmp
+
+
+def _finding(name: str, verdict: checks.Verdict) -> Finding:
+    return Finding(name, "pass" if verdict[0] else "fail", verdict[1])
+
+
+def _heap_finding(seen: Observation, boot_options: Sequence[str]) -> Finding:
+    """The heap has weaker modes on purpose, for other CPUs and as a baseline."""
+    finding = _finding("heap_bounds", checks.heap_bounds(seen))
+    modes = [it for it in boot_options if it.startswith("heap=")]
+    is_wanted = "heap-bounds" in seen.cpu_features and modes[-1:] in ([], ["heap=bounds"])
+    return finding if is_wanted or finding.verdict == "pass" else replace(finding, verdict="off")
+
+
+def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Finding]:
+    """Audit a running guest. It is compared with a second boot of the same configuration."""
+    before = Observation(machine, qmp)
+    run(machine, f"rerand {MOVED_COMPONENT}")
+    seen = Observation(machine, qmp)
+    with booted(replace(configuration, log=None)) as other:
+        other_boot = Observation(*other)
+    return [
+        _finding("kernel_placement", checks.kernel_placement(seen, other_boot)),
+        _finding("kernel_regions", checks.kernel_regions(seen, other_boot)),
+        _finding("stub_wiped", checks.stub_wiped(seen)),
+        _finding("write_xor_execute", checks.write_xor_execute(seen)),
+        _finding("cpu_protections", checks.cpu_protections(seen)),
+        _finding("isolation", checks.isolation(seen)),
+        _finding("dummy_mappings", checks.dummy_mappings(seen)),
+        _finding("entry_contents", checks.entry_contents(seen)),
+        _finding("ptrand", checks.ptrand(seen)),
+        _finding("ptrand_secret", checks.ptrand_secret(seen)),
+        _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
+        _heap_finding(seen, configuration.boot_options),
+    ]
