@@ -92,6 +92,7 @@ struct process {
     struct pm_signal_wait signal_wait; /* HELD_SIGNAL_WAIT */
 
     uint64_t pending;
+    uint64_t unqueued; /* those that were sent and got no entry: merged, or for lack of room */
     uint64_t published_pending; /* what its struct pm_signal_state says */
     struct queued_signal *queue;
     uint32_t queue_length;

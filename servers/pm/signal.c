@@ -57,6 +57,7 @@ static int enqueue(struct process *process, const struct pm_signal *signal)
     bool is_real_time = signal->number >= SIGRTMIN;
     bool is_timer = signal->code == SI_TIMER;
     if (!is_real_time && !is_timer && (process->pending & bit)) {
+        process->unqueued |= bit;
         return 0;
     }
     struct queued_signal *entry = NULL;
@@ -76,6 +77,8 @@ static int enqueue(struct process *process, const struct pm_signal *signal)
         entry_count++;
     } else if (signal->code == SI_QUEUE || is_timer) {
         return -EAGAIN;
+    } else {
+        process->unqueued |= bit;
     }
     process->pending |= bit;
     return 0;
@@ -105,6 +108,7 @@ static void remove_entry(struct process *process, struct queued_signal **link)
 static struct pm_signal dequeue(struct process *process, uint64_t signals)
 {
     int number = lowest_signal(process->pending & signals);
+    process->unqueued &= ~PM_SIGNAL_BIT(number);
     struct queued_signal **link = find(&process->queue, number);
     if (*link == NULL) {
         process->pending &= ~PM_SIGNAL_BIT(number);
@@ -123,6 +127,7 @@ void signal_withdraw(struct process *process, int32_t timer_id)
     for (struct queued_signal **link = &process->queue; *link != NULL; link = &(*link)->next) {
         if ((*link)->signal.code == SI_TIMER && (*link)->signal.status == timer_id) {
             remove_entry(process, link);
+            process->pending |= process->unqueued;
             signal_publish(process);
             return;
         }

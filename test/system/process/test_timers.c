@@ -147,6 +147,21 @@ TEST(timers_pass_neither_fork_nor_exec)
     CHECK(dies_of(spawn(exec_under_a_timer), SIGKILL));
 }
 
+TEST(deleting_a_timer_leaves_a_signal_that_merged_with_its_own)
+{
+    sigset_t signals = block(SIGUSR1);
+    sigset_t pending;
+    timer_t timer = create(CLOCK_MONOTONIC, SIGUSR1, 0);
+    arm(timer, 0, 1, 0);
+    while (sigpending(&pending) == 0 && !sigismember(&pending, SIGUSR1)) {
+        usleep(TICK_US);
+    }
+    CHECK(kill(getpid(), SIGUSR1) == 0);
+    CHECK(timer_delete(timer) == 0);
+    CHECK_EQUAL(sigtimedwait(&signals, NULL, &(struct timespec){0}), SIGUSR1);
+    CHECK_FAILS(sigtimedwait(&signals, NULL, &(struct timespec){0}), EAGAIN);
+}
+
 TEST(bad_timers_are_refused)
 {
     timer_t timer = create(CLOCK_MONOTONIC, SIGUSR1, 0);
