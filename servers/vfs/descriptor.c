@@ -1,4 +1,7 @@
-/* A table grows by doubling, so that a process with few files has little state to move. */
+/*
+ * A table grows by doubling, and fork and exec cut it back, so that a process with few files has
+ * little state to move, and takes little of its user's quota.
+ */
 #include "descriptor.h"
 
 #include "file.h"
@@ -19,15 +22,31 @@ struct file *descriptor_file(const struct process *process, int64_t number)
     return number >= 0 && number < table->capacity ? table->entries[number].file : NULL;
 }
 
+static uint32_t capacity_for(uint32_t count)
+{
+    uint32_t capacity = FIRST_CAPACITY;
+    while (capacity < count) {
+        capacity *= 2;
+    }
+    return capacity;
+}
+
+/* One more than the highest number that is open. */
+static uint32_t span_of(const struct descriptor_table *table)
+{
+    uint32_t span = table->capacity;
+    while (span > 0 && !table->entries[span - 1].file) {
+        span--;
+    }
+    return span;
+}
+
 static int make_room(struct descriptor_table *table, uint32_t number)
 {
     if (number < table->capacity) {
         return 0;
     }
-    uint32_t capacity = FIRST_CAPACITY;
-    while (capacity <= number) {
-        capacity *= 2;
-    }
+    uint32_t capacity = capacity_for(number + 1);
     uint32_t payer = 0;
     struct descriptor *entries = calloc(capacity, sizeof *entries);
     if (!entries || !quota_take(QUOTA_SLOTS, capacity, &payer)) {
@@ -87,16 +106,29 @@ static int close_number(struct process *process, int64_t number)
 int descriptor_copy_table(struct descriptor_table *copy, const struct descriptor_table *original)
 {
     *copy = (struct descriptor_table){.limit = original->limit};
-    if (original->capacity > 0 && make_room(copy, original->capacity - 1)) {
+    uint32_t span = span_of(original);
+    if (span > 0 && make_room(copy, span - 1)) {
         return -ENOMEM;
     }
-    for (uint32_t i = 0; i < copy->capacity; i++) {
+    for (uint32_t i = 0; i < span; i++) {
         copy->entries[i] = original->entries[i];
         if (copy->entries[i].file) {
             copy->entries[i].file->references++;
         }
     }
     return 0;
+}
+
+static void shrink(struct descriptor_table *table)
+{
+    uint32_t capacity = capacity_for(span_of(table));
+    struct descriptor *entries =
+        capacity < table->capacity ? realloc(table->entries, capacity * sizeof *entries) : NULL;
+    if (entries) {
+        quota_return(QUOTA_SLOTS, table->capacity - capacity, table->payer);
+        table->entries = entries;
+        table->capacity = capacity;
+    }
 }
 
 void descriptor_close_for_exec(struct process *process)
@@ -106,6 +138,7 @@ void descriptor_close_for_exec(struct process *process)
             close_number(process, i);
         }
     }
+    shrink(&process->descriptors);
 }
 
 void descriptor_close_all(struct process *process)

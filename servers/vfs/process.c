@@ -115,6 +115,8 @@ int64_t request_process_exec(const struct request *request)
         return -ESRCH;
     }
     set_user_and_group(process, identity);
+    wait_end(process);
+    wait_release(process);
     descriptor_close_for_exec(process);
     mapping_end_all(process);
     return request_executable_close(request);

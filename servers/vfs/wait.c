@@ -51,8 +51,12 @@ static void leave_all(struct wait *wait)
 
 void wait_release(struct process *process)
 {
-    quota_return(QUOTA_SLOTS, process->wait.watch_capacity, process->wait.watch_payer);
-    free(process->wait.watches);
+    struct wait *wait = &process->wait;
+    quota_return(QUOTA_SLOTS, wait->watch_capacity, wait->watch_payer);
+    free(wait->watches);
+    wait->watches = NULL;
+    wait->watch_capacity = 0;
+    wait->watch_payer = 0;
 }
 
 int wait_reserve(struct process *process, uint32_t count)

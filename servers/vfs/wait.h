@@ -58,7 +58,7 @@ void wait_set_deadline(struct process *process, uint64_t deadline_ns);
 /* Takes the process out of every queue, and forgets the request. */
 void wait_end(struct process *process);
 
-/* For a process that has ended, after wait_end. */
+/* Gives up the room for watches, after wait_end. */
 void wait_release(struct process *process);
 
 void wait_wake(struct wait_queue *queue);

@@ -267,3 +267,49 @@ TEST(times_can_be_set_and_follow_writes)
     CHECK_EQUAL(unlink("file"), 0);
     CHECK(status_of(".").st_mtime > 2000);
 }
+
+#ifdef __riffle__
+enum {
+    HIGH_DESCRIPTOR = 4000,
+    MANY_CHILDREN = 40, /* their tables would pass a user's quota, if each had room for that */
+};
+
+TEST(children_do_not_pay_for_a_high_descriptor_that_is_closed)
+{
+    become(ALICE);
+    CHECK_EQUAL(dup2(STDERR_FILENO, HIGH_DESCRIPTOR), HIGH_DESCRIPTOR);
+    close(HIGH_DESCRIPTOR);
+    int hold[2];
+    CHECK_EQUAL(pipe(hold), 0);
+    for (int count = 0; count < MANY_CHILDREN; count++) {
+        pid_t child = 0;
+        IN_BACKGROUND (child) {
+            close(hold[1]);
+            take(hold[0], 1);
+        }
+    }
+}
+
+TEST(exec_gives_back_the_room_of_a_large_table_and_a_long_poll)
+{
+    static struct pollfd entries[HIGH_DESCRIPTOR];
+    become(ALICE);
+    int hold[2];
+    CHECK_EQUAL(pipe2(hold, O_CLOEXEC), 0);
+    for (int count = 0; count < MANY_CHILDREN; count++) {
+        int failure[2];
+        CHECK_EQUAL(pipe2(failure, O_CLOEXEC), 0);
+        pid_t child = 0;
+        IN_BACKGROUND (child) {
+            if (fcntl(hold[0], F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR) >= 0 &&
+                poll(entries, HIGH_DESCRIPTOR, 0) >= 0 && dup2(hold[0], STDIN_FILENO) >= 0) {
+                execl("/bin/sh", "sh", "-c", "read line", (char *)NULL);
+            }
+            put(failure[1], strerror(errno));
+        }
+        close(failure[1]);
+        CHECK_STRING(take(failure[0], SIZE_MAX), "");
+        close(failure[0]);
+    }
+}
+#endif
