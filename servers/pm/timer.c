@@ -41,13 +41,23 @@ static void leave_list(struct process *process)
     process->wake_ns = 0;
 }
 
-/* Searches from the end, where most new deadlines belong. */
+/* Searches from both ends, since a new deadline is mostly among the nearest or the farthest. */
+static struct process *last_due_by(uint64_t wake_ns)
+{
+    struct process *early = first;
+    struct process *late = last;
+    for (; late != NULL && late->wake_ns > wake_ns; late = late->previous_to_wake) {
+        if (early->wake_ns > wake_ns) {
+            return early->previous_to_wake;
+        }
+        early = early->next_to_wake;
+    }
+    return late;
+}
+
 static void join_list(struct process *process, uint64_t wake_ns)
 {
-    struct process *before = last;
-    while (before != NULL && before->wake_ns > wake_ns) {
-        before = before->previous_to_wake;
-    }
+    struct process *before = last_due_by(wake_ns);
     struct process *after = before != NULL ? before->next_to_wake : first;
     *(before != NULL ? &before->next_to_wake : &first) = process;
     *(after != NULL ? &after->previous_to_wake : &last) = process;

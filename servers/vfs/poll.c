@@ -1,6 +1,7 @@
-/* poll, on which libc builds select. Each run looks at every descriptor afresh. */
+/* poll, on which libc builds select. A run looks afresh at all but sockets with no news. */
 #include "file.h"
 #include "process.h"
+#include "socket.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -16,7 +17,10 @@ static unsigned events_of(struct process *caller, int number)
     }
     unsigned events = POLLIN | POLLOUT;
     if (file->operations->poll) {
-        events = file->operations->poll(file);
+        /* A held call found none of the events that it wants, and asking net costs a message. */
+        bool is_quiet =
+            caller->wait.is_held && socket_is_quiet_since(file, caller->wait.socket_news);
+        events = is_quiet ? 0 : file->operations->poll(file);
         wait_watch(caller, file->waiters);
     }
     return events | ((events & POLLIN) ? POLLRDNORM : 0) | ((events & POLLOUT) ? POLLWRNORM : 0);
@@ -66,5 +70,6 @@ int64_t request_poll(const struct request *request)
     if (deadline_ns != VFS_FOREVER) {
         wait_set_deadline(caller, deadline_ns);
     }
+    caller->wait.socket_news = socket_news();
     return REPLY_LATER;
 }

@@ -23,6 +23,8 @@
 #define RECEIVE_FLAGS ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_TRUNC | MSG_WAITALL))
 
 static struct wait_queue groups[NET_GROUPS];
+static uint64_t reports;
+static uint64_t last_report[NET_GROUPS];
 
 /* `call` has the arguments, and gets the reply. */
 static int64_t call_net(enum net_request type, struct net_call *call, struct buffer bytes)
@@ -51,9 +53,22 @@ void socket_notified(void)
         return;
     }
     uint64_t changed = PAYLOAD_AS(struct net_changes, &message.payload)->groups;
+    reports++;
     for (; changed != 0; changed &= changed - 1) {
-        wait_wake(&groups[__builtin_ctzll(changed)]);
+        int group = __builtin_ctzll(changed);
+        last_report[group] = reports;
+        wait_wake(&groups[group]);
     }
+}
+
+uint64_t socket_news(void)
+{
+    return reports;
+}
+
+bool socket_is_quiet_since(const struct file *file, uint64_t news)
+{
+    return file->vnode->is_socket && last_report[file->socket % NET_GROUPS] <= news;
 }
 
 /* For a request that may have to wait, which the socket's options may limit. */

@@ -9,18 +9,22 @@
 #include <stdlib.h>
 
 static struct wait_queue woken;
-static struct wait_queue timed;
-static uint64_t timer_ns; /* no later than any deadline in `timed`; zero if it is not set */
+static struct wait_queue timed; /* in the order of the deadlines */
+static uint64_t timer_ns;       /* no later than any deadline in `timed`; zero if it is not set */
+
+/* A `previous` of NULL puts it first. */
+static void join_after(struct watch *previous, struct watch *watch, struct process *process,
+                       struct wait_queue *queue)
+{
+    struct watch *next = previous ? previous->next : queue->first;
+    *watch = (struct watch){.process = process, .queue = queue, .next = next, .previous = previous};
+    *(previous ? &previous->next : &queue->first) = watch;
+    *(next ? &next->previous : &queue->last) = watch;
+}
 
 static void join(struct watch *watch, struct process *process, struct wait_queue *queue)
 {
-    *watch = (struct watch){.process = process, .queue = queue, .previous = queue->last};
-    if (queue->last) {
-        queue->last->next = watch;
-    } else {
-        queue->first = watch;
-    }
-    queue->last = watch;
+    join_after(queue->last, watch, process, queue);
 }
 
 static void leave(struct watch *watch)
@@ -114,10 +118,24 @@ static void arm_timer(uint64_t deadline_ns)
     }
 }
 
+/* Searches from both ends, since a new deadline is mostly among the nearest or the farthest. */
+static struct watch *last_due_by(uint64_t deadline_ns)
+{
+    struct watch *early = timed.first;
+    struct watch *late = timed.last;
+    for (; late && late->process->wait.deadline_ns > deadline_ns; late = late->previous) {
+        if (early->process->wait.deadline_ns > deadline_ns) {
+            return early->previous;
+        }
+        early = early->next;
+    }
+    return late;
+}
+
 void wait_set_deadline(struct process *process, uint64_t deadline_ns)
 {
     process->wait.deadline_ns = deadline_ns;
-    join(&process->wait.schedule, process, &timed);
+    join_after(last_due_by(deadline_ns), &process->wait.schedule, process, &timed);
     arm_timer(deadline_ns);
 }
 
@@ -154,14 +172,11 @@ void wait_wake_overdue(void)
 {
     uint64_t now = kernel_clock();
     timer_ns = 0;
-    struct watch *next = NULL;
-    for (struct watch *watch = timed.first; watch; watch = next) {
-        next = watch->next;
-        if (watch->process->wait.deadline_ns <= now) {
-            wake(watch->process);
-        } else {
-            arm_timer(watch->process->wait.deadline_ns);
-        }
+    while (timed.first && timed.first->process->wait.deadline_ns <= now) {
+        wake(timed.first->process);
+    }
+    if (timed.first) {
+        arm_timer(timed.first->process->wait.deadline_ns);
     }
 }
 

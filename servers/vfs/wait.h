@@ -39,6 +39,7 @@ struct wait {
     uint32_t written;
     uint64_t started_ns;
     uint64_t expires_ns;   /* see wait_limit */
+    uint64_t socket_news;  /* socket_news() at the last poll */
     struct file *opening;  /* a FIFO that has no partner yet */
     endpoint_t lock_owner; /* who holds the record lock that it wants */
 };

@@ -1,7 +1,9 @@
 /* poll and select. */
 #include "files.h"
 
+#include <netinet/in.h>
 #include <sys/select.h>
+#include <sys/socket.h>
 #include <time.h>
 
 static long long milliseconds(void)
@@ -120,4 +122,67 @@ TEST(pselect_unblocks_a_signal_only_while_it_waits)
     CHECK_EQUAL(ppoll(NULL, 0, &(struct timespec){.tv_nsec = 1000}, NULL), 0);
     CHECK_EQUAL(signals_seen, 1);
     CHECK_FAILS(ppoll(NULL, 0, &(struct timespec){.tv_nsec = -1}, NULL), EINVAL);
+}
+
+/* A deadline that was filed behind a distant one would outlast the test. */
+TEST(near_deadlines_pass_among_distant_ones)
+{
+    enum {
+        DISTANT_MS = 3600000,
+        CHILDREN = 24
+    };
+    pid_t children[CHILDREN];
+    for (int i = 0; i < CHILDREN; i++) {
+        int timeout_ms = (i % 3 == 0 ? DISTANT_MS : 50) + ((i * 7 % CHILDREN) * 10);
+        IN_BACKGROUND (children[i]) {
+            CHECK_EQUAL(poll(NULL, 0, timeout_ms), 0);
+            CHECK_EQUAL(usleep(timeout_ms * 1000), 0);
+        }
+    }
+    for (int i = 0; i < CHILDREN; i++) {
+        if (i % 3 != 0) {
+            finish(children[i]);
+        }
+    }
+    for (int i = 0; i < CHILDREN; i += 3) {
+        kill(children[i], SIGKILL);
+        CHECK_EQUAL(wait_status(children[i]), SIGKILL);
+    }
+}
+
+static int datagram_socket(struct sockaddr_in *address)
+{
+    int number = socket(AF_INET, SOCK_DGRAM, 0);
+    socklen_t size = sizeof *address;
+    *address = (struct sockaddr_in){.sin_family = AF_INET};
+    address->sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    CHECK_EQUAL(bind(number, (struct sockaddr *)address, size), 0);
+    CHECK_EQUAL(getsockname(number, (struct sockaddr *)address, &size), 0);
+    return number;
+}
+
+TEST(a_poll_on_many_sockets_sleeps_through_the_news_of_others)
+{
+    enum {
+        SOCKETS = 100,
+        CHOSEN = 77
+    };
+    struct pollfd entries[SOCKETS];
+    struct sockaddr_in addresses[SOCKETS];
+    struct sockaddr_in own;
+    for (int i = 0; i < SOCKETS; i++) {
+        entries[i] = (struct pollfd){.fd = datagram_socket(&addresses[i]), .events = POLLIN};
+    }
+    pid_t child = 0;
+    IN_BACKGROUND (child) {
+        CHECK_EQUAL(poll(entries, SOCKETS, -1), 1);
+        CHECK_EQUAL(entries[CHOSEN].revents, POLLIN);
+    }
+    let_others_run();
+    int other = datagram_socket(&own);
+    CHECK_EQUAL(events_now(other), POLLOUT);
+    CHECK_EQUAL(sendto(other, "a", 1, 0, (struct sockaddr *)&own, sizeof own), 1);
+    let_others_run();
+    CHECK_EQUAL(sendto(other, "b", 1, 0, (struct sockaddr *)&addresses[CHOSEN], sizeof own), 1);
+    finish(child);
 }
