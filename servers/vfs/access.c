@@ -60,6 +60,11 @@ bool access_confers_group(uint32_t mode)
     return (mode & S_ISGID) && (mode & S_IXGRP);
 }
 
+uint32_t access_set_id_bits(uint32_t mode)
+{
+    return (mode & S_ISUID) | (access_confers_group(mode) ? S_ISGID : 0);
+}
+
 bool access_may_set_group_id(const struct credentials *who, uint32_t group)
 {
     return access_is_root(who) || access_in_group(who, group);

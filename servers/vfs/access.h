@@ -34,6 +34,9 @@ uint32_t access_without_set_id(const struct credentials *who, const struct fs_at
 
 /* Without the group's execute bit, S_ISGID confers nothing. */
 bool access_confers_group(uint32_t mode);
+
+/* Those of a mode's bits that give a program other IDs. */
+uint32_t access_set_id_bits(uint32_t mode);
 bool access_may_set_group_id(const struct credentials *who, uint32_t group);
 
 /* FS_PRIVILEGED or zero. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 static struct vnode *executable;
+static uint32_t set_id_bits; /* that pm was told of */
 
 int64_t request_executable_close(const struct request *request)
 {
@@ -37,6 +38,8 @@ int64_t request_executable_open(const struct request *request)
     uint64_t version = 0;
     int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
     error = error ? error : extent_save(vnode_find(path.node), 0, EXTENT_TO_THE_END);
+    /* Saving may have cost it its set-ID bits. */
+    error = error ? error : node_attributes(path.node, &path.attributes);
     error = error ? error : node_version(path.node, &version);
     if (error) {
         return error;
@@ -46,6 +49,7 @@ int64_t request_executable_open(const struct request *request)
         return -ENOMEM;
     }
     uint32_t mode = path.attributes.mode;
+    set_id_bits = access_set_id_bits(mode);
     *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){
         .version = version,
         .size = path.attributes.size,
@@ -56,10 +60,22 @@ int64_t request_executable_open(const struct request *request)
     return 0;
 }
 
+/* A user's write between two of pm's reads drops the bits, but pm would still honour them. */
+static int check_bits_remain(void)
+{
+    struct fs_attributes attributes;
+    int error = node_attributes(executable->node, &attributes);
+    return error || (attributes.mode & set_id_bits) == set_id_bits ? error : -ETXTBSY;
+}
+
 int64_t request_executable_read(const struct request *request)
 {
     if (!executable) {
         return -EBADF;
+    }
+    int error = set_id_bits ? check_bits_remain() : 0;
+    if (error) {
+        return error;
     }
     struct fs_transfer transfer = {.offset =
                                        ARGUMENTS(struct vfs_executable_read, request)->offset};

@@ -5,6 +5,7 @@
  */
 #include "extent.h"
 
+#include "access.h"
 #include "node.h"
 #include "quota.h"
 #include "servers/vm/protocol.h"
@@ -69,9 +70,24 @@ static int load_chunk(const struct extent *extent, uint64_t offset, size_t size)
     return copy_pages(extent, VM_STORE_WRITE, offset, buffer_in(in_file, size));
 }
 
+static int drop_set_id(struct node node)
+{
+    struct fs_attributes attributes;
+    int error = node_attributes(node, &attributes);
+    if (error || access_set_id_bits(attributes.mode) == 0) {
+        return error;
+    }
+    uint32_t mode = attributes.mode & PERMISSION_BITS & ~access_set_id_bits(attributes.mode);
+    return node_change(node, (struct fs_change){.fields = FS_FIELD_MODE, .mode = mode});
+}
+
 static int write_whole(const struct extent *extent, uint64_t offset, const uint8_t *bytes,
                        size_t size)
 {
+    int error = extent->has_ordinary_writer ? drop_set_id(extent->vnode->node) : 0;
+    if (error) {
+        return error;
+    }
     struct fs_transfer transfer = {.flags = extent->privilege, .offset = offset};
     int64_t count = node_transfer(extent->vnode->node, FS_WRITE, &transfer, buffer_in(bytes, size));
     if (count < 0) {

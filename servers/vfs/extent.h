@@ -21,8 +21,9 @@ struct extent {
     uint64_t place; /* in vm's store */
     uint32_t references;
     uint32_t payer;
-    uint32_t privilege; /* the FS_ flags of its writers */
-    bool may_change;    /* somebody has been allowed to write to its pages */
+    uint32_t privilege;       /* the FS_ flags of its writers */
+    bool may_change;          /* somebody has been allowed to write to its pages */
+    bool has_ordinary_writer; /* who is not root, and so may change no set-ID file */
     struct extent *next;
 };
 

@@ -131,6 +131,7 @@ static int map_next(struct process *process, const struct file *file, struct vfs
     if (!error) {
         if (file_is_writable(file)) {
             extent->may_change = true;
+            extent->has_ordinary_writer |= !access_is_root(&process->credentials);
             extent->privilege |= access_privilege(&process->credentials);
         }
         struct message message = {.type = VM_STORE_MAP};

@@ -141,6 +141,24 @@ TEST(a_users_writable_mapping_drops_set_id)
     CHECK_EQUAL(mode_of("file"), 0777);
 }
 
+TEST(a_users_later_store_drops_set_id_before_exec_sees_it)
+{
+    CHECK_EQUAL(system("cp /bin/busybox id && echo >>id && chmod 777 . id"), 0);
+    int file = must_open("id", O_RDWR);
+    off_t size = status_of("id").st_size;
+    CHECK_EQUAL(seteuid(ALICE), 0);
+    char *memory = map(file, 0, (size + PAGE - 1) / PAGE, READ_WRITE);
+    CHECK_EQUAL(seteuid(0), 0);
+    CHECK_EQUAL(chown("id", BOB, STAFF) | chmod("id", 06755), 0);
+    CHECK_EQUAL(system("./id -u >before"), 0);
+    CHECK_EQUAL(mode_of("id"), 06755);
+    memory[size - 1] = '!';
+    CHECK_EQUAL(system("./id -u >after"), 0);
+    CHECK_STRING(contents("before"), "1002\n");
+    CHECK_STRING(contents("after"), "0\n");
+    CHECK_EQUAL(mode_of("id"), 0755);
+}
+
 TEST(mappings_survive_moves)
 {
     int file = sized_file("/tmp/mapped", PAGE);
