@@ -103,17 +103,20 @@ static int save_chunk(const struct extent *extent, uint64_t offset, size_t size)
         return (int)count;
     }
     int error = copy_pages(extent, VM_STORE_READ, offset, buffer_out(in_memory, (size_t)count));
-    for (size_t done = 0; !error && done < (size_t)count; done += size) {
+    if (error) {
+        return error;
+    }
+    for (size_t done = 0; done < (size_t)count; done += size) {
         size = smaller((size_t)count - done, PAGE_BYTES - ((offset + done) % PAGE_BYTES));
         if (memcmp(in_file + done, in_memory + done, size) != 0) {
-            error = write_whole(extent, offset + done, in_memory + done, size);
+            int failure = write_whole(extent, offset + done, in_memory + done, size);
+            error = error ? error : failure;
         }
     }
     return error;
 }
 
-/* Goes on after a failure, so that a page which the disk has no room for holds up no other chunk.
- */
+/* Goes on after a failure, so that a page which the disk has no room for holds up no other. */
 static int for_each_chunk(const struct vnode *vnode, uint64_t start, uint64_t end,
                           chunk_handler *handler)
 {
@@ -169,6 +172,34 @@ static struct extent **find_link(struct vnode *vnode, uint64_t offset)
         link = &(*link)->next;
     }
     return link;
+}
+
+/* Reads from memory or from the file, whichever has the first byte. Returns how many. */
+static int64_t read_some(struct vnode *vnode, uint64_t offset, struct buffer bytes)
+{
+    const struct extent *extent = *find_link(vnode, offset);
+    if (!extent || offset < extent->start) {
+        uint32_t size = extent ? (uint32_t)smaller(bytes.size, extent->start - offset) : bytes.size;
+        return node_transfer(vnode->node, FS_READ, &(struct fs_transfer){.offset = offset},
+                             buffer_slice(bytes, 0, size));
+    }
+    size_t size = smaller(smaller(bytes.size, CHUNK_BYTES), extent->end - offset);
+    int error = copy_pages(extent, VM_STORE_READ, offset, buffer_out(in_memory, size));
+    error = error ? error : buffer_write(bytes, 0, in_memory, size);
+    return error ? error : (int64_t)size;
+}
+
+int extent_read(struct vnode *vnode, uint64_t start, struct buffer bytes)
+{
+    for (uint32_t done = 0; done < bytes.size;) {
+        int64_t count =
+            read_some(vnode, start + done, buffer_slice(bytes, done, bytes.size - done));
+        if (count <= 0) {
+            return count < 0 ? (int)count : -EIO;
+        }
+        done += (uint32_t)count;
+    }
+    return 0;
 }
 
 static int insert(struct extent **link, struct extent model, endpoint_t process)
@@ -238,8 +269,11 @@ void extent_release(struct extent *extent)
         return;
     }
     struct vnode *vnode = extent->vnode;
-    if (!vnode->is_unlinked || vnode->references > 1) {
-        save_or_log(vnode, extent->start, extent->end);
+    bool is_wanted = !vnode->is_unlinked || vnode->references > 1;
+    int error = is_wanted ? save_or_log(vnode, extent->start, extent->end) : 0;
+    if (error) {
+        vnode->losses++;
+        vnode->loss_error = error;
     }
     struct vm_stored stored = {.place = extent->place, .size = extent->end - extent->start};
     call_store(VM_STORE_FREE, stored, (struct buffer){.size = 0});

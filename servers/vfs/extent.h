@@ -31,12 +31,15 @@ struct extent {
 int extent_acquire(struct vnode *vnode, uint64_t start, uint64_t end, endpoint_t process,
                    struct extent **found);
 
-/* The last release saves it. */
+/* The last release saves it, or counts a loss in the vnode. */
 void extent_release(struct extent *extent);
 
 /* Before the file's bytes are used: writes what changed in memory. `vnode` may be NULL. */
 int extent_save(struct vnode *vnode, uint64_t start, uint64_t end);
 int extent_save_every_file(void);
+
+/* For when that fails: reads the file as its mappings show it. `bytes` must end within it. */
+int extent_read(struct vnode *vnode, uint64_t start, struct buffer bytes);
 
 /* After the file's bytes have changed: brings them into memory. `vnode` may be NULL. */
 int extent_load(struct vnode *vnode, uint64_t start, uint64_t end);

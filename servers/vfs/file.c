@@ -30,6 +30,7 @@ struct file *file_create(struct node node, uint32_t mode, uint32_t flags)
                           .vnode = vnode,
                           .references = 1,
                           .payer = payer,
+                          .losses_seen = vnode->losses,
                           .flags = flags & KEPT_FLAGS,
                           .type = mode & S_IFMT};
     return file;

@@ -25,6 +25,7 @@ struct file {
     uint32_t flags; /* the access mode and the status flags */
     uint32_t type;  /* the S_IFMT bits */
     uint32_t payer;
+    uint32_t losses_seen; /* of its vnode's: those before its opening, or that fsync has reported */
     uint64_t position;
     endpoint_t driver;      /* of a device */
     uint64_t partners_seen; /* of a pipe: see pipe.c */

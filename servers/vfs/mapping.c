@@ -183,11 +183,14 @@ int64_t request_map(const struct request *request)
 int64_t request_sync_mapped(const struct request *request)
 {
     const struct vfs_map *range = ARGUMENTS(struct vfs_map, request);
-    int error = is_valid(range) ? 0 : -ENOMEM;
+    if (!is_valid(range)) {
+        return -ENOMEM;
+    }
+    int error = 0;
     bool is_on_disk = false;
     uint64_t compared = 0;
     const struct mapping *mapping = request->caller->mappings;
-    for (; mapping && !error; mapping = mapping->next) {
+    for (; mapping; mapping = mapping->next) {
         struct mapping part = part_within(*mapping, range->address, range->address + range->size);
         if (is_empty(part)) {
             continue;
@@ -200,11 +203,13 @@ int64_t request_sync_mapped(const struct request *request)
             break;
         }
         struct vnode *vnode = part.extent->vnode;
-        error = extent_save(vnode, part.offset, part.offset + (part.end - part.start));
+        int failure = extent_save(vnode, part.offset, part.offset + (part.end - part.start));
+        error = error ? error : failure;
         is_on_disk |= vnode->node.mount == MOUNT_ROOT;
     }
-    if (error || !is_on_disk || !(range->flags & MS_SYNC)) {
+    if (!is_on_disk || !(range->flags & MS_SYNC)) {
         return error;
     }
-    return mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
+    int64_t unsynced = mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
+    return error ? error : unsynced;
 }

@@ -66,6 +66,13 @@ static int64_t move_pieces(struct node node, enum fs_request type, struct fs_tra
     }
 }
 
+static void advance(struct file *file, const struct request *request, uint64_t position)
+{
+    if (!(ARGUMENTS(struct vfs_transfer, request)->options & VFS_POSITIONED)) {
+        file->position = position;
+    }
+}
+
 static int64_t move_bytes(struct file *file, const struct request *request, enum fs_request type,
                           struct fs_transfer transfer, struct buffer bytes)
 {
@@ -73,10 +80,25 @@ static int64_t move_bytes(struct file *file, const struct request *request, enum
         return -EINVAL;
     }
     int64_t count = move_pieces(file->vnode->node, type, &transfer, bytes);
-    if (count > 0 && !(ARGUMENTS(struct vfs_transfer, request)->options & VFS_POSITIONED)) {
-        file->position = transfer.offset;
+    if (count > 0) {
+        advance(file, request, transfer.offset);
     }
     return count;
+}
+
+/* So that a file can be copied off a disk which has no room for what was stored in its mappings. */
+static int64_t read_unsaved(struct file *file, const struct request *request, uint64_t file_size,
+                            struct buffer bytes)
+{
+    uint64_t start = start_of(file, request);
+    uint32_t size = bytes.size < PIECE_BYTES ? bytes.size : PIECE_BYTES;
+    size = size < file_size - start ? size : (uint32_t)(file_size - start);
+    int error = extent_read(file->vnode, start, buffer_slice(bytes, 0, size));
+    if (error) {
+        return error;
+    }
+    advance(file, request, start + size);
+    return size;
 }
 
 static int64_t regular_read(struct file *file, const struct request *request, struct buffer bytes)
@@ -88,8 +110,10 @@ static int64_t regular_read(struct file *file, const struct request *request, st
     if (error || transfer.offset >= attributes.size) {
         return error;
     }
-    error = extent_save(file->vnode, transfer.offset, transfer.offset + bytes.size);
-    return error ? error : move_bytes(file, request, FS_READ, transfer, bytes);
+    if (extent_save(file->vnode, transfer.offset, transfer.offset + bytes.size) != 0) {
+        return read_unsaved(file, request, attributes.size, bytes);
+    }
+    return move_bytes(file, request, FS_READ, transfer, bytes);
 }
 
 static int64_t regular_write(struct file *file, const struct request *request, struct buffer bytes)

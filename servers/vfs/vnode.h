@@ -16,6 +16,8 @@ struct vnode {
     struct wait_queue lock_waiters;
     struct extent *extents;    /* its parts that are mapped, in order */
     struct vnode *next_mapped; /* among those that have any */
+    uint32_t losses;           /* how often a mapping's changes could not be saved, and went */
+    int32_t loss_error;        /* the last time */
     struct vnode *next;        /* in its bucket */
 };
 

@@ -8,6 +8,17 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+/* Each open file is told once of the changes that were lost with their mapping. */
+static int save_mapped(struct file *file)
+{
+    int error = extent_save(file->vnode, 0, EXTENT_TO_THE_END);
+    if (!error && file->losses_seen != file->vnode->losses) {
+        file->losses_seen = file->vnode->losses;
+        error = file->vnode->loss_error;
+    }
+    return error;
+}
+
 int64_t request_sync(const struct request *request)
 {
     int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
@@ -16,17 +27,17 @@ int64_t request_sync(const struct request *request)
         int64_t error = mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
         return error ? error : unsaved;
     }
-    const struct file *file = descriptor_file(request->caller, number);
+    struct file *file = descriptor_file(request->caller, number);
     if (!file) {
         return -EBADF;
     }
-    int error = extent_save(file->vnode, 0, EXTENT_TO_THE_END);
-    if (error) {
-        return error;
-    }
     uint32_t mount = file->vnode->node.mount;
-    struct message message = {.type = FS_SYNC};
-    return mount_has_server(mount) && !S_ISFIFO(file->type) ? mount_call(mount, &message) : -EINVAL;
+    if (!mount_has_server(mount) || S_ISFIFO(file->type)) {
+        return -EINVAL;
+    }
+    int unsaved = save_mapped(file);
+    int64_t error = mount_call(mount, &(struct message){.type = FS_SYNC});
+    return error ? error : unsaved;
 }
 
 int64_t request_shutdown(const struct request *request)
