@@ -1,5 +1,4 @@
-/* A static PIE's self-relocation. It runs first, so it may use no pointer that is stored as data.
- */
+/* A static PIE's self-relocation. It runs first, so it may use no pointer stored as data. */
 #include "libc/posix/program.h"
 
 #include <elf.h>

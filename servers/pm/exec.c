@@ -15,7 +15,6 @@
 struct exec {
     struct process *process;
     char path[VFS_PATH_SIZE]; /* the file in hand: after a `#!`, the interpreter */
-    char name[PM_NAME_SIZE];
     struct arguments arguments;
     struct vfs_executable file;
     struct program program;
@@ -134,7 +133,7 @@ static int replace_program(struct exec *exec)
     process->fatal_signal = 0;
     process->has_execed = true;
     created_timer_delete_all(process);
-    memcpy(process->name, exec->name, sizeof process->name);
+    memcpy(process->name, program->name, sizeof process->name);
     kernel_process_set_user(process->endpoint, credentials.user.effective);
     files_exec(process);
     if (process->life == LIFE_RUNNING) {
@@ -149,9 +148,9 @@ static void choose_name(struct exec *exec)
 {
     const char *slash = strrchr(exec->path, '/');
     const char *name = slash == NULL ? exec->path : slash + 1;
-    for (size_t index = 0; name[index] != '\0' && index < sizeof exec->name - 1; index++) {
+    for (size_t index = 0; name[index] != '\0' && index < PM_NAME_SIZE - 1; index++) {
         bool is_control = (unsigned char)name[index] < ' ' || name[index] == '\x7f';
-        exec->name[index] = is_control ? '?' : name[index];
+        exec->program.name[index] = is_control ? '?' : name[index];
     }
 }
 

@@ -114,6 +114,9 @@ void fork_init(void)
 {
     struct process *init = process_create();
     int error = init == NULL ? -ENOMEM : start_init(init);
+    if (error == -ENOEXEC) {
+        component_abort("cannot start " INIT_PATH ": it is damaged, or of a later release");
+    }
     if (error != 0) {
         component_abort("cannot start " INIT_PATH " (error %d): check the root disk", -error);
     }

@@ -18,6 +18,7 @@ struct arguments {
 
 /* An address space that no process runs in yet. */
 struct program {
+    char name[PM_NAME_SIZE];
     struct process_start start;
     struct pm_startup startup;
     struct change_list changes; /* what has yet to be asked of vm */
@@ -29,6 +30,11 @@ int arguments_receive(struct arguments *arguments, const struct pm_exec *counts,
 
 /* Makes them the arguments of the interpreter that `line` names, and `path` that interpreter's. */
 int arguments_for_script(struct arguments *arguments, char *line, char path[VFS_PATH_SIZE]);
+
+/* interface.c. A relocatable `file` has passed placer_open, which checks its section table. */
+int interface_check_linked(const struct program *program, const struct vfs_executable *executable,
+                           const Elf64_Phdr *segments, unsigned count);
+int interface_check_relocatable(const struct program *program, const uint8_t *file, size_t size);
 
 /* template.c: programs that were linked to their final layout. */
 bool template_map_cached(const struct vfs_executable *executable, struct program *program);

@@ -71,6 +71,9 @@ static int place(const uint8_t *file, size_t size, struct program *program)
 {
     struct placer placer;
     int error = placer_open(&placer, file, size);
+    if (error == 0) {
+        error = interface_check_relocatable(program, file, size);
+    }
     if (error != 0) {
         return error;
     }

@@ -160,13 +160,16 @@ bool template_map_cached(const struct vfs_executable *executable, struct program
 }
 
 static int read_image(const struct vfs_executable *executable, const Elf64_Ehdr *header,
-                      struct image *image)
+                      const struct program *program, struct image *image)
 {
     if (!image_accepts(header)) {
         return -ENOEXEC;
     }
     Elf64_Phdr headers[IMAGE_HEADERS];
     int error = files_read(executable, header->e_phoff, headers, header->e_phnum * sizeof *headers);
+    if (error == 0) {
+        error = interface_check_linked(program, executable, headers, header->e_phnum);
+    }
     if (error != 0) {
         return error;
     }
@@ -181,7 +184,7 @@ int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *head
         return -ENOMEM;
     }
     template->version = executable->version;
-    int error = read_image(executable, header, &template->image);
+    int error = read_image(executable, header, program, &template->image);
     if (error == 0) {
         error = fill(template, executable);
     }

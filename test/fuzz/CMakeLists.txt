@@ -27,6 +27,9 @@ riffle_fuzz_test(NAME image RUNS 200000 SEED "${PROJECT_BINARY_DIR}/programs/pow
                  SOURCES image.c "${root}/servers/pm/image.c" ARGUMENTS -max_len=1024)
 add_dependencies(unit_image_fuzz program_poweroff)
 
+riffle_fuzz_test(NAME note RUNS 200000 SOURCES note.c "${root}/servers/pm/note.c"
+                 OPTIONS -D_GNU_SOURCE ARGUMENTS -max_len=256)
+
 file(GLOB ext2 CONFIGURE_DEPENDS "${root}/servers/ext2/*.c")
 foreach(name client corruption machine support)
     list(APPEND ext2 "${root}/test/unit/ext2/${name}.c")
