@@ -28,21 +28,49 @@ static int unmap(const struct space *space, uint64_t address, uint64_t size)
     return kernel_space_change(space->handle, &change, 1);
 }
 
-/* The heap gets its frames at once, so that it is malloc that fails when memory runs out. */
-static int populate(const struct space *space, uint64_t address, uint64_t size)
+/* Lets only so many bytes of the page be touched. */
+static struct space_change bounding(uint64_t page, uint64_t bytes)
 {
-    if (!space_may_take(space, size)) {
-        return -ENOMEM;
+    return (struct space_change){.operation = SPACE_BOUND,
+                                 .address = page,
+                                 .size = PAGE_BYTES,
+                                 .object_bytes = (uint32_t)bytes};
+}
+
+/*
+ * Takes an object from one size, which may be zero, to a greater one, or leaves it alone. It gets
+ * its frames at once, so that it is malloc that fails when memory runs out.
+ */
+static int extend(const struct space *space, uint64_t address, uint64_t from, uint64_t to)
+{
+    uint64_t fresh = address + whole_pages(from);
+    uint64_t fresh_size = whole_pages(to) - whole_pages(from);
+    struct space_change changes[3];
+    size_t count = 0;
+    if (fresh_size != 0) {
+        changes[count++] = (struct space_change){.operation = SPACE_POPULATE,
+                                                 .access = PAGE_READ | PAGE_WRITE,
+                                                 .address = fresh,
+                                                 .size = fresh_size};
     }
-    struct space_change change = {.operation = SPACE_POPULATE,
-                                  .access = PAGE_READ | PAGE_WRITE,
-                                  .address = address,
-                                  .size = size};
-    int error = kernel_space_change(space->handle, &change, 1);
-    if (error < 0) {
-        unmap(space, address, size);
+    if (boot_mode() == HEAP_BOUNDS && to % PAGE_BYTES != 0) {
+        changes[count++] = bounding(address + whole_pages(to) - PAGE_BYTES, to % PAGE_BYTES);
+    }
+    if (boot_mode() == HEAP_BOUNDS && from % PAGE_BYTES != 0 && to >= whole_pages(from)) {
+        changes[count++] = bounding(fresh - PAGE_BYTES, PAGE_BYTES);
+    }
+    int error = kernel_space_change(space->handle, changes, count);
+    if (error < 0 && fresh_size != 0) {
+        unmap(space, fresh, fresh_size);
     }
     return error;
+}
+
+static int grow(const struct space *space, uint64_t address, uint64_t from, uint64_t to)
+{
+    uint64_t fresh_size = whole_pages(to) - whole_pages(from);
+    return fresh_size == 0 || space_may_take(space, fresh_size) ? extend(space, address, from, to)
+                                                                : -ENOMEM;
 }
 
 static int64_t set_break(struct space *space, uint64_t size)
@@ -59,7 +87,7 @@ static int64_t set_break(struct space *space, uint64_t size)
     }
     int error = 0;
     if (size > heap->plain_size) {
-        error = populate(space, heap->plain_start + heap->plain_size, size - heap->plain_size);
+        error = grow(space, heap->plain_start, heap->plain_size, size);
     } else if (size < heap->plain_size) {
         error = unmap(space, heap->plain_start + size, heap->plain_size - size);
     }
@@ -116,34 +144,6 @@ static int reclaim(const struct space *space, const struct vm_heap_reclaim *requ
     return kernel_space_change(space->handle, changes, count);
 }
 
-/* Lets only so many bytes of the page be touched, where the CPU can check that. */
-static int bound_page(const struct space *space, uint64_t page, uint64_t bytes)
-{
-    struct space_change change = {.operation = SPACE_BOUND,
-                                  .address = page,
-                                  .size = PAGE_BYTES,
-                                  .object_bytes = (uint32_t)bytes};
-    return boot_mode() == HEAP_BOUNDS ? kernel_space_change(space->handle, &change, 1) : 0;
-}
-
-/* Takes a large object from one size, which may be zero, to a greater one, or leaves it alone. */
-static int extend(const struct space *space, uint64_t address, uint64_t from, uint64_t to)
-{
-    uint64_t fresh = address + whole_pages(from);
-    uint64_t fresh_size = whole_pages(to) - whole_pages(from);
-    int error = fresh_size == 0 ? 0 : populate(space, fresh, fresh_size);
-    if (error == 0 && to % PAGE_BYTES != 0) {
-        error = bound_page(space, address + whole_pages(to) - PAGE_BYTES, to % PAGE_BYTES);
-    }
-    if (error == 0 && from % PAGE_BYTES != 0 && to >= whole_pages(from)) {
-        error = bound_page(space, fresh - PAGE_BYTES, PAGE_BYTES);
-    }
-    if (error < 0 && fresh_size != 0) {
-        unmap(space, fresh, fresh_size);
-    }
-    return error;
-}
-
 /* An empty place, or else the object that costs least to move. */
 static struct growable *smallest_growable(struct heap *heap)
 {
@@ -185,12 +185,39 @@ static int grow_object(struct space *space, const struct vm_heap_object *request
         struct growable *object = &space->heap.growables[index];
         if (object->address == request->address && request->size > object->size &&
             request->size <= object->room) {
-            int error = extend(space, object->address, object->size, request->size);
+            int error = grow(space, object->address, object->size, request->size);
             object->size = error < 0 ? object->size : request->size;
             return error;
         }
     }
     return -ENOSPC;
+}
+
+static bool share_a_table(uint64_t one, uint64_t other)
+{
+    return one / DIRECTORY_BYTES == other / DIRECTORY_BYTES;
+}
+
+/*
+ * The kernel frees a table with its last entry, so a program that takes and frees one buffer over
+ * and over would have its tables made each time. A page that allows no access and has no frame
+ * holds the table in which the next object will lie.
+ */
+static void hold_next_table(struct space *space, uint64_t freed)
+{
+    struct heap *heap = &space->heap;
+    if (!share_a_table(freed, heap->placement.zone.next) || share_a_table(freed, heap->anchor)) {
+        return;
+    }
+    struct space_change change = {.operation = SPACE_ZERO,
+                                  .address = placement_object(&heap->placement, PAGE_BYTES, 0),
+                                  .size = PAGE_BYTES};
+    if (change.address != 0 && kernel_space_change(space->handle, &change, 1) == 0) {
+        if (heap->anchor != 0) {
+            unmap(space, heap->anchor, PAGE_BYTES);
+        }
+        heap->anchor = change.address;
+    }
 }
 
 static int unmap_object(struct space *space, const struct vm_heap_object *request)
@@ -208,6 +235,7 @@ static int unmap_object(struct space *space, const struct vm_heap_object *reques
             *object = (struct growable){0};
         }
     }
+    hold_next_table(space, address);
     return request->size == 0 ? 0 : unmap(space, address, whole_pages(request->size));
 }
 

@@ -23,6 +23,7 @@ struct heap {
     uint64_t plain_start; /* zero until the first request */
     uint64_t plain_size;
     struct placement placement;
+    uint64_t anchor; /* the page that holds a table for the next large objects, or zero */
     struct growable growables[GROWABLE_OBJECTS]; /* the largest; the others have to move */
 };
 
