@@ -30,6 +30,13 @@ add_dependencies(unit_image_fuzz program_poweroff)
 riffle_fuzz_test(NAME note RUNS 200000 SOURCES note.c "${root}/servers/pm/note.c"
                  OPTIONS -D_GNU_SOURCE ARGUMENTS -max_len=256)
 
+include("${root}/servers/attest/libraries.cmake")
+file(GLOB attest CONFIGURE_DEPENDS "${root}/servers/attest/*.c")
+riffle_fuzz_test(NAME attest RUNS 20000 SOURCES attest.c attest_machine.c ${attest} ${library_sources}
+                 OPTIONS ${library_options} -D_GNU_SOURCE -Wno-macro-redefined
+                 ARGUMENTS -len_control=0 -max_len=1024)
+add_dependencies(unit_attest_fuzz third_party_cryptography)
+
 file(GLOB ext2 CONFIGURE_DEPENDS "${root}/servers/ext2/*.c")
 foreach(name client corruption machine support)
     list(APPEND ext2 "${root}/test/unit/ext2/${name}.c")

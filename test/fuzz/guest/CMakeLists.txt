@@ -1,5 +1,5 @@
 # The in-guest fuzzer, as a program and as a component. Neither is on an image.
-set(engine buffers.c calls.c shapes.c values.c)
+set(engine attestation.c buffers.c calls.c shapes.c values.c)
 set(options -Wno-missing-field-initializers) # most rows of shapes.c leave the last columns out
 riffle_program(NAME fuzz_calls SOURCES program.c ${engine} OPTIONS -D_GNU_SOURCE ${options})
 

@@ -101,6 +101,12 @@ struct buffer fuzz_buffer(char kind, unsigned index)
     case 'i':
         buffer = buffer_in(memory, make_bytes((uint32_t *)memory));
         break;
+    case 'm':
+        buffer = buffer_in(memory, fuzz_make_attestation(memory));
+        break;
+    case 'w':
+        buffer = buffer_out(memory, HALF_BYTES);
+        break;
     case 'o':
         buffer = buffer_lend(memory, make_bytes((uint32_t *)memory), BUFFER_READ | BUFFER_WRITE);
         break;

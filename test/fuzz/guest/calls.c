@@ -1,6 +1,7 @@
 /* Makes one random call, to the kernel or to a component, and checks what comes back. */
 #include "fuzz.h"
 
+#include "servers/attest/protocol.h"
 #include "servers/pm/protocol.h"
 #include "servers/rm/protocol.h"
 
@@ -126,10 +127,17 @@ static struct outcome call_server(endpoint_t server)
         (server == ENDPOINT_VM || (server == ENDPOINT_PM && message.type == PM_FORK))) {
         fuzz_remember((uint64_t)result);
     }
-    return (struct outcome){.server = server,
-                            .type = message.type,
-                            .result = result,
-                            .finding = examine(&message, &sent, &shape)};
+    struct outcome outcome = {.server = server,
+                              .type = message.type,
+                              .result = result,
+                              .finding = examine(&message, &sent, &shape)};
+    const uint8_t *answer = fuzz_arena + (FUZZ_ARENA_BYTES / MESSAGE_BUFFERS);
+    if (server == ENDPOINT_ATTEST && message.type == ATTEST_EXCHANGE && result > 0 &&
+        message.buffers[1].address == (uintptr_t)answer && outcome.finding == NULL) {
+        outcome.type = fuzz_attestation_kind(answer);
+        outcome.finding = fuzz_examine_attestation(answer);
+    }
+    return outcome;
 }
 
 static uint64_t kernel_argument(void)

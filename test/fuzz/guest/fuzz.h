@@ -16,7 +16,7 @@
 #define FUZZ_REQUEST_TYPES 64
 #define FUZZ_ARENA_BYTES   0x30000U
 
-/* Root keeps runs of this byte in files, pipes and memory. No answer may hold one. */
+/* Root keeps runs of this byte in files, pipes, memory and keys. No answer may hold one. */
 #define FUZZ_SECRET_BYTE 0xd7
 #define FUZZ_SECRET_RUN  12
 
@@ -48,6 +48,13 @@ uint64_t fuzz_field(char kind);
 /* buffers.c */
 struct buffer fuzz_buffer(char kind, unsigned index);
 bool fuzz_holds_secret(const void *memory, size_t size);
+
+/* attestation.c */
+size_t fuzz_make_attestation(uint8_t *memory); /* returns the message's size */
+const char *fuzz_examine_attestation(const uint8_t *answer);
+
+/* A number for each type of answer and each reason to refuse, above those of attest's requests. */
+uint32_t fuzz_attestation_kind(const uint8_t *answer);
 
 /* shapes.c */
 struct shape {

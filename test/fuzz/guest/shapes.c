@@ -9,10 +9,12 @@
  * Of 64 bits: Z zero, N up to 3, D descriptor, O offset, P page's offset, C fcntl, I ioctl,
  * T deadline, A address, S pages' size, V anything.
  *
- * Buffers: p path, x argument, i bytes in, o bytes in and out, f poll's list.
+ * Buffers: p path, x argument, i bytes in, o bytes in and out, f poll's list, m a message
+ * of attestation, w much room.
  */
 #include "fuzz.h"
 
+#include "servers/attest/protocol.h"
 #include "servers/pm/protocol.h"
 #include "servers/rm/protocol.h"
 #include "servers/vfs/protocol.h"
@@ -98,6 +100,12 @@ static const struct shape vm_shapes[] = {
     [VM_HEAP_UNMAP] = {"AO", ""},    [VM_STORE_WRITE] = {"AS", "o"},
 };
 
+static const struct shape attest_shapes[] = {
+    [0] = {NULL, NULL, 0, 8},         [ATTEST_HAS_KEY] = {"", "", 0, 8},
+    [ATTEST_EXCHANGE] = {"", "mw"},   [ATTEST_OFFER] = {"VVV", "o", 0, 8},
+    [ATTEST_FOLLOW] = {"", "", 0, 8},
+};
+
 /* calls.c puts a component's name over the first three words. */
 static const struct shape rm_shape = {"VVVOss", "oo"};
 
@@ -130,6 +138,8 @@ uint16_t shape_choose(endpoint_t server, struct shape *shape)
         return choose_from(pm_shapes, COUNT(pm_shapes), shape);
     case ENDPOINT_VM:
         return choose_from(vm_shapes, COUNT(vm_shapes), shape);
+    case ENDPOINT_ATTEST:
+        return choose_from(attest_shapes, COUNT(attest_shapes), shape);
     case ENDPOINT_RM:
         *shape = rm_shape;
         return (uint16_t)fuzz_below(RM_CRASH + 1 + PAST_THE_END);

@@ -3,13 +3,15 @@
 RIFFLE_FUZZ_CALLS and RIFFLE_FUZZ_SEED make a longer run, or another.
 """
 
+import json
 import os
 from collections import Counter
 
 import pytest
 
 from harness.components import moves, status
-from harness.guest import TIMEOUT_SECONDS
+from harness.guest import MODEL, TIMEOUT_SECONDS
+from riffle.attest import keys
 from riffle.paths import BUILD
 
 CALLS = int(os.environ.get("RIFFLE_FUZZ_CALLS", "40000"))
@@ -21,16 +23,28 @@ MEMORY = 128 << 20  # little, so that calls run out of it
 FRAMES_THAT_MAY_STAY = 512
 # Closed connections stay in TIME_WAIT. Only a run that was asked for waits, and so counts net's.
 TIME_WAIT_SECONDS = 35 if "RIFFLE_FUZZ_CALLS" in os.environ else 0
-KERNEL, VM, PM, VFS = 0, 2, 3, 4
+KERNEL, RM, VM, PM, VFS, ATTEST = 0, 1, 2, 3, 4, 15
+SECRET = "d7" * keys.KEY_BYTES  # FUZZ_SECRET_BYTE, which no answer may hold
+HAS_ENGINE = MODEL == "riffle"
 
 CLEAN_UP = "find /tmp /var/tmp -mindepth 1 -maxdepth 1 -exec rm -rf {} +"
 # Fills ext2's cache and pm's templates, which would else seem to leak.
 WARM_UP = "dd if=/dev/zero of=/var/tmp/big bs=1M count=24 && /bin/true && sync"
+# init starts it anew for each command, and what it holds is counted too.
+AWAIT_RELAY = "until ps | grep -q ' S .*attest-relay'; do sleep 0.1; done"
+
+
+@pytest.fixture
+def key(tmp_path):
+    fields = {"format": keys.FORMAT, "version": keys.VERSION}
+    (tmp_path / "key").write_text(json.dumps({**fields, "memory": SECRET, "path_secret": SECRET}))
+    return tmp_path / "key"
 
 
 def fuzz(guest, role, seed, calls):
     """Return how many different requests of each endpoint succeeded."""
-    command = f"{guest.program('fuzz_calls')} {role} {seed} {calls}"
+    offer = "attest-offer /bin/true & " * HAS_ENGINE
+    command = f"{offer}{guest.program('fuzz_calls')} {role} {seed} {calls}"
     output = guest.check(command, timeout=TIMEOUT_SECONDS + calls / SLOWEST_CALLS_A_SECOND)
     return Counter(int(line.split()[0]) for line in output.splitlines())
 
@@ -43,15 +57,15 @@ def holdings(guest):
     left_out = {"fuzzer"} if TIME_WAIT_SECONDS else {"fuzzer", "net"}
     names = [name for name in status(guest) if name not in left_out]
     # vm makes its record of a component's heap only when that is first used, as it is in a move.
-    guest.check(f"rerand net {' '.join(names * 2)}")
+    guest.check(f"{AWAIT_RELAY}; rerand net {' '.join(names * 2)}")
     objects = {move["name"]: move["objects"] for move in moves(guest)[-len(names) :]}
     return objects, guest.check("mount"), int(guest.check(guest.program("free_memory")))
 
 
 @pytest.mark.parametrize("role", ["user", "component"])
-def test_random_calls_do_no_harm(boot, role):
+def test_random_calls_do_no_harm(boot, key, role):
     # With no card, an address that the fuzzer makes up leads nowhere.
-    guest = boot("rerand=100ms", memory=MEMORY, network="none")
+    guest = boot("rerand=100ms", memory=MEMORY, network="none", attest_key=key)
     guest.put(BUILD / "test/fuzz/guest/fuzzer.component", "/root/fuzzer.component")
     start = "rerand every 20ms" + ("; service start ./fuzzer.component" * (role == "component"))
     guest.check(f"{WARM_UP}; {start}")
@@ -73,5 +87,5 @@ def test_random_calls_do_no_harm(boot, role):
     assert frames - frames_now < FRAMES_THAT_MAY_STAY
     if role == "user":
         # A fuzzer whose every call is refused at the door would find nothing.
-        wanted = {KERNEL: 5, VM: 4, PM: 14, VFS: 28}
+        wanted = {KERNEL: 5, RM: 2, VM: 4, PM: 14, VFS: 28, ATTEST: 6 + HAS_ENGINE}
         assert all(reached[endpoint] >= count for endpoint, count in wanted.items()), reached
