@@ -1,4 +1,6 @@
-"""Only `attest` gets the memory key from the kernel."""
+"""Only `attest` gets the memory key from the kernel, and no user finds either key."""
+
+from riffle.attest import keys
 
 PROBE = """
 #include <riffle/component.h>
@@ -14,6 +16,7 @@ static void start(void)
 const struct component component = {.start = start};
 """
 EPERM = 1
+PIECE_BYTES = 8
 
 
 def test_another_component_is_refused_the_key_even_with_every_right(riffle, tmp_path):
@@ -27,3 +30,30 @@ def test_another_component_is_refused_the_key_even_with_every_right(riffle, tmp_
         "service start ./probe && until dmesg | grep 'asked for the key'; do sleep 0.1; done",
     )
     assert result.output.endswith(f"asked for the key: {-EPERM}\n"), result
+
+
+def holds_part_of(secret, gathered):
+    pieces = [secret[at : at + PIECE_BYTES] for at in range(0, len(secret), PIECE_BYTES)]
+    return any(piece in gathered or piece.hex().encode() in gathered for piece in pieces)
+
+
+def test_a_user_finds_no_key_in_any_file_device_answer_page_or_log(boot, tmp_path):
+    key = keys.KeyFile(tmp_path / "key")
+    keys.generate(key.path)
+    guest = boot("inspect=on", "rerand=off", memory=128 << 20, attest_key=key.path)
+    # Each of these frees pages that held the key.
+    guest.check("rerand attest attest && service crash attest")
+    guest.check("until service list | grep -q '^attest  *running'; do sleep 0.1; done")
+
+    def gather(command):
+        return guest.run(f"su user -c '{command}'")
+
+    answers = gather(guest.program("gather_answers"))
+    assert answers.status == 0, answers.errors
+    assert b"RFAT" in answers.stdout
+    files = gather("find / -type f -exec cat {} +").stdout
+    assert b"root:x:0:0" in files
+    reports = gather("dmesg; ps; rerand log; rerand layout attest; hardening; env").stdout
+    for gathered in (answers.stdout, files, reports, guest.log.encode()):
+        assert not holds_part_of(key.memory, gathered)
+        assert not holds_part_of(key.path_secret, gathered)
