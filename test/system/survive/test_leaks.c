@@ -230,26 +230,54 @@ static void search_heap(void)
 }
 
 /* A byte in the middle of each block makes the file system hand out the whole of it. */
-static void search_fresh_blocks(void)
+static void search_fresh_blocks(const char *path)
 {
     static char contents[MIB];
-    const char *const paths[] = {"fresh", "/tmp/fresh"};
-    for (size_t index = 0; index < sizeof paths / sizeof paths[0]; index++) {
-        int file = open(paths[index], O_RDWR | O_CREAT, S_IRWXU);
-        for (off_t offset = PAGE_BYTES / 2; offset < (off_t)MIB; offset += PAGE_BYTES) {
-            CHECK(pwrite(file, "", 1, offset) == 1);
-        }
-        CHECK(ftruncate(file, MIB) == 0 && read(file, contents, MIB) == MIB);
-        CHECK(is_zero(contents, MIB) && unlink(paths[index]) == 0);
+    int file = open(path, O_RDWR | O_CREAT, S_IRWXU);
+    for (off_t offset = PAGE_BYTES / 2; offset < (off_t)MIB; offset += PAGE_BYTES) {
+        CHECK(pwrite(file, "", 1, offset) == 1);
     }
+    CHECK(ftruncate(file, MIB) == 0 && read(file, contents, MIB) == MIB && unlink(path) == 0);
+    CHECK(is_zero(contents, MIB));
 }
 
-TEST(fresh_pages_and_blocks_hold_only_zeros)
+static void search_disk(void)
 {
-    void (*const searches[])(void) = {search_fresh_memory, search_shared_memory, search_heap,
-                                      search_fresh_blocks};
-    for (size_t index = 0; index < sizeof searches / sizeof searches[0]; index++) {
-        CHECK(exits_with(spawn_as(BOB, leave_secrets), 0));
-        CHECK(exits_with(spawn_as(ALICE, searches[index]), 0));
-    }
+    search_fresh_blocks("fresh");
+}
+
+static void search_tmp(void)
+{
+    search_fresh_blocks("/tmp/fresh");
+}
+
+static void check_finds_nothing(void (*search)(void))
+{
+    CHECK(exits_with(spawn_as(BOB, leave_secrets), 0));
+    CHECK(exits_with(spawn_as(ALICE, search), 0));
+}
+
+TEST(fresh_pages_hold_only_zeros)
+{
+    check_finds_nothing(search_fresh_memory);
+}
+
+TEST(so_do_shared_pages)
+{
+    check_finds_nothing(search_shared_memory);
+}
+
+TEST(so_do_heap_objects)
+{
+    check_finds_nothing(search_heap);
+}
+
+TEST(so_do_blocks_of_the_disk)
+{
+    check_finds_nothing(search_disk);
+}
+
+TEST(so_do_pages_of_tmp)
+{
+    check_finds_nothing(search_tmp);
 }
