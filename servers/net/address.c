@@ -30,13 +30,29 @@ static bool overlaps(struct net_address first, struct net_address second)
 
 /*
  * lwIP lets any two sockets with SO_REUSEADDR share an address, so one user could take another's
- * connections or datagrams. It still refuses the other clashes itself.
+ * connections or datagrams; and it forgets a stream's address with its control block. It still
+ * refuses the other clashes itself.
  */
+static bool excludes(const struct socket *holder, const struct socket *socket)
+{
+    if (holder->udp) {
+        return holder->owner != socket->owner;
+    }
+    if (holder->tcp) {
+        return holder->state == SOCKET_LISTENING;
+    }
+    return holder->bound.port != 0 && !holder->closed_ns &&
+           !(holder->options.values[OPTION_REUSE_ADDRESS] &&
+             socket->options.values[OPTION_REUSE_ADDRESS]);
+}
+
 bool address_is_taken(const struct socket *socket, struct net_address address)
 {
     for (const struct socket *other = socket_next(NULL); other; other = socket_next(other)) {
-        if (other != socket && other->kind == socket->kind && overlaps(other->local, address) &&
-            (other->state == SOCKET_LISTENING || (other->udp && other->owner != socket->owner))) {
+        /* A connect narrows `local`, but not what the socket holds. */
+        const struct net_address held = {.port = other->local.port, .host = other->bound.host};
+        if (other != socket && other->kind == socket->kind && overlaps(held, address) &&
+            excludes(other, socket)) {
             return true;
         }
     }

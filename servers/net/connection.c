@@ -35,11 +35,16 @@ static void forget(uint8_t index, void *argument)
 static const struct tcp_ext_arg_callbacks owner_callbacks = {.destroy = forget};
 
 /* Sees each segment before lwIP acknowledges it. One that is turned away will be sent again. */
-bool connection_admits(const struct tcp_pcb *tcp, const struct pbuf *payload)
+bool connection_admits(const struct tcp_pcb *tcp, uint32_t sequence, const struct pbuf *payload)
 {
     const struct socket *socket = tcp_ext_arg_get(tcp, OWNER_ARGUMENT);
-    return !socket || socket->closed_ns || payload->tot_len == 0 ||
-           socket_may_grow(socket, ring_growth(&socket->received, payload->tot_len));
+    if (!socket || socket->closed_ns || tcp->state == LISTEN || payload->tot_len == 0) {
+        return true;
+    }
+    /* One that comes early enters the ring unasked, behind those that fill the gap. */
+    uint32_t gap = sequence - tcp->rcv_nxt;
+    uint32_t reach = (gap < TCP_WND ? gap : 0) + payload->tot_len;
+    return socket_may_grow(socket, ring_growth(&socket->received, reach));
 }
 
 static void failed(void *argument, err_t error)
@@ -117,7 +122,8 @@ static int prepare(struct socket *socket)
     if (socket->tcp) {
         return 0;
     }
-    return connection_bind(socket, socket->bound);
+    bool is_taken = socket->bound.port != 0 && address_is_taken(socket, socket->bound);
+    return is_taken ? -EADDRINUSE : connection_bind(socket, socket->bound);
 }
 
 static void become_idle(struct socket *socket)
@@ -162,7 +168,10 @@ int64_t connection_connect(struct socket *socket, const struct request *request)
         return error;
     }
     const ip_addr_t host = {.addr = peer.host};
+    /* Only with this option does lwIP look for another connection between the same two ends. */
+    ip_set_option(socket->tcp, SOF_REUSEADDR);
     err_t outcome = tcp_connect(socket->tcp, &host, ntohs(peer.port), connected);
+    options_apply(socket);
     if (outcome != ERR_OK) {
         return outcome == ERR_USE ? -EADDRNOTAVAIL : stack_error(outcome);
     }
@@ -293,6 +302,7 @@ int64_t connection_close(struct socket *socket, const struct request *request)
         reset(socket);
     } else if (socket->tcp) {
         silence(socket->tcp);
+        socket->tcp->tmr = tcp_ticks; /* the time-outs of closing count from now */
         tcp_close(socket->tcp);
     }
     ring_discard(&socket->received);
@@ -303,6 +313,10 @@ int64_t connection_close(struct socket *socket, const struct request *request)
 
 static void sweep_one(struct socket *socket, uint64_t now_ns)
 {
+    /* lwIP gives up this state after a fixed time, even if the peer is only slow to read. */
+    if (socket->tcp && socket->tcp->state == LAST_ACK && socket->tcp->unsent) {
+        socket->tcp->tmr = tcp_ticks;
+    }
     if (socket->closed_ns && socket->tcp) {
         if (socket->tcp->state == TIME_WAIT) {
             detach(socket);

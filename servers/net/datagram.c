@@ -100,10 +100,12 @@ static int64_t datagram_connect(struct socket *socket, const struct request *req
         socket->local.host = socket->bound.host;
         return 0;
     }
-    int error = prepare(socket, &peer, &socket->local.host);
+    uint32_t source = 0;
+    int error = prepare(socket, &peer, &source);
     if (error) {
         return error;
     }
+    socket->local.host = source;
     const ip_addr_t host = {.addr = peer.host};
     udp_connect(socket->udp, &host, ntohs(peer.port));
     socket->state = SOCKET_CONNECTED;

@@ -64,6 +64,6 @@ struct RIFFLE_PINNED ip_reass_helper {
 #define LWIP_TCP_PCB_NUM_EXT_ARGS 1
 #define LWIP_HOOK_TCP_ISN(...)    stack_random()
 #define LWIP_HOOK_TCP_INPACKET_PCB(tcp, header, options_size, first_size, second, payload)         \
-    (connection_admits(tcp, payload) ? ERR_OK : ERR_MEM)
+    (connection_admits(tcp, (header)->seqno, payload) ? ERR_OK : ERR_MEM)
 
 #endif

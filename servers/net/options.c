@@ -2,7 +2,7 @@
 #include "socket.h"
 
 #include <errno.h>
-#include <lwip/tcp.h>
+#include <lwip/priv/tcp_priv.h>
 #include <lwip/udp.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -105,6 +105,11 @@ static int set_number(struct socket *socket, const struct request *request)
     }
     socket->options.values[option] = rule->most != 0 ? value : value != 0;
     options_apply(socket);
+    /* lwIP would count the quiet so far as probes that went unanswered. */
+    if (option >= OPTION_KEEP_ALIVE && option <= OPTION_KEEP_COUNT && socket->tcp &&
+        socket->was_established) {
+        socket->tcp->tmr = tcp_ticks;
+    }
     return 0;
 }
 

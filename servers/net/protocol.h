@@ -34,8 +34,9 @@ enum net_request {
      */
     NET_SEND,
     /*
-     * Fills buffer 0, and obeys MSG_PEEK in `flags`. Returns how many bytes, or zero at a stream's
-     * end. Of a datagram, the reply has the sender's `address` and the whole size in `value`.
+     * Fills buffer 0, and obeys MSG_PEEK and MSG_TRUNC in `flags`. Returns how many bytes, or zero
+     * at a stream's end. Of a datagram, the reply has the sender's `address` and the whole size in
+     * `value`.
      */
     NET_RECEIVE,
     /* Returns the events of <poll.h> that hold. */

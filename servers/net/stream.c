@@ -114,7 +114,8 @@ static int64_t stream_receive(struct socket *socket, const struct request *reque
 {
     if (socket->received.count > 0) {
         uint32_t size = smaller(socket->received.count, request->bytes.size);
-        int error = ring_lend(&socket->received, 0, request->bytes, size);
+        bool skips = request->arguments->flags & MSG_TRUNC;
+        int error = skips ? 0 : ring_lend(&socket->received, 0, request->bytes, size);
         if (!error && !(request->arguments->flags & MSG_PEEK)) {
             consume(socket, size);
         }

@@ -244,3 +244,8 @@ def test_the_guest_reaches_the_host_only_if_asked(guest_with, network, is_reache
         result = guest.run(f"{AWAIT_ADDRESS}; nc -z -w 20 {HOST_FROM_GUEST} {port}")
         has_caller = bool(select.select([listener], [], [], 0)[0])
     assert (result.status == 0, has_caller) == (is_reached, is_reached), result
+
+
+def test_a_datagram_socket_hears_its_new_peer_at_another_address(guest_with):
+    guest = guest_with(network="closed")
+    assert "passed: " in guest.check(f"{AWAIT_ADDRESS}; {guest.program('change_peer')}")

@@ -4,6 +4,7 @@
 #define USER_LIMIT   256
 #define ALL_SOCKETS  1024
 #define ROOT_RESERVE 128
+#define CHOSEN_PORT  2345
 
 static uint16_t port;
 
@@ -42,6 +43,28 @@ TEST(a_port_is_free_again_only_for_those_who_ask)
     listener = reusing_socket(SOCK_STREAM);
     CHECK(bind_to(listener, port) == 0 && listen(listener, 1) == 0);
     pair_through(listener);
+}
+
+TEST(no_two_connections_have_the_same_ends)
+{
+    uint16_t server = port_of(new_listener());
+    int first = reusing_socket(SOCK_STREAM);
+    int second = reusing_socket(SOCK_STREAM);
+    CHECK(bind_to(first, 0) == 0 && connect_to(first, server) == 0);
+    CHECK_EQUAL(bind_to(second, port_of(first)), 0);
+    set_option(second, SOL_SOCKET, SO_REUSEADDR, 0);
+    CHECK_FAILS(connect_to(second, server), EADDRNOTAVAIL);
+}
+
+TEST(a_refused_connect_keeps_its_port)
+{
+    int closed = bound_socket(SOCK_STREAM);
+    int client = new_socket(SOCK_STREAM);
+    CHECK_EQUAL(bind_to(client, CHOSEN_PORT), 0);
+    CHECK_FAILS(connect_to(client, port_of(closed)), ECONNREFUSED);
+    CHECK_FAILS(bind_to(new_socket(SOCK_STREAM), CHOSEN_PORT), EADDRINUSE);
+    close(client);
+    CHECK_EQUAL(bind_to(new_socket(SOCK_STREAM), CHOSEN_PORT), 0);
 }
 
 #ifdef __riffle__

@@ -161,6 +161,14 @@ TEST(bytes_can_be_counted_peeked_at_and_waited_for)
     hear(shared.server, "wait for all");
 }
 
+TEST(bytes_can_be_skipped)
+{
+    struct pair pair = new_pair();
+    say(pair.client, "skip this");
+    CHECK_EQUAL(recv(pair.server, NULL, strlen("skip "), MSG_TRUNC), strlen("skip "));
+    hear(pair.server, "this");
+}
+
 TEST(select_wakes_for_a_socket_beside_a_pipe)
 {
     shared = new_pair();
