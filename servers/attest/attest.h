@@ -65,6 +65,6 @@ int64_t path_offer(const struct message *request);
 int64_t path_follow(endpoint_t process);
 void path_cancel(endpoint_t process);
 uint64_t path_deadline(void);
-void path_end_run(void);
+void path_cut_off(void);
 
 #endif

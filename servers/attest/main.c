@@ -58,7 +58,7 @@ static void timer(void)
         measurer_run();
     }
     if (path_deadline() <= now_ns) {
-        path_end_run();
+        path_cut_off();
     }
 }
 

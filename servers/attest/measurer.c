@@ -188,6 +188,7 @@ static int finish(void)
     blake2s_final(&digest, report.digest, sizeof report.digest);
     if (mode_has(EXTENDS)) {
         phase = PHASE_EXTENDED;
+        report.flags |= read_status().is_gone ? REPORT_GONE : 0;
         wait_for_order();
     } else {
         stop();

@@ -1,6 +1,7 @@
 /*
- * Drives the path engine. None of this is trusted: the engine signs the request along with what it
- * saw. A verifier needs no secret here, and so it can run only the programs that root offers.
+ * Drives the path engine, which signs the request along with what it saw. This file is trusted only
+ * to pass on the right input, and not to cut a run short unnoticed. A verifier needs no secret
+ * here, and so it can run only the programs that root offers.
  */
 #include "servers/attest/attest.h"
 #include <string.h>
@@ -13,6 +14,9 @@
 #define COMMAND_FINISH 2
 
 #define ENGINE_IDENTITY 0x48544150 /* "PATH" */
+#define REQUEST_NONCE   4          /* the index of its first word */
+#define REPORT_FLAGS    3
+#define FLAG_UNFINISHED 1 /* the run ended inside the region */
 #define MAX_OFFERS      16
 #define PIECE_WORDS     256
 
@@ -42,7 +46,8 @@ static bool is_alive(endpoint_t process)
     return process != ENDPOINT_NONE && kernel_process_info(process, &info) == 0;
 }
 
-static void send_report(size_t size)
+/* A run that is cut off outside the region would look whole, so its report stays here. */
+static void send_report(size_t size, bool is_cut_off)
 {
     struct wire_header header = wire_header(WIRE_PATH_REPORT, sizeof header + size);
     int error = wire_write(&verifier, 0, &header, sizeof header);
@@ -53,23 +58,33 @@ static void send_report(size_t size)
         for (; words < PIECE_WORDS && done + words * WORD_BYTES < size; words++) {
             piece[words] = (uint32_t)kernel_port_read(PORT_DATA, WORD_BYTES);
         }
+        if (is_cut_off && done == 0 && words > REPORT_FLAGS &&
+            !(piece[REPORT_FLAGS] & FLAG_UNFINISHED)) {
+            wire_refuse(&verifier, REFUSAL_CUT_OFF);
+            return;
+        }
         error = wire_write(&verifier, sizeof header + done, piece, words * WORD_BYTES);
         done += words * WORD_BYTES;
     }
     ipc_reply(verifier.endpoint, error != 0 ? error : (int64_t)header.size, NULL);
 }
 
-void path_end_run(void)
+static void end_run(bool is_cut_off)
 {
     kernel_measure(MEASURE_FOLLOW, ENDPOINT_NONE, 0);
     kernel_port_write(PORT_COMMAND, WORD_BYTES, COMMAND_FINISH);
     int64_t size = kernel_port_read(PORT_SIZE, WORD_BYTES);
     if (size > 0) {
-        send_report((size_t)size);
+        send_report((size_t)size, is_cut_off);
     } else {
         wire_refuse(&verifier, REFUSAL_VERSION);
     }
     runner = ENDPOINT_NONE;
+}
+
+void path_cut_off(void)
+{
+    end_run(true);
 }
 
 uint64_t path_deadline(void)
@@ -86,6 +101,17 @@ static struct offer *find_offer(const char *program)
         }
     }
     return NULL;
+}
+
+/* The engine's nonce is a hash of all that was asked, so nothing can be changed on the way. */
+static void bind_request(struct wire_path_challenge *challenge, const void *input, size_t size)
+{
+    blake2s_state state;
+
+    blake2s_init(&state, CRYPTO_BYTES);
+    blake2s_update(&state, (const uint8_t *)challenge, sizeof *challenge);
+    blake2s_update(&state, input, size);
+    blake2s_final(&state, (uint8_t *)&challenge->request[REQUEST_NONCE], CRYPTO_BYTES);
 }
 
 static void start_run(struct offer *offer, const struct wire_path_challenge *challenge,
@@ -120,7 +146,7 @@ void path_serve(struct asker *asker, struct buffer message)
         return;
     }
     if (runner != ENDPOINT_NONE && !is_alive(runner)) {
-        path_end_run();
+        path_cut_off();
     }
     struct offer *offer = find_offer(challenge.program);
     if (!has_engine()) {
@@ -129,6 +155,7 @@ void path_serve(struct asker *asker, struct buffer message)
         wire_refuse(asker, runner != ENDPOINT_NONE ? REFUSAL_BUSY : REFUSAL_NOT_OFFERED);
     } else {
         verifier = *asker;
+        bind_request(&challenge, input, size);
         start_run(offer, &challenge, input, size);
     }
 }
@@ -141,7 +168,7 @@ int64_t path_offer(const struct message *request)
         return -ENODEV;
     }
     if (request->sender == runner) {
-        path_end_run();
+        end_run(false);
     }
     if (find_offer(program) != NULL) {
         return -EEXIST;

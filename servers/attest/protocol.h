@@ -72,6 +72,7 @@ enum refusal {
     REFUSAL_BUSY,
     REFUSAL_NO_ENGINE,
     REFUSAL_NOT_OFFERED,
+    REFUSAL_CUT_OFF,
 };
 
 struct wire_refusal {

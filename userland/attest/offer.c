@@ -14,15 +14,27 @@
 static const char usage[] =
     "usage: attest-offer PROGRAM [ARGUMENT...]\n"
     "Lets `riffle attest path` run PROGRAM, with input of its choice, until this is stopped.\n"
-    "Whoever can reach TCP port 7001 may do that. The verifier names it by its file's name.\n";
+    "The verifier names it by its file's name. It runs as root, for any user and for whoever can\n"
+    "reach TCP port 7001, and they learn each branch that it takes.\n";
 
 static volatile pid_t running;
 
-static void end_run(int signal)
+/* A run is a process group, and never outlives its limit or its offer. */
+static void end_run(int number)
 {
-    (void)signal;
     if (running > 0) {
-        kill(running, SIGKILL);
+        kill(-running, SIGKILL);
+    }
+    if (number != SIGALRM) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+static void catch_unless_ignored(int number)
+{
+    if (signal(number, end_run) == SIG_IGN) {
+        signal(number, SIG_IGN);
     }
 }
 
@@ -44,6 +56,7 @@ static const char *explain(int error)
 
 static _Noreturn void become(char **command, const int input[2])
 {
+    setpgid(0, 0);
     signal(SIGPIPE, SIG_DFL);
     dup2(input[0], STDIN_FILENO);
     close(input[0]);
@@ -66,6 +79,7 @@ static void run(char **command, const char *input, const struct attest_run *orde
     if (child == 0) {
         become(command, ends);
     }
+    setpgid(child, child);
     running = child;
     alarm(order->limit_ms / MS_PER_SECOND + 1);
     close(ends[0]);
@@ -96,6 +110,9 @@ int main(int count, char **arguments)
     }
     signal(SIGPIPE, SIG_IGN);
     signal(SIGALRM, end_run);
+    signal(SIGTERM, end_run);
+    catch_unless_ignored(SIGINT);
+    catch_unless_ignored(SIGHUP);
     for (;;) {
         struct message message = {.type = ATTEST_OFFER,
                                   .buffers = {buffer_out(input, sizeof input)}};

@@ -72,6 +72,7 @@ static _Noreturn void serve(int connection)
     _exit(EXIT_SUCCESS);
 }
 
+/* Returns the listener, or -1 with errno set. */
 static int open_port(void)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(ATTEST_PORT)};
@@ -81,7 +82,10 @@ static int open_port(void)
     if (listener < 0 || setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0 ||
         bind(listener, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(listener, MAX_CONNECTIONS) != 0) {
-        fail(EXIT_FAILURE, "can't listen on port %d: %s", ATTEST_PORT, strerror(errno));
+        int error = errno;
+        close(listener);
+        errno = error;
+        return -1;
     }
     return listener;
 }
@@ -92,15 +96,22 @@ int main(int count, char **arguments)
     offer_help(arguments + 1, "usage: attest-relay\nServes TCP port 7001. init starts it.\n");
     expect_end(arguments + 1);
     int listener = open_port();
+    if (listener < 0 && errno != ENETRESET) {
+        fail(EXIT_FAILURE, "can't listen on port %d: %s", ATTEST_PORT, strerror(errno));
+    }
     if (geteuid() == 0 && (setgid(NOBODY) != 0 || setuid(NOBODY) != 0)) {
         fail(EXIT_FAILURE, "can't become nobody: %s", strerror(errno));
     }
     for (unsigned children = 0;;) {
-        int connection = accept(listener, NULL, NULL);
+        int connection = listener < 0 ? -1 : accept(listener, NULL, NULL);
         if (connection < 0) {
-            sleep(1); /* net may be restarting, which ends its sockets */
-            close(listener);
-            listener = open_port();
+            /* net's sockets end with it, and it may stay away for long. */
+            bool is_lost = listener < 0 || errno == ENETRESET;
+            sleep(1);
+            if (is_lost) {
+                close(listener);
+                listener = open_port();
+            }
             continue;
         }
         while (waitpid(-1, NULL, children < MAX_CONNECTIONS ? WNOHANG : 0) > 0) {

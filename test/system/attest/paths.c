@@ -1,4 +1,7 @@
-/* Paths for the engine to follow. Its input is the name of a shape, and a number. */
+/*
+ * Paths for the engine to follow. Its input is the name of a shape, and a number.
+ * After the word "lingers", it and a child never end.
+ */
 #include <sched.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -129,6 +132,10 @@ int main(int count, char **arguments)
             /* An argument overrides the verifier's number, as an attacker would. */
             region(shapes[i].shape, strtol(count > 1 ? arguments[1] : line + length, NULL, 0));
         }
+    }
+    if (strstr(line, "lingers") != NULL) {
+        fork();
+        pause();
     }
     return EXIT_SUCCESS;
 }

@@ -8,7 +8,7 @@ import pytest
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
 from harness.processes import RIFFLE
-from riffle.attest import keys, sodium
+from riffle.attest import keys, references, sodium
 from riffle.paths import BUILD
 
 PROGRAM = BUILD / "programs" / "paths"
@@ -78,6 +78,11 @@ def test_without_a_key_nothing_listens_and_there_is_no_engine(guest):
         ("memory vfs --key key.pub", 2, "public half"),
         ("memory vfs --key future", 2, "version 2"),
         ("memory vfs --key input", 2, "not a riffle attestation key"),
+        ("memory vfs --key cut", 2, "cut:2: not a riffle attestation key"),
+        ("memory vfs --hold 30", 2, "--hold has no effect"),
+        ("memory vfs --on-write restart", 2, "--on-write has no effect"),
+        ("memory 7 --program PROGRAM --builds input", 2, "--builds has no effect"),
+        ("path verify PROGRAM --reference later", 2, "version 2, and this riffle reads version 1"),
         ("memory 7", 2, "--program"),
         ("memory 7 --program input", 2, "not a program"),
         ("memory 7 --expect input --at 0x123", 2, "0x123"),
@@ -92,6 +97,8 @@ def test_a_failure_is_one_line(riffle, tmp_path, closed_port, words, status, nam
     keys.generate(tmp_path / "key")
     (tmp_path / "input").write_text("5\n")
     (tmp_path / "future").write_text((tmp_path / "key").read_text().replace(": 1,", ": 2,"))
+    (tmp_path / "cut").write_text('{\n"format": ')
+    (tmp_path / "later").write_text(json.dumps({"format": references.FORMAT, "version": 2}))
     words = [PROGRAM if word == "PROGRAM" else word for word in words.split()]
     device = ["--connect", f"127.0.0.1:{closed_port}", "--key", "key"]
     result = riffle("attest", *words[:2], *device, *words[2:])

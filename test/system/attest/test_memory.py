@@ -7,9 +7,10 @@ from contextlib import closing
 import pytest
 
 from harness.wire_tap import tapped
-from riffle.attest import genuine, keys, memory, wire
+from riffle.attest import genuine, keys, memory, verify_memory, wire
 from riffle.attest.memory import MODES, USER_END, Access, Challenge, Flag, Measurement
 from riffle.attest.wire import Kind, Reason, RefusedError
+from riffle.errors import RiffleError
 from riffle.images import archive
 from riffle.paths import BUILD, IMAGES
 from riffle.qmp import Qmp
@@ -189,6 +190,55 @@ def test_a_process_can_be_killed_while_it_is_measured(device, link, mode):
     report = measurement.resume()
     assert report.flags & Flag.GONE
     assert (report.error != 0) == (mode == "inc-lock")
+
+
+@pytest.mark.parametrize("mode", ["all-lock", "all-lock-ext", "detect"])
+def test_a_process_that_is_gone_by_the_end_is_not_genuine(device, link, mode):
+    pid = start_counter(device)
+    challenge = Challenge(pid, mode, pause_after=1)
+    measurement = Measurement(link, device.key.memory, challenge)
+    device.check(f"kill -9 {pid}; exec 3>&- 4<&-; wait")
+    assert measurement.resume().error == 0
+    if mode.endswith("-ext"):
+        measurement.release()
+    assert "it ended" in verify_memory.find_objection(measurement, challenge, lambda _: [])
+
+
+@pytest.mark.parametrize(
+    ("mishap", "complaint"),
+    [("service restart attest", "unconfirmed"), ("kill -9 {pid}; wait {pid}; true", "it ended")],
+    ids=["lock lost", "process ended"],
+)
+def test_an_extended_lock_that_does_not_last_fails(device, attest, monkeypatch, mishap, complaint):
+    start = "rm -f in out; mkfifo in out; marker store <in >out & exec 3>in 4<out; read line <&4"
+    pid = device.check(f"{start}; echo $!").strip()
+    release = Measurement.release
+
+    def release_late(measurement):
+        device.check(mishap.format(pid=pid))
+        return release(measurement)
+
+    monkeypatch.setattr(Measurement, "release", release_late)
+    options = ("--program", BUILD / "programs/marker", "--lock", "all-lock-ext")
+    result = attest(device, "memory", pid, *options)
+    device.check("exec 3>&- 4<&-; wait")
+    assert "is genuine" in result.output
+    assert result.status != 0
+    assert complaint in result.errors
+
+
+def test_a_build_that_the_placer_refuses_is_reported():
+    with pytest.raises(RiffleError, match="can't replay that build"):
+        list(genuine.component_pages(b"no build", bytes(32)))
+
+
+def test_the_device_answers_again_after_net_was_away(boot_device, attest):
+    crash = "until service crash net 2>/dev/null; do sleep 0.05; done"
+    with boot_device("rerand=off", "inspect=on") as device:
+        # rm waits twice as long after each crash, and three seconds after the eighth.
+        device.check(f"for round in $(seq 8); do {crash}; done")
+        device.check("until nc -z localhost 7001; do sleep 0.1; done")
+        assert attest(device, "memory", "tty").status == 0
 
 
 def test_measurements_lose_no_memory(boot_device):

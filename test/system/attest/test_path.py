@@ -1,6 +1,7 @@
 """`riffle attest path`: the dosing pump's attacks, and the engine's parts."""
 
 import re
+import socket
 from contextlib import contextmanager
 
 import pytest
@@ -15,6 +16,7 @@ from riffle.paths import BUILD
 
 PATHS = BUILD / "programs" / "paths"
 TABLE_SEGMENTS = 4096
+AWAIT_NO_RUN = "while ps | grep -q ' paths$'; do sleep 0.1; done"
 
 pytestmark = pytest.mark.skipif(MODEL != "riffle", reason="only our emulator has the engine")
 
@@ -206,3 +208,35 @@ def test_only_what_root_offers_can_be_run(device, path, pump):
     result = path("record", pump, 5, "--region", "dose", "--name", "sh", "--timeout", 2)
     assert result.status == 3
     assert "only root" in device.check("su user -c 'attest-offer /bin/sh' 2>&1; true")
+
+
+def test_a_run_that_is_cut_off_outside_the_region_gets_no_report(device, link):
+    request = engine.Region(Program(PATHS), "region").request()
+    body = engine.CHALLENGE.pack(b"paths", 1000) + request + b"nested 3 lingers"
+    with offered(device, "paths"):
+        run_paths(device, link, "nested 3")
+        with pytest.raises(wire.RefusedError, match="did not end in time"):
+            link.exchange(wire.message(Kind.PATH_CHALLENGE, body), Kind.PATH_REPORT)
+        device.check(AWAIT_NO_RUN)
+
+
+def test_a_run_ends_with_its_offer(device, link):
+    request = engine.Region(Program(PATHS), "region").request()
+    body = engine.CHALLENGE.pack(b"paths", 600_000) + request + b"nested 3 lingers"
+    with socket.create_connection(device.address) as verifier:
+        with offered(device, "paths"):
+            run_paths(device, link, "nested 3")
+            verifier.sendall(wire.message(Kind.PATH_CHALLENGE, body))
+            device.check("until [ $(ps | grep -c ' paths$') = 2 ]; do sleep 0.1; done")
+        device.check(AWAIT_NO_RUN)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b"nested 3", b"nested 4"), (b"paths\0", b"other\0")], ids=["input", "name"]
+)
+def test_a_request_that_was_changed_on_its_way_is_noticed(device, link, monkeypatch, old, new):
+    transfer = link.transfer
+    monkeypatch.setattr(link, "transfer", lambda request: transfer(request.replace(old, new)))
+    device.check("ln -sf paths /usr/local/bin/other")
+    with offered(device, "paths"), offered(device, "other"), pytest.raises(wire.BadAnswerError):
+        run_paths(device, link, "nested 3")

@@ -1,5 +1,6 @@
 """One run under the path engine: the request, and the report that the engine signed."""
 
+import hashlib
 import os
 import struct
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from riffle.errors import UsageError
 MAGIC = b"RIFFLEPA"
 VERSION = 1
 HASH_BYTES = 32
+NONCE_OFFSET = 16
 NONCE_BYTES = 32
 MOST_LIBRARY_FUNCTIONS = 63
 LONGEST_INPUT = 4096
@@ -88,7 +90,7 @@ def _parse(report: bytes, request: bytes) -> Run:
     if (magic, version) != (MAGIC, VERSION):
         raise BadAnswerError(f"its format has version {version}, not {VERSION}")
     if echo != request:
-        raise BadAnswerError("it is a replay: it answers another request")
+        raise BadAnswerError("it is a replay, or the request was changed on its way")
     end = REPORT.size + count * SEGMENT.size
     edges = EDGE.iter_unpack(report[end:])
     segments = [
@@ -103,13 +105,13 @@ def run(link: Link, public_key: bytes, region: Region, name: str, given: bytes) 
     request = region.request()
     limit = min(link.timeout * SHARE_FOR_THE_RUN, wire.LONGEST_WAIT_SECONDS)
     body = CHALLENGE.pack(name.encode(), max(round(limit * 1000), 1)) + request + given
+    challenge = wire.message(Kind.PATH_CHALLENGE, body)
     # A run has effects, so it is asked for again only if it was refused, and so never began.
     link.patiently(lambda: link.exchange(wire.message(Kind.HELLO), Kind.TICKET))
-    answer = link.patiently(
-        lambda: link.exchange(wire.message(Kind.PATH_CHALLENGE, body), Kind.PATH_REPORT),
-        reconnects=False,
-    )
+    answer = link.patiently(lambda: link.exchange(challenge, Kind.PATH_REPORT), reconnects=False)
     report = answer[wire.HEADER.size : -sodium.SIGNATURE_BYTES]
     if not sodium.is_signed(public_key, report, answer[-sodium.SIGNATURE_BYTES :]):
         raise BadAnswerError("it was altered, or signed with another key")
-    return _parse(report, request)
+    # The device gives the engine this nonce, which binds the name, the limit and the input too.
+    nonce = hashlib.blake2s(challenge).digest()
+    return _parse(report, request[:NONCE_OFFSET] + nonce + request[NONCE_OFFSET + NONCE_BYTES :])

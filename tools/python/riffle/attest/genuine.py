@@ -5,12 +5,13 @@ import struct
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from riffle.attest.memory import PAGE_BYTES, Access, Page
 from riffle.attest.program import Program
 from riffle.build import build
-from riffle.errors import UsageError
+from riffle.errors import RiffleError, UsageError
 from riffle.images import archive
 from riffle.paths import BUILD, IMAGES
 
@@ -45,14 +46,24 @@ def builds_of(name: str, archives: Sequence[Path]) -> dict[bytes, bytes]:
     return found
 
 
+@cache
+def placer() -> Path:
+    """One that is left from older sources would make an honest device look false."""
+    build("place")
+    return PLACE
+
+
 def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
     """Replay the placer, and yield every page that isn't writable, padding and all."""
-    if not PLACE.exists():
-        build("place")
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(contents)
         request = PLACER_REQUEST.pack(seed, *IMAGE_WINDOW)
-        image = subprocess.check_output([PLACE, "image", file.name], input=request)
+        command = [str(placer()), "image", file.name]
+        replay = subprocess.run(command, input=request, capture_output=True, check=False)
+    if replay.returncode != 0:
+        reason = replay.stderr.decode(errors="replace").strip()
+        raise RiffleError(f"can't replay that build ({reason}); use the device's version of riffle")
+    image = replay.stdout
     while image:
         address, size, access = SEGMENT.unpack_from(image)
         segment, image = image[SEGMENT.size :][:size], image[SEGMENT.size + size :]

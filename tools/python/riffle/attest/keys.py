@@ -23,12 +23,15 @@ def read_versioned(path: Path, form: str, version: int) -> dict[str, object]:
         fields = json.loads(path.read_bytes())
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
-    except ValueError:
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not a {form}: {error.msg}") from None
+    except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.get("format") != form:
         raise UsageError(f"{path}: not a {form}")
     if fields.get("version") != version:
-        raise UsageError(f"{path}: its format has version {fields.get('version')}, not {version}")
+        found = f"version {json.dumps(fields['version'])}" if "version" in fields else "no version"
+        raise UsageError(f"{path}: its format has {found}, and this riffle reads version {version}")
     return fields
 
 

@@ -16,13 +16,13 @@ from riffle.attest.memory import (
     Measurement,
     Page,
     Placement,
-    Report,
 )
 from riffle.attest.program import Program
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
 
 ACCESSES = {"rw": Access.READ | Access.WRITE, "r": Access.READ, "rx": Access.READ | Access.EXECUTE}
 NS_PER_MS = 1e6
+MODES_OF_THE_START = ("dec-lock", "cpy-lock", "cpy-lazy")  # they say nothing of what comes after
 ERRORS = {
     errno.ENOENT: "the device has no such component",
     errno.ESRCH: "it is not running, or ended meanwhile",
@@ -35,11 +35,25 @@ ERRORS = {
 Expectation = Callable[[Placement], Iterable[Page] | None]
 
 
+def _refuse_idle_options(arguments: argparse.Namespace) -> None:
+    detects = arguments.lock == "detect"
+    for option, is_given, applies, need in (
+        ("--hold", arguments.hold, arguments.lock.endswith("-ext"), "a --lock that ends in -ext"),
+        ("--on-write", arguments.on_write != "abort", detects, "--lock detect"),
+        ("--release", arguments.release != "all", detects, "--lock detect"),
+        ("--access", arguments.access != "rw", arguments.expect, "--expect"),
+        ("--builds", arguments.builds, isinstance(arguments.name, str), "a component's name"),
+    ):
+        if is_given and not applies:
+            raise UsageError(f"{option} has no effect without {need}")
+
+
 def _component(arguments: argparse.Namespace) -> Expectation:
     for option in ("program", "expect", "at"):
         if getattr(arguments, option) is not None:
             raise UsageError(f"--{option} is for a process, and {arguments.name} is no process ID")
     builds = genuine.builds_of(arguments.name, arguments.builds)
+    genuine.placer()  # now, and not while a lock is held
 
     def pages(placement: Placement) -> Iterable[Page] | None:
         build = builds.get(placement.build_hash)
@@ -60,28 +74,46 @@ def _process(arguments: argparse.Namespace) -> tuple[Expectation, range | None]:
         raise UsageError(
             f"--expect {arguments.expect}: it is empty, or doesn't fit at that address"
         )
+    if not any(contents):
+        say(f"{arguments.expect} is all zeros, which also match where nothing is mapped")
     return lambda _: genuine.pages_of(span.start, ACCESSES[arguments.access], contents), span
 
 
-def _objection(measurement: Measurement, challenge: Challenge, expect: Expectation) -> str | None:
+def find_objection(
+    measurement: Measurement, challenge: Challenge, expect: Expectation
+) -> str | None:
+    """Return why the target can't be called genuine, if so."""
     report = measurement.report
     went_on = challenge.mode == "detect" and challenge.reaction == "continue"
     if report.flags & Flag.ABORTED or (went_on and report.writes):
         return f"it was written while it was measured ({report.writes} writes)"
+    is_process = isinstance(challenge.target, int)
+    if report.flags & Flag.GONE and is_process and challenge.mode not in MODES_OF_THE_START:
+        return "it ended, or ran another program, while it was measured"
+    if report.flags & Flag.UNRESTORED:
+        return "it unmapped pages while it was measured, so they could not be written back"
     pages = expect(measurement.placement)
     if pages is None:
         return "it runs a build that is not among the genuine ones"
     return None if measurement.saw(pages) else "its memory differs"
 
 
-def _tell_of_release(report: Report) -> None:
-    if report.flags & Flag.EXPIRED:
+def _has_held(measurement: Measurement, is_process: bool) -> bool:
+    """Release an extended lock, and tell whether it lasted. A component's next build may follow."""
+    try:
+        flags = measurement.release().flags
+    except RiffleError as error:
+        message = f"the release is unconfirmed, so the lock may have ended early: {error}"
+        raise RiffleError(message, error.status) from None
+    if flags & Flag.EXPIRED:
         say("the lock timed out before it was released")
-    if report.flags & Flag.GONE:
-        say("it moved or ended before the lock was released")
+    if flags & Flag.GONE:
+        say(f"it {'ended or ran another program' if is_process else 'moved'} before the release")
+    return not (flags & Flag.EXPIRED or (is_process and flags & Flag.GONE))
 
 
 def verify(arguments: argparse.Namespace, link: wire.Link) -> int:
+    _refuse_idle_options(arguments)
     is_process = isinstance(arguments.name, int)
     expect, span = _process(arguments) if is_process else (_component(arguments), None)
     name = f"process {arguments.name}" if is_process else arguments.name
@@ -90,22 +122,19 @@ def verify(arguments: argparse.Namespace, link: wire.Link) -> int:
         hold_seconds=min(arguments.hold + wire.PATIENCE_SECONDS, wire.LONGEST_WAIT_SECONDS),
     )
     measurement = Measurement(link, KeyFile(arguments.key).memory, challenge)
+    release_time = time.monotonic() + arguments.hold
     report = measurement.report
     if report.error:
         reason = ERRORS.get(report.error, f"error {report.error}")
         raise RiffleError(f"{name} could not be measured: {reason}")
-    objection = _objection(measurement, challenge, expect)
+    objection = find_objection(measurement, challenge, expect)
     generation = "" if is_process else f"generation {measurement.placement.generation}, "
     milliseconds = report.measured_ns / NS_PER_MS
     facts = f"{generation}{report.pages} pages under {challenge.mode} in {milliseconds:.1f} ms"
     verdict = f"is NOT genuine: {objection}" if objection else "is genuine"
     print(f"{name} {verdict} ({facts})", flush=True)
-    if report.flags & Flag.UNRESTORED:
-        say("some pages could not be written back, since it has unmapped them")
     if challenge.mode.endswith("-ext"):
-        time.sleep(arguments.hold)
-        try:
-            _tell_of_release(measurement.release())
-        except RiffleError as error:
-            say(f"the release is unconfirmed, so the lock may have ended early: {error}")
+        time.sleep(max(release_time - time.monotonic(), 0))
+        if not _has_held(measurement, is_process):
+            return STATUS_FAILED
     return STATUS_FAILED if objection else 0

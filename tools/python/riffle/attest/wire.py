@@ -43,6 +43,7 @@ class Reason(IntEnum):
     BUSY = 6
     NO_ENGINE = 7
     NOT_OFFERED = 8
+    CUT_OFF = 9
 
 
 EXPLANATIONS = {
@@ -54,6 +55,7 @@ EXPLANATIONS = {
     Reason.BUSY: "the device is busy with another verifier",
     Reason.NO_ENGINE: "the device has no path engine, which only --machine riffle has",
     Reason.NOT_OFFERED: "that program is not on offer; run attest-offer on the device",
+    Reason.CUT_OFF: "the program did not end in time; see --timeout",
 }
 PASSING = (Reason.STALE, Reason.BUSY, Reason.NOT_OFFERED)
 
@@ -130,7 +132,7 @@ class Link:
         except (ConnectionResetError, BrokenPipeError):
             self.close()
             raise ClosedError(
-                f"{place} closed the connection: was the device booted with --attest-key?"
+                f"{place} closed the connection: the device has no --attest-key, or is restarting"
             ) from None
         except OSError as error:
             self.close()
