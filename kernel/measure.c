@@ -1,6 +1,6 @@
 /*
  * attest's operations on a measurement. Each is bounded by a count of pages, since the kernel can't
- * be preempted. Only the holder of attest's endpoint has them, so no manifest can ask for the key.
+ * be preempted. Only the holder of attest's endpoint has them, whatever a manifest says.
  */
 #include "kernel/measure.h"
 #include "kernel/arch/x86_64/paging.h"

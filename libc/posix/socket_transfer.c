@@ -16,7 +16,7 @@ ssize_t sendto(int descriptor, const void *bytes, size_t size, int flags,
     }
     ssize_t sent =
         __socket_call(descriptor, NET_SEND, &call, buffer_in(bytes, vfs_limit_size(size)));
-    if (sent < 0 && errno == EPIPE && !(flags & MSG_NOSIGNAL)) {
+    if (sent < 0 && errno == EPIPE && call.value == SOCK_STREAM && !(flags & MSG_NOSIGNAL)) {
         (void)raise(SIGPIPE);
         errno = EPIPE;
     }

@@ -30,7 +30,9 @@ enum net_request {
     NET_CONNECT,
     /*
      * Takes from buffer 0; a datagram goes to `address`, if that has a family. Returns how many
-     * bytes, which for a stream may be only some.
+     * bytes, which for a stream may be only some. A stream's reply has SOCK_STREAM in `value`,
+     * since only its -EPIPE comes with a signal. Here and in the next, a nonzero `value` asks a
+     * stream to keep the error that it reports.
      */
     NET_SEND,
     /*

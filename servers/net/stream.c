@@ -71,10 +71,17 @@ static int64_t queue_piece(struct tcp_pcb *tcp, struct buffer bytes, uint32_t of
     return size;
 }
 
+/* A transfer that is partly done returns its count, so the error stays for the next one. */
+static int report_error(struct socket *socket, const struct request *request)
+{
+    return request->arguments->value ? -socket->error : socket_take_error(socket);
+}
+
 static int64_t stream_send(struct socket *socket, const struct request *request)
 {
+    request->reply->value = SOCK_STREAM;
     if (socket->error) {
-        return socket_take_error(socket);
+        return report_error(socket, request);
     }
     if (is_in_handshake(socket)) {
         return -EAGAIN;
@@ -125,7 +132,7 @@ static int64_t stream_receive(struct socket *socket, const struct request *reque
         return 0;
     }
     if (socket->error) {
-        return socket_take_error(socket);
+        return report_error(socket, request);
     }
     if (socket->state == SOCKET_IDLE || socket->state == SOCKET_LISTENING) {
         return -ENOTCONN;

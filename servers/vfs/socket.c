@@ -89,9 +89,9 @@ static int64_t socket_read(struct file *file, const struct request *request, str
 
 static int64_t socket_write(struct file *file, const struct request *request, struct buffer bytes)
 {
-    struct net_call call = {.socket = file->socket};
+    struct net_call call = {.socket = file->socket, .value = request->caller->wait.written > 0};
     int64_t result = attempt(request->caller, NET_SEND, &call, bytes);
-    if (result == -EPIPE && request->caller->wait.written == 0) {
+    if (result == -EPIPE && call.value == SOCK_STREAM && request->caller->wait.written == 0) {
         PAYLOAD_AS(struct vfs_written, request->reply)->signal = SIGPIPE;
     }
     return result;
@@ -185,13 +185,15 @@ static int64_t transfer(struct process *caller, const struct file *file, enum ne
     uint32_t *done = &caller->wait.written;
     for (;;) {
         *call = arguments;
+        call->value = *done > 0;
         int64_t result =
             attempt(caller, type, call, buffer_slice(bytes, *done, bytes.size - *done));
         if (result == -EAGAIN) {
             result = wait_if_allowed(caller, file, arguments.flags);
         }
         if (result <= 0) {
-            return result == REPLY_LATER || *done == 0 ? result : *done;
+            bool has_overrun = type == NET_SEND && result == -EFAULT;
+            return result == REPLY_LATER || has_overrun || *done == 0 ? result : *done;
         }
         *done += (uint32_t)result;
         bool is_datagram = call->address.family != AF_UNSPEC;

@@ -76,11 +76,12 @@ int64_t request_write(const struct request *request)
     struct file *file = NULL;
     struct buffer bytes = request->message->buffers[0];
     int error = find_file(request, file_is_writable, &file);
-    if (error || bytes.size == 0) {
+    /* No bytes still make a datagram. */
+    if (error || (bytes.size == 0 && !S_ISSOCK(file->type))) {
         return error;
     }
-    return is_stream(file) ? write_stream(file, request, bytes)
-                           : file->operations->write(file, request, bytes);
+    return is_stream(file) && bytes.size > 0 ? write_stream(file, request, bytes)
+                                             : file->operations->write(file, request, bytes);
 }
 
 int64_t request_seek(const struct request *request)

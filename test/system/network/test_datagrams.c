@@ -107,3 +107,16 @@ TEST(a_message_is_gathered_and_scattered)
     CHECK_STRING(second, "ther");
     CHECK(message.msg_flags == MSG_TRUNC && ntohs(address.sin_port) == port_of(own));
 }
+
+TEST(a_write_of_no_bytes_is_a_datagram_and_a_shut_socket_raises_no_signal)
+{
+    int receiver = bound_socket(SOCK_DGRAM);
+    int sender = new_socket(SOCK_DGRAM);
+    CHECK_EQUAL(connect_to(sender, port_of(receiver)), 0);
+    CHECK_EQUAL(write(sender, "", 0), 0);
+    say(sender, "next");
+    CHECK_EQUAL(read(receiver, &(char){0}, 1), 0);
+    CHECK(signal(SIGPIPE, SIG_DFL) != SIG_ERR && shutdown(sender, SHUT_WR) == 0);
+    CHECK_FAILS(write(sender, "!", 1), EPIPE);
+    CHECK_FAILS(send(sender, "!", 1, 0), EPIPE);
+}

@@ -54,3 +54,11 @@ def test_users_cannot_fill_memory_with_buffers(boot):
     guest = boot("rerand=off", memory=64 << 20)
     assert "passed: " in guest.check(guest.program("hoard_buffers"))
     assert "crashed" not in guest.log
+
+
+def test_httpd_exits_when_its_listener_is_lost(boot):
+    result = boot().run(
+        "httpd -f -p 8080 & until nc -z localhost 8080; do sleep 0.1; done;"
+        "service restart net; wait $!"
+    )
+    assert (result.status, "httpd: accept" in result.errors) == (1, True), result

@@ -2,6 +2,7 @@
 #include "sockets.h"
 
 #include <netinet/tcp.h>
+#include <sys/mman.h>
 #include <sys/select.h>
 
 #define LARGE (1 << 20)
@@ -240,6 +241,18 @@ TEST(an_abrupt_close_resets_the_peer)
     CHECK_FAILS(read(unaccepted, &byte, 1), ECONNRESET);
 }
 
+TEST(a_reset_is_reported_after_the_bytes_that_came_before_it)
+{
+    const struct linger at_once = {.l_onoff = 1};
+    struct pair pair = new_pair();
+    char bytes[100];
+    say(pair.client, "part");
+    CHECK_EQUAL(setsockopt(pair.client, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once), 0);
+    CHECK_EQUAL(close(pair.client), 0);
+    CHECK_EQUAL(recv(pair.server, bytes, sizeof bytes, MSG_WAITALL), strlen("part"));
+    CHECK_FAILS(recv(pair.server, bytes, sizeof bytes, MSG_WAITALL), ECONNRESET);
+}
+
 TEST(a_signal_ends_a_wait_unless_it_restarts)
 {
     int listener = new_listener();
@@ -322,3 +335,15 @@ TEST(options_are_kept_checked_and_inherited)
     CHECK_FAILS(setsockopt(server, SOL_SOCKET, SO_KEEPALIVE, &value, 1), EINVAL);
     CHECK_FAILS(setsockopt(server, SOL_SOCKET, 999, &value, sizeof value), ENOPROTOOPT);
 }
+
+#ifdef __riffle__
+
+TEST(a_send_that_runs_off_its_memory_fails_rather_than_falls_short)
+{
+    const size_t mapped = 0x8000;
+    const size_t beyond = 0x1000;
+    char *bytes = mmap(NULL, mapped, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK_FAILS(send(new_pair().client, bytes, mapped + beyond, 0), EFAULT);
+}
+
+#endif
