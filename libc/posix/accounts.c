@@ -1,17 +1,11 @@
-/*
- * The reader behind <pwd.h> and <grp.h>. A byte order mark, CRLF, blanks around a field, blank
- * lines and `#` comments change nothing. A damaged line is skipped, so it never becomes ID zero,
- * and the first that a program meets is reported.
- */
+/* The records behind <pwd.h> and <grp.h>. A damaged one is skipped, so it never has ID zero. */
 #include "accounts.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DECIMAL         10
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define DECIMAL 10
 
 bool __account_parse_id(const char *text, uint32_t *id)
 {
@@ -21,57 +15,20 @@ bool __account_parse_id(const char *text, uint32_t *id)
     return isdigit((unsigned char)text[0]) && *end == '\0' && value < UINT32_MAX;
 }
 
-static char *trim(char *text)
+static bool split_line(struct account_reader *reader, char *rest)
 {
-    while (isspace((unsigned char)*text)) {
-        text++;
-    }
-    for (size_t length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);) {
-        text[--length] = '\0';
-    }
-    return text;
-}
-
-/* Always false. */
-static bool report(const struct account_reader *reader, const char *cause)
-{
-    static bool has_reported;
-    if (!has_reported) {
-        has_reported = true;
-        (void)fprintf(stderr, "%s:%lu: ignored this line: %s\n", reader->path, reader->line_number,
-                      cause);
-    }
-    return false;
-}
-
-static bool split_line(struct account_reader *reader, size_t length)
-{
-    char *rest = reader->line;
-    if (strlen(rest) < length) {
-        return report(reader, "it has a NUL byte, so save the file as UTF-8");
-    }
-    if (strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
-        rest += strlen(BYTE_ORDER_MARK);
-    }
-    rest = trim(rest);
-    if (strchr(rest, '\r') != NULL) {
-        return report(reader, "it has a carriage return inside, so save the file with LF or CRLF");
-    }
-    if (*rest == '\0' || *rest == '#') {
-        return false;
-    }
     for (size_t index = 0; index < reader->field_count; index++) {
         if (rest == NULL) {
-            return report(reader, "it has too few fields");
+            return __edited_report(&reader->file, "it has too few fields");
         }
-        reader->fields[index] = trim(strsep(&rest, ":"));
+        reader->fields[index] = __edited_trim(strsep(&rest, ":"));
     }
     if (rest != NULL) {
-        return report(reader, "it has too many fields");
+        return __edited_report(&reader->file, "it has too many fields");
     }
     for (size_t index = ACCOUNT_ID_FIELD + reader->id_count; index-- > ACCOUNT_ID_FIELD;) {
         if (!__account_parse_id(reader->fields[index], &reader->id)) {
-            return report(reader, "an ID is not a number below 4294967295");
+            return __edited_report(&reader->file, "an ID is not a number below 4294967295");
         }
     }
     return true;
@@ -79,22 +36,11 @@ static bool split_line(struct account_reader *reader, size_t length)
 
 bool __account_next(struct account_reader *reader)
 {
-    if (reader->file == NULL) {
-        reader->file = fopen(reader->path, "re");
-        reader->line_number = 0;
-    }
-    if (reader->file == NULL) {
-        reader->error = errno;
-        return false;
-    }
-    for (ssize_t length;
-         (length = __getline(&reader->line, &reader->capacity, reader->file)) >= 0;) {
-        reader->line_number++;
-        if (split_line(reader, (size_t)length)) {
+    for (char *line; (line = __edited_next(&reader->file)) != NULL;) {
+        if (split_line(reader, line)) {
             return true;
         }
     }
-    reader->error = feof(reader->file) ? 0 : errno;
     return false;
 }
 
@@ -107,14 +53,6 @@ bool __account_find(struct account_reader *reader, const char *name, uint32_t id
         }
     }
     return false;
-}
-
-void __account_close(struct account_reader *reader)
-{
-    if (reader->file != NULL) {
-        (void)fclose(reader->file);
-        reader->file = NULL;
-    }
 }
 
 void *__account_reserve(struct account_space *space, size_t size, size_t alignment)

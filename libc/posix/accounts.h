@@ -2,9 +2,9 @@
 #ifndef POSIX_ACCOUNTS_H
 #define POSIX_ACCOUNTS_H
 
-#include <stdbool.h>
+#include "edited_file.h"
+
 #include <stdint.h>
-#include <stdio.h>
 
 #define ACCOUNT_NAME_FIELD  0
 #define ACCOUNT_ID_FIELD    2
@@ -17,16 +17,11 @@ struct account_space {
 };
 
 struct account_reader {
-    const char *path;
+    struct edited_file file;
     size_t field_count;
-    size_t id_count; /* of the fields from ACCOUNT_ID_FIELD on */
-    unsigned long line_number;
-    FILE *file; /* opened by the first read */
-    char *line;
-    size_t capacity;
-    char *fields[ACCOUNT_MOST_FIELDS]; /* of the last record; they point into `line` */
+    size_t id_count;                   /* of the fields from ACCOUNT_ID_FIELD on */
+    char *fields[ACCOUNT_MOST_FIELDS]; /* of the last record; they point into its line */
     uint32_t id;
-    int error; /* why the last read found nothing; zero at the end of the file */
 };
 
 /* Goes to the next record. A line with the wrong fields or a bad ID is no record. */
@@ -34,9 +29,6 @@ bool __account_next(struct account_reader *reader);
 
 /* Goes to the next record with this name or, if `name` is NULL, this ID. */
 bool __account_find(struct account_reader *reader, const char *name, uint32_t id);
-
-/* Closes the file, but keeps the last record. */
-void __account_close(struct account_reader *reader);
 
 bool __account_parse_id(const char *text, uint32_t *id);
 

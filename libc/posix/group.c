@@ -18,7 +18,7 @@ enum field {
 };
 
 #define MEMBER_SEPARATORS ", \t"
-#define NEW_READER        {.path = _PATH_GROUP, .field_count = FIELD_COUNT, .id_count = 1}
+#define NEW_READER        {.file.path = _PATH_GROUP, .field_count = FIELD_COUNT, .id_count = 1}
 
 static struct account_reader listing = NEW_READER;
 
@@ -57,7 +57,7 @@ static struct group *fill_shared(const struct account_reader *reader)
 {
     static struct group group;
     static char *memory;
-    size_t size = member_list_size(reader->fields[FIELD_MEMBERS]) + reader->capacity;
+    size_t size = member_list_size(reader->fields[FIELD_MEMBERS]) + reader->file.capacity;
     free(memory);
     memory = malloc(size);
     if (memory == NULL) {
@@ -68,8 +68,8 @@ static struct group *fill_shared(const struct account_reader *reader)
 
 static void finish(struct account_reader *reader)
 {
-    __account_close(reader);
-    free(reader->line);
+    __edited_close(&reader->file);
+    free(reader->file.line);
 }
 
 static struct group *find_shared(const char *name, gid_t id)
@@ -79,10 +79,10 @@ static struct group *find_shared(const char *name, gid_t id)
     struct group *group = NULL;
     if (__account_find(&reader, name, id)) {
         group = fill_shared(&reader);
-        reader.error = group == NULL ? ENOMEM : 0;
+        reader.file.error = group == NULL ? ENOMEM : 0;
     }
     finish(&reader);
-    errno = reader.error == 0 ? error : reader.error;
+    errno = reader.file.error == 0 ? error : reader.file.error;
     return group;
 }
 
@@ -93,10 +93,10 @@ static int find_own(const char *name, gid_t id, struct group *group, struct acco
     *result = NULL;
     if (__account_find(&reader, name, id)) {
         *result = fill(group, &reader, space) ? group : NULL;
-        reader.error = *result == NULL ? ERANGE : 0;
+        reader.file.error = *result == NULL ? ERANGE : 0;
     }
     finish(&reader);
-    return reader.error;
+    return reader.file.error;
 }
 
 struct group *getgrnam(const char *name)
@@ -127,12 +127,12 @@ struct group *getgrent(void)
 
 void setgrent(void)
 {
-    __account_close(&listing);
+    __edited_close(&listing.file);
 }
 
 void endgrent(void)
 {
-    __account_close(&listing);
+    __edited_close(&listing.file);
 }
 
 static bool has_member(char *members, const char *user)

@@ -1,16 +1,16 @@
-/* The two files, and the calls that return their lines. A line that is amiss is passed over. */
+/* The two files, and the calls that return their lines. */
 #include "name_files.h"
+#include "edited_file.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #define HOSTS_PATH    "/etc/hosts"
 #define SERVICES_PATH "/etc/services"
-#define BLANKS        " \t\r\n"
+#define BLANKS        " \t"
 
 /* Which word of a line is not a name. */
 #define HOST_NUMBER_WORD    0
@@ -18,30 +18,24 @@
 
 int h_errno;
 
-static bool read_line(FILE *file, char text[NAME_LINE_SIZE])
+/* Of a line that is too long, only the whole words count. */
+static void copy_words(char text[NAME_LINE_SIZE], const char *line)
 {
-    if (!fgets(text, NAME_LINE_SIZE, file)) {
-        return false;
-    }
-    /* Of a line that is too long, only the whole words count. */
-    if (!strchr(text, '\n') && !feof(file)) {
-        size_t length = strlen(text);
-        while (length > 0 && !strchr(BLANKS, text[length - 1])) {
+    size_t length = strcspn(line, "#");
+    if (length >= NAME_LINE_SIZE) {
+        length = NAME_LINE_SIZE - 1;
+        while (length > 0 && !strchr(BLANKS, line[length])) {
             length--;
         }
-        text[length] = '\0';
-        for (int next = 0; next != '\n' && next != EOF;) {
-            next = getc(file);
-        }
     }
-    text[strcspn(text, "#")] = '\0';
-    return true;
+    strlcpy(text, line, length + 1);
 }
 
 /* Goes to the next line that has a name and a number, and returns the number. */
-static char *next_record(FILE *file, struct name_record *record, size_t number_word)
+static char *next_record(struct edited_file *file, struct name_record *record, size_t number_word)
 {
-    while (file && read_line(file, record->text)) {
+    for (const char *line; (line = __edited_next(file)) != NULL;) {
+        copy_words(record->text, line);
         char *number = NULL;
         char *rest = NULL;
         size_t count = 0;
@@ -57,6 +51,7 @@ static char *next_record(FILE *file, struct name_record *record, size_t number_w
         if (number && count > 0) {
             return number;
         }
+        __edited_report(file, "it needs both a name and a number");
     }
     return NULL;
 }
@@ -78,34 +73,49 @@ bool __parse_port(const char *text, in_port_t *port)
     return text[0] != '\0' && text[strspn(text, "0123456789")] == '\0' && number <= UINT16_MAX;
 }
 
+static bool parse_host(const struct edited_file *file, const char *number, struct in_addr *host)
+{
+    bool is_ipv6 = strchr(number, ':') != NULL; /* sound, but of no use here */
+    return !is_ipv6 && (inet_pton(AF_INET, number, host) == 1 ||
+                        __edited_report(file, "it must start with an address such as 10.0.2.2"));
+}
+
+static bool parse_service(const struct edited_file *file, struct name_record *record)
+{
+    const char *number = strsep(&record->protocol, "/");
+    return (record->protocol && __parse_port(number, &record->port)) ||
+           __edited_report(file, "its second word must be a port and a protocol, such as 80/tcp");
+}
+
+static void finish(struct edited_file *file)
+{
+    __edited_close(file);
+    free(file->line);
+}
+
 bool __find_host(struct name_record *record, const char *name, struct in_addr host)
 {
-    FILE *file = fopen(HOSTS_PATH, "re");
+    struct edited_file file = {.path = HOSTS_PATH};
     bool found = false;
-    for (char *number; !found && (number = next_record(file, record, HOST_NUMBER_WORD));) {
-        found = inet_pton(AF_INET, number, &record->host) == 1 &&
+    for (char *number; !found && (number = next_record(&file, record, HOST_NUMBER_WORD));) {
+        found = parse_host(&file, number, &record->host) &&
                 (name ? has_name(record, name, strcasecmp) : record->host.s_addr == host.s_addr);
     }
-    if (file) {
-        (void)fclose(file);
-    }
+    finish(&file);
     return found;
 }
 
 bool __find_service(struct name_record *record, const char *name, in_port_t port,
                     const char *protocol)
 {
-    FILE *file = fopen(SERVICES_PATH, "re");
+    struct edited_file file = {.path = SERVICES_PATH};
     bool found = false;
-    while (!found && (record->protocol = next_record(file, record, SERVICE_NUMBER_WORD))) {
-        const char *number = strsep(&record->protocol, "/");
-        found = record->protocol && __parse_port(number, &record->port) &&
+    while (!found && (record->protocol = next_record(&file, record, SERVICE_NUMBER_WORD))) {
+        found = parse_service(&file, record) &&
                 (!protocol || strcmp(protocol, record->protocol) == 0) &&
                 (name ? has_name(record, name, strcmp) : record->port == port);
     }
-    if (file) {
-        (void)fclose(file);
-    }
+    finish(&file);
     return found;
 }
 

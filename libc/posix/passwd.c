@@ -18,7 +18,7 @@ enum field {
     FIELD_COUNT,
 };
 
-#define NEW_READER {.path = _PATH_PASSWD, .field_count = FIELD_COUNT, .id_count = 2}
+#define NEW_READER {.file.path = _PATH_PASSWD, .field_count = FIELD_COUNT, .id_count = 2}
 
 static struct account_reader listing = NEW_READER;
 
@@ -43,7 +43,7 @@ static bool find(struct account_reader *reader, const char *name, uid_t id, stru
     if (found) {
         fill(user, reader);
     }
-    __account_close(reader);
+    __edited_close(&reader->file);
     return found;
 }
 
@@ -53,7 +53,7 @@ static struct passwd *find_shared(const char *name, uid_t id)
     static struct passwd user;
     int error = errno;
     bool found = find(&reader, name, id, &user);
-    errno = found || reader.error == 0 ? error : reader.error;
+    errno = found || reader.file.error == 0 ? error : reader.file.error;
     return found ? &user : NULL;
 }
 
@@ -75,10 +75,10 @@ static int find_own(const char *name, uid_t id, struct passwd *user, struct acco
     *result = NULL;
     if (find(&reader, name, id, user)) {
         *result = move_strings(user, &space) ? user : NULL;
-        reader.error = *result == NULL ? ERANGE : 0;
+        reader.file.error = *result == NULL ? ERANGE : 0;
     }
-    free(reader.line);
-    return reader.error;
+    free(reader.file.line);
+    return reader.file.error;
 }
 
 struct passwd *getpwnam(const char *name)
@@ -114,12 +114,12 @@ struct passwd *getpwent(void)
 
 void setpwent(void)
 {
-    __account_close(&listing);
+    __edited_close(&listing.file);
 }
 
 void endpwent(void)
 {
-    __account_close(&listing);
+    __edited_close(&listing.file);
 }
 
 /* No record of logins is kept, so the name is the one that the session's environment gives. */

@@ -53,3 +53,44 @@ def test_a_damaged_account_is_named(accounts, line, cause):
     result = accounts.run("su eve -c id")
     assert (result.status, result.output) == (1, "")
     assert result.errors.startswith(f"/etc/passwd:4: ignored this line: {cause}")
+
+
+@pytest.fixture
+def names(guest):
+    guest.check("cp -p /etc/hosts /etc/services .")
+    yield guest
+    guest.check("cp -p hosts services /etc; rm -f /etc/hostname")
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_names_survive_an_editor(names, habit):
+    guest, save = names, HABITS[habit]
+    guest.write("/etc/hosts", save("10.1.2.3 first\n::1 last\n10.4.5.6 other last # a note\n"))
+    guest.write("/etc/services", save("first 11/tcp\nother 22/tcp last\n"))
+    guest.write("/etc/hostname", save("pump\n"))
+    result = guest.run(f"{guest.program('look_up')} first last; uname -n")
+    assert (result.output, result.errors) == ("10.1.2.3 11\n10.4.5.6 22\npump\n", "")
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "cause"),
+    [
+        ("hosts", "10.1.2.3", "it needs both a name and a number"),
+        ("hosts", "pump 10.1.2.3", "it must start with an address"),
+        ("services", "pump 80", "its second word must be a port and a protocol"),
+        ("services", "pump 65536/tcp", "its second word must be a port and a protocol"),
+    ],
+)
+def test_a_damaged_name_is_named_and_the_next_counts(names, file, line, cause):
+    for name, good in (("hosts", "10.4.5.6 pump"), ("services", "pump 22/tcp")):
+        names.write(f"/etc/{name}", f"\n{line * (name == file)}\n{good}\n")
+    result = names.run(f"{names.program('look_up')} pump")
+    assert result.output == "10.4.5.6 22\n"
+    assert result.errors.startswith(f"/etc/{file}:2: ignored this line: {cause}")
+
+
+def test_a_host_name_in_utf_16_is_ignored_aloud(names):
+    names.write("/etc/hostname", "p\0u\0m\0p\0")
+    result = names.run("uname -n")
+    assert result.output == "riffle\n"
+    assert result.errors.startswith("/etc/hostname:1: ignored this file: it has a NUL byte")
