@@ -125,7 +125,7 @@ def test_one_changed_byte_fails_whether_code_padding_or_constant(boot_device, at
 
 
 def test_a_build_that_is_not_the_genuine_one_fails(device, attest, tmp_path):
-    members = archive.unpack((IMAGES / "system.img").read_bytes())
+    members = archive.members_of(IMAGES / "system.img")
     others = [archive.Member(it.name, it.kind, it.contents + b"\0") for it in members]
     (tmp_path / "other.img").write_bytes(archive.pack(others))
     result = attest(device, "memory", "vfs", "--builds", tmp_path / "other.img")

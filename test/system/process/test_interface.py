@@ -15,6 +15,8 @@ REQUEST_LISTS = {
     "vm_request": "servers/vm/protocol.h",
     "net_request": "servers/net/protocol.h",
     "rm_request_type": "servers/rm/protocol.h",
+    "attest_request": "servers/attest/protocol.h",
+    "frame_type": "userland/init/protocol.h",
 }
 NOTE_OWNER = b"Riffle OS\0\0\0"
 VERSION_BYTES = 8

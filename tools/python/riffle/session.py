@@ -39,10 +39,10 @@ class Streams:
 def greet(channel: Channel) -> None:
     """Wait until the guest has booted."""
     version = number_in(channel.receive(Frame.HELLO)[1])
-    if version != VERSION:
+    if version > VERSION:
         raise RiffleError(
-            f"the disk's /sbin/init speaks version {version} of the host protocol, not {VERSION}: "
-            "make a new disk with `riffle disk`",
+            f"the disk's /sbin/init speaks version {version} of the host protocol, "
+            f"and this is {VERSION}: use a later release",
             STATUS_SYSTEM_FAILED,
         )
 

@@ -35,7 +35,7 @@ def builds_of(name: str, archives: Sequence[Path]) -> dict[bytes, bytes]:
         archives = [IMAGES / "system.img"]
         if not archives[0].exists():
             build("images")
-    members = [member for path in archives for member in archive.unpack(path.read_bytes())]
+    members = [member for path in archives for member in archive.members_of(path)]
     builds = [member for member in members if member.kind is archive.Kind.BUILD]
     found = {hashlib.blake2s(it.contents).digest(): it.contents for it in builds if it.name == name}
     if not found:

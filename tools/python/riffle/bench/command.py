@@ -134,7 +134,9 @@ def _show_again(arguments: argparse.Namespace) -> int:
         try:
             report = json.loads(path.read_bytes())
             if report["version"] != FORMAT_VERSION:
-                raise UsageError(f"--from {path}: its version is not {FORMAT_VERSION}")
+                raise UsageError(
+                    f"--from {path}: its version is {report['version']}, not {FORMAT_VERSION}"
+                )
             for group, members in tables.grouped(report["benchmarks"]).items():
                 tables.of_group(group, members)
         except (AttributeError, LookupError, TypeError, ValueError):

@@ -48,7 +48,9 @@ class _CarriedSource:
         except (zlib.error, ValueError):
             header = {}
         if header.get("version") != SOURCE_VERSION:
-            raise RiffleError(f"{carrier.name}: its source is unreadable; compile it again")
+            raise RiffleError(
+                f"{carrier.name}: its source is damaged, or of a later release; compile it again"
+            )
         self.carrier = carrier
         self.options: list[str] = header["options"]
         self.pins: list[str] = header["pins"]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from riffle.elf import SHF_ALLOC, Elf, Section
-from riffle.images.archive import debug_archive_of, unpack
+from riffle.images.archive import debug_archive_of, members_of
 from riffle.paths import BUILD
 
 PLACE = BUILD / "host" / "place"
@@ -26,7 +26,7 @@ def identify(build: bytes, archives: Sequence[Path]) -> tuple[str, bytes]:
         if path.stat().st_size == len(build) and path.read_bytes() == build:
             return path.parent.name, path.with_suffix(".debug").read_bytes()
     for path in archives:
-        twins = zip(*(unpack(p.read_bytes()) for p in (path, debug_archive_of(path))), strict=False)
+        twins = zip(members_of(path), members_of(debug_archive_of(path)), strict=False)
         for member, debuggable in twins:
             if member.contents == build:
                 return member.name, debuggable.contents

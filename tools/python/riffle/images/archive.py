@@ -1,4 +1,4 @@
-"""Writes an archive in the format of kernel/include/riffle/archive.h."""
+"""Writes and reads an archive in the format of kernel/include/riffle/archive.h."""
 
 import argparse
 import struct
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
-from riffle.errors import RiffleError, run_main
+from riffle.errors import RiffleError, UsageError, run_main
 from riffle.paths import replacing
 
 MAGIC = b"RIFFLEAR"
@@ -55,15 +55,22 @@ def pack(members: Sequence[Member]) -> bytes:
     return bytes(table + body)
 
 
-def unpack(archive: bytes) -> list[Member]:
-    """Empty if this is no archive of this version."""
-    if len(archive) < HEADER.size or HEADER.unpack_from(archive)[:2] != (MAGIC, VERSION):
+def members_of(path: Path) -> list[Member]:
+    """Empty if the file is no archive at all."""
+    archive = path.read_bytes()
+    if len(archive) < HEADER.size or not archive.startswith(MAGIC):
         return []
-    table = archive[HEADER.size :][: HEADER.unpack_from(archive)[2] * ENTRY.size]
-    return [
-        Member(name.rstrip(b"\0").decode(), Kind(kind), archive[offset : offset + size])
-        for name, kind, _, offset, size, _ in ENTRY.iter_unpack(table)
-    ]
+    _, version, count = HEADER.unpack_from(archive)
+    if version != VERSION:
+        raise UsageError(f"{path}: its format has version {version}, not {VERSION}")
+    table = archive[HEADER.size :][: count * ENTRY.size]
+    try:
+        return [
+            Member(name.rstrip(b"\0").decode(), Kind(kind), archive[offset : offset + size])
+            for name, kind, _, offset, size, _ in ENTRY.iter_unpack(table)
+        ]
+    except (struct.error, ValueError):
+        raise UsageError(f"{path}: it is cut short, or damaged") from None
 
 
 def debug_archive_of(path: Path) -> Path:
