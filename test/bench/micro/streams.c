@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/socket.h>
 
-#define RING_CHILDREN 7U
+#define RING_CHILDREN 3U /* Linux keeps the TLBs of six processes, and would lose them in more */
 
 static _Alignas(PAGE_SIZE) uint64_t block[BLOCK_WORDS];
 static pid_t children[RING_CHILDREN];

@@ -63,7 +63,8 @@ class Campaign:
         steps = sum(effort.steps(it) for group in self._groups.values() for it in _batches(group))
         self._progress = Progress(steps + STEPS_OF_A_STUDY * len(_studies(items)))
 
-    def run(self, show: Callable[[str, Sequence[Entry]], None]) -> None:
+    def run(self, show: Callable[[str, Sequence[Entry]], None], save: Callable[[], None]) -> None:
+        """Saves after each measurement, so that a run which is cut off keeps what it has."""
         for name, group in self._groups.items():
             start = len(self.entries)
             for batch in _batches(group):
@@ -71,9 +72,11 @@ class Campaign:
                     compare.measure, batch, self._effort, self._guests, self._progress
                 )
                 self._attempt(batch, self._effort.steps(batch), measure)
+                save()
             self._guests.close()
             for study in _studies(group):
                 self._attempt([study], STEPS_OF_A_STUDY, partial(_entries_of, study))
+                save()
             self._progress.hide()
             show(name, self.entries[start:])
 
@@ -83,8 +86,8 @@ class Campaign:
         self._progress.begin(items[0].name, steps)
         try:
             self.entries += measure()
-        except RiffleError as error:
-            if error.status == STATUS_USAGE:
+        except (RiffleError, OSError, ValueError) as error:  # a guest may die, or print nonsense
+            if isinstance(error, RiffleError) and error.status == STATUS_USAGE:
                 raise
             self._guests.close()
             self._progress.hide()
@@ -142,6 +145,8 @@ def _show_again(arguments: argparse.Namespace) -> int:
         except (AttributeError, LookupError, TypeError, ValueError):
             raise UsageError(f"--from {path}: not a report of `riffle bench --json`") from None
         entries |= {entry["name"]: entry for entry in report["benchmarks"]}
+        if report.get("failures"):
+            say(f"{path} lacks these, which failed: {', '.join(report['failures'])}")
     wanted = [
         entry
         for name, entry in entries.items()
@@ -155,7 +160,9 @@ def _show_again(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _write_report(path: Path, seed: int, campaign: Campaign) -> None:
+def _write_report(path: Path | None, seed: int, campaign: Campaign) -> None:
+    if path is None:
+        return
     report: dict[str, Any] = {
         "version": FORMAT_VERSION,
         "seed": seed,
@@ -182,10 +189,11 @@ def main(arguments: argparse.Namespace) -> int:
     say(f"measuring the build from seed {seed}")
     with scratch_inputs() as inputs, closing(Guests(inputs)) as guests:
         campaign = Campaign(items, effort, guests)
-        try:
-            campaign.run(partial(_show, as_markdown=arguments.markdown))
-        finally:  # an interrupted run keeps what it has measured
-            if arguments.json and (campaign.entries or campaign.failures):
-                _write_report(arguments.json, seed, campaign)
+        campaign.run(
+            partial(_show, as_markdown=arguments.markdown),
+            partial(_write_report, arguments.json, seed, campaign),
+        )
     _draw(campaign.entries, arguments.plots or DEFAULT_PLOTS)
+    if campaign.failures:
+        say(f"these failed, and are in no table or mean: {', '.join(campaign.failures)}")
     return STATUS_FAILED if campaign.failures else 0

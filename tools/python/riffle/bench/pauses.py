@@ -25,7 +25,7 @@ SETUPS = {
 }
 
 
-def summary(moves: Sequence[dict[str, int]]) -> dict[str, float]:
+def summary(moves: Sequence[dict[str, int]]) -> dict[str, object]:
     pauses, totals = ([move[key] for move in moves] for key in ("pause_us", "total_us"))
     return {
         "moves": len(moves),
@@ -33,6 +33,8 @@ def summary(moves: Sequence[dict[str, int]]) -> dict[str, float]:
         "worst_pause_us": max(pauses),
         "median_total_us": statistics.median(totals),
         "worst_total_us": max(totals),
+        "pauses_us": pauses,
+        "totals_us": totals,
     }
 
 

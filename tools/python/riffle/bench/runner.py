@@ -20,7 +20,7 @@ from riffle.network import HOST_ADDRESS
 from riffle.qmp import Qmp
 
 COUNT_INSTRUCTIONS = ("-icount", "shift=0,sleep=off")
-# A guest that waits for the host must not skip ahead, or its connections would time out.
+# An idle guest must not skip ahead if its connections would time out, or its components move.
 COUNT_IN_REAL_TIME = ("-icount", "shift=0")
 HANG_SECONDS = 900
 NS_PER_SECOND = 1e9
@@ -196,7 +196,8 @@ class Guests:
         serves = side.workload.client is not None
         key = (side.system, counting, serves)
         if key not in self._booted:
-            options = (COUNT_IN_REAL_TIME if serves else COUNT_INSTRUCTIONS) if counting else ()
+            clock = COUNT_IN_REAL_TIME if serves or side.system.moves else COUNT_INSTRUCTIONS
+            options = clock if counting else ()
             self._booted[key] = Guest(side.system, self.inputs, options, serves=serves)
         return self._booted[key]
 

@@ -131,7 +131,12 @@ def _matrix(group: str, entries: Sequence[Entry], key: str) -> Table:
     rows = [[f"{group}: {QUANTITIES[key]}", *columns]]
     rows += ([name, *(_cell(it.get(name), key) for it in columns.values())] for name in workloads)
     means = (_times(geometric_mean(column.values(), key)) for column in columns.values())
-    return Table([*rows, ["geometric mean", *means]])
+    rows.append(["geometric mean", *means])
+    if key == "seconds" and all(any(it["in_mean"] for it in c.values()) for c in columns.values()):
+        totals = (_times(mean_of_totals(column.values())) for column in columns.values())
+        rows.append(["the same, from total times", *totals])
+    left_out = dict.fromkeys(it["name"].split("/")[-1] for it in entries if not it["in_mean"])
+    return Table(rows, [f"Not in the mean: {', '.join(left_out)}."] if left_out else [])
 
 
 def _microseconds(values: Entry, keys: Iterable[str]) -> Row:
