@@ -324,3 +324,13 @@ def test_another_key_is_refused(device, attest, tmp_path):
     result = attest(device, "memory", "vfs", key=tmp_path / "other")
     assert result.status == 1
     assert "another key" in result.errors
+
+
+@pytest.mark.parametrize(
+    ("version", "table", "complaint"), [(2, b"", "version 2, not 1"), (1, b"short", "damaged")]
+)
+def test_an_unreadable_archive_is_no_verdict(device, attest, tmp_path, version, table, complaint):
+    (tmp_path / "other.img").write_bytes(archive.HEADER.pack(archive.MAGIC, version, 1) + table)
+    result = attest(device, "memory", "vfs", "--builds", tmp_path / "other.img")
+    assert result.status == 2
+    assert complaint in result.errors
