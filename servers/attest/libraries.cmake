@@ -7,4 +7,4 @@ set(library_names
 list(TRANSFORM library_names PREPEND "${libraries}/" OUTPUT_VARIABLE library_sources)
 set(library_options -DCONFIGURED -DNATIVE_LITTLE_ENDIAN -DSODIUM_STATIC
     "-isystem${libraries}" "-isystem${libraries}/sodium/include")
-set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS -w GENERATED ON)
+set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS -w)

@@ -31,6 +31,7 @@ riffle_fuzz_test(NAME note RUNS 200000 SOURCES note.c "${root}/servers/pm/note.c
                  OPTIONS -D_GNU_SOURCE ARGUMENTS -max_len=256)
 
 include("${root}/servers/attest/libraries.cmake")
+set_source_files_properties(${library_sources} PROPERTIES GENERATED ON)
 file(GLOB attest CONFIGURE_DEPENDS "${root}/servers/attest/*.c")
 riffle_fuzz_test(NAME attest RUNS 20000 SOURCES attest.c attest_machine.c ${attest} ${library_sources}
                  OPTIONS ${library_options} -D_GNU_SOURCE -Wno-macro-redefined
