@@ -174,20 +174,21 @@ def test_attest_memory_and_a_path(installed):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
-    def attest(*words, units=0):
-        (installed.home / "input").write_text(f"{units}\n")
+    def attest(*words):
         where = ("--connect", f"127.0.0.1:{port}", "--key", "key")
         return installed.run("riffle", "attest", *words, *where)
 
     options = ("--attest-key", "key", "--forward", f"{port}:7001", "--timeout", str(SLOW_SECONDS))
-    script = ("--put", "pump:/root", "--exec", "attest-offer ./pump >/dev/null & echo; cat")
+    offers = "attest-offer ./pump & attest-offer ./attacked count &"
+    script = ("--put", "pump:/root", "--exec", f"cp pump attacked; ({offers}) >log; echo; cat")
+    (installed.home / "input").write_text("5\n")
     run = ("pump", "--reference", "reference", "--input", "input")
     with installed.start("riffle", "run", *options, *script) as device:
         device.stdout.readline()
         memory = attest("memory", "vfs")
-        recorded = attest("path", "record", *run, "--region", "dose", units=5)
-        same = attest("path", "verify", *run, units=5)
-        other = attest("path", "verify", *run, units=50)
+        recorded = attest("path", "record", *run, "--region", "dose")
+        same = attest("path", "verify", *run)
+        other = attest("path", "verify", *run, "--name", "attacked")
     assert memory.output.startswith("vfs is genuine"), memory
     results = (memory, recorded, same, other)
     assert [it.status for it in results] == [0, 0, 0, 1], results
