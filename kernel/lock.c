@@ -12,6 +12,7 @@
 #define BATCH_IS_FULL 1
 
 struct batch {
+    struct walk walk;
     uint64_t left;
     bool has_shared_frames;
 };
@@ -105,7 +106,7 @@ static void protect(struct space *space, struct slot slot, pte_t entry)
 
 static int lock_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
-    struct batch *batch = walk->context;
+    struct batch *batch = CONTAINER_OF(walk, struct batch, walk);
 
     /* The frame of a run is listed once, at its first page. */
     if (!is_selected(entry, address) ||
@@ -153,9 +154,8 @@ static void protect_aliases(void)
 int64_t lock_more(struct space *space, uint64_t count)
 {
     virtual_t end = measurement.request.start + measurement.request.size;
-    struct batch batch = {.left = count};
-    struct walk walk = {.space = space, .visit = lock_entry, .context = &batch};
-    int result = paging_walk(&walk, measurement.locked_end, end - measurement.locked_end);
+    struct batch batch = {.walk = {.space = space, .visit = lock_entry}, .left = count};
+    int result = paging_walk(&batch.walk, measurement.locked_end, end - measurement.locked_end);
 
     if (result == 0) {
         measurement.locked_end = end;

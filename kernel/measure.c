@@ -16,6 +16,7 @@
 #define BATCH_IS_FULL 1
 
 struct restoration {
+    struct walk walk;
     physical_t last_frame;
     uint64_t left;
 };
@@ -118,7 +119,7 @@ static const void *next_copy(virtual_t address)
 /* A page that has got its frame since the copy was made held nothing then, so it is zeroed. */
 static int restore_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
-    struct restoration *restoration = walk->context;
+    struct restoration *restoration = CONTAINER_OF(walk, struct restoration, walk);
 
     if (!(entry & PTE_OWNS_FRAME) ||
         ((entry & PTE_RUN) && pte_frame(entry).address == restoration->last_frame.address)) {
@@ -149,13 +150,13 @@ static int restore_entry(const struct walk *walk, struct slot slot, pte_t entry,
 static int64_t restore_more(struct space *space, uint64_t count)
 {
     virtual_t end = measurement.request.start + measurement.request.size;
-    struct restoration restoration = {.left = count};
-    struct walk walk = {.space = space, .visit = restore_entry, .context = &restoration};
+    struct restoration restoration = {.walk = {.space = space, .visit = restore_entry},
+                                      .left = count};
 
     if (copied != measurement.listed || measurement.locked_start != end) {
         return -EINVAL;
     }
-    int result = paging_walk(&walk, restored_end, end - restored_end);
+    int result = paging_walk(&restoration.walk, restored_end, end - restored_end);
     if (result == 0) {
         restored_end = end;
     }

@@ -27,6 +27,9 @@ typedef uint64_t virtual_t;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(number)       (1UL << (number))
 
+/* The struct around a member. Unlike a `void *`, this leaves every member free to be moved. */
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+
 static inline physical_t physical_at(physical_t base, uint64_t offset)
 {
     return (physical_t){base.address + offset};

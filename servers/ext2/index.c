@@ -25,40 +25,37 @@ struct RIFFLE_PINNED record {
 _Static_assert(LARGEST_BYTES >> SMALLEST_BLOCK_LOG <= UINT16_MAX, "a block's index fits a record");
 _Static_assert(LARGEST_BYTES / SMALLEST_ENTRY < RECORD_LIMIT, "one directory fits the table");
 
-struct RIFFLE_PINNED indexed_directory {
-    uint32_t inode;
+struct indexed_directory {
+    uint32_t number; /* of its inode; zero: unused */
     uint32_t first_gap;
 };
 
-struct RIFFLE_PINNED index_memory {
-    struct record records[RECORDS];
-    struct indexed_directory directories[DIRECTORIES];
-};
-
-static struct index_memory *memory;
+static struct indexed_directory directories[DIRECTORIES];
+static struct record *records; /* bulk memory */
 static uint32_t record_count;
 static uint64_t hash_seed;
 
 static void clear(void)
 {
-    memset(memory, 0, sizeof *memory);
+    memset(records, 0, RECORDS * sizeof *records);
+    memset(directories, 0, sizeof directories);
     record_count = 0;
 }
 
 int index_open(void)
 {
-    if (!memory) {
-        memory = component_bulk(sizeof *memory);
+    if (!records) {
+        records = component_bulk(RECORDS * sizeof *records);
     } else if (record_count != 0) {
         clear();
     }
-    return memory ? kernel_random(&hash_seed, sizeof hash_seed) : -ENOMEM;
+    return records ? kernel_random(&hash_seed, sizeof hash_seed) : -ENOMEM;
 }
 
 static struct indexed_directory *record_of(const struct inode *directory)
 {
-    struct indexed_directory *indexed = &memory->directories[directory->number % DIRECTORIES];
-    return indexed->inode == directory->number ? indexed : NULL;
+    struct indexed_directory *indexed = &directories[directory->number % DIRECTORIES];
+    return indexed->number == directory->number ? indexed : NULL;
 }
 
 static struct index_search begin_search(uint32_t directory, const char *text, uint32_t length)
@@ -73,8 +70,8 @@ static struct index_search begin_search(uint32_t directory, const char *text, ui
 
 bool index_next(struct index_search *search, uint32_t *block_index)
 {
-    while (memory->records[search->position].tag != 0) {
-        const struct record *record = &memory->records[search->position];
+    while (records[search->position].tag != 0) {
+        const struct record *record = &records[search->position];
         search->position = (search->position + 1) % RECORDS;
         if (record->tag == search->tag) {
             *block_index = record->block_index;
@@ -92,7 +89,7 @@ static void insert(struct index_search search, uint32_t block_index)
             return;
         }
     }
-    memory->records[search.position] =
+    records[search.position] =
         (struct record){.tag = search.tag, .block_index = block_index};
     record_count++;
 }
@@ -115,8 +112,8 @@ static bool build(const struct inode *directory)
         }
     }
     if (status == 0) {
-        memory->directories[directory->number % DIRECTORIES] =
-            (struct indexed_directory){.inode = directory->number};
+        directories[directory->number % DIRECTORIES] =
+            (struct indexed_directory){.number = directory->number};
     }
     return status == 0;
 }
@@ -144,7 +141,7 @@ void index_note_added(const struct inode *directory, const struct name *name, ui
         return;
     }
     if (record_count >= RECORD_LIMIT || inode_size(directory) > LARGEST_BYTES) {
-        indexed->inode = 0;
+        indexed->number = 0;
         return;
     }
     insert(begin_search(directory->number, name->text, name->length), block_index);
@@ -163,6 +160,6 @@ void index_forget(const struct inode *directory)
 {
     struct indexed_directory *indexed = record_of(directory);
     if (indexed) {
-        indexed->inode = 0;
+        indexed->number = 0;
     }
 }

@@ -26,17 +26,17 @@ static uint32_t live_count;
 static uint64_t last_serial;
 
 /* The link that holds the number of that name's entry, or that would. */
-static uint32_t *find_link(uint32_t directory, const struct name *name)
+static uint32_t *find_link(uint32_t directory, const char *text, uint32_t length)
 {
     uint32_t hash = (FNV_BASIS ^ directory) * FNV_PRIME;
-    for (uint32_t i = 0; i < name->length; i++) {
-        hash = (hash ^ (uint8_t)name->text[i]) * FNV_PRIME;
+    for (uint32_t i = 0; i < length; i++) {
+        hash = (hash ^ (uint8_t)text[i]) * FNV_PRIME;
     }
     uint32_t *link = &store.buckets[hash % store.bucket_count];
     while (*link) {
         struct entry *entry = &store.entries[*link];
-        if (entry->directory == directory && entry->name.length == name->length &&
-            memcmp(entry->name.text, name->text, name->length) == 0) {
+        if (entry->directory == directory && entry->name_length == length &&
+            memcmp(entry->name, text, length) == 0) {
             break;
         }
         link = &entry->next_in_bucket;
@@ -46,7 +46,7 @@ static uint32_t *find_link(uint32_t directory, const struct name *name)
 
 struct entry *directory_find(const struct inode *directory, const struct name *name)
 {
-    uint32_t number = *find_link(directory->attributes.inode, name);
+    uint32_t number = *find_link(directory->attributes.inode, name->text, name->length);
     return number ? &store.entries[number] : NULL;
 }
 
@@ -64,8 +64,9 @@ int directory_add(struct inode *directory, const struct name *name, const struct
                             .directory = directory->attributes.inode,
                             .inode = inode->attributes.inode,
                             .previous = directory->last_entry,
-                            .name = *name};
-    *find_link(entry->directory, name) = number;
+                            .name_length = name->length};
+    memcpy(entry->name, name->text, name->length);
+    *find_link(entry->directory, name->text, name->length) = number;
     *(entry->previous ? &store.entries[entry->previous].next : &directory->first_entry) = number;
     directory->last_entry = number;
     inode_mark_modified(directory);
@@ -76,7 +77,7 @@ void directory_remove(struct inode *directory, struct entry *entry)
 {
     uint32_t previous = entry->previous;
     uint32_t next = entry->next;
-    *find_link(entry->directory, &entry->name) = entry->next_in_bucket;
+    *find_link(entry->directory, entry->name, entry->name_length) = entry->next_in_bucket;
     *(previous ? &store.entries[previous].next : &directory->first_entry) = next;
     *(next ? &store.entries[next].previous : &directory->last_entry) = previous;
     live_count--;
@@ -125,8 +126,8 @@ static int describe(const struct inode *directory, uint64_t position, struct fs_
             return 0;
         }
         const struct entry *entry = &store.entries[number];
-        text = entry->name.text;
-        length = entry->name.length;
+        text = entry->name;
+        length = entry->name_length;
         inode = entry->inode;
         next = position_of(entry->next);
     }

@@ -26,7 +26,7 @@ struct RIFFLE_PINNED inode {
     uint32_t last_entry;
 };
 
-struct RIFFLE_PINNED name {
+struct name {
     uint8_t length;
     char text[FS_NAME_MAX];
 };
@@ -38,7 +38,8 @@ struct RIFFLE_PINNED entry {
     uint32_t previous;
     uint32_t next; /* in its directory, or among the free */
     uint32_t next_in_bucket;
-    struct name name;
+    uint8_t name_length;
+    char name[FS_NAME_MAX];
 };
 
 #define RECORD_BITS 20 /* enough for the number of any entry */
