@@ -16,8 +16,6 @@ using namespace llvm;
 namespace riffle {
 namespace {
 
-constexpr uint64_t stackAlignment = 16;
-
 // An amount is 0 to 15 steps of the stack's alignment, so a cycle of 16 fits in one register.
 constexpr unsigned amountBits = 4;
 constexpr uint64_t amountMask = (1U << amountBits) - 1;
@@ -118,23 +116,37 @@ DenseSet<const BasicBlock *> blocksInLoops(Function &function)
 }
 
 // A variable that holds the cycle's amounts, repeated to fill it.
-AllocaInst *makeCycle(Function &function, Random &random)
+AllocaInst *makeCycle(BasicBlock *beforeLoop, Random &random)
 {
     unsigned cycleBits = cycleOption * amountBits;
     APInt amounts = APInt(longestCycle * amountBits, random.word()).trunc(cycleBits);
-    IRBuilder<> builder(&function.getEntryBlock().front());
+    IRBuilder<> builder(&beforeLoop->getParent()->getEntryBlock().front());
     AllocaInst *cycle = builder.CreateAlloca(builder.getInt64Ty(), nullptr, "paddings");
+    builder.SetInsertPoint(beforeLoop->getTerminator());
     builder.CreateStore(builder.getInt(APInt::getSplat(longestCycle * amountBits, amounts)), cycle);
     return cycle;
 }
 
-Value *nextInCycle(IRBuilder<> &builder, AllocaInst *cycle)
+// In bytes.
+Value *nextInCycle(CallInst *call, AllocaInst *cycle)
 {
+    IRBuilder<> builder(call);
     Value *amounts = builder.CreateLoad(builder.getInt64Ty(), cycle);
-    builder.CreateStore(builder.CreateIntrinsic(builder.getInt64Ty(), Intrinsic::fshr,
-                                                {amounts, amounts, builder.getInt64(amountBits)}),
-                        cycle);
-    return builder.CreateAnd(amounts, amountMask);
+    amounts = builder.CreateIntrinsic(builder.getInt64Ty(), Intrinsic::fshr,
+                                      {amounts, amounts, builder.getInt64(amountBits)});
+    builder.CreateStore(amounts, cycle);
+    return builder.CreateAnd(amounts, amountMask * stackAlignment);
+}
+
+// One instruction, where an alloca and its undoing take five and a register. The clobber makes
+// code generation reach the frame through another register than rsp.
+void moveStack(Instruction *before, StringRef mnemonic, Value *bytes)
+{
+    IRBuilder<> builder(before);
+    auto *type = FunctionType::get(builder.getVoidTy(), {bytes->getType()}, false);
+    builder.CreateCall(InlineAsm::get(type, (mnemonic + " $0, %rsp").str(), "er,~{rsp},~{flags}",
+                                      /*hasSideEffects=*/true),
+                       {bytes});
 }
 
 void padCallsOf(Function &function, ArrayRef<CallInst *> calls, const Settings &settings,
@@ -142,40 +154,30 @@ void padCallsOf(Function &function, ArrayRef<CallInst *> calls, const Settings &
 {
     Random random(settings.seed, "calls " + function.getName());
     DenseSet<const BasicBlock *> inLoops = blocksInLoops(function);
+    DominatorTree dominators(function);
     std::vector<AllocaInst *> cycles;
 
     for (CallInst *call : calls) {
-        IRBuilder<> builder(call);
-        Value *steps = builder.getInt64(random.between(0, amountMask));
+        Value *bytes = ConstantInt::get(Type::getInt64Ty(function.getContext()),
+                                        random.between(0, amountMask) * stackAlignment);
         if (inLoops.contains(call->getParent())) {
-            cycles.push_back(makeCycle(function, random));
-            steps = nextInCycle(builder, cycles.back());
+            // A path that passes the loop by need not set its cycles up.
+            const DomTreeNode *beforeLoop = dominators.getNode(call->getParent());
+            while (inLoops.contains(beforeLoop->getBlock())) {
+                beforeLoop = beforeLoop->getIDom();
+            }
+            cycles.push_back(makeCycle(beforeLoop->getBlock(), random));
+            bytes = nextInCycle(call, cycles.back());
             statistics["calls in loops that cycle through paddings"]++;
         }
-        Value *saved = builder.CreateStackSave();
-        lowerStack(call, steps);
-        builder.SetInsertPoint(call->getNextNode());
-        builder.CreateStackRestore(saved);
+        moveStack(call, "subq", bytes);
+        moveStack(call->getNextNode(), "addq", bytes);
         statistics["calls padded"]++;
     }
-    DominatorTree dominators(function);
     PromoteMemToReg(cycles, dominators);
 }
 
 } // namespace
-
-void lowerStack(Instruction *before, Value *steps)
-{
-    IRBuilder<> builder(before);
-    AllocaInst *padding =
-        builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), stackAlignment), steps, "padding");
-    padding->setAlignment(Align(stackAlignment));
-    // Without this mark, an alloca in the entry block would become part of the frame.
-    padding->setUsedWithInAlloca(true);
-    // Without a use, it would be deleted.
-    auto *useType = FunctionType::get(builder.getVoidTy(), {padding->getType()}, false);
-    builder.CreateCall(InlineAsm::get(useType, "", "r", /*hasSideEffects=*/true), {padding});
-}
 
 void padCalls(Module &module, const Settings &settings, Statistics &statistics)
 {

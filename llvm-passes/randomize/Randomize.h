@@ -15,6 +15,8 @@ class PassBuilder;
 
 namespace riffle {
 
+constexpr uint64_t stackAlignment = 16;
+
 struct Settings {
     std::string seed;
     Padding padding;
@@ -42,9 +44,6 @@ enum class Contents : uint8_t {
 
 Contents contentsOf(const llvm::GlobalVariable *variable);
 Contents contentsOf(const llvm::AllocaInst *local);
-
-// Moves the stack pointer down by `steps` times its alignment, just before an instruction.
-void lowerStack(llvm::Instruction *before, llvm::Value *steps);
 
 void registerRandomizingPasses(llvm::PassBuilder &builder);
 

@@ -3,13 +3,27 @@
 #include "randomize/Randomize.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 
 using namespace llvm;
 
 namespace riffle {
 namespace {
 
-constexpr uint64_t maxBaseSteps = 4096; // of 16 bytes
+constexpr uint64_t maxBaseSteps = 4096; // of the stack's alignment
+
+void lowerStack(Instruction *before, uint64_t steps)
+{
+    IRBuilder<> builder(before);
+    AllocaInst *padding = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), stackAlignment),
+                                               builder.getInt64(steps), "padding");
+    padding->setAlignment(Align(stackAlignment));
+    // Without this mark, an alloca in the entry block would become part of the frame.
+    padding->setUsedWithInAlloca(true);
+    // Without a use, it would be deleted.
+    auto *useType = FunctionType::get(builder.getVoidTy(), {padding->getType()}, false);
+    builder.CreateCall(InlineAsm::get(useType, "", "r", /*hasSideEffects=*/true), {padding});
+}
 
 } // namespace
 
@@ -20,9 +34,7 @@ void randomizeStackBase(Module &module, const Settings &settings, Statistics &st
         return;
     }
     Random random(settings.seed, "stack base");
-    IRBuilder<> builder(module.getContext());
-    lowerStack(&*main->getEntryBlock().getFirstInsertionPt(),
-               builder.getInt64(random.between(1, maxBaseSteps)));
+    lowerStack(&*main->getEntryBlock().getFirstInsertionPt(), random.between(1, maxBaseSteps));
     statistics["stack bases moved"]++;
 }
 
