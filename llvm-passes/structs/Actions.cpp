@@ -153,6 +153,8 @@ private:
         auto [key, value] = argument.split('=');
         if (key == "seed") {
             settings.seed = value;
+        } else if (key == "other-seed") {
+            settings.otherSeeds.emplace_back(value);
         } else if (key == "facts") {
             factsPath = value;
         } else if (key == "report") {

@@ -20,6 +20,9 @@ constexpr uint64_t smallestStructBits = 17 * byteBits;
 // Clang may widen its access to a run of bit-fields from five bytes to eight.
 constexpr uint64_t bitFieldSlack = 3 * byteBits;
 
+// Each at least halves the chance of a repeat, unless the members are empty and have one layout.
+constexpr unsigned mostRedraws = 64;
+
 struct Piece {
     SmallVector<const FieldDecl *, 1> fields;
     uint64_t naturalStart;
@@ -96,9 +99,13 @@ void putPiece(Layout &layout, const Layout &natural, const Piece &piece, uint64_
     layout.size = start + piece.size;
 }
 
-} // namespace
+Random streamOf(const RecordDecl *record, StringRef seed)
+{
+    return {seed, "struct " + tagOf(record)};
+}
 
-Layout randomLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings)
+Layout drawLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings,
+                  Random &random)
 {
     Layout natural = naturalLayout(record);
     Layout layout;
@@ -119,7 +126,6 @@ Layout randomLayout(const RecordDecl *record, size_t pinnedMembers, const Layout
         }
     }
 
-    Random random(settings.seed, "struct " + tagOf(record));
     random.shuffle(moving);
     for (const Piece &piece : moving) {
         uint64_t padding =
@@ -133,6 +139,26 @@ Layout randomLayout(const RecordDecl *record, size_t pinnedMembers, const Layout
         putPiece(layout, natural, *openEnd, llvm::alignTo(layout.size, openEnd->alignment));
     }
     layout.size = llvm::alignTo(layout.size, layout.alignment);
+    return layout;
+}
+
+} // namespace
+
+// The other builds' layouts are worked out with this build's sizes of members. That is exact unless
+// a member is a randomized struct itself, and then the innermost one is sure to vary.
+Layout randomLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings)
+{
+    Random random = streamOf(record, settings.seed);
+    Layout layout = drawLayout(record, pinnedMembers, settings, random);
+    auto drawsTheSame = [&](StringRef seed) {
+        Random theirs = streamOf(record, seed);
+        return drawLayout(record, pinnedMembers, settings, theirs).offsets == layout.offsets;
+    };
+    for (unsigned redraws = 0; redraws < mostRedraws && !settings.otherSeeds.empty() &&
+                               llvm::all_of(settings.otherSeeds, drawsTheSame);
+         redraws++) {
+        layout = drawLayout(record, pinnedMembers, settings, random);
+    }
     return layout;
 }
 

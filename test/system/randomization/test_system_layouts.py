@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from harness.struct_layouts import struct_layouts
 from riffle import entropy, layout_figures
 from riffle.build import build, cached_settings
 
@@ -53,12 +54,28 @@ def test_every_struct_that_is_not_randomized_has_a_reason():
 
 
 def test_the_share_of_the_systems_own_structs_that_is_randomized():
-    """The second bound counts those in bulk memory too, which no move could convert."""
+    """Those in bulk memory count too, although no move could convert them."""
     outcomes = layout_figures.own_structs()
-    counts = Counter(outcomes.values())
     others = [key for key, outcome in outcomes.items() if outcome != "randomized"]
-    assert counts["randomized"] >= 0.9 * (len(outcomes) - counts["chosen"]), others
-    assert counts["randomized"] >= 0.8 * len(outcomes), others
+    assert Counter(outcomes.values())["randomized"] >= 0.9 * len(outcomes), others
+
+
+@pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")
+@pytest.mark.parametrize("build_file", layout_figures.system_builds(), ids=lambda it: it.parent.name)
+def test_no_randomized_struct_has_one_layout_throughout_the_pool(build_file):
+    """Two builds may well agree on a small struct, which has only a few layouts. All may not."""
+    report = json.loads(build_file.with_name("structs.json").read_text())["structs"]
+    pool = [
+        struct_layouts(build_file.with_name(f"{number}.debug"))
+        for number in range(int(cached_settings()["RIFFLE_POOL_SIZE"]))
+    ]
+    tags = [
+        tag
+        for tag, verdict in report.items()
+        if verdict["outcome"] == "randomized" and all(tag in layouts for layouts in pool)
+    ]
+    assert tags
+    assert [tag for tag in tags if len({layouts[tag] for layouts in pool}) == 1] == []
 
 
 @pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")

@@ -15,6 +15,8 @@ static void start(void) { last.number = 1; }
 const struct component component = {.start = start};
 """
 
+MOST_MOVES = 60
+
 
 def test_the_guides_example_keeps_its_totals_across_moves(riffle, boot, tmp_path):
     shutil.copytree(ROOT / "docs/example", tmp_path, dirs_exist_ok=True)
@@ -34,7 +36,11 @@ def test_the_guides_example_keeps_its_totals_across_moves(riffle, boot, tmp_path
         offsets.append(layout(guest, "tally")["structs"]["entry"])
     assert guest.check("./count green") == "green 2\n"
     assert status(guest)["tally"]["generation"] == 10
-    assert any(each != offsets[0] for each in offsets)
+    # Only one build of the four need differ from the first, and a move picks one at random.
+    while all(each == offsets[0] for each in offsets):
+        assert len(offsets) < MOST_MOVES
+        guest.check("rerand tally")
+        offsets.append(layout(guest, "tally")["structs"]["entry"])
 
 
 def test_gdb_stops_at_a_line_of_the_example_in_each_layout(riffle, tmp_path):
