@@ -108,7 +108,8 @@ void *migrate_aligned_alloc(size_t alignment, size_t size, size_t type)
         !registry_reserve(migrate_registry.count + 1)) {
         return NULL;
     }
-    void *memory = allocate_aligned(alignment, size);
+    /* calloc knows when fresh memory is zero already. */
+    void *memory = alignment == 0 ? calloc(1, size) : allocate_aligned(alignment, size);
     if (memory == NULL) {
         return NULL;
     }
@@ -116,7 +117,7 @@ void *migrate_aligned_alloc(size_t alignment, size_t size, size_t type)
                                      .size = (uint32_t)size,
                                      .type = (uint16_t)type,
                                      .alignment = (uint16_t)alignment});
-    return memset(memory, 0, size);
+    return alignment == 0 ? memory : memset(memory, 0, size);
 }
 
 void *migrate_malloc(size_t size, size_t type)
