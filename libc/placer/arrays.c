@@ -49,7 +49,7 @@ static int join_array(struct placer *placer, enum table table)
     const struct placer_state *state = placer->state;
     uint32_t count = 0;
 
-    for (uint32_t i = 0; i < state->section_count; i++) {
+    for (uint32_t i = 0; count < state->part_counts[table]; i++) {
         if (state->units[i].table != table) {
             continue;
         }

@@ -4,55 +4,143 @@
 #define OPCODE_TRAP 0xcc /* int3 */
 #define OPCODE_JUMP 0xe9 /* jmp rel32 */
 
-static void emit_entry(const struct unit *unit, uint8_t *text)
+struct extent {
+    size_t offset;
+    size_t size;
+};
+
+static struct extent extent_of(const struct placer_state *state, uint32_t item)
+{
+    const struct unit *unit = &state->units[item & ~ENTRY_ITEM];
+
+    return (item & ENTRY_ITEM) != 0 ? (struct extent){unit->entry_offset, ENTRY_BYTES}
+                                    : (struct extent){unit->offset, unit->size};
+}
+
+static void emit_entry(const struct unit *unit, uint8_t *bytes)
 {
     int32_t displacement = (int32_t)unit->offset - (int32_t)(unit->entry_offset + ENTRY_BYTES);
 
-    text[unit->entry_offset] = OPCODE_JUMP;
-    __builtin_memcpy(&text[unit->entry_offset + 1], &displacement, sizeof displacement);
+    bytes[0] = OPCODE_JUMP;
+    __builtin_memcpy(&bytes[1], &displacement, sizeof displacement);
 }
 
-static void emit_got(const struct placer_state *state, uint8_t *constants)
+static void emit_got(const struct placer_state *state, uint8_t *bytes)
 {
-    uint8_t *got = constants + table_unit(state, TABLE_GOT)->offset;
+    uint32_t left = table_unit(state, TABLE_GOT)->size / sizeof(uint64_t);
 
-    for (uint32_t i = 0; i < state->symbol_count; i++) {
+    for (uint32_t i = 0; left > 0; i++) {
         if (state->got_slots[i] != 0) {
             uint64_t address = placer_symbol_address(state, &state->symbols[i]);
-            __builtin_memcpy(got + (state->got_slots[i] - 1) * sizeof address, &address,
+            __builtin_memcpy(bytes + (state->got_slots[i] - 1) * sizeof address, &address,
                              sizeof address);
+            left--;
         }
     }
 }
 
-static void emit_section(const struct placer *placer, uint32_t index, uint8_t *segment)
+static void emit_section(const struct placer *placer, uint32_t index, uint8_t *bytes)
 {
-    const struct elf_section *section = &placer->state->sections[index];
     const struct unit *unit = &placer->state->units[index];
 
-    if (section->type != SHT_NOBITS) {
-        __builtin_memcpy(segment + unit->offset, placer->file + section->offset, unit->size);
-    }
+    __builtin_memcpy(bytes, placer->file + placer->state->sections[index].offset, unit->size);
     if (unit->relocations != 0) {
-        placer_relocate(placer, unit, segment + unit->offset);
+        placer_relocate(placer, unit, bytes);
     }
-    if (unit->has_entry) {
-        emit_entry(unit, segment);
+}
+
+static void emit_array(const struct placer *placer, enum table table, uint8_t *bytes)
+{
+    const struct placer_state *state = placer->state;
+
+    for (uint32_t i = 0, left = state->part_counts[table]; left > 0; i++) {
+        if (state->units[i].table == table) {
+            uint32_t offset = state->units[i].offset - table_unit(state, table)->offset;
+            emit_section(placer, i, bytes + offset);
+            left--;
+        }
     }
+}
+
+/* Returns false, and writes nothing, for a section that has no bytes in the file. */
+static bool emit_item(const struct placer *placer, uint32_t item, uint8_t *bytes)
+{
+    const struct placer_state *state = placer->state;
+
+    if ((item & ENTRY_ITEM) != 0) {
+        emit_entry(&state->units[item & ~ENTRY_ITEM], bytes);
+    } else if (item == state->section_count + TABLE_GOT) {
+        emit_got(state, bytes);
+    } else if (item >= state->section_count) {
+        emit_array(placer, item - state->section_count, bytes);
+    } else if (state->sections[item].type != SHT_NOBITS) {
+        emit_section(placer, item, bytes);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* The place in `order` of the region's first item that lies at `offset` or after it. */
+static uint32_t first_item_from(const struct placer_state *state, enum region region, size_t offset)
+{
+    uint32_t low = state->first_items[region];
+    uint32_t high = state->first_items[region + 1];
+
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (extent_of(state, state->order[middle]).offset < offset) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+size_t placer_largest_section(const struct placer *placer, unsigned index)
+{
+    const struct placer_state *state = placer->state;
+    enum region region = state->segment_regions[index];
+    size_t largest = ENTRY_BYTES;
+
+    for (uint32_t i = state->first_items[region]; i < state->first_items[region + 1]; i++) {
+        size_t size = state->units[state->order[i] & ~ENTRY_ITEM].size;
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+/* A part ends before the first item that would not fit whole. */
+size_t placer_emit_part(const struct placer *placer, unsigned index, size_t start, void *memory,
+                        size_t room)
+{
+    const struct placer_state *state = placer->state;
+    enum region region = state->segment_regions[index];
+    int filler = region == REGION_TEXT ? OPCODE_TRAP : 0;
+    size_t left = placer->segments[index].size - start;
+    size_t size = room < left ? room : left;
+    uint32_t end = state->first_items[region + 1];
+    uint8_t *bytes = memory;
+    size_t written = 0;
+
+    for (uint32_t i = first_item_from(state, region, start); i < end; i++) {
+        struct extent extent = extent_of(state, state->order[i]);
+        size_t offset = extent.offset - start;
+        if (offset + extent.size > size) {
+            size = offset < size ? offset : size;
+            break;
+        }
+        if (emit_item(placer, state->order[i], bytes + offset)) {
+            __builtin_memset(bytes + written, filler, offset - written);
+            written = offset + extent.size;
+        }
+    }
+    __builtin_memset(bytes + written, filler, size - written);
+    return size;
 }
 
 void placer_emit(const struct placer *placer, unsigned index, void *memory)
 {
-    const struct placer_state *state = placer->state;
-    enum region region = state->segment_regions[index];
-
-    __builtin_memset(memory, region == REGION_TEXT ? OPCODE_TRAP : 0, placer->segments[index].size);
-    for (uint32_t i = 0; i < state->section_count; i++) {
-        if (state->units[i].region == region) {
-            emit_section(placer, i, memory);
-        }
-    }
-    if (region == REGION_CONSTANTS) {
-        emit_got(state, memory);
-    }
+    placer_emit_part(placer, index, 0, memory, placer->segments[index].size);
 }

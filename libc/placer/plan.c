@@ -20,9 +20,6 @@
 #define MAX_GAP_PAGES 256U
 #define PERCENT       100U
 
-/* In the order of a region, this marks a function's entry rather than its body. */
-#define ENTRY_ITEM 0x80000000U
-
 /* Off from uniform by under limit / 2^32, and several times cheaper than random_below. */
 static uint32_t draw(struct random *random, uint32_t limit)
 {
@@ -58,21 +55,37 @@ static uint32_t draw_padding(const struct placer_policy *policy, struct random *
     return least + draw(random, most - least + scatter + 1);
 }
 
-static uint32_t list_items(const struct placer_state *state, enum region region)
+static bool is_item(const struct unit *unit)
 {
-    uint32_t count = 0;
+    return unit->region != REGION_NONE && unit->table == TABLE_NONE;
+}
 
-    for (uint32_t i = 0; i < state->section_count + TABLE_COUNT; i++) {
-        const struct unit *unit = &state->units[i];
-        if (unit->region != region || unit->table != TABLE_NONE) {
+/* Sorts the items by region. Within one they keep the file's order. */
+static void list_items(struct placer_state *state)
+{
+    const struct unit *units = state->units;
+    uint32_t unit_count = state->section_count + TABLE_COUNT;
+    uint32_t counts[REGION_COUNT] = {0};
+    uint32_t *next[REGION_COUNT];
+
+    for (uint32_t i = 0; i < unit_count; i++) {
+        if (is_item(&units[i])) {
+            counts[units[i].region] += 1 + units[i].has_entry;
+        }
+    }
+    for (enum region region = 0; region < REGION_COUNT; region++) {
+        next[region] = state->order + state->first_items[region];
+        state->first_items[region + 1] = state->first_items[region] + counts[region];
+    }
+    for (uint32_t i = 0; i < unit_count; i++) {
+        if (!is_item(&units[i])) {
             continue;
         }
-        if (unit->has_entry) {
-            state->order[count++] = i | ENTRY_ITEM;
+        if (units[i].has_entry) {
+            *next[units[i].region]++ = i | ENTRY_ITEM;
         }
-        state->order[count++] = i;
+        *next[units[i].region]++ = i;
     }
-    return count;
 }
 
 /* Gives each unit its offset, and returns the region's size. */
@@ -81,19 +94,20 @@ static uint64_t arrange_region(const struct placer_state *state, struct random *
 {
     uint32_t transformation = region == REGION_TEXT ? PLACER_MOVE_CODE : PLACER_MOVE_DATA;
     bool moves = (state->policy.transformations & transformation) != 0;
-    uint32_t count = list_items(state, region);
+    uint32_t *items = state->order + state->first_items[region];
+    uint32_t count = state->first_items[region + 1] - state->first_items[region];
     uint64_t end = 0;
 
     if (count == 0) {
         return 0;
     }
     if (moves) {
-        shuffle(random, state->order, count);
+        shuffle(random, items, count);
     }
     uint32_t scatter = 2 * SCATTER_BYTES / count;
     for (uint32_t i = 0; i < count; i++) {
-        struct unit *unit = &state->units[state->order[i] & ~ENTRY_ITEM];
-        bool is_entry = (state->order[i] & ENTRY_ITEM) != 0;
+        struct unit *unit = &state->units[items[i] & ~ENTRY_ITEM];
+        bool is_entry = (items[i] & ENTRY_ITEM) != 0;
         uint32_t size = is_entry ? ENTRY_BYTES : unit->size;
         if (moves) {
             end += draw_padding(&state->policy, random, size, scatter);
@@ -110,12 +124,12 @@ static uint64_t arrange_region(const struct placer_state *state, struct random *
     return align_up(end + 1, PAGE_BYTES);
 }
 
-static void move_array_parts(const struct placer_state *state)
+static void move_array_parts(const struct placer_state *state, enum table table)
 {
-    for (uint32_t i = 0; i < state->section_count; i++) {
-        struct unit *unit = &state->units[i];
-        if (unit->table != TABLE_NONE) {
-            unit->offset += table_unit(state, unit->table)->offset;
+    for (uint32_t i = 0, left = state->part_counts[table]; left > 0; i++) {
+        if (state->units[i].table == table) {
+            state->units[i].offset += table_unit(state, table)->offset;
+            left--;
         }
     }
 }
@@ -138,6 +152,7 @@ static uint64_t arrange_segments(struct placer *placer, struct random *random)
         regions[i] = i;
     }
     shuffle(random, regions, REGION_COUNT);
+    list_items(placer->state);
     for (uint32_t i = 0; i < REGION_COUNT; i++) {
         uint64_t size = arrange_region(placer->state, random, regions[i]);
         if (size == 0) {
@@ -153,7 +168,9 @@ static uint64_t arrange_segments(struct placer *placer, struct random *random)
         };
         end += size;
     }
-    move_array_parts(placer->state);
+    for (enum table table = 0; table < TABLE_GOT; table++) {
+        move_array_parts(placer->state, table);
+    }
     return end;
 }
 

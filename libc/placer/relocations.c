@@ -24,6 +24,12 @@ static uint32_t width_of(uint32_t type)
     return type == R_X86_64_64 || type == R_X86_64_PC64 ? sizeof(uint64_t) : 0;
 }
 
+/* Nearly every relocation is one of these, so they are checked and applied by shorter ways. */
+static bool is_displacement(uint32_t type)
+{
+    return type == R_X86_64_PC32 || type == R_X86_64_PLT32;
+}
+
 static const char *check_target(const struct placer_state *state, uint32_t type,
                                 const struct elf_symbol *symbol)
 {
@@ -73,6 +79,24 @@ static const char *check_relocation(const struct placer_state *state, const stru
     return check_target(state, relocation->type, &state->symbols[relocation->symbol]);
 }
 
+/* Skips the displacements to loaded sections that check_relocation would find nothing wrong with. */
+static const struct elf_relocation *skip_sound(const struct placer_state *state,
+                                               const struct unit *unit,
+                                               const struct elf_relocation *next,
+                                               const struct elf_relocation *end)
+{
+    if (unit->size < sizeof(uint32_t)) {
+        return next;
+    }
+    uint64_t last_offset = unit->size - sizeof(uint32_t);
+    while (next < end && is_displacement(next->type) && next->offset <= last_offset &&
+           next->symbol < state->symbol_count && next->addend >= -MAX_ADDEND &&
+           next->addend <= MAX_ADDEND && symbol_unit(state, &state->symbols[next->symbol]) != NULL) {
+        next++;
+    }
+    return next;
+}
+
 static void reserve_got_slot(const struct placer_state *state, uint32_t symbol)
 {
     struct unit *got = table_unit(state, TABLE_GOT);
@@ -111,17 +135,18 @@ static const char *check_section(const struct placer *placer, uint16_t index)
     unit->relocations = index;
 
     size_t count;
-    const struct elf_relocation *relocations = relocations_of(placer, unit, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (relocations[i].type == R_X86_64_NONE) {
+    const struct elf_relocation *next = relocations_of(placer, unit, &count);
+    const struct elf_relocation *end = next + count;
+    for (; (next = skip_sound(state, unit, next, end)) < end; next++) {
+        if (next->type == R_X86_64_NONE) {
             continue;
         }
-        const char *problem = check_relocation(state, unit, &relocations[i]);
+        const char *problem = check_relocation(state, unit, next);
         if (problem != NULL) {
             return problem;
         }
-        if (uses_got(relocations[i].type)) {
-            reserve_got_slot(state, relocations[i].symbol);
+        if (uses_got(next->type)) {
+            reserve_got_slot(state, next->symbol);
         }
     }
     return NULL;
@@ -169,26 +194,45 @@ static uint64_t target_of(const struct placer_state *state, const struct unit *u
     return placer_symbol_address(state, symbol);
 }
 
-void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *bytes)
+static __attribute__((noinline)) void apply(const struct placer_state *state,
+                                            const struct unit *unit,
+                                            const struct elf_relocation *relocation, uint8_t *bytes)
+{
+    if (relocation->type == R_X86_64_NONE) {
+        return;
+    }
+    uint64_t value = target_of(state, unit, relocation) + (uint64_t)relocation->addend;
+    if (relocation->type != R_X86_64_64) {
+        value -= unit_address(state, unit) + relocation->offset;
+    }
+    if (width_of(relocation->type) == sizeof(uint64_t)) {
+        __builtin_memcpy(bytes + relocation->offset, &value, sizeof(uint64_t));
+    } else {
+        __builtin_memcpy(bytes + relocation->offset, &value, sizeof(uint32_t));
+    }
+}
+
+void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *restrict bytes)
 {
     const struct placer_state *state = placer->state;
+    const struct elf_symbol *symbols = state->symbols;
+    const struct unit *units = state->units;
     uint64_t address = unit_address(state, unit);
     size_t count;
-    const struct elf_relocation *relocations = relocations_of(placer, unit, &count);
+    const struct elf_relocation *next = relocations_of(placer, unit, &count);
 
-    for (size_t i = 0; i < count; i++) {
-        const struct elf_relocation *relocation = &relocations[i];
-        if (relocation->type == R_X86_64_NONE) {
-            continue;
+    for (const struct elf_relocation *end = next + count; next < end; next++) {
+        if (is_displacement(next->type)) {
+            /* The checks have left only a loaded section, or else the null one. */
+            const struct elf_symbol *symbol = &symbols[next->symbol];
+            const struct unit *target = &units[symbol->section];
+            if (symbol->section != SHN_UNDEF && !target->has_entry) {
+                uint32_t value = (uint32_t)(unit_address(state, target) + symbol->value +
+                                            (uint64_t)next->addend - address - next->offset);
+                __builtin_memcpy(bytes + next->offset, &value, sizeof value);
+                continue;
+            }
         }
-        uint64_t value = target_of(state, unit, relocation) + (uint64_t)relocation->addend;
-        if (relocation->type != R_X86_64_64) {
-            value -= address + relocation->offset;
-        }
-        if (width_of(relocation->type) == sizeof(uint64_t)) {
-            __builtin_memcpy(bytes + relocation->offset, &value, sizeof(uint64_t));
-        } else {
-            __builtin_memcpy(bytes + relocation->offset, &value, sizeof(uint32_t));
-        }
+        apply(state, unit, next, bytes);
     }
 }

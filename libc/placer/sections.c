@@ -210,10 +210,12 @@ static enum region region_of(const struct elf_section *section, const char *name
     if ((section->flags & SHF_EXECINSTR) != 0) {
         return REGION_TEXT;
     }
+    if ((section->flags & SHF_WRITE) == 0) {
+        return REGION_CONSTANTS;
+    }
     /* .data.rel.ro is marked writable only for the sake of its relocations. */
     const char *after_relocated = placer_skip_prefix(name, ".data.rel.ro");
-    if ((section->flags & SHF_WRITE) == 0 ||
-        (after_relocated != NULL && (*after_relocated == '.' || *after_relocated == '\0'))) {
+    if (after_relocated != NULL && (*after_relocated == '.' || *after_relocated == '\0')) {
         return REGION_CONSTANTS;
     }
     if (section->type == SHT_NOBITS && section->size >= LARGE_ZEROS_BYTES) {
@@ -245,7 +247,7 @@ static const char *check_loaded_section(const struct elf_section *section)
     return section->size > MAX_IMAGE_BYTES ? "a section is larger than 1 GiB" : NULL;
 }
 
-static const char *make_units(const struct placer_state *state)
+static const char *make_units(struct placer_state *state)
 {
     for (uint32_t i = 0; i < state->section_count; i++) {
         const struct elf_section *section = &state->sections[i];
@@ -263,6 +265,9 @@ static const char *make_units(const struct placer_state *state)
             .region = region_of(section, state->section_names + section->name),
             .table = table_of(section),
         };
+        if (state->units[i].table != TABLE_NONE) {
+            state->part_counts[state->units[i].table]++;
+        }
     }
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         *table_unit(state, table) = (struct unit){

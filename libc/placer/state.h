@@ -15,6 +15,9 @@
 
 #define ENTRY_BYTES 5 /* jmp rel32 */
 
+/* An item is the number of a unit. With this mark, it is a function's entry rather than its body. */
+#define ENTRY_ITEM 0x80000000U
+
 /* Each region that is not empty becomes a segment. */
 enum region {
     REGION_TEXT,
@@ -61,8 +64,11 @@ struct placer_state {
     uint64_t bases[REGION_COUNT];
     uint8_t segment_regions[PLACER_MAX_SEGMENTS];
 
+    uint32_t part_counts[TABLE_COUNT];      /* the sections that each table is made of */
+    uint32_t first_items[REGION_COUNT + 1]; /* where each region's items start in `order` */
+
     struct unit *units;  /* one a section, then one a table */
-    uint32_t *order;     /* room for each unit and each entry */
+    uint32_t *order;     /* each unit and each entry: by region, and then by address */
     uint32_t *got_slots; /* for each symbol, its slot counting from 1, or 0 */
 };
 

@@ -12,6 +12,9 @@
 /* Of the file, the placer's scratch memory, or a segment. Any user can have pm work on as much. */
 #define LARGEST_BYTES 0x2000000UL
 
+/* A segment passes through a buffer of this size, or of its largest section's. */
+#define PART_BYTES 0x8000UL
+
 _Static_assert((int)PLACER_READ == (int)PAGE_READ && (int)PLACER_WRITE == (int)PAGE_WRITE &&
                    (int)PLACER_EXECUTE == (int)PAGE_EXECUTE,
                "a segment's access is passed on as it is");
@@ -35,13 +38,23 @@ static void erase_and_free(uint8_t *bytes, size_t size)
 static int write_segment(const struct placer *placer, unsigned index, space_t space)
 {
     const struct placer_segment *segment = &placer->segments[index];
-    uint8_t *contents = allocate(segment->size);
-    if (contents == NULL) {
+    if (segment->size > LARGEST_BYTES) {
         return -ENOMEM;
     }
-    placer_emit(placer, index, contents);
-    int error = kernel_space_write(space, segment->address, contents, segment->size);
-    erase_and_free(contents, segment->size);
+    size_t room = placer_largest_section(placer, index);
+    room = room > PART_BYTES ? room : PART_BYTES;
+    room = room < segment->size ? room : segment->size;
+    uint8_t *part = allocate(room);
+    if (part == NULL) {
+        return -ENOMEM;
+    }
+    int error = 0;
+    for (size_t done = 0; error == 0 && done < segment->size;) {
+        size_t size = placer_emit_part(placer, index, done, part, room);
+        error = kernel_space_write(space, segment->address + done, part, size);
+        done += size;
+    }
+    erase_and_free(part, room);
     return error;
 }
 

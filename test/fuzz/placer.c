@@ -11,6 +11,20 @@
 
 #define WINDOW_BYTES (16UL << 20) /* keeps each run short */
 
+/* In parts that are as small as may be, a segment must come out as it does whole. */
+static void compare_parts(const struct placer *placer, unsigned index, const uint8_t *whole)
+{
+    size_t room = placer_largest_section(placer, index);
+    uint8_t *part = malloc(room);
+
+    for (size_t done = 0; done < placer->segments[index].size;) {
+        size_t size = placer_emit_part(placer, index, done, part, room);
+        assert(size > 0 && memcmp(part, whole + done, size) == 0);
+        done += size;
+    }
+    free(part);
+}
+
 static void use_plan(const struct placer *placer)
 {
     uint64_t end = IMAGE_START;
@@ -24,6 +38,7 @@ static void use_plan(const struct placer *placer)
         if (!segment->is_zero) {
             void *memory = malloc(segment->size);
             placer_emit(placer, i, memory);
+            compare_parts(placer, i, memory);
             free(memory);
         }
     }

@@ -117,6 +117,14 @@ int placer_plan(struct placer *placer, const struct placer_request *request, voi
 /* Writes all segments[index].size bytes of a segment to `memory`, which may be anywhere. */
 void placer_emit(const struct placer *placer, unsigned index, void *memory);
 
+/*
+ * Writes a segment a part at a time, so that a small buffer will do. `room` is at least what
+ * placer_largest_section returns. `start` is 0, and then the sum of the sizes returned so far.
+ */
+size_t placer_emit_part(const struct placer *placer, unsigned index, size_t start, void *memory,
+                        size_t room);
+size_t placer_largest_section(const struct placer *placer, unsigned index);
+
 /* Finds a defined symbol by name, a label in assembly too. */
 bool placer_find_symbol(const struct placer *placer, const char *name,
                         struct placer_symbol *symbol);
