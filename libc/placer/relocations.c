@@ -79,7 +79,7 @@ static const char *check_relocation(const struct placer_state *state, const stru
     return check_target(state, relocation->type, &state->symbols[relocation->symbol]);
 }
 
-/* Skips the displacements to loaded sections that check_relocation would find nothing wrong with. */
+/* Skips the displacements to loaded sections that check_relocation would accept. */
 static const struct elf_relocation *skip_sound(const struct placer_state *state,
                                                const struct unit *unit,
                                                const struct elf_relocation *next,
@@ -91,7 +91,8 @@ static const struct elf_relocation *skip_sound(const struct placer_state *state,
     uint64_t last_offset = unit->size - sizeof(uint32_t);
     while (next < end && is_displacement(next->type) && next->offset <= last_offset &&
            next->symbol < state->symbol_count && next->addend >= -MAX_ADDEND &&
-           next->addend <= MAX_ADDEND && symbol_unit(state, &state->symbols[next->symbol]) != NULL) {
+           next->addend <= MAX_ADDEND &&
+           symbol_unit(state, &state->symbols[next->symbol]) != NULL) {
         next++;
     }
     return next;

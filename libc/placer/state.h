@@ -15,7 +15,7 @@
 
 #define ENTRY_BYTES 5 /* jmp rel32 */
 
-/* An item is the number of a unit. With this mark, it is a function's entry rather than its body. */
+/* An item is the number of a unit. This mark makes it a function's entry, not its body. */
 #define ENTRY_ITEM 0x80000000U
 
 /* Each region that is not empty becomes a segment. */

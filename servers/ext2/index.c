@@ -89,8 +89,7 @@ static void insert(struct index_search search, uint32_t block_index)
             return;
         }
     }
-    records[search.position] =
-        (struct record){.tag = search.tag, .block_index = block_index};
+    records[search.position] = (struct record){.tag = search.tag, .block_index = block_index};
     record_count++;
 }
 

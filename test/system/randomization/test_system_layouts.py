@@ -61,7 +61,9 @@ def test_the_share_of_the_systems_own_structs_that_is_randomized():
 
 
 @pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")
-@pytest.mark.parametrize("build_file", layout_figures.system_builds(), ids=lambda it: it.parent.name)
+@pytest.mark.parametrize(
+    "build_file", layout_figures.system_builds(), ids=lambda it: it.parent.name
+)
 def test_no_randomized_struct_has_one_layout_throughout_the_pool(build_file):
     """Two builds may well agree on a small struct, which has only a few layouts. All may not."""
     report = json.loads(build_file.with_name("structs.json").read_text())["structs"]
