@@ -6,6 +6,7 @@
 
 #define SECRET       0xd7
 #define SECRET_BYTES (8 * MIB)
+#define CACHE_BYTES  (64 * MIB) /* the most that ext2 has */
 #define ANSWER_BYTES 2048
 #define FIRST_FILE   20
 #define FIRST_FOLDER 21
@@ -195,16 +196,28 @@ TEST(no_call_leaves_anything_in_a_register)
     }
 }
 
+static void leave_in_file(const char *path, const char *secret)
+{
+    int file = open(path, O_WRONLY | O_CREAT, S_IRWXU);
+    CHECK(write(file, secret, MIB) == MIB && fsync(file) == 0 && close(file) == 0);
+    CHECK(unlink(path) == 0);
+    sync();
+}
+
 static void leave_secrets(void)
 {
     char *secret = memset(malloc(SECRET_BYTES), SECRET, SECRET_BYTES);
-    const char *const paths[] = {"secret", "/tmp/secret"};
-    for (size_t index = 0; index < sizeof paths / sizeof paths[0]; index++) {
-        int file = open(paths[index], O_WRONLY | O_CREAT, S_IRWXU);
-        CHECK(write(file, secret, MIB) == MIB && fsync(file) == 0 && close(file) == 0);
-        CHECK(unlink(paths[index]) == 0);
+    leave_in_file("/tmp/secret", secret);
+    free(secret);
+}
+
+/* ext2 takes no buffer a second time until its cache is at its largest. */
+static void leave_secrets_on_disk(void)
+{
+    char *secret = memset(malloc(MIB), SECRET, MIB);
+    for (size_t written = 0; written <= CACHE_BYTES; written += MIB) {
+        leave_in_file("secret", secret);
     }
-    sync();
     free(secret);
 }
 
@@ -274,7 +287,8 @@ TEST(so_do_heap_objects)
 
 TEST(so_do_blocks_of_the_disk)
 {
-    check_finds_nothing(search_disk);
+    CHECK(exits_with(spawn_as(BOB, leave_secrets_on_disk), 0));
+    CHECK(exits_with(spawn_as(ALICE, search_disk), 0));
 }
 
 TEST(so_do_pages_of_tmp)
