@@ -41,6 +41,7 @@ def test_a_user_finds_no_key_in_any_file_device_answer_page_or_log(boot, tmp_pat
     key = keys.KeyFile(tmp_path / "key")
     keys.generate(key.path)
     guest = boot("inspect=on", "rerand=off", memory=128 << 20, attest_key=key.path)
+    guest.check("until ps | grep -q ' attest-relay$'; do sleep 0.1; done")  # so it has the key
     # Each of these frees pages that held the key.
     guest.check("rerand attest attest && service crash attest")
     guest.check("until service list | grep -q '^attest  *running'; do sleep 0.1; done")
