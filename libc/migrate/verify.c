@@ -27,8 +27,13 @@ static void compare_pointer(const uint8_t *new, const uint8_t *old)
     if (value == 0 && original != 0) {
         /* It must be one of those that the conversion counted as dangling. */
         expect(migration.statistics.dangling_pointers-- != 0);
-    } else {
-        expect(pointer_convert(value) == original);
+    } else if (migration.reason[0] == '\0') {
+        uint64_t converted = pointer_convert(value);
+        bool converts = migration.reason[0] == '\0';
+
+        /* The old value did convert, so a new one that does not is just another difference. */
+        migration.reason[0] = '\0';
+        expect(converts && converted == original);
     }
 }
 
