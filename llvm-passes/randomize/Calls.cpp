@@ -81,6 +81,18 @@ bool canMoveStack(const Function &function)
     return !(isRealigned && hasAssembly) && !function.hasFnAttribute(Attribute::Naked);
 }
 
+// Such an argument may lie on the stack, where padding would misalign it.
+bool hasOveralignedArgument(const CallBase &call)
+{
+    return any_of(call.args(), [&](const Use &argument) {
+        unsigned number = argument.getOperandNo();
+        Align alignment = call.isByValArgument(number)
+                              ? call.getParamAlign(number).valueOrOne()
+                              : call.getDataLayout().getABITypeAlign(argument->getType());
+        return alignment > stackAlignment;
+    });
+}
+
 std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &buffered,
                                    Statistics &statistics)
 {
@@ -95,7 +107,7 @@ std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &bu
         if (!everyCallOption && !buffered.mayBeEnteredBy(*call)) {
             statistics["calls skipped, as they enter no frame with a buffer"]++;
         } else if (!canMove || !isa<CallInst>(call) || call->isMustTailCall() ||
-                   call->hasFnAttr(Attribute::ReturnsTwice)) {
+                   call->hasFnAttr(Attribute::ReturnsTwice) || hasOveralignedArgument(*call)) {
             statistics["calls that can't be padded"]++;
         } else {
             calls.push_back(cast<CallInst>(call));
