@@ -28,7 +28,10 @@ ssize_t send(int descriptor, const void *bytes, size_t size, int flags)
     return sendto(descriptor, bytes, size, flags, NULL, 0);
 }
 
-/* Returns how many bytes were stored. `whole` gets the result that MSG_TRUNC asks for. */
+/*
+ * Returns how many bytes were stored. `whole` gets the result that MSG_TRUNC asks for; with that
+ * flag, a stream stores none.
+ */
 static ssize_t receive(int descriptor, struct buffer bytes, int flags, struct sockaddr *address,
                        socklen_t *address_size, ssize_t *whole)
 {
@@ -42,7 +45,8 @@ static ssize_t receive(int descriptor, struct buffer bytes, int flags, struct so
         __socket_give_address(call.address, address, address_size);
         *whole = call.value > stored ? call.value : stored;
     }
-    return stored;
+    bool has_skipped = stored > 0 && (flags & MSG_TRUNC) && call.address.family == AF_UNSPEC;
+    return has_skipped ? 0 : stored;
 }
 
 ssize_t recvfrom(int descriptor, void *restrict bytes, size_t size, int flags,
@@ -123,6 +127,6 @@ ssize_t recvmsg(int descriptor, struct msghdr *message, int flags)
     }
     free_keeping_errno(bytes);
     message->msg_controllen = 0;
-    message->msg_flags = whole > stored ? MSG_TRUNC : 0;
+    message->msg_flags = whole > (ssize_t)size ? MSG_TRUNC : 0;
     return flags & MSG_TRUNC ? whole : stored;
 }

@@ -165,8 +165,11 @@ TEST(bytes_can_be_counted_peeked_at_and_waited_for)
 TEST(bytes_can_be_skipped)
 {
     struct pair pair = new_pair();
-    say(pair.client, "skip this");
+    say(pair.client, "skip all of this");
     CHECK_EQUAL(recv(pair.server, NULL, strlen("skip "), MSG_TRUNC), strlen("skip "));
+    struct iovec nowhere = {.iov_len = strlen("all of ")};
+    struct msghdr message = {.msg_iov = &nowhere, .msg_iovlen = 1};
+    CHECK_EQUAL(recvmsg(pair.server, &message, MSG_TRUNC), nowhere.iov_len);
     hear(pair.server, "this");
 }
 
