@@ -62,7 +62,7 @@ int target_begin(const struct wire_challenge *challenge, enum measure_policy pol
 
 void path_serve(struct asker *asker, struct buffer message);
 int64_t path_offer(const struct message *request);
-int64_t path_follow(endpoint_t process);
+int64_t path_follow(const struct message *request);
 void path_cancel(endpoint_t process);
 uint64_t path_deadline(void);
 void path_cut_off(void);

@@ -43,7 +43,7 @@ static int64_t call(const struct message *request, struct payload *reply)
     case ATTEST_OFFER:
         return is_root(request->sender) ? path_offer(request) : -EPERM;
     case ATTEST_FOLLOW:
-        return is_root(request->sender) ? path_follow(request->sender) : -EPERM;
+        return is_root(request->sender) ? path_follow(request) : -EPERM;
     default:
         return -ENOSYS;
     }

@@ -129,7 +129,7 @@ static void start_run(struct offer *offer, const struct wire_path_challenge *cha
     is_following = false;
     deadline_ns = kernel_clock() + challenge->limit_ms * NS_PER_MS;
     *PAYLOAD_AS(struct attest_run, &reply) =
-        (struct attest_run){.input_size = size, .limit_ms = challenge->limit_ms};
+        (struct attest_run){.input_size = size, .limit_ms = challenge->limit_ms, .runner = runner};
     ipc_reply(runner, buffer_write((struct buffer){.grant = offer->input}, 0, input, size), &reply);
 }
 
@@ -183,13 +183,14 @@ int64_t path_offer(const struct message *request)
     return -ENOSPC;
 }
 
-int64_t path_follow(endpoint_t process)
+int64_t path_follow(const struct message *request)
 {
-    if (runner == ENDPOINT_NONE || is_following) {
+    if (runner == ENDPOINT_NONE || is_following ||
+        PAYLOAD_AS(const struct attest_run, &request->payload)->runner != runner) {
         return -EINVAL;
     }
     is_following = true;
-    return kernel_measure(MEASURE_FOLLOW, process, 0);
+    return kernel_measure(MEASURE_FOLLOW, request->sender, 0);
 }
 
 void path_cancel(endpoint_t process)

@@ -13,7 +13,7 @@ enum attest_request {
     ATTEST_EXCHANGE,    /* buffer 0 is a message, buffer 1 gets the answer. Returns its size */
     /* The rest are root's. -ENODEV if the machine has no path engine. */
     ATTEST_OFFER,  /* struct attest_offer -> struct attest_run. Waits; buffer 0 gets the input */
-    ATTEST_FOLLOW, /* the program that the caller execs next is the one to follow */
+    ATTEST_FOLLOW, /* struct attest_run. The program that the caller execs next is followed */
 };
 
 #define ATTEST_PORT          7001
@@ -31,8 +31,9 @@ DECLARE_PAYLOAD(struct attest_offer, 24);
 struct attest_run {
     uint32_t input_size;
     uint32_t limit_ms;
+    endpoint_t runner; /* so that the child of a run that was cut off can't take the next one */
 };
-DECLARE_PAYLOAD(struct attest_run, 8);
+DECLARE_PAYLOAD(struct attest_run, 12);
 
 #define WIRE_MAGIC      0x54414652 /* "RFAT" */
 #define WIRE_VERSION    1

@@ -76,6 +76,9 @@ void machine_call_as_runner(enum attest_request type, const char program[COMPONE
         .type = type, .sender = MACHINE_RUNNER, .buffers = {{.grant = GRANT_INPUT}}};
 
     memcpy(&request.payload, program, COMPONENT_NAME_SIZE);
+    if (type == ATTEST_FOLLOW) {
+        PAYLOAD_AS(struct attest_run, &request.payload)->runner = MACHINE_RUNNER;
+    }
     deliver(&request);
 }
 

@@ -19,7 +19,7 @@ static const char usage[] =
 
 static volatile pid_t running;
 
-/* A run is a process group, and never outlives its limit or its offer. */
+/* A run is a process group, and never outlives its leader, its limit or its offer. */
 static void end_run(int number)
 {
     if (running > 0) {
@@ -54,14 +54,17 @@ static const char *explain(int error)
     }
 }
 
-static _Noreturn void become(char **command, const int input[2])
+static _Noreturn void become(char **command, const int input[2], const struct attest_run *order)
 {
+    struct message request = {.type = ATTEST_FOLLOW};
+
+    *PAYLOAD_AS(struct attest_run, &request.payload) = *order;
     setpgid(0, 0);
     signal(SIGPIPE, SIG_DFL);
     dup2(input[0], STDIN_FILENO);
     close(input[0]);
     close(input[1]);
-    if (ipc_call(ENDPOINT_ATTEST, &(struct message){.type = ATTEST_FOLLOW}) != 0) {
+    if (ipc_call(ENDPOINT_ATTEST, &request) != 0) {
         fail(STATUS_CANNOT_RUN, "the run was called off");
     }
     execv(command[0], command);
@@ -77,7 +80,7 @@ static void run(char **command, const char *input, const struct attest_run *orde
         fail(EXIT_FAILURE, "can't start %s: %s", command[0], strerror(errno));
     }
     if (child == 0) {
-        become(command, ends);
+        become(command, ends, order);
     }
     setpgid(child, child);
     running = child;
@@ -87,6 +90,7 @@ static void run(char **command, const char *input, const struct attest_run *orde
     close(ends[1]);
     while (waitpid(child, NULL, 0) < 0 && errno == EINTR) {
     }
+    kill(-child, SIGKILL);
     running = 0;
     alarm(0);
 }

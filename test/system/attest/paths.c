@@ -1,6 +1,6 @@
 /*
  * Paths for the engine to follow. Its input is the name of a shape, and a number.
- * After the word "lingers", it and a child never end.
+ * After the word "lingers", it and a child never end; after "leaves", only the child stays.
  */
 #include <sched.h>
 #include <setjmp.h>
@@ -135,6 +135,9 @@ int main(int count, char **arguments)
     }
     if (strstr(line, "lingers") != NULL) {
         fork();
+        pause();
+    }
+    if (strstr(line, "leaves") != NULL && fork() == 0) {
         pause();
     }
     return EXIT_SUCCESS;

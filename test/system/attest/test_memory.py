@@ -60,12 +60,14 @@ def test_honest_attestations_all_pass_while_everything_moves(boot_device, attest
 @pytest.mark.parametrize("mode", MODES)
 def test_a_move_in_the_middle_gives_no_false_verdict(device, link, mode):
     before = status(device)["vfs"]["generation"]
-    measurement = Measurement(link, device.key.memory, Challenge("vfs", mode, pause_after=2))
+    challenge = Challenge("vfs", mode, pause_after=2)
+    measurement = Measurement(link, device.key.memory, challenge)
     device.check("rerand --verify vfs attest")
     report = measurement.resume()
+    pages = list(genuine_pages("vfs", measurement))
+    assert verify_memory.find_objection(measurement, challenge, lambda _: pages) is None
     if mode.endswith("-ext"):
         assert bool(measurement.release().flags & Flag.GONE) or report.restarts
-    assert measurement.saw(genuine_pages("vfs", measurement))
     if mode == "no-lock" or mode.startswith("inc-lock"):
         assert report.restarts > 0
         assert measurement.placement.generation > before

@@ -220,6 +220,12 @@ def test_a_run_that_is_cut_off_outside_the_region_gets_no_report(device, link):
         device.check(AWAIT_NO_RUN)
 
 
+def test_a_run_leaves_no_child_behind(device, link):
+    with offered(device, "paths"):
+        run_paths(device, link, "nested 3 leaves")
+        device.check(AWAIT_NO_RUN)
+
+
 def test_a_run_ends_with_its_offer(device, link):
     request = engine.Region(Program(PATHS), "region").request()
     body = engine.CHALLENGE.pack(b"paths", 600_000) + request + b"nested 3 lingers"

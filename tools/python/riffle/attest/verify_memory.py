@@ -90,7 +90,7 @@ def find_objection(
     is_process = isinstance(challenge.target, int)
     if report.flags & Flag.GONE and is_process and challenge.mode not in MODES_OF_THE_START:
         return "it ended, or ran another program, while it was measured"
-    if report.flags & Flag.UNRESTORED:
+    if report.flags & Flag.UNRESTORED and not report.flags & Flag.GONE:
         return "it unmapped pages while it was measured, so they could not be written back"
     pages = expect(measurement.placement)
     if pages is None:
