@@ -81,18 +81,6 @@ bool canMoveStack(const Function &function)
     return !(isRealigned && hasAssembly) && !function.hasFnAttribute(Attribute::Naked);
 }
 
-// Such an argument may lie on the stack, where padding would misalign it.
-bool hasOveralignedArgument(const CallBase &call)
-{
-    return any_of(call.args(), [&](const Use &argument) {
-        unsigned number = argument.getOperandNo();
-        Align alignment = call.isByValArgument(number)
-                              ? call.getParamAlign(number).valueOrOne()
-                              : call.getDataLayout().getABITypeAlign(argument->getType());
-        return alignment > stackAlignment;
-    });
-}
-
 std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &buffered,
                                    Statistics &statistics)
 {
@@ -107,7 +95,8 @@ std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &bu
         if (!everyCallOption && !buffered.mayBeEnteredBy(*call)) {
             statistics["calls skipped, as they enter no frame with a buffer"]++;
         } else if (!canMove || !isa<CallInst>(call) || call->isMustTailCall() ||
-                   call->hasFnAttr(Attribute::ReturnsTwice) || hasOveralignedArgument(*call)) {
+                   call->hasFnAttr(Attribute::ReturnsTwice) ||
+                   stackAlignmentAt(*call) > stackAlignment) {
             statistics["calls that can't be padded"]++;
         } else {
             calls.push_back(cast<CallInst>(call));
@@ -190,6 +179,20 @@ void padCallsOf(Function &function, ArrayRef<CallInst *> calls, const Settings &
 }
 
 } // namespace
+
+uint64_t stackAlignmentAt(const CallBase &call)
+{
+    Align most(stackAlignment);
+    for (unsigned number = 0; number < call.arg_size(); number++) {
+        Type *type = call.getArgOperand(number)->getType();
+        if (call.isByValArgument(number)) {
+            most = std::max(most, call.getParamAlign(number).valueOrOne());
+        } else if (type->isSized()) {
+            most = std::max(most, call.getDataLayout().getABITypeAlign(type));
+        }
+    }
+    return most.value();
+}
 
 void padCalls(Module &module, const Settings &settings, Statistics &statistics)
 {

@@ -10,6 +10,7 @@
 
 namespace llvm {
 class AllocaInst;
+class CallBase;
 class PassBuilder;
 } // namespace llvm
 
@@ -44,6 +45,9 @@ enum class Contents : uint8_t {
 
 Contents contentsOf(const llvm::GlobalVariable *variable);
 Contents contentsOf(const llvm::AllocaInst *local);
+
+// What the call's arguments need, should they lie on the stack. Moving it by less would break them.
+uint64_t stackAlignmentAt(const llvm::CallBase &call);
 
 void registerRandomizingPasses(llvm::PassBuilder &builder);
 

@@ -4,6 +4,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -12,11 +13,22 @@ namespace {
 
 constexpr uint64_t maxBaseSteps = 4096; // of the stack's alignment
 
+uint64_t stepFor(const Function &function)
+{
+    uint64_t step = stackAlignment;
+    for (const Instruction &instruction : instructions(function)) {
+        if (const auto *call = dyn_cast<CallBase>(&instruction)) {
+            step = std::max(step, stackAlignmentAt(*call));
+        }
+    }
+    return step;
+}
+
 void lowerStack(Instruction *before, uint64_t steps)
 {
     IRBuilder<> builder(before);
-    AllocaInst *padding = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), stackAlignment),
-                                               builder.getInt64(steps), "padding");
+    Type *step = ArrayType::get(builder.getInt8Ty(), stepFor(*before->getFunction()));
+    AllocaInst *padding = builder.CreateAlloca(step, builder.getInt64(steps), "padding");
     padding->setAlignment(Align(stackAlignment));
     // Without this mark, an alloca in the entry block would become part of the frame.
     padding->setUsedWithInAlloca(true);
