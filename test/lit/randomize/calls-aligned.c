@@ -1,5 +1,8 @@
 // An argument that is aligned beyond the stack's 16 bytes arrives whole.
-// RUN: %seeds '%clang_passes -O2 -mllvm -riffle-seed=$SEED -mllvm -riffle-pad-every-call %s -o %t; %t' | FileCheck %s
+// RUN: %clang_passes -O2 -mllvm -riffle-seed=1 -mllvm -riffle-pad-every-call %s -o %t
+// RUN: %t | FileCheck %s
+// RUN: %clang_passes -O2 -mllvm -riffle-seed=2 -mllvm -riffle-pad-every-call %s -o %t
+// RUN: %t | FileCheck %s
 // CHECK: sum: 120
 #include <stdarg.h>
 #include <stdio.h>
