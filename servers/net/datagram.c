@@ -3,7 +3,6 @@
 #include "stack.h"
 
 #include <errno.h>
-#include <lwip/icmp.h>
 #include <lwip/udp.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -28,39 +27,6 @@ static void received(void *argument, struct udp_pcb *udp, struct pbuf *packet,
         socket_changed(socket);
     }
     pbuf_free(packet);
-}
-
-/* Copies the IP header at `offset`, and returns where its payload starts: zero if it is amiss. */
-static uint16_t read_ip_header(const struct pbuf *packet, uint16_t offset, uint8_t protocol,
-                               struct ip_hdr *header)
-{
-    bool is_right = pbuf_copy_partial(packet, header, sizeof *header, offset) == sizeof *header &&
-                    IPH_PROTO(header) == protocol && IPH_OFFSET_BYTES(header) == 0;
-    return is_right ? offset + IPH_HL_BYTES(header) : 0;
-}
-
-/* lwIP ignores "port unreachable", so this sees each packet first, before any check. */
-void datagram_notice_refusal(const struct pbuf *packet)
-{
-    struct ip_hdr header;
-    uint16_t icmp = read_ip_header(packet, 0, IP_PROTO_ICMP, &header);
-    if (icmp == 0 || pbuf_try_get_at(packet, icmp) != ICMP_DUR ||
-        pbuf_try_get_at(packet, icmp + 1) != ICMP_DUR_PORT) {
-        return;
-    }
-    struct udp_hdr quoted;
-    uint16_t udp =
-        read_ip_header(packet, icmp + sizeof(struct icmp_echo_hdr), IP_PROTO_UDP, &header);
-    if (udp == 0 || pbuf_copy_partial(packet, &quoted, sizeof quoted, udp) != sizeof quoted) {
-        return;
-    }
-    for (struct socket *socket = socket_next(NULL); socket; socket = socket_next(socket)) {
-        if (socket->udp && socket->state == SOCKET_CONNECTED && socket->local.port == quoted.src &&
-            socket->peer.port == quoted.dest && socket->peer.host == header.dest.addr) {
-            socket->error = ECONNREFUSED;
-            socket_changed(socket);
-        }
-    }
 }
 
 static int datagram_bind(struct socket *socket, struct net_address address)

@@ -47,7 +47,7 @@ struct RIFFLE_PINNED ip_reass_helper {
 #define IP_DEFAULT_TTL                         64
 #define IP_SOF_BROADCAST                       1
 #define SO_REUSE                               1
-#define LWIP_HOOK_IP4_INPUT(packet, interface) (datagram_notice_refusal(packet), 0)
+#define LWIP_HOOK_IP4_INPUT(packet, interface) (arrival_inspect(packet), 0)
 
 /* The card cuts a segment to ETHERNET_MSS. On the loopback it is still a small heap object. */
 #define TCP_MSS                   3840

@@ -23,6 +23,6 @@ struct tcp_pcb;
 _Noreturn void stack_assertion_failed(void);
 uint32_t stack_random(void);
 bool connection_admits(const struct tcp_pcb *tcp, uint32_t sequence, const struct pbuf *payload);
-void datagram_notice_refusal(const struct pbuf *packet);
+void arrival_inspect(const struct pbuf *packet);
 
 #endif

@@ -5,6 +5,7 @@
 #define ALL_SOCKETS  1024
 #define ROOT_RESERVE 128
 #define CHOSEN_PORT  2345
+#define PATIENCE_MS  20000 /* less than TIME_WAIT lasts */
 
 static uint16_t port;
 
@@ -43,6 +44,23 @@ TEST(a_port_is_free_again_only_for_those_who_ask)
     listener = reusing_socket(SOCK_STREAM);
     CHECK(bind_to(listener, port) == 0 && listen(listener, 1) == 0);
     pair_through(listener);
+}
+
+TEST(a_client_may_come_back_from_the_same_port)
+{
+    int listener = new_listener();
+    uint16_t own_port = 0;
+    for (int visit = 0; visit < 2; visit++) {
+        int client = reusing_socket(SOCK_STREAM);
+        CHECK(bind_to(client, own_port) == 0 && fcntl(client, F_SETFL, O_NONBLOCK) == 0);
+        own_port = port_of(client);
+        CHECK(connect_to(client, port_of(listener)) == 0 || errno == EINPROGRESS);
+        struct pollfd waiting = {.fd = listener, .events = POLLIN};
+        CHECK_EQUAL(poll(&waiting, 1, PATIENCE_MS), 1);
+        CHECK_EQUAL(close(accept(listener, NULL, NULL)), 0);
+        CHECK(fcntl(client, F_SETFL, 0) == 0 && read(client, &(char){0}, 1) == 0);
+        close(client);
+    }
 }
 
 TEST(no_two_connections_have_the_same_ends)
