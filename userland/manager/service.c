@@ -7,7 +7,7 @@
 #define ANSWER_SIZE 160
 
 static const char usage[] =
-    "Usage: service list             every component, and its state\n"
+    "Usage: service list [NAME]      the state of one component, or of all\n"
     "       service start NAME       start one that is stopped\n"
     "       service start PATH       start one that `riffle cc --component` made\n"
     "       service stop NAME\n"
@@ -20,7 +20,7 @@ static const struct {
 } actions[] = {
     {"start", RM_START}, {"stop", RM_STOP}, {"restart", RM_RESTART}, {"crash", RM_CRASH}};
 
-static void list(const struct statuses *statuses)
+static void list(const struct statuses *statuses, const char *name)
 {
     static const char *const states[] = {
         [RM_STOPPED] = "stopped", [RM_RUNNING] = "running", [RM_BACKING_OFF] = "restarting"};
@@ -28,7 +28,9 @@ static void list(const struct statuses *statuses)
     puts("COMPONENT       STATE      RESTARTS");
     for (size_t i = 0; i < statuses->count; i++) {
         const struct rm_status *status = &statuses->each[i];
-        printf("%-15s %-10s %8lu\n", status->name, states[status->state], status->restarts);
+        if (name == NULL || strcmp(name, status->name) == 0) {
+            printf("%-15s %-10s %8lu\n", status->name, states[status->state], status->restarts);
+        }
     }
 }
 
@@ -108,8 +110,11 @@ int main(int count, char **arguments)
     offer_help(arguments + 1, usage);
     manager_statuses(&statuses);
     if (strcmp(command, "list") == 0) {
-        expect_end(arguments + 2);
-        list(&statuses);
+        if (arguments[2] != NULL) {
+            expect_end(arguments + 3);
+            manager_check_name(arguments[2]);
+        }
+        list(&statuses, arguments[2]);
         return finish_output(EXIT_SUCCESS);
     }
     for (size_t i = 0; i < sizeof actions / sizeof actions[0]; i++) {
