@@ -16,6 +16,7 @@ enum cases_request {
     CASES_HANG,
     CASES_OVERFLOW,
     CASES_DOUBLE_FREE,
+    CASES_NEVER_ANSWER,
 };
 
 /* A check returns NULL, or the condition that did not hold. */
@@ -38,6 +39,7 @@ const char *annotated_check(void);
 /* A list of nodes with names of many lengths, which grows and shrinks between moves. */
 void list_resize(size_t length);
 const char *list_check(void);
+const void *list_node(size_t number);
 
 static inline void cases_make(char *bulk)
 {

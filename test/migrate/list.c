@@ -58,6 +58,16 @@ void list_resize(size_t length)
     }
 }
 
+const void *list_node(size_t number)
+{
+    struct link *link = head.next;
+
+    while (node_of(link)->number != number) {
+        link = link->next;
+    }
+    return node_of(link);
+}
+
 const char *list_check(void)
 {
     size_t seen = 0;

@@ -139,6 +139,24 @@ static void retire(const struct loaded *old, const struct loaded *new)
     }
 }
 
+static ptrdiff_t place_of(const struct loaded *loaded, size_t number)
+{
+    return (const char *)loaded->instance->node(number) - *loaded->instance->arena;
+}
+
+/* The allocator hands out its arena in order, so only the migration can make the two differ. */
+static void compare_orders(const struct loaded *old, const struct loaded twins[2])
+{
+    size_t alike = 0;
+
+    convert(old, &twins[0], 1);
+    convert(old, &twins[1], 2);
+    for (size_t number = 0; number < LIST_LENGTH; number++) {
+        alike += place_of(&twins[0], number) == place_of(&twins[1], number);
+    }
+    printf("nodes in the same place: %zu of %d\n", alike, LIST_LENGTH);
+}
+
 static void print_member(const struct migrate_member *member, void *context)
 {
     (void)context;
@@ -162,6 +180,10 @@ int main(int count, char **arguments)
     struct loaded *instances = calloc(count, sizeof *instances);
     for (int i = 3; i < count; i++) {
         instances[i] = load(arguments[i]);
+    }
+    if (strcmp(scenario, "order") == 0) {
+        compare_orders(&old, &instances[3]);
+        _Exit(0);
     }
     for (int i = 3; i < count; i++) {
         convert(&old, &instances[i], i - 2);

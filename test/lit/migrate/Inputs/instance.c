@@ -17,6 +17,7 @@ __attribute__((visibility("default"))) const struct instance instance = {
     .reason = migrate_reason,
     .make = cases_make,
     .resize = list_resize,
+    .node = list_node,
     .check = cases_check,
     .metadata = &riffle_metadata,
     .arena = &allocator_arena,

@@ -16,6 +16,7 @@ struct instance {
     const char *(*reason)(void);
     void (*make)(char *bulk);
     void (*resize)(size_t length);
+    const void *(*node)(size_t number);
     const char *(*check)(void);
     const void *metadata;
     char **arena;
