@@ -9,6 +9,9 @@
 #include "kernel/scheduler.h"
 #include <string.h>
 
+/* Of time-outs. Together they outlast a callee that hangs, or that waits to be restarted. */
+#define TIMEOUTS_TO_FREEZE 2
+
 /* The one move that is under way. */
 static struct process *old;
 static struct process *successor;
@@ -54,7 +57,7 @@ int move_begin(endpoint_t endpoint, virtual_t start_address, uint64_t timeout_ns
     successor->supervisor = ENDPOINT_NONE;
     old = process;
     manager = cpu.current->endpoint;
-    timeout = smaller(timeout_ns, UINT64_MAX / 2);
+    timeout = smaller(timeout_ns, UINT64_MAX / (TIMEOUTS_TO_FREEZE + 1));
     memset(&report, 0, sizeof report);
     report.began_ns = clock_now();
     paging_set_view(successor->space, old->space);
@@ -91,6 +94,7 @@ int64_t move_freeze(void)
     }
     successor->state = STATE_FREEZING;
     old->component->should_freeze = true;
+    deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
     if (old->state == STATE_RECEIVING) {
         move_reach_loop();
     }
@@ -179,11 +183,16 @@ void move_lose(const struct process *process)
     }
 }
 
-/* Waiting for the old instance is not the new one's fault, and the old one has its own watchdog. */
+/* An old instance that computes has its own watchdog. One that waits would hold up every move. */
 void move_check_deadline(uint64_t now_ns)
 {
-    if (successor != NULL && now_ns > deadline && successor->state == STATE_RUNNABLE) {
+    if (successor == NULL || now_ns <= deadline) {
+        return;
+    }
+    if (successor->state == STATE_RUNNABLE) {
         move_roll_back(MOVE_TIMED_OUT, "");
+    } else if (successor->state == STATE_FREEZING && old->state != STATE_RUNNABLE) {
+        move_roll_back(MOVE_FAILED, "the old instance is stuck in a call");
     }
 }
 

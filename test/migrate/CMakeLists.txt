@@ -1,13 +1,16 @@
-# The system tests install this component with `service start`, so it has an archive of its own
+# The system tests install these components with `service start`, so each has an archive of its own
 # and stays out of the system image.
 get_property(system_pool GLOBAL PROPERTY RIFFLE_POOL)
 riffle_component(NAME cases SOURCES annotated.c component.c list.c pointers.c shapes.c)
+riffle_component(NAME waiter SOURCES waiter.c)
+set_target_properties(waiter PROPERTIES RIFFLE_MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/waiter.manifest")
 set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})
 
 riffle_builds(NAME rogue TEST_ONLY SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
 
 set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/cases.component" cases)
-add_custom_target(cases_archive DEPENDS cases.component)
+_riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/waiter.component" waiter)
+add_custom_target(test_archives DEPENDS cases.component waiter.component)
 cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"
-               CALL add_dependencies system_programs cases_archive rogue)
+               CALL add_dependencies system_programs test_archives rogue)

@@ -68,7 +68,7 @@ static int64_t misbehave(const struct message *request, struct payload *reply)
     while (request->type == CASES_HANG) {
         __asm__ volatile("");
     }
-    return moves;
+    return request->type == CASES_NEVER_ANSWER ? REPLY_LATER : moves;
 }
 
 const struct component component = {

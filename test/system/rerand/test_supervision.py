@@ -57,6 +57,17 @@ def test_moves_wait_for_a_restarting_disk_driver(boot):
     assert [row["name"] for row in status(guest).values() if row["rollbacks"]] == []
 
 
+def test_a_component_that_is_stuck_in_a_call_does_not_stop_the_others_moves(supervised):
+    supervised.put(BUILD / "test/migrate/waiter.component", "waiter.component")
+    supervised.check("service start ./waiter.component")
+    supervised.check("until dmesg | grep -q 'waiter.*about to wait'; do sleep 0.1; done")
+    stuck = supervised.run("rerand waiter uart")
+    assert stuck.status == 1
+    assert "the old instance is stuck in a call" in stuck.output + stuck.errors
+    assert status(supervised)["uart"]["generation"] == 1
+    supervised.check("service restart cases && rerand waiter")
+
+
 def test_short_periods_leave_time_for_programs(supervised):
     supervised.check("rerand every 1ms cases uart rm && seq 2000 | sort | wc -l")
     assert status(supervised)["uart"]["generation"] > 0
@@ -65,6 +76,8 @@ def test_short_periods_leave_time_for_programs(supervised):
 def test_service_stops_starts_and_restarts(supervised):
     supervised.check("service stop cases")
     assert re.search(r"^cases +stopped", supervised.check("service list"), re.MULTILINE)
+    assert supervised.check("service list cases").split()[3:] == ["cases", "stopped", "0"]
+    assert supervised.run("service list nobody").status == 2
     assert supervised.run("ask_cases moves").status == 1
     assert "it is not running" in str(supervised.run("rerand cases"))
     supervised.check("service start cases && rerand cases && service restart cases")
