@@ -24,6 +24,7 @@ REACH = 96  # bytes of code kept on each side of an address
 SECONDS_BETWEEN_SAMPLES = 0.0003
 REGISTERS = re.compile(r"RIP=(\w+) .*? HLT=(\d).*? CR3=(\w+)", re.DOTALL)
 BITS_A_LEVEL = 9
+REGION_BYTES = 4 << 20
 
 
 class SharedMemory:
@@ -72,6 +73,7 @@ class Sampler:
         self.counts: Counter[int] = Counter()
         self.code: dict[int, bytes] = {}
         self.idle = 0
+        self._roots: dict[int, int] = {}  # the last that mapped code in each region
         self._memory = memory
         self._monitor = monitor
         self._stop = threading.Event()
@@ -86,9 +88,17 @@ class Sampler:
             self.idle += 1
             return
         self.counts[address] += 1
-        # The CPU runs on between one register and the next, so the root may be another's already.
-        if address not in self.code and (code := self._memory.code_around(root, address)):
-            self.code[address] = code
+        if address not in self.code:
+            self._read_code(address, root)
+
+    def _read_code(self, address: int, sampled_root: int) -> None:
+        """The CPU runs on between one register and the next, so that root may be another's."""
+        region = address // REGION_BYTES
+        for root in (sampled_root, self._roots.get(region)):
+            if root and (code := self._memory.code_around(root, address)):
+                self.code[address] = code
+                self._roots[region] = root
+                return
 
     def _loop(self) -> None:
         try:
