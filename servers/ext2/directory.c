@@ -46,8 +46,12 @@ static int enter_block(struct cursor *cursor)
     if (error || !cursor->block) {
         return error ? error : volume_corrupt("directory", cursor->directory->number);
     }
-    cursor->entry = cache_read(cursor->block);
-    return cursor->entry ? 0 : -EIO;
+    const uint8_t *data = cache_read(cursor->block);
+    if (!data) {
+        return -EIO;
+    }
+    cursor->entry = (const struct disk_entry *)(data + cursor->offset);
+    return 0;
 }
 
 int directory_next(struct cursor *cursor)
@@ -57,7 +61,7 @@ int directory_next(struct cursor *cursor)
     }
     cursor->previous = cursor->offset;
     cursor->offset = cursor->next & (volume.block_size - 1);
-    if (cursor->offset != 0) {
+    if (cursor->offset != 0 && cursor->entry) {
         cursor->entry = (const struct disk_entry *)((const uint8_t *)cursor->entry + cursor->size);
     } else if (enter_block(cursor)) {
         return -EIO;
@@ -80,12 +84,19 @@ static uint32_t block_index_of(const struct cursor *cursor)
     return (cursor->next - 1) / volume.block_size;
 }
 
+/* Names in one directory tend to start alike, so the last byte settles most comparisons. */
+static bool has_name(const struct disk_entry *entry, const struct name *name)
+{
+    uint32_t length = name->length;
+    return entry->name_length == length && entry->name[length - 1] == name->text[length - 1] &&
+           memcmp(entry->name, name->text, length) == 0;
+}
+
 static int scan_for_name(struct cursor *cursor, const struct name *name)
 {
     int status;
     while ((status = directory_next(cursor)) > 0) {
-        if (cursor->inode != 0 && cursor->entry->name_length == name->length &&
-            memcmp(cursor->entry->name, name->text, name->length) == 0) {
+        if (cursor->inode != 0 && has_name(cursor->entry, name)) {
             return 0;
         }
     }
@@ -142,7 +153,8 @@ static int grow(struct inode *directory, struct cursor *cursor)
 
 static int find_room(struct inode *directory, uint32_t needed, struct cursor *cursor)
 {
-    *cursor = directory_cursor(directory, index_first_gap(directory), UINT32_MAX);
+    *cursor = directory_cursor(directory, 0, UINT32_MAX);
+    cursor->next = index_first_gap(directory);
     int status;
     while ((status = directory_next(cursor)) > 0) {
         if (cursor->size - used_bytes(cursor) >= needed) {
@@ -174,7 +186,7 @@ int directory_add(struct inode *directory, const struct name *name, const struct
 
     directory->disk.flags &= ~INODE_INDEXED;
     attributes_touch(directory, TIME_MODIFY | TIME_CHANGE);
-    index_note_added(directory, name, block_index_of(&cursor));
+    index_note_added(directory, name, cursor.next - cursor.size + used);
     return 0;
 }
 

@@ -66,10 +66,10 @@ bool index_search(const struct inode *directory, const struct name *name,
 /* Gives the index of the next block that may hold the name. */
 bool index_next(struct index_search *search, uint32_t *block_index);
 
-/* The first block that is worth searching for room. */
+/* The offset of the first entry that is worth searching for room. */
 uint32_t index_first_gap(const struct inode *directory);
 
-void index_note_added(const struct inode *directory, const struct name *name, uint32_t block_index);
+void index_note_added(const struct inode *directory, const struct name *name, uint32_t offset);
 void index_note_removed(const struct inode *directory, uint32_t block_index);
 void index_forget(const struct inode *directory);
 

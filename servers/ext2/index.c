@@ -12,7 +12,7 @@
 #define RECORDS        (1U << 19)
 #define RECORD_LIMIT   (RECORDS / 4 * 3)
 #define DIRECTORIES    256U
-#define SMALLEST_BYTES (8U << 10)
+#define SMALLEST_BYTES (4U << 10)
 #define LARGEST_BYTES  (4U << 20)
 #define SMALLEST_ENTRY 12U
 
@@ -27,12 +27,14 @@ _Static_assert(LARGEST_BYTES / SMALLEST_ENTRY < RECORD_LIMIT, "one directory fit
 
 struct indexed_directory {
     uint32_t number; /* of its inode; zero: unused */
+    uint32_t salt;   /* new each time it is indexed, so that no earlier record matches */
     uint32_t first_gap;
 };
 
 static struct indexed_directory directories[DIRECTORIES];
 static struct record *records; /* bulk memory */
 static uint32_t record_count;
+static uint32_t last_salt;
 static uint64_t hash_seed;
 
 static void clear(void)
@@ -58,9 +60,9 @@ static struct indexed_directory *record_of(const struct inode *directory)
     return indexed->number == directory->number ? indexed : NULL;
 }
 
-static struct index_search begin_search(uint32_t directory, const char *text, uint32_t length)
+static struct index_search begin_search(uint32_t salt, const char *text, uint32_t length)
 {
-    uint64_t hash = (hash_seed + directory) * HASH_MULTIPLIER;
+    uint64_t hash = (hash_seed + salt) * HASH_MULTIPLIER;
     for (uint32_t i = 0; i < length; i++) {
         hash = (hash ^ (hash >> 32) ^ (uint8_t)text[i]) * HASH_MULTIPLIER;
     }
@@ -102,17 +104,18 @@ static bool build(const struct inode *directory)
     if (record_count + size / SMALLEST_ENTRY > RECORD_LIMIT) {
         clear();
     }
+    uint32_t salt = ++last_salt;
     struct cursor cursor = directory_cursor(directory, 0, UINT32_MAX);
     int status;
     while ((status = directory_next(&cursor)) > 0) {
         if (cursor.inode != 0) {
-            insert(begin_search(directory->number, cursor.entry->name, cursor.entry->name_length),
+            insert(begin_search(salt, cursor.entry->name, cursor.entry->name_length),
                    (cursor.next - 1) / volume.block_size);
         }
     }
     if (status == 0) {
         directories[directory->number % DIRECTORIES] =
-            (struct indexed_directory){.number = directory->number};
+            (struct indexed_directory){.number = directory->number, .salt = salt};
     }
     return status == 0;
 }
@@ -123,7 +126,7 @@ bool index_search(const struct inode *directory, const struct name *name,
     if (!record_of(directory) && !build(directory)) {
         return false;
     }
-    *search = begin_search(directory->number, name->text, name->length);
+    *search = begin_search(record_of(directory)->salt, name->text, name->length);
     return true;
 }
 
@@ -133,7 +136,7 @@ uint32_t index_first_gap(const struct inode *directory)
     return indexed ? indexed->first_gap : 0;
 }
 
-void index_note_added(const struct inode *directory, const struct name *name, uint32_t block_index)
+void index_note_added(const struct inode *directory, const struct name *name, uint32_t offset)
 {
     struct indexed_directory *indexed = record_of(directory);
     if (!indexed) {
@@ -143,15 +146,16 @@ void index_note_added(const struct inode *directory, const struct name *name, ui
         indexed->number = 0;
         return;
     }
-    insert(begin_search(directory->number, name->text, name->length), block_index);
-    indexed->first_gap = block_index;
+    insert(begin_search(indexed->salt, name->text, name->length), offset / volume.block_size);
+    indexed->first_gap = offset;
 }
 
+/* The entry may have merged with the one before it, so only its block's start is sure to be one. */
 void index_note_removed(const struct inode *directory, uint32_t block_index)
 {
     struct indexed_directory *indexed = record_of(directory);
-    if (indexed && block_index < indexed->first_gap) {
-        indexed->first_gap = block_index;
+    if (indexed && block_index * volume.block_size < indexed->first_gap) {
+        indexed->first_gap = block_index * volume.block_size;
     }
 }
 

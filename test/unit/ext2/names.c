@@ -1,7 +1,8 @@
 /* What the random operations don't reach: large directories, odd names, and files kept open. */
 #include "harness.h"
 
-#define MANY 6000
+#define MANY          6000
+#define CHURNED_NAMES 600
 
 static const char *numbered(unsigned number)
 {
@@ -42,6 +43,26 @@ static void check_large_directory(void)
     fs_boot();
     CHECK_EQUAL(fs_list(directory, remove_entry), MANY);
     CHECK_EQUAL(fs_remove(FS_REMOVE_DIRECTORY, ROOT, "large", 0), 0);
+    fs_finish();
+}
+
+/* Half of the changes undo the last one, whose entry is where the search for room resumes. */
+static void check_churned_directory(void)
+{
+    bool exists[CHURNED_NAMES] = {0};
+    unsigned number = 0;
+    make_image("-t ext2 -b 1024 -N 1000", "4M");
+    fs_boot();
+    uint32_t directory = fs_make(ROOT, "churned", S_IFDIR);
+    for (unsigned change = 0; change < MANY; change++) {
+        number = random_below(2) ? number : random_below(CHURNED_NAMES);
+        CHECK(exists[number] ? fs_remove(FS_UNLINK, directory, numbered(number), 0) == 0
+                             : fs_make(directory, numbered(number), S_IFREG) > 0);
+        exists[number] = !exists[number];
+    }
+    for (number = 0; number < CHURNED_NAMES; number++) {
+        CHECK_EQUAL(fs_look_up(directory, numbered(number)) > 0, exists[number]);
+    }
     fs_finish();
 }
 
@@ -93,6 +114,7 @@ static void check_kept_inodes(void)
 void test_names(void)
 {
     check_large_directory();
+    check_churned_directory();
     make_image("-t ext2", "2M");
     fs_boot();
     check_odd_names();
