@@ -127,8 +127,8 @@ static const struct kind {
 
 int main(int count, char **arguments)
 {
-    long size = count == 3 ? whole_number(arguments[2]) : 0;
-    for (const struct kind *kind = kinds; size > 0 && kind->name; kind++) {
+    long size = count == 3 ? whole_number(arguments[2]) : -1;
+    for (const struct kind *kind = kinds; size >= 0 && kind->name; kind++) {
         if (strcmp(kind->name, arguments[1]) == 0) {
             uint64_t start_ns = now_ns();
             kind->hold(size);

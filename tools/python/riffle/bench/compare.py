@@ -88,9 +88,10 @@ def _count_operation(side: Side, seconds: float, guests: Guests) -> float:
     still = replace(side, system=replace(side.system, configuration=configuration))
     guest = guests.of(still, counting=True)
     guest.copy_in(side.workload.inputs)
-    operations = max(1, round(COUNTED_SECONDS / seconds))
+    operations = side.workload.counted_operations or max(1, round(COUNTED_SECONDS / seconds))
+    warm_up = side.workload.counted_operations or 0
     totals = []
-    for count in (0, 0, operations):
+    for count in (warm_up, 0, operations):
         guest.ask(str(side.workload.counted_command).format(count=count))
         totals.append(guest.instructions())
     return max(1, (totals[2] - totals[1]) - (totals[1] - totals[0])) / operations

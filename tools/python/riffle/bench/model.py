@@ -28,6 +28,7 @@ class Workload:
     timing: Timing = Timing.HOST
     # The same with `{count}` operations, for counting the instructions of one.
     counted_command: str | None = None
+    counted_operations: int | None = None  # if their number is what the workload is about
     # Each operation must fetch this much from the disk, or it was served by a cache after all.
     disk_bytes: int = 0
     # Runs once the command has started a server, and gets the host's port to SERVED_PORT.

@@ -125,7 +125,6 @@ def _scaling(subject: System) -> Iterator[Benchmark]:
             f"scaling/{kind}",
             Side(subject, workloads.scaling(kind, count)),
             Side(subject, workloads.scaling(kind, count // SCALE_FACTOR)),
-            counts_instructions=False,
             is_long=True,
         )
 

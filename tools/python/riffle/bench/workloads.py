@@ -110,8 +110,13 @@ def micro(name: str, milliseconds: int, *, for_linux: bool) -> Workload:
 
 
 def scaling(kind: str, count: int) -> Workload:
-    inputs = (program("scaling", for_linux=False),)
-    return Workload(f"./scaling {kind} {count}", inputs, timing=Timing.GUEST)
+    return Workload(
+        f"./scaling {kind} {count}",
+        (program("scaling", for_linux=False),),
+        timing=Timing.GUEST,
+        counted_command=f"./scaling {kind} {{count}}",
+        counted_operations=count,
+    )
 
 
 def null_calls(*, for_linux: bool) -> Workload:
