@@ -11,6 +11,7 @@ struct cpu cpu;
 
 static struct process *processes[ENDPOINT_SLOTS];
 static uint32_t generations[ENDPOINT_SLOTS];
+static unsigned lowest_free = COMPONENT_SLOTS; /* no slot for a program is free below this */
 
 struct process *process_in_slot(unsigned slot)
 {
@@ -26,7 +27,7 @@ struct process *process_find(endpoint_t endpoint)
 
 struct process *process_allocate(unsigned first, unsigned end)
 {
-    unsigned slot = first;
+    unsigned slot = first < COMPONENT_SLOTS ? first : lowest_free;
 
     while (slot < end && processes[slot] != NULL) {
         slot++;
@@ -46,11 +47,14 @@ struct process *process_allocate(unsigned first, unsigned end)
     process->priority = PRIORITY_PROGRAM;
     process->is_stopped = true;
     processes[slot] = process;
+    lowest_free = larger(lowest_free, slot);
     return process;
 }
 
 void process_free(struct process *process)
 {
+    unsigned slot = ENDPOINT_SLOT(process->endpoint);
+
     follow_note(process, 0);
     queue_leave(process);
     fpu_reset(process);
@@ -58,7 +62,10 @@ void process_free(struct process *process)
     if (cpu.current == process) {
         cpu.current = NULL;
     }
-    processes[ENDPOINT_SLOT(process->endpoint)] = NULL;
+    processes[slot] = NULL;
+    if (slot >= COMPONENT_SLOTS) {
+        lowest_free = smaller(lowest_free, slot);
+    }
     frame_free(direct_map_physical(process));
 }
 

@@ -7,18 +7,6 @@
 #define WAIT_EVENTS  (PM_WAIT_EXITED | PM_WAIT_STOPPED | PM_WAIT_CONTINUED)
 #define WAIT_OPTIONS (WAIT_EVENTS | PM_WAIT_POLL | PM_WAIT_PEEK)
 
-static bool is_selected(const struct process *child, const struct pm_wait *wait)
-{
-    switch (wait->selector) {
-    case PM_SELECT_PROCESS:
-        return child->pid == wait->id;
-    case PM_SELECT_GROUP:
-        return child->process_group == wait->id;
-    default:
-        return true;
-    }
-}
-
 static bool has_event(const struct process *child, uint32_t options)
 {
     switch (child->life) {
@@ -56,21 +44,33 @@ static void report(struct process *child, uint32_t options, struct pm_waited *wa
     }
 }
 
-/* Returns zero with an event, -ECHILD if none can come, or else REPLY_LATER. */
+/* These two return zero with an event, -ECHILD if none can come, or else REPLY_LATER. */
+static int64_t collect_from(struct process *child, uint32_t options, struct pm_waited *waited)
+{
+    if (!has_event(child, options)) {
+        return child->life == LIFE_ZOMBIE ? -ECHILD : REPLY_LATER;
+    }
+    report(child, options, waited);
+    return 0;
+}
+
 static int64_t collect(struct process *parent, const struct pm_wait *wait, struct pm_waited *waited)
 {
+    if (wait->selector == PM_SELECT_PROCESS) {
+        struct process *child = process_by_pid(wait->id);
+        bool is_child = child != NULL && child->parent == parent;
+        return is_child ? collect_from(child, wait->options, waited) : -ECHILD;
+    }
     int64_t result = -ECHILD;
     for (struct process *child = parent->first_child; child != NULL; child = child->next_sibling) {
-        if (!is_selected(child, wait)) {
+        if (wait->selector == PM_SELECT_GROUP && child->process_group != wait->id) {
             continue;
         }
-        if (has_event(child, wait->options)) {
-            report(child, wait->options, waited);
+        int64_t own = collect_from(child, wait->options, waited);
+        if (own == 0) {
             return 0;
         }
-        if (child->life != LIFE_ZOMBIE) {
-            result = REPLY_LATER;
-        }
+        result = own == REPLY_LATER ? own : result;
     }
     return result;
 }
