@@ -134,7 +134,7 @@ def _describe_bench(parser: Parser) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a benchmark (micro/fork), or a group (micro)")
     add("--list", action="store_true", help="print the benchmarks' names")
-    add("--quick", action="store_true", help="the main ones, in 3 runs, with no counts")
+    add("--quick", action="store_true", help="the main ones, in 3 runs, and only their times")
     add("--runs", type=values.count, metavar="N", help="on each side (default 5, or 3 if long)")
     add("--no-counts", action="store_true", help="skip the instruction counts, which take longer")
     add("--json", type=values.new_file, metavar="FILE", help="write every sample here")

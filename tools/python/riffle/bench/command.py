@@ -185,7 +185,8 @@ def main(arguments: argparse.Namespace) -> int:
     _prepare_systems(items)
     seed = int(cached_settings()["RIFFLE_SEED"])
     runs = arguments.runs or (FEW_RUNS if arguments.quick else DEFAULT_RUNS)
-    effort = Effort(runs, arguments.runs or FEW_RUNS, not (arguments.no_counts or arguments.quick))
+    counts = not (arguments.no_counts or arguments.quick)
+    effort = Effort(runs, arguments.runs or FEW_RUNS, counts, measures_memory=not arguments.quick)
     say(f"measuring the build from seed {seed}")
     with scratch_inputs() as inputs, closing(Guests(inputs)) as guests:
         campaign = Campaign(items, effort, guests)

@@ -25,6 +25,7 @@ class Effort:
     runs: int
     runs_if_long: int
     counts: bool
+    measures_memory: bool
 
     def runs_of(self, benchmark: Benchmark) -> int:
         return self.runs_if_long if benchmark.is_long else self.runs
@@ -133,7 +134,7 @@ def measure(
     times = _times(sides, effort.runs_of(first), guests, progress)
     samples = {"seconds": times}
     moves: dict[Side, int] = {}
-    if first.measures_memory:
+    if effort.measures_memory and first.measures_memory:
         samples["bytes"] = {
             side: [max(PAGE_BYTES, guests.of(side).peak_bytes(side.workload))] for side in sides
         }
