@@ -5,7 +5,8 @@
 #include "kernel/device.h"
 #include "kernel/mapping.h"
 
-/* Whether a region could join `others`. */
+/* Whether a region could join `others`. If two touched, a move couldn't tell an end from a start.
+ */
 static bool fits(struct bulk_region region, const struct bulk_region *others, unsigned count)
 {
     if (region.address % DIRECTORY_BYTES != 0 || region.size % PAGE_BYTES != 0 ||
@@ -13,8 +14,8 @@ static bool fits(struct bulk_region region, const struct bulk_region *others, un
         return false;
     }
     for (unsigned i = 0; i < count; i++) {
-        if (region.address < others[i].address + others[i].size &&
-            others[i].address < region.address + region.size) {
+        if (region.address <= others[i].address + others[i].size &&
+            others[i].address <= region.address + region.size) {
             return false;
         }
     }

@@ -5,13 +5,13 @@
 #define MAX_ATTEMPTS     8 /* at a reservation that the old instance keeps outgrowing */
 #define USED_STACK_BYTES 0x4000
 
-static bool overlaps_earlier(const struct migrate_request *request, uint64_t index)
+static bool touches_earlier(const struct migrate_request *request, uint64_t index)
 {
     const uint64_t *addresses = request->bulk_addresses;
 
     for (uint64_t i = 0; i < index; i++) {
-        if (addresses[index] < addresses[i] + request->source.bulk[i].size &&
-            addresses[i] < addresses[index] + request->source.bulk[index].size) {
+        if (addresses[index] <= addresses[i] + request->source.bulk[i].size &&
+            addresses[i] <= addresses[index] + request->source.bulk[index].size) {
             return true;
         }
     }
@@ -32,7 +32,7 @@ static void prepare(struct migrate_request *request)
     for (uint64_t i = 0; i < request->source.bulk_count; i++) {
         do {
             request->bulk_addresses[i] = bulk_random_address(request->source.bulk[i].size);
-        } while (overlaps_earlier(request, i));
+        } while (touches_earlier(request, i));
     }
     require(migrate_prepare(request));
 }

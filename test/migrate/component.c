@@ -4,7 +4,9 @@
  */
 #include "test/migrate/cases.h"
 
+#include <errno.h>
 #include <riffle/component.h>
+#include <riffle/layout.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -31,6 +33,10 @@ static void start(void)
 
     if (bulk == NULL) {
         component_abort("no bulk memory");
+    }
+    if (kernel_bulk_create(BULK_PLAIN, (uintptr_t)bulk - DIRECTORY_BYTES, DIRECTORY_BYTES, 0) !=
+        -EINVAL) {
+        component_abort("one bulk region may end where another starts");
     }
     word = calloc(WORD_BYTES, sizeof(char));
     cases_make(bulk);
