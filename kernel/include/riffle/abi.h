@@ -217,7 +217,7 @@ DECLARE_PAYLOAD(struct fault, 24);
 
 enum move_outcome {
     MOVE_COMMITTED,
-    MOVE_FAILED, /* the new instance gave up, and said why */
+    MOVE_FAILED, /* the new instance gave up, or the old one is stuck in a call */
     MOVE_CRASHED,
     MOVE_TIMED_OUT,
     MOVE_LOST, /* the old instance died meanwhile */
