@@ -12,7 +12,8 @@
 
 static const unsigned page_access[ENTRY_PAGES] = {PAGE_EXECUTE, PAGE_READ, PAGE_WRITE, PAGE_WRITE};
 static uint64_t area;
-static pte_t user_mapping;
+/* Not kept as an entry: at the end of a page, the audit would take that for a root's. */
+static physical_t user_window;
 
 static physical_t required(physical_t frame)
 {
@@ -47,11 +48,11 @@ static pte_t leaf_table(const physical_t pages[ENTRY_PAGES])
 }
 
 /*
- * Returns the entry for a root. Under a user root each dummy has a table of its own: a shared one
+ * Returns the top table. Under a user root each dummy has a table of its own: a shared one
  * would be warm in the caches, and the real slot the only slow one to walk.
  */
-static pte_t window_tables(const physical_t pages[ENTRY_PAGES],
-                           const physical_t dummy_pages[ENTRY_PAGES], bool is_for_users)
+static physical_t window_tables(const physical_t pages[ENTRY_PAGES],
+                                const physical_t dummy_pages[ENTRY_PAGES], bool is_for_users)
 {
     physical_t directory = required(table_allocate(1, POOL_COMPONENTS));
     physical_t upper = required(table_allocate(1, POOL_COMPONENTS));
@@ -65,7 +66,7 @@ static pte_t window_tables(const physical_t pages[ENTRY_PAGES],
         }
     }
     table_write(upper, 0, directory.address | PTE_KERNEL_TABLE);
-    return upper.address | PTE_KERNEL_TABLE;
+    return upper;
 }
 
 void entry_area_init(void)
@@ -81,10 +82,10 @@ void entry_area_init(void)
     memcpy(direct_map(pages[PAGE_OF(ENTRY_CODE)]), entry_code, entry_code_end - entry_code);
 
     table_write(boot.root, level_index(ENTRY_WINDOW, ROOT_LEVEL),
-                window_tables(pages, dummy_pages, false));
+                window_tables(pages, dummy_pages, false).address | PTE_KERNEL_TABLE);
     if (boot.system.options.isolation) {
         pages[PAGE_OF(ENTRY_PRIVATE)] = new_page();
-        user_mapping = window_tables(pages, dummy_pages, true);
+        user_window = window_tables(pages, dummy_pages, true);
     }
     descriptors_load(direct_map(pages[PAGE_OF(ENTRY_TABLES)]));
 
@@ -95,7 +96,7 @@ void entry_area_init(void)
 
 pte_t entry_area_user_mapping(void)
 {
-    return user_mapping;
+    return user_window.address | PTE_KERNEL_TABLE;
 }
 
 uint64_t entry_area_address(uint64_t offset)

@@ -9,6 +9,8 @@ from riffle import transfer
 from riffle.audit import timing
 from riffle.audit.examination import booted, examine
 from riffle.audit.observation import Observation
+from riffle.audit.paging import LAST_ENTRY
+from riffle.audit.snapshot import PAGE, WORD
 from riffle.channel import Frame, number_in, strings
 from riffle.machine import Configuration, time_limit
 from riffle.paths import BUILD
@@ -53,6 +55,14 @@ def test_the_audit_names_the_defence_that_is_off(riffle, options, properties):
     assert failed(verdicts) == properties, result
     assert all(name in result.errors for name in properties)
     assert (verdicts["heap_bounds"] == "off") == ("heap=plain" in options)
+
+
+def test_only_roots_hold_the_entry_by_which_the_audit_finds_them():
+    """A copy among the kernel's data would end a page, and pass for a root, in one boot of 512."""
+    with time_limit(TIMEOUT_SECONDS), booted(SMALL) as (machine, qmp):
+        seen = Observation(machine, qmp)
+    entry = seen.memory.read(seen.running_root + LAST_ENTRY, WORD.size)
+    assert {place % PAGE for place in seen.memory.find(entry)} == {LAST_ENTRY}
 
 
 def test_a_storm_of_nmis_harms_and_reveals_nothing():
