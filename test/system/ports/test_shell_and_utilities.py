@@ -75,7 +75,8 @@ def test_prints_what_the_host_prints(guest, tmp_path, name):
     (tmp_path / "words").write_text(make_words())
     guest.put(tmp_path / "words", "words")
     expected = subprocess.run(
-        ["/bin/sh", "-c", SCRIPTS[name]],
+        # A shell can't trap a signal that it finds ignored, as under nohup.
+        ["env", "--default-signal", "/bin/sh", "-c", SCRIPTS[name]],
         cwd=tmp_path,
         env={"PATH": os.defpath, "LC_ALL": "C"},
         capture_output=True,
