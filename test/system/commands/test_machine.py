@@ -15,6 +15,7 @@ from pathlib import Path
 from harness.guest import TIMEOUT_SECONDS
 from harness.processes import started
 from riffle.host import find_tool, run_quietly
+from riffle.system_log import SystemLog
 
 PROMPT = rb"riffle:/root# $"
 
@@ -93,3 +94,10 @@ def test_monitor_sees_the_memory_asked_for(tmp_path):
         assert answer["base-memory"] == 256 << 20
         qmp.sendall(b'{"execute": "quit"}')
         assert process.wait() == 125
+
+
+def test_the_log_is_up_to_date_however_late_its_thread_runs(boot, monkeypatch):
+    monkeypatch.setattr(SystemLog, "_follow", lambda _self: None)
+    guest = boot("rerand=off")
+    guest.check("true")
+    assert "rm: started" in guest.log

@@ -131,7 +131,7 @@ class Guest:
     @property
     def log(self) -> str:
         """The system log of the latest boot."""
-        return "\n".join(list(self._machine.log_lines) if self._machine else self._log)
+        return "\n".join(self._machine.log.lines() if self._machine else self._log)
 
     def power_off(self) -> None:
         """Shut down cleanly, if booted."""
@@ -144,7 +144,7 @@ class Guest:
         """Cut the power."""
         if self._machine:
             self._machine.close()
-            self._log = list(self._machine.log_lines)
+            self._log = self._machine.log.lines()
         self._machine = None
         self._programs.clear()
 

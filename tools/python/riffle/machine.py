@@ -8,12 +8,10 @@ import signal
 import socket
 import subprocess
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from riffle import emulator, linux, session
 from riffle.attest import keys
@@ -22,12 +20,12 @@ from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, Usa
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.network import Forward, card_options
 from riffle.paths import IMAGES, INSTALLED, ROOT_IMAGE
+from riffle.system_log import SystemLog
 
 MODELS = ("riffle", "stock", "kvm")
 SYSTEMS = ("riffle", "linux")
 DEFAULT_MEMORY = 1 << 30
 SEED_BYTES = 64
-LOG_LINES_KEPT = 2000
 KVM_DEVICE = "/dev/kvm"
 # QEMU's statuses, when the guest writes to the isa-debug-exit port.
 QEMU_PANIC = 3
@@ -157,28 +155,18 @@ def _options(configuration: Configuration, channel: int, log: int, seed: int) ->
     return options
 
 
-def _open_log(path: Path) -> BinaryIO:
-    """Opening /dev/stderr anew would truncate a file that it is redirected to."""
-    for descriptor in (1, 2):
-        if path.exists() and os.path.samestat(path.stat(), os.fstat(descriptor)):
-            return os.fdopen(os.dup(descriptor), "wb", buffering=0)
-    return path.open("wb", buffering=0)
-
-
 class Machine:
     """Starts the emulator. `close` ends it, as does the end of the thread that made it."""
 
     def __init__(self, configuration: Configuration, command: Sequence[str]) -> None:
-        self.log_lines: deque[str] = deque(maxlen=LOG_LINES_KEPT)
         has_engine = configuration.model == "riffle"
         key_options, key_files = keys.emulator_options(configuration.attest_key, has_engine)
-        log_copy = _open_log(configuration.log) if configuration.log else None
+        self.log = SystemLog(configuration.log)
         ours, theirs = socket.socketpair()
         self.channel = Channel(ours)
-        log_output, log_input = os.pipe()
         seed = os.memfd_create("seed")
         os.write(seed, os.urandom(SEED_BYTES))
-        passed = (theirs.detach(), log_input, seed)
+        passed = (theirs.detach(), self.log.input, seed)
         terminal = None if configuration.interactive else subprocess.DEVNULL
         try:
             # The emulator's own complaints join the log, and never the command's streams.
@@ -186,7 +174,7 @@ class Machine:
                 [*command, *_options(configuration, *passed), *key_options],
                 stdin=terminal,
                 stdout=subprocess.PIPE,
-                stderr=log_input,
+                stderr=self.log.input,
                 pass_fds=(*passed, *key_files),
                 start_new_session=not configuration.interactive,
                 preexec_fn=dying_with_parent(signal.SIGKILL),
@@ -195,7 +183,7 @@ class Machine:
             for descriptor in (*passed, *key_files):
                 os.close(descriptor)
         self._readers = [
-            threading.Thread(target=self._read_log, args=(log_output, log_copy), daemon=True),
+            self.log.reader,
             threading.Thread(
                 target=self._relay, args=(configuration.terminal_filter,), daemon=True
             ),
@@ -213,17 +201,6 @@ class Machine:
     def _finish_reading(self) -> None:
         for reader in self._readers:
             reader.join()
-
-    def _read_log(self, descriptor: int, copy: BinaryIO | None) -> None:
-        with ExitStack() as stack:
-            if copy:
-                stack.enter_context(copy)
-            for line in stack.enter_context(os.fdopen(descriptor, "rb")):
-                self.log_lines.append(line.decode(errors="replace").rstrip())
-                if copy:
-                    # The guest must not hang because its log can't be saved.
-                    with suppress(OSError):
-                        copy.write(line)
 
     @contextmanager
     def explaining_failure(self) -> Iterator[None]:
@@ -261,17 +238,17 @@ class Machine:
         self.channel.connection.close()
 
     def _log_from(self, prefix: str) -> list[str]:
-        lines = list(self.log_lines)
+        lines = self.log.lines()
         starts = (number for number, line in enumerate(lines) if line.startswith(prefix))
         return lines[next(starts, 0) :]
 
     def _panic(self) -> SystemFailedError:
         """A refused root disk is no bug, so show the file system's reasons, not a backtrace."""
         report = self._log_from("panic: ")
-        reasons = [line.partition("] ")[2] for line in self.log_lines if "] ext2: " in line]
+        reasons = [line.partition("] ")[2] for line in self.log.lines() if "] ext2: " in line]
         if reasons and "mount the root disk" in report[0]:
             return SystemFailedError("the guest refused its root disk", reasons)
         return SystemFailedError("the system panicked", report)
 
     def _failure(self, message: str, last_lines: int = 10) -> SystemFailedError:
-        return SystemFailedError(message, list(self.log_lines)[-last_lines:])
+        return SystemFailedError(message, self.log.lines()[-last_lines:])

@@ -66,7 +66,7 @@ class Rig:
             ready = select.select([self._output], [], [], self.timeout)[0]
             data = os.read(self._output, PAYLOAD_LIMIT) if ready else b""
             if not data:
-                log = "\n".join(list(self.machine.log_lines)[-LOG_LINES_SHOWN:])
+                log = "\n".join(self.machine.log.lines()[-LOG_LINES_SHOWN:])
                 raise RiffleError(f"the guest has stopped answering; its log ends\n{log}")
             self._unread += data
         line, self._unread = self._unread.split(b"\n", 1)
