@@ -1,5 +1,6 @@
 """The system log, as it comes from the emulator through a pipe."""
 
+import fcntl
 import os
 import select
 import threading
@@ -9,7 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 LINES_KEPT = 2000
-READ_BYTES = 1 << 16
 
 
 def _open_copy(path: Path) -> BinaryIO:
@@ -51,15 +51,19 @@ class SystemLog:
             self._copy.close()
 
     def _catch_up(self) -> None:
-        with suppress(BlockingIOError):
-            while not self._has_ended:
-                data = os.read(self._output, READ_BYTES)
-                *whole, self._unfinished = (self._unfinished + data).split(b"\n")
-                for line in whole:
-                    self._keep(line + b"\n")
-                if not data and self._unfinished:
-                    self._keep(self._unfinished)
-                self._has_ended = not data
+        """One read takes all that the pipe holds, so a guest that floods it can't keep us here."""
+        if self._has_ended:
+            return
+        try:
+            data = os.read(self._output, fcntl.fcntl(self._output, fcntl.F_GETPIPE_SZ))
+        except BlockingIOError:
+            return
+        *whole, self._unfinished = (self._unfinished + data).split(b"\n")
+        for line in whole:
+            self._keep(line + b"\n")
+        if not data and self._unfinished:
+            self._keep(self._unfinished)
+        self._has_ended = not data
 
     def _keep(self, line: bytes) -> None:
         self._lines.append(line.decode(errors="replace").rstrip())
