@@ -63,7 +63,7 @@ extern const char entry_code[], entry_syscall[], entry_exit[], entry_code_end[];
 
 void entry_area_init(void);
 
-/* The entry that a user root has for the window. */
+/* The entry that a user root has for the window. There is one only with isolation on. */
 pte_t entry_area_user_mapping(void);
 
 /* The address of something in the area. */
