@@ -36,10 +36,12 @@ BUSYBOX_FAILURES = {
 # The first is meant to. The second expects a core dump. The third fails on any system, as it looks
 # for a message that this awk doesn't have.
 AWK_COMPLAINTS = {
-    "BAD: this should print a BAD message failed",
+    "BAD\a: this should print a BAD message failed",
     "BAD: T.arnold (system-status)",
-    "T.flags: bad empty field separator",
+    "\aT.flags: bad empty field separator",
 }
+# T.misc expects a write to a pipe to fail, but doesn't wait for the reader to leave.
+AWAIT_CLOSED_PIPE = "s|^(trap '' PIPE;|& while echo 2>/dev/null; do :; done;|"
 AWK_USES_RAND = {"printed/p.48b", "printed/t.randk"}
 
 
@@ -47,6 +49,7 @@ def test_busybox(guest):
     guest.put(BUSYBOX, "busybox")
     report = guest.run(
         "cd busybox; ln -s /bin/busybox; cd testsuite; chmod +x *.tests; "
+        "rm -r wget; "  # each of its tests needs a public web site
         f"sed -i '{SLOW_BC_TESTS}' bc.tests; "
         f"ECHO=/bin/echo sh runtest -v {APPLETS} 2>&1",
         timeout=SUITE_SECONDS,
@@ -61,6 +64,7 @@ def test_awk_scripts(guest):
     guest.put(AWK / "tests", "tests")
     report = guest.run(
         "ln -s /bin/awk a.out; cd tests; cc echo.c -o echo; "
+        f'sed -i "{AWAIT_CLOSED_PIPE}" T.misc; '
         f"for script in {AWK_SCRIPTS}; do sh $script; echo; echo ran $script; done 2>&1",
         timeout=SUITE_SECONDS,
     ).output
