@@ -23,7 +23,8 @@ riffle_builds(NAME stray_kernel FREESTANDING TEST_ONLY OPTIONS ${options}
 file(GLOB sources CONFIGURE_DEPENDS boot/*.[cS] "${libc}/placer/*.c" "${libc}/loader/*.c")
 add_executable(boot_stub ${sources} ${base} arch/x86_64/machine.c)
 riffle_guest_target(boot_stub FREESTANDING)
-target_compile_options(boot_stub PRIVATE ${options})
+# It runs before there is any entropy for a canary, and before any program.
+target_compile_options(boot_stub PRIVATE ${options} -fno-stack-protector)
 target_link_options(boot_stub PRIVATE
     -static --gc-sections "--script=${CMAKE_CURRENT_SOURCE_DIR}/boot/stub.ld")
 set_target_properties(boot_stub PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/boot/stub.ld")

@@ -12,6 +12,7 @@
 #include "kernel/mapping.h"
 #include "kernel/panic.h"
 #include "kernel/timer.h"
+#include <riffle/canary.h>
 #include <string.h>
 
 #define STACK_ALIGNMENT 16
@@ -88,6 +89,7 @@ void _start(const struct boot_info *from_stub)
 {
     boot = *from_stub;
     entropy_init();
+    __canary_draw();
     frame_init();
     features_enable();
     fpu_init();

@@ -3,6 +3,7 @@
 
 #include "libc/posix/signal_delivery.h"
 
+#include <riffle/canary.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -47,6 +48,7 @@ void __start_program(struct pm_startup *startup, uint64_t *stack)
     int argument_count = (int)stack[0];
     char **arguments = (char **)&stack[1];
     const char *slash = strrchr(arguments[0], '/');
+    __canary_draw();
     __startup = startup;
     __progname = slash == NULL ? arguments[0] : slash + 1;
     environ = arguments + argument_count + 1;

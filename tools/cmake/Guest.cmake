@@ -16,6 +16,7 @@ set(RIFFLE_EXACT_LOADS -x86-promote-anyext-load=false)
 
 set(RIFFLE_GUEST_OPTIONS
     --target=x86_64-unknown-elf -nostdlibinc -D__riffle__ -O2 -g -fPIE -fvisibility=hidden
+    -fstack-protector-strong
     -fno-strict-aliasing -fno-omit-frame-pointer -fno-asynchronous-unwind-tables
     -ffunction-sections -fdata-sections -ffile-compilation-dir=.
     "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" "-ffile-prefix-map=${PROJECT_BINARY_DIR}=build"

@@ -1,4 +1,6 @@
-/* Bytes from the kernel's generator. It is seeded before any program runs, so nothing waits. */
+/*
+ * Bytes from the kernel's generator. Until that has had a good seed, only GRND_INSECURE gives any.
+ */
 #ifndef _SYS_RANDOM_H
 #define _SYS_RANDOM_H
 
@@ -6,6 +8,7 @@
 
 #define GRND_NONBLOCK 1
 #define GRND_RANDOM   2
+#define GRND_INSECURE 4
 
 ssize_t getrandom(void *, size_t, unsigned);
 int getentropy(void *, size_t);
