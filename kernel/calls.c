@@ -41,6 +41,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_BUFFER_READ] = RIGHT_COMPONENT,
     [KERNEL_BUFFER_WRITE] = RIGHT_COMPONENT,
     [KERNEL_TIMER_SET] = RIGHT_COMPONENT,
+    [KERNEL_SLICE_REQUEST] = RIGHT_COMPONENT,
     [KERNEL_LOG] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_PROCESS_INFO] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_BULK_CREATE] = RIGHT_COMPONENT,
@@ -108,6 +109,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
         return (int64_t)clock_now();
     case KERNEL_TIMER_SET:
         return timer_set(caller, first);
+    case KERNEL_SLICE_REQUEST:
+        return timer_request_slice(caller);
     case KERNEL_YIELD:
         scheduler_yield();
         return 0;

@@ -31,6 +31,7 @@ struct component {
     uint32_t interrupts;
     endpoint_t move_ended;
     bool timer_expired;
+    bool has_slice;
 
     uint64_t deadline_ns;
     uint32_t busy_ticks; /* of CPU time, since the top of its loop */

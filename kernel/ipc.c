@@ -46,6 +46,9 @@ static bool take_event(struct process *receiver)
     } else if (component->timer_expired) {
         start_message(receiver, MESSAGE_TIMER, ENDPOINT_NONE);
         component->timer_expired = false;
+    } else if (component->has_slice) {
+        start_message(receiver, MESSAGE_SLICE, ENDPOINT_NONE);
+        component->has_slice = false;
     } else {
         return false;
     }

@@ -2,6 +2,7 @@
 #include "kernel/component.h"
 #include "kernel/cpu.h"
 #include "kernel/fault.h"
+#include "kernel/timer.h"
 #include "kernel/upcall.h"
 
 #define HANG_TICKS 500 /* of CPU time, in one handler of a component */
@@ -117,7 +118,10 @@ struct process *scheduler_choose(void)
     for (;;) {
         cpu.current = most_urgent(cpu.current != NULL && may_run(cpu.current) ? cpu.current : NULL);
         if (cpu.current == NULL) {
-            return NULL;
+            if (!timer_give_slices()) {
+                return NULL;
+            }
+            continue;
         }
         cpu.current->last_turn = tick;
         if (!upcall_is_due(cpu.current)) {

@@ -7,6 +7,11 @@
 #include "kernel/move.h"
 #include "kernel/scheduler.h"
 
+/* Servers outrank rm and programs, which would never run if one slice followed another. */
+#define SLICE_GAP_NS (3 * NS_PER_MS)
+
+static uint64_t slice_askers; /* a bit a slot */
+static uint64_t slices_due_ns;
 static uint64_t last_tick_ns;
 static uint64_t alarm_ns;
 
@@ -52,7 +57,13 @@ void timer_interrupt(void)
         device_tick();
         last_tick_ns = now_ns;
     }
-    set_alarm(expire_timers(now_ns, last_tick_ns + TICK_NS), now_ns);
+    uint64_t next_ns = last_tick_ns + TICK_NS;
+    if (slices_due_ns > now_ns) {
+        next_ns = smaller(next_ns, slices_due_ns);
+    } else {
+        timer_give_slices();
+    }
+    set_alarm(expire_timers(now_ns, next_ns), now_ns);
 }
 
 int timer_set(struct process *process, uint64_t deadline_ns)
@@ -63,4 +74,34 @@ int timer_set(struct process *process, uint64_t deadline_ns)
         set_alarm(deadline_ns, clock_now());
     }
     return 0;
+}
+
+int timer_request_slice(const struct process *process)
+{
+    uint64_t asker = BIT(ENDPOINT_SLOT(process->endpoint));
+
+    /* Only a new asker puts the slices off, so none waits for ever. */
+    if (!(slice_askers & asker)) {
+        uint64_t now_ns = clock_now();
+        slice_askers |= asker;
+        slices_due_ns = now_ns + SLICE_GAP_NS;
+        if (slices_due_ns < alarm_ns) {
+            set_alarm(slices_due_ns, now_ns);
+        }
+    }
+    return 0;
+}
+
+bool timer_give_slices(void)
+{
+    bool has_askers = slice_askers != 0;
+
+    for (; slice_askers != 0; slice_askers &= slice_askers - 1) {
+        struct process *process = process_in_slot(__builtin_ctzl(slice_askers));
+        if (process != NULL) {
+            process->component->has_slice = true;
+            ipc_poke(process);
+        }
+    }
+    return has_askers;
 }

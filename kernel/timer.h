@@ -1,4 +1,4 @@
-/* One alarm serves the scheduler's tick and each component's one timer. */
+/* One alarm serves the scheduler's tick, each component's one timer, and slices of long work. */
 #ifndef KERNEL_TIMER_H
 #define KERNEL_TIMER_H
 
@@ -7,5 +7,11 @@
 void timer_init(void);
 void timer_interrupt(void);
 int timer_set(struct process *process, uint64_t deadline_ns);
+
+/* The kernel call. */
+int timer_request_slice(const struct process *process);
+
+/* Gives each component that has asked for a slice its message now. False if none had. */
+bool timer_give_slices(void);
 
 #endif

@@ -3,6 +3,7 @@
  * that matters.
  */
 #include "internal.h"
+#include <riffle/canary.h>
 #include <riffle/migrate.h>
 
 static RIFFLE_INSTANCE const struct component_start *start_record;
@@ -10,6 +11,11 @@ static RIFFLE_INSTANCE const struct component_start *start_record;
 const struct boot_handover *component_boot_handover(void)
 {
     return &start_record->handover;
+}
+
+void component_request_slice(void)
+{
+    kernel_slice_request();
 }
 
 static void handle_event(const struct message *message)
@@ -24,6 +30,8 @@ static void handle_event(const struct message *message)
         component.interrupt((uint32_t)message->payload.words[0]);
     } else if (message->kind == MESSAGE_TIMER && component.timer != NULL) {
         component.timer();
+    } else if (message->kind == MESSAGE_SLICE && component.slice != NULL) {
+        component.slice();
     } else if (message->kind == MESSAGE_FAULT && component.fault != NULL) {
         component.fault(message->sender, PAYLOAD_AS(const struct fault, &message->payload));
     } else if (message->kind == MESSAGE_MOVE_ENDED && component.move_ended != NULL) {
@@ -60,6 +68,7 @@ _Noreturn void _start(const struct component_start *start);
 
 void _start(const struct component_start *start)
 {
+    __canary_draw();
     start_record = start;
     if (start->is_successor) {
         successor_take_over(start);

@@ -7,7 +7,7 @@
 #ifndef PM_INTERFACE_H
 #define PM_INTERFACE_H
 
-#define INTERFACE_VERSION 1
+#define INTERFACE_VERSION 2
 
 /* The ELF note in which a program states its version, as 64 bits. */
 #define INTERFACE_NOTE_OWNER "Riffle OS"

@@ -68,6 +68,7 @@ enum kernel_call {
     KERNEL_PANIC,
     KERNEL_LOG_READ,
     KERNEL_MEASURE,
+    KERNEL_SLICE_REQUEST,
     KERNEL_CALL_COUNT,
 };
 

@@ -76,6 +76,7 @@ enum message_kind {
     MESSAGE_TIMER,      /* the deadline has passed */
     MESSAGE_FAULT,      /* to a supervisor: the sender is stopped; the payload is a struct fault */
     MESSAGE_MOVE_ENDED, /* to rm: the sender's move is over; see kernel_move_report */
+    MESSAGE_SLICE,      /* others have had their turn; see kernel_slice_request */
 };
 
 struct message {

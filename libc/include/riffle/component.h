@@ -24,6 +24,9 @@ struct component {
     void (*cancel)(endpoint_t caller);
     void (*interrupt)(uint32_t lines);
     void (*timer)(void);
+    /* Does a few milliseconds of long work, after component_request_slice. There may be none left.
+     */
+    void (*slice)(void);
     void (*fault)(endpoint_t process, const struct fault *fault);
     void (*move_ended)(endpoint_t component);
     /* Runs after each handler above, and after a move, with nothing else on the stack. */
@@ -32,6 +35,12 @@ struct component {
 
 /* Each component defines this. */
 extern const struct component component;
+
+/*
+ * Has `slice` run once more. Programs and rm get the CPU first, so other callers are served, and
+ * the component can move, however long the whole work takes. A slice calls this as its last step.
+ */
+void component_request_slice(void);
 
 /* One line of the system log. It knows %s, %c, %d, %u and %x, with widths, `l` and `z`. */
 void component_log(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -90,6 +90,12 @@ static inline void kernel_timer_set(uint64_t deadline_ns)
     kernel_trap(KERNEL_TIMER_SET, deadline_ns, 0, 0, 0, 0);
 }
 
+/* Asks for one MESSAGE_SLICE: when the CPU is idle, or once others have had a few milliseconds. */
+static inline void kernel_slice_request(void)
+{
+    kernel_trap(KERNEL_SLICE_REQUEST, 0, 0, 0, 0, 0);
+}
+
 /* Writes one line of the system log, under the component's name. */
 static inline int kernel_log(const char *text, size_t length)
 {
