@@ -85,7 +85,7 @@ static int arm(struct space *space, virtual_t address, uint64_t pages, uint32_t 
     }
     frame_of(frame)->references = (uint32_t)pages;
     frame_of(slot.table)->references += (uint32_t)pages;
-    space->usage.mapped_pages += pages;
+    space_count_pages(space, (int64_t)pages);
     return 0;
 }
 
@@ -127,7 +127,7 @@ static int reclaim(struct space *space, virtual_t address, uint64_t pages)
         tlb_flush_space(space->viewer);
     }
     frame_of(slot.table)->references -= (uint32_t)pages;
-    space->usage.mapped_pages -= pages;
+    space_count_pages(space, -(int64_t)pages);
     /* An unmapping frees the tables that it leaves empty. */
     return frame_of(slot.table)->references == 0 ? mapping_unmap(space, address, PAGE_BYTES) : 0;
 }

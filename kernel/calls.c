@@ -17,6 +17,7 @@
 #include "kernel/supervise.h"
 #include "kernel/timer.h"
 #include "kernel/upcall.h"
+#include "kernel/usage.h"
 
 #define ANYONE UINT32_MAX
 
@@ -70,6 +71,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_PROCESS_INTERRUPT] = RIGHT_PROCESS,
     [KERNEL_PROCESS_SET_USER] = RIGHT_PROCESS,
     [KERNEL_PROCESS_REGISTERS] = RIGHT_PROCESS,
+    [KERNEL_PROCESS_USAGE] = RIGHT_PROCESS,
     [KERNEL_COMPONENT_CREATE] = RIGHT_MANAGE,
     [KERNEL_MOVE_BEGIN] = RIGHT_MANAGE,
     [KERNEL_MOVE_REPORT] = RIGHT_MANAGE,
@@ -173,6 +175,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
 
     case KERNEL_PROCESS_INFO:
         return supervise_describe((endpoint_t)first, second);
+    case KERNEL_PROCESS_USAGE:
+        return usage_describe((endpoint_t)first, second);
     case KERNEL_PROCESS_CREATE:
         return supervise_create(first);
     case KERNEL_PROCESS_FORK:

@@ -5,6 +5,7 @@
 #include "kernel/move.h"
 #include "kernel/page.h"
 #include "kernel/panic.h"
+#include "kernel/usage.h"
 
 void fault_raise(struct process *process, struct fault fault)
 {
@@ -49,6 +50,7 @@ void fault_on_page(struct process *process, virtual_t address, unsigned access)
     pte_t entry;
     int result = page_resolve(process->space, address, access, &entry);
 
+    usage_note_fault(process);
     if (result < 0) {
         fault_raise(process,
                     (struct fault){.kind = kind_of(result), .address = address, .access = access});

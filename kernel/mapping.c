@@ -201,5 +201,6 @@ int mapping_clone(struct space *copy, struct space *source)
 {
     tlb_flush_space(source);
     copy->usage = source->usage;
+    copy->usage.peak_pages = copy->usage.mapped_pages;
     return clone_table(copy->root, source->root, ROOT_LEVEL, copy->pool);
 }

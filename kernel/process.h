@@ -33,6 +33,7 @@ struct process {
     uint32_t user;
     uint64_t last_turn; /* the tick in which it last ran */
     uint64_t cpu_ns;
+    uint64_t system_ns; /* the part of it that was not spent in its own code */
     struct fault fault;
 
     virtual_t upcall_entry;

@@ -4,6 +4,7 @@
 #include "kernel/fault.h"
 #include "kernel/timer.h"
 #include "kernel/upcall.h"
+#include "kernel/usage.h"
 
 #define HANG_TICKS 500 /* of CPU time, in one handler of a component */
 
@@ -87,7 +88,7 @@ void scheduler_tick(uint64_t elapsed_ns)
 {
     tick++;
     if (cpu.current != NULL) {
-        cpu.current->cpu_ns += elapsed_ns;
+        usage_charge(cpu.current, elapsed_ns);
         if (cpu.current->component != NULL && ++cpu.current->component->busy_ticks == HANG_TICKS) {
             fault_raise(cpu.current, (struct fault){.kind = FAULT_HUNG});
         }

@@ -7,6 +7,7 @@
 /* Kept up to date, so that asking costs no walk. It doesn't follow bulk memory through a move. */
 struct space_usage {
     uint64_t mapped_pages;
+    uint64_t peak_pages;  /* the most that were ever mapped at once */
     uint32_t heap_tables; /* frames of the tables in the heap's window */
     uint32_t other_tables;
 };
@@ -22,6 +23,15 @@ struct space {
     bool is_stale; /* the TLB may hold entries that are no longer true */
     bool is_in_use;
 };
+
+/* Follows every change in the number of its pages that have a frame. */
+static inline void space_count_pages(struct space *space, int64_t change)
+{
+    space->usage.mapped_pages += (uint64_t)change;
+    if (change > 0) {
+        space->usage.peak_pages = larger(space->usage.peak_pages, space->usage.mapped_pages);
+    }
+}
 
 /* NULL if the handle is stale. */
 struct space *space_find(space_t handle);

@@ -74,6 +74,6 @@ static inline struct timeval __timeval_from_ns(uint64_t time_ns)
 }
 
 struct rusage;
-void __rusage_from(const struct pm_usage *usage, struct rusage *rusage);
+void __rusage_from(const struct pm_usage *usage, uint64_t system_ns, struct rusage *rusage);
 
 #endif

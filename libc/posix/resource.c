@@ -1,4 +1,4 @@
-/* Resource limits and usage. All of a process's CPU time counts as user time. */
+/* Resource limits and usage. */
 #include "libc/posix/program.h"
 
 #include <sys/resource.h>
@@ -27,17 +27,18 @@ int setrlimit(int resource, const struct rlimit *limit)
     return __pm_call(&message);
 }
 
-static struct pm_usage_reply own_usage(void)
+static struct pm_times_reply own_times(void)
 {
     struct message message = {.type = PM_USAGE};
     ipc_call(ENDPOINT_PM, &message);
-    return *PAYLOAD_AS(struct pm_usage_reply, &message.payload);
+    return *PAYLOAD_AS(struct pm_times_reply, &message.payload);
 }
 
-void __rusage_from(const struct pm_usage *usage, struct rusage *rusage)
+void __rusage_from(const struct pm_usage *usage, uint64_t system_ns, struct rusage *rusage)
 {
     *rusage = (struct rusage){
-        .ru_utime = __timeval_from_ns(usage->cpu_ns),
+        .ru_utime = __timeval_from_ns(usage->cpu_ns - system_ns),
+        .ru_stime = __timeval_from_ns(system_ns),
         .ru_maxrss = (long)(usage->peak_pages * PAGE_BYTES / KIBIBYTE),
     };
 }
@@ -47,18 +48,24 @@ int getrusage(int who, struct rusage *rusage)
     if (who != RUSAGE_SELF && who != RUSAGE_CHILDREN) {
         return __pm_result(-EINVAL);
     }
-    struct pm_usage_reply usage = own_usage();
-    __rusage_from(who == RUSAGE_SELF ? &usage.own : &usage.children, rusage);
+    struct pm_times_reply used = own_times();
+    if (who == RUSAGE_SELF) {
+        __rusage_from(&used.usage.own, used.own_system_ns, rusage);
+    } else {
+        __rusage_from(&used.usage.children, used.children_system_ns, rusage);
+    }
     return 0;
 }
 
 clock_t times(struct tms *ticks)
 {
     if (ticks != NULL) {
-        struct pm_usage_reply usage = own_usage();
+        struct pm_times_reply used = own_times();
         *ticks = (struct tms){
-            .tms_utime = usage.own.cpu_ns / TICK_NS,
-            .tms_cutime = usage.children.cpu_ns / TICK_NS,
+            .tms_utime = (used.usage.own.cpu_ns - used.own_system_ns) / TICK_NS,
+            .tms_stime = used.own_system_ns / TICK_NS,
+            .tms_cutime = (used.usage.children.cpu_ns - used.children_system_ns) / TICK_NS,
+            .tms_cstime = used.children_system_ns / TICK_NS,
         };
     }
     return kernel_clock() / TICK_NS;

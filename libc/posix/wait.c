@@ -17,12 +17,12 @@ static uint32_t pm_options(int options)
            (options & WNOWAIT ? PM_WAIT_PEEK : 0);
 }
 
-static int wait_for(enum pm_selector selector, pid_t id, int options, struct pm_waited *waited)
+static int wait_for(enum pm_selector selector, pid_t id, int options, struct pm_wait_reply *reply)
 {
     struct message message = PM_MESSAGE(PM_WAIT, pm_wait, .selector = selector, .id = id,
                                         .options = pm_options(options));
     int64_t result = __call_restartable(ENDPOINT_PM, &message);
-    *waited = *PAYLOAD_AS(struct pm_waited, &message.payload);
+    *reply = *PAYLOAD_AS(struct pm_wait_reply, &message.payload);
     return __pm_result(result);
 }
 
@@ -49,18 +49,18 @@ pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
         return __pm_result(-ECHILD);
     }
     enum pm_selector selector = pid > 0 ? PM_SELECT_PROCESS : PM_SELECT_GROUP;
-    struct pm_waited waited;
+    struct pm_wait_reply reply;
     if (wait_for(pid == -1 ? PM_SELECT_ALL : selector, pid < 0 ? -pid : pid, options | WEXITED,
-                 &waited) != 0) {
+                 &reply) != 0) {
         return -1;
     }
-    if (waited.pid != 0 && status != NULL) {
-        *status = encode_status(&waited);
+    if (reply.waited.pid != 0 && status != NULL) {
+        *status = encode_status(&reply.waited);
     }
-    if (waited.pid != 0 && usage != NULL) {
-        __rusage_from(&waited.usage, usage);
+    if (reply.waited.pid != 0 && usage != NULL) {
+        __rusage_from(&reply.waited.usage, reply.system_ns, usage);
     }
-    return waited.pid;
+    return reply.waited.pid;
 }
 
 pid_t wait3(int *status, int options, struct rusage *usage)
@@ -89,17 +89,17 @@ int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
         (options & ~(WNOHANG | WNOWAIT | WEXITED | WSTOPPED | WCONTINUED))) {
         return __pm_result(-EINVAL);
     }
-    struct pm_waited waited;
-    if (wait_for(selectors[type], (pid_t)id, options, &waited) != 0) {
+    struct pm_wait_reply reply;
+    if (wait_for(selectors[type], (pid_t)id, options, &reply) != 0) {
         return -1;
     }
     if (info != NULL) {
         *info = (siginfo_t){
-            .si_signo = waited.pid == 0 ? 0 : SIGCHLD,
-            .si_code = waited.code,
-            .si_pid = waited.pid,
-            .si_uid = waited.user,
-            .si_status = waited.status,
+            .si_signo = reply.waited.pid == 0 ? 0 : SIGCHLD,
+            .si_code = reply.waited.code,
+            .si_pid = reply.waited.pid,
+            .si_uid = reply.waited.user,
+            .si_status = reply.waited.status,
         };
     }
     return 0;

@@ -118,6 +118,7 @@ static int replace_program(struct exec *exec)
     if (oom_is_overdrawn(process)) {
         return -ENOMEM;
     }
+    resource_measure(process); /* the old program's peak goes with its space */
     /* The new program must not run before vfs has closed its files and learnt its IDs. */
     kernel_process_stop(process->endpoint);
     error = kernel_process_exec(process->endpoint, &program->start);

@@ -17,10 +17,15 @@ static int64_t get_identity(const struct process *caller, int32_t pid, struct pm
     return 0;
 }
 
-static int64_t get_usage(struct process *caller, struct pm_usage_reply *reply)
+static int64_t get_usage(const struct process *caller, struct pm_times_reply *reply)
 {
-    resource_measure(caller);
-    *reply = (struct pm_usage_reply){.own = caller->usage, .children = caller->children_usage};
+    struct process_usage own = resource_usage(caller);
+    *reply = (struct pm_times_reply){
+        .usage.own = resource_summary(&own),
+        .usage.children = resource_summary(&caller->children_usage),
+        .own_system_ns = own.system_ns,
+        .children_system_ns = caller->children_usage.system_ns,
+    };
     return 0;
 }
 
@@ -40,7 +45,7 @@ static int64_t serve(struct process *caller, const struct message *request, stru
     case PM_EXIT:
         return exit_request(caller, REQUEST(pm_exit)->status);
     case PM_WAIT:
-        return wait_request(caller, REQUEST(pm_wait), REPLY(pm_waited));
+        return wait_request(caller, REQUEST(pm_wait), REPLY(pm_wait_reply));
     case PM_IDENTITY:
         return get_identity(caller, REQUEST(pm_target)->pid, REPLY(pm_identity));
     case PM_SET_GROUP:
@@ -70,7 +75,7 @@ static int64_t serve(struct process *caller, const struct message *request, stru
     case PM_TIMER_DELETE:
         return created_timer_delete(caller, REQUEST(pm_timer)->id);
     case PM_USAGE:
-        return get_usage(caller, REPLY(pm_usage_reply));
+        return get_usage(caller, REPLY(pm_times_reply));
     case PM_CPU_TIME:
         return get_cpu_time(caller, REQUEST(pm_target)->pid);
     case PM_LIMIT:

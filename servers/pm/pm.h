@@ -27,7 +27,7 @@ void exit_finish(void);
 int64_t exit_power_off(const struct process *caller);
 
 /* wait.c */
-int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_waited *reply);
+int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_wait_reply *reply);
 void wait_announce(struct process *child);
 
 /* job.c */
@@ -93,9 +93,11 @@ void created_timer_signal_taken(struct process *process, int32_t id);
 /* resource.c */
 void resource_set_defaults(struct process *process);
 int64_t resource_limit(struct process *caller, const struct pm_limit *limit, struct pm_limit *old);
+struct process_usage resource_usage(const struct process *process);
 uint64_t resource_cpu_ns(const struct process *process);
 void resource_measure(struct process *process);
-void resource_add(struct pm_usage *total, const struct pm_usage *usage);
+void resource_add(struct process_usage *total, const struct process_usage *usage);
+struct pm_usage resource_summary(const struct process_usage *usage);
 int64_t resource_list(struct buffer listings);
 
 #endif

@@ -73,8 +73,8 @@ struct process {
     uint64_t startup_address; /* of its struct pm_startup, in its own space */
     struct credentials credentials;
     struct limit limits[RLIM_NLIMITS];
-    struct pm_usage usage;
-    struct pm_usage children_usage;
+    struct process_usage usage; /* as resource_measure last found it */
+    struct process_usage children_usage;
 
     struct process *next_by_pid;
     struct process *next_by_endpoint;

@@ -11,7 +11,7 @@ enum pm_request {
     PM_FORK,         /* -> the child's ID, and zero in the child */
     PM_EXEC,         /* struct pm_exec; buffers: the path, and the strings. No NUL in the path */
     PM_EXIT,         /* struct pm_exit */
-    PM_WAIT,         /* struct pm_wait -> struct pm_waited. Waits */
+    PM_WAIT,         /* struct pm_wait -> struct pm_wait_reply. Waits */
     PM_IDENTITY,     /* struct pm_target -> struct pm_identity */
     PM_SET_GROUP,    /* struct pm_set_group */
     PM_NEW_SESSION,  /* -> the session's ID */
@@ -26,8 +26,8 @@ enum pm_request {
     PM_TIMER,        /* struct pm_timer -> struct pm_timer, as it was */
     PM_TIMER_CREATE, /* struct pm_new_timer -> its ID */
     PM_TIMER_DELETE, /* struct pm_timer, of which only the ID counts */
-    PM_USAGE,        /* -> struct pm_usage_reply */
-    PM_CPU_TIME,     /* struct pm_target -> nanoseconds. Unlike PM_USAGE, it counts no pages */
+    PM_USAGE,        /* -> struct pm_times_reply */
+    PM_CPU_TIME,     /* struct pm_target -> nanoseconds, of user and system time together */
     PM_LIMIT,        /* struct pm_limit -> struct pm_limit, as it was */
     PM_LIST,         /* buffer: room for struct pm_listing -> how many processes there are */
     PM_POWER_OFF,    /* root only */
@@ -119,7 +119,7 @@ struct pm_wait {
 DECLARE_PAYLOAD(struct pm_wait, 12);
 
 struct pm_usage {
-    uint64_t cpu_ns;
+    uint64_t cpu_ns; /* user and system time together */
     uint64_t peak_pages;
 };
 
@@ -132,11 +132,24 @@ struct pm_waited {
 };
 DECLARE_PAYLOAD(struct pm_waited, 32);
 
+struct pm_wait_reply {
+    struct pm_waited waited;
+    uint64_t system_ns; /* how much of its CPU time that is */
+};
+DECLARE_PAYLOAD(struct pm_wait_reply, 40);
+
 struct pm_usage_reply {
     struct pm_usage own;
     struct pm_usage children;
 };
 DECLARE_PAYLOAD(struct pm_usage_reply, 32);
+
+struct pm_times_reply {
+    struct pm_usage_reply usage;
+    uint64_t own_system_ns;
+    uint64_t children_system_ns;
+};
+DECLARE_PAYLOAD(struct pm_times_reply, 48);
 
 struct pm_target {
     int32_t pid; /* zero: the caller */

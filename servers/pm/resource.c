@@ -52,34 +52,47 @@ int64_t resource_limit(struct process *caller, const struct pm_limit *limit, str
     return 0;
 }
 
+/* The kernel's peak is that of the present program. pm remembers those before an exec. */
+struct process_usage resource_usage(const struct process *process)
+{
+    struct process_usage usage;
+    if (kernel_process_usage(process->endpoint, &usage) != 0) {
+        return process->usage;
+    }
+    resource_add(&usage, &(struct process_usage){.peak_pages = process->usage.peak_pages});
+    return usage;
+}
+
 uint64_t resource_cpu_ns(const struct process *process)
 {
-    struct process_info info;
-    if (process->endpoint == ENDPOINT_NONE || kernel_process_info(process->endpoint, &info) != 0) {
-        return process->usage.cpu_ns;
+    struct process_usage usage = resource_usage(process);
+    return usage.user_ns + usage.system_ns;
+}
+
+void resource_measure(struct process *process)
+{
+    process->usage = resource_usage(process);
+}
+
+void resource_add(struct process_usage *total, const struct process_usage *usage)
+{
+    total->user_ns += usage->user_ns;
+    total->system_ns += usage->system_ns;
+    if (total->peak_pages < usage->peak_pages) {
+        total->peak_pages = usage->peak_pages;
     }
-    return info.cpu_ns;
+}
+
+struct pm_usage resource_summary(const struct process_usage *usage)
+{
+    return (struct pm_usage){.cpu_ns = usage->user_ns + usage->system_ns,
+                             .peak_pages = usage->peak_pages};
 }
 
 static uint64_t resident_pages(const struct process *process)
 {
     struct space_info info;
     return kernel_space_info(process->space, &info) == 0 ? info.mapped_pages : 0;
-}
-
-/* The peak is the largest of these samples: at exit, and whenever somebody asks. */
-void resource_measure(struct process *process)
-{
-    process->usage.cpu_ns = resource_cpu_ns(process);
-    resource_add(&process->usage, &(struct pm_usage){.peak_pages = resident_pages(process)});
-}
-
-void resource_add(struct pm_usage *total, const struct pm_usage *usage)
-{
-    total->cpu_ns += usage->cpu_ns;
-    if (total->peak_pages < usage->peak_pages) {
-        total->peak_pages = usage->peak_pages;
-    }
 }
 
 static uint32_t state_letter(const struct process *process)

@@ -98,6 +98,15 @@ uint64_t timer_read_clock(const struct process *process, enum pm_clock clock)
     return clock == PM_CLOCK_CPU ? resource_cpu_ns(process) : kernel_clock();
 }
 
+/* The clock of a timer that every process has. */
+static uint64_t read_clock_of(const struct process *process, enum pm_timer_kind kind)
+{
+    if (kind == PM_TIMER_VIRTUAL) {
+        return resource_usage(process).user_ns;
+    }
+    return timer_read_clock(process, kind == PM_TIMER_REAL ? PM_CLOCK_ELAPSED : PM_CLOCK_CPU);
+}
+
 static uint64_t seconds_to_ns(uint64_t seconds)
 {
     return seconds >= PM_FOREVER / SECOND_NS ? PM_FOREVER : seconds * SECOND_NS;
@@ -107,13 +116,15 @@ static uint64_t seconds_to_ns(uint64_t seconds)
 static uint64_t next_cpu_check(const struct process *process, uint64_t now)
 {
     uint64_t deadline = seconds_to_ns(process->limits[RLIMIT_CPU].soft);
-    deadline = smaller(deadline, timer_due(&process->timers[PM_TIMER_VIRTUAL], 0));
     deadline = smaller(deadline, timer_due(&process->timers[PM_TIMER_PROFILE], 0));
     deadline = smaller(deadline, created_timer_first_due(process, PM_CLOCK_CPU, 0));
-    if (deadline == PM_FOREVER) {
+    uint64_t user_deadline = timer_due(&process->timers[PM_TIMER_VIRTUAL], 0);
+    if (deadline == PM_FOREVER && user_deadline == PM_FOREVER) {
         return PM_FOREVER;
     }
-    uint64_t left = deadline - smaller(deadline, resource_cpu_ns(process));
+    struct process_usage used = resource_usage(process);
+    uint64_t left = smaller(deadline - smaller(deadline, used.user_ns + used.system_ns),
+                            user_deadline - smaller(user_deadline, used.user_ns));
     return later_by(now, larger(left, SHORTEST_CPU_CHECK_NS));
 }
 
@@ -172,9 +183,10 @@ static void wake(struct process *process, uint64_t now)
     if (process->held == HELD_SIGNAL_WAIT && process->signal_wait.deadline_ns <= now) {
         process_answer(process, -EAGAIN, NULL);
     }
-    uint64_t cpu_ns = resource_cpu_ns(process);
+    struct process_usage used = resource_usage(process);
+    uint64_t cpu_ns = used.user_ns + used.system_ns;
     check_timer(process, PM_TIMER_REAL, now, SIGALRM);
-    check_timer(process, PM_TIMER_VIRTUAL, cpu_ns, SIGVTALRM);
+    check_timer(process, PM_TIMER_VIRTUAL, used.user_ns, SIGVTALRM);
     check_timer(process, PM_TIMER_PROFILE, cpu_ns, SIGPROF);
     created_timer_check_all(process);
     check_cpu_limit(process, cpu_ns);
@@ -214,8 +226,7 @@ int64_t timer_request(struct process *caller, const struct pm_timer *timer, stru
 {
     int64_t result = 0;
     if (timer->id >= 0 && timer->id < PM_TIMER_KINDS) {
-        enum pm_clock clock = timer->id == PM_TIMER_REAL ? PM_CLOCK_ELAPSED : PM_CLOCK_CPU;
-        timer_exchange(&caller->timers[timer->id], timer_read_clock(caller, clock), timer, old);
+        timer_exchange(&caller->timers[timer->id], read_clock_of(caller, timer->id), timer, old);
     } else {
         result = created_timer_request(caller, timer, old);
     }

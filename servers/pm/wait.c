@@ -21,52 +21,51 @@ static bool has_event(const struct process *child, uint32_t options)
     }
 }
 
-static void report(struct process *child, uint32_t options, struct pm_waited *waited)
+static void report(struct process *child, uint32_t options, struct pm_wait_reply *reply)
 {
-    if (child->life != LIFE_ZOMBIE) {
-        resource_measure(child);
-    }
-    *waited = (struct pm_waited){
-        .usage = child->usage,
+    struct process_usage usage = child->life == LIFE_ZOMBIE ? child->usage : resource_usage(child);
+    resource_add(&usage, &child->children_usage);
+    reply->waited = (struct pm_waited){
+        .usage = resource_summary(&usage),
         .pid = child->pid,
         .user = child->credentials.user.real,
         .code = child->event_code,
         .status = child->event_status,
     };
-    resource_add(&waited->usage, &child->children_usage);
+    reply->system_ns = usage.system_ns;
     if (options & PM_WAIT_PEEK) {
         return;
     }
     child->event_code = 0;
     if (child->life == LIFE_ZOMBIE) {
-        resource_add(&child->parent->children_usage, &waited->usage);
+        resource_add(&child->parent->children_usage, &usage);
         process_free(child);
     }
 }
 
 /* These two return zero with an event, -ECHILD if none can come, or else REPLY_LATER. */
-static int64_t collect_from(struct process *child, uint32_t options, struct pm_waited *waited)
+static int64_t collect_from(struct process *child, uint32_t options, struct pm_wait_reply *reply)
 {
     if (!has_event(child, options)) {
         return child->life == LIFE_ZOMBIE ? -ECHILD : REPLY_LATER;
     }
-    report(child, options, waited);
+    report(child, options, reply);
     return 0;
 }
 
-static int64_t collect(struct process *parent, const struct pm_wait *wait, struct pm_waited *waited)
+static int64_t collect(struct process *parent, const struct pm_wait *wait, struct pm_wait_reply *reply)
 {
     if (wait->selector == PM_SELECT_PROCESS) {
         struct process *child = process_by_pid(wait->id);
         bool is_child = child != NULL && child->parent == parent;
-        return is_child ? collect_from(child, wait->options, waited) : -ECHILD;
+        return is_child ? collect_from(child, wait->options, reply) : -ECHILD;
     }
     int64_t result = -ECHILD;
     for (struct process *child = parent->first_child; child != NULL; child = child->next_sibling) {
         if (wait->selector == PM_SELECT_GROUP && child->process_group != wait->id) {
             continue;
         }
-        int64_t own = collect_from(child, wait->options, waited);
+        int64_t own = collect_from(child, wait->options, reply);
         if (own == 0) {
             return 0;
         }
@@ -75,7 +74,7 @@ static int64_t collect(struct process *parent, const struct pm_wait *wait, struc
     return result;
 }
 
-int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_waited *reply)
+int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_wait_reply *reply)
 {
     if (wait->selector > PM_SELECT_GROUP || (wait->options & ~WAIT_OPTIONS) ||
         !(wait->options & WAIT_EVENTS)) {
@@ -99,7 +98,7 @@ int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct 
 static void retry_held_wait(struct process *parent)
 {
     struct payload reply = {0};
-    int64_t result = collect(parent, &parent->wait, PAYLOAD_AS(struct pm_waited, &reply));
+    int64_t result = collect(parent, &parent->wait, PAYLOAD_AS(struct pm_wait_reply, &reply));
     if (result != REPLY_LATER) {
         process_answer(parent, result, &reply);
     }

@@ -23,7 +23,7 @@ void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry)
 {
     table_write(slot.table, slot.index, entry);
     frame_of(slot.table)->references += (entry != 0) - (old != 0);
-    space->usage.mapped_pages += ((entry & PTE_OWNS_FRAME) != 0) - ((old & PTE_OWNS_FRAME) != 0);
+    space_count_pages(space, ((entry & PTE_OWNS_FRAME) != 0) - ((old & PTE_OWNS_FRAME) != 0));
     if (slot.level == ROOT_LEVEL && space->viewer != NULL) {
         show_in_view(space->viewer, slot.index, entry);
     }

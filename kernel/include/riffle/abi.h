@@ -69,6 +69,7 @@ enum kernel_call {
     KERNEL_LOG_READ,
     KERNEL_MEASURE,
     KERNEL_SLICE_REQUEST,
+    KERNEL_PROCESS_USAGE,
     KERNEL_CALL_COUNT,
 };
 
@@ -182,6 +183,12 @@ struct process_info {
     uint32_t user;          /* as pm last set it; zero for a component */
     endpoint_t waiting_for; /* the callee, while it is in a call */
     uint32_t is_component;
+};
+
+struct process_usage {
+    uint64_t user_ns;
+    uint64_t system_ns;  /* of the kernel and of components, on its calls and faults */
+    uint64_t peak_pages; /* the most that its present space has had frames for */
 };
 
 struct registers {

@@ -265,6 +265,11 @@ static inline int kernel_process_interrupt(endpoint_t process)
     return (int)kernel_trap(KERNEL_PROCESS_INTERRUPT, process, 0, 0, 0, 0);
 }
 
+static inline int kernel_process_usage(endpoint_t process, struct process_usage *usage)
+{
+    return (int)kernel_trap(KERNEL_PROCESS_USAGE, process, (uintptr_t)usage, 0, 0, 0);
+}
+
 /* Sets the user ID that kernel_process_info reports to other servers. */
 static inline int kernel_process_set_user(endpoint_t process, uint32_t user)
 {

@@ -203,7 +203,9 @@ static int64_t reap_all_ns(void)
     while (wait(NULL) > 0) {
     }
     CHECK(getrusage(RUSAGE_CHILDREN, &usage) == 0);
-    return (usage.ru_utime.tv_sec * 1000000000L) + (usage.ru_utime.tv_usec * 1000L);
+    struct timeval total;
+    timeradd(&usage.ru_utime, &usage.ru_stime, &total);
+    return (total.tv_sec * 1000000000L) + (total.tv_usec * 1000L);
 }
 
 /* With a turn each, they would have a hundred times what root has. */
