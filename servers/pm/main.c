@@ -66,6 +66,9 @@ static int64_t serve(struct process *caller, const struct message *request, stru
         return signal_take(caller, REPLY(pm_signal));
     case PM_SIGNAL_WAIT:
         return signal_wait(caller, REQUEST(pm_signal_wait), REPLY(pm_signal));
+    case PM_RECOVER:
+        caller->fatal_signal = 0;
+        return 0;
     case PM_BACKGROUND:
         return kill_background(caller, REQUEST(pm_signal_group)->signal);
     case PM_TIMER:

@@ -27,7 +27,8 @@ void exit_finish(void);
 int64_t exit_power_off(const struct process *caller);
 
 /* wait.c */
-int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_wait_reply *reply);
+int64_t wait_request(struct process *caller, const struct pm_wait *wait,
+                     struct pm_wait_reply *reply);
 void wait_announce(struct process *child);
 
 /* job.c */

@@ -33,6 +33,7 @@ enum pm_request {
     PM_POWER_OFF,    /* root only */
     PM_SIGNAL_GROUP, /* struct pm_signal_group. An asynchronous send, from tty or vfs */
     PM_ENDPOINT,     /* struct pm_target -> its endpoint. For attest alone */
+    PM_RECOVER,      /* libc has dealt with the fault that it took, so that is not fatal */
     PM_REQUEST_COUNT,
 };
 

@@ -53,7 +53,8 @@ static int64_t collect_from(struct process *child, uint32_t options, struct pm_w
     return 0;
 }
 
-static int64_t collect(struct process *parent, const struct pm_wait *wait, struct pm_wait_reply *reply)
+static int64_t collect(struct process *parent, const struct pm_wait *wait,
+                       struct pm_wait_reply *reply)
 {
     if (wait->selector == PM_SELECT_PROCESS) {
         struct process *child = process_by_pid(wait->id);
@@ -74,7 +75,8 @@ static int64_t collect(struct process *parent, const struct pm_wait *wait, struc
     return result;
 }
 
-int64_t wait_request(struct process *caller, const struct pm_wait *wait, struct pm_wait_reply *reply)
+int64_t wait_request(struct process *caller, const struct pm_wait *wait,
+                     struct pm_wait_reply *reply)
 {
     if (wait->selector > PM_SELECT_GROUP || (wait->options & ~WAIT_OPTIONS) ||
         !(wait->options & WAIT_EVENTS)) {

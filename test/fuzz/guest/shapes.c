@@ -85,6 +85,7 @@ static const struct shape pm_shapes[PM_REQUEST_COUNT] = {
     [PM_TIMER_CREATE] = {"VObgbz", ""},
     [PM_TIMER_DELETE] = {"ZZn", "", 0, 2},
     [PM_USAGE] = {"", "", sizeof(struct pm_times_reply)},
+    [PM_RECOVER] = {"", ""},
     [PM_CPU_TIME] = {"p", ""},
     [PM_LIMIT] = {"OVnb", "", sizeof(struct pm_limit)},
     [PM_LIST] = {"", "o"},
