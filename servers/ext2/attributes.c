@@ -1,13 +1,20 @@
-/* Owners, modes and times, between the disk's form and the protocol's. */
-#include "servers/ext2/inode.h"
+/* Owners, modes, flags and times, between the disk's form and the protocol's. */
+#include "servers/ext2/acl.h"
 #include "servers/ext2/transaction.h"
+#include "servers/vfs/attribute_rules.h"
 
 #include <stddef.h>
 
 #define EPOCH_BITS    2
 #define EPOCH_MASK    ((1U << EPOCH_BITS) - 1)
 #define LATEST_SECOND (INT64_MAX / SECOND_NS - 2)
-#define DAY_NS        (SECOND_NS * 60 * 60 * 24)
+
+/* What each kind of file inherits from its directory, as on Linux. */
+#define FLAGS_OF_ANY (INODE_NO_DUMP | INODE_NO_ACCESS_TIME)
+#define FLAGS_OF_REGULAR                                                                           \
+    (FLAGS_OF_ANY | INODE_SECURE_DELETE | INODE_UNDELETE | INODE_COMPRESS | INODE_SYNC |           \
+     INODE_NO_COMPRESS | INODE_JOURNAL_DATA | INODE_NO_TAIL)
+#define FLAGS_OF_DIRECTORY (FLAGS_OF_REGULAR | INODE_DIRECTORY_SYNC)
 
 /* Without them, times are whole seconds, and end in 2038. */
 static bool has_fine_times(const struct inode *inode)
@@ -61,6 +68,18 @@ void attributes_touch(struct inode *inode, unsigned times)
     set_times(inode, times, FS_TIME_NOW);
 }
 
+static uint32_t properties_of(const struct inode *inode)
+{
+    uint32_t flags = inode->disk.flags;
+    if (flags == 0 && !extended_may_exist(inode)) {
+        return 0;
+    }
+    return (flags & INODE_IMMUTABLE ? FS_IMMUTABLE : 0) |
+           (flags & INODE_APPEND_ONLY ? FS_APPEND_ONLY : 0) |
+           (flags & INODE_NO_ACCESS_TIME ? FS_NO_ACCESS_TIME : 0) |
+           (extended_may_exist(inode) ? acl_properties(inode) : 0);
+}
+
 void attributes_get(const struct inode *inode, struct fs_attributes *attributes)
 {
     const struct disk_inode *disk = &inode->disk;
@@ -69,9 +88,10 @@ void attributes_get(const struct inode *inode, struct fs_attributes *attributes)
         .mode = disk->mode,
         .links = disk->links,
         .user = (uint32_t)disk->user_high << 16 | disk->user,
-        .group = (uint32_t)disk->group_high << 16 | disk->group,
+        .group = inode_group(inode),
         .size = inode_size(inode),
         .sectors = disk->sectors,
+        .properties = properties_of(inode),
         .access_ns = decode_time(inode, disk->access_time, disk->access_extra),
         .modify_ns = decode_time(inode, disk->modify_time, disk->modify_extra),
         .change_ns = decode_time(inode, disk->change_time, disk->change_extra),
@@ -103,14 +123,20 @@ void attributes_change(struct inode *inode, const struct fs_change *change)
     }
 }
 
+int attributes_inherit(struct inode *inode, const struct inode *directory)
+{
+    uint32_t inherited = inode_type(inode) == TYPE_REGULAR ? FLAGS_OF_REGULAR : FLAGS_OF_ANY;
+    inode->disk.flags |= directory->disk.flags &
+                         (inode_type(inode) == TYPE_DIRECTORY ? FLAGS_OF_DIRECTORY : inherited);
+    return acl_inherit(inode, directory);
+}
+
 void attributes_note_access(struct inode *inode)
 {
     struct fs_attributes times;
     attributes_get(inode, &times);
     int64_t now = volume_now_ns();
-    bool is_stale = times.access_ns <= times.modify_ns || times.access_ns <= times.change_ns ||
-                    times.access_ns < now - DAY_NS;
-    if (is_stale && transaction_step() == 0) {
+    if (fs_access_is_due(&times, now) && transaction_step() == 0) {
         set_times(inode, TIME_ACCESS, now);
         inode_store(inode); /* the read has succeeded, even if this fails */
     }

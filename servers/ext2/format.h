@@ -116,7 +116,19 @@ enum file_type {
 #define LINK_LIMIT      32000
 
 enum inode_flag {
+    INODE_SECURE_DELETE = 1 << 0,
+    INODE_UNDELETE = 1 << 1,
+    INODE_COMPRESS = 1 << 2,
+    INODE_SYNC = 1 << 3, /* each change is committed before its call returns */
+    INODE_IMMUTABLE = 1 << 4,
+    INODE_APPEND_ONLY = 1 << 5,
+    INODE_NO_DUMP = 1 << 6,
+    INODE_NO_ACCESS_TIME = 1 << 7,
+    INODE_NO_COMPRESS = 1 << 10,
     INODE_INDEXED = 1 << 12, /* a directory with a hash tree, hidden in what look like gaps */
+    INODE_JOURNAL_DATA = 1 << 14,
+    INODE_NO_TAIL = 1 << 15,
+    INODE_DIRECTORY_SYNC = 1 << 16, /* INODE_SYNC, but only directories inherit it */
     INODE_EXTENTS = 1 << 19,
     INODE_INLINE_DATA = 1 << 28,
 };
@@ -165,6 +177,36 @@ _Static_assert(sizeof(struct disk_inode) == 160, "struct disk_inode");
 struct RIFFLE_PINNED disk_attribute_header {
     uint32_t magic;
     uint32_t references;
+    uint32_t blocks; /* always one */
+    uint32_t hash;   /* zero: Linux won't look for a use of it by another inode */
+    uint32_t reserved[4];
+};
+
+struct RIFFLE_PINNED disk_attribute {
+    uint8_t name_length; /* the name follows, without its prefix */
+    uint8_t prefix;
+    uint16_t value_offset;
+    uint32_t value_inode; /* only with the feature ea_inode */
+    uint32_t value_size;
+    uint32_t hash;
+};
+
+/* An ACL is an attribute's value: this word, and then the entries. */
+#define ACL_VERSION 1U
+
+enum acl_tag {
+    ACL_OWNER = 1 << 0,
+    ACL_NAMED_USER = 1 << 1,
+    ACL_OWNING_GROUP = 1 << 2,
+    ACL_NAMED_GROUP = 1 << 3,
+    ACL_MASK = 1 << 4, /* the most that the three above it grant */
+    ACL_OTHERS = 1 << 5,
+};
+
+struct RIFFLE_PINNED disk_acl_entry {
+    uint16_t tag;
+    uint16_t permissions;
+    uint32_t id; /* only a named entry has it */
 };
 
 #define ENTRY_ALIGNMENT   4U

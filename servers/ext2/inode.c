@@ -81,6 +81,16 @@ static bool is_sound(const struct inode *inode)
     }
 }
 
+static bool holds_attributes(const struct inode *inode, const uint8_t *record)
+{
+    uint32_t end = ORIGINAL_INODE_SIZE + inode->disk.extra_size;
+    uint32_t magic = 0;
+    if (inode->disk.extra_size != 0 && end + sizeof magic < volume.inode_size) {
+        memcpy(&magic, record + end, sizeof magic);
+    }
+    return magic == ATTRIBUTE_MAGIC;
+}
+
 int inode_load_reserved(uint32_t number, struct inode *inode)
 {
     if (number == 0 || number > volume.super.inodes) {
@@ -97,7 +107,11 @@ int inode_load_reserved(uint32_t number, struct inode *inode)
     }
     *inode = (struct inode){.number = number};
     memcpy(&inode->disk, table + place.offset, known_bytes());
-    return is_sound(inode) ? 0 : volume_corrupt("inode", number);
+    if (!is_sound(inode)) {
+        return volume_corrupt("inode", number);
+    }
+    inode->holds_attributes = holds_attributes(inode, table + place.offset);
+    return 0;
 }
 
 int inode_load(uint32_t number, struct inode *inode)
@@ -114,7 +128,14 @@ int inode_load_named(uint32_t number, struct inode *inode)
     return !error && inode->disk.links == 0 ? volume_corrupt("inode", number) : error;
 }
 
-static struct disk_inode *change_record(uint32_t number)
+const uint8_t *inode_read_record(uint32_t number)
+{
+    struct place place;
+    const uint8_t *table = locate(number, &place) ? NULL : cache_read(place.block);
+    return table ? table + place.offset : NULL;
+}
+
+struct disk_inode *inode_change_record(uint32_t number)
 {
     struct place place;
     uint8_t *table = locate(number, &place) ? NULL : cache_change(place.block, BLOCK_METADATA);
@@ -123,11 +144,16 @@ static struct disk_inode *change_record(uint32_t number)
 
 int inode_store(const struct inode *inode)
 {
-    struct disk_inode *record = change_record(inode->number);
+    struct disk_inode *record = inode_change_record(inode->number);
     if (!record) {
         return -EIO;
     }
-    memcpy(record, &inode->disk, known_bytes());
+    /* After a short inode's own fields come its attributes, of which the copy may be stale. */
+    memcpy(record, &inode->disk,
+           smaller(ORIGINAL_INODE_SIZE + inode->disk.extra_size, sizeof inode->disk));
+    if (inode->disk.flags & (INODE_SYNC | INODE_DIRECTORY_SYNC)) {
+        volume.owes_commit = true;
+    }
     return 0;
 }
 
@@ -142,7 +168,7 @@ int inode_create(const struct fs_create *request, struct inode *inode)
     if (error) {
         return error;
     }
-    struct disk_inode *record = change_record(inode->number);
+    struct disk_inode *record = inode_change_record(inode->number);
     if (!record) {
         return -EIO;
     }
@@ -182,7 +208,7 @@ static int release_attribute_block(block_t block)
 
 int inode_free(const struct inode *inode)
 {
-    struct disk_inode *record = change_record(inode->number);
+    struct disk_inode *record = inode_change_record(inode->number);
     if (!record) {
         return -EIO;
     }

@@ -11,8 +11,9 @@
 
 struct inode {
     uint32_t number;
-    block_t goal;       /* where its next block should go; zero until that is needed */
-    bool is_privileged; /* this request may use the reserved blocks */
+    block_t goal;          /* where its next block should go; zero until that is needed */
+    bool is_privileged;    /* this request may use the reserved blocks */
+    bool holds_attributes; /* extended ones follow its fields */
     struct disk_inode disk;
 };
 
@@ -27,6 +28,11 @@ static inline unsigned inode_type(const struct inode *inode)
     return inode->disk.mode & TYPE_MASK;
 }
 
+static inline uint32_t inode_group(const struct inode *inode)
+{
+    return (uint32_t)inode->disk.group_high << 16 | inode->disk.group;
+}
+
 /* inode.c */
 
 /* Loads an inode that is in use, or an orphan. */
@@ -39,6 +45,10 @@ int inode_load_named(uint32_t number, struct inode *inode);
 int inode_load_reserved(uint32_t number, struct inode *inode);
 
 int inode_store(const struct inode *inode);
+
+/* The whole of an inode in the cache, or NULL if the disk failed. */
+const uint8_t *inode_read_record(uint32_t number);
+struct disk_inode *inode_change_record(uint32_t number);
 
 /* Allocates an inode that has no link and no content yet. */
 int inode_create(const struct fs_create *request, struct inode *inode);
@@ -61,6 +71,9 @@ void attributes_get(const struct inode *inode, struct fs_attributes *attributes)
 
 /* Applies all but the size. */
 void attributes_change(struct inode *inode, const struct fs_change *change);
+
+/* Gives a new inode the flags and the ACLs that its directory passes on. */
+int attributes_inherit(struct inode *inode, const struct inode *directory);
 
 /* Sets the given enum inode_time to now. */
 void attributes_touch(struct inode *inode, unsigned times);

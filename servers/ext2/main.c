@@ -2,6 +2,7 @@
  * Serves vfs's requests, one at a time and each to its end. A handler checks its request, and
  * leaves in `inode` whatever the reply is to describe.
  */
+#include "servers/ext2/acl.h"
 #include "servers/ext2/directory.h"
 #include "servers/ext2/transaction.h"
 
@@ -82,7 +83,11 @@ static int serve_change(const struct message *request, struct inode *inode)
     if (error) {
         return error;
     }
+    inode->is_privileged = change->flags & FS_PRIVILEGED;
     error = resizes ? file_resize(inode, change->size) : 0;
+    if (!error && (change->fields & FS_FIELD_MODE)) {
+        error = acl_follow_mode(inode, change->mode);
+    }
     if (!error) {
         attributes_change(inode, change);
         attributes_touch(inode, TIME_CHANGE);
@@ -152,6 +157,15 @@ static int serve_release(const struct message *request)
     struct inode inode;
     int error = inode_load(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode, &inode);
     return error || inode.disk.links != 0 ? error : orphan_finish(&inode);
+}
+
+static int serve_note_access(const struct message *request, struct inode *inode)
+{
+    int error = inode_load(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode, inode);
+    if (!error) {
+        attributes_note_access(inode);
+    }
+    return error;
 }
 
 static int64_t serve_read_link(const struct message *request)
@@ -250,6 +264,10 @@ static int64_t serve(const struct message *request, struct payload *reply, struc
         return serve_look_up(request, inode);
     case FS_ATTRIBUTES:
         return inode_load(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode, inode);
+    case FS_NOTE_ACCESS:
+        return serve_note_access(request, inode);
+    case FS_CHECK_ACL:
+        return acl_check(PAYLOAD_AS(const struct fs_asker, &request->payload), request->buffers[0]);
     case FS_READ_LINK:
         return serve_read_link(request);
     case FS_READ:
@@ -281,6 +299,11 @@ static int64_t call(const struct message *request, struct payload *reply)
     struct inode inode;
     inode.number = 0;
     int64_t result = serve(request, reply, &inode);
+    if (volume.owes_commit) {
+        volume.owes_commit = false;
+        int error = volume.is_mounted ? transaction_commit() : 0;
+        result = result >= 0 && error ? error : result;
+    }
     if (result >= 0 && inode.number != 0) {
         attributes_get(&inode, PAYLOAD_AS(struct fs_attributes, reply));
     }

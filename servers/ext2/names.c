@@ -63,7 +63,10 @@ int names_create(struct inode *directory, const struct name *name, const struct 
     if (error) {
         return error;
     }
-    error = fill(inode, directory, target);
+    error = attributes_inherit(inode, directory);
+    if (!error) {
+        error = fill(inode, directory, target);
+    }
     if (!error) {
         error = directory_add(directory, name, inode);
     }

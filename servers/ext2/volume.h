@@ -22,6 +22,7 @@ struct volume {
     bool is_read_only;
     bool has_failed; /* a write was lost, so no more are made */
     bool was_clean;
+    bool owes_commit; /* the request in hand has changed a synchronous inode */
 };
 
 extern struct volume volume;

@@ -1,10 +1,10 @@
 /* The table of inodes. Only its used start has frames. */
 #include "tmpfs.h"
 
+#include "servers/vfs/attribute_rules.h"
+
 #include <errno.h>
 #include <sys/stat.h>
-
-#define PERMISSION_BITS 07777
 
 static uint32_t last_used;
 static uint32_t first_free;
@@ -36,7 +36,6 @@ struct inode *inode_create(const struct fs_create *create, uint32_t volume)
                                            .mode = (uint16_t)create->mode,
                                            .user = create->user,
                                            .group = create->group,
-                                           .device = create->device,
                                            .access_ns = now_ns,
                                            .modify_ns = now_ns,
                                            .change_ns = now_ns},
@@ -73,6 +72,14 @@ void inode_mark_modified(struct inode *inode)
     inode->attributes.change_ns = inode->attributes.modify_ns;
 }
 
+void inode_note_access(struct inode *inode)
+{
+    int64_t now_ns = store_now_ns();
+    if (fs_access_is_due(&inode->attributes, now_ns)) {
+        inode->attributes.access_ns = now_ns;
+    }
+}
+
 int inode_change(struct inode *inode, const struct fs_change *change)
 {
     struct fs_attributes *attributes = &inode->attributes;
@@ -84,21 +91,6 @@ int inode_change(struct inode *inode, const struct fs_change *change)
         }
         attributes->modify_ns = now_ns;
     }
-    if (change->fields & FS_FIELD_MODE) {
-        attributes->mode = (attributes->mode & S_IFMT) | (change->mode & PERMISSION_BITS);
-    }
-    if (change->fields & FS_FIELD_USER) {
-        attributes->user = change->user;
-    }
-    if (change->fields & FS_FIELD_GROUP) {
-        attributes->group = change->group;
-    }
-    if (change->fields & FS_FIELD_ACCESS_TIME) {
-        attributes->access_ns = change->access_ns == FS_TIME_NOW ? now_ns : change->access_ns;
-    }
-    if (change->fields & FS_FIELD_MODIFY_TIME) {
-        attributes->modify_ns = change->modify_ns == FS_TIME_NOW ? now_ns : change->modify_ns;
-    }
-    attributes->change_ns = now_ns;
+    fs_apply_change(attributes, change, now_ns);
     return 0;
 }

@@ -41,7 +41,11 @@ static int64_t serve_file(struct inode *inode, const struct message *request)
         return inode_change(inode, PAYLOAD_AS(const struct fs_change, &request->payload));
     case FS_READ_LINK:
         return S_ISLNK(inode->attributes.mode) ? contents_read(inode, 0, bytes) : -EINVAL;
+    case FS_NOTE_ACCESS:
+        inode_note_access(inode);
+        return 0;
     case FS_READ:
+        inode_note_access(inode);
         return is_regular ? contents_read(inode, transfer->offset, bytes) : -EINVAL;
     case FS_WRITE: {
         uint64_t offset = transfer->flags & FS_APPEND ? inode->attributes.size : transfer->offset;

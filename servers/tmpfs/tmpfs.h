@@ -84,6 +84,7 @@ void inode_free(struct inode *inode);
 void inode_free_volume(uint32_t volume);
 uint32_t inode_free_count(void);
 void inode_mark_modified(struct inode *inode);
+void inode_note_access(struct inode *inode);
 int inode_change(struct inode *inode, const struct fs_change *change);
 
 /* contents.c */

@@ -1,12 +1,20 @@
-/* Exactly one class of permission bits applies to a caller: the owner's, the group's or others'. */
+/*
+ * Exactly one class of permission bits applies to a caller: the owner's, the group's or others'.
+ * An ACL takes the place of the last two.
+ */
 #include "access.h"
 
+#include "mount.h"
+
 #include <errno.h>
+#include <riffle/ipc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define OWNER_SHIFT 6
 #define GROUP_SHIFT 3
+
+_Static_assert(VFS_GROUPS <= FS_GROUPS_MAX, "an ACL is checked against all of a caller's groups");
 
 bool access_is_root(const struct credentials *who)
 {
@@ -28,7 +36,8 @@ bool access_owns(const struct credentials *who, const struct fs_attributes *file
     return access_is_root(who) || who->user == file->user;
 }
 
-int access_check(const struct credentials *who, const struct fs_attributes *file, unsigned wanted)
+static int check_mode(const struct credentials *who, const struct fs_attributes *file,
+                      unsigned wanted)
 {
     unsigned granted = file->mode;
     if (access_is_root(who)) {
@@ -42,12 +51,57 @@ int access_check(const struct credentials *who, const struct fs_attributes *file
     return (granted & wanted) == wanted ? 0 : -EACCES;
 }
 
+/* Linux doesn't look at an ACL whose mask, which is the group's bits, grants nothing. */
+static bool is_up_to_acl(const struct credentials *who, const struct fs_attributes *file)
+{
+    return (file->properties & FS_ACCESS_ACL) && (file->mode & S_IRWXG) && !access_owns(who, file);
+}
+
+/* Only the disk has ACLs. */
+static int check_acl(const struct credentials *who, const struct fs_attributes *file,
+                     unsigned wanted)
+{
+    struct message message = {
+        .type = FS_CHECK_ACL,
+        .buffers = {buffer_in(who->groups, who->group_count * sizeof *who->groups)},
+    };
+    *PAYLOAD_AS(struct fs_asker, &message.payload) = (struct fs_asker){
+        .inode = file->inode, .user = who->user, .group = who->group, .wanted = wanted};
+    return (int)mount_call(MOUNT_ROOT, &message);
+}
+
+/* Kept apart, so that an ordinary file's check needs no stack. */
+static __attribute__((noinline)) int check_with_properties(const struct credentials *who,
+                                                           const struct fs_attributes *file,
+                                                           unsigned wanted)
+{
+    if ((file->properties & FS_IMMUTABLE) && (wanted & W_OK)) {
+        return -EPERM;
+    }
+    int result = wanted != 0 && is_up_to_acl(who, file) ? check_acl(who, file, wanted) : -ENODATA;
+    return result == -ENODATA ? check_mode(who, file, wanted) : result;
+}
+
+int access_check(const struct credentials *who, const struct fs_attributes *file, unsigned wanted)
+{
+    return file->properties ? check_with_properties(who, file, wanted)
+                            : check_mode(who, file, wanted);
+}
+
+bool access_is_sealed(const struct fs_attributes *file)
+{
+    return (file->properties & (FS_IMMUTABLE | FS_APPEND_ONLY)) != 0;
+}
+
 int access_check_removal(const struct credentials *who, const struct fs_attributes *directory,
                          const struct fs_attributes *file)
 {
     int error = access_check(who, directory, W_OK | X_OK);
     if (error) {
         return error;
+    }
+    if (access_is_sealed(directory) || access_is_sealed(file)) {
+        return -EPERM;
     }
     if ((directory->mode & S_ISVTX) && !access_owns(who, directory) && !access_owns(who, file)) {
         return -EPERM;

@@ -22,10 +22,14 @@ bool access_in_group(const struct credentials *who, uint32_t group);
 /* The owner and root may change a file's mode and times. */
 bool access_owns(const struct credentials *who, const struct fs_attributes *file);
 
-/* `wanted` is made of R_OK, W_OK and X_OK. Returns zero or -EACCES. */
+/* `wanted` is made of R_OK, W_OK and X_OK. Returns zero, -EACCES, -EPERM for writing to an
+ * immutable file, or -EIO if its ACL is damaged. */
 int access_check(const struct credentials *who, const struct fs_attributes *file, unsigned wanted);
 
-/* Whether `file` may be taken out of `directory`: -EACCES, or -EPERM for the sticky bit. */
+/* Immutable or append-only: not even root may change its names, mode or owner, or what it holds. */
+bool access_is_sealed(const struct fs_attributes *file);
+
+/* Whether `file` may be taken out of `directory`. The sticky bit and a seal give -EPERM. */
 int access_check_removal(const struct credentials *who, const struct fs_attributes *directory,
                          const struct fs_attributes *file);
 

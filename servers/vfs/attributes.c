@@ -54,18 +54,19 @@ int64_t request_status(const struct request *request)
     if (error) {
         return error;
     }
-    /* Whoever holds a socket or a nameless pipe may as well be its owner. */
-    bool is_nameless = path.node.mount == MOUNT_PIPES;
     struct stat status;
     memset(&status, 0, sizeof status);
     status.st_dev = path.node.mount + 1;
     status.st_ino = path.node.inode;
     status.st_mode = attributes->mode;
     status.st_nlink = attributes->links;
-    status.st_uid = is_nameless ? request->caller->credentials.user : attributes->user;
-    status.st_gid = is_nameless ? request->caller->credentials.group : attributes->group;
-    status.st_rdev = makedev(attributes->device >> MINOR_BITS, (uint8_t)attributes->device);
-    status.st_size = (off_t)attributes->size;
+    status.st_uid = attributes->user;
+    status.st_gid = attributes->group;
+    if (S_ISCHR(attributes->mode) || S_ISBLK(attributes->mode)) {
+        status.st_rdev = makedev(attributes->device >> MINOR_BITS, (uint8_t)attributes->device);
+    } else {
+        status.st_size = (off_t)attributes->size;
+    }
     status.st_blksize = PREFERRED_TRANSFER;
     status.st_blocks = attributes->sectors;
     status.st_atim = to_timespec(attributes->access_ns);
@@ -96,14 +97,16 @@ int64_t request_change_mode(const struct request *request)
     if (S_ISLNK(path.attributes.mode)) {
         return -EOPNOTSUPP;
     }
-    if (!access_owns(who, &path.attributes)) {
+    if (!access_owns(who, &path.attributes) || access_is_sealed(&path.attributes)) {
         return -EPERM;
     }
     uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & PERMISSION_BITS;
     if (!access_may_set_group_id(who, path.attributes.group)) {
         mode &= ~(uint32_t)S_ISGID;
     }
-    return node_change(path.node, (struct fs_change){.fields = FS_FIELD_MODE, .mode = mode});
+    return node_change(
+        path.node,
+        (struct fs_change){.fields = FS_FIELD_MODE, .mode = mode, .flags = access_privilege(who)});
 }
 
 static bool may_change_owner(const struct credentials *who, const struct fs_attributes *file,
@@ -131,11 +134,15 @@ int64_t request_change_owner(const struct request *request)
         .group = arguments->group == VFS_SAME_ID ? file->group : arguments->group,
         .mode = mode & PERMISSION_BITS,
     };
+    bool is_idle =
+        arguments->user == VFS_SAME_ID && arguments->group == VFS_SAME_ID && mode == file->mode;
+    if ((file->properties & FS_IMMUTABLE) || (access_is_sealed(file) && !is_idle)) {
+        return -EPERM;
+    }
     if (may_change_owner(who, file, &change)) {
         return node_change(path.node, change);
     }
-    bool is_idle = arguments->user == VFS_SAME_ID && arguments->group == VFS_SAME_ID;
-    return is_idle && mode == file->mode ? 0 : -EPERM;
+    return is_idle ? 0 : -EPERM;
 }
 
 static bool is_valid_time(struct vfs_time time)
@@ -152,6 +159,19 @@ static int64_t to_ns(struct vfs_time time)
     int64_t seconds = time.seconds > LATEST_SECOND ? LATEST_SECOND : time.seconds;
     seconds = seconds < -LATEST_SECOND ? -LATEST_SECOND : seconds;
     return (seconds * NS_PER_SECOND) + time.nanoseconds;
+}
+
+/* Whoever may write to a file may set both of its times to now. */
+static int check_new_times(const struct credentials *who, const struct fs_attributes *file,
+                           const struct vfs_times *times)
+{
+    if (times->accessed.nanoseconds != UTIME_NOW || times->modified.nanoseconds != UTIME_NOW) {
+        return access_owns(who, file) && !access_is_sealed(file) ? 0 : -EPERM;
+    }
+    if (file->properties & FS_IMMUTABLE) {
+        return -EPERM;
+    }
+    return access_owns(who, file) ? 0 : access_check(who, file, W_OK);
 }
 
 int64_t request_change_times(const struct request *request)
@@ -172,11 +192,7 @@ int64_t request_change_times(const struct request *request)
         .access_ns = to_ns(times->accessed),
         .modify_ns = to_ns(times->modified),
     };
-    if (!access_owns(who, &path.attributes)) {
-        bool is_touch =
-            times->accessed.nanoseconds == UTIME_NOW && times->modified.nanoseconds == UTIME_NOW;
-        error = is_touch ? access_check(who, &path.attributes, W_OK) : -EPERM;
-    }
+    error = check_new_times(who, &path.attributes, times);
     return error ? error : node_change(path.node, change);
 }
 
@@ -197,8 +213,8 @@ int64_t request_truncate(const struct request *request)
     struct path path;
     int error = size < 0 ? -EINVAL : path_find_requested(&path, request);
     error = error ? error : check_truncation(&path);
-    if (error) {
-        return error;
+    if (error || access_is_sealed(&path.attributes)) {
+        return error ? error : -EPERM;
     }
     if ((uint64_t)size > path.attributes.size &&
         (uint64_t)size > request->caller->file_size_limit) {

@@ -29,7 +29,8 @@ int create_file(struct path *path, uint32_t mode, struct buffer target)
         return error;
     }
     const struct credentials *who = path->credentials;
-    struct fs_create create = {.mode = S_ISLNK(mode) ? mode : mode & ~path->process->umask,
+    bool is_masked = !S_ISLNK(mode) && !(path->directory_attributes.properties & FS_DEFAULT_ACL);
+    struct fs_create create = {.mode = is_masked ? mode & ~path->process->umask : mode,
                                .user = who->user,
                                .group = who->group,
                                .flags = access_privilege(who)};
@@ -118,7 +119,7 @@ int64_t request_link(const struct request *request)
         return -EPERM;
     }
     error = check_directory(&new);
-    if (error || S_ISDIR(old.attributes.mode)) {
+    if (error || S_ISDIR(old.attributes.mode) || access_is_sealed(&old.attributes)) {
         return error ? error : -EPERM;
     }
     return node_link(&new.entry, old.node, access_privilege(new.credentials));

@@ -83,6 +83,9 @@ int descriptor_reserve(struct process *process, uint32_t lowest)
 
 void descriptor_install(struct process *process, int number, struct file *file, uint32_t flags)
 {
+    if (file->vnode->node.mount == MOUNT_PIPES && file->vnode->nameless.mode == 0) {
+        file_start_nameless(file, &process->credentials);
+    }
     process->descriptors.entries[number] =
         (struct descriptor){.file = file, .closes_on_exec = (flags & O_CLOEXEC) != 0};
 }
@@ -212,6 +215,9 @@ int64_t request_file_control(const struct request *request)
     case F_GETFL:
         return file->flags;
     case F_SETFL:
+        if (((file->flags ^ (uint32_t)arguments->value) & O_APPEND) && file_is_append_only(file)) {
+            return -EPERM;
+        }
         file->flags =
             (file->flags & ~SETTABLE_FLAGS) | ((uint32_t)arguments->value & SETTABLE_FLAGS);
         return 0;

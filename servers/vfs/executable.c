@@ -1,6 +1,7 @@
 /* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
 #include "extent.h"
 #include "path.h"
+#include "times.h"
 #include "vnode.h"
 
 #include <errno.h>
@@ -48,6 +49,7 @@ int64_t request_executable_open(const struct request *request)
     if (!executable) {
         return -ENOMEM;
     }
+    times_note_access(path.node); /* pm reads nothing of a program that it has cached */
     uint32_t mode = path.attributes.mode;
     set_id_bits = access_set_id_bits(mode);
     *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){

@@ -1,9 +1,11 @@
 /* A file holds a reference to its vnode for as long as it lives. */
 #include "file.h"
 
+#include "access.h"
 #include "lock.h"
 #include "node.h"
 #include "quota.h"
+#include "times.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,6 +38,22 @@ struct file *file_create(struct node node, uint32_t mode, uint32_t flags)
     return file;
 }
 
+void file_start_nameless(const struct file *file, const struct credentials *owner)
+{
+    uint32_t permissions = S_ISSOCK(file->type) ? S_IRWXU | S_IRWXG | S_IRWXO : S_IRUSR | S_IWUSR;
+    int64_t now_ns = times_now_ns();
+    file->vnode->nameless = (struct fs_attributes){
+        .inode = file->vnode->node.inode,
+        .mode = (uint16_t)(file->type | permissions),
+        .links = 1,
+        .user = owner->user,
+        .group = owner->group,
+        .access_ns = now_ns,
+        .modify_ns = now_ns,
+        .change_ns = now_ns,
+    };
+}
+
 void file_release(struct file *file)
 {
     if (--file->references > 0) {
@@ -58,6 +76,14 @@ bool file_is_readable(const struct file *file)
 bool file_is_writable(const struct file *file)
 {
     return (file->flags & O_ACCMODE) != O_RDONLY;
+}
+
+/* A file that can't be asked about counts as one. */
+bool file_is_append_only(const struct file *file)
+{
+    struct fs_attributes attributes;
+    return node_attributes(file->vnode->node, &attributes) != 0 ||
+           (attributes.properties & FS_APPEND_ONLY);
 }
 
 int64_t file_offset(const struct file *file, int32_t whence, int64_t offset)

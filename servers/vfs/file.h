@@ -36,10 +36,17 @@ extern const struct file_operations regular_operations;
 
 /* With one reference, and a regular file's operations. NULL without memory. */
 struct file *file_create(struct node node, uint32_t mode, uint32_t flags);
+
+/* A socket, or a pipe that has no name, gets its owner, mode and times with its first descriptor.
+ */
+struct credentials;
+void file_start_nameless(const struct file *file, const struct credentials *owner);
+
 void file_release(struct file *file);
 
 bool file_is_readable(const struct file *file);
 bool file_is_writable(const struct file *file);
+bool file_is_append_only(const struct file *file);
 
 /* Where `offset` is, counted from SEEK_SET, SEEK_CUR or SEEK_END. */
 int64_t file_offset(const struct file *file, int32_t whence, int64_t offset);

@@ -12,7 +12,8 @@
 #include <riffle/annotations.h>
 #include <riffle/message.h>
 
-#define FS_NAME_MAX 255
+#define FS_NAME_MAX   255
+#define FS_GROUPS_MAX 32
 
 enum fs_request {
     /* No payload. Replies with the root. */
@@ -56,6 +57,13 @@ enum fs_request {
      * reply is a struct fs_position.
      */
     FS_READ_DIRECTORY,
+    /* fs_inode. Updates the access time, as a read does. Replies with the inode. */
+    FS_NOTE_ACCESS,
+    /*
+     * fs_asker; the supplementary groups in buffer 0. Whether the access ACL grants that to
+     * somebody who is not the owner: zero or -EACCES. -ENODATA if there is no such ACL.
+     */
+    FS_CHECK_ACL,
 };
 
 enum fs_flag {
@@ -64,16 +72,27 @@ enum fs_flag {
     FS_PRIVILEGED = 1 << 2, /* may use the blocks that are reserved for root */
 };
 
+enum fs_property {
+    FS_IMMUTABLE = 1 << 0,
+    FS_APPEND_ONLY = 1 << 1,
+    FS_NO_ACCESS_TIME = 1 << 2,
+    FS_ACCESS_ACL = 1 << 3,
+    FS_DEFAULT_ACL = 1 << 4, /* of a directory: FS_CREATE applies it, in place of the umask */
+};
+
 struct RIFFLE_PINNED fs_attributes {
     uint32_t inode;
     uint16_t mode; /* type and permissions, as in st_mode */
     uint16_t links;
     uint32_t user;
     uint32_t group;
-    uint64_t size;
-    uint32_t sectors;  /* of 512 bytes */
-    uint32_t device;   /* of a device node: major << 8 | minor */
-    int64_t access_ns; /* since 1970 */
+    union {
+        uint64_t size;
+        uint64_t device; /* of a device node, which has no size: major << 8 | minor */
+    };
+    uint32_t sectors;    /* of 512 bytes */
+    uint32_t properties; /* enum fs_property */
+    int64_t access_ns;   /* since 1970 */
     int64_t modify_ns;
     int64_t change_ns;
 };
@@ -116,7 +135,7 @@ struct RIFFLE_PINNED fs_change {
     int64_t access_ns;
     int64_t modify_ns;
     uint32_t mode;
-    uint32_t reserved;
+    uint32_t flags; /* FS_PRIVILEGED */
 };
 DECLARE_PAYLOAD(struct fs_change, 48);
 
@@ -157,6 +176,14 @@ struct RIFFLE_PINNED fs_transfer {
     uint64_t offset;
 };
 DECLARE_PAYLOAD(struct fs_transfer, 16);
+
+struct RIFFLE_PINNED fs_asker {
+    uint32_t inode;
+    uint32_t user;
+    uint32_t group;
+    uint32_t wanted; /* R_OK, W_OK and X_OK */
+};
+DECLARE_PAYLOAD(struct fs_asker, 16);
 
 struct RIFFLE_PINNED fs_position {
     uint64_t next; /* the offset that follows the last entry returned */

@@ -10,6 +10,7 @@
 #include "quota.h"
 #include "regular.h"
 #include "servers/vm/protocol.h"
+#include "times.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -160,6 +161,9 @@ static int check_file(const struct file *file, const struct vfs_map *wanted)
     if (!file_is_readable(file) || ((wanted->flags & PROT_WRITE) && !file_is_writable(file))) {
         return -EACCES;
     }
+    if (file_is_writable(file) && file_is_append_only(file)) {
+        return -EACCES;
+    }
     if (!S_ISREG(file->type)) {
         return -ENODEV;
     }
@@ -173,6 +177,9 @@ int64_t request_map(const struct request *request)
     int error = is_valid(&wanted) ? check_file(file, &wanted) : -EINVAL;
     if (!error && file_is_writable(file)) {
         error = regular_allow_changes(request->caller, file->vnode->node);
+    }
+    if (!error) {
+        times_note_access(file->vnode->node);
     }
     while (!error && wanted.size > 0) {
         error = map_next(request->caller, file, &wanted);

@@ -4,7 +4,9 @@
  */
 #include "node.h"
 
+#include "attribute_rules.h"
 #include "devfs.h"
+#include "times.h"
 #include "vnode.h"
 
 #include <errno.h>
@@ -52,10 +54,7 @@ static int fetch_attributes(struct node node, struct fs_attributes *attributes)
 int node_attributes(struct node node, struct fs_attributes *attributes)
 {
     if (node.mount == MOUNT_PIPES) {
-        const struct vnode *vnode = vnode_find(node);
-        uint32_t type = vnode && vnode->is_socket ? S_IFSOCK : S_IFIFO;
-        *attributes = (struct fs_attributes){
-            .inode = node.inode, .mode = type | S_IRUSR | S_IWUSR, .links = 1};
+        *attributes = vnode_find(node)->nameless;
         return 0;
     }
     if (node.mount == MOUNT_DEVICES) {
@@ -115,14 +114,26 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
 
 int node_change(struct node node, struct fs_change change)
 {
+    if (node.mount == MOUNT_PIPES) {
+        fs_apply_change(&vnode_find(node)->nameless, &change, times_now_ns());
+        return 0;
+    }
     struct message message = {.type = FS_CHANGE};
     change.inode = node.inode;
     *PAYLOAD_AS(struct fs_change, &message.payload) = change;
     return (int)call_about(node, &message);
 }
 
+void node_note_access(struct node node)
+{
+    struct message message = {.type = FS_NOTE_ACCESS};
+    PAYLOAD_AS(struct fs_inode, &message.payload)->inode = node.inode;
+    call_about(node, &message);
+}
+
 int64_t node_read_link(struct node node, struct buffer target)
 {
+    times_note_access(node);
     struct message message = {.type = FS_READ_LINK, .buffers = {target}};
     PAYLOAD_AS(struct fs_inode, &message.payload)->inode = node.inode;
     return mount_call(node.mount, &message);

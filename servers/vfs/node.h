@@ -26,6 +26,7 @@ int node_version(struct node node, uint64_t *version);
 
 int node_lookup(struct node directory, const struct name *name, struct node *found);
 int node_change(struct node node, struct fs_change change);
+void node_note_access(struct node node);
 int64_t node_read_link(struct node node, struct buffer target);
 
 /* FS_READ or FS_WRITE. Moves the transfer's offset to just past the bytes. */

@@ -28,6 +28,11 @@ static unsigned access_wanted(uint32_t flags)
     return (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) ? wanted | W_OK : wanted;
 }
 
+static bool could_overwrite(uint32_t flags)
+{
+    return (flags & O_TRUNC) || ((flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND));
+}
+
 static int prepare_existing(const struct path *path, uint32_t flags)
 {
     uint32_t mode = path->attributes.mode;
@@ -45,6 +50,9 @@ static int prepare_existing(const struct path *path, uint32_t flags)
         return -EISDIR;
     }
     int error = access_check(path->credentials, &path->attributes, wanted);
+    if (!error && (path->attributes.properties & FS_APPEND_ONLY) && could_overwrite(flags)) {
+        return -EPERM;
+    }
     if (!error && S_ISREG(mode) && (flags & O_TRUNC)) {
         error = regular_truncate(path, 0);
     }

@@ -6,6 +6,7 @@
 
 #include "extent.h"
 #include "file.h"
+#include "times.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +23,9 @@ static int drop_set_id(const struct process *writer, struct node node,
     uint32_t mode = access_without_set_id(&writer->credentials, attributes);
     if (mode == attributes->mode || access_is_root(&writer->credentials)) {
         return 0;
+    }
+    if (access_is_sealed(attributes)) {
+        return -EPERM;
     }
     return node_change(node,
                        (struct fs_change){.fields = FS_FIELD_MODE, .mode = mode & PERMISSION_BITS});
@@ -108,6 +112,7 @@ static int64_t regular_read(struct file *file, const struct request *request, st
     struct fs_transfer transfer = {.offset = start_of(file, request)};
     /* Every file that is read through ends with a read that the file system need not see. */
     if (error || transfer.offset >= attributes.size) {
+        times_note_access(file->vnode->node);
         return error;
     }
     if (extent_save(file->vnode, transfer.offset, transfer.offset + bytes.size) != 0) {

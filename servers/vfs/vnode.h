@@ -2,6 +2,7 @@
 #ifndef SERVERS_VFS_VNODE_H
 #define SERVERS_VFS_VNODE_H
 
+#include "filesystem.h"
 #include "mount.h"
 #include "wait.h"
 
@@ -10,7 +11,8 @@ struct vnode {
     uint32_t references;
     bool is_unlinked; /* its file system keeps it only until the last reference goes */
     bool is_socket;
-    struct vnode *last_directory; /* of a removed directory, which holds a reference to it */
+    struct vnode *last_directory;  /* of a removed directory, which holds a reference to it */
+    struct fs_attributes nameless; /* of a socket, or a pipe that no file system knows of */
     struct pipe *pipe;
     struct lock *locks;
     struct wait_queue lock_waiters;
