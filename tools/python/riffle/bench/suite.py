@@ -120,7 +120,7 @@ def _attestation() -> Iterator[Benchmark | Study]:
 
 
 def _scaling(subject: System) -> Iterator[Benchmark]:
-    for kind, count in SCALES.items():
+    for kind, count in (SCALES | workloads.CROWDS).items():
         yield Benchmark(
             f"scaling/{kind}",
             Side(subject, workloads.scaling(kind, count)),

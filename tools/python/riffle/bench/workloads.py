@@ -25,6 +25,17 @@ MICROBENCHMARKS = (
     *("context-switch", "fork", "exec", "page-fault", "mmap", "create-delete", "cached-read"),
     *("uncached-read", "tcp-latency", "tcp-bandwidth", "malloc", "ipc"),
 )
+CROWDS = {
+    "readers": 1000,
+    "flock-waiters": 1000,
+    "lock-waiters": 1000,
+    "locks": 10_000,
+    "pipes": 60_000,
+    "sleepers": 2000,
+    "jobs": 2000,
+    "working-folders": 5000,
+    "listing-places": 10_000,
+}
 
 
 @cache
@@ -110,11 +121,12 @@ def micro(name: str, milliseconds: int, *, for_linux: bool) -> Workload:
 
 
 def scaling(kind: str, count: int) -> Workload:
+    name = "crowds" if kind in CROWDS else "scaling"
     return Workload(
-        f"./scaling {kind} {count}",
-        (program("scaling", for_linux=False),),
+        f"./{name} {kind} {count}",
+        (program(name, for_linux=False),),
         timing=Timing.GUEST,
-        counted_command=f"./scaling {kind} {{count}}",
+        counted_command=f"./{name} {kind} {{count}}",
         counted_operations=count,
     )
 
