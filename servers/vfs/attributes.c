@@ -1,5 +1,6 @@
 /* The requests that read or change what an inode says of its file. */
 #include "file.h"
+#include "long_transfer.h"
 #include "regular.h"
 
 #include <errno.h>
@@ -215,6 +216,9 @@ int64_t request_truncate(const struct request *request)
     error = error ? error : check_truncation(&path);
     if (error || access_is_sealed(&path.attributes)) {
         return error ? error : -EPERM;
+    }
+    if (long_transfer_is_writing(path.node)) {
+        return long_transfer_await(request->caller);
     }
     if ((uint64_t)size > path.attributes.size &&
         (uint64_t)size > request->caller->file_size_limit) {

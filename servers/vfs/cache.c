@@ -1,5 +1,5 @@
 /*
- * Both tables are direct-mapped, so a key has one place and a collision costs only a miss. They
+ * The tables are direct-mapped, so a key has one place and a collision costs only a miss. They
  * are bulk memory, which a move does not copy. An empty entry has mount zero, which has no files.
  */
 #include "cache.h"
@@ -9,6 +9,7 @@
 
 #define NODE_ENTRIES       4093 /* a prime, since each group of a disk starts at a round number */
 #define NAME_ENTRIES       8192
+#define HINT_ENTRIES       1531
 #define CACHED_NAME_LENGTH 51
 
 #define MOUNT_STRIDE 1021 /* every file system is fond of the lowest numbers */
@@ -23,9 +24,16 @@ struct RIFFLE_PINNED cached_name {
     char text[CACHED_NAME_LENGTH];
 };
 
+struct RIFFLE_PINNED hint {
+    struct node directory;
+    uint8_t length;
+    char text[FS_NAME_MAX];
+};
+
 struct RIFFLE_PINNED cache {
     struct cached_name names[NAME_ENTRIES];
     struct cached_node nodes[NODE_ENTRIES];
+    struct hint hints[HINT_ENTRIES];
 };
 
 static struct cache *cache;
@@ -98,6 +106,27 @@ void cache_store_name(struct node directory, const struct name *name, uint32_t i
 void cache_forget_name(struct node directory, const struct name *name)
 {
     name_entry(directory, name)->length = 0;
+}
+
+static struct hint *hint_entry(struct node directory)
+{
+    return &cache->hints[(directory.inode + (directory.mount * MOUNT_STRIDE)) % HINT_ENTRIES];
+}
+
+bool cache_find_hint(struct node directory, struct name *name)
+{
+    const struct hint *hint = hint_entry(directory);
+    name->length = hint->length;
+    memcpy(name->text, hint->text, hint->length);
+    return node_equal(hint->directory, directory);
+}
+
+void cache_store_hint(struct node directory, const struct name *name)
+{
+    struct hint *hint = hint_entry(directory);
+    hint->directory = directory;
+    hint->length = (uint8_t)name->length;
+    memcpy(hint->text, name->text, name->length);
 }
 
 void cache_forget_mount(uint32_t mount)

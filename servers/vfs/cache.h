@@ -32,6 +32,10 @@ bool cache_find_name(struct node directory, const struct name *name, uint32_t *i
 void cache_store_name(struct node directory, const struct name *name, uint32_t inode);
 void cache_forget_name(struct node directory, const struct name *name);
 
+/* What a directory was last called. It may be another's name by now, so look it up to be sure. */
+bool cache_find_hint(struct node directory, struct name *name);
+void cache_store_hint(struct node directory, const struct name *name);
+
 void cache_forget_mount(uint32_t mount);
 
 #endif

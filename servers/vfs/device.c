@@ -12,9 +12,15 @@
 #define ATTEMPT_LIMIT 4
 
 static const endpoint_t drivers[DRIVERS] = {ENDPOINT_TTY, ENDPOINT_VIRTIO_CONSOLE};
-static struct wait_queue queues[DRIVERS];
 
-static struct wait_queue *queue_of(endpoint_t driver)
+struct driver_queues {
+    struct wait_queue waiters;
+    struct wait_queue writing_line; /* readers have none, since each may have its own time limit */
+};
+
+static struct driver_queues queues[DRIVERS];
+
+static struct driver_queues *queues_of(endpoint_t driver)
 {
     for (size_t i = 0; i < DRIVERS; i++) {
         if (drivers[i] == driver) {
@@ -86,14 +92,16 @@ void device_open(struct file *file, endpoint_t driver)
 {
     file->operations = &device_operations;
     file->driver = driver;
-    file->waiters = queue_of(driver);
+    file->waiters = &queues_of(driver)->waiters;
+    file->writing_line = &queues_of(driver)->writing_line;
 }
 
 void device_notified(endpoint_t driver)
 {
-    struct wait_queue *queue = queue_of(driver);
-    if (queue) {
-        wait_wake(queue);
+    struct driver_queues *own = queues_of(driver);
+    if (own) {
+        wait_wake(&own->waiters);
+        wait_wake_first(&own->writing_line);
     }
 }
 
@@ -102,7 +110,7 @@ int64_t device_drain_all(struct process *caller)
     for (size_t i = 0; i < DRIVERS; i++) {
         struct message message = {.type = CHARACTER_DRAIN};
         if (call_driver(drivers[i], &message) == -EAGAIN) {
-            return wait_on(caller, &queues[i]);
+            return wait_on(caller, &queues[i].waiters);
         }
     }
     return 0;

@@ -21,12 +21,18 @@ struct file {
     const struct file_operations *operations;
     struct vnode *vnode;
     struct wait_queue *waiters; /* woken when its readiness may have changed */
+    /* A waiting read or write stands in these instead, if it has them. See wait_wake_first. */
+    struct wait_queue *reading_line;
+    struct wait_queue *writing_line;
     uint32_t references;
     uint32_t flags; /* the access mode and the status flags */
     uint32_t type;  /* the S_IFMT bits */
     uint32_t payer;
     uint32_t losses_seen; /* of its vnode's: those before its opening, or that fsync has reported */
     uint64_t position;
+    struct process *position_holder; /* whose long transfer is moving it */
+    bool holds_flock;
+    uint32_t flock_payer;
     endpoint_t driver;      /* of a device */
     uint64_t partners_seen; /* of a pipe: see pipe.c */
     uint64_t socket;        /* net's handle */

@@ -3,14 +3,20 @@
  * checks who sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
  */
 #include "cache.h"
+#include "cleanup.h"
 #include "device.h"
 #include "process.h"
 #include "quota.h"
 #include "request.h"
 #include "socket.h"
 #include "terminal.h"
+#include "vnode.h"
 
 #include <errno.h>
+
+/* Of woken requests, between two messages. A poll counts once more for each file that it watches.
+ */
+#define WOKEN_WORK_A_TURN 256
 
 static request_handler *const handlers[VFS_REQUEST_COUNT] = {
     [VFS_PROCESS_CREATE] = request_process_create,
@@ -75,7 +81,7 @@ static int64_t run(struct process *caller, const struct message *message, struct
 {
     const struct request request = {.caller = caller, .message = message, .reply = reply};
     quota_payer = caller->real_user;
-    int64_t result = handlers[message->type](&request);
+    int64_t result = cleanup_run(handlers[message->type], &request);
     if (result != REPLY_LATER) {
         wait_end(caller);
     } else if (!caller->wait.is_held) {
@@ -102,7 +108,7 @@ static int64_t call(const struct message *message, struct payload *reply)
 static void cancel(endpoint_t endpoint)
 {
     struct process *caller = process_find(endpoint);
-    if (caller && caller->wait.is_held) {
+    if (caller && caller->wait.is_held && !caller->wait.ignores_signals) {
         int64_t written = caller->wait.written;
         int error = caller->wait.expires_ns ? VFS_INTERRUPTED_FOR_GOOD : -EINTR;
         wait_end(caller);
@@ -121,13 +127,24 @@ static void notify(endpoint_t sender)
 
 static void run_woken(void)
 {
-    for (struct process *caller = wait_take_woken(); caller; caller = wait_take_woken()) {
+    struct process *caller = NULL;
+    for (uint32_t work = 0; work < WOKEN_WORK_A_TURN && (caller = wait_take_woken()); work++) {
+        work += caller->wait.request.type == VFS_POLL ? caller->wait.watch_capacity : 0;
         struct payload reply = {.words = {0}};
         int64_t result = run(caller, &caller->wait.request, &reply);
         if (result != REPLY_LATER) {
             ipc_reply(caller->endpoint, result, &reply);
         }
     }
+    if (wait_needs_slice() || vnode_has_unreleased()) {
+        component_request_slice();
+    }
+}
+
+static void slice(void)
+{
+    wait_wake_paused();
+    vnode_release_more();
 }
 
 const struct component component = {
@@ -137,5 +154,6 @@ const struct component component = {
     .notify = notify,
     .cancel = cancel,
     .timer = wait_wake_overdue,
+    .slice = slice,
     .between_messages = run_woken,
 };

@@ -2,6 +2,7 @@
 #include "create.h"
 #include "devfs.h"
 #include "file.h"
+#include "long_transfer.h"
 #include "pipe.h"
 #include "quota.h"
 #include "regular.h"
@@ -54,7 +55,7 @@ static int prepare_existing(const struct path *path, uint32_t flags)
         return -EPERM;
     }
     if (!error && S_ISREG(mode) && (flags & O_TRUNC)) {
-        error = regular_truncate(path, 0);
+        error = long_transfer_is_writing(path->node) ? -EAGAIN : regular_truncate(path, 0);
     }
     return error;
 }
@@ -120,7 +121,7 @@ int64_t request_open(const struct request *request)
     int error = caller->wait.opening ? 0 : begin_opening(request);
     struct file *file = caller->wait.opening;
     if (error || !file) {
-        return error;
+        return error == -EAGAIN ? long_transfer_await(caller) : error;
     }
     /* A file with other references is one that /dev/stdin and its like have passed on. */
     if (S_ISFIFO(file->type) && file->references == 1 && pipe_awaits_partner(file)) {

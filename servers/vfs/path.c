@@ -96,7 +96,12 @@ static int step(struct walk *walk, struct path *path)
         path->exists = false;
         return 0;
     }
-    return error ? error : arrive(path, mount_enter(path->node));
+    struct node found = path->node;
+    error = error ? error : arrive(path, mount_enter(found));
+    if (!error && S_ISDIR(path->attributes.mode) && path->last_name == NAME_ORDINARY) {
+        cache_store_hint(found, &path->entry.name);
+    }
+    return error;
 }
 
 static int follow_link(struct walk *walk, struct path *path)

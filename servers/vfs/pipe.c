@@ -21,12 +21,13 @@
 struct pipe_side {
     uint32_t files;
     uint64_t opens;
+    struct wait_queue line; /* of those who wait in a read, or in a write */
 };
 
 struct pipe {
     struct pipe_side readers;
     struct pipe_side writers;
-    struct wait_queue waiters;
+    struct wait_queue waiters; /* in poll or open; woken only when what they see changes */
     int buffer;
     uint32_t buffer_payer;
     uint32_t start;
@@ -36,6 +37,11 @@ struct pipe {
 static uint32_t smaller(uint32_t first, uint32_t second)
 {
     return first < second ? first : second;
+}
+
+static bool polls_writable(const struct pipe *pipe)
+{
+    return PIPE_BUFFER_SIZE - pipe->count >= PIPE_BUF;
 }
 
 static void drop_bytes(struct pipe *pipe, uint32_t count)
@@ -65,8 +71,12 @@ static int64_t pipe_read(struct file *file, const struct request *request, struc
     if (error) {
         return error;
     }
+    bool was_writable = polls_writable(pipe);
     drop_bytes(pipe, count);
-    wait_wake(&pipe->waiters);
+    if (polls_writable(pipe) != was_writable) {
+        wait_wake(&pipe->waiters);
+    }
+    wait_wake_first(&pipe->writers.line);
     return count;
 }
 
@@ -110,7 +120,10 @@ static int64_t pipe_write(struct file *file, const struct request *request, stru
     if (error) {
         return error;
     }
-    wait_wake(&pipe->waiters);
+    if (pipe->count == count) {
+        wait_wake(&pipe->waiters);
+    }
+    wait_wake_first(&pipe->readers.line);
     return count;
 }
 
@@ -134,7 +147,7 @@ static unsigned pipe_poll(struct file *file)
         events |= pipe->writers.files == 0 && has_met_partner(file) ? POLLHUP : 0;
     }
     if (file_is_writable(file)) {
-        events |= PIPE_BUFFER_SIZE - pipe->count >= PIPE_BUF ? POLLOUT : 0;
+        events |= polls_writable(pipe) ? POLLOUT : 0;
         events |= pipe->readers.files == 0 ? POLLERR : 0;
     }
     return events;
@@ -149,12 +162,23 @@ static int64_t pipe_control(struct file *file, const struct request *request)
     return buffer_write(request->message->buffers[0], 0, &count, sizeof count);
 }
 
+static void leave_side(struct pipe *pipe, struct pipe_side *side, struct pipe_side *other)
+{
+    if (--side->files == 0) {
+        wait_wake(&pipe->waiters);
+        wait_wake(&other->line);
+    }
+}
+
 static void pipe_close(struct file *file)
 {
     struct pipe *pipe = file->vnode->pipe;
-    pipe->readers.files -= file_is_readable(file);
-    pipe->writers.files -= file_is_writable(file);
-    wait_wake(&pipe->waiters);
+    if (file_is_readable(file)) {
+        leave_side(pipe, &pipe->readers, &pipe->writers);
+    }
+    if (file_is_writable(file)) {
+        leave_side(pipe, &pipe->writers, &pipe->readers);
+    }
     if (pipe->readers.files == 0 && pipe->writers.files == 0) {
         if (pipe->count > 0) {
             drop_bytes(pipe, pipe->count);
@@ -172,10 +196,12 @@ static const struct file_operations pipe_operations = {
     .close = pipe_close,
 };
 
-static void join_side(struct pipe_side *side)
+static void join_side(struct pipe *pipe, struct pipe_side *side)
 {
-    side->files++;
     side->opens++;
+    if (side->files++ == 0) {
+        wait_wake(&pipe->waiters);
+    }
 }
 
 static int attach(struct file *file)
@@ -190,15 +216,16 @@ static int attach(struct file *file)
     struct pipe *pipe = file->vnode->pipe;
     file->operations = &pipe_operations;
     file->waiters = &pipe->waiters;
+    file->reading_line = &pipe->readers.line;
+    file->writing_line = &pipe->writers.line;
     /* A partner that is already here counts as one that has come since. */
     file->partners_seen = other_side(file)->opens - other_side(file)->files;
     if (file_is_readable(file)) {
-        join_side(&pipe->readers);
+        join_side(pipe, &pipe->readers);
     }
     if (file_is_writable(file)) {
-        join_side(&pipe->writers);
+        join_side(pipe, &pipe->writers);
     }
-    wait_wake(&pipe->waiters);
     return 0;
 }
 

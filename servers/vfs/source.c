@@ -7,16 +7,10 @@
 
 #define CHUNK_SIZE 4096U
 
-/* A longer read is cut short. vfs serves nobody else meanwhile, and would count as hung. */
-#define MOST_ZEROS  (128U << 20)
-#define MOST_RANDOM (16U << 20)
-
 /* Fills `bytes` from the generator, or with zeros if there is none. */
 static int64_t fill(struct buffer bytes, struct random *generator)
 {
     uint8_t chunk[CHUNK_SIZE];
-    uint32_t most = generator ? MOST_RANDOM : MOST_ZEROS;
-    bytes.size = bytes.size < most ? bytes.size : most;
     memset(chunk, 0, bytes.size < CHUNK_SIZE ? bytes.size : CHUNK_SIZE);
     for (uint32_t done = 0; done < bytes.size;) {
         uint32_t size = bytes.size - done < CHUNK_SIZE ? bytes.size - done : CHUNK_SIZE;

@@ -3,12 +3,16 @@
  * this is where -EAGAIN becomes a waiting record.
  */
 #include "file.h"
+#include "long_transfer.h"
 #include "process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+
+/* A driver may take bytes as fast as they come, and then no write to it ever has to wait. */
+#define WRITES_A_SLICE 16
 
 static bool is_stream(const struct file *file)
 {
@@ -33,12 +37,14 @@ static int find_file(const struct request *request, bool (*is_allowed)(const str
     return S_ISDIR((*file)->type) ? -EISDIR : 0;
 }
 
-static int64_t wait_if_blocking(struct process *caller, const struct file *file, int64_t result)
+/* `line` is the file's for that direction, if it has one. */
+static int64_t wait_if_blocking(struct process *caller, const struct file *file,
+                                struct wait_queue *line, int64_t result)
 {
-    if (result != -EAGAIN || !is_stream(file) || (file->flags & O_NONBLOCK)) {
+    if (result != -EAGAIN || (file->flags & O_NONBLOCK)) {
         return result;
     }
-    return wait_on(caller, file->waiters);
+    return wait_on(caller, line ? line : file->waiters);
 }
 
 int64_t request_read(const struct request *request)
@@ -49,7 +55,11 @@ int64_t request_read(const struct request *request)
     if (error || bytes.size == 0) {
         return error;
     }
-    return wait_if_blocking(request->caller, file, file->operations->read(file, request, bytes));
+    if (!is_stream(file)) {
+        return long_transfer_continue(file, request);
+    }
+    return wait_if_blocking(request->caller, file, file->reading_line,
+                            file->operations->read(file, request, bytes));
 }
 
 /*
@@ -59,11 +69,14 @@ int64_t request_read(const struct request *request)
 static int64_t write_stream(struct file *file, const struct request *request, struct buffer bytes)
 {
     uint32_t *written = &request->caller->wait.written;
-    while (*written < bytes.size) {
+    for (int writes = 0; *written < bytes.size; writes++) {
+        if (writes == WRITES_A_SLICE) {
+            return wait_for_slice(request->caller);
+        }
         struct buffer rest = buffer_slice(bytes, *written, bytes.size - *written);
         int64_t result = file->operations->write(file, request, rest);
         if (result <= 0) {
-            result = wait_if_blocking(request->caller, file, result);
+            result = wait_if_blocking(request->caller, file, file->writing_line, result);
             return result == REPLY_LATER || result == -EFAULT || *written == 0 ? result : *written;
         }
         *written += (uint32_t)result;
@@ -80,8 +93,11 @@ int64_t request_write(const struct request *request)
     if (error || (bytes.size == 0 && !S_ISSOCK(file->type))) {
         return error;
     }
-    return is_stream(file) && bytes.size > 0 ? write_stream(file, request, bytes)
-                                             : file->operations->write(file, request, bytes);
+    if (!is_stream(file)) {
+        return long_transfer_continue(file, request);
+    }
+    return bytes.size > 0 ? write_stream(file, request, bytes)
+                          : file->operations->write(file, request, bytes);
 }
 
 int64_t request_seek(const struct request *request)
@@ -93,6 +109,9 @@ int64_t request_seek(const struct request *request)
     }
     if (S_ISCHR(file->type)) {
         return 0;
+    }
+    if (file->position_holder) {
+        return long_transfer_await(request->caller);
     }
     int64_t position = file_offset(file, arguments->whence, arguments->offset);
     if (position >= 0) {

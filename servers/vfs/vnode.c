@@ -2,39 +2,43 @@
 #include "vnode.h"
 
 #include "cache.h"
+#include "cleanup.h"
+#include "servers/order.h"
 
 #include <stdlib.h>
 
-#define BUCKETS 127
+#define RELEASES_A_SLICE 64
 
-static struct vnode *buckets[BUCKETS];
+static RB_HEAD(vnode_table, vnode) table;
+static struct vnode *unreleased; /* removed directories, each with a reference yet to be dropped */
 static uint32_t last_inode;
 
-/* The link that points to the node's vnode, or that would. */
-static struct vnode **find_link(struct node node)
+static int compare(const struct vnode *first, const struct vnode *second)
 {
-    struct vnode **link = &buckets[node.inode % BUCKETS];
-    while (*link && !node_equal((*link)->node, node)) {
-        link = &(*link)->next;
-    }
-    return link;
+    int order = ORDER(first->node.mount, second->node.mount);
+    return order ? order : ORDER(first->node.inode, second->node.inode);
+}
+
+RB_GENERATE_STATIC(vnode_table, vnode, in_table, compare)
+
+/* That node's vnode, or else the next in the table's order. */
+static struct vnode *find_from(struct node node)
+{
+    struct vnode key;
+    key.node = node;
+    return RB_NFIND(vnode_table, &table, &key);
 }
 
 struct vnode *vnode_find(struct node node)
 {
-    return *find_link(node);
+    struct vnode *vnode = find_from(node);
+    return vnode && node_equal(vnode->node, node) ? vnode : NULL;
 }
 
 bool vnode_any_in(uint32_t mount)
 {
-    for (uint32_t i = 0; i < BUCKETS; i++) {
-        for (const struct vnode *vnode = buckets[i]; vnode; vnode = vnode->next) {
-            if (vnode->node.mount == mount) {
-                return true;
-            }
-        }
-    }
-    return false;
+    const struct vnode *vnode = find_from((struct node){.mount = mount});
+    return vnode && vnode->node.mount == mount;
 }
 
 struct node vnode_unused_node(void)
@@ -48,17 +52,17 @@ struct node vnode_unused_node(void)
 
 struct vnode *vnode_acquire(struct node node)
 {
-    struct vnode **link = find_link(node);
-    if (!*link) {
-        struct vnode *vnode = calloc(1, sizeof *vnode);
+    struct vnode *vnode = vnode_find(node);
+    if (!vnode) {
+        vnode = calloc(1, sizeof *vnode);
         if (!vnode) {
             return NULL;
         }
         vnode->node = node;
-        *link = vnode;
+        RB_INSERT(vnode_table, &table, vnode);
     }
-    (*link)->references++;
-    return *link;
+    vnode->references++;
+    return vnode;
 }
 
 static void destroy(struct vnode *vnode)
@@ -69,15 +73,42 @@ static void destroy(struct vnode *vnode)
         mount_call(vnode->node.mount, &message);
         cache_forget_node(vnode->node);
     }
-    *find_link(vnode->node) = vnode->next;
+    RB_REMOVE(vnode_table, &table, vnode);
+    free(vnode->locks);
     free(vnode);
 }
 
+/* Removed directories hold their parents, in a chain as long as the tree was deep. */
 void vnode_release(struct vnode *vnode)
 {
-    while (vnode && --vnode->references == 0) {
+    for (int count = 0; vnode; count++) {
+        if (vnode->references > 1) {
+            vnode->references--;
+            return;
+        }
+        if (count == RELEASES_A_SLICE) {
+            vnode->next_unreleased = unreleased;
+            unreleased = vnode;
+            cleanup_note();
+            return;
+        }
         struct vnode *directory = vnode->last_directory;
         destroy(vnode);
         vnode = directory;
     }
+}
+
+void vnode_release_more(void)
+{
+    struct vnode *vnode = unreleased;
+    if (vnode) {
+        unreleased = vnode->next_unreleased;
+        vnode->next_unreleased = NULL;
+        vnode_release(vnode);
+    }
+}
+
+bool vnode_has_unreleased(void)
+{
+    return unreleased != NULL;
 }

@@ -14,13 +14,14 @@ struct vnode {
     struct vnode *last_directory;  /* of a removed directory, which holds a reference to it */
     struct fs_attributes nameless; /* of a socket, or a pipe that no file system knows of */
     struct pipe *pipe;
-    struct lock *locks;
-    struct wait_queue lock_waiters;
-    struct extent *extents;    /* its parts that are mapped, in order */
-    struct vnode *next_mapped; /* among those that have any */
-    uint32_t losses;           /* how often a mapping's changes could not be saved, and went */
-    int32_t loss_error;        /* the last time */
-    struct vnode *next;        /* in its bucket */
+    struct locks *locks;
+    struct process *long_writer; /* see long_transfer.c */
+    struct extent *extents;      /* its parts that are mapped, in order */
+    struct vnode *next_mapped;   /* among those that have any */
+    uint32_t losses;             /* how often a mapping's changes could not be saved, and went */
+    int32_t loss_error;          /* the last time */
+    struct vnode *next_unreleased;
+    RB_ENTRY(vnode) in_table;
 };
 
 /* NULL if the file is not in use. */
@@ -34,5 +35,9 @@ struct node vnode_unused_node(void);
 /* Adds a reference. NULL without memory. */
 struct vnode *vnode_acquire(struct node node);
 void vnode_release(struct vnode *vnode);
+
+/* In a slice: goes on with the releases that were too long for one request. */
+void vnode_release_more(void);
+bool vnode_has_unreleased(void);
 
 #endif

@@ -2,15 +2,28 @@
 #include "wait.h"
 
 #include "file.h"
+#include "lock.h"
+#include "long_transfer.h"
 #include "process.h"
 #include "quota.h"
+#include "servers/order.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct wait_queue woken;
-static struct wait_queue timed; /* in the order of the deadlines */
-static uint64_t timer_ns;       /* no later than any deadline in `timed`; zero if it is not set */
+static struct wait_queue paused; /* until a slice */
+static RB_HEAD(deadlines, process) timed;
+static uint64_t timer_ns; /* no later than any deadline in `timed`; zero if it is not set */
+
+static int compare(const struct process *first, const struct process *second)
+{
+    int order = ORDER(first->wait.deadline_ns, second->wait.deadline_ns);
+    return order ? order : ORDER(first->endpoint, second->endpoint);
+}
+
+RB_GENERATE_STATIC(deadlines, process, wait.by_deadline, compare)
 
 /* A `previous` of NULL puts it first. */
 static void join_after(struct watch *previous, struct watch *watch, struct process *process,
@@ -45,12 +58,27 @@ static void leave(struct watch *watch)
     *watch = (struct watch){.queue = NULL};
 }
 
-static void leave_all(struct wait *wait)
+static void leave_all(struct process *process)
 {
+    struct wait *wait = &process->wait;
     while (wait->watch_count > 0) {
         leave(&wait->watches[--wait->watch_count]);
     }
     leave(&wait->schedule);
+    if (wait->deadline_ns != 0) {
+        RB_REMOVE(deadlines, &timed, process);
+        wait->deadline_ns = 0;
+        memset(&wait->by_deadline, 0, sizeof wait->by_deadline);
+    }
+}
+
+static void pass_turn_on(struct wait *wait)
+{
+    struct wait_queue *line = wait->turn;
+    wait->turn = NULL;
+    if (line) {
+        wait_wake_first(line);
+    }
 }
 
 void wait_release(struct process *process)
@@ -86,7 +114,25 @@ int wait_reserve(struct process *process, uint32_t count)
 void wait_watch(struct process *process, struct wait_queue *queue)
 {
     struct wait *wait = &process->wait;
-    join(&wait->watches[wait->watch_count++], process, queue);
+    bool keeps_its_place = wait->turn == queue;
+    if (keeps_its_place) {
+        wait->turn = NULL;
+    }
+    pass_turn_on(wait);
+    join_after(keeps_its_place ? NULL : queue->last, &wait->watches[wait->watch_count++], process,
+               queue);
+}
+
+bool wait_is_watching(const struct process *process)
+{
+    return process->wait.watch_count > 0;
+}
+
+int64_t wait_for_slice(struct process *process)
+{
+    pass_turn_on(&process->wait);
+    join(&process->wait.schedule, process, &paused);
+    return REPLY_LATER;
 }
 
 int64_t wait_on(struct process *process, struct wait_queue *queue)
@@ -118,31 +164,26 @@ static void arm_timer(uint64_t deadline_ns)
     }
 }
 
-/* Searches from both ends, since a new deadline is mostly among the nearest or the farthest. */
-static struct watch *last_due_by(uint64_t deadline_ns)
-{
-    struct watch *early = timed.first;
-    struct watch *late = timed.last;
-    for (; late && late->process->wait.deadline_ns > deadline_ns; late = late->previous) {
-        if (early->process->wait.deadline_ns > deadline_ns) {
-            return early->previous;
-        }
-        early = early->next;
-    }
-    return late;
-}
-
 void wait_set_deadline(struct process *process, uint64_t deadline_ns)
 {
     process->wait.deadline_ns = deadline_ns;
-    join_after(last_due_by(deadline_ns), &process->wait.schedule, process, &timed);
+    RB_INSERT(deadlines, &timed, process);
     arm_timer(deadline_ns);
 }
 
 void wait_end(struct process *process)
 {
     struct wait *wait = &process->wait;
-    leave_all(wait);
+    leave_all(process);
+    if (wait->is_held) {
+        pass_turn_on(wait);
+        lock_line_leave(process);
+        free(wait->spelling);
+        wait->spelling = NULL;
+    }
+    if (wait->long_file) {
+        long_transfer_end(process);
+    }
     if (wait->opening) {
         file_release(wait->opening);
     }
@@ -151,20 +192,29 @@ void wait_end(struct process *process)
     wait->written = 0;
     wait->started_ns = 0;
     wait->expires_ns = 0;
-    wait->lock_owner = ENDPOINT_NONE;
+    wait->ignores_signals = false;
+    wait->awaits_cleanup = false;
 }
 
-static void wake(struct process *process)
+void wait_wake_process(struct process *process)
 {
-    leave_all(&process->wait);
-    process->wait.lock_owner = ENDPOINT_NONE;
+    leave_all(process);
     join(&process->wait.schedule, process, &woken);
 }
 
 void wait_wake(struct wait_queue *queue)
 {
     while (queue->first) {
-        wake(queue->first->process);
+        wait_wake_process(queue->first->process);
+    }
+}
+
+void wait_wake_first(struct wait_queue *line)
+{
+    if (line->first) {
+        struct process *process = line->first->process;
+        wait_wake_process(process);
+        process->wait.turn = line;
     }
 }
 
@@ -172,12 +222,25 @@ void wait_wake_overdue(void)
 {
     uint64_t now = kernel_clock();
     timer_ns = 0;
-    while (timed.first && timed.first->process->wait.deadline_ns <= now) {
-        wake(timed.first->process);
+    for (struct process *first; (first = RB_MIN(deadlines, &timed));) {
+        if (first->wait.deadline_ns > now) {
+            arm_timer(first->wait.deadline_ns);
+            return;
+        }
+        wait_wake_process(first);
     }
-    if (timed.first) {
-        arm_timer(timed.first->process->wait.deadline_ns);
+}
+
+void wait_wake_paused(void)
+{
+    if (paused.first) {
+        wait_wake_process(paused.first->process);
     }
+}
+
+bool wait_needs_slice(void)
+{
+    return paused.first || woken.first;
 }
 
 struct process *wait_take_woken(void)

@@ -8,6 +8,7 @@
 
 #include <riffle/component.h>
 #include <stdbool.h>
+#include <sys/tree.h>
 
 struct file;
 struct process;
@@ -27,21 +28,30 @@ struct watch {
 
 struct wait {
     bool is_held; /* the caller has had no answer */
+    bool ignores_signals;
     struct message request;
     struct watch *watches;
     uint32_t watch_count;
     uint32_t watch_capacity;
     uint32_t watch_payer;
-    struct watch schedule; /* in the queue of those with a deadline, or of those to run again */
-    uint64_t deadline_ns;
+    struct watch schedule;   /* in the queue of those to run again, now or in a slice */
+    struct wait_queue *turn; /* the line that it was first in; see wait_wake_first */
+    uint64_t deadline_ns;    /* zero if it has none */
+    RB_ENTRY(process) by_deadline;
 
     /* What a handler remembers from one run to the next. */
     uint32_t written;
     uint64_t started_ns;
-    uint64_t expires_ns;   /* see wait_limit */
-    uint64_t socket_news;  /* socket_news() at the last poll */
-    struct file *opening;  /* a FIFO that has no partner yet */
-    endpoint_t lock_owner; /* who holds the record lock that it wants */
+    uint64_t expires_ns;      /* see wait_limit */
+    uint64_t socket_news;     /* socket_news() at the last poll */
+    struct file *opening;     /* a FIFO that has no partner yet */
+    struct lock *wanted_lock; /* among these: */
+    struct locks *locks;
+    struct file *long_file; /* see long_transfer.c */
+    uint64_t first_position;
+    struct spelling *spelling;
+    bool awaits_cleanup; /* with this result; see cleanup.h */
+    int64_t result;
 };
 
 /* Makes room to watch `count` queues. It must come before the first wait_watch. */
@@ -50,6 +60,11 @@ void wait_watch(struct process *process, struct wait_queue *queue);
 
 /* Watches one queue. Returns what the handler should: REPLY_LATER, -ENOMEM, or -EAGAIN. */
 int64_t wait_on(struct process *process, struct wait_queue *queue);
+
+bool wait_is_watching(const struct process *process);
+
+/* For long work: the handler runs again in a slice. Returns what it should, REPLY_LATER. */
+int64_t wait_for_slice(struct process *process);
 
 /* Once this long has passed since the request's first such call, wait_on answers -EAGAIN. */
 void wait_limit(struct process *process, uint64_t duration_ns);
@@ -63,7 +78,19 @@ void wait_end(struct process *process);
 void wait_release(struct process *process);
 
 void wait_wake(struct wait_queue *queue);
+void wait_wake_process(struct process *process);
 void wait_wake_overdue(void);
+
+/*
+ * For a line: a queue in which none can go on while the first can't. If the first has to wait
+ * again, it keeps its place. If its request ends, in whatever way, the next is woken. So the line
+ * must outlast the requests in it.
+ */
+void wait_wake_first(struct wait_queue *line);
+
+/* In a slice: wakes the one that has waited longest for it. */
+void wait_wake_paused(void);
+bool wait_needs_slice(void);
 
 /* The next process whose handler should run again, or NULL. */
 struct process *wait_take_woken(void);

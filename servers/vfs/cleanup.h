@@ -1,0 +1,16 @@
+/*
+ * What a request leaves to be freed in slices. Its caller gets the answer only once that is done,
+ * and so finds the room free, as if the call had taken that long.
+ */
+#ifndef SERVERS_VFS_CLEANUP_H
+#define SERVERS_VFS_CLEANUP_H
+
+#include "request.h"
+
+/* The request in hand has left such work. */
+void cleanup_note(void);
+
+/* Runs the handler, unless it has finished already. Its reply's payload is not kept. */
+int64_t cleanup_run(request_handler *handler, const struct request *request);
+
+#endif

@@ -1,0 +1,229 @@
+/* Calls that take long. Others are served meanwhile, servers move, and the call stays one whole. */
+#include "midway.h"
+
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+
+#define LONG_BYTES (32 * MEBIBYTE)
+
+static char *shared_bytes(size_t size, char value)
+{
+    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(bytes != MAP_FAILED);
+    return memset(bytes, value, size);
+}
+
+static void enter_new_mount(void)
+{
+    make_folder("memory");
+    CHECK_EQUAL(mount("none", "memory", "tmpfs", 0, NULL) | chdir("memory"), 0);
+}
+
+static void leave_mount(void)
+{
+    CHECK_EQUAL(chdir(".."), 0);
+    CHECK_EQUAL(umount("memory"), 0);
+    CHECK_EQUAL(rmdir("memory"), 0);
+}
+
+static long size_of_file(void)
+{
+    return status_of("file").st_size;
+}
+
+TEST(a_long_read_of_zeros_is_whole)
+{
+    size_t size = 130 * MEBIBYTE;
+    char *bytes = malloc(size);
+    bytes[size - 1] = 1;
+    CHECK_EQUAL(read(must_open("/dev/zero", O_RDONLY), bytes, size), size);
+    CHECK_EQUAL(bytes[size - 1], 0);
+    free(bytes);
+}
+
+TEST(vfs_moves_during_a_long_read)
+{
+    volatile uint64_t *words = (uint64_t *)shared_bytes(LONG_BYTES, 0);
+    size_t last = (LONG_BYTES / sizeof *words) - 1;
+    pid_t reader;
+    IN_BACKGROUND (reader) {
+        CHECK_EQUAL(read(must_open("/dev/urandom", O_RDONLY), (void *)words, LONG_BYTES),
+                    LONG_BYTES);
+    }
+    while (words[0] == 0) {
+        usleep(1000);
+    }
+    CHECK_EQUAL(system("rerand vfs"), 0);
+    CHECK_EQUAL(words[last], 0);
+    finish(reader);
+    CHECK(words[last] != 0);
+}
+
+/* Runs `meddle` while a child is in one long write to "file", and returns when both are done. */
+static int during_a_long_write(int flags, void (*meddle)(int file))
+{
+    char *bytes = shared_bytes(LONG_BYTES, 'a');
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        int file = must_open("file", O_RDWR | O_CREAT | O_TRUNC | flags);
+        pid_t writer;
+        IN_BACKGROUND (writer) {
+            interrupt_often(0);
+            CHECK_EQUAL(write(file, bytes, LONG_BYTES), LONG_BYTES);
+        }
+        bool is_midway = catch_midway(writer, size_of_file, 0, LONG_BYTES);
+        if (is_midway) {
+            meddle(file);
+        }
+        finish(writer);
+        if (is_midway) {
+            return file;
+        }
+        close(file);
+    }
+    check_fail("the observer", "was never served during the write");
+}
+
+static void append_line(int file)
+{
+    (void)file;
+    int own = must_open("file", O_WRONLY | O_APPEND);
+    put(own, "line");
+    close(own);
+}
+
+static void ask_position(int file)
+{
+    CHECK_EQUAL(lseek(file, 0, SEEK_CUR), LONG_BYTES);
+}
+
+static void cut_short(int file)
+{
+    CHECK_EQUAL(ftruncate(file, 1), 0);
+}
+
+static void open_afresh(int file)
+{
+    (void)file;
+    make_file("file", "new");
+}
+
+TEST(a_long_write_lets_others_be_served_and_stays_atomic)
+{
+    enter_new_mount();
+    int file = during_a_long_write(O_APPEND, append_line);
+    CHECK_EQUAL(lseek(file, LONG_BYTES - 1, SEEK_SET), LONG_BYTES - 1);
+    CHECK_STRING(take(file, SIZE_MAX), "aline");
+    close(file);
+    close(during_a_long_write(0, ask_position));
+    close(during_a_long_write(0, cut_short));
+    CHECK_EQUAL(size_of_file(), 1);
+    close(during_a_long_write(0, open_afresh));
+    CHECK_STRING(contents("file"), "new");
+    leave_mount();
+}
+
+TEST(a_killed_writer_lets_go_of_its_file)
+{
+    char *bytes = shared_bytes(LONG_BYTES, 'a');
+    int file = must_open("file", O_RDWR | O_CREAT);
+    pid_t writer;
+    IN_BACKGROUND (writer) {
+        CHECK_EQUAL(write(file, bytes, LONG_BYTES), LONG_BYTES);
+    }
+    catch_midway(writer, size_of_file, 0, LONG_BYTES);
+    CHECK_EQUAL(kill(writer, SIGKILL), 0);
+    wait_status(writer);
+    put(file, "end");
+    CHECK_EQUAL(lseek(file, 0, SEEK_CUR), size_of_file());
+    CHECK_EQUAL(unlink("file"), 0);
+}
+
+TEST(a_long_transfer_ends_at_the_limit_and_at_the_end)
+{
+    const long limit = 2 * MEBIBYTE;
+    char *bytes = shared_bytes(2 * limit, 'a');
+    int file = must_open("file", O_RDWR | O_CREAT);
+    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit + 1, limit + 1}), 0);
+    bytes[limit - 1] = 'z';
+    CHECK_EQUAL(pwrite(file, bytes, 2 * limit, 1), limit);
+    CHECK_EQUAL(pread(file, bytes, 2 * limit, 2), limit - 1);
+    CHECK_EQUAL(bytes[limit - 2], 'z');
+    CHECK_EQUAL(lseek(file, 0, SEEK_CUR), 0);
+}
+
+static struct statvfs volume(void)
+{
+    struct statvfs status;
+    CHECK_EQUAL(statvfs("/tmp", &status), 0);
+    return status;
+}
+
+TEST(a_sparse_file_counts_what_is_cut_from_it)
+{
+    const long pieces = 3000;
+    const long stride = 1024 * MEBIBYTE; /* each has an index page, and four share another */
+    const long sectors_a_page = PAGE_BYTES / 512;
+    enter_new_mount();
+    struct statvfs before = volume();
+    int file = must_open("file", O_WRONLY | O_CREAT);
+    for (long piece = 0; piece < pieces; piece++) {
+        CHECK_EQUAL(pwrite(file, "x", 1, piece * stride), 1);
+    }
+    for (long kept = pieces; kept >= 0; kept -= pieces / 3) {
+        long pages = kept == 0 ? 0 : (2 * kept) + (kept / 4) + 1;
+        CHECK_EQUAL(ftruncate(file, kept * stride), 0);
+        CHECK_EQUAL(status_of("file").st_blocks, pages * sectors_a_page);
+        CHECK_EQUAL(before.f_bfree - volume().f_bfree, pages);
+    }
+    close(file);
+    leave_mount();
+}
+
+static long free_inodes(void)
+{
+    return (long)volume().f_ffree;
+}
+
+static void make_names(long count)
+{
+    for (long number = 0; number < count; number++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "%ld", number);
+        CHECK_EQUAL(mkfifo(name, 0600), 0);
+    }
+}
+
+TEST(getcwd_finds_a_forgotten_name_in_a_large_folder)
+{
+    char path[PATH_MAX];
+    enter_new_mount();
+    make_names(10000);
+    make_folder("old");
+    int folder = must_open("old", O_RDONLY);
+    CHECK_EQUAL(rename("old", "new") | fchdir(folder) | close(folder), 0);
+    CHECK_STRING(strstr(getcwd(path, sizeof path), "/memory"), "/memory/new");
+    CHECK_EQUAL(chdir(".."), 0);
+    leave_mount();
+}
+
+TEST(a_deep_tree_that_was_removed_under_a_process_is_freed)
+{
+    const int depth = 500;
+    long before = free_inodes();
+    enter_new_mount();
+    int top = must_open(".", O_RDONLY);
+    for (int level = 0; level < depth; level++) {
+        make_folder("d");
+        CHECK_EQUAL(chdir("d"), 0);
+    }
+    int bottom = must_open(".", O_RDONLY);
+    for (int level = 0; level < depth; level++) {
+        CHECK_EQUAL(chdir(".."), 0);
+        CHECK_EQUAL(rmdir("d"), 0);
+    }
+    CHECK_EQUAL(close(bottom) | close(top), 0);
+    CHECK_EQUAL(free_inodes(), before - 1);
+    leave_mount();
+}
