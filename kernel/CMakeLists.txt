@@ -15,9 +15,10 @@ add_custom_command(
     VERBATIM)
 target_sources(kernel PRIVATE secret.checked)
 
-# For one test: the kernel, with a bug that writes wherever a program asks.
+# For tests: the kernel, with bugs that a program can use.
+file(GLOB bugs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/kernel/*.c")
 riffle_builds(NAME stray_kernel FREESTANDING TEST_ONLY OPTIONS ${options}
-    SOURCES ${sources} ${base} "${PROJECT_SOURCE_DIR}/test/kernel/stray_write.c"
+    SOURCES ${sources} ${base} ${bugs}
     LINK_OPTIONS --wrap=calls_dispatch)
 
 file(GLOB sources CONFIGURE_DEPENDS boot/*.[cS] "${libc}/placer/*.c" "${libc}/loader/*.c")

@@ -12,18 +12,19 @@ enum frame_kind {
     FRAME_FREE,
     FRAME_BOOT,   /* the stub's: wiped and freed once the kernel runs */
     FRAME_KERNEL, /* kernel objects, reached through the direct map */
-    FRAME_IMAGE,  /* the kernel's code, data and stack: not in the direct map */
+    FRAME_IMAGE,  /* the kernel's code, data, stack and symbols: not in the direct map */
     FRAME_TABLE,  /* a page table: in the hidden region, not in the direct map */
     FRAME_USER,
 };
 
 struct RIFFLE_PINNED frame {
     uint32_t references; /* FRAME_USER: its mappings. FRAME_TABLE: its entries in use */
-    uint32_t kind : 8;
-    uint32_t lock : 24; /* one more than its place among the locked pages, or zero */
+    uint32_t kind : 7;
+    uint32_t is_wiped : 1; /* FRAME_FREE: it is known to hold zeros */
+    uint32_t lock : 24;    /* one more than its place among the locked pages, or zero */
 };
 
-/* For backtraces. */
+/* For a panic's backtrace. Until then they are mapped nowhere. */
 struct RIFFLE_PINNED kernel_symbol {
     uint64_t address;
     uint64_t size;
@@ -44,12 +45,10 @@ struct RIFFLE_PINNED boot_info {
     /* Frame N is at direct_map + N pages, or else at DR3 + N pages. */
     uint64_t direct_map;
     uint64_t frame_count;
-    physical_t frames;        /* a struct frame each */
-    physical_t free_bits;     /* zeroed room for the allocator: two bits a frame */
-    physical_t root;          /* the kernel's; its lower half maps the stub's last jump */
-    physical_t direct_tables; /* the leaf tables of the direct map, one after another */
-    physical_t hidden_tables; /* and those of the hidden region */
-    uint64_t stack_top;
+    physical_t frames;    /* a struct frame each */
+    physical_t free_bits; /* zeroed room for the allocator: four bits a frame */
+    physical_t root;    /* the kernel's, until it runs; its lower half maps the stub's last jump */
+    uint64_t stack_top; /* with ANCHOR_BYTES of room above */
 
     physical_t symbols;
     uint64_t symbol_count;

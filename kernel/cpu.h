@@ -7,6 +7,7 @@
 struct cpu {
     struct process *current; /* NULL while idle, and once the running process has been destroyed */
     struct process *fpu_owner;
+    struct process *selectors_owner;
     struct space *space; /* the last to run */
     bool fpu_is_locked;
 };

@@ -42,6 +42,13 @@ void entropy_note_timing(void)
     }
 }
 
+/* They are somebody's seed or key, and would stay on the kernel's stack. */
+static void forget(void *bytes, size_t size)
+{
+    memset(bytes, 0, size);
+    __asm__ volatile("" : : "r"(bytes) : "memory");
+}
+
 int entropy_read(virtual_t memory, uint64_t size)
 {
     uint8_t bytes[MAX_BYTES_A_CALL];
@@ -52,7 +59,9 @@ int entropy_read(virtual_t memory, uint64_t size)
     random_fill(&generator, bytes, size);
     /* A new key, so that a later leak of the generator does not give away a layout's seed. */
     random_mix(&generator, NULL, 0);
-    return copy_out(memory, bytes, size);
+    int result = copy_out(memory, bytes, size);
+    forget(bytes, size);
+    return result;
 }
 
 int entropy_add(virtual_t memory, uint64_t size)
@@ -63,8 +72,9 @@ int entropy_add(virtual_t memory, uint64_t size)
         return -EINVAL;
     }
     int result = copy_in(bytes, memory, size);
-    if (result == 0) {
+    if (result == 0 && size >= RANDOM_SEED_SIZE) {
         stir(bytes, size, ENTROPY_DEVICE);
     }
+    forget(bytes, size);
     return result;
 }

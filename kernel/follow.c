@@ -5,6 +5,7 @@
  */
 #include "kernel/follow.h"
 #include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/vault.h"
 #include <riffle/measure.h>
 
 #define PORT_ROOT  (PATH_ENGINE_PORTS + 0x10)
@@ -31,7 +32,7 @@ void follow_note(const struct process *process, virtual_t entry)
         return;
     }
     if (!is_attached && entry != 0) {
-        write_address(PORT_ROOT, process->space->root.address);
+        write_address(PORT_ROOT, vault_root(process->space->handle).address);
         write_address(PORT_ENTRY, entry);
         is_attached = true;
         return;

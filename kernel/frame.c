@@ -1,23 +1,27 @@
 /*
  * The frame allocator: a bit a frame, and a summary bit for each word that has any. Single frames
  * come from the bottom and runs from the top, so that the first don't break up the second.
- * A frame is zeroed or overwritten whole before anyone sees it again.
+ * A frame is zeroed or overwritten whole before anyone sees it again. One that stays free is wiped
+ * by a sweep, so that frames which are soon used again cost nothing more.
  */
 #include "kernel/frame.h"
 #include <string.h>
 
 #define WORD_BITS 64
+#define SWEEP_NS  (500 * NS_PER_MS) /* for one pass over all of memory */
 
 static uint64_t *free_bits;
 static uint64_t *summary_bits;
+static uint64_t *unwiped_bits; /* of the free frames that have been used */
 static uint64_t word_count;
+static uint64_t sweep_word;
 static uint64_t lowest_summary; /* no free frame lies below this summary word */
 static uint64_t run_word;       /* where the search for a short run starts */
 static uint64_t reserves[POOL_COUNT];
 
-void frame_free(physical_t frame)
+static void give(uint64_t number)
 {
-    uint64_t number = frame.address / PAGE_BYTES;
+    physical_t frame = {number * PAGE_BYTES};
     uint64_t word = number / WORD_BITS;
 
     *frame_of(frame) = (struct frame){.kind = FRAME_FREE};
@@ -26,6 +30,37 @@ void frame_free(physical_t frame)
     lowest_summary = smaller(lowest_summary, word / WORD_BITS);
     run_word = larger(run_word, word);
     boot.system.free_frames++;
+}
+
+void frame_free(physical_t frame)
+{
+    uint64_t number = frame.address / PAGE_BYTES;
+
+    give(number);
+    unwiped_bits[number / WORD_BITS] |= BIT(number % WORD_BITS);
+}
+
+static void wipe(uint64_t number)
+{
+    physical_t frame = {number * PAGE_BYTES};
+
+    if (!frame_of(frame)->is_wiped) {
+        memset(direct_map(frame), 0, PAGE_BYTES);
+        frame_of(frame)->is_wiped = true;
+    }
+}
+
+void frame_sweep(uint64_t elapsed_ns)
+{
+    uint64_t words = smaller(elapsed_ns, SWEEP_NS) * word_count / SWEEP_NS + 1;
+
+    for (; words > 0; words--) {
+        uint64_t *bits = &unwiped_bits[sweep_word];
+        for (; *bits != 0; *bits &= *bits - 1) {
+            wipe(sweep_word * WORD_BITS + __builtin_ctzl(*bits));
+        }
+        sweep_word = sweep_word + 1 < word_count ? sweep_word + 1 : 0;
+    }
 }
 
 void frame_release(physical_t frame)
@@ -41,6 +76,7 @@ static physical_t take(uint64_t number, enum frame_kind kind)
     uint64_t word = number / WORD_BITS;
 
     free_bits[word] &= ~BIT(number % WORD_BITS);
+    unwiped_bits[word] &= ~BIT(number % WORD_BITS);
     if (free_bits[word] == 0) {
         summary_bits[word / WORD_BITS] &= ~BIT(word % WORD_BITS);
     }
@@ -54,26 +90,29 @@ static bool may_take(uint64_t count, enum frame_pool pool)
     return boot.system.free_frames >= count + reserves[pool];
 }
 
-physical_t frame_allocate(enum frame_kind kind, enum frame_pool pool)
+static uint64_t lowest_free(void)
 {
-    if (!may_take(1, pool)) {
-        return NO_FRAME;
-    }
     while (summary_bits[lowest_summary] == 0) {
         lowest_summary++;
     }
     uint64_t word = lowest_summary * WORD_BITS + __builtin_ctzl(summary_bits[lowest_summary]);
-    return take(word * WORD_BITS + __builtin_ctzl(free_bits[word]), kind);
+    return word * WORD_BITS + __builtin_ctzl(free_bits[word]);
+}
+
+static physical_t take_zeroed(uint64_t number, enum frame_kind kind)
+{
+    wipe(number);
+    return take(number, kind);
+}
+
+physical_t frame_allocate(enum frame_kind kind, enum frame_pool pool)
+{
+    return may_take(1, pool) ? take(lowest_free(), kind) : NO_FRAME;
 }
 
 physical_t frame_allocate_zeroed(enum frame_kind kind, enum frame_pool pool)
 {
-    physical_t frame = frame_allocate(kind, pool);
-
-    if (frame.address != 0) {
-        memset(direct_map(frame), 0, PAGE_BYTES);
-    }
-    return frame;
+    return may_take(1, pool) ? take_zeroed(lowest_free(), kind) : NO_FRAME;
 }
 
 /* Leaves a bit at the start of each aligned run of at least `count` free frames. */
@@ -119,7 +158,7 @@ physical_t frame_allocate_run(uint64_t count, enum frame_kind kind, enum frame_p
     }
     uint64_t first = count <= WORD_BITS ? find_short_run(count) : find_long_run(count);
     for (uint64_t i = 0; first != 0 && i < count; i++) {
-        memset(direct_map(take(first + i, kind)), 0, PAGE_BYTES);
+        take_zeroed(first + i, kind);
     }
     return (physical_t){first * PAGE_BYTES};
 }
@@ -144,11 +183,10 @@ static void free_all(enum frame_kind kind)
         if (frames[number].kind != kind) {
             continue;
         }
-        physical_t frame = {number * PAGE_BYTES};
+        give(number);
         if (kind == FRAME_BOOT) {
-            memset(direct_map(frame), 0, PAGE_BYTES);
+            wipe(number);
         }
-        frame_free(frame);
     }
 }
 
@@ -156,7 +194,8 @@ void frame_init(void)
 {
     word_count = round_up(boot.frame_count, WORD_BITS) / WORD_BITS;
     free_bits = direct_map(boot.free_bits);
-    summary_bits = free_bits + word_count;
+    unwiped_bits = free_bits + word_count;
+    summary_bits = unwiped_bits + word_count;
     for (enum frame_pool pool = 0; pool < POOL_COUNT; pool++) {
         reserves[pool] = reserve_frames(boot.system.total_frames, pool);
     }

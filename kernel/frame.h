@@ -22,6 +22,9 @@ physical_t frame_allocate_run(uint64_t count, enum frame_kind kind, enum frame_p
 
 void frame_free(physical_t frame);
 
+/* At each tick: wipes the next part of the freed frames, so that none keeps its bytes for long. */
+void frame_sweep(uint64_t elapsed_ns);
+
 /* Drops a reference, and frees the frame with the last. */
 void frame_release(physical_t frame);
 

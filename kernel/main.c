@@ -1,5 +1,4 @@
 /* The kernel's start: set up the CPU, start rm, and wipe all trace of the boot. */
-#include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/features.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/pic.h"
@@ -13,10 +12,10 @@
 #include "kernel/panic.h"
 #include "kernel/timer.h"
 #include <riffle/canary.h>
+#include <riffle/entropy.h>
 #include <string.h>
 
 #define STACK_ALIGNMENT 16
-#define GOOD_ENTROPY    (ENTROPY_RDSEED | ENTROPY_RDRAND | ENTROPY_HOST)
 
 struct boot_info boot;
 
@@ -77,6 +76,7 @@ static void forget_boot(void)
 {
     table_write(boot.root, 0, 0);
     cr3_write(boot.root.address);
+    boot.root = NO_FRAME;
     frame_release_boot();
     memset(boot.manager_segments, 0, sizeof boot.manager_segments);
     memset(&boot.handover, 0, sizeof boot.handover);
@@ -93,13 +93,12 @@ void _start(const struct boot_info *from_stub)
     frame_init();
     features_enable();
     fpu_init();
-    entry_area_init();
     trap_init();
     pic_init();
     timer_init();
     log_line("kernel", "Riffle, with %lu MiB of memory",
              boot.system.total_frames * PAGE_BYTES >> 20);
-    if (!boot.system.options.seeded && !(boot.system.entropy_sources & GOOD_ENTROPY)) {
+    if (entropy_was_lacking_at_boot(&boot.system)) {
         log_line("kernel", "WARNING: NO GOOD SOURCE OF ENTROPY. Every layout may be predictable. "
                            "Use a CPU with RDRAND, or pass a seed as fw_cfg opt/riffle/seed.");
     }

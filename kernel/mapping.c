@@ -2,6 +2,7 @@
 #include "kernel/mapping.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
+#include "kernel/arch/x86_64/vault.h"
 
 static void replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
                     virtual_t address)
@@ -202,5 +203,6 @@ int mapping_clone(struct space *copy, struct space *source)
     tlb_flush_space(source);
     copy->usage = source->usage;
     copy->usage.peak_pages = copy->usage.mapped_pages;
-    return clone_table(copy->root, source->root, ROOT_LEVEL, copy->pool);
+    return clone_table(vault_root(copy->handle), vault_root(source->handle), ROOT_LEVEL,
+                       copy->pool);
 }

@@ -1,5 +1,6 @@
 #include "kernel/panic.h"
 #include "kernel/arch/x86_64/machine.h"
+#include "kernel/arch/x86_64/table.h"
 #include "kernel/copy.h"
 #include <riffle/format.h>
 #include <string.h>
@@ -35,7 +36,8 @@ static void print_message(void)
 /* False once the address is in no function: the walk has come to the entry code. */
 static bool print_frame(unsigned depth, uint64_t address)
 {
-    const struct kernel_symbol *symbols = direct_map(boot.symbols);
+    const struct kernel_symbol *symbols =
+        table_unseal(boot.symbols, boot.symbol_count * sizeof *symbols);
 
     for (uint64_t i = 0; i < boot.symbol_count; i++) {
         if (address - symbols[i].address <= symbols[i].size) {

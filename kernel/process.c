@@ -58,6 +58,7 @@ void process_free(struct process *process)
     follow_note(process, 0);
     queue_leave(process);
     fpu_reset(process);
+    selectors_reset(process);
     process_set_space(process, NULL);
     if (cpu.current == process) {
         cpu.current = NULL;
@@ -107,4 +108,5 @@ void process_begin(struct process *process, const struct process_start *start)
     process->upcalls_enabled = false;
     follow_note(process, start->entry);
     fpu_reset(process);
+    selectors_reset(process);
 }

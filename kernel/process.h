@@ -3,6 +3,7 @@
 #define KERNEL_PROCESS_H
 
 #include "kernel/arch/x86_64/fpu.h"
+#include "kernel/arch/x86_64/selectors.h"
 #include "kernel/space.h"
 
 enum process_state {
@@ -17,6 +18,7 @@ enum process_state {
 struct process {
     struct registers registers; /* while it calls, they hold the message and so the grants */
     struct fpu_state fpu;
+    uint64_t selectors; /* out of date while it is cpu.selectors_owner */
     struct space *space;
     struct component *component; /* NULL for a program */
     struct process *callee;

@@ -16,7 +16,7 @@ struct space *space_find(space_t handle)
 {
     struct space *space = &spaces[SPACE_SLOT(handle)];
 
-    return space->root.address != 0 && space->handle == handle ? space : NULL;
+    return space->exists && space->handle == handle ? space : NULL;
 }
 
 struct space *space_in_slot(unsigned slot)
@@ -28,7 +28,7 @@ int64_t space_create(enum frame_pool pool)
 {
     unsigned limit = SPACE_SLOTS - (pool == POOL_COMPONENTS ? 0 : COMPONENT_SLOTS);
 
-    while (lowest_free < SPACE_SLOTS && spaces[lowest_free].root.address != 0) {
+    while (lowest_free < SPACE_SLOTS && spaces[lowest_free].exists) {
         lowest_free++;
     }
     if (lowest_free >= limit) {
@@ -64,7 +64,6 @@ int space_destroy(space_t handle)
     /* It splits no lazy directory, so it needs no memory. */
     (void)mapping_unmap(space, 0, USER_END);
     paging_destroy(space);
-    space->root = NO_FRAME;
     lowest_free = (unsigned)smaller(lowest_free, SPACE_SLOT(handle));
     return 0;
 }

@@ -12,8 +12,8 @@ struct space_usage {
     uint32_t other_tables;
 };
 
+/* Its root is not here, but in the vault. */
 struct space {
-    physical_t root;      /* NO_FRAME while the slot is free */
     struct space *viewer; /* during a move: the new instance's space, which can read this one */
     struct space *viewed; /* and the other way round */
     space_t handle;
@@ -21,6 +21,7 @@ struct space {
     struct space_usage usage;
     uint32_t page_flushes;
     bool is_stale; /* the TLB may hold entries that are no longer true */
+    bool exists;
     bool is_in_use;
 };
 

@@ -38,6 +38,7 @@ static int64_t fork(struct process *parent, space_t handle)
     process_set_space(child, space);
     fpu_reset(child);
     fpu_copy(child, parent);
+    child->selectors = parent->selectors;
     child->registers = parent->registers;
     child->state = STATE_AWAITING;
     child->callee = parent->callee;

@@ -55,6 +55,7 @@ void timer_interrupt(void)
         scheduler_tick(now_ns - last_tick_ns);
         move_check_deadline(now_ns);
         device_tick();
+        frame_sweep(now_ns - last_tick_ns);
         last_tick_ns = now_ns;
     }
     uint64_t next_ns = last_tick_ns + TICK_NS;

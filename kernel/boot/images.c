@@ -48,7 +48,7 @@ static void list_functions(const struct placer *placer)
     for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
         count += symbol.kind == PLACER_FUNCTION;
     }
-    boot.symbols = memory_allocate(count * sizeof(struct kernel_symbol), FRAME_KERNEL);
+    boot.symbols = memory_allocate(count * sizeof(struct kernel_symbol), FRAME_IMAGE);
     for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
         if (symbol.kind == PLACER_FUNCTION) {
             struct kernel_symbol *listed =

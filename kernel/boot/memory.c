@@ -87,5 +87,5 @@ void memory_init(const struct multiboot *multiboot)
     mark(boot.frames.address, next_free, FRAME_KERNEL);
     mark((uint64_t)stub_begin, (uint64_t)stub_end, FRAME_BOOT);
     mark(multiboot->archive.start, archive_end, FRAME_BOOT);
-    boot.free_bits = memory_allocate(boot.frame_count / 4, FRAME_KERNEL);
+    boot.free_bits = memory_allocate(boot.frame_count / 2, FRAME_KERNEL);
 }

@@ -2,6 +2,8 @@
  * The kernel's first page tables. They too are absent from the direct map and present in the hidden
  * region, whose secret goes from here into DR3 and is wiped with the stub.
  */
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/vault.h"
 #include "kernel/boot/stub.h"
 #include "kernel/boot/windows.h"
 
@@ -55,7 +57,7 @@ void tables_map_stack(void)
 
     tables_map(base, memory_allocate(KERNEL_STACK_BYTES, FRAME_IMAGE), KERNEL_STACK_BYTES,
                PAGE_WRITE);
-    boot.stack_top = base + KERNEL_STACK_BYTES -
+    boot.stack_top = base + KERNEL_STACK_BYTES - ANCHOR_BYTES -
                      random_below(&stub_random, PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
 }
 
@@ -72,22 +74,36 @@ static physical_t prepare_region(uint64_t base)
     return tables;
 }
 
+static void make_vault(uint64_t secret, physical_t direct_entries, physical_t hidden_tables)
+{
+    physical_t vault = memory_allocate(VAULT_WORDS * sizeof(physical_t), FRAME_IMAGE);
+    physical_t *words = stub_pointer(vault);
+
+    words[VAULT_MODEL_ROOT] = boot.root;
+    words[VAULT_DIRECT_ENTRIES] = direct_entries;
+    words[VAULT_HIDDEN_TABLES] = hidden_tables;
+    tables_map(secret + VAULT.address, vault, VAULT_WORDS * sizeof *words, PAGE_WRITE);
+}
+
 void tables_map_memory(void)
 {
     const struct frame *frames = stub_pointer(boot.frames);
 
     boot.direct_map = random_base(DIRECT_WINDOW, DIRECT_BITS);
-    boot.direct_tables = prepare_region(boot.direct_map);
+    physical_t direct_tables = prepare_region(boot.direct_map);
+    physical_t hidden_tables = direct_tables;
     uint64_t secret = boot.direct_map;
-    boot.hidden_tables = boot.direct_tables;
     if (boot.system.options.ptrand) {
         secret = random_base(HIDDEN_WINDOW, HIDDEN_BITS);
-        boot.hidden_tables = prepare_region(secret);
+        hidden_tables = prepare_region(secret);
         boot.system.table_region_bits = HIDDEN_BITS;
     }
+    physical_t direct_entries =
+        physical_at(direct_tables, level_index(boot.direct_map, 0) * sizeof(pte_t));
+    make_vault(secret, direct_entries, hidden_tables);
 
-    pte_t *direct = (pte_t *)stub_pointer(boot.direct_tables) + level_index(boot.direct_map, 0);
-    pte_t *hidden = (pte_t *)stub_pointer(boot.hidden_tables) + level_index(secret, 0);
+    pte_t *direct = stub_pointer(direct_entries);
+    pte_t *hidden = (pte_t *)stub_pointer(hidden_tables) + level_index(secret, 0);
     for (uint64_t number = 0; number < boot.frame_count; number++) {
         if (frames[number].kind != FRAME_ABSENT && frames[number].kind != FRAME_IMAGE) {
             (frames[number].kind == FRAME_TABLE ? hidden : direct)[number] = pte_for_kernel(

@@ -1,12 +1,12 @@
 /* Which defences are active on this machine. It prints no address. */
 #include "userland/manager/manager.h"
+#include <riffle/entropy.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define NS_PER_MS    1000000
-#define GOOD_ENTROPY (ENTROPY_RDSEED | ENTROPY_RDRAND | ENTROPY_HOST)
-#define VALUE_SIZE   64
+#define NS_PER_MS  1000000
+#define VALUE_SIZE 64
 
 static const char usage[] = "Usage: hardening [--json]\n"
                             "Says which defences are active, and with how many bits of entropy.\n";
@@ -68,7 +68,7 @@ static void print_entropy(const struct system_info *system)
         }
     }
     print_word("entropy_sources", system->options.seeded ? "seed" : sources, "");
-    print_switch("entropy_good", system->entropy_sources & GOOD_ENTROPY,
+    print_switch("entropy_good", system->entropy_sources & ENTROPY_GOOD_AT_BOOT,
                  "a good source seeded the boot; if not, no bit above counts");
 }
 

@@ -1,7 +1,7 @@
 /*
  * Every way into and out of the kernel. This code is copied to the entry area and runs there, so it
- * refers to nothing but that area. Under a user root, no register and no stack slot holds an
- * address in the kernel.
+ * refers to nothing but that area. Under a user root no register holds an address in the kernel,
+ * and under either root no word of the area does.
  */
 #include "kernel/arch/x86_64/entry_area.h"
 
@@ -23,7 +23,8 @@
 #define TRAP_RSP    40
 #define TRAP_WORDS  7
 
-#define RETURN_FRAME       (ENTRY_TRAP_STACK - 40)
+#define FRAME_WORDS        5 /* what iretq pops */
+#define RETURN_FRAME       (ENTRY_TRAP_STACK - 8 * FRAME_WORDS)
 #define RFLAGS_CLEAR       2
 #define RFLAGS_TRAP_RESUME 0x10100
 #define HAS_ERROR_CODE     0x60227d00 /* a bit a vector */
@@ -49,9 +50,15 @@
 .endm
 
 .macro call_kernel handler
-    mov AREA(ENTRY_KERNEL_STACK), %rsp
+    mov %dr0, %rsp
     xor %ebp, %ebp
-    call *AREA(\handler)
+    mov %dr1, %rax
+    call *\handler(%rax)
+.endm
+
+.macro point_at_registers
+    mov %dr0, %rsp
+    mov ANCHOR_REGISTERS(%rsp), %rsp
 .endm
 
     .section .rodata.entry_code, "a", @progbits
@@ -64,9 +71,7 @@ entry_code:
     .set vector, 0
     .rept VECTOR_COUNT
     .if vector == VECTOR_NMI
-    /* It touches no register, so it can't spill the page tables' secret, and needs no switch. */
-    incq AREA(ENTRY_NMI_COUNT)
-    iretq
+    jmp .Lnmi
     .else
     .if ((HAS_ERROR_CODE >> vector) & 1) == 0
     push $0
@@ -87,7 +92,7 @@ entry_code:
 entry_syscall:
     mov %rsp, AREA(ENTRY_USER_STACK)
     load_root ENTRY_KERNEL_ROOT, %rsp
-    mov AREA(ENTRY_REGISTERS), %rsp
+    point_at_registers
     push AREA(ENTRY_USER_STACK)
     push %r11
     push %rcx
@@ -95,13 +100,17 @@ entry_syscall:
     push %rcx
     push %rax
     push_message
-    call_kernel ENTRY_CALL_HANDLER
+    call_kernel HANDLER_CALL
 
-/* The kernel has chosen a process. `sysret` will do if it would leave rcx and r11 as they are. */
+/*
+ * The kernel has chosen a process: rax and rdx are a struct entry_departure, and rsp is DR0.
+ * `sysret` will do if it would leave rcx and r11 as they are.
+ */
 entry_exit:
 .Lexit:
-    mov AREA(ENTRY_REGISTERS), %rsp
-    sub $SAVED_BYTES, %rsp
+    mov %rax, ANCHOR_REGISTERS(%rsp)
+    mov %rdx, AREA(ENTRY_USER_ROOT)
+    lea -SAVED_BYTES(%rax), %rsp
     mov SAVED_RIP(%rsp), %rcx
     mov SAVED_RFLAGS(%rsp), %r11
     mov SAVED_RSP(%rsp), %rax
@@ -131,6 +140,30 @@ entry_exit:
     iretq
 
 /*
+ * An NMI is counted and dismissed under whichever root it found. It saves no register, so it can't
+ * spill the page tables' secret. Its frame says where the kernel was, so under a root that maps the
+ * anchor it moves there, and is wiped from the area.
+ */
+.Lnmi:
+    incq AREA(ENTRY_NMI_COUNT)
+    cmpq $0, AREA(ENTRY_KERNEL_ROOT)
+    je 1f
+    mov %cr3, %rsp
+    xor AREA(ENTRY_KERNEL_ROOT), %rsp
+    shl $1, %rsp /* CR3 reads back without its top bit */
+    lea AREA(ENTRY_NMI_STACK - 8 * FRAME_WORDS), %rsp
+    jnz 2f
+1:  mov %dr0, %rsp
+    add $ANCHOR_NMI_STACK, %rsp
+    .set word, 1
+    .rept FRAME_WORDS
+    push AREA(ENTRY_NMI_STACK - 8 * word)
+    movq $0, AREA(ENTRY_NMI_STACK - 8 * word)
+    .set word, word + 1
+    .endr
+2:  iretq
+
+/*
  * Single-stepping over `mov %ss` and then `syscall` traps in the entry code, which is why this has
  * a stack of its own. A trap from user mode moves to the ordinary stack, which both roots share.
  */
@@ -154,7 +187,7 @@ entry_exit:
     push %rax
     load_root ENTRY_KERNEL_ROOT, %rax
     lea 8(%rsp), %rax
-    mov AREA(ENTRY_REGISTERS), %rsp
+    point_at_registers
     push TRAP_RSP(%rax)
     push TRAP_RFLAGS(%rax)
     push TRAP_RIP(%rax)
@@ -165,7 +198,7 @@ entry_exit:
 .Lhandle_trap:
     mov (%rax), %rdi
     mov TRAP_ERROR(%rax), %rsi
-    call_kernel ENTRY_TRAP_HANDLER
+    call_kernel HANDLER_TRAP
     jmp .Lexit
 
 /* An interrupt can only have ended the idle loop, which needs no saving. The rest is fatal. */
@@ -176,14 +209,15 @@ entry_exit:
     xor %r11d, %r11d
     mov (%rsp), %rdi
     mov TRAP_RIP(%rsp), %rsi
-    call *AREA(ENTRY_FATAL_HANDLER)
+    mov %dr1, %rax
+    call *HANDLER_FATAL(%rax)
 
 .Lfatal:
     xor %r11d, %r11d
     mov (%rsp), %rdi
     mov TRAP_RIP(%rsp), %rsi
     load_root ENTRY_KERNEL_ROOT, %rax
-    call_kernel ENTRY_FATAL_HANDLER
+    call_kernel HANDLER_FATAL
 entry_code_end:
 
     .section .note.GNU-stack, "", @progbits

@@ -1,7 +1,9 @@
 /* Builds the entry area and its dummies, once for user roots and once for the kernel's. */
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/descriptors.h"
-#include "kernel/arch/x86_64/table.h"
+#include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/tlb.h"
+#include "kernel/arch/x86_64/vault.h"
 #include "kernel/cpu.h"
 #include "kernel/entropy.h"
 #include "kernel/panic.h"
@@ -12,8 +14,6 @@
 
 static const unsigned page_access[ENTRY_PAGES] = {PAGE_EXECUTE, PAGE_READ, PAGE_WRITE, PAGE_WRITE};
 static uint64_t area;
-/* Not kept as an entry: at the end of a page, the audit would take that for a root's. */
-static physical_t user_window;
 
 static physical_t required(physical_t frame)
 {
@@ -69,7 +69,20 @@ static physical_t window_tables(const physical_t pages[ENTRY_PAGES],
     return upper;
 }
 
-void entry_area_init(void)
+static void map_window(physical_t root, physical_t upper_table)
+{
+    table_write(root, level_index(ENTRY_WINDOW, ROOT_LEVEL),
+                upper_table.address | PTE_KERNEL_TABLE);
+}
+
+static void fill_code(char *page)
+{
+    memcpy(page, entry_code, entry_code_end - entry_code);
+    uint64_t root = boot.root.address | (cpu_has(CPU_PCID) ? CR3_KEEP_ENTRIES : 0);
+    *(uint64_t *)(page + ENTRY_KERNEL_ROOT) = boot.system.options.isolation ? root : 0;
+}
+
+void entry_area_init(const struct entry_handlers *handlers)
 {
     physical_t pages[ENTRY_PAGES];
     physical_t dummy_pages[ENTRY_PAGES];
@@ -79,24 +92,22 @@ void entry_area_init(void)
     boot.system.entry_slot_bits = cpu_has(CPU_UMIP) ? ENTRY_SLOT_BITS : 0;
     new_pages(pages);
     new_pages(dummy_pages);
-    memcpy(direct_map(pages[PAGE_OF(ENTRY_CODE)]), entry_code, entry_code_end - entry_code);
+    fill_code(direct_map(pages[PAGE_OF(ENTRY_CODE)]));
 
-    table_write(boot.root, level_index(ENTRY_WINDOW, ROOT_LEVEL),
-                window_tables(pages, dummy_pages, false).address | PTE_KERNEL_TABLE);
+    map_window(boot.root, window_tables(pages, dummy_pages, false));
     if (boot.system.options.isolation) {
+        physical_t model = required(table_allocate(1, POOL_COMPONENTS));
         pages[PAGE_OF(ENTRY_PRIVATE)] = new_page();
-        user_window = window_tables(pages, dummy_pages, true);
+        map_window(model, window_tables(pages, dummy_pages, true));
+        vault_write(VAULT_MODEL_ROOT, model);
     }
+    dr0_write(boot.stack_top);
+    dr1_write((uint64_t)handlers);
     descriptors_load(direct_map(pages[PAGE_OF(ENTRY_TABLES)]));
 
     table_seal_frame(pages[PAGE_OF(ENTRY_CODE)]);
     table_seal_frame(pages[PAGE_OF(ENTRY_TABLES)]);
     table_seal_frame(dummy_pages[PAGE_OF(ENTRY_CODE)]);
-}
-
-pte_t entry_area_user_mapping(void)
-{
-    return user_window.address | PTE_KERNEL_TABLE;
 }
 
 uint64_t entry_area_address(uint64_t offset)

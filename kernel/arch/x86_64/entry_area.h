@@ -1,8 +1,8 @@
 /*
  * LAZARUS: all that a user root maps of the kernel. It is four pages, at the start of a random one
  * of the window's slots; every other slot holds dummy pages with the same rights. The kernel is
- * placed independently, and its addresses are only in the private page, for which a user root and
- * the kernel's root have different frames.
+ * placed independently, and the area holds none of its addresses: the entry code finds the stack
+ * by DR0, and the handlers by DR1. A user root and the kernel's have different private pages.
  */
 #ifndef KERNEL_ARCH_ENTRY_AREA_H
 #define KERNEL_ARCH_ENTRY_AREA_H
@@ -16,22 +16,29 @@
 #define ENTRY_PRIVATE 0x3000
 #define ENTRY_PAGES   4
 
-/* Words of the shared page, and the stack that a trap from user mode arrives on. */
-#define ENTRY_KERNEL_ROOT (ENTRY_SHARED + 0) /* for CR3; zero without isolation */
-#define ENTRY_USER_STACK  (ENTRY_SHARED + 8)
-#define ENTRY_NMI_COUNT   (ENTRY_SHARED + 16)
-#define ENTRY_TRAP_STACK  (ENTRY_SHARED + 0x1000)
+/* For CR3; zero without isolation. It is the last word of the code, where nobody can write. */
+#define ENTRY_KERNEL_ROOT (ENTRY_TABLES - 8)
 
-/* Words of the private page, and the stacks of traps that can arrive under either root. */
-#define ENTRY_REGISTERS     (ENTRY_PRIVATE + 0) /* the end of the current process's */
-#define ENTRY_USER_ROOT     (ENTRY_PRIVATE + 8)
-#define ENTRY_KERNEL_STACK  (ENTRY_PRIVATE + 16)
-#define ENTRY_CALL_HANDLER  (ENTRY_PRIVATE + 24)
-#define ENTRY_TRAP_HANDLER  (ENTRY_PRIVATE + 32)
-#define ENTRY_FATAL_HANDLER (ENTRY_PRIVATE + 40)
-#define ENTRY_NMI_STACK     (ENTRY_PRIVATE + 0x400)
-#define ENTRY_DEBUG_STACK   (ENTRY_PRIVATE + 0x800)
-#define ENTRY_FATAL_STACK   (ENTRY_PRIVATE + 0xc00)
+/* Words of the shared page, and the stack that a trap from user mode arrives on. */
+#define ENTRY_USER_STACK (ENTRY_SHARED + 0)
+#define ENTRY_NMI_COUNT  (ENTRY_SHARED + 16)
+#define ENTRY_TRAP_STACK (ENTRY_SHARED + 0x1000)
+
+/* In the private page: a word that each exit sets, and the stacks that serve either root. */
+#define ENTRY_USER_ROOT   (ENTRY_PRIVATE + 0)
+#define ENTRY_NMI_STACK   (ENTRY_PRIVATE + 0x400)
+#define ENTRY_DEBUG_STACK (ENTRY_PRIVATE + 0x800)
+#define ENTRY_FATAL_STACK (ENTRY_PRIVATE + 0xc00)
+
+/* DR0 is the top of the kernel's stack. Just above it lies the anchor. */
+#define ANCHOR_REGISTERS 0  /* the end of the current process's */
+#define ANCHOR_NMI_STACK 48 /* room for the frame that an NMI returns by */
+#define ANCHOR_BYTES     48
+
+/* DR1 is the address of a constant struct entry_handlers. */
+#define HANDLER_CALL  0
+#define HANDLER_TRAP  8
+#define HANDLER_FATAL 16
 
 #define SELECTOR_KERNEL_CODE 0x08
 #define SELECTOR_KERNEL_DATA 0x10
@@ -57,22 +64,28 @@
 
 #ifndef __ASSEMBLER__
 #include "kernel/arch/x86_64/pte.h"
+#include <riffle/annotations.h>
 
 /* In entry.S. The kernel never runs these where they are: it copies them to ENTRY_CODE. */
 extern const char entry_code[], entry_syscall[], entry_exit[], entry_code_end[];
 
-void entry_area_init(void);
+/* What a handler gives the exit code. It is returned in registers, out of any stray write's reach.
+ */
+struct RIFFLE_PINNED entry_departure {
+    struct registers *registers_end;
+    uint64_t root; /* for CR3, or zero to leave it */
+};
 
-/* The entry that a user root has for the window. There is one only with isolation on. */
-pte_t entry_area_user_mapping(void);
+struct RIFFLE_PINNED entry_handlers {
+    struct entry_departure (*call)(void);
+    struct entry_departure (*trap)(uint64_t vector, uint64_t error);
+    void (*fatal)(uint64_t vector, uint64_t instruction);
+};
+
+void entry_area_init(const struct entry_handlers *handlers);
 
 /* The address of something in the area. */
 uint64_t entry_area_address(uint64_t offset);
-
-static inline uint64_t *entry_area_word(uint64_t offset)
-{
-    return (uint64_t *)entry_area_address(offset);
-}
 #endif
 
 #endif

@@ -44,6 +44,8 @@ static void save(struct fpu_state *state)
 
 static void restore(const struct fpu_state *state)
 {
+    /* Not every CPU restores the addresses of the last x87 instruction and its operand. */
+    __asm__ volatile("fninit");
     if (cpu_has(CPU_XSAVE)) {
         __asm__ volatile("xrstor64 %0" : : "m"(*state), "a"(XSAVE_X87_SSE_AVX), "d"(0));
     } else {

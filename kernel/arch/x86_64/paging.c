@@ -1,6 +1,7 @@
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/tlb.h"
+#include "kernel/arch/x86_64/vault.h"
 
 #define OWN_ROOT_ENTRIES  ((unsigned)(USER_END / level_span(ROOT_LEVEL)))
 #define USER_ROOT_ENTRIES (TABLE_ENTRIES / 2)
@@ -16,7 +17,7 @@ static void show_in_view(const struct space *viewer, unsigned index, pte_t entry
 {
     pte_t read_only = entry == 0 ? 0 : (entry & ~PTE_WRITE) | PTE_NO_EXECUTE;
 
-    table_write(viewer->root, OWN_ROOT_ENTRIES + index, read_only);
+    table_write(vault_root(viewer->handle), OWN_ROOT_ENTRIES + index, read_only);
 }
 
 void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry)
@@ -36,7 +37,7 @@ static struct slot slot_for(physical_t table, unsigned level, virtual_t address)
 
 pte_t paging_find(const struct space *space, virtual_t address, struct slot *slot)
 {
-    physical_t table = space->root;
+    physical_t table = vault_root(space->handle);
 
     for (unsigned level = ROOT_LEVEL;; level--) {
         pte_t entry = table_read(table, level_index(address, level));
@@ -89,7 +90,7 @@ static pte_t expand(struct space *space, struct slot slot, pte_t old, virtual_t 
 
 int paging_reach(struct space *space, virtual_t address, unsigned level, struct slot *slot)
 {
-    *slot = slot_for(space->root, ROOT_LEVEL, address);
+    *slot = slot_for(vault_root(space->handle), ROOT_LEVEL, address);
     while (slot->level > level) {
         pte_t entry = slot_read(*slot);
         if (!(entry & PTE_PRESENT)) {
@@ -156,31 +157,39 @@ static int walk_table(const struct walk *walk, physical_t table, unsigned level,
 
 int paging_walk(const struct walk *walk, virtual_t start, uint64_t size)
 {
-    return size == 0 ? 0 : walk_table(walk, walk->space->root, ROOT_LEVEL, start, start + size);
+    return size == 0
+               ? 0
+               : walk_table(walk, vault_root(walk->space->handle), ROOT_LEVEL, start, start + size);
 }
 
 int paging_create(struct space *space)
 {
-    space->root = table_allocate(1, space->pool);
-    if (space->root.address == 0) {
+    physical_t root = table_allocate(1, space->pool);
+    physical_t model = vault_read(VAULT_MODEL_ROOT);
+    unsigned first =
+        boot.system.options.isolation ? level_index(ENTRY_WINDOW, ROOT_LEVEL) : USER_ROOT_ENTRIES;
+
+    if (root.address == 0) {
         return -ENOMEM;
     }
-    if (boot.system.options.isolation) {
-        table_write(space->root, level_index(ENTRY_WINDOW, ROOT_LEVEL), entry_area_user_mapping());
-    } else {
-        for (unsigned i = USER_ROOT_ENTRIES; i < TABLE_ENTRIES; i++) {
-            table_write(space->root, i, table_read(boot.root, i));
-        }
+    for (unsigned i = first; i < TABLE_ENTRIES; i++) {
+        table_write(root, i, table_read(model, i));
     }
+    vault_set_root(space->handle, root);
+    space->exists = true;
     tlb_flush_space(space);
     return 0;
 }
 
 void paging_destroy(struct space *space)
 {
+    physical_t root = vault_root(space->handle);
+
     /* The frame goes back to the direct map, where it must not look like a root. */
-    table_write(space->root, level_index(ENTRY_WINDOW, ROOT_LEVEL), 0);
-    table_free(space->root, 1);
+    table_write(root, level_index(ENTRY_WINDOW, ROOT_LEVEL), 0);
+    table_free(root, 1);
+    vault_set_root(space->handle, NO_FRAME);
+    space->exists = false;
 }
 
 void paging_set_view(struct space *viewer, struct space *viewed)
@@ -193,7 +202,7 @@ void paging_set_view(struct space *viewer, struct space *viewed)
         viewed->viewer = viewer;
     }
     for (unsigned i = 0; i < OWN_ROOT_ENTRIES; i++) {
-        show_in_view(viewer, i, viewed != NULL ? table_read(viewed->root, i) : 0);
+        show_in_view(viewer, i, viewed != NULL ? table_read(vault_root(viewed->handle), i) : 0);
     }
     tlb_flush_space(viewer);
 }

@@ -1,5 +1,6 @@
 /* Turns frames into page tables and back: out of the direct map, and into the hidden region. */
 #include "kernel/arch/x86_64/table.h"
+#include "kernel/arch/x86_64/vault.h"
 
 static pte_t writable(physical_t frame)
 {
@@ -8,9 +9,7 @@ static pte_t writable(physical_t frame)
 
 static void set_direct_entry(physical_t frame, pte_t entry)
 {
-    uint64_t first = level_index(boot.direct_map, 0);
-
-    table_write(boot.direct_tables, first + frame.address / PAGE_BYTES, entry);
+    table_write(vault_read(VAULT_DIRECT_ENTRIES), frame.address / PAGE_BYTES, entry);
     if (entry == 0) {
         __asm__ volatile("invlpg (%0)" : : "r"(direct_map(frame)) : "memory");
     }
@@ -19,7 +18,8 @@ static void set_direct_entry(physical_t frame, pte_t entry)
 /* The region starts part-way into its first leaf table, and even that offset is secret. */
 static void set_hidden_entry(physical_t frame, pte_t entry)
 {
-    uint64_t at = boot.hidden_tables.address + frame.address / PAGE_BYTES * sizeof(pte_t);
+    uint64_t at =
+        vault_read(VAULT_HIDDEN_TABLES).address + frame.address / PAGE_BYTES * sizeof(pte_t);
     uint64_t scratch;
 
     __asm__ volatile(SECRET_LOAD "mov %%r11, %0\n"
@@ -74,4 +74,13 @@ void table_seal_frame(physical_t frame)
 {
     frame_of(frame)->kind = FRAME_IMAGE;
     set_direct_entry(frame, 0);
+}
+
+const void *table_unseal(physical_t start, uint64_t size)
+{
+    for (uint64_t offset = 0; offset < size; offset += PAGE_BYTES) {
+        physical_t frame = physical_at(start, offset);
+        set_direct_entry(frame, pte_for_kernel(frame, PAGE_READ, boot.system.options.isolation));
+    }
+    return direct_map(start);
 }

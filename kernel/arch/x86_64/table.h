@@ -71,4 +71,7 @@ void table_free(physical_t table, unsigned frames);
 /* Takes a frame of the kernel's out of the direct map for good. */
 void table_seal_frame(physical_t frame);
 
+/* For a panic alone: puts frames that were kept out of the direct map into it, read-only. */
+const void *table_unseal(physical_t start, uint64_t size);
+
 #endif

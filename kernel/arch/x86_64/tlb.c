@@ -1,7 +1,8 @@
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/instructions.h"
-#include "kernel/arch/x86_64/table.h"
+#include "kernel/arch/x86_64/vault.h"
 #include "kernel/cpu.h"
+#include "kernel/panic.h"
 
 #define INVPCID_ADDRESS  0UL
 #define MAX_PAGE_FLUSHES 160 /* beyond this, refilling the whole context is cheaper */
@@ -27,11 +28,10 @@ void tlb_flush_page(struct space *space, virtual_t address)
 uint64_t tlb_enter_space(struct space *space)
 {
     bool is_loaded = space == cpu.space && !space->is_stale;
-    uint64_t root = space->root.address;
+    uint64_t root = vault_root(space->handle).address;
 
-    if (!is_loaded) {
-        /* Only tables are in the hidden region, so a forged root faults here. */
-        (void)table_read(space->root, 0);
+    if (root == 0) {
+        panic("a process has no address space");
     }
     if (cpu_has(CPU_PCID)) {
         root |= SPACE_SLOT(space->handle) | (space->is_stale ? 0 : CR3_KEEP_ENTRIES);

@@ -45,7 +45,7 @@ static void enter_kernel(void)
     }
 }
 
-static void leave_kernel(void)
+static struct entry_departure leave_kernel(void)
 {
     struct process *process = scheduler_choose();
 
@@ -55,15 +55,15 @@ static void leave_kernel(void)
         }
     }
     fpu_enter(process);
-    *entry_area_word(ENTRY_REGISTERS) = (uint64_t)(&process->registers + 1);
-    *entry_area_word(ENTRY_USER_ROOT) = tlb_enter_space(process->space);
+    selectors_enter(process);
+    return (struct entry_departure){&process->registers + 1, tlb_enter_space(process->space)};
 }
 
-static void handle_call(void)
+static struct entry_departure handle_call(void)
 {
     enter_kernel();
     calls_dispatch(cpu.current);
-    leave_kernel();
+    return leave_kernel();
 }
 
 static enum fault_kind fault_kind_of(uint64_t vector)
@@ -106,7 +106,7 @@ static void handle_page_fault(uint64_t error)
     fault_on_page(cpu.current, cr2_read(), error & PAGE_FAULT_FETCH ? PAGE_EXECUTE : access);
 }
 
-static void handle_trap(uint64_t vector, uint64_t error)
+static struct entry_departure handle_trap(uint64_t vector, uint64_t error)
 {
     enter_kernel();
     if (vector >= VECTOR_FIRST_IRQ) {
@@ -118,7 +118,7 @@ static void handle_trap(uint64_t vector, uint64_t error)
     } else {
         fault_raise(cpu.current, (struct fault){.kind = fault_kind_of(vector)});
     }
-    leave_kernel();
+    return leave_kernel();
 }
 
 /* The kernel has no access that may fault, so a guess at the hidden region gets one try. */
@@ -137,15 +137,9 @@ static uint64_t entry_point(const char *label)
 
 void trap_init(void)
 {
-    if (boot.system.options.isolation) {
-        *entry_area_word(ENTRY_KERNEL_ROOT) =
-            boot.root.address | (cpu_has(CPU_PCID) ? CR3_KEEP_ENTRIES : 0);
-    }
-    *entry_area_word(ENTRY_KERNEL_STACK) = boot.stack_top;
-    *entry_area_word(ENTRY_CALL_HANDLER) = (uint64_t)handle_call;
-    *entry_area_word(ENTRY_TRAP_HANDLER) = (uint64_t)handle_trap;
-    *entry_area_word(ENTRY_FATAL_HANDLER) = (uint64_t)handle_fatal_trap;
+    static const struct entry_handlers handlers = {handle_call, handle_trap, handle_fatal_trap};
 
+    entry_area_init(&handlers);
     msr_write(MSR_SYSCALL_STAR,
               (uint64_t)(SELECTOR_USER_DATA - 8) << 48 | (uint64_t)SELECTOR_KERNEL_CODE << 32);
     msr_write(MSR_SYSCALL_ENTRY, entry_point(entry_syscall));
@@ -155,8 +149,13 @@ void trap_init(void)
 
 void trap_start(void)
 {
-    leave_kernel();
-    __asm__ volatile("jmp *%0" : : "r"(entry_point(entry_exit)) : "memory");
+    struct entry_departure departure = leave_kernel();
+
+    __asm__ volatile("mov %%dr0, %%rsp; jmp *%0"
+                     :
+                     : "r"(entry_point(entry_exit)), "a"(departure.registers_end),
+                       "d"(departure.root)
+                     : "memory");
     __builtin_unreachable();
 }
 

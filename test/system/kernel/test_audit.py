@@ -1,14 +1,15 @@
 """The kernel hides itself and its page tables, as seen from outside."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
 from riffle import transfer
-from riffle.audit import timing
+from riffle.audit import checks, timing
 from riffle.audit.examination import booted, examine
-from riffle.audit.observation import Observation
+from riffle.audit.observation import Observation, run
 from riffle.audit.paging import LAST_ENTRY
 from riffle.audit.snapshot import PAGE, WORD
 from riffle.channel import Frame, number_in, strings
@@ -43,7 +44,7 @@ def test_the_audit_passes(riffle, machine):
 @pytest.mark.parametrize(
     ("options", "properties"),
     [
-        (["isolation=off"], {"isolation", "entry_contents"}),
+        (["isolation=off"], {"isolation"}),
         (["ptrand=off", "heap=plain"], {"ptrand", "ptrand_secret"}),
         (["seed=1", "inspect=on"], {"kernel_placement", "kernel_regions"}),
     ],
@@ -63,6 +64,16 @@ def test_only_roots_hold_the_entry_by_which_the_audit_finds_them():
         seen = Observation(machine, qmp)
     entry = seen.memory.read(seen.running_root + LAST_ENTRY, WORD.size)
     assert {place % PAGE for place in seen.memory.find(entry)} == {LAST_ENTRY}
+
+
+def test_the_audit_sees_an_address_that_only_the_kernels_root_maps(buggy_image):
+    configuration = replace(SMALL, boot_image=buggy_image)
+    with time_limit(TIMEOUT_SECONDS), booted(configuration) as (machine, qmp):
+        transfer.put(machine.channel, BUILD / "programs" / "exploit", "/root/exploit")
+        run(machine, "./exploit entry-area")
+        holds, detail = checks.entry_contents(Observation(machine, qmp))
+    assert not holds
+    assert "hold 0 kernel addresses under user roots, and 1 under the kernel's" in detail
 
 
 def test_a_storm_of_nmis_harms_and_reveals_nothing():

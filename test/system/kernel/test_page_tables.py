@@ -7,47 +7,42 @@ import pytest
 
 from riffle import secret_check
 from riffle.errors import RiffleError
-from riffle.images.archive import Kind, Member, pack
-from riffle.images.iso import write_iso
-from riffle.paths import BUILD, ROOT
 
-CORE = ("servers/rm", "servers/vm", "drivers/pci", "drivers/virtio-blk")
-
-
-@pytest.fixture(scope="module")
-def buggy_image(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stray")
-    members = [Member("kernel", Kind.BUILD, (BUILD / "pool/stray_kernel/0.build").read_bytes())]
-    for source in (ROOT / it for it in CORE):
-        build = BUILD / "pool" / source.name / "0.build"
-        members.append(Member(source.name, Kind.MANIFEST, (source / "manifest").read_bytes()))
-        members.append(Member(source.name, Kind.BUILD, build.read_bytes()))
-    (folder / "core.img").write_bytes(pack(members))
-    write_iso(folder / "boot.iso", BUILD / "kernel/boot_stub", folder / "core.img")
-    return folder / "boot.iso"
+SMALL_MEMORY = 96 << 20
 
 
 def test_a_stray_write_reaches_a_page_table_without_ptrand(boot, buggy_image):
     guest = boot("ptrand=off", boot_image=buggy_image)
-    assert guest.check(f"{guest.program('overwrite_constant')} direct") == "!\n"
+    assert guest.check(f"{guest.program('exploit')} direct") == "!\n"
 
 
 @pytest.mark.parametrize("way", ["direct", "guess"])
 def test_a_stray_write_halts_the_system(boot, buggy_image, way):
     guest = boot(boot_image=buggy_image)
-    program = guest.program("overwrite_constant")
+    program = guest.program("exploit")
     with pytest.raises(pytest.fail.Exception, match="panicked"):
         guest.run(f"{program} {way}")
     assert "panic: stray memory access in the kernel\n  #0 stray_write+" in guest.log
     assert "ffff" not in guest.log
 
 
+@pytest.mark.parametrize("table", ["user-root", "kernel-root", "window"])
+def test_no_write_to_kernel_data_gets_a_forged_table_loaded(boot, buggy_image, table):
+    guest = boot(boot_image=buggy_image, memory=SMALL_MEMORY)
+    assert guest.check(f"{guest.program('exploit')} {table}") == "genuine\n"
+
+
+def test_a_forged_root_is_loaded_without_ptrand(boot, buggy_image):
+    guest = boot("ptrand=off", "rerand=off", boot_image=buggy_image, memory=SMALL_MEMORY)
+    assert guest.check(f"{guest.program('exploit')} user-root") == "forged\n"
+
+
 def test_the_real_kernel_has_no_such_bug(guest):
-    assert guest.run(f"{guest.program('overwrite_constant')} direct").status == 128 + 11
+    assert guest.run(f"{guest.program('exploit')} direct").status == 128 + 11
 
 
 def test_tables_cannot_be_multiplied_past_their_cap(boot):
-    guest = boot("rerand=off", memory=96 << 20)
+    guest = boot("rerand=off", memory=SMALL_MEMORY)
     output = guest.check(guest.program("multiply_tables"))
     is_enomem, tables, limit, free_frames = map(int, output.split())
     assert is_enomem

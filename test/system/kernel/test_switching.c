@@ -39,6 +39,76 @@ TEST(busy_programs_share_the_cpu_and_keep_their_own_fpu_state)
     CHECK_EQUAL(status, 0);
 }
 
+struct selectors {
+    uint16_t ds, es, fs, gs;
+};
+
+static struct selectors read_selectors(void)
+{
+    struct selectors selectors;
+
+    __asm__ volatile("mov %%ds, %0; mov %%es, %1; mov %%fs, %2; mov %%gs, %3"
+                     : "=r"(selectors.ds), "=r"(selectors.es), "=r"(selectors.fs),
+                       "=r"(selectors.gs));
+    return selectors;
+}
+
+static bool all_selectors_are(uint16_t value)
+{
+    struct selectors found = read_selectors();
+
+    return found.ds == value && found.es == value && found.fs == value && found.gs == value;
+}
+
+/* Returns the one that it loaded: the stack's, which is valid in any of them. */
+static uint16_t load_selectors(void)
+{
+    uint16_t value;
+
+    __asm__ volatile("mov %%ss, %0; mov %0, %%ds; mov %0, %%es; mov %0, %%fs; mov %0, %%gs"
+                     : "=r"(value));
+    return value;
+}
+
+TEST(segment_selectors_stay_with_their_process)
+{
+    int status;
+
+    CHECK(all_selectors_are(0));
+    if (fork() == 0) {
+        uint16_t value = load_selectors();
+        if (fork() == 0) {
+            _exit(!all_selectors_are(value));
+        }
+        _exit(wait(&status) < 0 || status != 0 || !all_selectors_are(value));
+    }
+    CHECK(wait(&status) > 0);
+    CHECK_EQUAL(status, 0);
+    CHECK(all_selectors_are(0));
+}
+
+/* What fnstenv stores. */
+struct x87_environment {
+    uint32_t control, status, tags;
+    uint32_t instruction, instruction_segment;
+    uint32_t operand, operand_segment;
+};
+
+TEST(the_x87_unit_tells_nothing_of_where_another_process_used_it)
+{
+    static const double number = 2;
+    struct x87_environment environment;
+
+    if (fork() == 0) {
+        __asm__ volatile("fldl %0; fstp %%st" : : "m"(number));
+        _exit(0);
+    }
+    CHECK(wait(NULL) > 0);
+    __asm__ volatile("fnstenv %0" : "=m"(environment));
+    CHECK_EQUAL(environment.instruction, 0);
+    CHECK_EQUAL(environment.operand, 0);
+}
+
 TEST(a_program_that_only_makes_calls_lets_others_run)
 {
     pid_t child = fork();

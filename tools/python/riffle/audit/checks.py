@@ -1,12 +1,13 @@
 """The properties. Each check returns whether its property holds, and what it saw."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 from riffle.audit.fingerprints import builds_of, recognize
 from riffle.audit.observation import SPINNER_OBJECTS, Observation
-from riffle.audit.snapshot import PAGE, WORD
+from riffle.audit.paging import Page
+from riffle.audit.snapshot import PAGE, WORD, Snapshot
 from riffle.elf import Elf
 from riffle.paths import BUILD
 
@@ -17,6 +18,7 @@ LEAST_SLOTS = 512
 NEARBY_SHIFT = 30  # a word within a gigabyte or so of the kernel's memory gives it away
 MOST_KEPT_DISTANCES = 0.05
 STUB_SAMPLE_BYTES = 64
+LEAST_CODE_VARIETY = 32  # different bytes in a page
 CR0_WRITE_PROTECT = 1 << 16
 EFER_NO_EXECUTE = 1 << 11
 CR4_BITS = {"umip": 1 << 11, "smep": 1 << 20, "smap": 1 << 21}
@@ -132,12 +134,37 @@ def dummy_mappings(seen: Observation) -> Verdict:
 def entry_contents(seen: Observation) -> Verdict:
     window = seen.entry_window
     regions = {it.address >> NEARBY_SHIFT for it in seen.kernel_pages if it.address not in window}
-    frames = {it.frame for it in seen.supervisor_pages_in_user_mode if it.address in window}
-    telling = 0
-    for contents in (seen.memory.read(frame, PAGE) for frame in frames):
-        words = (WORD.unpack_from(contents, at)[0] for at in range(PAGE - WORD.size + 1))
-        telling += sum(word >> NEARBY_SHIFT in regions for word in words)
-    return telling == 0, f"the entry window's {len(frames)} frames hold {telling} kernel addresses"
+
+    def count_addresses(pages: Iterable[Page]) -> int:
+        frames = {page.frame for page in pages if page.address in window}
+        return sum(
+            WORD.unpack_from(contents, at)[0] >> NEARBY_SHIFT in regions
+            for contents in (seen.memory.read(frame, PAGE) for frame in frames)
+            for at in range(PAGE - WORD.size + 1)
+        )
+
+    for_users = count_addresses(seen.supervisor_pages_in_user_mode)
+    for_kernel = count_addresses(seen.kernel_pages)
+    return (
+        for_users == for_kernel == 0,
+        f"the entry window's frames hold {for_users} kernel addresses under user roots, and "
+        f"{for_kernel} under the kernel's",
+    )
+
+
+def kernel_symbols(seen: Observation) -> Verdict:
+    """Only the kernel's own image and stack may say where its code is."""
+    code = {page.address for page in seen.kernel_code}
+    reachable = {
+        page.frame
+        for page in seen.kernel_pages
+        if page.address - page.frame in (seen.direct_map, seen.secret)
+    }
+    telling = sum(
+        place & -PAGE in reachable and word & -PAGE in code
+        for place, word in seen.memory.words_near(code)
+    )
+    return telling == 0, f"the direct map holds {telling} addresses of the kernel's code"
 
 
 def ptrand(seen: Observation) -> Verdict:
@@ -156,13 +183,11 @@ def ptrand(seen: Observation) -> Verdict:
 def ptrand_secret(seen: Observation) -> Verdict:
     """Unrelated bytes can fall inside the region, so only the address of a table's entry counts."""
     memory, secret = seen.memory, seen.secret
-    half = WORD.size // 2
     leaks = 0
-    for upper in range(secret >> 32, ((secret + memory.end) >> 32) + 1):
-        for place in memory.find(upper.to_bytes(half, "little")):
-            physical = memory.word(place - half) - secret
-            is_entry = physical % WORD.size == 0 and physical & -PAGE in seen.walker.tables
-            leaks += place % WORD.size == half and (physical == 0 or is_entry)
+    for _, word in memory.words_near(range(secret, secret + memory.end + 1, PAGE)):
+        physical = word - secret
+        is_entry = physical % WORD.size == 0 and physical & -PAGE in seen.walker.tables
+        leaks += physical == 0 or is_entry
     return leaks == 0, f"RAM holds {leaks} copies of DR3, or of addresses derived from it"
 
 
@@ -172,6 +197,27 @@ def component_moves(before: Observation, after: Observation, name: str) -> Verdi
         return False, f"RAM held {len(old)} instances of {name} before a move, and {len(new)} after"
     holds, detail = _compare_layouts(old[0].functions, new[0].functions)
     return holds, f"when {name} was moved, {detail}"
+
+
+def old_instance(before: Observation, after: Snapshot, name: str) -> Verdict:
+    """Look in every frame, mapped or free, for the old code and for the old pointers to it."""
+    pages = [page for root in before.instances(name) for page in before.user_pages(root)]
+    code = {page.address: before.memory.read(page.frame, PAGE) for page in pages if page.executable}
+    data = {page.frame for page in pages if not page.executable}
+    pointers = {
+        word
+        for place, word in before.memory.words_near(code)
+        if place & -PAGE in data and word & -PAGE in code
+    }
+    # A page that is mostly padding could be anybody's.
+    telling = {it for it in code.values() if len(set(it)) >= LEAST_CODE_VARIETY}
+    left = sum(contents in telling for contents in after.frames())
+    stale = sum(word in pointers for _, word in after.words_near(pointers))
+    return (
+        bool(telling and pointers) and left == stale == 0,
+        f"a second after {name} was moved, RAM holds {left} of its {len(telling)} old pages of "
+        f"code, and {stale} copies of its {len(pointers)} old pointers to them",
+    )
 
 
 def heap_bounds(seen: Observation) -> Verdict:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from riffle import session
 from riffle.audit import checks
-from riffle.audit.observation import Observation, run
+from riffle.audit.observation import Observation, memory_after
 from riffle.machine import Configuration, Machine, emulator_command
 from riffle.qmp import Qmp
 
@@ -51,7 +51,7 @@ def _heap_finding(seen: Observation, boot_options: Sequence[str]) -> Finding:
 def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Finding]:
     """Audit a running guest. It is compared with a second boot of the same configuration."""
     before = Observation(machine, qmp)
-    run(machine, f"rerand {MOVED_COMPONENT}")
+    after_move = memory_after(machine, qmp, f"rerand {MOVED_COMPONENT}")
     seen = Observation(machine, qmp)
     with booted(replace(configuration, log=None)) as other:
         other_boot = Observation(*other)
@@ -64,8 +64,10 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         _finding("isolation", checks.isolation(seen)),
         _finding("dummy_mappings", checks.dummy_mappings(seen)),
         _finding("entry_contents", checks.entry_contents(seen)),
+        _finding("kernel_symbols", checks.kernel_symbols(seen)),
         _finding("ptrand", checks.ptrand(seen)),
         _finding("ptrand_secret", checks.ptrand_secret(seen)),
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
+        _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),
         _heap_finding(seen, configuration.boot_options),
     ]

@@ -17,6 +17,7 @@ from riffle.qmp import Qmp
 
 USER_RING = 3
 SAMPLE_SECONDS = 0.01
+WIPE_SECONDS = 1  # by when the kernel has wiped a freed frame
 ENTRY_WINDOW_BYTES = 1 << 30
 SPINNER_OBJECTS = 5000
 # It holds heap objects and stays in user mode, until it is told to stop.
@@ -93,6 +94,14 @@ class Observation:
             root: recognize(self.memory, self.user_pages(root), builds) for root in self.user_roots
         }
         return {root: sighting for root, sighting in seen.items() if sighting}
+
+
+def memory_after(machine: Machine, qmp: Qmp, command: str) -> Snapshot:
+    """Run nothing else meanwhile: it would be given the freed frames, and overwrite them."""
+    run(machine, command)
+    time.sleep(WIPE_SECONDS)
+    with _stopped_where(qmp, "HLT", 1):
+        return Snapshot(qmp)
 
 
 def run(machine: Machine, command: str) -> bytes:

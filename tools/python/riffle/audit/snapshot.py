@@ -4,7 +4,7 @@ import mmap
 import re
 import struct
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from riffle.qmp import Qmp
@@ -59,6 +59,17 @@ class Snapshot:
                 offset = bank.find(pattern, offset + 1, end)
             if bank[-len(pattern) :] == pattern:
                 yield start + len(bank) - len(pattern)
+
+    def frames(self) -> Iterator[bytes]:
+        return (bank[at : at + PAGE] for _, bank in self._banks for at in range(0, len(bank), PAGE))
+
+    def words_near(self, addresses: Iterable[int]) -> Iterator[tuple[int, int]]:
+        """Yield the place and value of each aligned word with the upper half of one of these."""
+        half = WORD.size // 2
+        for upper in {address >> 32 for address in addresses}:
+            for place in self.find(upper.to_bytes(half, "little")):
+                if place % WORD.size == half:
+                    yield place - half, self.word(place - half)
 
 
 def _save(qmp: Qmp, start: int, size: int) -> mmap.mmap:

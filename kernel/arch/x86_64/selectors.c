@@ -1,0 +1,49 @@
+#include "kernel/arch/x86_64/selectors.h"
+#include "kernel/cpu.h"
+#include "kernel/process.h"
+
+#define SELECTOR_BITS 16
+
+/* All four, in one word. */
+static uint64_t read_selectors(void)
+{
+    uint64_t ds, es, fs, gs; /* NOLINT(readability-isolate-declaration) */
+
+    __asm__ volatile("mov %%ds, %k0; mov %%es, %k1; mov %%fs, %k2; mov %%gs, %k3"
+                     : "=r"(ds), "=r"(es), "=r"(fs), "=r"(gs));
+    return ((gs << SELECTOR_BITS | fs) << SELECTOR_BITS | es) << SELECTOR_BITS | ds;
+}
+
+static __attribute__((noinline)) void load_selectors(uint64_t word)
+{
+    __asm__ volatile(".irp segment, ds, es, fs, gs\n"
+                     "mov %w0, %%\\segment\n"
+                     "shr %1, %0\n"
+                     ".endr"
+                     : "+r"(word)
+                     : "i"(SELECTOR_BITS)
+                     : "cc");
+}
+
+void selectors_reset(struct process *process)
+{
+    if (cpu.selectors_owner == process) {
+        cpu.selectors_owner = NULL;
+    }
+    process->selectors = 0;
+}
+
+void selectors_enter(struct process *process)
+{
+    if (cpu.selectors_owner == process) {
+        return;
+    }
+    uint64_t loaded = read_selectors();
+    if (cpu.selectors_owner != NULL) {
+        cpu.selectors_owner->selectors = loaded;
+    }
+    if (loaded != process->selectors) {
+        load_selectors(process->selectors);
+    }
+    cpu.selectors_owner = process;
+}

@@ -1,0 +1,16 @@
+/*
+ * The data segments' selectors. They mean nothing in 64-bit mode, but a process can set and read
+ * them, so each keeps its own. They stay in the CPU until another process is about to run.
+ */
+#ifndef KERNEL_ARCH_SELECTORS_H
+#define KERNEL_ARCH_SELECTORS_H
+
+struct process;
+
+/* Gives a process null selectors, and forgets whatever it had in the CPU. */
+void selectors_reset(struct process *process);
+
+/* On the way to user mode. */
+void selectors_enter(struct process *process);
+
+#endif

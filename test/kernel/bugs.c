@@ -1,0 +1,60 @@
+/* Simulated bugs, linked into a kernel that no image holds. */
+#include "test/kernel/bugs.h"
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/paging.h"
+#include "kernel/boot/windows.h"
+#include "kernel/process.h"
+#include "test/kernel/forgery.h"
+
+#define UNUSED_ENTRY_WORD (ENTRY_PRIVATE + PAGE_BYTES - sizeof(uint64_t))
+#define BUFFER_BYTES      16
+
+void __real_calls_dispatch(struct process *caller);
+void __wrap_calls_dispatch(struct process *caller);
+
+static __attribute__((noinline)) void stray_write(uint64_t address)
+{
+    *(volatile pte_t *)address |= PTE_WRITE;
+}
+
+/* PT-Rand's attacker has all but the secret: the direct map's base, and the entry's place. */
+static void unlock_page(const struct process *caller, uint64_t base)
+{
+    struct slot slot;
+
+    (void)paging_find(caller->space, caller->registers.rdi, &slot);
+    stray_write(base + slot.table.address + slot.index * sizeof(pte_t));
+}
+
+/* The frame's padding varies, so it goes on until just past the frame pointer. */
+static __attribute__((noinline)) void overflow(void)
+{
+    char buffer[BUFFER_BYTES];
+    char *volatile at = buffer;
+
+    while (at < (char *)__builtin_frame_address(0)) {
+        *at++ = 'x';
+    }
+}
+
+void __wrap_calls_dispatch(struct process *caller)
+{
+    uint64_t call = caller->registers.rax;
+    uint64_t result = 0;
+
+    if (call == STRAY_THROUGH_DIRECT_MAP || call == STRAY_THROUGH_GUESS) {
+        unlock_page(caller, call == STRAY_THROUGH_GUESS ? HIDDEN_WINDOW : boot.direct_map);
+    } else if (call >= FORGE_USER_ROOT && call <= FORGE_WINDOW) {
+        result = forgery_plant((enum bug_call)call);
+    } else if (call == FORGERY_IS_USED) {
+        result = forgery_is_used();
+    } else if (call == STRAY_INTO_ENTRY_AREA) {
+        *(uint64_t *)entry_area_address(UNUSED_ENTRY_WORD) = (uint64_t)caller;
+    } else if (call == STRAY_PAST_BUFFER) {
+        overflow();
+    } else {
+        __real_calls_dispatch(caller);
+        return;
+    }
+    caller->registers.rax = result;
+}
