@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,7 +20,8 @@ static void randomize(char *placeholder)
 {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
     uint64_t bits = 0;
-    arc4random_buf(&bits, sizeof bits);
+    /* A name that was guessed is merely taken. */
+    (void)getrandom(&bits, sizeof bits, GRND_INSECURE);
     for (size_t index = 0; index < PLACEHOLDER_LENGTH; index++) {
         placeholder[index] = letters[bits % (sizeof letters - 1)];
         bits /= sizeof letters - 1;

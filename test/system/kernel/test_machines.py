@@ -18,6 +18,10 @@ def hardening(guest):
     return json.loads(guest.check("hardening --json"))
 
 
+def ask_random(guest):
+    return dict(line.split(": ") for line in guest.check(guest.program("ask_random")).splitlines())
+
+
 @pytest.mark.parametrize(
     ("model", "cpu", "features"),
     [
@@ -60,6 +64,25 @@ def test_a_boot_without_good_entropy_says_so(boot, monkeypatch):
     guest = boot(cpu="qemu64")
     assert not hardening(guest)["entropy_good"]
     assert "WARNING: NO GOOD SOURCE OF ENTROPY" in guest.log
+    assert set(ask_random(guest).values()) == {"ok"}, "virtio-rng is good enough for programs"
+
+
+def test_with_no_good_entropy_at_all_programs_are_refused(boot, monkeypatch):
+    options = machine._options  # noqa: SLF001
+
+    def without_the_device(*arguments):
+        words = options(*arguments)
+        at = next(index for index, word in enumerate(words) if word.startswith("virtio-rng"))
+        return words[: at - 1] + words[at + 1 :]
+
+    monkeypatch.setattr(machine, "SEED_BYTES", 1)
+    monkeypatch.setattr(machine, "_options", without_the_device)
+    assert ask_random(boot(cpu="qemu64")) == {
+        **dict.fromkeys(("getrandom", "getentropy", "/dev/random", "/dev/urandom"), "I/O error"),
+        "nonblock": "Resource temporarily unavailable",
+        "insecure": "ok",
+        "mkstemp": "ok",
+    }
 
 
 def test_a_seed_replays_the_layouts(boot):
