@@ -1,6 +1,8 @@
 /* Making, replacing and ending processes. All of it is safe in a signal handler. */
 #include "libc/posix/program.h"
 
+#include "libc/posix/fork_canary.h"
+
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/reboot.h>
@@ -11,7 +13,11 @@
 pid_t _Fork(void)
 {
     struct message message = {.type = PM_FORK};
-    return __pm_call(&message);
+    pid_t child = __pm_call(&message);
+    if (child == 0) {
+        __canary_renew();
+    }
+    return child;
 }
 
 pid_t fork(void)

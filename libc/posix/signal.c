@@ -151,6 +151,7 @@ int sigaltstack(const stack_t *stack, stack_t *old)
         sigset_t mask = SIGNAL_STATE->blocked;
         __signal_set_mask(~(sigset_t)0);
         __signal_delivery.alternate_stack = wanted;
+        __signal_delivery.has_had_alternate_stack |= wanted.ss_size != 0;
         __signal_set_mask(mask);
     }
     if (old != NULL) {

@@ -1,6 +1,7 @@
 /* From relocation to main: signals, the environment, constructors and destructors. */
 #include "libc/posix/program.h"
 
+#include "libc/posix/fork_canary.h"
 #include "libc/posix/signal_delivery.h"
 
 #include <riffle/canary.h>
@@ -49,6 +50,7 @@ void __start_program(struct pm_startup *startup, uint64_t *stack)
     char **arguments = (char **)&stack[1];
     const char *slash = strrchr(arguments[0], '/');
     __canary_draw();
+    __stack_end = stack;
     __startup = startup;
     __progname = slash == NULL ? arguments[0] : slash + 1;
     environ = arguments + argument_count + 1;
