@@ -5,6 +5,7 @@
 #include "libc/posix/clocks.h"
 
 #include "libc/posix/interruptible.h"
+#include "libc/posix/probe.h"
 
 /* A process's CPU clock is this plus its ID, which is smaller. */
 #define PROCESS_CLOCKS (1 << 24)
@@ -64,8 +65,8 @@ static int64_t read_ns(clockid_t clock)
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     int64_t time_ns = read_ns(clock);
-    if (time_ns < 0) {
-        return __pm_result(-EINVAL);
+    if (time_ns < 0 || !CAN_WRITE(time)) {
+        return __pm_result(time_ns < 0 ? -EINVAL : -EFAULT);
     }
     *time = __timespec_from_ns((uint64_t)time_ns);
     return 0;
@@ -85,6 +86,9 @@ int clock_getres(clockid_t clock, struct timespec *resolution)
     if (__clock_kind(clock) == KIND_UNKNOWN) {
         return __pm_result(-EINVAL);
     }
+    if (!NULL_OR_WRITABLE(resolution)) {
+        return __pm_result(-EFAULT);
+    }
     if (resolution != NULL) {
         *resolution = __timespec_from_ns(__clock_kind(clock) == KIND_CPU ? TICK_NS : 1);
     }
@@ -93,11 +97,17 @@ int clock_getres(clockid_t clock, struct timespec *resolution)
 
 int clock_settime(clockid_t clock, const struct timespec *time)
 {
+    if (clock == CLOCK_REALTIME && !CAN_READ(time)) {
+        return __pm_result(-EFAULT);
+    }
     return __pm_result(clock == CLOCK_REALTIME && __timespec_is_valid(time) ? -ENOSYS : -EINVAL);
 }
 
 int gettimeofday(struct timeval *time, void *zone)
 {
+    if (!NULL_OR_WRITABLE(time) || !NULL_OR_WRITABLE((struct timezone *)zone)) {
+        return __pm_result(-EFAULT);
+    }
     if (time != NULL) {
         *time = __timeval_from_ns((uint64_t)read_ns(CLOCK_REALTIME));
     }
@@ -115,6 +125,9 @@ static uint64_t excess(uint64_t value, uint64_t over)
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *left)
 {
     enum clock_kind kind = __clock_kind(clock);
+    if (kind != KIND_UNKNOWN && !CAN_READ(time)) {
+        return EFAULT;
+    }
     if (kind == KIND_UNKNOWN || !__timespec_is_valid(time)) {
         return EINVAL;
     }
@@ -127,6 +140,9 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
     struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = deadline_ns);
     int64_t result = __call_until_signal(ENDPOINT_PM, &message, NULL);
     if (result == -EINTR && !is_absolute && left != NULL) {
+        if (!CAN_WRITE(left)) {
+            return EFAULT;
+        }
         *left = __timespec_from_ns(excess(deadline_ns, kernel_clock()));
     }
     return result == -EAGAIN ? 0 : (int)-result;

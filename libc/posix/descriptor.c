@@ -1,5 +1,6 @@
 /* Opening, closing and duplicating descriptors, and what fcntl does to them. */
 #include "interruptible.h"
+#include "probe.h"
 #include "vfs_client.h"
 
 #include <errno.h>
@@ -99,6 +100,9 @@ int dup3(int descriptor, int target, int flags)
 
 int pipe2(int ends[2], int flags)
 {
+    if (!__can_write(ends, 2 * sizeof *ends)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     struct message message = {.type = VFS_PIPE};
     struct vfs_pipe *arguments = PAYLOAD_AS(struct vfs_pipe, &message.payload);
     arguments->flags = (uint32_t)flags;
@@ -117,7 +121,7 @@ int pipe(int ends[2])
 
 static int lock_file(int descriptor, int command, struct flock *lock)
 {
-    if (!lock) {
+    if (command == F_GETLK ? !CAN_WRITE(lock) : !CAN_READ(lock)) {
         return (int)__vfs_result(-EFAULT);
     }
     struct message message = {.type = VFS_LOCK};

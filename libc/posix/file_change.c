@@ -1,4 +1,5 @@
 /* Changing a file's mode, owner, times and size. */
+#include "probe.h"
 #include "vfs_client.h"
 
 #include <errno.h>
@@ -85,18 +86,27 @@ static struct message times_request(int directory, const struct timespec *times,
 
 int utimensat(int directory, const char *path, const struct timespec *times, int flags)
 {
+    if (times && !__can_read(times, 2 * sizeof *times)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     struct message message = times_request(directory, times, flags);
     return __vfs_lend_path(&message, 0, path) ? -1 : (int)__vfs_call(&message);
 }
 
 int futimens(int descriptor, const struct timespec *times)
 {
+    if (times && !__can_read(times, 2 * sizeof *times)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     struct message message = times_request(vfs_real_descriptor(descriptor), times, 0);
     return (int)__vfs_call(&message);
 }
 
 int utimes(const char *path, const struct timeval *times)
 {
+    if (times && !__can_read(times, 2 * sizeof *times)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     struct timespec converted[2];
     for (int i = 0; times && i < 2; i++) {
         if (times[i].tv_usec < 0 || times[i].tv_usec >= MICROSECONDS_PER_SECOND) {
@@ -112,6 +122,9 @@ int utime(const char *path, const struct utimbuf *times)
 {
     if (!times) {
         return utimes(path, NULL);
+    }
+    if (!CAN_READ(times)) {
+        return (int)__vfs_result(-EFAULT);
     }
     return utimes(path, (struct timeval[]){{.tv_sec = times->actime}, {.tv_sec = times->modtime}});
 }

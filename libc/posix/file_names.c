@@ -1,10 +1,8 @@
 /* Adding, removing and changing the names in directories. */
 #include "vfs_client.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,11 +41,12 @@ int mkfifo(const char *path, mode_t mode)
 
 int symlinkat(const char *target, int directory, const char *path)
 {
-    if (!target) {
-        return (int)__vfs_result(-EFAULT);
+    struct message message = {.type = VFS_MAKE_SYMLINK};
+    PAYLOAD_AS(struct vfs_path, &message.payload)->directory = directory;
+    if (__vfs_lend_path(&message, 1, target) || __vfs_lend_path(&message, 0, path)) {
+        return -1;
     }
-    return (int)__vfs_call_on_path(VFS_MAKE_SYMLINK, (struct vfs_path){.directory = directory},
-                                   path, buffer_in(target, strnlen(target, VFS_PATH_SIZE)));
+    return (int)__vfs_call(&message);
 }
 
 int symlink(const char *target, const char *path)

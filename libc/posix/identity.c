@@ -1,4 +1,5 @@
 /* A process's IDs: its own, its job's and session's, its user's and its groups'. */
+#include "libc/posix/probe.h"
 #include "libc/posix/program.h"
 
 #include <grp.h>
@@ -89,6 +90,9 @@ gid_t getegid(void)
 
 static int unpack(struct pm_ids ids, uint32_t *real, uint32_t *effective, uint32_t *saved)
 {
+    if (!CAN_WRITE(real) || !CAN_WRITE(effective) || !CAN_WRITE(saved)) {
+        return __pm_result(-EFAULT);
+    }
     *real = ids.real;
     *effective = ids.effective;
     *saved = ids.saved;

@@ -1,6 +1,7 @@
 /* Calls that signals interrupt, and the calls that do nothing but wait for one. */
 #include "libc/posix/interruptible.h"
 
+#include "libc/posix/probe.h"
 #include "libc/posix/signal_delivery.h"
 
 #include <unistd.h>
@@ -27,6 +28,9 @@ int64_t __call_restartable(endpoint_t server, struct message *message)
 
 int64_t __call_until_signal(endpoint_t server, struct message *message, const sigset_t *mask)
 {
+    if (!NULL_OR_READABLE(mask)) {
+        return -EFAULT;
+    }
     struct signal_window window = {.mask = SIGNAL_STATE->blocked};
     sigset_t temporary = mask != NULL ? *mask : window.mask;
     if (setjmp(window.end) != 0) {
@@ -56,19 +60,27 @@ int __signal_background(int signal)
     return __signal_delivery.interrupted == before ? BACKGROUND_RETRY : -EINTR;
 }
 
-int sigsuspend(const sigset_t *mask)
+static int suspend(const sigset_t *mask)
 {
     struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = PM_FOREVER);
     return __pm_result(__call_until_signal(ENDPOINT_PM, &message, mask));
 }
 
+int sigsuspend(const sigset_t *mask)
+{
+    return mask != NULL ? suspend(mask) : __pm_result(-EFAULT);
+}
+
 int pause(void)
 {
-    return sigsuspend(NULL);
+    return suspend(NULL);
 }
 
 int sigtimedwait(const sigset_t *signals, siginfo_t *info, const struct timespec *timeout)
 {
+    if (!CAN_READ(signals) || !NULL_OR_WRITABLE(info) || !NULL_OR_READABLE(timeout)) {
+        return __pm_result(-EFAULT);
+    }
     if (timeout != NULL && !__timespec_is_valid(timeout)) {
         return __pm_result(-EINVAL);
     }

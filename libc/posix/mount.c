@@ -1,4 +1,5 @@
 /* A tmpfs has no source, so vfs is told only where. */
+#include "probe.h"
 #include "vfs_client.h"
 
 #include <errno.h>
@@ -16,6 +17,10 @@ int mount(const char *source, const char *target, const char *type, unsigned lon
           const void *options)
 {
     (void)source;
+    if ((type && __probe_length(type, VFS_PATH_SIZE) < 0) ||
+        !NULL_OR_READABLE((const char *)options)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     if (!type || flags != 0 || (options && *(const char *)options != '\0')) {
         return (int)__vfs_result(-EINVAL);
     }

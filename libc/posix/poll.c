@@ -1,5 +1,6 @@
 /* poll, and select on top of it. */
 #include "interruptible.h"
+#include "probe.h"
 #include "vfs_client.h"
 
 #include <errno.h>
@@ -27,6 +28,9 @@ static uint64_t deadline_after(uint64_t seconds, uint64_t ns)
 
 static int find_deadline(const struct timespec *timeout, uint64_t *deadline)
 {
+    if (!NULL_OR_READABLE(timeout)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     if (timeout && (timeout->tv_sec < 0 || (uint64_t)timeout->tv_nsec >= NS_PER_SECOND)) {
         return (int)__vfs_result(-EINVAL);
     }
@@ -108,8 +112,15 @@ static int select_until(int limit, fd_set *const sets[SETS], uint64_t deadline,
     if (limit < 0) {
         return (int)__vfs_result(-EINVAL);
     }
+    limit = limit < FD_SETSIZE ? limit : FD_SETSIZE;
+    size_t words = ((size_t)limit + NFDBITS - 1) / NFDBITS;
+    for (int set = 0; set < SETS; set++) {
+        if (sets[set] && !__can_write(sets[set], words * sizeof(fd_mask))) {
+            return (int)__vfs_result(-EFAULT);
+        }
+    }
     struct pollfd entries[FD_SETSIZE];
-    nfds_t count = list_descriptors(limit < FD_SETSIZE ? limit : FD_SETSIZE, sets, entries);
+    nfds_t count = list_descriptors(limit, sets, entries);
     int polled = 0;
     int total = 0;
     do {
@@ -141,6 +152,9 @@ int pselect(int limit, fd_set *readable, fd_set *writable, fd_set *exceptional,
 int select(int limit, fd_set *readable, fd_set *writable, fd_set *exceptional,
            struct timeval *timeout)
 {
+    if (!NULL_OR_READABLE(timeout)) {
+        return (int)__vfs_result(-EFAULT);
+    }
     if (timeout && (timeout->tv_sec < 0 || timeout->tv_usec < 0)) {
         return (int)__vfs_result(-EINVAL);
     }
@@ -148,7 +162,7 @@ int select(int limit, fd_set *readable, fd_set *writable, fd_set *exceptional,
                                                  (uint64_t)timeout->tv_usec * NS_PER_MICROSECOND)
                                 : VFS_FOREVER;
     int result = select_until(limit, (fd_set *[]){readable, writable, exceptional}, deadline, NULL);
-    if (timeout && deadline != VFS_FOREVER) {
+    if (timeout && deadline != VFS_FOREVER && CAN_WRITE(timeout)) {
         uint64_t now = kernel_clock();
         uint64_t left = deadline > now ? deadline - now : 0;
         timeout->tv_sec = (time_t)(left / NS_PER_SECOND);

@@ -1,4 +1,5 @@
 /* Resource limits and usage. */
+#include "libc/posix/probe.h"
 #include "libc/posix/program.h"
 
 #include <sys/resource.h>
@@ -10,6 +11,9 @@ _Static_assert(RLIM_INFINITY == PM_UNLIMITED, "limits are passed on as they are"
 
 int getrlimit(int resource, struct rlimit *limit)
 {
+    if (!CAN_WRITE(limit)) {
+        return __pm_result(-EFAULT);
+    }
     struct message message = PM_MESSAGE(PM_LIMIT, pm_limit, .resource = (uint32_t)resource);
     if (__pm_call(&message) != 0) {
         return -1;
@@ -21,6 +25,9 @@ int getrlimit(int resource, struct rlimit *limit)
 
 int setrlimit(int resource, const struct rlimit *limit)
 {
+    if (!CAN_READ(limit)) {
+        return __pm_result(-EFAULT);
+    }
     struct message message =
         PM_MESSAGE(PM_LIMIT, pm_limit, .soft = limit->rlim_cur, .hard = limit->rlim_max,
                    .resource = (uint32_t)resource, .is_change = true);
@@ -48,6 +55,9 @@ int getrusage(int who, struct rusage *rusage)
     if (who != RUSAGE_SELF && who != RUSAGE_CHILDREN) {
         return __pm_result(-EINVAL);
     }
+    if (!CAN_WRITE(rusage)) {
+        return __pm_result(-EFAULT);
+    }
     struct pm_times_reply used = own_times();
     if (who == RUSAGE_SELF) {
         __rusage_from(&used.usage.own, used.own_system_ns, rusage);
@@ -59,6 +69,9 @@ int getrusage(int who, struct rusage *rusage)
 
 clock_t times(struct tms *ticks)
 {
+    if (!NULL_OR_WRITABLE(ticks)) {
+        return (clock_t)__pm_result(-EFAULT);
+    }
     if (ticks != NULL) {
         struct pm_times_reply used = own_times();
         *ticks = (struct tms){

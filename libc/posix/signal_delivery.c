@@ -5,6 +5,8 @@
  */
 #include "libc/posix/signal_delivery.h"
 
+#include "libc/posix/probe.h"
+
 #include <riffle/fault.h>
 #include <unistd.h>
 
@@ -192,6 +194,10 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         .signal = *PAYLOAD_AS(struct pm_signal, &message.payload),
     };
     if (result != 0 || delivery.signal.number == 0) {
+        resume(snapshot);
+    }
+    if (__probe_recover(&delivery.signal, &snapshot->registers)) {
+        __signal_set_mask(snapshot->mask); /* another signal may have asked for this upcall too */
         resume(snapshot);
     }
     if (delivery.signal.is_fatal) {

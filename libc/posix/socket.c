@@ -2,6 +2,7 @@
 #include "socket_client.h"
 
 #include "interruptible.h"
+#include "probe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,8 @@ _Static_assert(SOCK_NONBLOCK == O_NONBLOCK && SOCK_CLOEXEC == O_CLOEXEC, "vfs ta
 
 int __socket_take_address(const struct sockaddr *address, socklen_t size, struct net_address *taken)
 {
-    if (!address && size > 0) {
+    if (!__can_read(address,
+                    size < sizeof(struct sockaddr_in) ? size : sizeof(struct sockaddr_in))) {
         return (int)__vfs_result(-EFAULT);
     }
     bool is_none = size >= sizeof address->sa_family && address->sa_family == AF_UNSPEC;
@@ -28,9 +30,12 @@ int __socket_take_address(const struct sockaddr *address, socklen_t size, struct
     return 0;
 }
 
-int __socket_check_room(const struct sockaddr *address, const socklen_t *size)
+int __socket_check_room(struct sockaddr *address, socklen_t *size)
 {
-    return address && !size ? (int)__vfs_result(-EFAULT) : 0;
+    const socklen_t most = sizeof(struct sockaddr_in);
+    bool has_room =
+        !address || (CAN_WRITE(size) && __can_write(address, *size < most ? *size : most));
+    return has_room ? 0 : (int)__vfs_result(-EFAULT);
 }
 
 void __socket_give_address(struct net_address given, struct sockaddr *address, socklen_t *size)
@@ -145,7 +150,7 @@ int setsockopt(int descriptor, int level, int name, const void *value, socklen_t
 
 int getsockopt(int descriptor, int level, int name, void *restrict value, socklen_t *restrict size)
 {
-    if (!size) {
+    if (!CAN_WRITE(size)) {
         return (int)__vfs_result(-EFAULT);
     }
     struct net_call call = {.level = level, .value = name};

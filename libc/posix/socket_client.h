@@ -15,7 +15,7 @@ int __socket_take_address(const struct sockaddr *address, socklen_t size,
                           struct net_address *taken);
 
 /* Check before the call, and give after it. `address` may be NULL. */
-int __socket_check_room(const struct sockaddr *address, const socklen_t *size);
+int __socket_check_room(struct sockaddr *address, socklen_t *size);
 void __socket_give_address(struct net_address given, struct sockaddr *address, socklen_t *size);
 
 #endif

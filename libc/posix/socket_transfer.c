@@ -1,11 +1,10 @@
 /* Sending and receiving. A message's pieces go through one buffer, so a datagram stays whole. */
+#include "pieces.h"
+#include "probe.h"
 #include "socket_client.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 ssize_t sendto(int descriptor, const void *bytes, size_t size, int flags,
                const struct sockaddr *address, socklen_t address_size)
@@ -63,70 +62,57 @@ ssize_t recv(int descriptor, void *bytes, size_t size, int flags)
     return recvfrom(descriptor, bytes, size, flags, NULL, NULL);
 }
 
-/* Returns memory for all of the message's pieces, or NULL with errno set. */
-static char *allocate_for(const struct msghdr *message, size_t *size)
+static int stage(struct staging *staging, const struct msghdr *message)
 {
     if (message->msg_iovlen < 0 || message->msg_iovlen > IOV_MAX) {
-        errno = EMSGSIZE;
-        return NULL;
+        return -EMSGSIZE;
     }
-    *size = 0;
-    for (int i = 0; i < message->msg_iovlen; i++) {
-        if (message->msg_iov[i].iov_len > VFS_TRANSFER_LIMIT - *size) {
-            errno = EINVAL;
-            return NULL;
-        }
-        *size += message->msg_iov[i].iov_len;
-    }
-    return malloc(*size > 0 ? *size : 1);
-}
-
-static void free_keeping_errno(void *memory)
-{
-    int saved = errno;
-    free(memory);
-    errno = saved;
+    return __pieces_stage(staging, message->msg_iov, message->msg_iovlen);
 }
 
 ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)
 {
-    if (message->msg_controllen > 0) {
-        return __vfs_result(-EINVAL);
+    if (!CAN_READ(message)) {
+        return __vfs_result(-EFAULT);
     }
-    size_t size = 0;
-    char *bytes = allocate_for(message, &size);
-    if (!bytes) {
-        return -1;
-    }
-    char *end = bytes;
-    for (int i = 0; i < message->msg_iovlen; i++) {
-        end = mempcpy(end, message->msg_iov[i].iov_base, message->msg_iov[i].iov_len);
+    struct staging staging;
+    int error = message->msg_controllen > 0 ? -EINVAL : stage(&staging, message);
+    if (error) {
+        return __vfs_result(error);
     }
     const struct sockaddr *address = message->msg_namelen > 0 ? message->msg_name : NULL;
-    ssize_t sent = sendto(descriptor, bytes, size, flags, address, message->msg_namelen);
-    free_keeping_errno(bytes);
+    error = __pieces_gather(&staging);
+    ssize_t sent = error ? __vfs_result(error)
+                         : sendto(descriptor, staging.bytes, staging.size, flags, address,
+                                  message->msg_namelen);
+    __pieces_unstage(&staging);
     return sent;
 }
 
 ssize_t recvmsg(int descriptor, struct msghdr *message, int flags)
 {
-    size_t size = 0;
-    char *bytes = allocate_for(message, &size);
-    if (!bytes) {
-        return -1;
+    struct staging staging;
+    int error = CAN_WRITE(message) ? stage(&staging, message) : -EFAULT;
+    if (error) {
+        return __vfs_result(error);
     }
+    /* No bytes are taken that can't be stored, except that MSG_TRUNC may be meant to skip them. */
+    size_t room = __pieces_room(&staging);
+    size_t size = flags & MSG_TRUNC ? staging.size : room;
+    bool is_refused = size == 0 && staging.size > 0;
     ssize_t whole = 0;
-    ssize_t stored = receive(descriptor, buffer_out(bytes, size), flags, message->msg_name,
-                             &message->msg_namelen, &whole);
-    const struct iovec *piece = message->msg_iov;
-    for (size_t done = 0; (ssize_t)done < stored; piece++) {
-        size_t left = (size_t)stored - done;
-        size_t share = piece->iov_len < left ? piece->iov_len : left;
-        memcpy(piece->iov_base, bytes + done, share);
-        done += share;
+    ssize_t stored = 0;
+    if (!is_refused) {
+        stored = receive(descriptor, buffer_out(staging.bytes, size), flags, message->msg_name,
+                         &message->msg_namelen, &whole);
+        is_refused = room < staging.size && stored > 0 && whole > (ssize_t)room;
     }
-    free_keeping_errno(bytes);
+    __pieces_scatter(&staging, is_refused ? 0 : stored);
+    __pieces_unstage(&staging);
+    if (is_refused) {
+        return __vfs_result(-EFAULT);
+    }
     message->msg_controllen = 0;
-    message->msg_flags = whole > (ssize_t)size ? MSG_TRUNC : 0;
+    message->msg_flags = whole > (ssize_t)staging.size ? MSG_TRUNC : 0;
     return flags & MSG_TRUNC ? whole : stored;
 }

@@ -1,5 +1,6 @@
 /* Interval timers, and those of timer_create. pm keeps them all, under one range of IDs. */
 #include "libc/posix/clocks.h"
+#include "libc/posix/probe.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -49,11 +50,15 @@ static int call_interval_timer(const struct pm_timer *timer, struct itimerval *o
 
 int getitimer(int kind, struct itimerval *value)
 {
-    return call_interval_timer(&(struct pm_timer){.id = kind}, value);
+    return CAN_WRITE(value) ? call_interval_timer(&(struct pm_timer){.id = kind}, value)
+                            : __pm_result(-EFAULT);
 }
 
 int setitimer(int kind, const struct itimerval *value, struct itimerval *old)
 {
+    if (!NULL_OR_READABLE(value) || !NULL_OR_WRITABLE(old)) {
+        return __pm_result(-EFAULT);
+    }
     struct pm_timer timer = {.id = kind, .is_change = true};
     if (value == NULL || !timeval_to_ns(&value->it_value, &timer.remaining_ns) ||
         !timeval_to_ns(&value->it_interval, &timer.interval_ns)) {
@@ -90,6 +95,9 @@ static int describe_event(const struct sigevent *event, struct pm_new_timer *tim
 
 int timer_create(clockid_t clock, struct sigevent *event, timer_t *created)
 {
+    if (!NULL_OR_READABLE(event) || !CAN_WRITE(created)) {
+        return __pm_result(-EFAULT);
+    }
     enum clock_kind kind = __clock_kind(clock);
     struct pm_new_timer timer = {
         .origin_ns = __clock_origin_ns(kind),
@@ -135,11 +143,15 @@ static int call_created_timer(const struct pm_timer *timer, struct itimerspec *o
 
 int timer_gettime(timer_t timer, struct itimerspec *value)
 {
-    return call_created_timer(&(struct pm_timer){.id = id_of(timer)}, value);
+    return CAN_WRITE(value) ? call_created_timer(&(struct pm_timer){.id = id_of(timer)}, value)
+                            : __pm_result(-EFAULT);
 }
 
 int timer_settime(timer_t timer, int flags, const struct itimerspec *value, struct itimerspec *old)
 {
+    if (!NULL_OR_READABLE(value) || !NULL_OR_WRITABLE(old)) {
+        return __pm_result(-EFAULT);
+    }
     if (value == NULL || !__timespec_is_valid(&value->it_value) ||
         !__timespec_is_valid(&value->it_interval)) {
         return __pm_result(-EINVAL);

@@ -3,6 +3,7 @@
  * a comment. A signal handler may call uname, so this file uses no stream.
  */
 #include "edited_file.h"
+#include "probe.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,6 +49,10 @@ static void read_host_name(char name[_UTSNAME_LENGTH])
 
 int uname(struct utsname *names)
 {
+    if (!CAN_WRITE(names)) {
+        errno = EFAULT;
+        return -1;
+    }
     *names = (struct utsname){
         .sysname = "Riffle",
         .release = "0.1",

@@ -2,9 +2,9 @@
 #include "vfs_client.h"
 
 #include "interruptible.h"
+#include "probe.h"
 
 #include <errno.h>
-#include <string.h>
 
 int64_t __vfs_result(int64_t result)
 {
@@ -48,11 +48,12 @@ void __vfs_raise_after_write(const struct message *message)
 
 int __vfs_lend_path(struct message *message, unsigned index, const char *path)
 {
+    int64_t length = __probe_length(path, VFS_PATH_SIZE);
     /* To vfs, an empty path means the descriptor. */
-    if (!path || path[0] == '\0') {
-        return (int)__vfs_result(path ? -ENOENT : -EFAULT);
+    if (length <= 0) {
+        return (int)__vfs_result(length == 0 ? -ENOENT : length);
     }
-    message->buffers[index] = buffer_in(path, strnlen(path, VFS_PATH_SIZE));
+    message->buffers[index] = buffer_in(path, (size_t)length);
     return 0;
 }
 

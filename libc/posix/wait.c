@@ -1,5 +1,6 @@
 /* Waiting for children. */
 #include "libc/posix/interruptible.h"
+#include "libc/posix/probe.h"
 #include "libc/posix/program.h"
 
 #include <limits.h>
@@ -54,6 +55,9 @@ pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
                  &reply) != 0) {
         return -1;
     }
+    if (reply.waited.pid != 0 && (!NULL_OR_WRITABLE(status) || !NULL_OR_WRITABLE(usage))) {
+        return __pm_result(-EFAULT);
+    }
     if (reply.waited.pid != 0 && status != NULL) {
         *status = encode_status(&reply.waited);
     }
@@ -92,6 +96,9 @@ int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
     struct pm_wait_reply reply;
     if (wait_for(selectors[type], (pid_t)id, options, &reply) != 0) {
         return -1;
+    }
+    if (!NULL_OR_WRITABLE(info)) {
+        return __pm_result(-EFAULT);
     }
     if (info != NULL) {
         *info = (siginfo_t){

@@ -1,0 +1,77 @@
+#include "pieces.h"
+
+#include "probe.h"
+#include "vfs_client.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count)
+{
+    if (!__can_read(pieces, (size_t)count * sizeof *pieces)) {
+        return -EFAULT;
+    }
+    size_t total = 0;
+    for (int i = 0; i < count; i++) {
+        if (pieces[i].iov_len > SSIZE_MAX - total) {
+            return -EINVAL;
+        }
+        total += pieces[i].iov_len;
+    }
+    staging->pieces = pieces;
+    staging->size = vfs_limit_size(total);
+    staging->bytes = total <= sizeof staging->small ? staging->small : malloc(staging->size);
+    return staging->bytes ? 0 : -ENOMEM;
+}
+
+void __pieces_unstage(struct staging *staging)
+{
+    if (staging->bytes != staging->small) {
+        int saved = errno;
+        free(staging->bytes);
+        errno = saved;
+    }
+}
+
+static size_t share(const struct iovec *piece, size_t left)
+{
+    return piece->iov_len < left ? piece->iov_len : left;
+}
+
+int __pieces_gather(const struct staging *staging)
+{
+    const struct iovec *piece = staging->pieces;
+    for (size_t done = 0; done < staging->size; piece++) {
+        size_t size = share(piece, staging->size - done);
+        if (!__can_read(piece->iov_base, size)) {
+            return -EFAULT;
+        }
+        memcpy(staging->bytes + done, piece->iov_base, size);
+        done += size;
+    }
+    return 0;
+}
+
+size_t __pieces_room(const struct staging *staging)
+{
+    size_t room = 0;
+    for (const struct iovec *piece = staging->pieces; room < staging->size; piece++) {
+        size_t size = share(piece, staging->size - room);
+        if (!__can_write(piece->iov_base, size)) {
+            break;
+        }
+        room += size;
+    }
+    return room;
+}
+
+void __pieces_scatter(const struct staging *staging, int64_t size)
+{
+    const struct iovec *piece = staging->pieces;
+    for (int64_t done = 0; done < size; piece++) {
+        size_t part = share(piece, (size_t)(size - done));
+        memcpy(piece->iov_base, staging->bytes + done, part);
+        done += (int64_t)part;
+    }
+}

@@ -1,0 +1,32 @@
+/*
+ * The pieces of a readv, a writev or a socket's message. They go through one buffer, so that each
+ * call is a single transfer, and as atomic. Errors are negated.
+ */
+#ifndef POSIX_PIECES_H
+#define POSIX_PIECES_H
+
+#include <limits.h>
+#include <stdint.h>
+#include <sys/uio.h>
+
+struct staging {
+    const struct iovec *pieces;
+    char *bytes;
+    size_t size;
+    char small[PIPE_BUF];
+};
+
+/* `count` is from zero to IOV_MAX. If this succeeds, __pieces_unstage must follow. */
+int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count);
+void __pieces_unstage(struct staging *staging);
+
+/* Copies the pieces to the buffer. */
+int __pieces_gather(const struct staging *staging);
+
+/* How many bytes the pieces can take, up to the first one that can't be written. */
+size_t __pieces_room(const struct staging *staging);
+
+/* Copies the start of the buffer, no more than there is room for, to the pieces. */
+void __pieces_scatter(const struct staging *staging, int64_t size);
+
+#endif

@@ -1,0 +1,44 @@
+#include "libc/posix/probe.h"
+
+#include <errno.h>
+#include <riffle/bounds.h>
+#include <riffle/ipc.h>
+#include <signal.h>
+
+void __probe_return(void);
+
+bool __probe_pages(probe_function *probe, const void *memory, size_t size)
+{
+    int64_t result = 0;
+    for (size_t done = 0; done < size && result == 0; done += PAGE_BYTES) {
+        size_t end = size - done < PAGE_BYTES ? size : done + PAGE_BYTES;
+        result = probe((uintptr_t)memory + done, (uintptr_t)memory + end - 1);
+    }
+    return result >= 0;
+}
+
+static bool is_heap_error(const struct pm_signal *signal)
+{
+    struct system_info system;
+    return (signal->fault_kind == FAULT_BOUNDS || signal->fault_kind == FAULT_UNMAPPED) &&
+           signal->value >= HEAP_START && signal->value < HEAP_END &&
+           kernel_system_info(&system) == 0 && system.options.heap != HEAP_PLAIN;
+}
+
+bool __probe_recover(const struct pm_signal *signal, struct registers *registers)
+{
+    if (!signal->is_fault || (signal->number != SIGSEGV && signal->number != SIGBUS) ||
+        registers->rip < (uintptr_t)__probe_read || registers->rip >= (uintptr_t)__probe_return) {
+        return false;
+    }
+    bool is_reported = is_heap_error(signal);
+    if (is_reported && registers->rip >= (uintptr_t)__probe_length) {
+        return false; /* this is the real access */
+    }
+    if (signal->is_fatal) {
+        ipc_call(ENDPOINT_PM, &(struct message){.type = PM_RECOVER});
+    }
+    registers->rax = is_reported ? PROBE_HEAP_ERROR : (uint64_t)-EFAULT;
+    registers->rip = (uintptr_t)__probe_return;
+    return true;
+}

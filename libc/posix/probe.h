@@ -1,0 +1,53 @@
+/*
+ * Trying a caller's pointer before libc uses it, so that a bad one gives EFAULT as it would in a
+ * kernel. A probe just touches the memory; if that faults, the upcall makes the probe return.
+ *
+ * A heap error is not hidden in that way: the probe passes, and the real access is reported.
+ */
+#ifndef POSIX_PROBE_H
+#define POSIX_PROBE_H
+
+#include "servers/pm/protocol.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The length of a string, up to a `limit` that is not zero; or -EFAULT. */
+int64_t __probe_length(const char *text, size_t limit);
+
+/* Each touches two bytes. Returns zero, -EFAULT, or PROBE_HEAP_ERROR. */
+typedef int64_t probe_function(uintptr_t first, uintptr_t last);
+probe_function __probe_read, __probe_write;
+
+#define PROBE_HEAP_ERROR 1
+
+bool __probe_pages(probe_function *probe, const void *memory, size_t size);
+
+static inline bool __probe(probe_function *probe, const void *memory, size_t size)
+{
+    if (size == 0 || size > PAGE_BYTES) {
+        return __probe_pages(probe, memory, size);
+    }
+    return probe((uintptr_t)memory, (uintptr_t)memory + size - 1) >= 0;
+}
+
+static inline bool __can_read(const void *memory, size_t size)
+{
+    return __probe(__probe_read, memory, size);
+}
+
+static inline bool __can_write(void *memory, size_t size)
+{
+    return __probe(__probe_write, memory, size);
+}
+
+/* For one object; the last two are for arguments that may be left out. */
+#define CAN_READ(pointer)         __can_read(pointer, sizeof *(pointer))
+#define CAN_WRITE(pointer)        __can_write(pointer, sizeof *(pointer))
+#define NULL_OR_READABLE(pointer) ((pointer) == NULL || CAN_READ(pointer))
+#define NULL_OR_WRITABLE(pointer) ((pointer) == NULL || CAN_WRITE(pointer))
+
+/* For the upcall. If this signal is a probe's fault, changes the registers to end the probe. */
+bool __probe_recover(const struct pm_signal *signal, struct registers *registers);
+
+#endif
