@@ -2,6 +2,7 @@
 #include "file.h"
 #include "path.h"
 #include "spell.h"
+#include "times.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,6 +19,7 @@ int64_t request_read_directory(const struct request *request)
     if (file->vnode->is_unlinked) {
         return 0;
     }
+    times_note_access(file->vnode->node);
     return node_read_directory(file->vnode->node, &file->position, request->message->buffers[0]);
 }
 

@@ -8,6 +8,7 @@
 #include "pipe_buffer.h"
 #include "process.h"
 #include "quota.h"
+#include "times.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,6 +78,7 @@ static int64_t pipe_read(struct file *file, const struct request *request, struc
         wait_wake(&pipe->waiters);
     }
     wait_wake_first(&pipe->writers.line);
+    times_note_pipe_read(file->vnode);
     return count;
 }
 
@@ -124,6 +126,7 @@ static int64_t pipe_write(struct file *file, const struct request *request, stru
         wait_wake(&pipe->waiters);
     }
     wait_wake_first(&pipe->readers.line);
+    times_note_pipe_write(file->vnode);
     return count;
 }
 
