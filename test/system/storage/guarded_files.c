@@ -8,11 +8,6 @@ enum {
     DAVE = 1004,
 };
 
-/* Makes the checks that follow as that user, who is in no other group but STAFF. */
-#define AS_USER(user)                                                                              \
-    IN_CHILD                                                                                       \
-        for (bool is_first = (become(user), true); is_first; is_first = false)
-
 static const char *rights(const char *path)
 {
     static char text[4];
@@ -24,7 +19,8 @@ static const char *rights(const char *path)
 
 static void check_rights(uid_t user, const char *path, const char *expected)
 {
-    AS_USER (user) {
+    IN_CHILD {
+        become(user);
         check_string(path, rights(path), expected);
     }
 }
@@ -36,13 +32,16 @@ static void check_sample(const char *path)
     check_rights(BOB, path, "rw-");
     check_rights(CAROL, path, "rw-");
     check_rights(DAVE, path, "r--");
-    AS_USER (ALICE) {
+    IN_CHILD {
+        become(ALICE);
         CHECK_FAILS(open(path, O_RDONLY), EACCES);
     }
-    AS_USER (BOB) {
+    IN_CHILD {
+        become(BOB);
         must_open(path, O_RDWR);
     }
-    AS_USER (CAROL) {
+    IN_CHILD {
+        become(CAROL);
         CHECK_FAILS(open(path, O_RDWR), EACCES); /* each right comes from another group */
     }
     IN_CHILD {
@@ -60,12 +59,14 @@ TEST(an_acl_grants_and_refuses)
 
 TEST(an_acl_governs_search_and_exec)
 {
-    AS_USER (ALICE) {
+    IN_CHILD {
+        become(ALICE);
         CHECK_FAILS(open("closed/file", O_RDONLY), EACCES);
         CHECK_FAILS(chdir("closed"), EACCES);
         CHECK_FAILS(execl("./script", "script", NULL), EACCES);
     }
-    AS_USER (BOB) {
+    IN_CHILD {
+        become(BOB);
         make_file("closed/bobs", "");
         CHECK_EQUAL(unlink("closed/file"), 0);
         CHECK_EQUAL(execl("./script", "script", NULL), 0);
@@ -173,7 +174,8 @@ TEST(an_append_only_file_only_grows)
     CHECK(utimes("log", NULL) == 0 && chown("log", -1, -1) == 0);
     CHECK_EQUAL(pwrite(log, "+", 1, 0), 1);
     CHECK_STRING(contents("log"), "text+");
-    AS_USER (ALICE) {
+    IN_CHILD {
+        become(ALICE);
         CHECK_FAILS(write(must_open("set_id_log", O_WRONLY | O_APPEND), "+", 1), EPERM);
     }
 }
@@ -218,7 +220,8 @@ TEST(no_access_time_is_inherited_and_obeyed)
 /* Linux refuses too, with another error, and refuses root as well. */
 TEST(a_damaged_acl_refuses)
 {
-    AS_USER (DAVE) {
+    IN_CHILD {
+        become(DAVE);
         CHECK_FAILS(open("damaged", O_RDONLY), EIO);
     }
     CHECK_FAILS(chmod("damaged", 0777), EIO);

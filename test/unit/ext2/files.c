@@ -1,6 +1,8 @@
 /* The contents and attributes of files, with e2fsprogs as the other writer and reader. */
 #include "harness.h"
 
+#include <unistd.h>
+
 #define SECOND 1000000000LL
 
 static uint8_t written[12 * MIB];
@@ -127,6 +129,113 @@ static void check_extended_attributes_are_freed(void)
     fs_finish();
 }
 
+#define ACL_USER 1001
+
+/* The folder "shared" has a default ACL that lets ACL_USER read and write. */
+static uint32_t boot_with_default_acl(const char *options)
+{
+    const uint16_t acl[] = {1, 0, 0x01, 7, 0x02, 6, ACL_USER, 0, 0x04, 0, 0x10, 7, 0x20, 0};
+    make_image(options, "1M");
+    FILE *file = fopen("acl", "w");
+    CHECK(file && fwrite(acl, sizeof acl, 1, file) == 1 && fclose(file) == 0);
+    CHECK_EQUAL(
+        shell("printf 'mkdir shared\\nea_set -r -f acl shared system.posix_acl_default\\n' | "
+              "debugfs -w -f - " IMAGE),
+        0);
+    fs_boot();
+    return fs_look_up(ROOT, "shared");
+}
+
+static int64_t make_heir(uint32_t folder, const char *name, uint32_t type)
+{
+    return fs_create((struct fs_create){.directory = folder, .mode = type | ACCESSPERMS}, name,
+                     NULL);
+}
+
+static int64_t may_write(uint32_t inode)
+{
+    struct message message = {.type = FS_CHECK_ACL};
+    *PAYLOAD_AS(struct fs_asker, &message.payload) =
+        (struct fs_asker){.inode = inode, .user = ACL_USER, .group = ACL_USER, .wanted = W_OK};
+    return machine_call(&message);
+}
+
+static int64_t change_mode(uint32_t inode, uint32_t mode)
+{
+    return fs_change((struct fs_change){.inode = inode, .fields = FS_FIELD_MODE, .mode = mode});
+}
+
+static void check_acls_of_small_inodes(void)
+{
+    uint32_t folder = boot_with_default_acl("-t ext2 -b 1024 -I 128 -m 0");
+    uint64_t free_blocks = fs_free_blocks();
+    uint32_t heir = make_heir(folder, "heir", S_IFREG);
+    CHECK(replied.properties == FS_ACCESS_ACL && fs_free_blocks() == free_blocks - 1);
+    CHECK(may_write(heir) == 0 && change_mode(heir, 0640) == 0 && may_write(heir) == -EACCES);
+    CHECK(fs_remove(FS_UNLINK, folder, "heir", 0) == 0 && fs_free_blocks() == free_blocks);
+    CHECK(make_heir(folder, "folder", S_IFDIR) > 0);
+    CHECK_EQUAL(replied.properties, FS_ACCESS_ACL | FS_DEFAULT_ACL);
+
+    /* With no block for its ACL, a file is not made at all. */
+    uint32_t filler = fs_make(ROOT, "filler", S_IFREG);
+    for (uint64_t offset = 0; fs_write(filler, offset, read_back, KIB) > 0; offset += KIB) {
+    }
+    CHECK_EQUAL(fs_free_blocks(), 0);
+    CHECK_EQUAL(make_heir(folder, "heir", S_IFREG), -ENOSPC);
+    CHECK_EQUAL(fs_look_up(folder, "heir"), -ENOENT);
+    fs_finish();
+}
+
+/* The sanitizers are the judge, and so is the ACL, which only ever works or gives EIO. */
+static void check_damaged_acls(const char *options)
+{
+    const uint8_t magic[] = {0, 0, 0x02, 0xea};
+    const size_t span = 96; /* all of a large inode's room, and the start of a block */
+    uint32_t folder = boot_with_default_acl(options);
+    uint32_t heir = make_heir(folder, "heir", S_IFREG);
+    fs_finish();
+    static uint8_t sound[MIB];
+    memcpy(sound, machine.disk, sizeof sound);
+    unsigned refusals = 0;
+    for (int round = 0; round < 300; round++) {
+        machine_boot(IMAGE);
+        memcpy(machine.disk, sound, sizeof sound);
+        uint8_t *end = machine.disk + machine.disk_bytes;
+        for (uint8_t *found = machine.disk;
+             (found = memmem(found, end - found, magic, sizeof magic)); found += span) {
+            found[random_below(span)] ^= 1 << random_below(8);
+        }
+        CHECK_EQUAL(fs_request(FS_MOUNT, 0), 0);
+        int64_t result = may_write(heir);
+        CHECK(result == 0 || result == -EACCES || result == -ENODATA || result == -EIO);
+        refusals += result == -EIO;
+        result = change_mode(heir, 0600);
+        CHECK(result == 0 || result == -EIO);
+        result = make_heir(folder, "folder", S_IFDIR);
+        CHECK(result > 0 || result == -EIO);
+    }
+    CHECK(refusals > 0);
+}
+
+static void check_synchronous_files(void)
+{
+    make_image("-t ext3", "4M");
+    CHECK_EQUAL(
+        shell("printf 'mkdir all\\nsif all flags 0x8\\nmkdir names\\nsif names flags 0x10000\\n' | "
+              "debugfs -w -f - " IMAGE),
+        0);
+    fs_boot();
+    for (int is_inherited = 0; is_inherited <= 1; is_inherited++) {
+        unsigned writes = machine.writes;
+        uint32_t file = fs_make(fs_look_up(ROOT, is_inherited ? "all" : "names"), "file", S_IFREG);
+        CHECK(machine.writes > writes);
+        writes = machine.writes;
+        CHECK_EQUAL(fs_write(file, 0, "text", 4), 4);
+        CHECK_EQUAL(machine.writes > writes, is_inherited);
+    }
+    fs_finish();
+}
+
 void test_files(void)
 {
     check_reads_what_mke2fs_wrote();
@@ -135,4 +244,8 @@ void test_files(void)
     check_attributes();
     check_link_targets();
     check_extended_attributes_are_freed();
+    check_acls_of_small_inodes();
+    check_damaged_acls("-t ext2 -b 1024 -I 128");
+    check_damaged_acls("-t ext2 -b 1024 -I 256");
+    check_synchronous_files();
 }
