@@ -2,6 +2,7 @@
 #include "source.h"
 
 #include <errno.h>
+#include <riffle/entropy.h>
 #include <riffle/random.h>
 #include <string.h>
 
@@ -12,18 +13,19 @@ static int64_t fill(struct buffer bytes, struct random *generator)
 {
     uint8_t chunk[CHUNK_SIZE];
     memset(chunk, 0, bytes.size < CHUNK_SIZE ? bytes.size : CHUNK_SIZE);
-    for (uint32_t done = 0; done < bytes.size;) {
+    int error = 0;
+    for (uint32_t done = 0; !error && done < bytes.size;) {
         uint32_t size = bytes.size - done < CHUNK_SIZE ? bytes.size - done : CHUNK_SIZE;
         if (generator) {
             random_fill(generator, chunk, size);
         }
-        int error = buffer_write(bytes, done, chunk, size);
-        if (error) {
-            return error;
-        }
+        error = buffer_write(bytes, done, chunk, size);
         done += size;
     }
-    return bytes.size;
+    if (generator) {
+        explicit_bzero(chunk, sizeof chunk);
+    }
+    return error ? error : (int64_t)bytes.size;
 }
 
 static int64_t read_nothing(struct file *file, const struct request *request, struct buffer bytes)
@@ -42,13 +44,18 @@ static int64_t read_random(struct file *file, const struct request *request, str
 {
     (void)file, (void)request;
     uint8_t seed[RANDOM_SEED_SIZE];
-    int error = kernel_random(seed, sizeof seed);
-    if (error) {
-        return error;
+    struct system_info system;
+    if (kernel_system_info(&system) != 0 || entropy_is_lacking(&system) ||
+        kernel_random(seed, sizeof seed) != 0) {
+        return -EIO;
     }
     struct random generator;
     random_seed(&generator, seed);
-    return fill(bytes, &generator);
+    int64_t count = fill(bytes, &generator);
+    /* With either, a leak of vfs's stack would give away what the caller read. */
+    explicit_bzero(seed, sizeof seed);
+    explicit_bzero(&generator, sizeof generator);
+    return count;
 }
 
 static int64_t discard(struct file *file, const struct request *request, struct buffer bytes)
