@@ -1,8 +1,10 @@
 /* Making, replacing and ending processes. All of it is safe in a signal handler. */
+#include "libc/posix/probe.h"
 #include "libc/posix/program.h"
 
 #include "libc/posix/fork_canary.h"
 
+#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/reboot.h>
@@ -37,19 +39,28 @@ void _exit(int status)
     __builtin_trap();
 }
 
-/* Adds the strings' size to `size`, and returns how many there are. */
-static uint32_t measure(char *const *strings, size_t *size)
+/* Adds the strings' size to `size`, and returns how many there are, or a negated error. */
+static int measure(char *const *strings, size_t *size)
 {
-    uint32_t count = 0;
-    for (; strings != NULL && strings[count] != NULL && *size <= PM_ARGUMENT_BYTES; count++) {
-        *size += strlen(strings[count]) + 1;
+    for (int count = 0; strings != NULL; count++) {
+        if (!CAN_READ(&strings[count])) {
+            return -EFAULT;
+        }
+        if (strings[count] == NULL) {
+            return count;
+        }
+        int64_t length = __probe_length(strings[count], PM_ARGUMENT_BYTES);
+        *size += (size_t)length + 1;
+        if (length < 0 || *size > PM_ARGUMENT_BYTES) {
+            return length < 0 ? -EFAULT : -E2BIG;
+        }
     }
-    return count;
+    return 0;
 }
 
-static char *pack(char *end, char *const *strings, uint32_t count)
+static char *pack(char *end, char *const *strings, int count)
 {
-    for (uint32_t index = 0; index < count; index++) {
+    for (int index = 0; index < count; index++) {
         end = stpcpy(end, strings[index]) + 1;
     }
     return end;
@@ -58,10 +69,11 @@ static char *pack(char *end, char *const *strings, uint32_t count)
 int execve(const char *path, char *const arguments[], char *const environment[])
 {
     size_t size = 0;
-    uint32_t argument_count = measure(arguments, &size);
-    uint32_t environment_count = measure(environment, &size);
-    if (size > PM_ARGUMENT_BYTES) {
-        return __pm_result(-E2BIG);
+    int64_t path_length = __probe_length(path, PATH_MAX);
+    int argument_count = path_length < 0 ? -EFAULT : measure(arguments, &size);
+    int environment_count = argument_count < 0 ? argument_count : measure(environment, &size);
+    if (environment_count < 0) {
+        return __pm_result(environment_count);
     }
     char small[SMALL_ARGUMENT_BYTES];
     char *strings = small;
@@ -75,7 +87,7 @@ int execve(const char *path, char *const arguments[], char *const environment[])
 
     struct message message = PM_MESSAGE(PM_EXEC, pm_exec, .argument_count = argument_count,
                                         .environment_count = environment_count);
-    message.buffers[0] = buffer_in(path, strlen(path));
+    message.buffers[0] = buffer_in(path, (size_t)path_length);
     message.buffers[1] = buffer_in(strings, size);
     int64_t result = ipc_call(ENDPOINT_PM, &message);
     if (strings != small) {

@@ -1,4 +1,5 @@
 /* Sending signals, and saying what is to become of those that arrive. */
+#include "libc/posix/probe.h"
 #include "libc/posix/signal_delivery.h"
 
 #include <unistd.h>
@@ -43,6 +44,9 @@ static bool discards(int number, const struct sigaction *action)
 
 int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
+    if (!NULL_OR_READABLE(action) || !NULL_OR_WRITABLE(old)) {
+        return __pm_result(-EFAULT);
+    }
     if (!is_signal(number) || (action != NULL && (PM_SIGNAL_BIT(number) & PM_UNBLOCKABLE))) {
         return __pm_result(-EINVAL);
     }
@@ -100,6 +104,9 @@ int siginterrupt(int number, int interrupts)
 
 int pthread_sigmask(int how, const sigset_t *signals, sigset_t *old)
 {
+    if (!NULL_OR_READABLE(signals) || !NULL_OR_WRITABLE(old)) {
+        return EFAULT;
+    }
     if (signals != NULL && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK) {
         return EINVAL;
     }
@@ -124,6 +131,9 @@ int sigprocmask(int how, const sigset_t *signals, sigset_t *old)
 
 int sigpending(sigset_t *signals)
 {
+    if (!CAN_WRITE(signals)) {
+        return __pm_result(-EFAULT);
+    }
     *signals = SIGNAL_STATE->pending & SIGNAL_STATE->blocked;
     return 0;
 }
@@ -141,6 +151,9 @@ static int check_new_stack(const stack_t *stack, const stack_t *current)
 
 int sigaltstack(const stack_t *stack, stack_t *old)
 {
+    if (!NULL_OR_READABLE(stack) || !NULL_OR_WRITABLE(old)) {
+        return __pm_result(-EFAULT);
+    }
     stack_t current = __signal_stack((uintptr_t)__builtin_frame_address(0));
     if (stack != NULL) {
         int error = check_new_stack(stack, &current);
