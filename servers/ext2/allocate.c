@@ -37,26 +37,48 @@ uint32_t allocate_available_blocks(bool is_privileged)
     return volume.super.free_blocks > reserved ? volume.super.free_blocks - reserved : 0;
 }
 
-/* `change` is 1 to free the block, and -1 to take it. */
-static int flip_block(block_t block, int change)
+/* `change` is 1 to free the blocks, and -1 to take them. */
+static int flip_blocks(block_t first, uint32_t count, int change)
 {
-    if (group_data_run(block) == 0) {
-        return volume_corrupt("block", block);
+    if (group_data_run(first) < count) {
+        return volume_corrupt("block", first);
     }
-    uint32_t group = group_of_block(block);
-    uint32_t bit = block - group_first_block(group);
+    uint32_t group = group_of_block(first);
+    uint32_t start = first - group_first_block(group);
     struct disk_group *descriptor = group_change(group);
     uint64_t *bitmap = descriptor ? cache_change_with_snapshot(descriptor->block_bitmap) : NULL;
     if (!bitmap) {
         return -EIO;
     }
-    if (change > 0 && !(bitmap[bit / WORD_BITS] & mask_of(bit))) {
-        return volume_corrupt("block", block);
+    if (change > 0 && find_clear(bitmap, bitmap, start, start + count) < start + count) {
+        return volume_corrupt("block", first);
     }
-    bitmap[bit / WORD_BITS] ^= mask_of(bit);
-    descriptor->free_blocks += change;
-    volume.super.free_blocks += change;
+    for (uint32_t bit = start; bit < start + count; bit++) {
+        bitmap[bit / WORD_BITS] ^= mask_of(bit);
+    }
+    descriptor->free_blocks += change * (int)count;
+    volume.super.free_blocks += change * (int)count;
+    vacancy_note(group, descriptor);
     return 0;
+}
+
+/* Tries each group that has what is wanted, from `first` on and round the disk's end. */
+static int search_groups(enum vacancy wanted, uint32_t first,
+                         int (*find)(uint32_t group, uint32_t start, uint32_t *found),
+                         uint32_t *found)
+{
+    const uint32_t starts[] = {first, 0};
+    const uint32_t ends[] = {volume.groups, first};
+    for (size_t part = 0; part < sizeof starts / sizeof starts[0]; part++) {
+        for (uint32_t group = vacancy_find(wanted, starts[part]); group < ends[part];
+             group = vacancy_find(wanted, group + 1)) {
+            int error = find(group, 0, found);
+            if (error != -ENOSPC) {
+                return error;
+            }
+        }
+    }
+    return -ENOSPC;
 }
 
 static int find_block(uint32_t group, uint32_t start, block_t *block)
@@ -84,20 +106,23 @@ int allocate_block(block_t goal, block_t *block)
     }
     uint32_t first = group_of_block(goal);
     int error = find_block(first, goal - group_first_block(first), block);
-    for (uint32_t i = 1; error == -ENOSPC && i <= volume.groups; i++) {
-        error = find_block((first + i) % volume.groups, 0, block);
+    if (error == -ENOSPC) {
+        error = search_groups(VACANT_BLOCK, first + 1, find_block, block);
     }
-    return error ? error : flip_block(*block, -1);
+    return error ? error : flip_blocks(*block, 1, -1);
 }
 
-int allocate_free_block(block_t block)
+int allocate_free_blocks(block_t first, uint32_t count)
 {
-    int error = flip_block(block, 1);
-    if (!error) {
-        cache_forget(block);
-        volume.uncommitted_frees++;
+    int error = flip_blocks(first, count, 1);
+    if (error) {
+        return error;
     }
-    return error;
+    for (uint32_t i = 0; i < count; i++) {
+        cache_forget(first + i);
+    }
+    volume.uncommitted_frees += count;
+    return 0;
 }
 
 static int flip_inode(uint32_t inode, bool is_directory, int change)
@@ -116,10 +141,11 @@ static int flip_inode(uint32_t inode, bool is_directory, int change)
     descriptor->free_inodes += change;
     descriptor->directories -= is_directory ? change : 0;
     volume.super.free_inodes += change;
+    vacancy_note(group_of_inode(inode), descriptor);
     return 0;
 }
 
-static int find_inode(uint32_t group, uint32_t *inode)
+static int find_inode(uint32_t group, uint32_t start, uint32_t *inode)
 {
     const struct disk_group *descriptor = group_read(group);
     if (!descriptor || descriptor->free_inodes == 0) {
@@ -130,7 +156,7 @@ static int find_inode(uint32_t group, uint32_t *inode)
         return -EIO;
     }
     uint32_t end = volume.super.inodes_per_group;
-    uint32_t bit = find_clear(bitmap, bitmap, 0, end);
+    uint32_t bit = find_clear(bitmap, bitmap, start, end);
     *inode = group * end + bit + 1;
     return bit < end ? 0 : volume_corrupt("group", group);
 }
@@ -138,10 +164,7 @@ static int find_inode(uint32_t group, uint32_t *inode)
 /* As near to its parent as can be, since a virtual disk rewards fewer requests, not short seeks. */
 int allocate_inode(uint32_t parent, bool is_directory, uint32_t *inode)
 {
-    int error = -ENOSPC;
-    for (uint32_t i = 0; error == -ENOSPC && i < volume.groups; i++) {
-        error = find_inode((group_of_inode(parent) + i) % volume.groups, inode);
-    }
+    int error = search_groups(VACANT_INODE, group_of_inode(parent), find_inode, inode);
     return error ? error : flip_inode(*inode, is_directory, -1);
 }
 

@@ -1,17 +1,15 @@
-/*
- * The entries of a directory. An entry never moves, so its offset serves as a position for readers.
- * A hash tree looks like unused space, so it can be read past; adding a name abandons it.
- */
-#include "servers/ext2/directory.h"
-#include "servers/ext2/transaction.h"
+/* The entries of a directory, whether it is plain or has a tree that says where to look. */
+#include "servers/ext2/tree.h"
 
 #include <errno.h>
-#include <riffle/ipc.h>
 #include <string.h>
 
-static uint32_t size_for_name(uint32_t length)
+const struct name dot_name = {.length = 1, .text = "."};
+const struct name dot_dot_name = {.length = 2, .text = ".."};
+
+uint32_t entry_size_for(uint32_t name_length)
 {
-    return divide_up(sizeof(struct disk_entry) + length, ENTRY_ALIGNMENT) * ENTRY_ALIGNMENT;
+    return divide_up(sizeof(struct disk_entry) + name_length, ENTRY_ALIGNMENT) * ENTRY_ALIGNMENT;
 }
 
 static uint32_t get_size(const struct disk_entry *entry)
@@ -20,16 +18,25 @@ static uint32_t get_size(const struct disk_entry *entry)
     return is_whole && volume.block_size > UINT16_MAX ? volume.block_size : entry->size;
 }
 
-static void set_size(struct disk_entry *entry, uint32_t size)
+void entry_set_size(struct disk_entry *entry, uint32_t size)
 {
     entry->size = smaller(size, ENTRY_WHOLE_BLOCK);
 }
 
-static void set_target(struct disk_entry *entry, const struct inode *inode)
+struct binding binding_of(uint32_t inode, unsigned mode)
 {
     bool has_types = volume.super.incompatible_features & FEATURE_FILE_TYPE;
-    entry->inode = inode->number;
-    entry->type = has_types ? inode_entry_type(inode->disk.mode) : 0;
+    return (struct binding){.inode = inode, .type = has_types ? inode_entry_type(mode) : 0};
+}
+
+void entry_write(uint8_t *place, uint32_t size, const struct name *name, struct binding binding)
+{
+    struct disk_entry *entry = memset(place, 0, entry_size_for(name->length));
+    entry_set_size(entry, size);
+    entry->inode = binding.inode;
+    entry->type = binding.type;
+    entry->name_length = name->length;
+    memcpy(entry->name, name->text, name->length);
 }
 
 struct cursor directory_cursor(const struct inode *directory, uint64_t first, uint64_t end)
@@ -39,22 +46,24 @@ struct cursor directory_cursor(const struct inode *directory, uint64_t first, ui
                            .end = smaller(end * volume.block_size, inode_size(directory))};
 }
 
-static int enter_block(struct cursor *cursor)
+static const uint8_t *read_block(const struct inode *directory, uint64_t offset, block_t *block)
 {
-    int error = map_find(cursor->directory, cursor->next / volume.block_size, &cursor->block,
-                         &(uint32_t){1});
-    if (error || !cursor->block) {
-        return error ? error : volume_corrupt("directory", cursor->directory->number);
+    int error = map_find(directory, offset / volume.block_size, block, &(uint32_t){1});
+    if (!error && !*block) {
+        error = volume_corrupt("directory", directory->number);
     }
-    const uint8_t *data = cache_read(cursor->block);
-    if (!data) {
-        return -EIO;
-    }
-    cursor->entry = (const struct disk_entry *)(data + cursor->offset);
-    return 0;
+    return error ? NULL : cache_read(*block);
 }
 
-int directory_next(struct cursor *cursor)
+static bool is_sound(const struct disk_entry *entry, uint32_t size, uint32_t room)
+{
+    return size <= room && size % ENTRY_ALIGNMENT == 0 &&
+           size >= sizeof *entry + entry->name_length &&
+           (entry->inode == 0 || entry->name_length != 0);
+}
+
+/* Inlined, so that a scan of a block keeps its cursor in registers. */
+__attribute__((always_inline)) static inline int advance(struct cursor *cursor)
 {
     if (cursor->next >= cursor->end) {
         return 0;
@@ -63,25 +72,29 @@ int directory_next(struct cursor *cursor)
     cursor->offset = cursor->next & (volume.block_size - 1);
     if (cursor->offset != 0 && cursor->entry) {
         cursor->entry = (const struct disk_entry *)((const uint8_t *)cursor->entry + cursor->size);
-    } else if (enter_block(cursor)) {
+    } else {
+        block_t block = 0;
+        const uint8_t *data = read_block(cursor->directory, cursor->next, &block);
+        if (!data) {
+            return -EIO;
+        }
+        cursor->block = block;
+        cursor->entry = (const struct disk_entry *)(data + cursor->offset);
+    }
+    uint32_t room = volume.block_size - cursor->offset;
+    if (room < sizeof *cursor->entry || !is_sound(cursor->entry, get_size(cursor->entry), room)) {
+        volume_corrupt("directory", cursor->directory->number);
         return -EIO;
     }
-    const struct disk_entry *entry = cursor->entry;
-    uint32_t room = volume.block_size - cursor->offset;
-    cursor->size = room >= sizeof *entry ? get_size(entry) : 0;
-    if (cursor->size == 0 || cursor->size > room || cursor->size % ENTRY_ALIGNMENT != 0 ||
-        cursor->size < size_for_name(entry->name_length) ||
-        (entry->inode != 0 && entry->name_length == 0)) {
-        return volume_corrupt("directory", cursor->directory->number);
-    }
-    cursor->inode = entry->inode;
+    cursor->size = get_size(cursor->entry);
+    cursor->inode = cursor->entry->inode;
     cursor->next += cursor->size;
     return 1;
 }
 
-static uint32_t block_index_of(const struct cursor *cursor)
+int directory_next(struct cursor *cursor)
 {
-    return (cursor->next - 1) / volume.block_size;
+    return advance(cursor);
 }
 
 /* Names in one directory tend to start alike, so the last byte settles most comparisons. */
@@ -92,11 +105,13 @@ static bool has_name(const struct disk_entry *entry, const struct name *name)
            memcmp(entry->name, name->text, length) == 0;
 }
 
-static int scan_for_name(struct cursor *cursor, const struct name *name)
+int directory_scan(struct cursor *cursor, const struct name *name)
 {
+    struct cursor scan = *cursor;
     int status;
-    while ((status = directory_next(cursor)) > 0) {
-        if (cursor->inode != 0 && has_name(cursor->entry, name)) {
+    while ((status = advance(&scan)) > 0) {
+        if (scan.inode != 0 && has_name(scan.entry, name)) {
+            *cursor = scan;
             return 0;
         }
     }
@@ -105,18 +120,15 @@ static int scan_for_name(struct cursor *cursor, const struct name *name)
 
 int directory_find(const struct inode *directory, const struct name *name, struct cursor *cursor)
 {
-    struct index_search search;
-    if (!index_search(directory, name, &search)) {
-        *cursor = directory_cursor(directory, 0, UINT32_MAX);
-        return scan_for_name(cursor, name);
+    bool is_dot = is_dot_name(name->text, name->length);
+    if (is_tree(directory) && !is_dot) {
+        int error = tree_find(directory, name, cursor);
+        if (error != TREE_DAMAGED) {
+            return error;
+        }
     }
-    int error = -ENOENT;
-    uint32_t index = 0;
-    while (error == -ENOENT && index_next(&search, &index)) {
-        *cursor = directory_cursor(directory, index, index + 1);
-        error = scan_for_name(cursor, name);
-    }
-    return error;
+    *cursor = directory_cursor(directory, 0, is_dot ? 1 : UINT32_MAX);
+    return directory_scan(cursor, name);
 }
 
 static struct disk_entry *change_entry(block_t block, uint32_t offset)
@@ -125,69 +137,79 @@ static struct disk_entry *change_entry(block_t block, uint32_t offset)
     return data ? (struct disk_entry *)(data + offset) : NULL;
 }
 
-static uint32_t used_bytes(const struct cursor *cursor)
+int directory_place(struct cursor cursor, const struct name *name, struct binding binding)
 {
-    return cursor->inode ? size_for_name(cursor->entry->name_length) : 0;
+    struct cursor scan = cursor;
+    uint32_t needed = entry_size_for(name->length);
+    uint32_t used = 0;
+    do {
+        int status = advance(&scan);
+        if (status <= 0) {
+            return status ? status : -ENOSPC;
+        }
+        used = scan.inode ? entry_size_for(scan.entry->name_length) : 0;
+    } while (scan.size - used < needed);
+    struct disk_entry *before = change_entry(scan.block, scan.offset);
+    if (!before) {
+        return -EIO;
+    }
+    entry_set_size(before, used);
+    entry_write((uint8_t *)before + used, scan.size - used, name, binding);
+    return 0;
 }
 
-/* Adds an empty block, and leaves the cursor at its one entry. */
-static int grow(struct inode *directory, struct cursor *cursor)
+int directory_grow(struct inode *directory, struct new_block *added)
 {
-    uint64_t size = inode_size(directory);
-    uint64_t index = size / volume.block_size;
+    uint64_t size = inode_size(directory) + volume.block_size;
     block_t block = 0;
-    int error = size < INT32_MAX ? map_allocate(directory, index, &block) : -ENOSPC;
+    added->index = inode_size(directory) / volume.block_size;
+    int error = size <= INT32_MAX ? map_allocate(directory, added->index, &block) : -ENOSPC;
     if (error) {
         return error;
     }
-    struct disk_entry *entry = cache_replace(block, BLOCK_METADATA);
-    if (!entry) {
+    added->data = cache_replace(block, BLOCK_METADATA);
+    if (!added->data) {
         return -EIO;
     }
-    memset(entry, 0, volume.block_size);
-    set_size(entry, volume.block_size);
-    inode_set_size(directory, size + volume.block_size);
-    *cursor = directory_cursor(directory, index, index + 1);
-    return directory_next(cursor) > 0 ? 0 : -EIO;
+    entry_set_size(memset(added->data, 0, volume.block_size), volume.block_size);
+    inode_set_size(directory, size);
+    return inode_store(directory);
 }
 
-static int find_room(struct inode *directory, uint32_t needed, struct cursor *cursor)
+/* A directory gets its tree when it outgrows its first block. */
+static int add_to_plain(struct inode *directory, const struct name *name, struct binding binding)
 {
-    *cursor = directory_cursor(directory, 0, UINT32_MAX);
-    cursor->next = index_first_gap(directory);
-    int status;
-    while ((status = directory_next(cursor)) > 0) {
-        if (cursor->size - used_bytes(cursor) >= needed) {
-            return 0;
-        }
+    int error = directory_place(directory_cursor(directory, 0, UINT32_MAX), name, binding);
+    if (error != -ENOSPC) {
+        return error;
     }
-    return status ? status : grow(directory, cursor);
+    struct cursor parent;
+    if (inode_size(directory) == volume.block_size &&
+        directory_find(directory, &dot_dot_name, &parent) == 0) {
+        error = tree_plant(directory, directory->number, parent.inode);
+        return error ? error : tree_add(directory, name, binding);
+    }
+    struct new_block added;
+    error = directory_grow(directory, &added);
+    if (!error) {
+        entry_write(added.data, volume.block_size, name, binding);
+    }
+    return error;
 }
 
 int directory_add(struct inode *directory, const struct name *name, const struct inode *inode)
 {
-    struct cursor cursor;
-    int error = find_room(directory, size_for_name(name->length), &cursor);
-    if (error) {
-        return error;
+    struct binding binding = binding_of(inode->number, inode->disk.mode);
+    survey_forget(directory->number);
+    int error = is_tree(directory) ? tree_add(directory, name, binding) : TREE_DAMAGED;
+    if (error == TREE_DAMAGED) {
+        directory->disk.flags &= ~INODE_INDEXED;
+        error = add_to_plain(directory, name, binding);
     }
-    uint32_t used = used_bytes(&cursor);
-    struct disk_entry *before = change_entry(cursor.block, cursor.offset);
-    if (!before) {
-        return -EIO;
+    if (!error) {
+        attributes_touch(directory, TIME_MODIFY | TIME_CHANGE);
     }
-    struct disk_entry *entry = (struct disk_entry *)((uint8_t *)before + used);
-    set_size(before, used);
-    set_size(entry, cursor.size - used);
-    set_target(entry, inode);
-    entry->name_length = name->length;
-    memset(entry->name, 0, size_for_name(name->length) - sizeof *entry);
-    memcpy(entry->name, name->text, name->length);
-
-    directory->disk.flags &= ~INODE_INDEXED;
-    attributes_touch(directory, TIME_MODIFY | TIME_CHANGE);
-    index_note_added(directory, name, cursor.next - cursor.size + used);
-    return 0;
+    return error;
 }
 
 int directory_remove(struct inode *directory, const struct cursor *cursor)
@@ -200,87 +222,20 @@ int directory_remove(struct inode *directory, const struct cursor *cursor)
     if (is_first) {
         entry->inode = 0;
     } else {
-        set_size(entry, get_size(entry) + cursor->size);
+        entry_set_size(entry, get_size(entry) + cursor->size);
     }
     attributes_touch(directory, TIME_MODIFY | TIME_CHANGE);
-    index_note_removed(directory, block_index_of(cursor));
+    survey_forget(directory->number);
     return 0;
 }
 
-int directory_retarget(const struct cursor *cursor, const struct inode *inode)
+int directory_retarget(const struct cursor *cursor, struct binding binding)
 {
     struct disk_entry *entry = change_entry(cursor->block, cursor->offset);
     if (!entry) {
         return -EIO;
     }
-    set_target(entry, inode);
+    entry->inode = binding.inode;
+    entry->type = binding.type;
     return 0;
-}
-
-int directory_check_empty(const struct inode *directory)
-{
-    struct cursor cursor = directory_cursor(directory, 0, UINT32_MAX);
-    int status;
-    while ((status = directory_next(&cursor)) > 0) {
-        if (cursor.inode != 0 && !is_dot_name(cursor.entry->name, cursor.entry->name_length)) {
-            return -ENOTEMPTY;
-        }
-    }
-    return status;
-}
-
-static uint8_t listed_type(uint8_t entry_type)
-{
-    for (unsigned type = 1; entry_type != 0 && type <= TYPE_MASK >> TYPE_SHIFT; type++) {
-        if (inode_entry_type(type << TYPE_SHIFT) == entry_type) {
-            return type;
-        }
-    }
-    return 0;
-}
-
-/* Returns the size of what it wrote: zero if that would be more than `room`. */
-static uint32_t list_entry(const struct cursor *cursor, struct fs_entry *listed, uint32_t room)
-{
-    const struct disk_entry *entry = cursor->entry;
-    uint32_t size =
-        divide_up(offsetof(struct fs_entry, name) + entry->name_length + 1, FS_ENTRY_ALIGNMENT) *
-        FS_ENTRY_ALIGNMENT;
-    if (size > room) {
-        return 0;
-    }
-    memset(listed, 0, size);
-    listed->inode = entry->inode;
-    listed->next = cursor->next;
-    listed->size = size;
-    listed->type = listed_type(entry->type);
-    memcpy(listed->name, entry->name, entry->name_length);
-    return size;
-}
-
-int64_t directory_list(const struct inode *directory, uint64_t *offset, struct buffer buffer)
-{
-    uint8_t *list = file_scratch();
-    uint32_t room = smaller(buffer.size, STEP_BYTES);
-    uint32_t filled = 0;
-    /* From the start of the block, because the entry at the offset may have been removed. */
-    struct cursor cursor = directory_cursor(directory, *offset / volume.block_size, UINT32_MAX);
-    int status;
-    while ((status = directory_next(&cursor)) > 0) {
-        if (cursor.inode == 0 || cursor.next - cursor.size < *offset) {
-            continue;
-        }
-        uint32_t size = list_entry(&cursor, (struct fs_entry *)(list + filled), room - filled);
-        if (size == 0) {
-            status = -EINVAL;
-            break;
-        }
-        filled += size;
-        *offset = cursor.next;
-    }
-    if (filled == 0) {
-        return status;
-    }
-    int error = buffer_write(buffer, 0, list, filled);
-    return error ? error : (int64_t)filled;
 }

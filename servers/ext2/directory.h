@@ -22,7 +22,38 @@ struct cursor {
     uint32_t inode;
 };
 
+/* What an entry says of its name. */
+struct binding {
+    uint32_t inode;
+    uint8_t type;
+};
+
+struct new_block {
+    uint32_t index;
+    uint8_t *data; /* one unused entry */
+};
+
+static inline bool is_dot_name(const char *text, uint32_t length)
+{
+    return length >= 1 && length <= 2 && text[0] == '.' && text[length - 1] == '.';
+}
+
+/* Whether the entry is in use, and not one of the dots. */
+static inline bool is_at_name(const struct cursor *cursor)
+{
+    return cursor->inode != 0 && !is_dot_name(cursor->entry->name, cursor->entry->name_length);
+}
+
 /* directory.c */
+
+extern const struct name dot_name;
+extern const struct name dot_dot_name;
+
+struct binding binding_of(uint32_t inode, unsigned mode);
+
+uint32_t entry_size_for(uint32_t name_length);
+void entry_set_size(struct disk_entry *entry, uint32_t size);
+void entry_write(uint8_t *place, uint32_t size, const struct name *name, struct binding binding);
 
 /* Starts before the entries of the blocks from index `first` up to `end`, or up to the last. */
 struct cursor directory_cursor(const struct inode *directory, uint64_t first, uint64_t end);
@@ -30,48 +61,70 @@ struct cursor directory_cursor(const struct inode *directory, uint64_t first, ui
 /* Moves to the next entry, used or not. Returns 1, or 0 at the end, or an error. */
 int directory_next(struct cursor *cursor);
 
-/* Leaves the cursor at the entry, or returns -ENOENT. */
+/* Both leave the cursor at the entry, or return -ENOENT. The first looks only ahead of it. */
+int directory_scan(struct cursor *cursor, const struct name *name);
 int directory_find(const struct inode *directory, const struct name *name, struct cursor *cursor);
 
-/* These change the directory's inode, which the caller stores. */
+/* Adds an entry where there is room ahead of the cursor, or returns -ENOSPC. */
+int directory_place(struct cursor cursor, const struct name *name, struct binding binding);
+
+/* Adds a block, and stores the directory's inode. */
+int directory_grow(struct inode *directory, struct new_block *added);
+
+/* These change the directory's inode, which the caller stores. Adding may move any entry. */
 int directory_add(struct inode *directory, const struct name *name, const struct inode *inode);
 int directory_remove(struct inode *directory, const struct cursor *cursor);
 
-int directory_retarget(const struct cursor *cursor, const struct inode *inode);
+int directory_retarget(const struct cursor *cursor, struct binding binding);
 
-/* Returns zero or -ENOTEMPTY. */
-int directory_check_empty(const struct inode *directory);
+/* listing.c */
 
-/* As FS_READ_DIRECTORY; moves `*offset` on. */
-int64_t directory_list(const struct inode *directory, uint64_t *offset, struct buffer buffer);
+/* As FS_READ_DIRECTORY; moves `*position` on. */
+int64_t directory_list(struct inode *directory, uint64_t *position, struct buffer buffer);
 
-static inline bool is_dot_name(const char *text, uint32_t length)
-{
-    return length >= 1 && length <= 2 && text[0] == '.' && text[length - 1] == '.';
-}
+/* conversion.c */
 
-/* index.c: which blocks of a large directory may hold a name. */
+/* Comes before a request's changes, and any use of a directory's names. Zero or FS_BUSY. */
+int conversion_prepare(struct inode *directory);
 
-struct index_search {
-    uint32_t position;
-    uint32_t tag;
-};
+/* Whether the directory is plain, and too large for that. */
+bool conversion_is_due(const struct inode *directory);
 
-int index_open(void);
+/* Keeps a directory plain until the next mount. */
+void conversion_forgo(uint32_t directory);
 
-/* Indexes the directory if that is worth it. Returns false if it has to be scanned instead. */
-bool index_search(const struct inode *directory, const struct name *name,
-                  struct index_search *search);
+/* The next conversion_prepare gives up the directory's tree. */
+void conversion_note_damage(const struct inode *directory);
 
-/* Gives the index of the next block that may hold the name. */
-bool index_next(struct index_search *search, uint32_t *block_index);
+/* The directory has been removed. */
+void conversion_forget(uint32_t directory);
 
-/* The offset of the first entry that is worth searching for room. */
-uint32_t index_first_gap(const struct inode *directory);
+bool conversion_is_pending(void);
+void conversion_advance(void);
+void conversion_reset(void);
 
-void index_note_added(const struct inode *directory, const struct name *name, uint32_t offset);
-void index_note_removed(const struct inode *directory, uint32_t block_index);
-void index_forget(const struct inode *directory);
+/* survey.c. Either check may return FS_BUSY. */
+
+#define SURVEY_ANY 0U
+
+/* Zero or -ENOTEMPTY. */
+int survey_check_empty(const struct inode *directory);
+
+/* Zero, or -EINVAL if `directory` is `moved` or lies below it. */
+int survey_check_outside(uint32_t directory, uint32_t moved);
+
+/* Whether the directory must stay as it is for now. */
+bool survey_holds(uint32_t directory);
+
+/* The directory's entries have changed, or it has been removed. */
+void survey_forget(uint32_t directory);
+
+/* The directory has been removed, or SURVEY_ANY has a new parent. */
+void survey_forget_ancestry(uint32_t directory);
+
+bool survey_is_pending(void);
+void survey_advance(void);
+void survey_reset(void);
 
 /* names.c. The directories are loaded and have links; `inode` gets what the reply describes. */
 

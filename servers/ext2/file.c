@@ -5,6 +5,7 @@
 #include "servers/ext2/device.h"
 #include "servers/ext2/inode.h"
 #include "servers/ext2/transaction.h"
+#include "servers/ext2/work.h"
 
 #include <errno.h>
 #include <riffle/component.h>
@@ -154,6 +155,15 @@ static int write_step(struct inode *inode, uint64_t offset, uint32_t size, uint3
     return error;
 }
 
+/* A write waits for space that is being freed, rather than come out short. */
+static bool must_wait(const struct inode *inode, uint32_t size)
+{
+    /* Twice its data is more than its indirect blocks take, but for a new path at each end. */
+    uint64_t most_blocks = 2 * (divide_up(size, volume.block_size) + INDIRECT_LEVELS + 1);
+    return orphan_is_being_cut(inode) ||
+           (work_may_free_space() && allocate_available_blocks(inode->is_privileged) < most_blocks);
+}
+
 int64_t file_write(struct inode *inode, uint64_t offset, struct buffer buffer)
 {
     if (buffer.size == 0) {
@@ -163,6 +173,9 @@ int64_t file_write(struct inode *inode, uint64_t offset, struct buffer buffer)
         return -EFBIG;
     }
     uint32_t total = smaller(buffer.size, map_size_limit() - offset);
+    if (must_wait(inode, total)) {
+        return FS_BUSY;
+    }
     uint32_t step = smaller(STEP_BYTES, (uint64_t)STEP_BLOCKS * volume.block_size);
     uint32_t done = 0;
     int error = 0;
@@ -184,6 +197,10 @@ int file_resize(struct inode *inode, uint64_t size)
     if (size > map_size_limit()) {
         return -EFBIG;
     }
+    /* Until a cut is over, a longer file would show the bytes that it lost. */
+    if (orphan_is_being_cut(inode) || (size < inode_size(inode) && !orphan_can_cut())) {
+        return FS_BUSY;
+    }
     attributes_touch(inode, TIME_MODIFY | TIME_CHANGE);
     if (size >= inode_size(inode)) {
         int error = clear_tail(inode);
@@ -191,15 +208,9 @@ int file_resize(struct inode *inode, uint64_t size)
         return error;
     }
     inode_set_size(inode, size);
-    int error = 0;
-    if (inode->disk.links == 0) {
-        error = map_trim(inode);
-    } else {
-        orphan_add(inode);
-        error = orphan_finish(inode);
-    }
+    int error = orphan_cut(inode);
     int tail_error = clear_tail(inode);
-    return error ? error : tail_error;
+    return tail_error ? tail_error : error;
 }
 
 int file_set_target(struct inode *link, struct buffer target)

@@ -28,6 +28,7 @@ enum volume_state {
 /* An implementation may ignore these, */
 enum compatible_feature {
     FEATURE_JOURNAL = 1 << 2,
+    FEATURE_DIRECTORY_TREES = 1 << 5, /* dir_index */
     FEATURE_SPARSE_SUPER2 = 1 << 9,
 };
 
@@ -42,6 +43,14 @@ enum write_feature {
     FEATURE_SPARSE_SUPER = 1 << 0,
     FEATURE_LARGE_FILE = 1 << 1,
 };
+
+/* How the hashes of names read a byte above 127, which depends on who made the disk. */
+enum volume_flag {
+    VOLUME_SIGNED_HASH = 1 << 0,
+    VOLUME_UNSIGNED_HASH = 1 << 1,
+};
+
+#define HASH_WORDS 4
 
 struct RIFFLE_PINNED disk_superblock {
     uint32_t inodes;
@@ -85,7 +94,11 @@ struct RIFFLE_PINNED disk_superblock {
     uint32_t journal_inode;
     uint32_t journal_device;
     uint32_t first_orphan;
-    uint8_t rest[788];
+    uint32_t hash_seed[HASH_WORDS];
+    uint8_t default_hash;
+    uint8_t unused[99];
+    uint32_t flags;
+    uint8_t rest[668];
 };
 _Static_assert(sizeof(struct disk_superblock) == 1024, "struct disk_superblock");
 
@@ -149,7 +162,7 @@ struct RIFFLE_PINNED disk_inode {
     uint16_t links;
     uint32_t sectors;
     uint32_t flags;
-    uint32_t version;
+    uint32_t previous_orphan; /* ours alone; others count changes here, and accept any number */
     block_t pointers[INODE_POINTERS]; /* or a short link's target, or a device's number */
     uint32_t generation;
     block_t attribute_block;

@@ -4,9 +4,12 @@
  */
 #include "servers/ext2/cache.h"
 #include "servers/ext2/volume.h"
+#include "servers/vfs/filesystem.h"
 
 #include <errno.h>
 #include <stddef.h>
+
+#define GROUPS_PER_SLICE 2048
 
 static uint32_t groups_per_block(void)
 {
@@ -90,9 +93,13 @@ static bool is_sound(uint32_t group, const struct disk_group *descriptor)
 /* Linux keeps the superblock's totals right only when it unmounts. */
 int groups_load(void)
 {
-    volume.super.free_blocks = 0;
-    volume.super.free_inodes = 0;
-    for (uint32_t group = 0; group < volume.groups; group++) {
+    if (volume.groups_loaded == 0) {
+        volume.super.free_blocks = 0;
+        volume.super.free_inodes = 0;
+    }
+    uint32_t end = smaller(volume.groups, volume.groups_loaded + GROUPS_PER_SLICE);
+    while (volume.groups_loaded < end) {
+        uint32_t group = volume.groups_loaded++;
         const struct disk_group *descriptor = group_read(group);
         if (!descriptor) {
             return -EIO;
@@ -102,8 +109,9 @@ int groups_load(void)
         }
         volume.super.free_blocks += descriptor->free_blocks;
         volume.super.free_inodes += descriptor->free_inodes;
+        vacancy_note(group, descriptor);
     }
-    return 0;
+    return end < volume.groups ? FS_BUSY : 0;
 }
 
 uint32_t group_data_run(block_t block)

@@ -196,7 +196,7 @@ static int release_attribute_block(block_t block)
         return volume_corrupt("block", block);
     }
     if (seen->references <= 1) {
-        return allocate_free_block(block);
+        return allocate_free_blocks(block, 1);
     }
     struct disk_attribute_header *header = cache_change(block, BLOCK_METADATA);
     if (!header) {

@@ -94,18 +94,40 @@ int map_find(const struct inode *inode, uint64_t index, block_t *block, uint32_t
 /* Fills a hole with a block, whose content is the caller's to replace. -ENOSPC changes nothing. */
 int map_allocate(struct inode *inode, uint64_t index, block_t *block);
 
-/* Frees the blocks past the size, in as many steps as that takes. The inode must be an orphan. */
-int map_trim(struct inode *inode);
+/*
+ * Frees the blocks past `size`, and takes its cost from `*effort`: about one a block. Returns
+ * FS_BUSY if that or the step ran out first; the inode must then be an orphan before the step ends.
+ */
+int map_trim(struct inode *inode, uint64_t size, int32_t *effort);
 
-/* orphan.c */
+/* Exchanges the blocks and the sizes of two inodes. */
+void map_swap(struct inode *first, struct inode *second);
 
-/* Puts an inode on the list of those whose blocks are to be freed even after a crash. */
+/* orphan.c. These change the list's other inodes, so a caller may hold a copy of only one. */
+
+/* What the slices have yet to free of the files that nobody can reach. */
+struct doomed {
+    uint32_t blocks;
+    uint32_t inodes;
+};
+
+/* Holds an inode on the list of those whose blocks are to be freed even after a crash. */
 void orphan_add(struct inode *inode);
 
-/* Frees what an orphan no longer needs, itself too if it has no link, and takes it off the list. */
+/* Frees a held inode that has no link: at once if it is small, and else in slices. */
 int orphan_finish(struct inode *inode);
 
-void orphan_finish_all(void);
+/* Frees the blocks past the size, or returns FS_BUSY and leaves the rest to slices. */
+int orphan_cut(struct inode *inode);
+bool orphan_can_cut(void);
+bool orphan_is_being_cut(const struct inode *inode);
+
+/* Leaves every orphan to the slices, held or not. */
+void orphans_doom_all(void);
+
+void orphans_advance(void);
+bool orphans_are_pending(void);
+struct doomed orphans_doomed(void);
 
 /* file.c */
 

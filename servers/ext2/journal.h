@@ -35,6 +35,9 @@ int journal_commit(void);
 /* replay.c */
 
 /* Moves the sequence past all that the log holds; with `applies`, writes that to its places. */
-int journal_replay(bool applies);
+void journal_begin_replay(bool applies);
+
+/* Does one slice of that, and returns FS_BUSY if more remains. */
+int journal_replay(void);
 
 #endif

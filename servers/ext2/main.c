@@ -1,19 +1,15 @@
 /*
- * Serves vfs's requests, one at a time and each to its end. A handler checks its request, and
- * leaves in `inode` whatever the reply is to describe.
+ * Serves vfs's requests, one at a time; work.h has what takes longer. A handler checks its request,
+ * and leaves in `inode` whatever the reply is to describe.
  */
 #include "servers/ext2/acl.h"
 #include "servers/ext2/directory.h"
 #include "servers/ext2/transaction.h"
+#include "servers/ext2/work.h"
 
 #include <errno.h>
 #include <riffle/component.h>
 #include <string.h>
-
-/* How long a change may stay in memory. */
-#define COMMIT_DELAY_NS (2 * SECOND_NS)
-
-static bool is_commit_due;
 
 static int read_name(struct buffer buffer, struct name *name)
 {
@@ -54,7 +50,11 @@ static int load_path(uint32_t directory, struct buffer name, uint32_t flags, str
         return error;
     }
     path->directory.is_privileged = flags & FS_PRIVILEGED;
-    return path->directory.disk.links == 0 ? -ENOENT : read_name(name, &path->name);
+    error = path->directory.disk.links == 0 ? -ENOENT : read_name(name, &path->name);
+    if (error || is_dot_name(path->name.text, path->name.length)) {
+        return error;
+    }
+    return survey_holds(directory) ? FS_BUSY : conversion_prepare(&path->directory);
 }
 
 /* The name is gone by now, so a failure to free the inode is e2fsck's to mend, not the caller's. */
@@ -200,14 +200,17 @@ static int64_t serve_read_directory(const struct message *request, struct fs_pos
     return error ? error : directory_list(&directory, &position->next, request->buffers[0]);
 }
 
+/* A file that has been removed counts as freed, since whoever needs its space will wait for it. */
 static int serve_statistics(struct fs_statistics *statistics)
 {
+    struct doomed doomed = orphans_doomed();
+    uint64_t free_blocks = (uint64_t)volume.super.free_blocks + doomed.blocks;
     *statistics = (struct fs_statistics){
         .blocks = volume.super.blocks,
-        .free_blocks = volume.super.free_blocks,
-        .available_blocks = allocate_available_blocks(false),
+        .free_blocks = free_blocks,
+        .available_blocks = free_blocks - smaller(free_blocks, volume.super.reserved_blocks),
         .inodes = volume.super.inodes,
-        .free_inodes = volume.super.free_inodes,
+        .free_inodes = volume.super.free_inodes + doomed.inodes,
         .block_size = volume.block_size,
         .name_max = FS_NAME_MAX,
     };
@@ -216,13 +219,7 @@ static int serve_statistics(struct fs_statistics *statistics)
 
 static int serve_mount(struct inode *root)
 {
-    if (volume.is_mounted) {
-        return -EBUSY;
-    }
-    int error = file_scratch() ? index_open() : -ENOMEM;
-    if (!error) {
-        error = volume_mount();
-    }
+    int error = volume_mount();
     return error ? error : inode_load(ROOT_INODE, root);
 }
 
@@ -258,6 +255,9 @@ static int64_t serve(const struct message *request, struct payload *reply, struc
         return volume_unmount();
     case FS_SYNC:
         return transaction_commit();
+    case FS_WORK:
+        work_advance();
+        return 0;
     case FS_STATISTICS:
         return serve_statistics(PAYLOAD_AS(struct fs_statistics, reply));
     case FS_LOOKUP:
@@ -288,39 +288,56 @@ static int64_t serve(const struct message *request, struct payload *reply, struc
     }
 }
 
+static bool suits_phase(uint32_t type)
+{
+    return volume.phase == PHASE_MOUNTED || type == FS_MOUNT ||
+           (type == FS_UNMOUNT && volume.phase == PHASE_UNMOUNTING);
+}
+
 static int64_t call(const struct message *request, struct payload *reply)
 {
     if (request->sender != ENDPOINT_VFS) {
         return -EPERM;
     }
-    if (!volume.is_mounted && request->type != FS_MOUNT) {
+    if (!suits_phase(request->type)) {
         return -ENODEV;
     }
     struct inode inode;
     inode.number = 0;
     int64_t result = serve(request, reply, &inode);
+    if (result == -ENOSPC && work_may_free_space()) {
+        result = FS_BUSY;
+    }
     if (volume.owes_commit) {
         volume.owes_commit = false;
-        int error = volume.is_mounted ? transaction_commit() : 0;
+        int error = volume.phase == PHASE_MOUNTED ? transaction_commit() : 0;
         result = result >= 0 && error ? error : result;
     }
     if (result >= 0 && inode.number != 0) {
         attributes_get(&inode, PAYLOAD_AS(struct fs_attributes, reply));
     }
-    if (!is_commit_due && transaction_has_changes()) {
-        is_commit_due = true;
-        kernel_timer_set(kernel_clock() + COMMIT_DELAY_NS);
+    /* vfs has nobody else to serve before the disk is mounted, or once it is being unmounted. */
+    if (result == FS_BUSY && volume.phase != PHASE_MOUNTED) {
+        component_request_slice();
+        return REPLY_LATER;
     }
+    work_schedule(result);
     return result;
 }
 
-/* A failure is remembered, and reported by the next sync. */
-static void timer(void)
+static void slice(void)
 {
-    is_commit_due = false;
-    if (volume.is_mounted) {
-        transaction_commit();
+    if (volume.phase == PHASE_MOUNTED || volume.phase == PHASE_UNMOUNTED) {
+        work_slice();
+        return;
+    }
+    struct message held = {.sender = ENDPOINT_VFS,
+                           .type = volume.phase == PHASE_UNMOUNTING ? FS_UNMOUNT : FS_MOUNT};
+    struct payload reply = {.words = {0}};
+    int64_t result = call(&held, &reply);
+    if (result != REPLY_LATER) {
+        ipc_reply(ENDPOINT_VFS, result, &reply);
     }
 }
 
-const struct component component = {.call = call, .timer = timer};
+const struct component component = {.call = call, .timer = work_timer, .slice = slice};

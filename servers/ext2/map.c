@@ -9,6 +9,10 @@
 #include <errno.h>
 #include <string.h>
 
+/* The effort of freeing one block is one. */
+#define RUN_EFFORT   16
+#define TABLE_EFFORT 256
+
 /* Where a pointer is kept. */
 struct link {
     block_t table; /* zero: in the inode */
@@ -21,6 +25,12 @@ struct walk {
     block_t target; /* what the link holds */
     unsigned depth; /* how many tables are still to come */
     uint64_t index; /* among the blocks below the link */
+};
+
+struct trim {
+    struct inode *inode;
+    int32_t effort;
+    bool has_freed;
 };
 
 static uint32_t pointers_per_table(void)
@@ -63,10 +73,14 @@ static int follow(const struct inode *inode, struct link link, block_t *target)
     return *target && !group_data_run(*target) ? volume_corrupt("inode", inode->number) : 0;
 }
 
+static block_t *change_table(struct inode *inode, block_t table)
+{
+    return table ? cache_change(table, BLOCK_METADATA) : inode->disk.pointers;
+}
+
 static int set_link(struct inode *inode, struct link link, block_t target)
 {
-    block_t *pointers =
-        link.table ? cache_change(link.table, BLOCK_METADATA) : inode->disk.pointers;
+    block_t *pointers = change_table(inode, link.table);
     if (!pointers) {
         return -EIO;
     }
@@ -102,6 +116,22 @@ static int walk_to(const struct inode *inode, uint64_t index, struct walk *walk)
     return error;
 }
 
+/* Lowers `*count` to the number of pointers from the link on whose blocks follow its `target`. */
+static int measure_run(const struct inode *inode, struct link link, block_t target, uint32_t *count)
+{
+    uint32_t table_size = link.table ? pointers_per_table() : DIRECT_POINTERS;
+    uint32_t limit = smaller(smaller(*count, table_size - link.position), group_data_run(target));
+    const block_t *pointers = read_table(inode, link.table);
+    if (!pointers) {
+        return -EIO;
+    }
+    *count = 1;
+    while (*count < limit && pointers[link.position + *count] == target + *count) {
+        ++*count;
+    }
+    return 0;
+}
+
 int map_find(const struct inode *inode, uint64_t index, block_t *block, uint32_t *count)
 {
     struct walk walk;
@@ -114,18 +144,7 @@ int map_find(const struct inode *inode, uint64_t index, block_t *block, uint32_t
         *count = smaller(*count, span(walk.depth) - walk.index);
         return 0;
     }
-    uint32_t table_size = walk.link.table ? pointers_per_table() : DIRECT_POINTERS;
-    uint32_t limit = smaller(*count, table_size - walk.link.position);
-    limit = smaller(limit, group_data_run(walk.target));
-    const block_t *pointers = read_table(inode, walk.link.table);
-    if (!pointers) {
-        return -EIO;
-    }
-    *count = 1;
-    while (*count < limit && pointers[walk.link.position + *count] == walk.target + *count) {
-        ++*count;
-    }
-    return 0;
+    return measure_run(inode, walk.link, walk.target, count);
 }
 
 /* After the file's previous block, or else in its inode's group. */
@@ -186,48 +205,89 @@ int map_allocate(struct inode *inode, uint64_t index, block_t *block)
     return error;
 }
 
-static int free_target(struct inode *inode, struct link link, block_t target)
+/* The first run is always freed, so that every step makes progress. */
+static int free_run(struct trim *trim, struct link link, block_t first, uint32_t count)
 {
-    int error = set_link(inode, link, 0);
-    if (!error) {
-        inode->disk.sectors -= volume.block_size / SECTOR_BYTES;
-        error = allocate_free_block(target);
+    if (trim->has_freed && (trim->effort <= 0 || transaction_is_full())) {
+        return FS_BUSY;
     }
-    if (!error && transaction_is_full()) {
-        error = inode_store(inode);
-        return error ? error : transaction_step();
+    block_t *pointers = change_table(trim->inode, link.table);
+    if (!pointers) {
+        return -EIO;
     }
-    return error;
+    memset(pointers + link.position, 0, count * sizeof *pointers);
+    trim->inode->disk.sectors -= count * (volume.block_size / SECTOR_BYTES);
+    trim->effort -= RUN_EFFORT + (int32_t)count;
+    trim->has_freed = true;
+    return allocate_free_blocks(first, count);
 }
 
-/* Frees all but the first `kept` blocks of data below a link. */
+/* Moves the link on to the next pointer of its table that is not zero, or to the table's end. */
+static int skip_holes(struct link *link)
+{
+    const block_t *pointers = cache_read(link->table);
+    while (pointers && link->position < pointers_per_table() && !pointers[link->position]) {
+        link->position++;
+    }
+    return pointers ? 0 : -EIO;
+}
+
+/* Frees all but the first `kept` blocks of data below a link. Data goes with those that follow. */
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than INDIRECT_LEVELS
-static int trim_tree(struct inode *inode, struct link link, unsigned depth, uint64_t kept)
+static int trim_tree(struct trim *trim, struct link link, unsigned depth, uint64_t kept)
 {
     block_t target = 0;
-    int error = kept < span(depth) ? follow(inode, link, &target) : 0;
+    int error = kept < span(depth) ? follow(trim->inode, link, &target) : 0;
     if (error || !target) {
         return error;
     }
-    for (uint32_t position = 0; depth > 0 && position < pointers_per_table(); position++) {
-        uint64_t before = position * span(depth - 1);
-        error = trim_tree(inode, (struct link){.table = target, .position = position}, depth - 1,
-                          kept - smaller(kept, before));
+    if (depth == 0) {
+        uint32_t count = UINT32_MAX;
+        error = measure_run(trim->inode, link, target, &count);
+        return error ? error : free_run(trim, link, target, count);
+    }
+    trim->effort -= TABLE_EFFORT;
+    uint64_t below = span(depth - 1);
+    struct link child = {.table = target, .position = kept / below};
+    while ((error = skip_holes(&child)) == 0 && child.position < pointers_per_table()) {
+        error = trim_tree(trim, child, depth - 1, kept - smaller(kept, child.position * below));
         if (error) {
             return error;
         }
+        child.position++;
     }
-    return kept == 0 ? free_target(inode, link, target) : 0;
+    return error || kept != 0 ? error : free_run(trim, link, target, 1);
 }
 
-int map_trim(struct inode *inode)
+int map_trim(struct inode *inode, uint64_t size, int32_t *effort)
 {
-    uint64_t kept = divide_up(inode_size(inode), volume.block_size);
+    struct trim trim = {.inode = inode, .effort = *effort};
+    uint64_t kept = divide_up(size, volume.block_size);
     int error = 0;
     for (uint32_t position = 0; !error && position < INODE_POINTERS; position++) {
         unsigned depth = depth_in_inode(position);
-        error = trim_tree(inode, (struct link){.position = position}, depth, kept);
+        error = trim_tree(&trim, (struct link){.position = position}, depth, kept);
         kept -= smaller(kept, span(depth));
     }
+    *effort = trim.effort;
     return error;
+}
+
+static uint32_t attribute_sectors(const struct inode *inode)
+{
+    return inode->disk.attribute_block ? volume.block_size / SECTOR_BYTES : 0;
+}
+
+static void take_blocks(struct inode *taker, const struct inode *giver)
+{
+    memcpy(taker->disk.pointers, giver->disk.pointers, sizeof taker->disk.pointers);
+    taker->disk.sectors = giver->disk.sectors - attribute_sectors(giver) + attribute_sectors(taker);
+    inode_set_size(taker, inode_size(giver));
+}
+
+void map_swap(struct inode *first, struct inode *second)
+{
+    struct inode former = *first;
+    take_blocks(first, second);
+    take_blocks(second, &former);
 }

@@ -4,6 +4,7 @@
  * outlasts it.
  */
 #include "servers/ext2/journal.h"
+#include "servers/ext2/order.h"
 #include "servers/ext2/transaction.h"
 
 #include <errno.h>
@@ -20,22 +21,39 @@ static int write_superblock(void)
     return error ? error : transaction_commit();
 }
 
-static int recover(void)
+static bool needs_recovery(void)
 {
-    bool needs_recovery = volume.super.incompatible_features & FEATURE_NEEDS_RECOVERY;
-    if (needs_recovery && volume.is_read_only) {
+    return volume.super.incompatible_features & FEATURE_NEEDS_RECOVERY;
+}
+
+static int load(enum volume_phase next)
+{
+    journal.is_running = false;
+    int error = volume_load();
+    volume.phase = next;
+    return error;
+}
+
+static int begin_replay(void)
+{
+    if (needs_recovery() && volume.is_read_only) {
         component_log("cannot mount the root disk: it needs recovery, but is read-only");
         return -EROFS;
     }
     int error = journal_open();
-    if (!error) {
-        error = journal_replay(needs_recovery);
-    }
-    if (error || !needs_recovery) {
-        return error;
+    journal_begin_replay(needs_recovery());
+    volume.phase = PHASE_REPLAY;
+    return error;
+}
+
+static int end_replay(void)
+{
+    if (!needs_recovery()) {
+        volume.phase = PHASE_REPLAYED_GROUPS;
+        return 0;
     }
     component_log("the root disk was not unmounted; its journal has been replayed");
-    return volume_load();
+    return load(PHASE_REPLAYED_GROUPS);
 }
 
 static int check_root(void)
@@ -61,22 +79,21 @@ static int begin_writing(void)
     if (!error && has_journal()) {
         error = journal_reset(true);
     }
-    if (!error) {
-        orphan_finish_all();
-    }
     return error;
 }
 
-int volume_mount(void)
+/* From here on, nobody uses any orphan. */
+static void drop_work(enum volume_phase next)
 {
-    journal.is_running = false;
-    int error = volume_load();
-    if (!error && has_journal()) {
-        error = recover();
-    }
-    if (!error) {
-        error = check_root();
-    }
+    conversion_reset();
+    survey_reset();
+    orphans_doom_all();
+    volume.phase = next;
+}
+
+static int begin_use(void)
+{
+    int error = check_root();
     if (error) {
         return error;
     }
@@ -84,18 +101,70 @@ int volume_mount(void)
     if (volume.super.state != STATE_CLEAN) {
         component_log("the root disk was not unmounted, or has errors; run e2fsck on it");
     }
-    error = volume.is_read_only ? 0 : begin_writing();
-    volume.is_mounted = !error;
+    hash_choose_seed();
+    drop_work(PHASE_ORPHANS);
+    return volume.is_read_only ? 0 : begin_writing();
+}
+
+static int free_orphans(void)
+{
+    orphans_advance();
+    return orphans_are_pending() ? FS_BUSY : 0;
+}
+
+/* Returns zero once it has reached the next phase. */
+static int finish_phase(void)
+{
+    int error = 0;
+    switch (volume.phase) {
+    case PHASE_UNMOUNTED:
+        return load(PHASE_GROUPS);
+    case PHASE_GROUPS:
+        error = groups_load();
+        if (error) {
+            return error;
+        }
+        return has_journal() ? begin_replay() : begin_use();
+    case PHASE_REPLAY:
+        error = journal_replay();
+        return error ? error : end_replay();
+    case PHASE_REPLAYED_GROUPS:
+        error = groups_load();
+        return error ? error : begin_use();
+    default:
+        error = free_orphans();
+        volume.phase = error ? PHASE_ORPHANS : PHASE_MOUNTED;
+        return error;
+    }
+}
+
+int volume_mount(void)
+{
+    if (volume.phase >= PHASE_MOUNTED) {
+        return -EBUSY;
+    }
+    int error = file_scratch() ? order_open() : -ENOMEM;
+    while (!error && volume.phase != PHASE_MOUNTED) {
+        error = finish_phase();
+    }
+    if (error && error != FS_BUSY) {
+        volume.phase = PHASE_UNMOUNTED;
+    }
     return error;
 }
 
 int volume_unmount(void)
 {
-    volume.is_mounted = false;
+    if (volume.phase == PHASE_MOUNTED) {
+        drop_work(PHASE_UNMOUNTING);
+    }
+    if (free_orphans()) {
+        return FS_BUSY;
+    }
+    volume.phase = PHASE_UNMOUNTED;
     if (volume.is_read_only) {
         return 0;
     }
-    orphan_finish_all();
     int error = transaction_commit();
     if (!error && journal.is_running) {
         error = journal_reset(false);

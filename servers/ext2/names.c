@@ -6,9 +6,6 @@
 
 #include <errno.h>
 
-static const struct name dot = {.length = 1, .text = "."};
-static const struct name dot_dot = {.length = 2, .text = ".."};
-
 static bool is_directory(const struct inode *inode)
 {
     return inode_type(inode) == TYPE_DIRECTORY;
@@ -40,8 +37,8 @@ static int store_both(const struct inode *first, const struct inode *second)
 static int fill(struct inode *inode, const struct inode *parent, struct buffer target)
 {
     if (is_directory(inode)) {
-        int error = directory_add(inode, &dot, inode);
-        return error ? error : directory_add(inode, &dot_dot, parent);
+        int error = directory_add(inode, &dot_name, inode);
+        return error ? error : directory_add(inode, &dot_dot_name, parent);
     }
     return inode_type(inode) == TYPE_SYMLINK ? file_set_target(inode, target) : 0;
 }
@@ -71,7 +68,6 @@ int names_create(struct inode *directory, const struct name *name, const struct 
         error = directory_add(directory, name, inode);
     }
     if (error) {
-        index_forget(inode);
         orphan_add(inode);
         orphan_finish(inode);
         return error;
@@ -113,7 +109,8 @@ static int find_child(const struct inode *directory, const struct name *name, st
     if (!error && (cursor->inode == directory->number || cursor->inode == ROOT_INODE)) {
         return volume_corrupt("directory", directory->number);
     }
-    return error ? error : inode_load_named(cursor->inode, inode);
+    error = error ? error : inode_load_named(cursor->inode, inode);
+    return !error && orphan_is_being_cut(inode) ? FS_BUSY : error;
 }
 
 /* Whether the inode may lose its name to an operation that is meant for this kind of file. */
@@ -122,7 +119,7 @@ static int check_removable(const struct inode *inode, bool expects_directory)
     if (is_directory(inode) != expects_directory) {
         return expects_directory ? -ENOTDIR : -EISDIR;
     }
-    return expects_directory ? directory_check_empty(inode) : 0;
+    return expects_directory ? survey_check_empty(inode) : 0;
 }
 
 /* A directory's count can be too low on a corrupt disk, and must not reach zero for that. */
@@ -135,7 +132,9 @@ static int drop_link(struct inode *directory, struct inode *inode)
 {
     if (is_directory(inode)) {
         lose_subdirectory(directory);
-        index_forget(inode);
+        conversion_forget(inode->number);
+        survey_forget(inode->number);
+        survey_forget_ancestry(inode->number);
         inode_set_size(inode, 0);
         inode->disk.links = 0;
     } else {
@@ -172,30 +171,16 @@ int names_remove_directory(struct inode *directory, const struct name *name, str
     return remove_name(directory, name, inode, true);
 }
 
-/* -EINVAL if `directory` is `moved`, or lies below it. */
-static int check_outside(const struct inode *directory, const struct inode *moved)
-{
-    struct inode ancestor = *directory;
-    for (uint32_t height = 0; height < volume.super.inodes; height++) {
-        if (ancestor.number == moved->number || ancestor.number == ROOT_INODE) {
-            return ancestor.number == ROOT_INODE ? 0 : -EINVAL;
-        }
-        if (names_look_up(&ancestor, &dot_dot, &ancestor) || !is_directory(&ancestor)) {
-            break;
-        }
-    }
-    return volume_corrupt("directory", directory->number);
-}
-
 static int change_parent(const struct inode *moved, struct inode *from, struct inode *to)
 {
     struct cursor cursor;
-    if (directory_find(moved, &dot_dot, &cursor)) {
+    if (directory_find(moved, &dot_dot_name, &cursor)) {
         return volume_corrupt("directory", moved->number);
     }
     lose_subdirectory(from);
     to->disk.links++;
-    return directory_retarget(&cursor, to);
+    survey_forget_ancestry(SURVEY_ANY);
+    return directory_retarget(&cursor, binding_of(to->number, TYPE_DIRECTORY));
 }
 
 /* Makes `name` in `to` name `moved`, in place of `replaced` if there is one. */
@@ -207,7 +192,7 @@ static int take_name(struct inode *to, const struct name *name, const struct ino
     }
     int error = check_removable(replaced, is_directory(moved));
     if (!error) {
-        error = directory_retarget(cursor, moved);
+        error = directory_retarget(cursor, binding_of(moved->number, moved->disk.mode));
     }
     if (error) {
         return error;
@@ -216,7 +201,7 @@ static int take_name(struct inode *to, const struct name *name, const struct ino
     return drop_link(to, replaced);
 }
 
-/* The entry is found again, because adding the new one may have split its neighbour. */
+/* The entry is found again, because adding the new one may have moved it. */
 static int give_up_name(struct inode *from, const struct name *name)
 {
     struct cursor cursor;
@@ -240,7 +225,7 @@ int names_rename(struct inode *from, const struct name *old_name, struct inode *
         return error;
     }
     bool changes_parent = is_directory(&moved) && from != to;
-    error = changes_parent ? check_outside(to, &moved) : 0;
+    error = changes_parent ? survey_check_outside(to->number, moved.number) : 0;
     if (!error && changes_parent && replaced->number == 0 && to->disk.links >= LINK_LIMIT) {
         error = -EMLINK;
     }

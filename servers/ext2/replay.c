@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #define HASH_MULTIPLIER 0x9e3779b1U
+#define BYTES_PER_SLICE (256U << 10)
 
 enum pass {
     PASS_MEASURE,
@@ -24,7 +25,9 @@ struct revocation {
 };
 
 struct replay {
+    bool applies;
     enum pass pass;
+    uint32_t next_tag; /* its offset in the descriptor that is being read, or zero */
     uint32_t position;
     uint32_t blocks_seen;
     uint32_t transaction;
@@ -32,6 +35,8 @@ struct replay {
     size_t table_size; /* over twice the number of revocations */
     struct revocation *table;
 };
+
+static struct replay progress;
 
 static uint32_t advance(struct replay *replay)
 {
@@ -89,18 +94,15 @@ static int replay_block(struct replay *replay, const struct journal_tag *tag)
                : device_write((uint64_t)block * volume.block_size, journal.copy, volume.block_size);
 }
 
-static int read_descriptor(struct replay *replay)
+static int read_tag(struct replay *replay)
 {
-    size_t offset = sizeof(struct journal_header);
-    while (offset + sizeof(struct journal_tag) <= volume.block_size) {
-        const struct journal_tag *tag = (const struct journal_tag *)(journal.control + offset);
-        int error = replay_block(replay, tag);
-        if (error || (big32(tag->flags) & TAG_LAST)) {
-            return error;
-        }
-        offset += sizeof *tag + (big32(tag->flags) & TAG_SAME_UUID ? 0 : UUID_BYTES);
+    const struct journal_tag *tag =
+        (const struct journal_tag *)(journal.control + replay->next_tag);
+    replay->next_tag += sizeof *tag + (big32(tag->flags) & TAG_SAME_UUID ? 0 : UUID_BYTES);
+    if ((big32(tag->flags) & TAG_LAST) || replay->next_tag + sizeof *tag > volume.block_size) {
+        replay->next_tag = 0;
     }
-    return 0;
+    return replay_block(replay, tag);
 }
 
 /* Returns 1 at the end of the log. */
@@ -117,7 +119,8 @@ static int read_control_block(struct replay *replay)
     }
     switch (big32(header->type)) {
     case JOURNAL_DESCRIPTOR:
-        return read_descriptor(replay);
+        replay->next_tag = sizeof *header;
+        return 0;
     case JOURNAL_REVOKE:
         return read_revocations(replay);
     case JOURNAL_COMMIT:
@@ -128,44 +131,66 @@ static int read_control_block(struct replay *replay)
     }
 }
 
-static int run_pass(struct replay *replay, enum pass pass)
+static void begin_pass(struct replay *replay, enum pass pass)
 {
     replay->pass = pass;
     replay->position = journal.start;
     replay->blocks_seen = 0;
     replay->transaction = 1;
-    int status = 0;
-    while (status == 0 && replay->transaction <= replay->committed &&
-           replay->blocks_seen < journal.end - journal.first) {
-        status = read_control_block(replay);
-    }
-    replay->committed = replay->transaction - 1;
-    return status < 0 ? status : 0;
 }
 
-static int apply(struct replay *replay)
+/* Takes one block of the log. Returns 1 at the end of the pass. */
+static int read_block(struct replay *replay)
 {
-    struct revocation *table = calloc(replay->table_size, sizeof *table);
-    replay->table = table;
-    int error = table ? run_pass(replay, PASS_CHECK) : -ENOMEM;
-    if (!error) {
-        error = run_pass(replay, PASS_WRITE);
+    if (replay->next_tag != 0) {
+        return read_tag(replay);
     }
-    free(table);
-    return error ? error : device_flush();
+    bool is_over = replay->transaction > replay->committed ||
+                   replay->blocks_seen >= journal.end - journal.first;
+    return is_over ? 1 : read_control_block(replay);
 }
 
-int journal_replay(bool applies)
+/* Returns FS_BUSY if another pass follows. */
+static int end_pass(struct replay *replay)
+{
+    replay->committed = replay->transaction - 1;
+    if (replay->pass == PASS_WRITE) {
+        return device_flush();
+    }
+    if (!replay->applies || replay->committed == 0) {
+        return 0;
+    }
+    if (replay->pass == PASS_MEASURE) {
+        replay->table = calloc(replay->table_size, sizeof *replay->table);
+    }
+    begin_pass(replay, replay->pass == PASS_MEASURE ? PASS_CHECK : PASS_WRITE);
+    return replay->table ? FS_BUSY : -ENOMEM;
+}
+
+void journal_begin_replay(bool applies)
+{
+    free(progress.table);
+    progress = (struct replay){.applies = applies, .committed = UINT32_MAX, .table_size = 1};
+    begin_pass(&progress, PASS_MEASURE);
+}
+
+int journal_replay(void)
 {
     if (journal.start == 0) {
         return 0;
     }
-    struct replay replay = {.committed = UINT32_MAX, .table_size = 1};
-    int error = run_pass(&replay, PASS_MEASURE);
-    if (!error && applies && replay.committed != 0) {
-        error = apply(&replay);
+    int status = 0;
+    for (uint32_t bytes = 0; status == 0 && bytes < BYTES_PER_SLICE; bytes += volume.block_size) {
+        status = read_block(&progress);
     }
-    /* Past the unfinished transaction too, whose remains must never look like part of a new one. */
-    journal.sequence += replay.committed + 1;
-    return error;
+    if (status >= 0) {
+        status = status == 0 ? FS_BUSY : end_pass(&progress);
+    }
+    if (status != FS_BUSY) {
+        free(progress.table);
+        progress.table = NULL;
+        /* Past the unfinished transaction too, whose remains must never look like a new one's. */
+        journal.sequence += progress.committed + 1;
+    }
+    return status;
 }

@@ -90,7 +90,7 @@ int volume_load(void)
     if (!error) {
         error = cache_open(volume.block_size);
     }
-    return error ? error : groups_load();
+    return error ? error : vacancy_open();
 }
 
 int volume_corrupt(const char *what, uint32_t number)

@@ -15,6 +15,13 @@
 #define FS_NAME_MAX   255
 #define FS_GROUPS_MAX 32
 
+/*
+ * A result: the request needs long work to be done first, such as the freeing of a huge file. The
+ * file system does that in slices, and notifies vfs when it is worth repeating the request. A
+ * truncation has taken effect by then, and only waits for its blocks to be freed.
+ */
+#define FS_BUSY (-4098)
+
 enum fs_request {
     /* No payload. Replies with the root. */
     FS_MOUNT = 1,
@@ -54,7 +61,7 @@ enum fs_request {
     /*
      * fs_transfer, whose offset is zero or an entry's `next`. Fills buffer 0 with whole struct
      * fs_entry, and returns their total size: zero at the end, -EINVAL if not even one fits. The
-     * reply is a struct fs_position.
+     * reply is a struct fs_position, even with FS_BUSY: the repeated request starts there.
      */
     FS_READ_DIRECTORY,
     /* fs_inode. Updates the access time, as a read does. Replies with the inode. */
@@ -64,12 +71,16 @@ enum fs_request {
      * somebody who is not the owner: zero or -EACCES. -ENODATA if there is no such ACL.
      */
     FS_CHECK_ACL,
+    /* No payload. Does the next slice at once, for a vfs that can't put off what got FS_BUSY. */
+    FS_WORK,
 };
 
 enum fs_flag {
     FS_KEEP = 1 << 0,       /* the inode is in use: if it loses its last name, await FS_RELEASE */
     FS_APPEND = 1 << 1,     /* write at the end, so that the reply's size is the new offset */
     FS_PRIVILEGED = 1 << 2, /* may use the blocks that are reserved for root */
+    FS_MAY_WAIT =
+        1 << 3, /* matters only within vfs: this write is a program's, and can be put off */
 };
 
 enum fs_property {
@@ -172,7 +183,7 @@ DECLARE_PAYLOAD(struct fs_rename, 12);
 
 struct RIFFLE_PINNED fs_transfer {
     uint32_t inode;
-    uint32_t flags; /* FS_APPEND, FS_PRIVILEGED */
+    uint32_t flags; /* FS_APPEND, FS_PRIVILEGED, FS_MAY_WAIT */
     uint64_t offset;
 };
 DECLARE_PAYLOAD(struct fs_transfer, 16);

@@ -5,6 +5,7 @@
  */
 #include "long_transfer.h"
 
+#include "filesystem.h"
 #include "process.h"
 
 #include <errno.h>
@@ -120,7 +121,7 @@ int64_t long_transfer_continue(struct file *file, const struct request *request)
     uint32_t size = MIN(bytes.size - wait->written, piece_bytes);
     int64_t count = move_piece(file, request, wait->written, size);
     if (count < 0) {
-        return count == REPLY_LATER ? count : fail(file, request, count);
+        return count == REPLY_LATER || count == FS_BUSY ? count : fail(file, request, count);
     }
     wait->written += (uint32_t)count;
     return count < size || wait->written == bytes.size ? wait->written

@@ -2,6 +2,7 @@
  * The virtual file system: descriptors, paths, permissions, pipes, sockets and /dev. This file
  * checks who sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
  */
+#include "busy.h"
 #include "cache.h"
 #include "cleanup.h"
 #include "device.h"
@@ -77,11 +78,16 @@ static void start(void)
     mount_start();
 }
 
+static int64_t handle(const struct request *request)
+{
+    return busy_run(handlers[request->message->type], request);
+}
+
 static int64_t run(struct process *caller, const struct message *message, struct payload *reply)
 {
     const struct request request = {.caller = caller, .message = message, .reply = reply};
     quota_payer = caller->real_user;
-    int64_t result = cleanup_run(handlers[message->type], &request);
+    int64_t result = cleanup_run(handle, &request);
     if (result != REPLY_LATER) {
         wait_end(caller);
     } else if (!caller->wait.is_held) {
@@ -120,6 +126,8 @@ static void notify(endpoint_t sender)
 {
     if (sender == ENDPOINT_NET) {
         socket_notified();
+    } else if (sender == ENDPOINT_EXT2) {
+        busy_notified();
     } else {
         device_notified(sender);
     }

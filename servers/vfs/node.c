@@ -5,6 +5,7 @@
 #include "node.h"
 
 #include "attribute_rules.h"
+#include "busy.h"
 #include "devfs.h"
 #include "times.h"
 #include "vnode.h"
@@ -27,10 +28,9 @@ static struct buffer name_buffer(const struct name *name)
     return buffer_in(name->text, name->length);
 }
 
-/* For the requests that reply with the attributes of `node`. */
-static int64_t call_about(struct node node, struct message *message)
+/* For the requests that reply with the attributes of `node`. Returns `result`. */
+static int64_t note_reply(struct node node, const struct message *message, int64_t result)
 {
-    int64_t result = mount_call(node.mount, message);
     if (result < 0) {
         cache_forget_node(node);
         return result;
@@ -38,6 +38,26 @@ static int64_t call_about(struct node node, struct message *message)
     struct cached_node *cached = cache_store_node(node.mount, replied(message));
     if (message->type == FS_WRITE || message->type == FS_CHANGE) {
         cached->version = 0;
+    }
+    return result;
+}
+
+static int64_t call_about(struct node node, struct message *message)
+{
+    return note_reply(node, message, busy_insist(node.mount, message));
+}
+
+static int64_t try_about(struct node node, struct message *message)
+{
+    return note_reply(node, message, busy_try(node.mount, message));
+}
+
+/* The work that a directory waits for may change its size. */
+static int64_t try_in(struct node directory, struct message *message)
+{
+    int64_t result = busy_try(directory.mount, message);
+    if (result == FS_BUSY) {
+        cache_forget_node(directory);
     }
     return result;
 }
@@ -99,7 +119,7 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
     } else if (!cache_find_name(directory, name, &found->inode)) {
         struct message message = {.type = FS_LOOKUP, .buffers = {name_buffer(name)}};
         PAYLOAD_AS(struct fs_inode, &message.payload)->inode = directory.inode;
-        int error = (int)mount_call(directory.mount, &message);
+        int error = (int)try_in(directory, &message);
         found->inode = error ? 0 : replied(&message)->inode;
         if (error && error != -ENOENT) {
             return error;
@@ -121,7 +141,7 @@ int node_change(struct node node, struct fs_change change)
     struct message message = {.type = FS_CHANGE};
     change.inode = node.inode;
     *PAYLOAD_AS(struct fs_change, &message.payload) = change;
-    return (int)call_about(node, &message);
+    return (int)(change.fields & FS_FIELD_SIZE ? try_about : call_about)(node, &message);
 }
 
 void node_note_access(struct node node)
@@ -145,7 +165,7 @@ int64_t node_transfer(struct node node, enum fs_request type, struct fs_transfer
     struct message message = {.type = type, .buffers = {bytes}};
     transfer->inode = node.inode;
     *PAYLOAD_AS(struct fs_transfer, &message.payload) = *transfer;
-    int64_t count = call_about(node, &message);
+    int64_t count = (transfer->flags & FS_MAY_WAIT ? try_about : call_about)(node, &message);
     if (count > 0) {
         bool appended = transfer->flags & FS_APPEND;
         transfer->offset = appended ? replied(&message)->size : transfer->offset + (uint64_t)count;
@@ -161,8 +181,8 @@ int64_t node_read_directory(struct node directory, uint64_t *position, struct bu
     struct message message = {.type = FS_READ_DIRECTORY, .buffers = {entries}};
     *PAYLOAD_AS(struct fs_transfer, &message.payload) =
         (struct fs_transfer){.inode = directory.inode, .offset = *position};
-    int64_t size = mount_call(directory.mount, &message);
-    if (size > 0) {
+    int64_t size = try_in(directory, &message);
+    if (size > 0 || size == FS_BUSY) {
         *position = PAYLOAD_AS(struct fs_position, &message.payload)->next;
     }
     return size;
@@ -188,7 +208,7 @@ int node_create(const struct entry *entry, struct fs_create create, struct buffe
     struct message message = {.type = FS_CREATE, .buffers = {name_buffer(&entry->name), target}};
     create.directory = entry->directory.inode;
     *PAYLOAD_AS(struct fs_create, &message.payload) = create;
-    int error = (int)mount_call(entry->directory.mount, &message);
+    int error = (int)try_in(entry->directory, &message);
     *created = (struct node){.mount = entry->directory.mount, .inode = replied(&message)->inode};
     note_entry(entry, created->inode, error);
     if (!error) {
@@ -206,7 +226,7 @@ int node_link(const struct entry *entry, struct node node, uint32_t flags)
     struct message message = {.type = FS_LINK, .buffers = {name_buffer(&entry->name)}};
     *PAYLOAD_AS(struct fs_link, &message.payload) =
         (struct fs_link){.directory = entry->directory.inode, .inode = node.inode, .flags = flags};
-    int error = (int)call_about(node, &message);
+    int error = (int)try_about(node, &message);
     note_entry(entry, node.inode, error);
     return error;
 }
@@ -217,7 +237,7 @@ static int call_to_unlink(struct node directory, struct node node, struct messag
 {
     struct vnode *vnode = vnode_find(node);
     *flags |= vnode ? FS_KEEP : 0;
-    int error = (int)mount_call(node.mount, message);
+    int error = (int)busy_try(node.mount, message);
     cache_forget_node(node);
     if (!error && vnode && replied(message)->links == 0) {
         vnode->is_unlinked = true;

@@ -1,6 +1,7 @@
 /*
  * Operations on files by node, which go to the file system through the caches. Permissions have
- * been checked by now.
+ * been checked by now. Those on names and sizes may return FS_BUSY, as busy_try does, and so may a
+ * write with FS_MAY_WAIT.
  */
 #ifndef SERVERS_VFS_NODE_H
 #define SERVERS_VFS_NODE_H

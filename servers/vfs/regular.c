@@ -14,9 +14,6 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
-/* Of one request to a file system, whose handler would count as hung if it copied gigabytes. */
-#define PIECE_BYTES (16U << 20)
-
 static int drop_set_id(const struct process *writer, struct node node,
                        const struct fs_attributes *attributes)
 {
@@ -39,7 +36,11 @@ int regular_truncate(const struct path *path, uint64_t size)
     }
     uint64_t kept = size < path->attributes.size ? size : path->attributes.size;
     error = node_change(path->node, (struct fs_change){.fields = FS_FIELD_SIZE, .size = size});
-    return error ? error : extent_load(vnode_find(path->node), kept, EXTENT_TO_THE_END);
+    if (error && error != FS_BUSY) {
+        return error;
+    }
+    int failure = extent_load(vnode_find(path->node), kept, EXTENT_TO_THE_END);
+    return error ? error : failure;
 }
 
 int regular_allow_changes(const struct process *writer, struct node node)
@@ -55,21 +56,6 @@ static uint64_t start_of(const struct file *file, const struct request *request)
     return (arguments->options & VFS_POSITIONED) ? (uint64_t)arguments->position : file->position;
 }
 
-static int64_t move_pieces(struct node node, enum fs_request type, struct fs_transfer *transfer,
-                           struct buffer bytes)
-{
-    for (uint32_t done = 0;; done += PIECE_BYTES) {
-        uint32_t size = bytes.size - done < PIECE_BYTES ? bytes.size - done : PIECE_BYTES;
-        int64_t count = node_transfer(node, type, transfer, buffer_slice(bytes, done, size));
-        if (count < 0) {
-            return done > 0 && count != -EFAULT ? done : count;
-        }
-        if (count < size || size == bytes.size - done) {
-            return done + count;
-        }
-    }
-}
-
 static void advance(struct file *file, const struct request *request, uint64_t position)
 {
     if (!(ARGUMENTS(struct vfs_transfer, request)->options & VFS_POSITIONED)) {
@@ -83,7 +69,7 @@ static int64_t move_bytes(struct file *file, const struct request *request, enum
     if (transfer.offset > (uint64_t)INT64_MAX - bytes.size) {
         return -EINVAL;
     }
-    int64_t count = move_pieces(file->vnode->node, type, &transfer, bytes);
+    int64_t count = node_transfer(file->vnode->node, type, &transfer, bytes);
     if (count > 0) {
         advance(file, request, transfer.offset);
     }
@@ -95,8 +81,7 @@ static int64_t read_unsaved(struct file *file, const struct request *request, ui
                             struct buffer bytes)
 {
     uint64_t start = start_of(file, request);
-    uint32_t size = bytes.size < PIECE_BYTES ? bytes.size : PIECE_BYTES;
-    size = size < file_size - start ? size : (uint32_t)(file_size - start);
+    uint32_t size = bytes.size < file_size - start ? bytes.size : (uint32_t)(file_size - start);
     int error = extent_read(file->vnode, start, buffer_slice(bytes, 0, size));
     if (error) {
         return error;
@@ -132,7 +117,7 @@ static int64_t regular_write(struct file *file, const struct request *request, s
         return error;
     }
     struct fs_transfer transfer = {
-        .flags = access_privilege(&writer->credentials),
+        .flags = access_privilege(&writer->credentials) | FS_MAY_WAIT,
         .offset = (file->flags & O_APPEND) ? attributes.size : start_of(file, request),
     };
     if (transfer.offset >= writer->file_size_limit) {

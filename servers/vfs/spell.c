@@ -44,6 +44,9 @@ static int search(struct spelling *spelling, struct node child, struct node pare
         spelling->listings_left--;
         int64_t size =
             node_read_directory(parent, &spelling->position, buffer_out(listing, sizeof listing));
+        if (size == FS_BUSY) {
+            break;
+        }
         if (size <= 0) {
             return size < 0 ? (int)size : -ENOENT;
         }

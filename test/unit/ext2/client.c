@@ -5,13 +5,43 @@
 
 struct fs_attributes replied;
 
-static int64_t send(enum fs_request type, const void *payload, size_t size, struct buffer first,
-                    struct buffer second)
+static int64_t send_once(enum fs_request type, const void *payload, size_t size,
+                         struct buffer first, struct buffer second)
 {
     struct message message = {.type = type, .buffers = {first, second}};
     memcpy(&message.payload, payload, size);
     int64_t result = machine_call(&message);
     memcpy(&replied, &message.payload, sizeof replied);
+    return result;
+}
+
+uint64_t fs_position(void)
+{
+    struct fs_position position;
+    memcpy(&position, &replied, sizeof position);
+    return position.next;
+}
+
+static void await_notice(void)
+{
+    machine.has_notified = false;
+    while (!machine.has_notified) {
+        CHECK(machine_run_slice());
+    }
+}
+
+static int64_t send(enum fs_request type, const void *payload, size_t size, struct buffer first,
+                    struct buffer second)
+{
+    struct payload request = {.words = {0}};
+    memcpy(&request, payload, size);
+    int64_t result;
+    while ((result = send_once(type, &request, sizeof request, first, second)) == FS_BUSY) {
+        if (type == FS_READ_DIRECTORY) {
+            PAYLOAD_AS(struct fs_transfer, &request)->offset = fs_position();
+        }
+        await_notice();
+    }
     return result;
 }
 
@@ -23,6 +53,17 @@ static struct buffer text(const char *string)
 int64_t fs_request(enum fs_request type, uint32_t inode)
 {
     return send(type, &inode, sizeof inode, text(NULL), text(NULL));
+}
+
+int64_t fs_try(enum fs_request type, uint32_t inode, const char *name)
+{
+    return send_once(type, &inode, sizeof inode, text(name), text(NULL));
+}
+
+int64_t fs_try_resize(uint32_t inode, uint64_t size)
+{
+    struct fs_change change = {.inode = inode, .fields = FS_FIELD_SIZE, .size = size};
+    return send_once(FS_CHANGE, &change, sizeof change, text(NULL), text(NULL));
 }
 
 void fs_boot(void)
@@ -116,7 +157,7 @@ int64_t fs_list(uint32_t directory, void (*visit)(uint32_t directory, const stru
     int64_t count = 0;
     int64_t size;
     while ((size = fs_transfer(FS_READ_DIRECTORY, transfer, buffer_out(list, sizeof list))) > 0) {
-        memcpy(&transfer.offset, &replied, sizeof(struct fs_position));
+        transfer.offset = fs_position();
         for (int64_t offset = 0; offset < size;) {
             const struct fs_entry *entry = (const struct fs_entry *)(list + offset);
             offset += entry->size;

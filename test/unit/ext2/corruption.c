@@ -8,6 +8,7 @@
 
 #define ROUNDS      600
 #define DISK_BYTES  (3 * MIB)
+#define TREE_NAMES  330 /* enough for two levels */
 #define VISIT_LIMIT 200 /* a damaged tree may have cycles */
 
 static uint8_t pristine[DISK_BYTES];
@@ -29,6 +30,12 @@ static void populate(void)
             uint32_t file = fs_make(directory, name, S_IFREG);
             CHECK_EQUAL(fs_write(file, (uint64_t)i * i * i * i * 8, bytes, 2 * KIB), 2 * KIB);
         }
+    }
+    uint32_t linked = fs_make(directory, "linked", S_IFREG);
+    for (unsigned i = 0; i < TREE_NAMES; i++) {
+        char name[FS_NAME_MAX + 1];
+        snprintf(name, sizeof name, "%0*u", FS_NAME_MAX, i);
+        CHECK_EQUAL(fs_link(directory, name, linked), 0);
     }
     CHECK(fs_make(ROOT, "orphan", S_IFREG) > 0);
     CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "orphan", FS_KEEP), 0);
@@ -66,6 +73,10 @@ static void damage(void)
 
 static void visit(uint32_t directory, const struct fs_entry *entry)
 {
+    /* Most of the tree's links are passed over, or they would take all the visits. */
+    if (strlen(entry->name) == FS_NAME_MAX && entry->name[FS_NAME_MAX - 1] != '0') {
+        return;
+    }
     int64_t inode = ++visits < VISIT_LIMIT ? fs_look_up(directory, entry->name) : -1;
     if (inode < 0) {
         return;
@@ -77,7 +88,9 @@ static void visit(uint32_t directory, const struct fs_entry *entry)
     fs_write(inode, random_below(size + 1), bytes, 3 * KIB);
     fs_resize(inode, random_below(size + 1));
     fs_make(inode, "new", S_IFDIR);
-    fs_link(directory, "link", inode);
+    char longer[FS_NAME_MAX];
+    snprintf(longer, sizeof longer, "link%.250s", entry->name);
+    fs_link(directory, longer, inode);
     if (random_below(2)) {
         fs_rename(directory, entry->name, random_below(2) ? ROOT : inode, "moved");
     }

@@ -21,6 +21,9 @@
 #define ROOT  2U
 #define IMAGE "disk.img"
 
+/* More than any one handler may make. */
+#define SLICE_READS 400
+
 #define CHECK(condition) check_equal(__FILE__, __LINE__, #condition, !!(condition), 1)
 #define CHECK_EQUAL(actual, expected)                                                              \
     check_equal(__FILE__, __LINE__, #actual, (int64_t)(actual), (int64_t)(expected))
@@ -42,6 +45,9 @@ bool output_has(const char *text);
 void make_image(const char *options, const char *size);
 bool is_consistent(const char *image);
 
+/* Runs commands on the image. Semicolons separate them. */
+void debugfs(const char *commands);
+
 /* machine.c */
 
 struct machine {
@@ -51,7 +57,11 @@ struct machine {
     bool fails_writes;
     unsigned deaths; /* the driver dies in this many of the next requests */
     unsigned reads;
+    unsigned most_reads; /* in one request or slice */
     unsigned writes;
+    unsigned slices;
+    bool is_slice_due;
+    bool has_notified;
     uint64_t now_ns;
     uint64_t timer_ns;
     /* If set, runs before each write and flush. */
@@ -70,11 +80,20 @@ void machine_save_cut(const char *image);
 /* Calls the server, turning the message's buffers into grants. */
 int64_t machine_call(struct message *message);
 
-/* client.c. Whatever a request replies with is left in `replied`. */
+/* Returns false if the server has asked for none. */
+bool machine_run_slice(void);
+
+/*
+ * client.c. Whatever a request replies with is left in `replied`. One that gets FS_BUSY waits and
+ * is repeated, as in vfs, except in the two that only try.
+ */
 
 extern struct fs_attributes replied;
 
 int64_t fs_request(enum fs_request type, uint32_t inode);
+int64_t fs_try(enum fs_request type, uint32_t inode, const char *name);
+int64_t fs_try_resize(uint32_t inode, uint64_t size);
+uint64_t fs_position(void); /* that FS_READ_DIRECTORY replied with */
 void fs_boot(void);
 void fs_finish(void); /* unmounts, and has e2fsck check the disk */
 uint64_t fs_free_blocks(void);
@@ -102,6 +121,8 @@ bool corruption_try(const char *image);
 
 void test_files(void);
 void test_names(void);
+void test_trees(void);
+void test_long_work(void);
 void test_failures(void);
 void test_random_operations(void);
 void test_corruption(void);

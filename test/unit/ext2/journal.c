@@ -120,16 +120,30 @@ static void change_directories(void)
     }
 }
 
+/* Three of these names fill a small block, so leaves split often. */
+static void change_tree(uint32_t tree, uint32_t linked)
+{
+    for (int change = 0; change < 8; change++) {
+        char name[FS_NAME_MAX];
+        snprintf(name, sizeof name, "%0250lu", random_below(1000));
+        int64_t result = fs_link(tree, name, linked);
+        CHECK(result == 0 || result == -ENOSPC || fs_remove(FS_UNLINK, tree, name, 0) == 0);
+    }
+}
+
 /* The disk is small, so that it is often full, and freed blocks are soon wanted again. */
 static void check_power_cuts(const char *options, const char *size, unsigned wanted_cuts)
 {
     make_image(options, size);
     memset(files, 0, sizeof files);
     fs_boot();
+    uint32_t tree = fs_make(ROOT, "tree", S_IFDIR);
+    uint32_t linked = fs_make(ROOT, "linked", S_IFREG);
     machine.before_write = perhaps_cut;
     for (cuts = 0; cuts < wanted_cuts;) {
         change_file(random_below(FILES));
         change_directories();
+        change_tree(tree, linked);
         if (random_below(12) == 0) {
             CHECK_EQUAL(fs_request(FS_SYNC, 0), 0);
             for (unsigned i = 0; i < FILES; i++) {

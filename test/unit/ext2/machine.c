@@ -23,6 +23,8 @@ struct machine machine;
 static struct buffer grants[MESSAGE_BUFFERS];
 static struct old_sector unflushed[UNFLUSHED_LIMIT];
 static size_t unflushed_count;
+static struct payload late_reply;
+static int64_t late_result;
 
 void machine_boot(const char *image)
 {
@@ -36,7 +38,7 @@ void machine_boot(const char *image)
     CHECK(machine.disk != MAP_FAILED);
     close(file);
     unflushed_count = 0;
-    volume.is_mounted = false;
+    volume.phase = PHASE_UNMOUNTED;
     component.timer();
 }
 
@@ -108,6 +110,46 @@ int64_t ipc_call(endpoint_t callee, struct message *message)
     return 0;
 }
 
+static void note_reads_since(unsigned reads)
+{
+    machine.most_reads = larger(machine.most_reads, machine.reads - reads);
+}
+
+bool machine_run_slice(void)
+{
+    if (!machine.is_slice_due) {
+        return false;
+    }
+    unsigned reads = machine.reads;
+    machine.is_slice_due = false;
+    machine.slices++;
+    component.slice();
+    note_reads_since(reads);
+    return true;
+}
+
+void component_request_slice(void)
+{
+    machine.is_slice_due = true;
+}
+
+int ipc_reply(endpoint_t caller, int64_t result, const struct payload *payload)
+{
+    CHECK(caller == ENDPOINT_VFS && late_result == REPLY_LATER);
+    late_result = result;
+    late_reply = *payload;
+    return 0;
+}
+
+static int64_t await_reply(struct payload *reply)
+{
+    for (late_result = REPLY_LATER; late_result == REPLY_LATER;) {
+        CHECK(machine_run_slice());
+    }
+    *reply = late_reply;
+    return late_result;
+}
+
 int64_t machine_call(struct message *message)
 {
     struct message request = *message;
@@ -117,7 +159,10 @@ int64_t machine_call(struct message *message)
         request.buffers[grant] = (struct buffer){.grant = grant, .size = grants[grant].size};
     }
     memset(&message->payload, 0, sizeof message->payload);
-    return component.call(&request, &message->payload);
+    unsigned reads = machine.reads;
+    int64_t result = component.call(&request, &message->payload);
+    note_reads_since(reads);
+    return result == REPLY_LATER ? await_reply(&message->payload) : result;
 }
 
 static int copy_buffer(enum kernel_call call, struct buffer grant, uint64_t offset, void *own,
@@ -147,6 +192,9 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
         return (int64_t)(machine.now_ns += 1000);
     case KERNEL_TIMER_SET:
         machine.timer_ns = first;
+        return 0;
+    case KERNEL_NOTIFY:
+        machine.has_notified = first == ENDPOINT_VFS;
         return 0;
     case KERNEL_RANDOM:
         random_fill(first_memory, second);

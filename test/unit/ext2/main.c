@@ -17,6 +17,8 @@ int main(int count, char **arguments)
     enter_own_folder();
     test_files();
     test_names();
+    test_trees();
+    test_long_work();
     test_failures();
     test_random_operations();
     test_corruption();

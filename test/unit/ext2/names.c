@@ -46,7 +46,7 @@ static void check_large_directory(void)
     fs_finish();
 }
 
-/* Half of the changes undo the last one, whose entry is where the search for room resumes. */
+/* Half of the changes undo the last one. The leaves' room ends up in scraps, and must be packed. */
 static void check_churned_directory(void)
 {
     bool exists[CHURNED_NAMES] = {0};

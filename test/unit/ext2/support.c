@@ -50,9 +50,18 @@ bool output_has(const char *text)
     return strstr(output, text);
 }
 
+/* The order of a listing depends on the hash seed, which a replayed run must therefore share. */
 void make_image(const char *options, const char *size)
 {
-    CHECK_EQUAL(shell("rm -f " IMAGE "; mke2fs -qF %s " IMAGE " %s", options, size), 0);
+    CHECK_EQUAL(shell("rm -f " IMAGE "; mke2fs -qF -E hash_seed=%08lx-1111-2222-3333-444444444444 "
+                      "%s " IMAGE " %s",
+                      random_below(UINT32_MAX), options, size),
+                0);
+}
+
+void debugfs(const char *commands)
+{
+    CHECK_EQUAL(shell("echo '%s' | sed 's/; /\\n/g' | debugfs -w -f - " IMAGE, commands), 0);
 }
 
 /* e2fsck's status is zero for some faults, such as wrong totals, but it always asks about them. */
