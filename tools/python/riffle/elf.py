@@ -1,58 +1,29 @@
-"""Reads 64-bit little-endian ELF files: segments, sections, symbols and relocations.
+"""What our tools want of an ELF file, read by pyelftools. A damaged one raises MalformedError."""
 
-Each table is read when it is first asked for, and a damaged one raises MalformedError.
-"""
-
-import struct
+import io
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-MAGIC = b"\x7fELF"
-IDENTITY = MAGIC + b"\x02\x01"  # 64 bits, little-endian
+from riffle.errors import RiffleError
+from riffle.libraries import library
 
-ET_REL = 1
-ET_EXEC = 2
-ET_DYN = 3
-PT_LOAD = 1
-PT_NOTE = 4
+IDENTITY = b"\x7fELF\x02\x01"  # 64 bits, little-endian
+
 PF_X = 1
-SHT_SYMTAB = 2
-SHT_RELA = 4
-SHT_NOBITS = 8
 SHF_ALLOC = 2
 SHF_EXECINSTR = 4
-STT_FUNC = 2
-SYMBOL_TYPE_BITS = 0xF
 R_X86_64_64 = 1
-NT_GNU_BUILD_ID = 3
-
-HEADER = struct.Struct("<16xH6xQQQ8xH2xHH")
-SEGMENT = struct.Struct("<IIQQ8xQQ8x")
-SECTION = struct.Struct("<IIQQQQIIQQ")
-SYMBOL = struct.Struct("<IBxHQQ")
-RELOCATION = struct.Struct("<QI12x")
-NOTE = struct.Struct("<4xII4s")  # the contents' size, the type, the owner
 
 
 class MalformedError(ValueError):
     """The file is of another format, or truncated, or corrupt."""
 
 
-class Header(NamedTuple):
-    type: int
-    entry: int
-    segments_offset: int
-    sections_offset: int
-    segment_count: int
-    section_count: int
-    names_section: int
-
-
 class Segment(NamedTuple):
-    type: int
+    type: str  # such as PT_LOAD
     flags: int
     offset: int
     address: int
@@ -61,27 +32,17 @@ class Segment(NamedTuple):
 
 
 class Section(NamedTuple):
-    name_offset: int
-    type: int
+    name: str
     flags: int
     address: int
-    offset: int
     size: int
-    link: int
-    info: int
-    alignment: int
-    entry_size: int
-
-    @property
-    def extent(self) -> slice:
-        """Where its contents are in the file."""
-        return slice(self.offset, self.offset + (0 if self.type == SHT_NOBITS else self.size))
+    extent: slice  # where its contents are in the file
 
 
 class Symbol(NamedTuple):
     name: str
-    type: int
-    section: int
+    type: str  # such as STT_FUNC
+    section: int  # zero if it is in none
     address: int
     size: int
 
@@ -92,71 +53,82 @@ class Relocation(NamedTuple):
     type: int
 
 
+@contextmanager
+def _parsing() -> Iterator[None]:
+    """On a damaged file the library raises errors of many kinds besides its own."""
+    try:
+        yield
+    except RiffleError:
+        raise
+    except Exception as error:
+        raise MalformedError(str(error)) from error
+
+
+def _open(stream: BinaryIO) -> Any:
+    if stream.read(len(IDENTITY)) != IDENTITY:
+        raise MalformedError("not a 64-bit ELF file")
+    with _parsing():
+        return library("elftools.elf.elffile").ELFFile(stream)
+
+
+def _describe(section: Any) -> Section:
+    start, size = section["sh_offset"], section["sh_size"]
+    end = start if section["sh_type"] == "SHT_NOBITS" else start + size
+    return Section(section.name, section["sh_flags"], section["sh_addr"], size, slice(start, end))
+
+
 class Elf:
-    def __init__(self, data: bytes | mmap) -> None:
-        if data[: len(IDENTITY)] != IDENTITY:
-            raise MalformedError("not a 64-bit ELF file")
+    def __init__(self, data: bytes) -> None:
         self._data = data
-        self.header = Header(*next(self._table(HEADER, 0, 1)))
-
-    def _table(self, row: struct.Struct, offset: int, count: int) -> Iterator[tuple[Any, ...]]:
-        end = offset + count * row.size
-        if end > len(self._data):
-            raise MalformedError("a table reaches past the end of the file")
-        return row.iter_unpack(self._data[offset:end])
-
-    def _rows(self, row: struct.Struct, section: Section) -> Iterator[tuple[Any, ...]]:
-        return self._table(row, section.offset, section.size // row.size)
-
-    def _string(self, table: int, offset: int) -> str:
-        if table < len(self.sections):
-            start = min(self.sections[table].offset + offset, len(self._data))
-            if (end := self._data.find(b"\0", start)) >= 0:
-                return self._data[start:end].decode(errors="replace")
-        raise MalformedError("a name is outside the file")
+        self._file = _open(io.BytesIO(data))
+        self.type: str = self._file["e_type"]  # such as ET_REL
+        self.entry: int = self._file["e_entry"]
 
     @cached_property
-    def segments(self) -> list[Segment]:
-        rows = self._table(SEGMENT, self.header.segments_offset, self.header.segment_count)
-        return list(map(Segment._make, rows))
+    def _sections(self) -> list[Any]:
+        with _parsing():
+            return list(self._file.iter_sections())
 
     @cached_property
     def sections(self) -> list[Section]:
-        rows = self._table(SECTION, self.header.sections_offset, self.header.section_count)
-        return list(map(Section._make, rows))
+        return list(map(_describe, self._sections))
 
-    def name_of(self, section: Section) -> str:
-        return self._string(self.header.names_section, section.name_offset)
+    @cached_property
+    def segments(self) -> list[Segment]:
+        fields = ("p_type", "p_flags", "p_offset", "p_vaddr", "p_filesz", "p_memsz")
+        with _parsing():
+            return [Segment(*(it[name] for name in fields)) for it in self._file.iter_segments()]
 
     def section_named(self, name: str) -> Section | None:
-        return next((it for it in self.sections if self.name_of(it) == name), None)
+        return next((it for it in self.sections if it.name == name), None)
 
     def contents(self, section: Section) -> bytes:
         return self._data[section.extent]
 
     def symbols(self) -> Iterator[Symbol]:
-        for table in self.sections:
-            if table.type == SHT_SYMTAB:
-                for name, info, *place in self._rows(SYMBOL, table):
-                    yield Symbol(self._string(table.link, name), info & SYMBOL_TYPE_BITS, *place)
+        with _parsing():
+            for table in self._file.iter_sections("SHT_SYMTAB"):
+                for it in table.iter_symbols():
+                    section = it["st_shndx"] if isinstance(it["st_shndx"], int) else 0
+                    kind = it["st_info"]["type"]
+                    yield Symbol(it.name, kind, section, it["st_value"], it["st_size"])
 
     def relocations(self) -> Iterator[Relocation]:
-        for table in self.sections:
-            if table.type == SHT_RELA:
-                yield from (Relocation(table.info, *it) for it in self._rows(RELOCATION, table))
+        """Of the sections that are loaded."""
+        with _parsing():
+            for table in self._sections:
+                changed = table["sh_info"]
+                if table["sh_type"] == "SHT_RELA" and self.sections[changed].flags & SHF_ALLOC:
+                    for it in table.iter_relocations():
+                        yield Relocation(changed, it["r_offset"], it["r_info_type"])
 
-    def build_id(self) -> str | None:
-        for segment in self.segments:
-            if segment.type == PT_NOTE:
-                size, kind, owner = next(self._table(NOTE, segment.offset, 1))
-                if (kind, owner) == (NT_GNU_BUILD_ID, b"GNU\0"):
-                    start = segment.offset + NOTE.size
-                    return self._data[start : start + size].hex()
-        return None
-
-    def store_section_header(self, copy: bytearray, number: int, section: Section) -> None:
-        """Change a header in a copy of this file."""
-        SECTION.pack_into(copy, self.header.sections_offset + number * SECTION.size, *section)
+    def store_address(self, copy: bytearray, section: int, address: int) -> None:
+        """Change where a section lies, in a copy of this file."""
+        header = self._sections[section].header.copy()
+        header["sh_addr"] = address
+        packed = self._file.structs.Elf_Shdr.build(header)
+        start = self._file["e_shoff"] + section * len(packed)
+        copy[start : start + len(packed)] = packed
 
 
 def is_elf(path: Path) -> bool:
@@ -167,7 +139,9 @@ def is_elf(path: Path) -> bool:
 def build_id(path: Path) -> str | None:
     """Return None for anything but a readable program that has one. Little of the file is read."""
     try:
-        with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
-            return Elf(data).build_id()
-    except (OSError, ValueError):
+        with path.open("rb") as file, _parsing():
+            segments = _open(file).iter_segments("PT_NOTE")
+            notes = (note for segment in segments for note in segment.iter_notes())
+            return next((it["n_desc"] for it in notes if it["n_type"] == "NT_GNU_BUILD_ID"), None)
+    except (OSError, MalformedError):
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from riffle.elf import ET_REL, PF_X, PT_LOAD, STT_FUNC, Elf, MalformedError
+from riffle.elf import PF_X, Elf, MalformedError
 from riffle.errors import UsageError
 
 OUTSIDE = 0xFFFF_FFFF  # the path engine's name for any address that is not in the image
@@ -35,15 +35,15 @@ class Program:
         self.sha256 = hashlib.sha256(self.contents).hexdigest()
         try:
             elf = Elf(self.contents)
-            if elf.header.type == ET_REL:
+            if elf.type == "ET_REL":
                 advice = "link it without --asr"
                 raise UsageError(f"{path}: an --asr program can't be attested; {advice}")
-            self.entry = elf.header.entry
+            self.entry = elf.entry
             self.segments = list(self._segments(elf))
             self.functions = sorted(
                 Function(it.address, it.size, it.name)
                 for it in elf.symbols()
-                if it.type == STT_FUNC and it.section
+                if it.type == "STT_FUNC" and it.section
             )
         except MalformedError:
             self.segments = []
@@ -53,7 +53,7 @@ class Program:
 
     def _segments(self, elf: Elf) -> Iterator[Segment]:
         for it in elf.segments:
-            if it.type == PT_LOAD and it.size:
+            if it.type == "PT_LOAD" and it.size:
                 contents = self.contents[it.offset : it.offset + it.stored_size]
                 yield Segment(it.address, it.size, bool(it.flags & PF_X), it.offset, contents)
 

@@ -68,7 +68,7 @@ def stub_wiped(seen: Observation) -> Verdict:
     offsets = range(0, text.size - STUB_SAMPLE_BYTES, PAGE)
     left = sum(
         seen.memory.read(text.address + offset, STUB_SAMPLE_BYTES)
-        == file[text.offset + offset :][:STUB_SAMPLE_BYTES]
+        == file[text.extent][offset:][:STUB_SAMPLE_BYTES]
         for offset in offsets
     )
     return left == 0, f"{left} of its {len(offsets)} pages of code are still where it ran"

@@ -40,7 +40,7 @@ def _fingerprints(build: Path) -> dict[str, tuple[int, bytes]]:
             start, end = max(stretches, key=lambda stretch: stretch[1] - stretch[0])
             stretch = elf.contents(section)[start:end]
             if end - start >= SHORTEST_PRINT and file.count(stretch) == 1:
-                prints[elf.name_of(section)] = (start, stretch)
+                prints[section.name] = (start, stretch)
     return prints
 
 

@@ -1,49 +1,44 @@
 """A progress bar on standard error. Where that is no terminal, a line now and then."""
 
-import shutil
+import io
 import sys
 import time
 
-from riffle.build import ERASE_LINE
+from riffle.libraries import library
 
-WIDTH = 30
+FORMAT = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
 SECONDS_BETWEEN_LINES = 30
-SECONDS_PER_MINUTE = 60
 
 
 class Progress:
     def __init__(self, steps: int) -> None:
-        self._steps = max(1, steps)
-        self._done = 0
         self._end_of_task = 0
-        self._task = ""
-        self._started = self._last_line = time.monotonic()
+        self._last_line = time.monotonic()
+        # Its monitor is a thread, which must not be running when a guest is forked.
+        library("tqdm").tqdm.monitor_interval = 0
+        screen = sys.stderr if sys.stderr.isatty() else io.StringIO()
+        self._bar = library("tqdm").tqdm(
+            total=max(1, steps), bar_format=FORMAT, leave=False, file=screen
+        )
 
     def begin(self, task: str, steps: int) -> None:
         """Whatever the last task left undone is skipped."""
-        self._done = self._end_of_task
+        self._bar.n = self._end_of_task
         self._end_of_task += steps
-        self._task = task
+        self._bar.set_description_str(task, refresh=False)
         self._draw()
 
     def advance(self) -> None:
-        self._done += 1
+        self._bar.n += 1
         self._draw()
 
     def hide(self) -> None:
         """Make way for other output."""
-        if sys.stderr.isatty():
-            print(end=ERASE_LINE, file=sys.stderr, flush=True)
+        self._bar.clear()
 
     def _draw(self) -> None:
-        now = time.monotonic()
-        share = self._done / self._steps
-        minutes, seconds = divmod(int(now - self._started), SECONDS_PER_MINUTE)
-        bar = "#" * round(share * WIDTH)
-        line = f"[{bar:.<{WIDTH}}] {share:4.0%} {minutes}:{seconds:02} {self._task}"
         if sys.stderr.isatty():
-            line = line[: shutil.get_terminal_size().columns - 1]
-            print(end=ERASE_LINE + line, file=sys.stderr, flush=True)
-        elif now - self._last_line >= SECONDS_BETWEEN_LINES:
-            print(line, file=sys.stderr, flush=True)
-            self._last_line = now
+            self._bar.refresh()
+        elif time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES:
+            print(self._bar, file=sys.stderr, flush=True)
+            self._last_line = time.monotonic()

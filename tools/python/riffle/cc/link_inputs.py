@@ -5,15 +5,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from riffle import elf
 from riffle.cc.command_line import LINKER_OPTIONS_WITH_VALUE
+from riffle.elf import IDENTITY
 from riffle.errors import RiffleError
 
 ARCHIVE_MAGIC = b"!<arch>\n"
 THIN_ARCHIVE_MAGIC = b"!<thin>\n"
 BITCODE_MAGIC = b"BC\xc0\xde"
 MEMBER_HEADER = struct.Struct("16s32x10s2x")  # name, size
+ELF_MAGIC = b"\x7fELF"
+ELF_HEADER = struct.Struct("<40xQ12xHH")  # the sections' table, their count, the one with names
+SECTION_HEADER = struct.Struct("<I20xQQ24x")  # name, offset, size
 FAT_BITCODE_SECTION = ".llvm.lto"
+
+
+def _find_section(file: bytes, name: bytes) -> bytes | None:
+    """Not by pyelftools, whose import alone would take a tenth of a second of each link."""
+    table, count, names = ELF_HEADER.unpack_from(file)
+    rows = [SECTION_HEADER.unpack_from(file, table + n * SECTION_HEADER.size) for n in range(count)]
+    for name_offset, start, size in rows:
+        if file.startswith(name, rows[names][1] + name_offset):
+            return file[start : start + size]
+    return None
 
 
 @dataclass
@@ -25,14 +38,12 @@ class Object:
     is_lazy: bool
 
     def section(self, name: str) -> bytes | None:
-        if not self.contents.startswith(elf.IDENTITY) or name.encode() not in self.contents:
+        if not self.contents.startswith(IDENTITY) or name.encode() not in self.contents:
             return None
         try:
-            file = elf.Elf(self.contents)
-            section = file.section_named(name)
-        except elf.MalformedError:
+            return _find_section(self.contents, name.encode() + b"\0")
+        except (struct.error, IndexError, OverflowError):
             raise RiffleError(f"{self.name}: a truncated or corrupt object file") from None
-        return file.contents(section) if section else None
 
     @property
     def has_bitcode(self) -> bool:
@@ -50,7 +61,7 @@ def archive_members(path: Path, *, is_lazy: bool) -> Iterator[Object]:
             raise RiffleError(f"{path}: a truncated or corrupt archive") from None
         start = position + MEMBER_HEADER.size
         member = contents[start : start + size]
-        if member.startswith((elf.MAGIC, BITCODE_MAGIC)):
+        if member.startswith((ELF_MAGIC, BITCODE_MAGIC)):
             yield Object(f"{path}({name.decode(errors='replace').strip('/ ')})", member, is_lazy)
         position = start + size + size % 2
 
@@ -89,7 +100,7 @@ def split_link_line(words: Sequence[str], system_folder: Path) -> tuple[list[Obj
             raise RiffleError(f"{path}: --asr can't use a thin archive; make it without ar's T")
         if path and contents.startswith(ARCHIVE_MAGIC):
             objects += archive_members(path, is_lazy=is_lazy)
-        elif contents.startswith((elf.MAGIC, BITCODE_MAGIC)):
+        elif contents.startswith((ELF_MAGIC, BITCODE_MAGIC)):
             objects.append(Object(word, contents, is_lazy=False))
         else:
             rest.append(word)

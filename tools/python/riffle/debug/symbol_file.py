@@ -41,6 +41,6 @@ def write_symbol_file(path: Path, build: bytes, debuggable: bytes, request: byte
     result = bytearray(debuggable)
     pairs = zip(_loaded_sections(placed), _loaded_sections(original), strict=True)
     for (_, source), (number, section) in pairs:
-        original.store_section_header(result, number, section._replace(address=source.address))
+        original.store_address(result, number, source.address)
         result[section.extent] = placed.contents(source)
     path.write_bytes(result)

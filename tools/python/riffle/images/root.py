@@ -10,7 +10,7 @@ import stat
 import tempfile
 from pathlib import Path
 
-from riffle.elf import ET_DYN, ET_EXEC, Elf, is_elf
+from riffle.elf import Elf, is_elf
 from riffle.errors import RiffleError, run_main
 from riffle.host import find_tool, run_quietly
 from riffle.paths import replacing
@@ -61,7 +61,7 @@ class Staging:
         contents = source.read_bytes()
         self._claim(path).write_bytes(contents)
         self.modes[path] = mode
-        if is_elf(path) and Elf(contents).header.type in (ET_EXEC, ET_DYN):
+        if is_elf(path) and Elf(contents).type in ("ET_EXEC", "ET_DYN"):
             run_quietly(find_tool("llvm-objcopy-19", "llvm-19"), "--strip-debug", path)
 
     def _add_tree(self, source: Path, path: Path) -> None:

@@ -11,11 +11,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from riffle.elf import ET_REL, R_X86_64_64, SHF_EXECINSTR, STT_FUNC, Elf
+from riffle.elf import R_X86_64_64, SHF_EXECINSTR, Elf
 from riffle.host import find_tool, run_quietly
 from riffle.profile.sampler import REACH
 
 ENTRY_CODE = ".rodata.entry_code"  # the kernel runs a copy of it
+CODE_SYMBOLS = ("STT_NOTYPE", "STT_OBJECT", "STT_FUNC")
 SHIFTED_PREFIX = "riffle.entry."
 # Runs of bytes to search for, as offset and length. Any one may overlap a relocated field.
 ANCHORS = ((0, 8), (-8, 8), (8, 8), (0, 4), (-4, 4), (4, 4), (0, 2), (0, 1))
@@ -50,7 +51,7 @@ class Image:
         self.code = bytearray()
         self._starts: dict[int, int] = {}
         for number, section in enumerate(self._elf.sections):
-            if section.flags & SHF_EXECINSTR or self._elf.name_of(section).startswith(ENTRY_CODE):
+            if section.flags & SHF_EXECINSTR or section.name.startswith(ENTRY_CODE):
                 self._starts[number] = len(self.code)
                 self.code += self._elf.contents(section)
         self._functions = sorted(self._read_functions())
@@ -63,7 +64,7 @@ class Image:
         """A label in assembly has no size, and reaches to the next symbol."""
         found: dict[int, Function] = {}
         for name, kind, section, address, size in self._elf.symbols():
-            if section in self._starts and name and kind <= STT_FUNC:
+            if section in self._starts and name and kind in CODE_SYMBOLS:
                 start = self._position(section, address)
                 section_end = self._starts[section] + self._elf.sections[section].size
                 end = start + size if size else section_end
@@ -111,7 +112,7 @@ class Image:
         """Return the innermost function and the line of each."""
         path = self.path
         addresses = [match.function.address + match.offset for match in matches]
-        if self._elf.header.type == ET_REL:
+        if self._elf.type == "ET_REL":
             path = scratch / "linked"
             linker = find_tool("ld.lld-19", "lld-19")
             run_quietly(linker, "--noinhibit-exec", self.path, "-o", path)
