@@ -42,11 +42,13 @@ config.environment["RIFFLE_CSMITH_COUNT"] = os.environ.get("RIFFLE_CSMITH_COUNT"
 PASSES = '"$RIFFLE_PASS_PLUGIN"'
 CLANG = '"$RIFFLE_CLANG_PLUGIN"'
 config.substitutions += [
-    ("%opt", f"opt -load={PASSES} -load-pass-plugin={PASSES}"),
+    ("%heap_types", "%clang_plugin -fplugin-arg-riffle_heap_types-on -g -I%root/libc/include"),
+    ("%opt", f"opt -mtriple=x86_64-pc-linux-gnu -load={PASSES} -load-pass-plugin={PASSES}"),
     ("%clang_passes", f"clang -fplugin={PASSES} -fpass-plugin={PASSES}"),
     ("%clang_plugin", f"clang -fplugin={CLANG}"),
     ("%link_passes", f"ld.lld --load-pass-plugin={PASSES} -mllvm -load={PASSES}"),
     ("%build_placed", shlex.join(["sh", str(here / "Inputs/build-placed.sh")])),
+    ("%build_structs", shlex.join(["sh", str(here / "Inputs/structs.sh")])),
     ("%seeds", f"sh {shlex.quote(str(here / 'Inputs/seeds.sh'))}"),
     ("%root", shlex.quote(str(root))),
 ]

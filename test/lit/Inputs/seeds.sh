@@ -2,17 +2,25 @@
 # usage: seeds.sh COMMAND
 # Runs a shell command with $SEED at 1, 2, 3 and 1 again. It must succeed and print the same for
 # the same seed, but not the same for all. Prints what the first run printed.
+# Each way of failing has a message of its own, for a negative control to check.
 set -e
-first=$(SEED=1 sh -ec "$1")
-second=$(SEED=2 sh -ec "$1")
-third=$(SEED=3 sh -ec "$1")
-again=$(SEED=1 sh -ec "$1")
+command=$1
+
+fail() {
+    echo "$1" >&2
+    exit 1
+}
+
+run() {
+    output=$(SEED=$1 bash -o pipefail -ec "$command") || fail "seed $1 gave status $?"
+    [ -n "$output" ] || fail "seed $1 gave no output"
+    printf '%s\n' "$output"
+}
+
+first=$(run 1)
+second=$(run 2)
+third=$(run 3)
+again=$(run 1)
 printf '%s\n' "$first"
-if [ "$first" != "$again" ]; then
-    echo "one seed gave two results" >&2
-    exit 1
-fi
-if [ "$first" = "$second" ] && [ "$first" = "$third" ]; then
-    echo "three seeds gave one result" >&2
-    exit 1
-fi
+[ "$first" = "$again" ] || fail "one seed gave two results"
+[ "$first" != "$second" ] || [ "$first" != "$third" ] || fail "three seeds gave one result"

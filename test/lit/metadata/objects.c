@@ -4,7 +4,8 @@
 // RUN: %describe %t.o | opt -O2 -S | FileCheck %s
 // RUN: %describe %t.o | grep ^@riffle_metadata > %t.table
 // RUN: FileCheck %s --check-prefix=LISTED < %t.table
-// RUN: not grep -E '@(only_called|only_read|own|\.str\.1) ' %t.table
+// RUN: FileCheck %s --check-prefix=UNLISTED < %t.table
+// UNLISTED-NOT: @{{only_called|only_read|own|\.str\.1}} to
 
 // Without the pass, it shrinks one, splits one and deletes one.
 // RUN: clang -O2 -I%root/libc/include -S -emit-llvm %s -o - | FileCheck %s --check-prefix=FREE

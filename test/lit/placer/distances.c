@@ -8,7 +8,8 @@
 // CHECK: buffer apart 1
 
 // RUN: env PASS_OPTIONS=-riffle-without=functions,globals,shift %build_placed %t.off 1 %s
-// RUN: not %seeds 'place run %t.off $SEED'
+// RUN: not %seeds 'place run %t.off $SEED' 2>&1 | FileCheck %s --check-prefix=SAME
+// SAME: three seeds gave one result
 // RUN: place run %t.off 1 | FileCheck %s --check-prefix=OFF
 // OFF: buffer apart 0
 

@@ -6,7 +6,8 @@
 // DEFINE: %{cc} = %clang_plugin -fplugin-arg-structs-facts=%t.facts -fplugin-arg-structs-seed=$SEED
 // DEFINE: %{run} = %{cc} $FLAGS -O0 -c -DOTHER %s -o %t.o; %{cc} $FLAGS -O2 %s %t.o -o %t; %t
 // RUN: %seeds '%{run}'
-// RUN: env FLAGS=-fplugin-arg-structs-pin=account not %seeds '%{run}'
+// RUN: env FLAGS=-fplugin-arg-structs-pin=account not %seeds '%{run}' 2>&1 | FileCheck %s --check-prefix=SAME
+// SAME: three seeds gave one result
 // RUN: env FLAGS=-fplugin-arg-structs-distinct-addresses %seeds '%{run}' | FileCheck %s
 // RUN: env FLAGS=-fplugin-arg-structs-padding=absolute:100:200 %seeds '%{run}' | FileCheck %s --check-prefix=WIDE
 // CHECK: distinct: 1

@@ -1,9 +1,5 @@
 // Code that relies on a layout is detected, the report says why, and the code still works.
-// RUN: %clang_plugin -I%root/libc/include -Xclang -plugin -Xclang riffle-scan -c %s -o %t.facts
-// RUN: for seed in 1 2 3; do %clang_plugin -I%root/libc/include -fplugin-arg-structs-facts=%t.facts \
-// RUN:     -fplugin-arg-structs-seed=$seed -fplugin-arg-structs-report=%t.json \
-// RUN:     -fplugin-arg-structs-pin=requested %s -o %t && %t || exit; done
-// RUN: tr -d '\n' < %t.json | sed 's/},/\n/g' | FileCheck %s
+// RUN: for seed in 1 2 3; do SEED=$seed STRUCTS=pin=requested %build_structs %t %s | FileCheck %s && %t || exit; done
 #include <assert.h>
 #include <riffle/annotations.h>
 #include <stddef.h>

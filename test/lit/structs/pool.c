@@ -12,10 +12,10 @@
 //
 // RUN: for n in 2 3 4 5 6 7 8; do \
 // RUN:   %{cc} %{seed}=$n %{other}=1 > %t.last || exit; \
-// RUN:   not cmp -s %t.1 %t.last || exit; \
+// RUN:   not cmp %t.1 %t.last | grep differ || exit; \
 // RUN:   cmp -s %t.1 %t.$n || cmp %t.$n %t.last || exit; \
 // RUN:   %{cc} %{seed}=1 %{other}=1 %{other}=$n > %t.last || exit; \
-// RUN:   if cmp -s %t.1 %t.$n; then not cmp -s %t.1 %t.last; else cmp %t.1 %t.last; fi || exit; \
+// RUN:   if cmp -s %t.1 %t.$n; then not cmp %t.1 %t.last | grep differ; else cmp %t.1 %t.last; fi || exit; \
 // RUN: done
 struct pair {
     int first;

@@ -1,8 +1,5 @@
 // Code that reaches a member without naming it keeps working, and no more is pinned than it needs.
-// RUN: %clang_plugin -Xclang -plugin -Xclang riffle-scan -c %s -o %t.facts
-// RUN: for seed in 1 2 3; do %clang_plugin -fplugin-arg-structs-facts=%t.facts \
-// RUN:     -fplugin-arg-structs-seed=$seed -fplugin-arg-structs-report=%t.json %s -o %t && %t || exit; done
-// RUN: tr -d '\n' < %t.json | sed 's/},/\n/g' | FileCheck %s
+// RUN: for seed in 1 2 3; do SEED=$seed %build_structs %t %s | FileCheck %s && %t || exit; done
 #include <assert.h>
 #include <stddef.h>
 #include <stdint.h>

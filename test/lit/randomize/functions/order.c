@@ -1,6 +1,7 @@
 // Functions change places in the machine code, and what lies between them is traps.
 // RUN: %seeds '%clang_passes -O1 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=shift -c %s -o %t.o; llvm-nm -nj %t.o'
-// RUN: not %seeds '%clang_passes -O1 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=functions -c %s -o %t.o; llvm-nm -nj %t.o'
+// RUN: not %seeds '%clang_passes -O1 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=functions -c %s -o %t.o; llvm-nm -nj %t.o' 2>&1 | FileCheck %s --check-prefix=SAME
+// SAME: three seeds gave one result
 
 // RUN: %clang_passes -O1 -mllvm -riffle-seed=1 -mllvm -riffle-without=shift -mllvm -riffle-stats \
 // RUN:     -mllvm -riffle-padding=absolute:64:64 -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=STATS

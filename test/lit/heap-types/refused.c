@@ -1,5 +1,5 @@
 // An allocation whose type can't be told is a compile error.
-// RUN: %compile -fsyntax-only -Xclang -verify %s
+// RUN: %heap_types -fsyntax-only -Xclang -verify %s
 #include <stdlib.h>
 
 struct header {

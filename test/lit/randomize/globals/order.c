@@ -1,7 +1,8 @@
 // Variables and constants change places, padding follows each, and buffers come after the rest.
 // RUN: %seeds '%clang_passes -mllvm -riffle-seed=$SEED -c %s -o %t.o; llvm-nm -n %t.o | grep count_'
 // RUN: %seeds '%clang_passes -mllvm -riffle-seed=$SEED -c %s -o %t.o; llvm-nm -n %t.o | grep limit_'
-// RUN: not %seeds '%clang_passes -mllvm -riffle-seed=$SEED -mllvm -riffle-without=globals -c %s -o %t.o; llvm-nm -n %t.o | grep -v main'
+// RUN: not %seeds '%clang_passes -mllvm -riffle-seed=$SEED -mllvm -riffle-without=globals -c %s -o %t.o; llvm-nm -n %t.o | grep -v main' 2>&1 | FileCheck %s --check-prefix=SAME
+// SAME: three seeds gave one result
 
 // RUN: %clang_passes -mllvm -riffle-seed=1 -mllvm -riffle-padding=relative:100:100 %s -o %t
 // RUN: %t

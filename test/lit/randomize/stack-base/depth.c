@@ -1,6 +1,7 @@
 // The distance from the process's arguments to a callee's frame depends on the seed.
 // RUN: %seeds '%clang_passes -O2 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=calls,frames %s -o %t; %t'
-// RUN: not %seeds '%clang_passes -O2 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=calls,frames,stack-base %s -o %t; %t'
+// RUN: not %seeds '%clang_passes -O2 -mllvm -riffle-seed=$SEED -mllvm -riffle-without=calls,frames,stack-base %s -o %t; %t' 2>&1 | FileCheck %s --check-prefix=SAME
+// SAME: three seeds gave one result
 #include <stdio.h>
 
 static __attribute__((noinline)) void show_depth(char **arguments)
