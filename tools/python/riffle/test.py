@@ -1,4 +1,4 @@
-"""`riffle test`: CTest runs the host's suites, pytest the system suite, and their counts are added.
+"""`riffle test`: lit, CTest and pytest each run a suite, and their counts are added.
 
 A runner that fails without naming a failed test counts as one failure, so none is lost.
 """
@@ -22,6 +22,8 @@ from riffle.machine import emulator_command
 from riffle.paths import BUILD, ROOT
 from riffle.virtualenv import python_with_tools
 
+LIT_TESTS = ROOT / "test" / "lit"
+LIT_SUFFIXES = (".c", ".ll", ".s", ".test")
 SYSTEM_TESTS = ROOT / "test" / "system"
 SUITES = ("lit", "unit", "system")
 
@@ -61,11 +63,25 @@ class Tally:
             self.passed += 1
 
 
-def _host_tests() -> list[str]:
-    """Return CTest's names, such as unit/placer."""
+def _unit_tests() -> list[str]:
+    """Return CTest's names, such as unit/placer. It knows the other suites only as wholes."""
     listing = run_quietly(find_tool("ctest", "cmake"), "--test-dir", BUILD, "--show-only=json-v1")
     names = [test["name"] for test in json.loads(listing[listing.index("{") :])["tests"]]
-    return [name for name in names if name != "system"]
+    return [name for name in names if name not in SUITES]
+
+
+def _lit_tests_named(name: str) -> list[str]:
+    """A file answers to any part of its path from `lit` on, such as frames/canary, or its path."""
+    wanted = f"/{name.replace('::', '/').strip('/')}/"
+    found = []
+    for file in sorted(LIT_TESTS.rglob("*")):
+        path = file.relative_to(LIT_TESTS.parent)
+        if file.suffix not in LIT_SUFFIXES or "Inputs" in path.parts:
+            continue
+        spellings = (f"/{path}/", f"/{path.with_suffix('')}/")
+        if any(wanted in it for it in spellings) or file.is_relative_to(Path(name).resolve()):
+            found.append(str(file))
+    return found
 
 
 def _system_tests_named(name: str) -> list[str]:
@@ -80,23 +96,31 @@ def _system_tests_named(name: str) -> list[str]:
     return found
 
 
-def _select(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    known = _host_tests()
-    host: list[str] = []
-    system: list[str] = []
+def _select(names: Sequence[str]) -> dict[str, list[str]]:
+    """Return the tests of each suite that the names stand for."""
+    unit_tests = _unit_tests()
+    selected: dict[str, list[str]] = {suite: [] for suite in SUITES}
     for name in names:
-        host_matches = [test for test in known if name in (test, *test.split("/"))]
-        system_matches = _system_tests_named(name)
-        if not host_matches and not system_matches:
+        matches = {
+            "lit": _lit_tests_named(name),
+            "unit": [test for test in unit_tests if name in (test, *test.split("/"))],
+            "system": _system_tests_named(name),
+        }
+        if not any(matches.values()):
             raise UsageError(f"{name}: no such suite or test; the suites are {', '.join(SUITES)}")
-        host += host_matches
-        system += system_matches
-    return list(dict.fromkeys(host)), list(dict.fromkeys(system))
+        for suite, tests in matches.items():
+            selected[suite] += [test for test in tests if test not in selected[suite]]
+    return selected
 
 
-def _run_host_tests(tally: Tally, names: Sequence[str], jobs: int) -> None:
-    suites_and_names = [name.partition("/") for name in names]
-    build(*{f"unit_{name}" if suite == "unit" else "all" for suite, _, name in suites_and_names})
+def _run_lit_tests(tally: Tally, files: Sequence[str], jobs: int) -> None:
+    build("lit_tools")
+    options = [f"--workers={jobs}", "--succinct", "--verbose"]
+    tally.run([BUILD / "test" / "lit" / "lit", *options, *files, "--xunit-xml-output"], {})
+
+
+def _run_unit_tests(tally: Tally, names: Sequence[str], jobs: int) -> None:
+    build(*(name.replace("/", "_") for name in names))
     pattern = f"^({'|'.join(map(re.escape, names))})$"
     options = ["--test-dir", str(BUILD), f"-j{jobs}", "--output-on-failure", "-R", pattern]
     tally.run([find_tool("ctest", "cmake"), *options, "--output-junit"], {})
@@ -118,14 +142,16 @@ def _run_system_tests(
 def main(arguments: argparse.Namespace) -> int:
     install_packages(listed_packages("test"))
     build("configured")
-    host, system = _select(arguments.names or SUITES)
+    selected = _select(arguments.names or SUITES)
     say(f"testing the build from seed {cached_settings()['RIFFLE_SEED']}")
     jobs = arguments.jobs or len(os.sched_getaffinity(0))
     tally = Tally()
-    if host:
-        _run_host_tests(tally, host, jobs)
-    if system:
-        _run_system_tests(tally, system, jobs, arguments)
+    if selected["lit"]:
+        _run_lit_tests(tally, selected["lit"], jobs)
+    if selected["unit"]:
+        _run_unit_tests(tally, selected["unit"], jobs)
+    if selected["system"]:
+        _run_system_tests(tally, selected["system"], jobs, arguments)
     for name in tally.failures:
         print(f"failed: {name}")
     if tally.skipped:
