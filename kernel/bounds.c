@@ -41,6 +41,11 @@ static struct extent run_around(struct slot slot, pte_t entry)
     return run;
 }
 
+bool bounds_ends_run(struct slot slot, pte_t entry)
+{
+    return slot.index + 1 == TABLE_ENTRIES || !is_alias(slot.table, slot.index + 1, entry);
+}
+
 /* Without the instruction that opens a slot, it has to be live from the start. */
 static uint64_t fresh_slot(uint32_t number, uint32_t capacity, unsigned index)
 {
@@ -85,7 +90,7 @@ static int arm(struct space *space, virtual_t address, uint64_t pages, uint32_t 
     }
     frame_of(frame)->references = (uint32_t)pages;
     frame_of(slot.table)->references += (uint32_t)pages;
-    space_count_pages(space, (int64_t)pages);
+    space_count_pages(space, 1);
     return 0;
 }
 
@@ -127,7 +132,7 @@ static int reclaim(struct space *space, virtual_t address, uint64_t pages)
         tlb_flush_space(space->viewer);
     }
     frame_of(slot.table)->references -= (uint32_t)pages;
-    space_count_pages(space, -(int64_t)pages);
+    space_count_pages(space, -1);
     /* An unmapping frees the tables that it leaves empty. */
     return frame_of(slot.table)->references == 0 ? mapping_unmap(space, address, PAGE_BYTES) : 0;
 }

@@ -32,7 +32,8 @@ struct component {
     endpoint_t move_ended;
     bool timer_expired;
     bool has_slice;
-    endpoint_t last_sender; /* of the message that it is handling, who pays for the time */
+    /* Pays for its time: who sent the message in hand, or a held call that it has gone back to. */
+    endpoint_t last_sender;
 
     uint64_t deadline_ns;
     uint32_t busy_ticks; /* of CPU time, since the top of its loop */

@@ -1,4 +1,5 @@
 #include "kernel/grant.h"
+#include "kernel/component.h"
 #include "kernel/copy.h"
 
 #define INDEX_SHIFT      ENDPOINT_SLOT_BITS
@@ -43,6 +44,7 @@ int grant_copy(struct process *holder, grant_t grant, uint64_t offset, virtual_t
             grant != grant_for(lender, index)) {
             return grant == 0 ? -EFAULT : -ESRCH;
         }
+        holder->component->last_sender = lender->endpoint;
         const struct buffer *buffer = &process_message(lender)->buffers[index];
         if (!(buffer->access & access) || !range_within(offset, size, 0, buffer->size)) {
             return -EFAULT;

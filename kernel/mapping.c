@@ -3,6 +3,7 @@
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
+#include "kernel/bounds.h"
 
 static void replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
                     virtual_t address)
@@ -16,6 +17,9 @@ static void replace(struct space *space, struct slot slot, pte_t old, pte_t entr
 static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
     replace(walk->space, slot, entry, 0, address);
+    if ((entry & PTE_RUN) && walk->space->is_in_use && bounds_ends_run(slot, entry)) {
+        space_count_pages(walk->space, -1);
+    }
     if (entry & PTE_OWNS_FRAME) {
         frame_release(pte_frame(entry));
     }

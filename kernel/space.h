@@ -6,9 +6,9 @@
 
 /* Kept up to date, so that asking costs no walk. It doesn't follow bulk memory through a move. */
 struct space_usage {
-    uint64_t mapped_pages;
-    uint64_t peak_pages;  /* the most that were ever mapped at once */
-    uint32_t heap_tables; /* frames of the tables in the heap's window */
+    uint64_t mapped_pages; /* a run of the heap counts as one */
+    uint64_t peak_pages;   /* the most that were ever mapped at once */
+    uint32_t heap_tables;  /* frames of the tables in the heap's window */
     uint32_t other_tables;
 };
 

@@ -20,11 +20,17 @@ static void show_in_view(const struct space *viewer, unsigned index, pte_t entry
     table_write(vault_root(viewer->handle), OWN_ROOT_ENTRIES + index, read_only);
 }
 
+/* A run has one frame, so it is counted as a whole, when it is made and when it goes. */
+static int counts_as_page(pte_t entry)
+{
+    return (entry & (PTE_OWNS_FRAME | PTE_RUN)) == PTE_OWNS_FRAME;
+}
+
 void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry)
 {
     table_write(slot.table, slot.index, entry);
     frame_of(slot.table)->references += (entry != 0) - (old != 0);
-    space_count_pages(space, ((entry & PTE_OWNS_FRAME) != 0) - ((old & PTE_OWNS_FRAME) != 0));
+    space_count_pages(space, counts_as_page(entry) - counts_as_page(old));
     if (slot.level == ROOT_LEVEL && space->viewer != NULL) {
         show_in_view(space->viewer, slot.index, entry);
     }

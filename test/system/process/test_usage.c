@@ -193,6 +193,21 @@ TEST(the_peak_outlasts_the_memory)
     check_peak(usage_of(RUSAGE_SELF).ru_maxrss);
 }
 
+/* The heap shows one frame at many addresses. */
+TEST(the_peak_counts_a_frame_once)
+{
+    const size_t object_bytes = 64;
+    const long objects_kib = 4 << 10;
+    long before_kib = usage_of(RUSAGE_SELF).ru_maxrss;
+    for (size_t count = 0; count < (objects_kib << 10) / object_bytes; count++) {
+        static char *volatile object;
+        object = malloc(object_bytes);
+        *object = 1;
+    }
+    long added_kib = usage_of(RUSAGE_SELF).ru_maxrss - before_kib;
+    CHECK(added_kib >= objects_kib / 2 && added_kib < 3 * objects_kib);
+}
+
 static void reach_a_peak_and_exec(void)
 {
     reach_a_peak();
