@@ -41,6 +41,7 @@ class System:
     prepare: Callable[[], None] | None = None  # makes what the configuration names
     # Of Linux: a folder that becomes /bin, and holds a `usr` to lay over /usr.
     userland: Input | None = None
+    root_bytes: int | None = None  # of Riffle's root disk, if the usual one is too small
 
     @property
     def is_linux(self) -> bool:

@@ -15,8 +15,10 @@ from riffle.bench.model import SERVED_PORT, Input, Side, System, Timing, Workloa
 from riffle.bench.workloads import program
 from riffle.channel import Frame, strings
 from riffle.errors import RiffleError
+from riffle.images.root import write_root
 from riffle.machine import Machine, emulator_command, time_limit
 from riffle.network import HOST_ADDRESS
+from riffle.paths import IMAGES
 from riffle.qmp import Qmp
 
 COUNT_INSTRUCTIONS = ("-icount", "shift=0,sleep=off")
@@ -75,7 +77,11 @@ class Guest:
         if system.is_linux:
             configuration = replace(configuration, disk=scratch / "disk")
             linux.make_disk(scratch / "disk")
-            command.append("-snapshot")  # as Riffle's root disk is
+        elif system.root_bytes:
+            configuration = replace(configuration, disk=scratch / "disk")
+            write_root(scratch / "disk", IMAGES / "root.list", system.root_bytes)
+        if system.is_linux or system.root_bytes:
+            command.append("-snapshot")  # as Riffle's usual root disk is
         with ExitStack() as stack:
             self._machine = stack.enter_context(closing(Machine(configuration, command)))
             with self._guarded():
