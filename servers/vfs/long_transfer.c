@@ -7,13 +7,14 @@
 
 #include "filesystem.h"
 #include "process.h"
+#include "source.h"
 
 #include <errno.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#define FILE_PIECE_BYTES   (1U << 20)
-#define DEVICE_PIECE_BYTES (1U << 18) /* random bytes take longer to make than to copy */
+#define PIECE_BYTES        (1U << 20)
+#define RANDOM_PIECE_BYTES (1U << 15) /* which take as long to make as the others to copy */
 
 static struct wait_queue waiters;
 
@@ -110,7 +111,7 @@ int64_t long_transfer_continue(struct file *file, const struct request *request)
                              (uses_position(request) && file->position_holder))) {
         return long_transfer_await(request->caller);
     }
-    uint32_t piece_bytes = is_regular ? FILE_PIECE_BYTES : DEVICE_PIECE_BYTES;
+    uint32_t piece_bytes = file->operations == &source_random ? RANDOM_PIECE_BYTES : PIECE_BYTES;
     /* The devices look at nothing that is written to them. */
     if (bytes.size <= piece_bytes || (!is_regular && is_write(request))) {
         return move(file, request, bytes);

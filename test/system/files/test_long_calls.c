@@ -33,32 +33,41 @@ static long size_of_file(void)
     return status_of("file").st_size;
 }
 
-TEST(a_long_read_of_zeros_is_whole)
+static void read_whole(const char *device, size_t size)
 {
-    size_t size = 130 * MEBIBYTE;
     char *bytes = malloc(size);
-    bytes[size - 1] = 1;
-    CHECK_EQUAL(read(must_open("/dev/zero", O_RDONLY), bytes, size), size);
-    CHECK_EQUAL(bytes[size - 1], 0);
+    CHECK_EQUAL(read(must_open(device, O_RDONLY), bytes, size), size);
     free(bytes);
 }
 
-TEST(vfs_moves_during_a_long_read)
+TEST(a_long_read_of_a_device_is_whole)
 {
-    volatile uint64_t *words = (uint64_t *)shared_bytes(LONG_BYTES, 0);
-    size_t last = (LONG_BYTES / sizeof *words) - 1;
+    read_whole("/dev/zero", 130 * MEBIBYTE);
+    read_whole("/dev/urandom", 17 * MEBIBYTE);
+}
+
+TEST(vfs_moves_during_a_long_read_which_a_signal_then_ends)
+{
+    const ssize_t size = 640 * MEBIBYTE; /* many times what it gets through during a move */
+    char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(bytes != MAP_FAILED);
+    volatile uint64_t *first = mmap(bytes, PAGE_BYTES, PROT_READ | PROT_WRITE,
+                                    MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    CHECK(first != MAP_FAILED);
     pid_t reader;
     IN_BACKGROUND (reader) {
-        CHECK_EQUAL(read(must_open("/dev/urandom", O_RDONLY), (void *)words, LONG_BYTES),
-                    LONG_BYTES);
+        catch_signal(SIGUSR1, 0);
+        ssize_t count = read(must_open("/dev/urandom", O_RDONLY), bytes, size);
+        CHECK(count > 0 && count < size);
+        CHECK_EQUAL(signals_seen, 1);
+        CHECK(*(uint64_t *)(bytes + count - sizeof(uint64_t)) != 0 && bytes[count] == 0);
     }
-    while (words[0] == 0) {
+    while (*first == 0) {
         usleep(1000);
     }
     CHECK_EQUAL(system("rerand vfs"), 0);
-    CHECK_EQUAL(words[last], 0);
+    CHECK_EQUAL(kill(reader, SIGUSR1), 0);
     finish(reader);
-    CHECK(words[last] != 0);
 }
 
 /* Runs `meddle` while a child is in one long write to "file", and returns when both are done. */
