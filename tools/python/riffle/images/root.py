@@ -28,6 +28,11 @@ FORMAT_OPTIONS = (
     # A fresh sparse file holds zeros, so the journal needs no wiping.
     *("-E", f"hash_seed={FIXED_UUID},root_owner=0:0,no_copy_xattrs,lazy_journal_init=1"),
 )
+# A journal has 1,024 blocks at least, so only small blocks leave a small disk room for the system.
+SMALL_DISK_BYTES = 32 << 20
+SMALL_DISK_OPTIONS = ("-b", "1024", "-J", "size=1")
+# Blocks are numbered in 32 bits.
+SIZE_LIMIT = 16 << 40
 
 
 class Staging:
@@ -102,7 +107,8 @@ def write_root(image: Path, contents_list: Path, size: int) -> None:
         with image.open("wb") as file:
             file.truncate(size)
         mke2fs = find_tool("mke2fs", "e2fsprogs")
-        run_quietly(mke2fs, "-qF", *FORMAT_OPTIONS, "-d", staging.top, image, environment=clock)
+        options = FORMAT_OPTIONS + (SMALL_DISK_OPTIONS if size < SMALL_DISK_BYTES else ())
+        run_quietly(mke2fs, "-qF", *options, "-d", staging.top, image, environment=clock)
         script = Path(scratch, "inodes")
         script.write_text(staging.inode_commands())
         debugfs = find_tool("debugfs", "e2fsprogs")
