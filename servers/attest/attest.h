@@ -32,7 +32,7 @@ int wire_write(const struct asker *asker, size_t offset, const void *bytes, size
 void wire_answer(struct asker *asker, const void *message, size_t size);
 void wire_refuse(struct asker *asker, enum refusal reason);
 
-/* challenge.c: the memory key, and the messages that it authenticates. */
+/* challenge.c: the keys, and the messages that they authenticate. */
 
 void challenge_init(void);
 bool challenge_has_key(void);
@@ -60,7 +60,14 @@ int target_begin(const struct wire_challenge *challenge, enum measure_policy pol
 
 /* path.c: the path engine, and the programs that are offered to it. */
 
-void path_serve(struct asker *asker, struct buffer message);
+/* A path challenge as it came. */
+struct RIFFLE_PINNED path_message {
+    struct wire_path_challenge challenge;
+    uint8_t input_and_mac[ATTEST_INPUT_BYTES + WIRE_HASH_BYTES];
+};
+
+/* The message is authentic and fresh. */
+void path_serve(struct asker *asker, struct path_message *message, size_t input_size);
 int64_t path_offer(const struct message *request);
 int64_t path_follow(const struct message *request);
 void path_cancel(endpoint_t process);

@@ -1,19 +1,21 @@
 /*
- * The memory key, which no other file sees. A challenge must bear its MAC and the present ticket,
- * a random number that is replaced as soon as a challenge is accepted. So none is accepted twice,
- * even across boots, with no clock and nothing stored; and only a holder of the key changes any
- * state.
+ * The memory key and the run key, which no other file sees. A challenge must bear a MAC and the
+ * present ticket, a random number that is replaced as soon as a challenge is accepted. So none is
+ * accepted twice, even across boots, with no clock and nothing stored; and only a holder of a key
+ * changes any state.
  */
 #include "servers/attest/attest.h"
 #include <string.h>
 
 static uint8_t key[MEASURE_KEY_BYTES];
+static uint8_t run_key[CRYPTO_BYTES];
 static bool has_key;
 static uint8_t ticket[WIRE_HASH_BYTES];
 
 void challenge_init(void)
 {
     has_key = kernel_measure(MEASURE_KEY, (uintptr_t)key, 0) == 0;
+    crypto_hash(key, RUN_KEY_PURPOSE, strlen(RUN_KEY_PURPOSE), run_key);
     kernel_random(ticket, sizeof ticket);
 }
 
@@ -23,7 +25,8 @@ bool challenge_has_key(void)
 }
 
 /* Reads a message that ends in its MAC. If it returns false, it has refused the message. */
-static bool read_authentic(struct asker *asker, struct buffer message, void *to, size_t size)
+static bool read_authentic(struct asker *asker, const uint8_t *mac_key, struct buffer message,
+                           void *to, size_t size)
 {
     uint8_t mac[WIRE_HASH_BYTES];
 
@@ -31,7 +34,7 @@ static bool read_authentic(struct asker *asker, struct buffer message, void *to,
         wire_refuse(asker, REFUSAL_MALFORMED);
         return false;
     }
-    crypto_hash(key, to, size - sizeof mac, mac);
+    crypto_hash(mac_key, to, size - sizeof mac, mac);
     if (!crypto_equal(mac, (const uint8_t *)to + size - sizeof mac)) {
         wire_refuse(asker, REFUSAL_FORGED);
         return false;
@@ -60,6 +63,27 @@ static void accept(struct asker *asker, const struct wire_challenge *challenge)
     }
 }
 
+/* Even a run that is refused spends the ticket, or its challenge could be replayed later. */
+static void serve_path(struct asker *asker, struct buffer bytes)
+{
+    struct path_message message;
+    const size_t least = sizeof message.challenge + WIRE_HASH_BYTES;
+
+    if (bytes.size < least || bytes.size > sizeof message) {
+        wire_refuse(asker, REFUSAL_MALFORMED);
+        return;
+    }
+    if (!read_authentic(asker, run_key, bytes, &message, bytes.size)) {
+        return;
+    }
+    if (!crypto_equal(message.challenge.ticket, ticket)) {
+        wire_refuse(asker, REFUSAL_STALE);
+        return;
+    }
+    kernel_random(ticket, sizeof ticket);
+    path_serve(asker, &message, bytes.size - least);
+}
+
 void challenge_serve(struct asker *asker, const struct wire_header *header, struct buffer message)
 {
     struct wire_ticket answer = {.header = wire_header(WIRE_TICKET, sizeof answer)};
@@ -72,11 +96,13 @@ void challenge_serve(struct asker *asker, const struct wire_header *header, stru
         memcpy(answer.ticket, ticket, sizeof ticket);
         wire_answer(asker, &answer, sizeof answer);
     } else if (header->type == WIRE_CHALLENGE) {
-        if (read_authentic(asker, message, &challenge, sizeof challenge)) {
+        if (read_authentic(asker, key, message, &challenge, sizeof challenge)) {
             accept(asker, &challenge);
         }
+    } else if (header->type == WIRE_PATH_CHALLENGE) {
+        serve_path(asker, message);
     } else if (header->type == WIRE_RESUME || header->type == WIRE_RELEASE) {
-        if (read_authentic(asker, message, &order, sizeof order)) {
+        if (read_authentic(asker, key, message, &order, sizeof order)) {
             measurer_obey(asker, &order);
         }
     } else {

@@ -15,10 +15,8 @@ static int64_t exchange(const struct message *request)
     if (buffer_read(message, 0, &header, sizeof header) != 0 || header.magic != WIRE_MAGIC ||
         header.size != message.size) {
         wire_refuse(&asker, REFUSAL_MALFORMED);
-    } else if (header.version != WIRE_VERSION) {
+    } else if (header.version != WIRE_VERSION || header.type == WIRE_KEYLESS_PATH_CHALLENGE) {
         wire_refuse(&asker, REFUSAL_VERSION);
-    } else if (header.type == WIRE_PATH_CHALLENGE) {
-        path_serve(&asker, message);
     } else {
         challenge_serve(&asker, &header, message);
     }

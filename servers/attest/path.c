@@ -1,7 +1,7 @@
 /*
  * Drives the path engine, which signs the request along with what it saw. This file is trusted only
- * to pass on the right input, and not to cut a run short unnoticed. A verifier needs no secret
- * here, and so it can run only the programs that root offers.
+ * to pass on the right input, and not to cut a run short unnoticed. A verifier has shown the
+ * run key by now, and can run only the programs that root offers.
  */
 #include "servers/attest/attest.h"
 #include <string.h>
@@ -14,11 +14,11 @@
 #define COMMAND_FINISH 2
 
 #define ENGINE_IDENTITY 0x48544150 /* "PATH" */
-#define REQUEST_NONCE   4          /* the index of its first word */
 #define REPORT_FLAGS    3
 #define FLAG_UNFINISHED 1 /* the run ended inside the region */
 #define MAX_OFFERS      16
 #define PIECE_WORDS     256
+#define RECENT_RUNS     256
 
 struct offer {
     endpoint_t runner; /* ENDPOINT_NONE if the place is free */
@@ -33,6 +33,23 @@ static endpoint_t runner;
 static struct asker verifier;
 static uint64_t deadline_ns;
 static bool is_following;
+
+/*
+ * The verifiers' nonces of the latest runs. A verifier that is refused asks again, with a new
+ * ticket and the same nonce, so a forged refusal can't make it start a second run.
+ */
+static uint8_t recent_nonces[RECENT_RUNS][WIRE_HASH_BYTES];
+static uint64_t run_count;
+
+static bool has_run(const uint8_t *nonce)
+{
+    for (uint64_t i = 0; i < run_count && i < RECENT_RUNS; i++) {
+        if (memcmp(recent_nonces[i], nonce, WIRE_HASH_BYTES) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static bool has_engine(void)
 {
@@ -103,17 +120,6 @@ static struct offer *find_offer(const char *program)
     return NULL;
 }
 
-/* The engine's nonce is a hash of all that was asked, so nothing can be changed on the way. */
-static void bind_request(struct wire_path_challenge *challenge, const void *input, size_t size)
-{
-    blake2s_state state;
-
-    blake2s_init(&state, CRYPTO_BYTES);
-    blake2s_update(&state, (const uint8_t *)challenge, sizeof *challenge);
-    blake2s_update(&state, input, size);
-    blake2s_final(&state, (uint8_t *)&challenge->request[REQUEST_NONCE], CRYPTO_BYTES);
-}
-
 static void start_run(struct offer *offer, const struct wire_path_challenge *challenge,
                       const void *input, size_t size)
 {
@@ -133,30 +139,31 @@ static void start_run(struct offer *offer, const struct wire_path_challenge *cha
     ipc_reply(runner, buffer_write((struct buffer){.grant = offer->input}, 0, input, size), &reply);
 }
 
-void path_serve(struct asker *asker, struct buffer message)
+void path_serve(struct asker *asker, struct path_message *message, size_t input_size)
 {
-    struct wire_path_challenge challenge;
-    uint8_t input[ATTEST_INPUT_BYTES];
-    size_t size = message.size - sizeof challenge;
+    struct wire_path_challenge *challenge = &message->challenge;
+    uint8_t *nonce = (uint8_t *)&challenge->request[PATH_REQUEST_NONCE];
 
-    if (size > sizeof input || buffer_read(message, 0, &challenge, sizeof challenge) != 0 ||
-        buffer_read(message, sizeof challenge, input, size) != 0 || challenge.limit_ms == 0 ||
-        challenge.limit_ms > ATTEST_LONGEST_MS) {
-        wire_refuse(asker, REFUSAL_MALFORMED);
-        return;
-    }
     if (runner != ENDPOINT_NONE && !is_alive(runner)) {
         path_cut_off();
     }
-    struct offer *offer = find_offer(challenge.program);
-    if (!has_engine()) {
+    struct offer *offer = find_offer(challenge->program);
+    if (challenge->limit_ms == 0 || challenge->limit_ms > ATTEST_LONGEST_MS) {
+        wire_refuse(asker, REFUSAL_MALFORMED);
+    } else if (!has_engine()) {
         wire_refuse(asker, REFUSAL_NO_ENGINE);
+    } else if (has_run(nonce)) {
+        wire_refuse(asker, REFUSAL_REPEATED);
     } else if (runner != ENDPOINT_NONE || offer == NULL) {
         wire_refuse(asker, runner != ENDPOINT_NONE ? REFUSAL_BUSY : REFUSAL_NOT_OFFERED);
     } else {
         verifier = *asker;
-        bind_request(&challenge, input, size);
-        start_run(offer, &challenge, input, size);
+        memcpy(recent_nonces[run_count++ % RECENT_RUNS], nonce, WIRE_HASH_BYTES);
+        /* The engine's nonce is a hash of all that was asked, so its report vouches for all. */
+        uint8_t hash[CRYPTO_BYTES];
+        crypto_hash(NULL, message, sizeof *challenge + input_size + WIRE_HASH_BYTES, hash);
+        memcpy(nonce, hash, sizeof hash);
+        start_run(offer, challenge, message->input_and_mac, input_size);
     }
 }
 

@@ -45,10 +45,12 @@ enum wire_type {
     WIRE_REFUSAL,
     WIRE_CHALLENGE,
     WIRE_REPORT,
-    WIRE_RESUME,  /* struct wire_order */
-    WIRE_RELEASE, /* struct wire_order */
+    WIRE_RESUME,                 /* struct wire_order */
+    WIRE_RELEASE,                /* struct wire_order */
+    WIRE_KEYLESS_PATH_CHALLENGE, /* from a verifier of an earlier release: always refused */
+    WIRE_PATH_REPORT,            /* a header, and what the engine signed */
     WIRE_PATH_CHALLENGE,
-    WIRE_PATH_REPORT, /* a header, and what the engine signed */
+    WIRE_TYPE_END,
 };
 
 struct wire_header {
@@ -74,6 +76,7 @@ enum refusal {
     REFUSAL_NO_ENGINE,
     REFUSAL_NOT_OFFERED,
     REFUSAL_CUT_OFF,
+    REFUSAL_REPEATED,
 };
 
 struct wire_refusal {
@@ -163,17 +166,22 @@ struct wire_report {
 };
 
 #define PATH_REQUEST_WORDS 76
+#define PATH_REQUEST_NONCE 4 /* the index of its first word */
 
-/* The program's input follows. */
+/* The run key is the BLAKE2s of this text under the memory key, which it doesn't give away. */
+#define RUN_KEY_PURPOSE "runs"
+
+/* The program's input follows, and then a MAC of all under the run key. */
 struct wire_path_challenge {
     struct wire_header header;
+    uint8_t ticket[WIRE_HASH_BYTES];
     char program[COMPONENT_NAME_SIZE];
     uint64_t limit_ms;
     uint32_t request[PATH_REQUEST_WORDS]; /* for the engine */
 };
 
 _Static_assert(sizeof(struct wire_challenge) == 184 && sizeof(struct wire_report) == 240 &&
-                   sizeof(struct wire_path_challenge) == 352,
+                   sizeof(struct wire_path_challenge) == 384,
                "no message has padding");
 
 #endif

@@ -75,12 +75,29 @@ static int apply_rule(struct pm_ids *ids, const struct pm_set_ids *request, bool
     }
 }
 
+static int set_id_at_exec(struct process *caller, const struct pm_set_ids *request)
+{
+    struct credentials *credentials = &caller->credentials;
+    if (!process_is_root(caller) || request->ids.effective == PM_ID_UNCHANGED) {
+        return process_is_root(caller) ? -EINVAL : -EPERM;
+    }
+    *(request->is_group ? &credentials->next_group : &credentials->next_user) =
+        (struct id_at_exec){.is_set = true, .id = request->ids.effective};
+    return 0;
+}
+
 int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *request)
 {
+    if (request->rule == PM_RULE_AT_EXEC) {
+        return set_id_at_exec(caller, request);
+    }
     struct credentials *credentials = &caller->credentials;
     struct pm_ids *ids = request->is_group ? &credentials->group : &credentials->user;
     int error = apply_rule(ids, request, process_is_root(caller));
     if (error == 0) {
+        /* A process that gives root up must not keep a way back. */
+        credentials->next_user.is_set = false;
+        credentials->next_group.is_set = false;
         kernel_process_set_user(caller->endpoint, credentials->user.effective);
         files_update_identity(caller);
     }

@@ -70,8 +70,13 @@ static int map_program(struct exec *exec)
     return -ELOOP;
 }
 
-static struct pm_ids ids_after_exec(struct pm_ids ids, bool is_set_id, uint32_t owner)
+static struct pm_ids ids_after_exec(struct pm_ids ids, struct id_at_exec *next, bool is_set_id,
+                                    uint32_t owner)
 {
+    if (next->is_set) {
+        next->is_set = false;
+        return (struct pm_ids){.real = next->id, .effective = next->id, .saved = next->id};
+    }
     ids.effective = is_set_id ? owner : ids.effective;
     ids.saved = ids.effective;
     return ids;
@@ -82,8 +87,10 @@ static struct credentials credentials_after_exec(const struct exec *exec)
     const struct vfs_executable *file = &exec->file;
     struct credentials credentials = exec->process->credentials;
     bool is_set_group = (file->mode & S_ISGID) && (file->mode & S_IXGRP);
-    credentials.user = ids_after_exec(credentials.user, file->mode & S_ISUID, file->user);
-    credentials.group = ids_after_exec(credentials.group, is_set_group, file->group);
+    credentials.user =
+        ids_after_exec(credentials.user, &credentials.next_user, file->mode & S_ISUID, file->user);
+    credentials.group =
+        ids_after_exec(credentials.group, &credentials.next_group, is_set_group, file->group);
     return credentials;
 }
 

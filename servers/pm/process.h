@@ -25,9 +25,17 @@ enum held_call {
     HELD_SIGNAL_WAIT,
 };
 
+/* See PM_RULE_AT_EXEC. */
+struct id_at_exec {
+    bool is_set;
+    uint32_t id;
+};
+
 struct credentials {
     struct pm_ids user;
     struct pm_ids group;
+    struct id_at_exec next_user;
+    struct id_at_exec next_group;
     uint32_t group_count;
     uint32_t groups[PM_GROUPS];
 };

@@ -185,6 +185,8 @@ enum pm_id_rule {
     PM_RULE_SETID,    /* setuid: the ID is in `effective` */
     PM_RULE_SETREID,  /* setreuid */
     PM_RULE_SETRESID, /* setresuid */
+    /* Root only: `effective` becomes all three IDs once the next exec has opened its program. */
+    PM_RULE_AT_EXEC,
 };
 
 struct pm_set_ids {

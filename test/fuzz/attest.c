@@ -1,7 +1,7 @@
 /*
  * A libFuzzer target. The input is a series of steps: messages for attest, with or without the key,
- * and what happens in between. Nothing is measured without the key, and once time has passed every
- * message has had its answer, and no lock is left.
+ * and what happens in between. Nothing is measured or run without a key, nor by a replay, and once
+ * time has passed every message has had its answer, and no lock is left.
  */
 #include "test/fuzz/attest_machine.h"
 
@@ -16,6 +16,8 @@ enum step {
     STEP_CHALLENGE,
     STEP_ORDER,
     STEP_PATH_CHALLENGE,
+    STEP_FORGED_PATH_CHALLENGE,
+    STEP_REPLAY,
     STEP_OFFER,
     STEP_FOLLOW,
     STEP_CANCEL,
@@ -51,38 +53,44 @@ static void send_without_key(bool has_header)
 {
     uint8_t bytes[2 * UINT8_MAX];
     size_t size = 2UL * take_byte();
-    unsigned measurements = machine.measurements;
+    unsigned work = machine.measurements + machine.runs;
 
     take(bytes, size);
     if (has_header) {
-        struct wire_header header = wire_header(take_byte() % (WIRE_PATH_REPORT + 2), size);
+        struct wire_header header = wire_header(take_byte() % (WIRE_TYPE_END + 1), size);
         memcpy(bytes, &header, sizeof header);
     }
     machine_relay(bytes, size);
-    assert(machine.measurements == measurements);
+    assert(machine.measurements + machine.runs == work);
 }
 
-static void send_with_key(struct wire_header *message, enum wire_type type, size_t size)
+static void send_with_key(const void *key, struct wire_header *message, enum wire_type type,
+                          size_t size)
 {
     size_t signed_size = size - WIRE_HASH_BYTES;
 
     *message = wire_header(type, size);
-    crypto_hash((const uint8_t *)MACHINE_KEY, message, signed_size,
-                (uint8_t *)message + signed_size);
+    crypto_hash(key, message, signed_size, (uint8_t *)message + signed_size);
     machine_relay(message, size);
+}
+
+static void fetch_ticket(uint8_t ticket[WIRE_HASH_BYTES])
+{
+    const struct wire_header hello = wire_header(WIRE_HELLO, sizeof hello);
+
+    machine_relay(&hello, sizeof hello);
+    memcpy(ticket, machine.ticket, sizeof machine.ticket);
 }
 
 static void send_challenge(void)
 {
-    const struct wire_header hello = wire_header(WIRE_HELLO, sizeof hello);
     const size_t first = offsetof(struct wire_challenge, component);
     struct wire_challenge challenge = {0};
     bool was_idle = !measurer_is_busy();
 
-    machine_relay(&hello, sizeof hello);
-    memcpy(challenge.ticket, machine.ticket, sizeof challenge.ticket);
+    fetch_ticket(challenge.ticket);
     take((uint8_t *)&challenge + first, offsetof(struct wire_challenge, mac) - first);
-    send_with_key(&challenge.header, WIRE_CHALLENGE, sizeof challenge);
+    send_with_key(MACHINE_KEY, &challenge.header, WIRE_CHALLENGE, sizeof challenge);
     if (was_idle) {
         memcpy(last_challenge, challenge.mac, sizeof last_challenge);
     }
@@ -93,23 +101,42 @@ static void send_order(void)
     struct wire_order order;
 
     memcpy(order.challenge, last_challenge, sizeof order.challenge);
-    send_with_key(&order.header, take_byte() % 2 ? WIRE_RESUME : WIRE_RELEASE, sizeof order);
+    send_with_key(MACHINE_KEY, &order.header, take_byte() % 2 ? WIRE_RESUME : WIRE_RELEASE,
+                  sizeof order);
 }
 
-static void send_path_challenge(void)
-{
-    static struct {
-        struct wire_path_challenge challenge;
-        uint8_t input[2 * ATTEST_INPUT_BYTES];
-    } message;
-    uint16_t input_size;
+static struct {
+    struct wire_path_challenge challenge;
+    uint8_t input[2 * ATTEST_INPUT_BYTES];
+} last_path;
 
+static void send_path_challenge(bool has_run_key)
+{
+    static uint32_t nonce;
+    struct wire_path_challenge *challenge = &last_path.challenge;
+    uint8_t key[CRYPTO_BYTES];
+    uint16_t input_size;
+    unsigned runs = machine.runs;
+
+    crypto_hash((const uint8_t *)MACHINE_KEY, RUN_KEY_PURPOSE, strlen(RUN_KEY_PURPOSE), key);
+    key[0] ^= !has_run_key;
+    fetch_ticket(challenge->ticket);
     take(&input_size, sizeof input_size);
-    take(message.challenge.program, sizeof message.challenge.program);
-    take(&message.challenge.limit_ms, sizeof message.challenge.limit_ms);
-    size_t size = sizeof message.challenge + (input_size % sizeof message.input);
-    message.challenge.header = wire_header(WIRE_PATH_CHALLENGE, size);
-    machine_relay(&message, size);
+    take(challenge->program, sizeof challenge->program);
+    take(&challenge->limit_ms, sizeof challenge->limit_ms);
+    nonce += take_byte() != 1;
+    challenge->request[PATH_REQUEST_NONCE] = nonce;
+    size_t size = sizeof *challenge + ((input_size + WIRE_HASH_BYTES) % sizeof last_path.input);
+    send_with_key(key, &challenge->header, WIRE_PATH_CHALLENGE, size);
+    assert(has_run_key || machine.runs == runs);
+}
+
+static void replay_path_challenge(void)
+{
+    unsigned runs = machine.runs;
+
+    machine_relay(&last_path, last_path.challenge.header.size);
+    assert(machine.runs == runs);
 }
 
 static void take_step(enum step step)
@@ -128,7 +155,11 @@ static void take_step(enum step step)
         send_order();
         break;
     case STEP_PATH_CHALLENGE:
-        send_path_challenge();
+    case STEP_FORGED_PATH_CHALLENGE:
+        send_path_challenge(step == STEP_PATH_CHALLENGE);
+        break;
+    case STEP_REPLAY:
+        replay_path_challenge();
         break;
     case STEP_OFFER:
         take(program, take_byte() % (sizeof program + 1));

@@ -96,8 +96,8 @@ bool machine_wait(void)
 
 int ipc_reply(endpoint_t caller, int64_t result, const struct payload *payload)
 {
-    (void)payload;
     if (caller == MACHINE_RUNNER) {
+        machine.runs += payload != NULL;
         return 0;
     }
     assert(caller - FIRST_RELAY < RELAYS && relays[caller - FIRST_RELAY].is_waiting);
@@ -213,7 +213,7 @@ static int64_t read_port(uint64_t port)
 int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint64_t third,
                     uint64_t fourth, uint64_t fifth)
 {
-    static uint8_t draws;
+    static uint64_t draws;
 
     (void)fifth;
     switch (call) {
@@ -231,7 +231,9 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
         timer_ns = first;
         return 0;
     case KERNEL_RANDOM:
-        memset(memory_at(first), ++draws, second);
+        draws++;
+        memset(memory_at(first), 0, second);
+        memcpy(memory_at(first), &draws, sizeof draws);
         return 0;
     case KERNEL_PROCESS_INFO:
         *(struct process_info *)memory_at(second) = (struct process_info){.user = 0};

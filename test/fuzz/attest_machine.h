@@ -21,6 +21,7 @@ extern struct machine {
     uint8_t troubles;
     bool is_measuring;
     unsigned measurements;
+    unsigned runs;
     unsigned waiting_relays;
     uint8_t ticket[WIRE_HASH_BYTES]; /* from the latest answer that had one */
 } machine;

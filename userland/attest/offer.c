@@ -1,7 +1,11 @@
 /* attest-offer: runs a program, under the path engine, each time that a verifier asks for it. */
 #include "servers/attest/protocol.h"
+#include "servers/pm/protocol.h"
+#include "servers/vfs/protocol.h"
 #include "userland/manager/manager.h"
 #include <errno.h>
+#include <grp.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +14,18 @@
 
 #define MS_PER_SECOND     1000
 #define STATUS_CANNOT_RUN 127
+/* The account `offered`, which older disks lack. It is not nobody, who could signal the relay. */
+#define OFFERED_ID 65533
 
 static const char usage[] =
-    "usage: attest-offer PROGRAM [ARGUMENT...]\n"
+    "usage: attest-offer [--user NAME] PROGRAM [ARGUMENT...]\n"
     "Lets `riffle attest path` run PROGRAM, with input of its choice, until this is stopped.\n"
-    "The verifier names it by its file's name. It runs as root, for any user and for whoever can\n"
-    "reach TCP port 7001, and they learn each branch that it takes.\n";
+    "The verifier needs a key of this device's, names PROGRAM by its file's name, and learns each\n"
+    "branch that it takes. It runs as NAME, or else as the user `offered`, who owns nothing.\n";
 
+/* Whom the program runs as. */
+static uid_t user = OFFERED_ID;
+static gid_t group = OFFERED_ID;
 static volatile pid_t running;
 
 /* A run is a process group, and never outlives its leader, its limit or its offer. */
@@ -54,6 +63,42 @@ static const char *explain(int error)
     }
 }
 
+/* Root's supplementary groups go now. Root itself must still find the program, and so stays. */
+static void choose_user(const char *name)
+{
+    if (name != NULL) {
+        const struct passwd *account = getpwnam(name);
+        if (account == NULL) {
+            fail(STATUS_USAGE, "there is no user named '%s'", name);
+        }
+        user = account->pw_uid;
+        group = account->pw_gid;
+    }
+    if ((name != NULL ? initgroups(name, group) : setgroups(0, NULL)) != 0) {
+        fail(EXIT_FAILURE, "%s", explain(errno));
+    }
+}
+
+static void set_id_at_exec(bool is_group, uint32_t id)
+{
+    struct message request = {.type = PM_SET_IDS};
+
+    *PAYLOAD_AS(struct pm_set_ids, &request.payload) =
+        (struct pm_set_ids){.is_group = is_group, .rule = PM_RULE_AT_EXEC, .ids.effective = id};
+    int64_t result = ipc_call(ENDPOINT_PM, &request);
+    if (result != 0) {
+        fail(STATUS_CANNOT_RUN, "can't give up root: %s", strerror((int)-result));
+    }
+}
+
+/* What root's shell left open is not the program's to use. */
+static void close_inherited(void)
+{
+    for (int number = STDERR_FILENO + 1; number < VFS_DESCRIPTORS; number++) {
+        close(number);
+    }
+}
+
 static _Noreturn void become(char **command, const int input[2], const struct attest_run *order)
 {
     struct message request = {.type = ATTEST_FOLLOW};
@@ -64,6 +109,8 @@ static _Noreturn void become(char **command, const int input[2], const struct at
     dup2(input[0], STDIN_FILENO);
     close(input[0]);
     close(input[1]);
+    set_id_at_exec(true, group);
+    set_id_at_exec(false, user);
     if (ipc_call(ENDPOINT_ATTEST, &request) != 0) {
         fail(STATUS_CANNOT_RUN, "the run was called off");
     }
@@ -98,11 +145,13 @@ static void run(char **command, const char *input, const struct attest_run *orde
 int main(int count, char **arguments)
 {
     static char input[ATTEST_INPUT_BYTES];
-    char **command = arguments + 1;
+    bool has_user = count > 1 && strcmp(arguments[1], "--user") == 0;
+    int first = has_user ? 3 : 1;
 
-    if (count < 2) {
+    if (count <= first) {
         fail(STATUS_USAGE, "name a program; see --help");
     }
+    char **command = arguments + first;
     offer_help((char *[]){command[0], NULL}, usage);
     const char *slash = strrchr(command[0], '/');
     const char *name = slash != NULL ? slash + 1 : command[0];
@@ -112,6 +161,8 @@ int main(int count, char **arguments)
     if (strlen(name) >= COMPONENT_NAME_SIZE) {
         fail(STATUS_USAGE, "%s: a name has %d bytes at most", name, COMPONENT_NAME_SIZE - 1);
     }
+    choose_user(has_user ? arguments[2] : NULL);
+    close_inherited();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGALRM, end_run);
     signal(SIGTERM, end_run);

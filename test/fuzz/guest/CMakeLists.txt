@@ -1,11 +1,17 @@
 # The in-guest fuzzer, as a program and as a component. Neither is on an image.
-set(engine attestation.c buffers.c calls.c shapes.c values.c)
+include("${PROJECT_SOURCE_DIR}/servers/attest/libraries.cmake")
+set(blake2s "${libraries}/b2/blake2s-ref.c")
+set_source_files_properties("${blake2s}" PROPERTIES GENERATED ON)
+set(engine attestation.c buffers.c calls.c shapes.c values.c "${blake2s}")
 set(options -Wno-missing-field-initializers) # most rows of shapes.c leave the last columns out
+list(APPEND options ${library_options})
 riffle_program(NAME fuzz_calls SOURCES program.c ${engine} OPTIONS -D_GNU_SOURCE ${options})
+add_dependencies(program_fuzz_calls third_party_cryptography)
 
 get_property(system_pool GLOBAL PROPERTY RIFFLE_POOL)
 set(RIFFLE_POOL_SIZE 1)
-riffle_component(NAME fuzzer SOURCES component.c ${engine} OPTIONS ${options})
+riffle_component(NAME fuzzer SOURCES component.c ${engine} OPTIONS ${options}
+                 DEPENDS third_party_cryptography)
 set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})
 
 set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")

@@ -1,6 +1,7 @@
-/* Messages for attest, such as one who lacks the key can make. */
+/* Messages for attest, from one who lacks the memory key, and at times has the run key. */
 #include "fuzz.h"
 
+#include "b2/blake2.h"
 #include "servers/attest/protocol.h"
 
 #include <string.h>
@@ -8,18 +9,39 @@
 #define FIRST_ANSWER_KIND  8
 #define FIRST_REFUSAL_KIND 24
 #define OFFERED            "true" /* by test_fuzzing.py */
-#define OFFERED_ONE_IN     8      /* a run is slow */
+#define OFFERED_ONE_IN     3      /* a run is slow */
 #define WRONG_ONE_IN       12
 #define ENGINE_VERSION     1
+
+static uint8_t ticket[WIRE_HASH_BYTES]; /* the latest that attest gave */
+static bool used_run_key;
+
+/* test_fuzzing.py makes the memory key of FUZZ_SECRET_BYTE. */
+static void sign(uint8_t *message, size_t size)
+{
+    static uint8_t run_key[WIRE_HASH_BYTES];
+    static bool is_derived;
+
+    if (!is_derived) {
+        memset(run_key, FUZZ_SECRET_BYTE, sizeof run_key);
+        blake2s(run_key, RUN_KEY_PURPOSE, run_key, sizeof run_key, strlen(RUN_KEY_PURPOSE),
+                sizeof run_key);
+        is_derived = true;
+    }
+    size -= WIRE_HASH_BYTES;
+    blake2s(message + size, message, run_key, WIRE_HASH_BYTES, size, sizeof run_key);
+}
 
 static size_t make_path_challenge(struct wire_path_challenge *challenge)
 {
     if (fuzz_one_in(OFFERED_ONE_IN)) {
         memcpy(challenge->program, OFFERED, sizeof OFFERED);
     }
+    memcpy(challenge->ticket, ticket, sizeof ticket);
     challenge->limit_ms = fuzz_field('n');
     challenge->request[0] = fuzz_one_in(WRONG_ONE_IN) ? fuzz_field('s') : ENGINE_VERSION;
-    return sizeof *challenge + fuzz_below(2 * ATTEST_INPUT_BYTES >> fuzz_below(8));
+    return sizeof *challenge + WIRE_HASH_BYTES +
+           fuzz_below(2 * ATTEST_INPUT_BYTES >> fuzz_below(8));
 }
 
 size_t fuzz_make_attestation(uint8_t *memory)
@@ -27,7 +49,7 @@ size_t fuzz_make_attestation(uint8_t *memory)
     static const size_t sizes[] = {[WIRE_CHALLENGE] = sizeof(struct wire_challenge),
                                    [WIRE_RESUME] = sizeof(struct wire_order),
                                    [WIRE_RELEASE] = sizeof(struct wire_order),
-                                   [WIRE_PATH_REPORT + 1] = 0};
+                                   [WIRE_TYPE_END] = 0};
     uint32_t *words = (uint32_t *)memory;
     uint16_t type = (uint16_t)fuzz_below(COUNT(sizes));
     size_t size = sizes[type] != 0 ? sizes[type] : sizeof(struct wire_header);
@@ -36,6 +58,9 @@ size_t fuzz_make_attestation(uint8_t *memory)
         words[index] = (uint32_t)fuzz_field(fuzz_one_in(2) ? 'n' : 'O');
     }
     if (fuzz_one_in(4)) {
+        type = WIRE_HELLO;
+        size = sizeof(struct wire_header);
+    } else if (fuzz_one_in(3)) {
         type = WIRE_PATH_CHALLENGE;
         size = make_path_challenge((struct wire_path_challenge *)memory);
     }
@@ -47,6 +72,10 @@ size_t fuzz_make_attestation(uint8_t *memory)
                              .version = WIRE_VERSION + fuzz_one_in(WRONG_ONE_IN),
                              .type = type,
                              .size = fuzz_one_in(WRONG_ONE_IN) ? fuzz_wild_value() : size};
+    used_run_key = size >= sizeof(struct wire_order) && !fuzz_one_in(4);
+    if (used_run_key) {
+        sign(memory, size);
+    }
     return size;
 }
 
@@ -54,6 +83,12 @@ const char *fuzz_examine_attestation(const uint8_t *answer)
 {
     const struct wire_header *header = (const struct wire_header *)answer;
 
+    if (header->type == WIRE_TICKET) {
+        memcpy(ticket, ((const struct wire_ticket *)answer)->ticket, sizeof ticket);
+    }
+    if (header->type == WIRE_PATH_REPORT && !used_run_key) {
+        return "it ran a program for one who lacks the key";
+    }
     return header->type == WIRE_REPORT ? "it measured for one who lacks the key" : NULL;
 }
 

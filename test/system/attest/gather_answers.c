@@ -88,7 +88,7 @@ static void ask_components(void)
         ask(ENDPOINT_RM, message);
         ask(ENDPOINT_ATTEST, message);
     }
-    for (uint16_t type = 0; type <= (uint16_t)WIRE_PATH_REPORT; type++) {
+    for (uint16_t type = 0; type < (uint16_t)WIRE_TYPE_END; type++) {
         for (size_t index = 0; index < sizeof sizes / sizeof sizes[0]; index++) {
             const struct wire_path_challenge request = {
                 .header = {WIRE_MAGIC, WIRE_VERSION, type, sizes[index]}, .limit_ms = 1};

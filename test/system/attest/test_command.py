@@ -49,6 +49,18 @@ def test_keygen_makes_independent_keys_and_overwrites_none(riffle, tmp_path):
     assert json.loads((tmp_path / "key").read_text()) == whole
 
 
+def test_a_verifiers_key_holds_neither_of_the_devices_secrets(riffle, tmp_path):
+    keys.generate(tmp_path / "key")
+    assert riffle("attest", "authorize", "key", "verifier").status == 0
+    whole, verifier = keys.KeyFile(tmp_path / "key"), keys.KeyFile(tmp_path / "verifier")
+    assert (verifier.run, verifier.path_public) == (whole.run, whole.path_public)
+    assert verifier.path.stat().st_mode & 0o077 == 0
+    for secret in (whole.memory, whole.path_secret):
+        assert secret.hex() not in verifier.path.read_text()
+    assert riffle("attest", "authorize", "key", "verifier").status == 2
+    assert "only for paths" in riffle("run", "--attest-key", "verifier").errors
+
+
 def test_a_device_answers_on_its_port(riffle, tmp_path):
     riffle("attest", "keygen", "key")
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -1,17 +1,21 @@
 """`riffle attest path`: the dosing pump's attacks, and the engine's parts."""
 
+import json
 import re
+import shutil
 import socket
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from harness.guest import MODEL
 from harness.wire_tap import tapped
-from riffle.attest import diagnosis, engine, keys, wire
+from riffle.attest import diagnosis, engine, keys, memory, wire
 from riffle.attest.graph import Graph
 from riffle.attest.program import Program
 from riffle.attest.wire import Kind
+from riffle.errors import RiffleError
 from riffle.paths import BUILD
 
 PATHS = BUILD / "programs" / "paths"
@@ -22,8 +26,8 @@ pytestmark = pytest.mark.skipif(MODEL != "riffle", reason="only our emulator has
 
 
 @contextmanager
-def offered(device, command):
-    pid = device.check(f"attest-offer /usr/local/bin/{command} >printed 2>&1 & echo $!").strip()
+def offered(device, command, folder="/usr/local/bin"):
+    pid = device.check(f"attest-offer {folder}/{command} >printed 2>&1 & echo $!").strip()
     try:
         yield
     finally:
@@ -32,12 +36,13 @@ def offered(device, command):
 
 @pytest.fixture
 def path(device, attest, tmp_path):
-    """path("record", program, "5", ...) runs that action with that input, and only the .pub key."""
+    """path("record", program, "5", ...) runs that action with that input, and a verifier's key."""
+    keys.authorize(device.key, tmp_path / "verifier")
 
     def run(action, program, given, *options, **settings):
         (tmp_path / "input").write_text(f"{given}\n")
         files = ("--input", tmp_path / "input", "--reference", tmp_path / "reference")
-        settings = {"key": f"{device.key.path}.pub", **settings}
+        settings = {"key": tmp_path / "verifier", **settings}
         return attest(device, "path", action, program, *files, *options, **settings)
 
     return run
@@ -53,9 +58,13 @@ def recorded_pump(device, path, pump):
     return pump
 
 
+def ask(device, link, body):
+    return link.exchange(engine.challenge_for(link, device.key.run, body), Kind.PATH_REPORT)
+
+
 def run_paths(device, link, given, *library):
     region = engine.Region(Program(PATHS), "region", library)
-    return engine.run(link, device.key.path_public, region, "paths", given.encode())
+    return engine.run(link, device.key, region, "paths", given.encode())
 
 
 def test_the_honest_pump_passes_wherever_it_is_loaded(device, path, recorded_pump):
@@ -120,8 +129,13 @@ def test_a_replayed_altered_or_foreign_report_is_refused(device, path, recorded_
             assert (result.status, result.output) == (1, "")
             assert complaint in result.errors
         assert device.key.path_secret not in b"".join(tap.answers)
-        result = path("verify", recorded_pump, 5, key=keys.generate(tmp_path / "other"))
-        assert (result.status, "another key" in result.errors) == (1, True)
+        tap.changes = {}
+        other = keys.generate(tmp_path / "other")
+        result = path("verify", recorded_pump, 5, key=other)
+        assert (result.status, "the device has another key" in result.errors) == (1, True)
+        other.write_text(json.dumps(json.loads(other.read_text()) | {"run": device.key.run.hex()}))
+        result = path("verify", recorded_pump, 5, key=other)
+        assert (result.status, "signed with another key" in result.errors) == (1, True)
 
 
 def test_the_paths_of_nested_loops_are_kept_once_with_counters(device, link):
@@ -200,7 +214,7 @@ def test_a_stuck_run_is_ended_and_the_next_one_works(device, link):
     with offered(device, "paths"):
         first = run_paths(device, link, "nested 3")
         body = engine.CHALLENGE.pack(b"paths", 100) + region.request() + b"stuck 1000"
-        link.exchange(wire.message(Kind.PATH_CHALLENGE, body), Kind.PATH_REPORT)
+        ask(device, link, body)
         assert run_paths(device, link, "nested 3") == first
 
 
@@ -210,13 +224,78 @@ def test_only_what_root_offers_can_be_run(device, path, pump):
     assert "only root" in device.check("su user -c 'attest-offer /bin/sh' 2>&1; true")
 
 
+def test_the_public_half_works_only_beside_the_whole_key(device, path, recorded_pump, tmp_path):
+    public = Path(f"{device.key.path}.pub")
+    with offered(device, "pump"):
+        alone = path("verify", recorded_pump, 5, key=shutil.copy(public, tmp_path))
+        assert path("verify", recorded_pump, 50, key=public).status == 0
+    assert (alone.status, "riffle attest authorize" in alone.errors) == (2, True)
+    assert device.check("cat printed") == "refused 50 units\n"
+
+
+def test_a_verifier_of_paths_cannot_measure_memory(device, link):
+    body = memory.Challenge("vfs").pack(memory.fetch_ticket(link))
+    with pytest.raises(wire.RefusedError, match="another key"):
+        link.exchange(memory.authenticated(device.key.run, Kind.CHALLENGE, body), Kind.REPORT)
+
+
+def test_no_challenge_is_taken_twice_even_if_it_was_refused(device, link):
+    body = (
+        engine.CHALLENGE.pack(b"echo", 60_000) + engine.Region(Program(PATHS), "region").request()
+    )
+    sent = []
+
+    def attempt():
+        sent.append(engine.challenge_for(link, device.key.run, body))
+        link.exchange(sent[-1], Kind.PATH_REPORT)
+
+    with pytest.raises(wire.RefusedError, match="not on offer"):
+        attempt()
+    with offered(device, "echo ran", folder="/bin"):
+        with pytest.raises(wire.RefusedError, match="stale"):
+            link.exchange(sent[0], Kind.PATH_REPORT)
+        link.patiently(attempt)
+        with pytest.raises(wire.RefusedError, match="stale"):
+            link.exchange(sent[-1], Kind.PATH_REPORT)
+    assert device.check("cat printed") == "ran\n"
+
+
+def test_a_forged_refusal_starts_no_second_run(device, path, recorded_pump):
+    busy = wire.message(Kind.REFUSAL, wire.Reason.BUSY.to_bytes(8, "little"))
+    with offered(device, "pump"), tapped(device) as tap:
+        tap.changes = {Kind.PATH_REPORT: lambda _: busy}
+        result = path("verify", recorded_pump, 5, address=tap.address)
+    assert (result.status, "made already" in result.errors) == (1, True)
+    assert device.check("cat printed") == "delivered 500000 nl\n"
+
+
+def test_a_challenge_without_a_key_runs_nothing(device, link):
+    """This is what a verifier sent before path runs needed a key."""
+    body = engine.CHALLENGE.pack(b"echo", 1000) + engine.Region(Program(PATHS), "region").request()
+    keyless = wire.HEADER.pack(wire.MAGIC, 1, 8, wire.HEADER.size + len(body)) + body
+    with offered(device, "echo ran", folder="/bin"), pytest.raises(wire.RefusedError, match="vers"):
+        link.patiently(lambda: link.exchange(keyless, Kind.PATH_REPORT))
+    assert device.check("cat printed") == ""
+
+
+@pytest.mark.parametrize(("options", "ids"), [("", "65533 65533"), ("--user user", "1000 1000")])
+def test_an_offered_program_runs_without_roots_rights(device, path, options, ids):
+    """It lies in root's own folder, which that user can't even search."""
+    device.check("cp /bin/dash /root/shell; chmod 4755 /root/shell")
+    script = "echo $(id -ru) $(id -G); id -u; wc /root/shell || true >&7 || echo refused"
+    with offered(device, f"shell -c '{script}' 7>/dev/null", folder=f"{options} /root"):
+        path("record", PATHS, "", "--region", "region", "--name", "shell")
+    printed = device.check("cat printed").splitlines()
+    assert printed[:2] + printed[-1:] == [ids, ids.split()[0], "refused"]
+
+
 def test_a_run_that_is_cut_off_outside_the_region_gets_no_report(device, link):
     request = engine.Region(Program(PATHS), "region").request()
     body = engine.CHALLENGE.pack(b"paths", 1000) + request + b"nested 3 lingers"
     with offered(device, "paths"):
         run_paths(device, link, "nested 3")
         with pytest.raises(wire.RefusedError, match="did not end in time"):
-            link.exchange(wire.message(Kind.PATH_CHALLENGE, body), Kind.PATH_REPORT)
+            ask(device, link, body)
         device.check(AWAIT_NO_RUN)
 
 
@@ -232,7 +311,7 @@ def test_a_run_ends_with_its_offer(device, link):
     with socket.create_connection(device.address) as verifier:
         with offered(device, "paths"):
             run_paths(device, link, "nested 3")
-            verifier.sendall(wire.message(Kind.PATH_CHALLENGE, body))
+            verifier.sendall(engine.challenge_for(link, device.key.run, body))
             device.check("until [ $(ps | grep -c ' paths$') = 2 ]; do sleep 0.1; done")
         device.check(AWAIT_NO_RUN)
 
@@ -240,9 +319,23 @@ def test_a_run_ends_with_its_offer(device, link):
 @pytest.mark.parametrize(
     ("old", "new"), [(b"nested 3", b"nested 4"), (b"paths\0", b"other\0")], ids=["input", "name"]
 )
-def test_a_request_that_was_changed_on_its_way_is_noticed(device, link, monkeypatch, old, new):
+@pytest.mark.parametrize("has_key", [False, True], ids=["outsider", "another verifier"])
+def test_a_request_that_was_changed_on_its_way_is_noticed(
+    device, link, monkeypatch, old, new, has_key
+):
+    def change(request):
+        if has_key and old in request:
+            body = request[wire.HEADER.size : -memory.HASH_BYTES].replace(old, new)
+            return memory.authenticated(device.key.run, Kind.PATH_CHALLENGE, body)
+        return request.replace(old, new)
+
     transfer = link.transfer
-    monkeypatch.setattr(link, "transfer", lambda request: transfer(request.replace(old, new)))
+    monkeypatch.setattr(link, "transfer", lambda request: transfer(change(request)))
     device.check("ln -sf paths /usr/local/bin/other")
-    with offered(device, "paths"), offered(device, "other"), pytest.raises(wire.BadAnswerError):
+    complaint = "changed on its way" if has_key else "another key"
+    with (
+        offered(device, "paths"),
+        offered(device, "other"),
+        pytest.raises(RiffleError, match=complaint),
+    ):
         run_paths(device, link, "nested 3")

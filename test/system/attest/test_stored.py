@@ -17,6 +17,11 @@ def test_a_key_of_version_1_opens():
     assert sodium.public_key(key.path_secret) == KeyFile(STORED / "1.key.pub").path_public
 
 
+def test_a_verifiers_key_of_version_1_opens():
+    verifier, device = KeyFile(STORED / "1.verifier"), KeyFile(STORED / "1.key")
+    assert (verifier.run, verifier.path_public) == (device.run, device.path_public)
+
+
 def test_a_reference_of_version_1_opens_whole(tmp_path):
     """It is of the pump, given 5 and 50 units."""
     stored = json.loads((STORED / "1.reference").read_text())

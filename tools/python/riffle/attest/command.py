@@ -53,7 +53,7 @@ def _hold(text: str) -> float:
 def _describe_device(parser: Parser) -> None:
     add = parser.add_argument
     add("--connect", type=_address, metavar="HOST:PORT", required=True, help="the device")
-    add("--key", type=_file, metavar="FILE", required=True, help="from `riffle attest keygen`")
+    add("--key", type=_file, metavar="FILE", required=True, help="from `keygen` or `authorize`")
     add("--timeout", type=values.seconds, default=60, metavar="SECONDS", help="default 60")
     parser.epilog = STATUSES
 
@@ -106,7 +106,13 @@ def _describe_path(parser: Parser) -> None:
 
 def _describe_keygen(parser: Parser) -> None:
     parser.add_argument("file", type=values.new_file, metavar="FILE")
-    parser.epilog = "Boot with --attest-key FILE. FILE.pub is enough to verify paths."
+    parser.epilog = "Boot with --attest-key FILE. For a verifier of paths, see `authorize`."
+
+
+def _describe_authorize(parser: Parser) -> None:
+    parser.add_argument("key", type=_file, metavar="KEY", help="the device's, from `keygen`")
+    parser.add_argument("file", type=values.new_file, metavar="FILE")
+    parser.epilog = "Whoever has FILE can run offered programs and verify their paths, and no more."
 
 
 def main(words: Sequence[str]) -> int:
@@ -114,6 +120,7 @@ def main(words: Sequence[str]) -> int:
     parser.add_commands(
         "command",
         ("keygen", _describe_keygen, "make a device's keys"),
+        ("authorize", _describe_authorize, "make the key of a verifier of paths"),
         ("memory", _describe_memory, "verify a component's code, or a process's memory"),
         ("path", _describe_path, "record or verify the path that a program executes"),
     )
@@ -123,6 +130,10 @@ def main(words: Sequence[str]) -> int:
     if arguments.command == "keygen":
         public = keys.generate(arguments.file)
         say(f"wrote {arguments.file}, which is secret, and {public}")
+        return 0
+    if arguments.command == "authorize":
+        keys.authorize(keys.KeyFile(arguments.key), arguments.file)
+        say(f"wrote {arguments.file}, which is secret")
         return 0
     with closing(wire.Link(arguments.connect, arguments.timeout)) as link:
         return int(arguments.action(arguments, link))

@@ -10,6 +10,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from riffle.attest import sodium, wire
+from riffle.attest.keys import KeyFile
+from riffle.attest.memory import authenticated, fetch_ticket
 from riffle.attest.program import OUTSIDE, Program
 from riffle.attest.wire import BadAnswerError, Kind, Link
 from riffle.errors import UsageError
@@ -100,15 +102,25 @@ def _parse(report: bytes, request: bytes) -> Run:
     return Run(segments, order.hex(), instructions, calls, flags)
 
 
-def run(link: Link, public_key: bytes, region: Region, name: str, given: bytes) -> Run:
+def challenge_for(link: Link, run_key: bytes, body: bytes) -> bytes:
+    """Return a challenge that the device will take once, and only until it takes another."""
+    return authenticated(run_key, Kind.PATH_CHALLENGE, fetch_ticket(link) + body)
+
+
+def run(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> Run:
     """Have the device run the program that it offers under this name, with this input."""
+    public_key, run_key = key.path_public, key.run
     request = region.request()
     limit = min(link.timeout * SHARE_FOR_THE_RUN, wire.LONGEST_WAIT_SECONDS)
     body = CHALLENGE.pack(name.encode(), max(round(limit * 1000), 1)) + request + given
-    challenge = wire.message(Kind.PATH_CHALLENGE, body)
+
+    def attempt() -> tuple[bytes, bytes]:
+        challenge = challenge_for(link, run_key, body)
+        return challenge, link.exchange(challenge, Kind.PATH_REPORT)
+
     # A run has effects, so it is asked for again only if it was refused, and so never began.
-    link.patiently(lambda: link.exchange(wire.message(Kind.HELLO), Kind.TICKET))
-    answer = link.patiently(lambda: link.exchange(challenge, Kind.PATH_REPORT), reconnects=False)
+    link.patiently(lambda: fetch_ticket(link))
+    challenge, answer = link.patiently(attempt, reconnects=False)
     report = answer[wire.HEADER.size : -sodium.SIGNATURE_BYTES]
     if not sodium.is_signed(public_key, report, answer[-sodium.SIGNATURE_BYTES :]):
         raise BadAnswerError("it was altered, or signed with another key")

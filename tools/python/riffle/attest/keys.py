@@ -1,9 +1,11 @@
 """A device's two independent keys, and the files that hold them.
 
-FILE has both. FILE.pub has only the public half of the path key, which is all that a verifier of
-paths needs.
+FILE has both. FILE.pub has only the public half of the path key. A verifier of paths also needs the
+run key, which lets it start offered programs and forge nothing. That is derived from the memory
+key, and `authorize` writes it to a file with the public half.
 """
 
+import hashlib
 import json
 import os
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from riffle.errors import UsageError
 FORMAT = "riffle attestation key"
 VERSION = 1
 KEY_BYTES = 32
+RUN_KEY_PURPOSE = b"runs"
 
 
 def read_versioned(path: Path, form: str, version: int) -> dict[str, object]:
@@ -39,9 +42,14 @@ def read_versioned(path: Path, form: str, version: int) -> dict[str, object]:
 class KeyFile:
     path: Path
 
+    def _has(self, name: str) -> bool:
+        return read_versioned(self.path, FORMAT, VERSION).get(name) is not None
+
     def _key(self, name: str) -> bytes:
         text = read_versioned(self.path, FORMAT, VERSION).get(name)
         if text is None and name != "path_public":
+            if self._has("run"):
+                raise UsageError(f"{self.path}: this key is only for paths; give the device's own")
             raise UsageError(f"{self.path}: this is a public half; give the file without .pub")
         try:
             key = bytes.fromhex(str(text))
@@ -63,6 +71,21 @@ class KeyFile:
     def path_public(self) -> bytes:
         return self._key("path_public")
 
+    @property
+    def run(self) -> bytes:
+        """A public half has none, so it is taken from the whole key beside it, if that is there."""
+        if self._has("run"):
+            return self._key("run")
+        if self._has("memory"):
+            return hashlib.blake2s(RUN_KEY_PURPOSE, key=self.memory).digest()
+        whole = self.path.with_suffix("")
+        if self.path.suffix == ".pub" and whole.is_file() and os.access(whole, os.R_OK):
+            return KeyFile(whole).run
+        raise UsageError(
+            f"{self.path}: a public half can't start a run; give a key that the device's owner "
+            f"has made with `riffle attest authorize`"
+        )
+
     def checked(self) -> Path:
         """Return the path, if a machine can boot with it."""
         for name in ("memory", "path_secret"):
@@ -76,12 +99,23 @@ def _create(path: Path, mode: int, **keys: bytes) -> None:
         file.write(json.dumps(fields, indent=2) + "\n")
 
 
+def _refuse_existing(*paths: Path) -> None:
+    for path in paths:
+        if os.path.lexists(path):
+            raise UsageError(f"{path} exists, and a key is never overwritten: choose another name")
+
+
+def authorize(device: KeyFile, path: Path) -> None:
+    """Write the key of a verifier of paths."""
+    _refuse_existing(path)
+    device.checked()
+    _create(path, 0o600, path_public=device.path_public, run=device.run)
+
+
 def generate(path: Path) -> Path:
     """Write both files, and return the public one's name. Neither may exist."""
     public_path = Path(f"{path}.pub")
-    for name in (path, public_path):
-        if os.path.lexists(name):
-            raise UsageError(f"{name} exists, and a key is never overwritten: choose another name")
+    _refuse_existing(path, public_path)
     secret = os.urandom(KEY_BYTES)
     public = sodium.public_key(secret)
     _create(path, 0o600, memory=os.urandom(KEY_BYTES), path_secret=secret, path_public=public)

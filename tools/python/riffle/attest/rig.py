@@ -108,4 +108,5 @@ def booted(
         with closing(rig.link()) as link:
             hello = wire.message(wire.Kind.HELLO)
             link.patiently(lambda: link.exchange(hello, wire.Kind.TICKET))
-        yield rig
+        with machine.explaining_failure():
+            yield rig

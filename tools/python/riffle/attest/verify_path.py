@@ -33,7 +33,7 @@ def _run(arguments: argparse.Namespace, link: wire.Link, region: Region, given: 
     name = arguments.name or region.program.path.name
     if len(name.encode()) >= wire.NAME_BYTES:
         raise UsageError(f"{name}: a name has {wire.NAME_BYTES - 1} bytes at most; see --name")
-    return engine.run(link, KeyFile(arguments.key).path_public, region, name, given)
+    return engine.run(link, KeyFile(arguments.key), region, name, given)
 
 
 def _summary(run: Run) -> str:

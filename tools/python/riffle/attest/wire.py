@@ -30,8 +30,8 @@ class Kind(IntEnum):
     REPORT = 5
     RESUME = 6
     RELEASE = 7
-    PATH_CHALLENGE = 8
     PATH_REPORT = 9
+    PATH_CHALLENGE = 10
 
 
 class Reason(IntEnum):
@@ -44,6 +44,7 @@ class Reason(IntEnum):
     NO_ENGINE = 7
     NOT_OFFERED = 8
     CUT_OFF = 9
+    REPEATED = 10
 
 
 EXPLANATIONS = {
@@ -56,6 +57,7 @@ EXPLANATIONS = {
     Reason.NO_ENGINE: "the device has no path engine, which only --machine riffle has",
     Reason.NOT_OFFERED: "that program is not on offer; run attest-offer on the device",
     Reason.CUT_OFF: "the program did not end in time; see --timeout",
+    Reason.REPEATED: "that run has been made already, and its answer was tampered with",
 }
 PASSING = (Reason.STALE, Reason.BUSY, Reason.NOT_OFFERED)
 

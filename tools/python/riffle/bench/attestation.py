@@ -110,7 +110,7 @@ def measure_engine() -> dict[str, object]:
             free, followed = [], []
             for _ in range(ROUNDS):
                 free.append(int(device.check(f"echo {workload} | region")))
-                run = engine.run(link, device.key.path_public, region, "region", workload.encode())
+                run = engine.run(link, device.key, region, "region", workload.encode())
                 followed.append(int(device.read_line()))
             point = {"workload": workload, "instructions": run.instructions}
             points.append(point | {"off_ns": free, "on_ns": followed} | _ratios(followed, free))
