@@ -21,6 +21,11 @@ enum character_request {
     CHARACTER_CONTROL,
     /* Returns zero once everything written has left the machine, and -EAGAIN until then. */
     CHARACTER_DRAIN,
+    /*
+     * For a stream that must lose no byte. Until this comes, a driver that has just started answers
+     * reads and writes with -ECONNRESET, since its predecessor may have held some.
+     */
+    CHARACTER_OPEN,
 };
 
 enum character_readiness {

@@ -121,6 +121,9 @@ static void on_send(const struct message *request)
         kill_group(REQUEST(pm_signal_group));
         exit_finish();
     }
+    /* The queue has room now, and either of these may hold a signal that found none. */
+    ipc_notify(ENDPOINT_TTY);
+    ipc_notify(ENDPOINT_VFS);
 }
 
 static void on_cancel(endpoint_t endpoint)

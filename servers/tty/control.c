@@ -40,22 +40,50 @@ struct termios settings = {
 
 static struct winsize window = {.ws_row = DEFAULT_ROWS, .ws_col = DEFAULT_COLUMNS};
 static struct tty_foreground foreground;
+static struct pm_signal_group unsent; /* none while its signal is zero */
 
 void control_set_foreground(const struct tty_foreground *wanted)
 {
     foreground = *wanted;
 }
 
+int control_save(const struct buffer buffers[2])
+{
+    int error = buffer_write(buffers[0], 0, &settings, sizeof settings);
+    return error ? error : buffer_write(buffers[1], 0, &window, sizeof window);
+}
+
+int control_restore(const struct buffer buffers[2])
+{
+    int error = buffer_read(buffers[0], 0, &settings, sizeof settings);
+    return error ? error : buffer_read(buffers[1], 0, &window, sizeof window);
+}
+
+static void send_signal(void)
+{
+    struct message message = {.type = PM_SIGNAL_GROUP};
+    *PAYLOAD_AS(struct pm_signal_group, &message.payload) = unsent;
+    if (ipc_send(ENDPOINT_PM, &message) != -EAGAIN) {
+        unsent.signal = 0;
+    }
+}
+
 void control_signal_foreground(int signal)
 {
-    if (foreground.session == 0) {
-        return;
+    if (foreground.session != 0) {
+        unsent = (struct pm_signal_group){.process_group = foreground.process_group,
+                                          .signal = signal,
+                                          .session = foreground.session};
+        send_signal();
     }
-    struct message message = {.type = PM_SIGNAL_GROUP};
-    *PAYLOAD_AS(struct pm_signal_group, &message.payload) = (struct pm_signal_group){
-        .process_group = foreground.process_group, .signal = signal, .session = foreground.session};
-    /* This fails only in a burst of keys, whose signals would have merged anyway. */
-    ipc_send(ENDPOINT_PM, &message);
+}
+
+bool control_can_signal(void)
+{
+    if (unsent.signal != 0) {
+        send_signal();
+    }
+    return unsent.signal == 0;
 }
 
 static int64_t set_settings(uint64_t request, struct buffer argument)
@@ -85,7 +113,7 @@ static int64_t set_settings(uint64_t request, struct buffer argument)
 static int64_t set_window(struct buffer argument)
 {
     struct winsize wanted;
-    int error = buffer_read(argument, 0, &wanted, sizeof wanted);
+    int error = control_can_signal() ? buffer_read(argument, 0, &wanted, sizeof wanted) : -EAGAIN;
     if (!error && memcmp(&wanted, &window, sizeof window) != 0) {
         window = wanted;
         control_signal_foreground(SIGWINCH);

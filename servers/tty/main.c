@@ -12,27 +12,57 @@
 static bool uart_may_have_input = true;
 static bool console_may_have_input = true;
 static bool owes_notification = true; /* at first, for an instance that crashed */
+static bool must_announce_start = true;
+static bool awaits_restore;
+
+/* Bytes from a driver, of which those from `next` on wait for pm to take a signal. */
+static struct {
+    uint8_t bytes[FETCH_SIZE];
+    uint32_t count;
+    uint32_t next;
+} fetched;
+
+/* Returns false if some must still wait. */
+static bool edit_fetched(void)
+{
+    while (control_can_signal() && fetched.next < fetched.count) {
+        editing_receive(fetched.bytes[fetched.next++]);
+    }
+    output_send();
+    return fetched.next == fetched.count;
+}
 
 static void fetch_input(endpoint_t driver, bool *may_have_input)
 {
-    while (*may_have_input && input_room() > 0) {
-        uint8_t bytes[FETCH_SIZE] = {0};
+    while (edit_fetched() && *may_have_input && input_room() > 0) {
         uint32_t size = input_room() < FETCH_SIZE ? input_room() : FETCH_SIZE;
-        struct message message = {.type = CHARACTER_READ, .buffers = {buffer_out(bytes, size)}};
+        struct message message = {.type = CHARACTER_READ,
+                                  .buffers = {buffer_out(fetched.bytes, size)}};
         int64_t count = ipc_call(driver, &message);
         *may_have_input = count > 0;
-        for (int64_t i = 0; i < count; i++) {
-            editing_receive(bytes[i]);
-        }
-        output_send();
+        fetched.count = count > 0 ? (uint32_t)count : 0;
+        fetched.next = 0;
     }
+}
+
+/* At boot there is no vfs yet, and nothing to restore. */
+static void announce_start(void)
+{
+    int error = ipc_send(ENDPOINT_VFS, &(struct message){.type = TTY_STARTED});
+    must_announce_start = error == -EAGAIN;
+    awaits_restore = error != -ESRCH;
 }
 
 static void settle(void)
 {
     output_send();
-    fetch_input(ENDPOINT_UART, &uart_may_have_input);
-    fetch_input(ENDPOINT_CONSOLE, &console_may_have_input);
+    if (must_announce_start) {
+        announce_start();
+    }
+    if (!awaits_restore) {
+        fetch_input(ENDPOINT_UART, &uart_may_have_input);
+        fetch_input(ENDPOINT_CONSOLE, &console_may_have_input);
+    }
     if (owes_notification) {
         owes_notification = false;
         ipc_notify(ENDPOINT_VFS);
@@ -41,8 +71,18 @@ static void settle(void)
 
 static void notify(endpoint_t sender)
 {
-    *(sender == ENDPOINT_CONSOLE ? &console_may_have_input : &uart_may_have_input) = true;
+    console_may_have_input |= sender == ENDPOINT_CONSOLE;
+    uart_may_have_input |= sender == ENDPOINT_UART;
     settle();
+}
+
+static int64_t restore(const struct message *request)
+{
+    control_set_foreground(PAYLOAD_AS(const struct tty_foreground, &request->payload));
+    int error = request->buffers[0].size != 0 ? control_restore(request->buffers) : 0;
+    awaits_restore = false;
+    settle();
+    return error;
 }
 
 static int64_t read_input(const struct message *request)
@@ -67,6 +107,9 @@ static int64_t control(const struct message *request)
 
 static int64_t serve(const struct message *request)
 {
+    if (awaits_restore && (request->type == CHARACTER_CONTROL || request->type == TTY_SAVE)) {
+        return -EAGAIN;
+    }
     switch (request->type) {
     case CHARACTER_READ:
         return read_input(request);
@@ -87,6 +130,10 @@ static int64_t serve(const struct message *request)
         return 0;
     case TTY_STOPS_WRITERS:
         return is_local_set(TOSTOP);
+    case TTY_SAVE:
+        return control_save(request->buffers);
+    case TTY_RESTORE:
+        return restore(request);
     default:
         return -ENOSYS;
     }
@@ -100,14 +147,8 @@ static int64_t call(const struct message *request, struct payload *reply)
     return result;
 }
 
-static void start(void)
-{
-    ipc_send(ENDPOINT_VFS, &(struct message){.type = TTY_STARTED});
-    settle();
-}
-
 const struct component component = {
-    .start = start,
+    .start = settle,
     .call = call,
     .notify = notify,
     .timer = settle,

@@ -15,7 +15,15 @@
 extern struct termios settings;
 int64_t control_request(const struct character_control *request, struct buffer argument);
 void control_set_foreground(const struct tty_foreground *wanted);
+int control_save(const struct buffer buffers[2]);
+int control_restore(const struct buffer buffers[2]);
+
+/*
+ * pm's queue may be full, and a signal then waits here until pm notifies. So before whatever may
+ * raise another, control_can_signal must have returned true.
+ */
 void control_signal_foreground(int signal);
+bool control_can_signal(void);
 
 static inline bool is_local_set(tcflag_t flag)
 {

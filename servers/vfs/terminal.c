@@ -5,16 +5,21 @@
 #include "terminal.h"
 
 #include "device.h"
+#include "hang_up.h"
 #include "process.h"
-#include "servers/pm/protocol.h"
 #include "servers/tty/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 
 static struct tty_foreground owner; /* zeros while no session has the terminal */
+
+/* What a new tty needs after a crash. */
+static struct termios saved_settings;
+static struct winsize saved_window;
+static bool has_saved;
 
 static void set_owner(int32_t session, int32_t process_group)
 {
@@ -26,11 +31,27 @@ static void set_owner(int32_t session, int32_t process_group)
     device_notified(ENDPOINT_TTY);
 }
 
+static void save_settings(void)
+{
+    struct message message = {.type = TTY_SAVE,
+                              .buffers = {buffer_out(&saved_settings, sizeof saved_settings),
+                                          buffer_out(&saved_window, sizeof saved_window)}};
+    has_saved |= ipc_call(ENDPOINT_TTY, &message) == 0;
+}
+
 void terminal_hear(const struct message *message)
 {
-    if (message->sender == ENDPOINT_TTY && message->type == TTY_STARTED) {
-        set_owner(owner.session, owner.process_group);
+    if (message->sender != ENDPOINT_TTY || message->type != TTY_STARTED) {
+        return;
     }
+    struct message restore = {.type = TTY_RESTORE};
+    *PAYLOAD_AS(struct tty_foreground, &restore.payload) = owner;
+    if (has_saved) {
+        restore.buffers[0] = buffer_in(&saved_settings, sizeof saved_settings);
+        restore.buffers[1] = buffer_in(&saved_window, sizeof saved_window);
+    }
+    ipc_call(ENDPOINT_TTY, &restore);
+    device_notified(ENDPOINT_TTY);
 }
 
 static bool is_controlled(const struct process *process)
@@ -48,21 +69,10 @@ static bool is_in_background(const struct process *process)
     return is_controlled(process) && process->process_group != owner.process_group;
 }
 
-static void signal_foreground(int signal)
-{
-    struct message message = {.type = PM_SIGNAL_GROUP};
-    *PAYLOAD_AS(struct pm_signal_group, &message.payload) = (struct pm_signal_group){
-        .process_group = owner.process_group, .session = owner.session, .signal = signal};
-    if (ipc_send(ENDPOINT_PM, &message)) {
-        component_log("pm's queue is full, so a hang-up signal is lost");
-    }
-}
-
 void terminal_leave(const struct process *process)
 {
     if (is_controlled(process) && is_leader(process)) {
-        signal_foreground(SIGHUP);
-        signal_foreground(SIGCONT);
+        hang_up(owner);
         set_owner(0, 0);
     }
 }
@@ -116,8 +126,11 @@ static int take_control(const struct process *caller, bool by_force)
     if (!is_leader(caller) || (owner.session != 0 && !may_steal)) {
         return -EPERM;
     }
-    set_owner(caller->session, caller->process_group);
-    return 0;
+    int error = hang_up_reserve();
+    if (!error) {
+        set_owner(caller->session, caller->process_group);
+    }
+    return error;
 }
 
 static int give_up_control(const struct process *caller)
@@ -147,6 +160,15 @@ static bool changes_terminal(uint64_t command)
            command == TCXONC || command == TCFLSH || command == TIOCSPGRP;
 }
 
+static int64_t change_settings(struct file *file, const struct request *request)
+{
+    int64_t result = device_control(file, request);
+    if (result == 0) {
+        save_settings();
+    }
+    return result;
+}
+
 static int64_t terminal_control(struct file *file, const struct request *request)
 {
     const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
@@ -166,6 +188,11 @@ static int64_t terminal_control(struct file *file, const struct request *request
         return take_control(caller, arguments->value == 1);
     case TIOCNOTTY:
         return give_up_control(caller);
+    case TCSETS:
+    case TCSETSW:
+    case TCSETSF:
+    case TIOCSWINSZ:
+        return change_settings(file, request);
     default:
         return device_control(file, request);
     }

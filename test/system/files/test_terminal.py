@@ -100,6 +100,20 @@ def test_keys_end_the_foreground_job(console, key, status):
     assert console.run("echo $?") == status + b"\r\n"
 
 
+def test_no_key_of_a_burst_loses_its_signal(console):
+    console.start("sh -c 'trap \"\" INT; exec show_reads 1'")
+    console.expect(b"ready")
+    console.type(b"\x03" * 500 + b"\x1c")
+    console.expect(PROMPT)
+    assert console.run("echo $?") == b"131\r\n"
+
+
+@pytest.mark.parametrize("kind", ["hang_ups", "resizes"])
+def test_no_signal_is_lost_while_pm_is_busy(guest_with, kind):
+    guest = guest_with("inspect=on", "rerand=off")
+    assert f"passed: {kind}" in guest.check(f"{guest.program('signal_burst')} {kind}")
+
+
 def test_an_interrupt_stops_a_flood(console):
     console.start("yes")
     console.expect(rb"(y\r\n){2000}")
@@ -161,6 +175,13 @@ def test_the_session_outlives_a_crash(console, name):
     console.run("rerand status --json >status")
     status = json.loads(console.run("cat status"))
     assert [entry["restarts"] for entry in status if entry["name"] == name] == [2]
+
+
+def test_the_settings_outlive_a_crash(console):
+    settings = console.run("stty -echoe rows 41 cols 87; stty -g; stty size")
+    console.start("service crash tty; sleep 0.3; echo crashed")
+    console.expect(b"crashed\r\n" + PROMPT)
+    assert console.run("stty -g; stty size; stty $saved") == settings
 
 
 def test_input_from_before_the_boot_and_output_at_power_off_are_whole(riffle):
