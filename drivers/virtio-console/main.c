@@ -35,6 +35,7 @@ static struct port_memory *memory; /* NULL: the machine has no such device */
 static struct input input;
 static unsigned busy_output; /* a bit for each slot that the device has */
 static enum host_state host;
+static bool is_open;
 static bool owes_notice = true; /* after a restart, vfs may be waiting already */
 
 static void offer_input(unsigned slot)
@@ -152,14 +153,19 @@ static int64_t write_stream(struct buffer buffer)
 static int64_t serve(const struct message *request)
 {
     switch (request->type) {
+    case CHARACTER_OPEN:
+        is_open = true;
+        return 0;
     case CHARACTER_READ:
-        return read_stream(request->buffers[0]);
+        return is_open ? read_stream(request->buffers[0]) : -ECONNRESET;
     case CHARACTER_WRITE:
-        return write_stream(request->buffers[0]);
+        return is_open ? write_stream(request->buffers[0]) : -ECONNRESET;
     case CHARACTER_POLL:
         owes_notice = true;
-        return (has_input() || host == HOST_GONE ? CHARACTER_READABLE : 0) |
-               (has_room() || host == HOST_GONE ? CHARACTER_WRITABLE : 0);
+        if (!is_open || host == HOST_GONE) {
+            return CHARACTER_READABLE | CHARACTER_WRITABLE;
+        }
+        return (has_input() ? CHARACTER_READABLE : 0) | (has_room() ? CHARACTER_WRITABLE : 0);
     case CHARACTER_CONTROL:
         return -ENOTTY;
     case CHARACTER_DRAIN:

@@ -51,7 +51,7 @@ int features_check(const struct disk_superblock *super)
     is_refused |= report(incompatible, INCOMPATIBLE_NAMES);
     is_refused |= report(write, WRITE_NAMES);
     if (is_refused) {
-        component_log("make a disk with `riffle disk`, or with `mke2fs -t ext3`");
+        component_log("`riffle disk` makes a disk that mounts, with the system on it");
     }
     return is_refused ? -EINVAL : 0;
 }

@@ -5,6 +5,7 @@
 #include "servers/pm/files.h"
 #include "servers/pm/memory.h"
 #include "servers/pm/pm.h"
+#include "servers/pm/shutdown.h"
 
 #define EXIT_STATUS_MASK 0xff
 
@@ -16,8 +17,8 @@ void exit_begin(struct process *process, int32_t code, int32_t status)
         return;
     }
     if (process->pid == INIT_PID) {
-        component_abort("init %s %d", code == CLD_EXITED ? "exited with status" : "died of signal",
-                        status);
+        shutdown_because("init %s %d", code == CLD_EXITED ? "exited with status" : "died of signal",
+                         status);
     }
     process->life = LIFE_DYING;
     process->held = HELD_NONE;
@@ -86,15 +87,5 @@ int64_t exit_power_off(const struct process *caller)
     if (!process_is_root(caller)) {
         return -EPERM;
     }
-    /* Nobody may write while the disk is unmounted. */
-    FOR_EACH_PROCESS (process) {
-        if (process_is_alive(process)) {
-            kernel_process_stop(process->endpoint);
-        }
-    }
-    int error = files_shut_down();
-    if (error != 0) {
-        component_abort("the root disk was not written back (error %d): run e2fsck on it", -error);
-    }
-    component_abort("cannot turn the machine off (error %d)", -kernel_power_off());
+    shutdown_system();
 }

@@ -2,6 +2,7 @@
 #include "servers/pm/files.h"
 #include "servers/pm/memory.h"
 #include "servers/pm/pm.h"
+#include "servers/pm/shutdown.h"
 
 #include <string.h>
 
@@ -110,14 +111,33 @@ static int start_init(struct process *init)
     return error != 0 ? error : exec_init(init, INIT_PATH);
 }
 
+static const char *describe_refusal(int error)
+{
+    switch (error) {
+    case -ENODEV:
+        return "no root disk is mounted";
+    case -ENOENT:
+    case -ENOTDIR:
+        return "the root disk has no such file; `riffle disk` makes a disk with the system on it";
+    case -EACCES:
+    case -EISDIR:
+        return "it is not an executable file";
+    case -ELOOP:
+        return "its links or interpreters form a loop";
+    case -ENOEXEC:
+        return "it is damaged, or of a later release";
+    case -ENOMEM:
+        return "there is not enough memory";
+    default:
+        return "it can't be read; run e2fsck on the root disk";
+    }
+}
+
 void fork_init(void)
 {
     struct process *init = process_create();
     int error = init == NULL ? -ENOMEM : start_init(init);
-    if (error == -ENOEXEC) {
-        component_abort("cannot start " INIT_PATH ": it is damaged, or of a later release");
-    }
     if (error != 0) {
-        component_abort("cannot start " INIT_PATH " (error %d): check the root disk", -error);
+        shutdown_because("cannot start " INIT_PATH ": %s", describe_refusal(error));
     }
 }

@@ -2,6 +2,7 @@
 #include "devfs.h"
 
 #include "device.h"
+#include "drivers/character.h"
 #include "process.h"
 #include "source.h"
 #include "terminal.h"
@@ -135,6 +136,8 @@ int devfs_open(struct process *process, struct file **file, uint32_t flags)
         return terminal_open_own(process, *file);
     case DEVICE_HOST:
         device_open(*file, ENDPOINT_VIRTIO_CONSOLE);
+        /* If this fails, so does each read and write. */
+        ipc_call(ENDPOINT_VIRTIO_CONSOLE, &(struct message){.type = CHARACTER_OPEN});
         return 0;
     case DEVICE_DESCRIPTOR:
         return open_descriptor(process, file, (uint8_t)entry->number);

@@ -39,15 +39,18 @@ static int attach(uint32_t index, endpoint_t server, struct node covered)
     return error;
 }
 
+/* Without a root or /dev, init doesn't start or can do nothing, and the system shuts down. */
 void mount_start(void)
 {
     int error = attach(MOUNT_ROOT, ENDPOINT_EXT2, (struct node){.inode = 0});
     if (error) {
-        component_abort("can't mount the root disk: error %d", -error);
+        component_log("can't mount the root disk: error %d", -error);
+        return;
     }
     struct node folder;
     if (!find_top_folder("dev", &folder)) {
-        component_abort("the root disk has no /dev folder; make an empty one");
+        component_log("the root disk has no /dev folder");
+        return;
     }
     mounts[MOUNT_DEVICES] = (struct mount){.root = DEVFS_ROOT, .covered = folder};
     error = find_top_folder("tmp", &folder) ? mount_add(folder) : 0;

@@ -76,6 +76,9 @@ static int add(const struct vfs_process *arguments, const struct process *parent
 int64_t request_process_create(const struct request *request)
 {
     const struct vfs_process *arguments = ARGUMENTS(struct vfs_process, request);
+    if (!mount_has_server(MOUNT_ROOT)) {
+        return -ENODEV;
+    }
     const struct process model = {
         .process_group = arguments->pid,
         .session = arguments->pid,

@@ -40,17 +40,29 @@ int64_t request_sync(const struct request *request)
     return error ? error : unsaved;
 }
 
+static int unmount_root(void)
+{
+    int unsaved = extent_save_every_file();
+    if (unsaved) {
+        component_log("can't save the changes to a mapped file: error %d", -unsaved);
+    }
+    int error = (int)mount_call(MOUNT_ROOT, &(struct message){.type = FS_UNMOUNT});
+    if (error) {
+        component_log("can't unmount the root disk: error %d", -error);
+    }
+    return error ? error : unsaved;
+}
+
 int64_t request_shutdown(const struct request *request)
 {
+    static int disk_error;
+
     /* The disk comes first, in case whoever reads the output has stopped. */
-    if (!request->caller->wait.is_held) {
-        extent_save_every_file();
-        int error = (int)mount_call(MOUNT_ROOT, &(struct message){.type = FS_UNMOUNT});
-        if (error) {
-            component_log("can't unmount the root disk: error %d", -error);
-        }
+    if (!request->caller->wait.is_held && mount_has_server(MOUNT_ROOT)) {
+        disk_error = unmount_root();
     }
-    return device_drain_all(request->caller);
+    int64_t result = device_drain_all(request->caller);
+    return result != 0 ? result : disk_error;
 }
 
 int64_t request_volume_status(const struct request *request)

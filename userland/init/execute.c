@@ -103,7 +103,7 @@ static bool relay_output(enum slot slot)
     if (streams[slot] < 0) {
         return false;
     }
-    ssize_t count = read(streams[slot], frame.payload, sizeof frame.payload);
+    ssize_t count = read(streams[slot], frame.payload, FRAME_PAYLOAD_LIMIT);
     if (count > 0) {
         channel_send_frame(&frame, slot == SLOT_OUTPUT ? FRAME_OUTPUT : FRAME_ERRORS, count);
         return true;
@@ -131,6 +131,8 @@ static void obey_host(void)
         break;
     case FRAME_CLOSE_ERRORS:
         close_stream(SLOT_ERRORS);
+        break;
+    case FRAME_PROBE:
         break;
     default:
         power_off();

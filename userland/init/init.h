@@ -8,27 +8,40 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 #include <sys/types.h>
+#include <unistd.h>
 
 #include "userland/init/protocol.h"
 
 #define POWER_OFF_SIGNAL  SIGUSR2
 #define STATUS_CANNOT_RUN 127
 
+#ifdef __riffle__
+#include "servers/vfs/protocol.h"
+#define SEEK_DATA VFS_SEEK_DATA
+#define SEEK_HOLE VFS_SEEK_HOLE
+#endif
+
 /* channel.c: frames to and from the host. If the channel breaks, these power off. */
 
 struct frame {
     struct frame_header header;
-    char payload[FRAME_PAYLOAD_LIMIT];
+    char payload[FRAME_PAYLOAD_LIMIT + sizeof(uint64_t)]; /* with room for the seal */
 };
 
+/* Greets the host. Returns false if there is none. */
 bool channel_open(void);
 /* For poll. It is -1 if there is no host. */
 int channel_descriptor(void);
+/* The frame may be a PROBE, which needs nothing more. */
 void channel_receive(struct frame *frame);
+/* For a sender that otherwise reads nothing, and would leave the host's answers to pile up. */
+void channel_await_probes(struct frame *scratch);
 /* Sends a frame whose payload is already in place. */
 void channel_send_frame(struct frame *frame, enum frame_type type, size_t size);
 void channel_send(enum frame_type type, const void *payload, size_t size);
+void channel_send_problem(enum frame_type type, const char *subject, const char *reason);
 void channel_send_failure(const char *subject, int error);
 /* Returns the payload's string at *offset, and moves *offset past it. */
 const char *frame_string(const struct frame *frame, size_t *offset);
@@ -56,9 +69,19 @@ void make_nonblocking(int descriptor);
 
 void attestation_start(void);
 
+/* hard_links.c: the files with several names that a GET has sent. */
+
+/* Returns NULL if it has not been sent. */
+const char *hard_links_find(const struct stat *status);
+/* Without the memory for this, the file is sent again under its next name. */
+void hard_links_add(const struct stat *status, const char *name);
+void hard_links_forget(void);
+
 /* The requests. */
 
 void serve_put(const struct frame *request);
+/* Removes the half file of a PUT that was cut short. */
+void put_discard_draft(void);
 void serve_get(const struct frame *request);
 void serve_execute(const struct frame *request);
 /* Keeps a shell on the console until somebody runs poweroff. */

@@ -40,8 +40,6 @@ static void serve_shell(const struct frame *request)
 static _Noreturn void serve_host(void)
 {
     static struct frame request;
-    uint32_t version = HOST_PROTOCOL_VERSION;
-    channel_send(FRAME_HELLO, &version, sizeof version);
     for (;;) {
         channel_receive(&request);
         switch (request.header.type) {
@@ -59,7 +57,7 @@ static _Noreturn void serve_host(void)
             serve_shell(&request);
             break;
         default:
-            /* It was meant for a command that ended while it was on its way. */
+            /* A PROBE; or it was meant for a command that ended while it was on its way. */
             break;
         }
     }

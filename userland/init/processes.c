@@ -169,6 +169,7 @@ void execute_shell(char *const arguments[], const char *terminal_type)
 
 void power_off(void)
 {
+    put_discard_draft();
     processes_stop_all();
     sync();
     reboot(RB_POWER_OFF);

@@ -5,23 +5,33 @@
  * says HELLO, then serves one request at a time:
  *
  *   PUT, a tree, DONE    ->  DONE or FAILED
- *   GET                  ->  a tree, DONE; FAILED may cut it short
+ *   GET                  ->  a tree, DONE; or FAILED
  *   EXECUTE              ->  OUTPUT, ERRORS and WANT_INPUT in any order, then EXITED; or FAILED
  *   SHELL                ->  DONE, once somebody runs poweroff
  *
  * A tree is an ENTRY for each of its files, folders and links, a folder before its contents. A
- * file's ENTRY is followed by DATA frames, of which the last is empty.
+ * file's ENTRY is followed by DATA and HOLE frames, and then an empty DATA. A further name of a
+ * file or link is a HARD_LINK. init sends LEFT_OUT in place of an entry, or of a file's rest.
  *
  * The host sends one INPUT for each WANT_INPUT, so init never holds more than a frame of input, and
- * a command that doesn't read blocks nothing else. POWER_OFF may come at any time.
+ * a command that doesn't read blocks nothing else. POWER_OFF may come at any time, and
+ * the end of the stream means the same, even in the middle of a frame.
+ *
+ * A crash of the channel's driver may lose bytes. So each frame after HELLO is followed by a seal,
+ * which counts the sender's frames, and nobody acts on a frame whose seal is wrong. After a crash
+ * init sends a PROBE, and the host answers with one. A PROBE is as long as a frame can be, so
+ * whoever waits for lost bytes comes to a wrong seal instead.
+ *
+ * Version 1, which older disks speak, has no seals and no frames after EXITED.
  */
 #ifndef INIT_PROTOCOL_H
 #define INIT_PROTOCOL_H
 
 #include <stdint.h>
 
-#define HOST_PROTOCOL_VERSION 1
+#define HOST_PROTOCOL_VERSION 2
 #define FRAME_PAYLOAD_LIMIT   65536
+#define FRAME_FIRST_SEAL      0x9e5a1c47d2b86f03ULL /* a number that no payload is likely to hold */
 
 enum frame_type {
     FRAME_HELLO = 1,         /* uint32_t version */
@@ -41,6 +51,10 @@ enum frame_type {
     FRAME_CLOSE_OUTPUT = 15, /* empty: the host's reader has gone */
     FRAME_CLOSE_ERRORS = 16, /* empty */
     FRAME_EXITED = 17,       /* uint32_t status, as a shell would give it */
+    FRAME_HOLE = 18,         /* uint64_t count of bytes */
+    FRAME_HARD_LINK = 19,    /* strings, both paths from the top: the new name, an earlier one */
+    FRAME_LEFT_OUT = 20,     /* the path and the reason, with no NUL */
+    FRAME_PROBE = 21,        /* FRAME_PAYLOAD_LIMIT bytes that mean nothing */
 };
 
 struct frame_header {

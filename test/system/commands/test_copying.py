@@ -4,12 +4,16 @@ import os
 import random
 import socket
 import stat
+import struct
 
 import pytest
 
-from riffle import transfer
+from riffle import session, transfer
 from riffle.channel import ENTRY, PAYLOAD_LIMIT, Channel, Frame, ProtocolError, strings
 from riffle.errors import RiffleError
+
+HARD_LINK = 0  # in place of a mode
+SPARSE_BYTES = 64 << 30
 
 
 def describe(top):
@@ -78,11 +82,103 @@ def test_get_refuses_a_device(guest, tmp_path):
         guest.get("/dev/zero", tmp_path / "zero")
 
 
+def test_get_copies_all_that_it_can_and_names_the_rest(riffle, tmp_path):
+    (tmp_path / "out" / "blocked").mkdir(parents=True)
+    command = "mkdir d; cd d; echo a >a; mkfifo m; echo b >blocked; ln blocked twin; echo z >z"
+    result = riffle("run", "--exec", command, "--get", "d:out", "--get", "/dev:dev")
+    assert result.status == 1
+    assert [(tmp_path / "out" / name).read_text() for name in "az"] == ["a\n", "z\n"]
+    assert "riffle: --get d:out: left out d/m: it is a FIFO\n" in result.errors
+    assert "left out out/blocked: Is a directory\n" in result.errors
+    assert "left out /dev/null: it is a device\n" in result.errors
+    assert "left out /dev/zero: it is a device\n" in result.errors
+
+
+@pytest.mark.parametrize("place", ["tree", "/tmp/linked"])
+def test_hard_links_survive_both_ways(guest, tmp_path, place):
+    tree, count = tmp_path / "tree", 150
+    (tree / "other").mkdir(parents=True)
+    for number in range(count):
+        (tree / f"file{number}").write_text(str(number))
+        os.link(tree / f"file{number}", tree / "other" / f"twin{number}")
+    (tree / "soft").symlink_to("file0")
+    os.link(tree / "soft", tree / "other" / "soft", follow_symlinks=False)
+    guest.put(tree, place)
+    assert int(guest.check(f"find {place} ! -type d -links 2 | wc -l")) == 2 * (count + 1)
+    guest.get(place, tmp_path / "back")
+    guest.check(f"rm -r {place}")
+    assert describe(tmp_path / "back") == describe(tree)
+    inodes = {path.lstat().st_ino for path in (tmp_path / "back").rglob("*")}
+    assert len(inodes) == len(["other", "soft"]) + count
+
+
+def test_names_of_one_file_that_land_on_two_file_systems_become_copies(guest, tmp_path):
+    (tmp_path / "mounted").mkdir()
+    (tmp_path / "file").write_text("same")
+    os.link(tmp_path / "file", tmp_path / "mounted" / "twin")
+    guest.check("mkdir mounted; mount -t tmpfs none mounted")
+    guest.put(tmp_path, ".")
+    assert guest.check("cat file mounted/twin; umount mounted") == "samesame"
+
+
+@pytest.mark.parametrize("place", ["sparse", "/tmp/sparse"])
+def test_holes_survive_both_ways(guest, tmp_path, place):
+    pieces = {SPARSE_BYTES // 4: b"first", SPARSE_BYTES // 2: bytes(1 << 16) + b"written zeros"}
+    with (tmp_path / "sparse").open("wb") as file:
+        file.truncate(SPARSE_BYTES)
+        for offset, piece in pieces.items():
+            os.pwrite(file.fileno(), piece, offset)
+    guest.put(tmp_path / "sparse", place)
+    assert int(guest.check(f"du -k {place}").split()[0]) < 200
+    guest.get(place, tmp_path / "back")
+    guest.check(f"rm {place}")
+    status = (tmp_path / "back").stat()
+    assert status.st_size == SPARSE_BYTES
+    assert 1 << 16 < status.st_blocks * 512 < 200 << 10
+    with (tmp_path / "back").open("rb") as file:
+        for offset, piece in pieces.items():
+            assert os.pread(file.fileno(), len(piece) + 2, offset - 1) == b"\0" + piece + b"\0"
+
+
+def test_one_get_cannot_lead_the_next_outside(riffle, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "precious").write_text("precious")
+    command = "mkdir d; ln -s ../outside d/sub; ln -s ../precious d/file; echo new >file"
+    gets = ("d:out", "file:out/sub/file", "file:out")
+    result = riffle("run", "--exec", command, *(f"--get={pair}" for pair in gets))
+    assert (tmp_path / "precious").read_text() == "precious"
+    assert list((tmp_path / "outside").iterdir()) == []
+    assert (result.status, result.errors.count("\n")) == (1, 1)
+    assert (tmp_path / "out" / "file").read_text() == "new\n"
+
+
+def test_the_init_of_an_older_disk_gets_only_frames_that_it_knows(tmp_path):
+    with (tmp_path / "file").open("wb") as file:
+        file.truncate(8192)
+    os.link(tmp_path / "file", tmp_path / "twin")
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        channel = Channel(ours)
+        theirs.sendall(struct.pack("<5I", Frame.HELLO, 4, 1, Frame.DONE, 0))
+        session.greet(channel)
+        transfer.put(channel, tmp_path, "/tree")
+        stream, frames = theirs.recv(PAYLOAD_LIMIT), []
+    while stream:
+        kind, size = struct.unpack_from("<II", stream)
+        frames.append((Frame(kind), size) if kind == Frame.DATA else Frame(kind))
+        stream = stream[8 + size :]
+    whole_file = [Frame.ENTRY, (Frame.DATA, 8192), (Frame.DATA, 0)]
+    assert frames == [Frame.PUT, Frame.ENTRY, *whole_file, *whole_file, Frame.DONE]
+
+
 def get_from_mock(destination, *entries):
     ours, theirs = socket.socketpair()
     with ours, theirs:
         mock = Channel(theirs)
         for mode, name, link in ((stat.S_IFDIR | 0o755, b"", b""), *entries):
+            if mode == HARD_LINK:
+                mock.send(Frame.HARD_LINK, strings(name, link))
+                continue
             mock.send(Frame.ENTRY, ENTRY.pack(0, mode) + strings(name, link))
             if stat.S_ISREG(mode):
                 mock.send(Frame.DATA)
@@ -95,6 +191,24 @@ def test_get_writes_nothing_outside_its_destination(tmp_path, name):
     with pytest.raises(ProtocolError):
         get_from_mock(tmp_path / "tree", (stat.S_IFLNK, b"/up", b".."), (stat.S_IFREG, name, b""))
     assert [path.name for path in tmp_path.iterdir()] == ["tree"]
+
+
+@pytest.mark.parametrize("target", [b"/../secret", b"/up/secret", b"/absent", b""])
+def test_get_links_only_to_what_it_has_stored(tmp_path, target):
+    (tmp_path / "secret").touch()
+    with pytest.raises(ProtocolError):
+        get_from_mock(
+            tmp_path / "tree", (stat.S_IFLNK, b"/up", b".."), (HARD_LINK, b"/new", target)
+        )
+    assert (tmp_path / "secret").stat().st_nlink == 1
+
+
+def test_a_hard_link_to_a_symbolic_link_does_not_follow_it(tmp_path):
+    (tmp_path / "secret").touch()
+    entries = (stat.S_IFLNK, b"/soft", b"../secret"), (HARD_LINK, b"/new", b"/soft")
+    get_from_mock(tmp_path / "tree", *entries)
+    assert (tmp_path / "tree" / "new").is_symlink()
+    assert (tmp_path / "secret").stat().st_nlink == 1
 
 
 def test_get_drops_set_id_bits(tmp_path):

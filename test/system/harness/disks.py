@@ -10,9 +10,9 @@ from riffle.paths import IMAGES
 DISK_BYTES = 96 << 20
 
 
-def new_root_disk(folder: Path) -> Path:
+def new_root_disk(folder: Path, size: int = DISK_BYTES) -> Path:
     path = folder / "root.img"
-    write_root(path, IMAGES / "root.list", DISK_BYTES)
+    write_root(path, IMAGES / "root.list", size)
     return path
 
 
@@ -25,3 +25,9 @@ def assert_consistent(disk: Path) -> None:
     report = e2fsprogs("e2fsck", "-fn", disk).decode()
     assert "? no" not in report
     assert "skipping" not in report
+
+
+def assert_clean(disk: Path) -> None:
+    """It was unmounted, and needs no repair."""
+    assert b"needs_recovery" not in e2fsprogs("dumpe2fs", "-h", disk)
+    assert_consistent(disk)

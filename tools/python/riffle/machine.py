@@ -1,9 +1,7 @@
-"""One run of the emulator. It never outlives this process, and it leaves no file behind.
-
-COM1 is the terminal, COM2 the system log, and a virtio serial port the channel to init.
-"""
+"""One run of the emulator. It never outlives this process, and it leaves no file behind."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -13,13 +11,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from riffle import emulator, linux, session
+from riffle import emulator, session
 from riffle.attest import keys
 from riffle.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, ProtocolError
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
-from riffle.network import Forward, card_options
-from riffle.paths import IMAGES, INSTALLED, ROOT_IMAGE
+from riffle.machine_options import machine_options
+from riffle.monitor import ACCIDENTS, POWERED_OFF, Monitor
+from riffle.network import Forward
+from riffle.paths import IMAGES
 from riffle.system_log import SystemLog
 
 MODELS = ("riffle", "stock", "kvm")
@@ -30,6 +30,11 @@ KVM_DEVICE = "/dev/kvm"
 # QEMU's statuses, when the guest writes to the isa-debug-exit port.
 QEMU_PANIC = 3
 QEMU_BOOT_REFUSED = 5
+# Lines of the log: why the root disk is of no use, and why the system stopped unasked.
+DISK_COMPLAINT = re.compile(r"\[[ 0-9.]+\] (?:ext2|vfs|pm): (.*)")
+STOP_NOTICE = re.compile(r"\[[ 0-9.]+\] pm: stopping: (.*)")
+CHANNEL_RESTARTED = re.compile(r"\[[ 0-9.]+\] rm: (restarted virtio-console)")
+NOT_WRITTEN_BACK = "the root disk was not written back"
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,10 @@ class SystemFailedError(RiffleError):
     def __init__(self, message: str, report: Sequence[str]) -> None:
         super().__init__(message, STATUS_SYSTEM_FAILED)
         self.report = report
+
+
+class HostDiskError(SystemFailedError):
+    """The host could not store what the guest wrote. Another boot would fare no better."""
 
 
 class TimeLimitError(RiffleError):
@@ -94,67 +103,6 @@ def emulator_command(model: str) -> list[str]:
     return [stock, "-accel", "tcg", "-cpu", "max"]
 
 
-def _escaped(value: object) -> str:
-    return str(value).replace(",", ",,")
-
-
-def _disk_options(boot_image: Path, system_image: Path, disk: Path | None) -> list[str]:
-    """Disks are numbered in the order of their PCI slots, which is the order given here."""
-    root = _escaped(disk.absolute()) if disk else f"{_escaped(ROOT_IMAGE)},snapshot=on"
-    root_format = "qcow2" if INSTALLED and not disk else "raw"
-    drive = "if=none,format=raw"
-    return [
-        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(boot_image)}"),
-        *("-device", "ide-cd,drive=boot,bootindex=0"),
-        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(system_image)}"),
-        *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
-        *("-drive", f"if=none,format={root_format},id=root,file={root}"),
-        *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
-    ]
-
-
-def _system_options(configuration: Configuration) -> list[str]:
-    if configuration.os == "riffle":
-        return _disk_options(
-            configuration.boot_image, configuration.system_image, configuration.disk
-        )
-    options = linux.boot_options(emulated=configuration.model != "kvm")
-    if configuration.disk:
-        disk = configuration.disk.absolute()
-        options += ["-drive", f"if=none,format=raw,id=disk,file={_escaped(disk)}"]
-        options += ["-device", "virtio-blk-pci,drive=disk,disable-legacy=on"]
-    return options
-
-
-def _options(configuration: Configuration, channel: int, log: int, seed: int) -> list[str]:
-    terminal = "stdio,mux=on,signal=off" if configuration.interactive else "null"
-    options = [
-        *("-machine", "pc", "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
-        *("-m", f"{configuration.memory}B"),
-        *("-chardev", f"{terminal},id=terminal", "-serial", "chardev:terminal"),
-        *("-chardev", f"file,id=log,path=/dev/fd/{log}", "-serial", "chardev:log"),
-        *("-device", "isa-debug-exit,iobase=0xf4,iosize=4"),
-        *("-fw_cfg", f"name=opt/riffle/seed,file=/dev/fd/{seed}"),
-        *_system_options(configuration),
-        # A virtconsole would drop output while the host is slow to read; a plain port waits.
-        *("-chardev", f"socket,id=host,fd={channel}"),
-        *("-device", "virtio-serial-pci,disable-legacy=on,max_ports=2"),
-        *("-device", "virtserialport,nr=1,chardev=host"),
-        *("-device", "virtio-rng-pci,disable-legacy=on"),
-        *card_options(configuration.network, configuration.forwards),
-    ]
-    if configuration.boot_options:
-        text = _escaped(" ".join(configuration.boot_options))
-        options += ["-fw_cfg", f"name=opt/riffle/options,string={text}"]
-    if configuration.cpu:
-        options += ["-cpu", configuration.cpu]
-    if configuration.qmp:
-        options += ["-qmp", f"unix:{_escaped(configuration.qmp)},server=on,wait=off"]
-    if configuration.gdb:
-        options += ["-S", "-gdb", f"unix:{_escaped(configuration.gdb)},server=on,wait=off"]
-    return options
-
-
 class Machine:
     """Starts the emulator. `close` ends it, as does the end of the thread that made it."""
 
@@ -162,21 +110,27 @@ class Machine:
         has_engine = configuration.model == "riffle"
         key_options, key_files = keys.emulator_options(configuration.attest_key, has_engine)
         self.log = SystemLog(configuration.log)
+        self._disk = configuration.disk
+        # The guest can keep nothing after a failed write, so the run ends there.
+        self._monitor = Monitor(on_failed_write=self._cut_power)
         ours, theirs = socket.socketpair()
         self.channel = Channel(ours)
         seed = os.memfd_create("seed")
         os.write(seed, os.urandom(SEED_BYTES))
-        passed = (theirs.detach(), self.log.input, seed)
+        passed = (theirs.detach(), self.log.input, seed, self._monitor.emulator_end)
         terminal = None if configuration.interactive else subprocess.DEVNULL
         try:
             # The emulator's own complaints join the log, and never the command's streams.
             self._process = subprocess.Popen(
-                [*command, *_options(configuration, *passed), *key_options],
+                [*command, *machine_options(configuration, *passed), *key_options],
                 stdin=terminal,
                 stdout=subprocess.PIPE,
                 stderr=self.log.input,
                 pass_fds=(*passed, *key_files),
-                start_new_session=not configuration.interactive,
+                # A signal to our group, such as the terminal's hang-up, must not cut the power.
+                start_new_session=True,
+                # SIGXFSZ stays ignored, so a limit on files' sizes gives an error with a name.
+                restore_signals=False,
                 preexec_fn=dying_with_parent(signal.SIGKILL),
             )
         finally:
@@ -184,6 +138,7 @@ class Machine:
                 os.close(descriptor)
         self._readers = [
             self.log.reader,
+            self._monitor.reader,
             threading.Thread(
                 target=self._relay, args=(configuration.terminal_filter,), daemon=True
             ),
@@ -195,12 +150,15 @@ class Machine:
         if self._process.stdout:
             with self._process.stdout as output:
                 while data := os.read(output.fileno(), PAYLOAD_LIMIT):
-                    with suppress(OSError):  # the terminal may have hung up
+                    with suppress(RiffleError):  # the terminal may have hung up
                         session.write_output(1, terminal_filter(data))
 
     def _finish_reading(self) -> None:
         for reader in self._readers:
             reader.join()
+
+    def _cut_power(self) -> None:
+        self._process.kill()
 
     @contextmanager
     def explaining_failure(self) -> Iterator[None]:
@@ -209,33 +167,76 @@ class Machine:
             yield
         except ChannelClosedError:
             self.wait()
-            raise self._failure("the guest stopped before its work was done") from None
+            raise self._broken_off("the guest stopped before its work was done") from None
         except ProtocolError as error:
-            raise self._failure(f"the guest sent {error}") from None
+            raise self._broken_off(f"the guest sent {error}") from None
+        except (RiffleError, OSError):
+            self._check_writes()
+            raise
 
     def power_off(self) -> None:
         """Have init write everything to disk and stop the machine."""
-        with suppress(ChannelClosedError):
+        with suppress(ChannelClosedError, ProtocolError):
             self.channel.send(Frame.POWER_OFF)
-            self.channel.drain()
+            while True:
+                self.channel.receive(*Frame)
+        self.break_off()
+
+    def break_off(self) -> None:
+        """The same, in the middle of anything."""
+        self._monitor.resume()
+        self.channel.hang_up()
         self.wait()
+        if self._monitor.end_reason != POWERED_OFF:
+            raise self._failure("the emulator was ended before the guest had shut down")
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.returncode is not None
 
     def wait(self) -> None:
-        """Wait for the emulator to end, and raise an error unless the guest powered off."""
+        """Wait for the emulator to end, which is an error unless the guest or the user asked."""
         status = self._process.wait()
         self._finish_reading()
+        self._check_writes()
         if status == QEMU_BOOT_REFUSED:
             raise UsageError(" ".join(self._log_from("boot: ")[:1]))
         if status == QEMU_PANIC:
             raise self._panic()
         if status != 0:
             raise self._failure(f"the emulator ended with status {status}")
+        if self._monitor.end_reason in ACCIDENTS:
+            raise self._failure(ACCIDENTS[self._monitor.end_reason])
+        if self._monitor.end_reason == POWERED_OFF and not self.channel.version:
+            self._check_refusal()
+        if notices := self._logged(STOP_NOTICE):
+            raise self._failure(f"the guest stopped: {notices[-1]}")
 
     def close(self) -> None:
-        self._process.kill()
+        self._cut_power()
         self._process.wait()
         self._finish_reading()
+        self._monitor.close()
         self.channel.connection.close()
+
+    def _check_writes(self) -> None:
+        if not (cause := self._monitor.write_error):
+            return
+        if self._disk:
+            message = f"could not write {self._disk}: {cause}; its last changes are lost"
+        else:
+            message = (
+                f"could not write the guest's disk in {_temporary_folder()}: {cause}; "
+                f"make room there, or set TMPDIR"
+            )
+        raise HostDiskError(message, [])
+
+    def _check_refusal(self) -> None:
+        if reasons := self._logged(DISK_COMPLAINT):
+            raise SystemFailedError("the guest refused its root disk", reasons)
+
+    def _logged(self, pattern: re.Pattern[str]) -> list[str]:
+        return [match[1] for match in map(pattern.fullmatch, self.log.lines()) if match]
 
     def _log_from(self, prefix: str) -> list[str]:
         lines = self.log.lines()
@@ -243,12 +244,22 @@ class Machine:
         return lines[next(starts, 0) :]
 
     def _panic(self) -> SystemFailedError:
-        """A refused root disk is no bug, so show the file system's reasons, not a backtrace."""
+        """A disk that can't be written is no bug, so show the reasons, not a backtrace."""
         report = self._log_from("panic: ")
-        reasons = [line.partition("] ")[2] for line in self.log.lines() if "] ext2: " in line]
-        if reasons and "mount the root disk" in report[0]:
-            return SystemFailedError("the guest refused its root disk", reasons)
+        if NOT_WRITTEN_BACK in report[0]:
+            return SystemFailedError(NOT_WRITTEN_BACK, self._logged(DISK_COMPLAINT))
         return SystemFailedError("the system panicked", report)
+
+    def _broken_off(self, message: str) -> SystemFailedError:
+        if self._logged(CHANNEL_RESTARTED):
+            message = "the channel to the guest broke when virtio-console was restarted"
+        return self._failure(message)
 
     def _failure(self, message: str, last_lines: int = 10) -> SystemFailedError:
         return SystemFailedError(message, self.log.lines()[-last_lines:])
+
+
+def _temporary_folder() -> str:
+    """Where QEMU keeps the changes to a disk that is thrown away."""
+    folder = os.environ.get("TMPDIR") or "/tmp"
+    return "/var/tmp" if folder == "/tmp" else folder

@@ -3,9 +3,10 @@
 import argparse
 import fcntl
 import os
+import signal
 import sys
 import termios
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +15,10 @@ from riffle import linux, session, transfer
 from riffle.attest.keys import KeyFile
 from riffle.backtrace import Annotator
 from riffle.build import build
-from riffle.channel import ChannelClosedError
+from riffle.channel import Channel, ChannelClosedError
 from riffle.errors import (
     STATUS_FAILED,
+    STATUS_SIGNAL_BASE,
     STATUS_SYSTEM_FAILED,
     RiffleError,
     UsageError,
@@ -27,12 +29,14 @@ from riffle.machine import (
     Configuration,
     Machine,
     SystemFailedError,
+    TimeLimitError,
     emulator_command,
     time_limit,
 )
 from riffle.network import check_forwards
 
-CLEAN_STOP_SECONDS = 10
+CLEAN_STOP_SECONDS = 60
+INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 EXT2_MAGIC_OFFSET = 1080
 EXT2_MAGIC = b"\x53\xef"
 
@@ -121,7 +125,6 @@ def _drive(machine: Machine, arguments: argparse.Namespace) -> int:
         try:
             transfer.put(channel, host_path, guest_path)
         except (RiffleError, OSError) as error:
-            _reraise_unless_copy_failed(error)
             raise UsageError(f"--put {host_path}:{guest_path}: {error}") from None
     status = 0
     if arguments.exec is not None:
@@ -129,20 +132,32 @@ def _drive(machine: Machine, arguments: argparse.Namespace) -> int:
         status = session.execute(channel, arguments.exec, streams)
     elif not _offer_shell(machine) and not arguments.get:
         return 0
-    for guest_path, host_path in arguments.get:
-        try:
-            transfer.get(channel, guest_path, host_path)
-        except (RiffleError, OSError) as error:
-            _reraise_unless_copy_failed(error)
-            say(f"--get {guest_path}:{host_path}: {error}")
-            status = status or STATUS_FAILED
+    is_all_copied = _get_all(channel, arguments.get)
     machine.power_off()
-    return status
+    return status or (0 if is_all_copied else STATUS_FAILED)
 
 
-def _reraise_unless_copy_failed(error: Exception) -> None:
-    if isinstance(error, RiffleError) and error.status != STATUS_FAILED:
-        raise error
+def _get_all(channel: Channel, pairs: Sequence[tuple[str, Path]]) -> bool:
+    """Say what could not be copied, and return whether all was."""
+    is_all_copied = True
+    meant_places = [os.path.realpath(host_path) for _, host_path in pairs]
+    for (guest_path, host_path), meant_place in zip(pairs, meant_places, strict=True):
+        for problem in _get(channel, guest_path, host_path, meant_place):
+            say(f"--get {guest_path}:{host_path}: {problem}")
+            is_all_copied = False
+    return is_all_copied
+
+
+def _get(channel: Channel, guest_path: str, host_path: Path, meant_place: str) -> Sequence[str]:
+    if os.path.realpath(host_path) != meant_place:
+        return ["an earlier --get put a symbolic link in its way"]
+    try:
+        transfer.get(channel, guest_path, host_path)
+    except transfer.IncompleteCopyError as error:
+        return error.problems
+    except OSError as error:
+        return [str(error)]
+    return []
 
 
 def _offer_shell(machine: Machine) -> bool:
@@ -174,14 +189,39 @@ def _claimed(disk: Path) -> Iterator[None]:
 
 @contextmanager
 def _stopping_cleanly(machine: Machine) -> Iterator[None]:
-    """If the run is cut short, let the guest write its disk before the emulator is killed."""
+    """If the run is cut short, let the guest write its disk before the emulator is killed.
+
+    Only the first signal counts: `timeout`, a closing terminal and a user all send several.
+    """
+    is_stopping = False
+
+    def interrupt(number: int, _frame: object) -> None:
+        nonlocal is_stopping
+        if not is_stopping:
+            is_stopping = True
+            sys.exit(STATUS_SIGNAL_BASE + number)
+
+    for number in INTERRUPTIONS:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, interrupt)
     try:
         yield
     except BaseException:
-        if machine.channel.in_step:
-            with suppress(RiffleError), time_limit(CLEAN_STOP_SECONDS):
-                machine.power_off()
+        is_stopping = True
+        if not machine.has_ended:
+            _break_off(machine)
         raise
+
+
+def _break_off(machine: Machine) -> None:
+    try:
+        with time_limit(CLEAN_STOP_SECONDS):
+            machine.break_off()
+    except TimeLimitError:
+        raise RiffleError(
+            f"the guest did not shut down in {CLEAN_STOP_SECONDS} s, so its power was cut",
+            STATUS_SYSTEM_FAILED,
+        ) from None
 
 
 @contextmanager
@@ -191,7 +231,10 @@ def _terminal_restored() -> Iterator[None]:
         for descriptor in (0, 1):
             stack.callback(os.set_blocking, descriptor, os.get_blocking(descriptor))
         if os.isatty(0):
-            stack.callback(_set_terminal, termios.tcgetattr(0))
+            attributes = termios.tcgetattr(0)
+            # This stops a background job until it is in the foreground. QEMU's own change won't.
+            _set_terminal(attributes)
+            stack.callback(_set_terminal, attributes)
         yield
 
 

@@ -19,6 +19,7 @@ from riffle.channel import (
     Frame,
     number_in,
     strings,
+    text_in,
 )
 from riffle.errors import STATUS_SYSTEM_FAILED, RiffleError, UsageError
 
@@ -38,7 +39,7 @@ class Streams:
 
 def greet(channel: Channel) -> None:
     """Wait until the guest has booted."""
-    version = number_in(channel.receive(Frame.HELLO)[1])
+    version = channel.version = number_in(channel.receive(Frame.HELLO)[1])
     if version > VERSION:
         raise RiffleError(
             f"the disk's /sbin/init speaks version {version} of the host protocol, "
@@ -66,7 +67,7 @@ def execute(channel: Channel, command: str, streams: Streams) -> int:
             input_wanted = False
             continue
         frame, payload = channel.receive(
-            Frame.WANT_INPUT, Frame.OUTPUT, Frame.ERRORS, Frame.EXITED, Frame.FAILED
+            Frame.WANT_INPUT, Frame.OUTPUT, Frame.ERRORS, Frame.EXITED, Frame.FAILED, Frame.PROBE
         )
         if frame is Frame.ERRORS:
             payload = streams.errors_filter(payload)
@@ -75,7 +76,7 @@ def execute(channel: Channel, command: str, streams: Streams) -> int:
         elif frame is Frame.EXITED:
             return number_in(payload)
         elif frame is Frame.FAILED:
-            reason = payload.decode(errors="replace")
+            reason = text_in(payload)
             raise RiffleError(f"init could not run the command: {reason}", STATUS_SYSTEM_FAILED)
         elif frame in outputs and not write_output(outputs[frame], payload):
             del outputs[frame]
@@ -116,4 +117,8 @@ def write_output(descriptor: int, data: bytes) -> bool:
             select.select([], [descriptor], [])
         except BrokenPipeError:
             return False
+        except OSError as error:
+            raise RiffleError(
+                f"could not write the guest's output: {error.strerror}", STATUS_SYSTEM_FAILED
+            ) from None
     return True

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from riffle.errors import say
+
 LINES_KEPT = 2000
 
 
@@ -68,6 +70,11 @@ class SystemLog:
     def _keep(self, line: bytes) -> None:
         self._lines.append(line.decode(errors="replace").rstrip())
         if self._copy:
-            # The guest must not hang because its log can't be saved.
-            with suppress(OSError):
+            try:
                 self._copy.write(line)
+            except OSError as error:
+                # The guest must not hang because its log can't be saved.
+                self._copy.close()
+                self._copy = None
+                with suppress(OSError):
+                    say(f"--log: the rest of the log is not saved: {error.strerror}")

@@ -1,146 +1,94 @@
-"""Copies files, folders and symbolic links over the channel, with their modes and times.
+"""Copies files, folders and links over the channel, with their modes, times and holes."""
 
-The guest is not trusted: whatever it sends, a `get` writes only at or under its destination.
-"""
-
+import errno
 import os
 import stat
+from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO
 
-from riffle.channel import ENTRY, PAYLOAD_LIMIT, Channel, Frame, ProtocolError, strings
+from riffle.channel import ENTRY, HOLE, PAYLOAD_LIMIT, Channel, Frame, strings, text_in
 from riffle.errors import RiffleError
-from riffle.paths import replacing
-
-# A set-ID bit chosen by the guest would act with the host user's rights.
-HOST_MODE_BITS = 0o1777
+from riffle.receiver import LARGEST_FILE, Receiver
 
 
-def _raise_if_failed(frame: Frame, payload: bytes) -> None:
-    if frame is Frame.FAILED:
-        raise RiffleError(f"in the guest, {payload.decode(errors='replace')}")
+class IncompleteCopyError(RiffleError):
+    """All was copied but what `problems` names."""
 
-
-def put(channel: Channel, source: Path, destination: str) -> None:
-    """Copy to the guest. A file whose destination is a folder goes into that folder."""
-    channel.send(Frame.PUT, strings(os.fsencode(destination), os.fsencode(source.name)))
-    _send_tree(channel, source.resolve(), b"")
-    channel.send(Frame.DONE)
-    _raise_if_failed(*channel.receive(Frame.DONE, Frame.FAILED))
-
-
-def _send_tree(channel: Channel, path: Path, name: bytes) -> None:
-    status = path.lstat()
-    link = os.fsencode(path.readlink()) if path.is_symlink() else b""
-    entry = ENTRY.pack(int(status.st_mtime), status.st_mode) + strings(name, link)
-    if stat.S_ISREG(status.st_mode):
-        with path.open("rb") as file:
-            channel.send(Frame.ENTRY, entry)
-            while data := file.read(PAYLOAD_LIMIT):
-                channel.send(Frame.DATA, data)
-        channel.send(Frame.DATA)
-    elif stat.S_ISDIR(status.st_mode):
-        channel.send(Frame.ENTRY, entry)
-        for child in sorted(path.iterdir()):
-            _send_tree(channel, child, name + b"/" + os.fsencode(child.name))
-    elif link:
-        channel.send(Frame.ENTRY, entry)
-    else:
-        raise RiffleError(f"{path} is not a file, a folder or a symbolic link: leave it out")
+    def __init__(self, problems: Sequence[str]) -> None:
+        super().__init__("; ".join(problems))
+        self.problems = problems
 
 
 def get(channel: Channel, source: str, destination: Path) -> None:
     """Copy from the guest. A file whose destination is a folder goes into that folder."""
     channel.send(Frame.GET, strings(os.fsencode(source)))
-    receiver = _Receiver(channel, destination, Path(source).name)
-    while True:
-        frame, payload = channel.receive(Frame.ENTRY, Frame.DONE, Frame.FAILED)
-        if frame is not Frame.ENTRY:
-            break
-        try:
-            receiver.receive_entry(payload)
-        except OSError:
-            _skip_rest(channel)
-            raise
-    receiver.finish()
-    _raise_if_failed(frame, payload)
+    receiver = Receiver(channel, destination, Path(source).name)
+    receiver.receive()
+    if receiver.problems:
+        raise IncompleteCopyError(receiver.problems)
 
 
-def _skip_rest(channel: Channel) -> None:
-    """Read to the end of a transfer that can't be stored, so that the next one can follow."""
-    ends = (Frame.DONE, Frame.FAILED)
-    while channel.receive(Frame.ENTRY, Frame.DATA, *ends)[0] not in ends:
-        pass
+def put(channel: Channel, source: Path, destination: str) -> None:
+    """Copy to the guest. A file whose destination is a folder goes into that folder."""
+    channel.send(Frame.PUT, strings(os.fsencode(destination), os.fsencode(source.name)))
+    _send_tree(channel, source.resolve())
+    channel.send(Frame.DONE)
+    frame, payload = channel.receive(Frame.DONE, Frame.FAILED)
+    if frame is Frame.FAILED:
+        raise RiffleError(f"in the guest, {text_in(payload)}")
 
 
-class _Receiver:
-    def __init__(self, channel: Channel, destination: Path, source_name: str) -> None:
-        self.channel = channel
-        self.destination = destination
-        self.source_name = source_name
-        # Entries may go only into folders that this transfer has seen to be real folders.
-        self.folders: dict[bytes, Path] = {}
-        self.new_folders: list[tuple[Path, int, int]] = []
-        self.started = False
-
-    def receive_entry(self, payload: bytes) -> None:
-        try:
-            name, link, _ = payload[ENTRY.size :].split(b"\0")
-        except ValueError:
-            raise ProtocolError("a malformed entry") from None
-        modified, mode = ENTRY.unpack_from(payload)
-        path = self._path_of(name, mode)
-        if stat.S_ISDIR(mode):
-            if path.is_symlink():
-                path.unlink()
-            if not path.is_dir():
-                path.mkdir()
-                self.new_folders.append((path, mode, modified))
-            self.folders[name] = path
-        elif stat.S_ISLNK(mode):
-            path.unlink(missing_ok=True)
-            path.symlink_to(os.fsdecode(link))
+def _send_tree(channel: Channel, top: Path) -> None:
+    first_names: dict[tuple[int, int], bytes] = {}
+    waiting = [(top, b"")]
+    while waiting:
+        path, name = waiting.pop()
+        status = path.lstat()
+        if stat.S_ISDIR(status.st_mode):
+            channel.send(Frame.ENTRY, _entry(status, name))
+            children = sorted(path.iterdir(), reverse=True)
+            waiting += [(child, name + b"/" + os.fsencode(child.name)) for child in children]
+            continue
+        first_name = name
+        if status.st_nlink > 1 and channel.is_current:
+            first_name = first_names.setdefault((status.st_dev, status.st_ino), name)
+        if first_name != name:
+            channel.send(Frame.HARD_LINK, strings(name, first_name))
+        elif stat.S_ISLNK(status.st_mode):
+            channel.send(Frame.ENTRY, _entry(status, name, os.fsencode(path.readlink())))
+        elif stat.S_ISREG(status.st_mode):
+            with path.open("rb", buffering=0) as file:
+                channel.send(Frame.ENTRY, _entry(status, name))
+                _send_contents(channel, file.fileno())
         else:
-            self._receive_file(path, mode, modified)
+            raise RiffleError(f"{path} is not a file, a folder or a symbolic link: leave it out")
 
-    def finish(self) -> None:
-        """Give new folders their modes last, as one may be read-only."""
-        for path, mode, modified in reversed(self.new_folders):
-            _set_attributes(path, mode, modified)
 
-    def _path_of(self, name: bytes, mode: int) -> Path:
-        if not self.started and not name and not stat.S_ISLNK(mode):
-            self.started = True
-            top = self.destination
-            if top.is_dir() and not stat.S_ISDIR(mode):
-                top /= self.source_name
-            top.parent.mkdir(parents=True, exist_ok=True)
-            return top.resolve() if top.is_dir() or top.is_file() else top
-        folder, slash, leaf = name.rpartition(b"/")
-        if not slash or folder not in self.folders or leaf in (b"", b".", b".."):
-            raise ProtocolError(f"an entry outside its folder, {name!r}")
-        return self.folders[folder] / os.fsdecode(leaf)
+def _entry(status: os.stat_result, name: bytes, target: bytes = b"") -> bytes:
+    return ENTRY.pack(int(status.st_mtime), status.st_mode) + strings(name, target)
 
-    def _receive_file(self, path: Path, mode: int, modified: int) -> None:
-        """Replace a file only once all has come. A device such as /dev/stdout is written to."""
-        if path == self.destination and path.exists() and not path.is_file():
-            with path.open("wb") as device:
-                self._receive_data(device)
+
+def _send_contents(channel: Channel, file: int) -> None:
+    position = end = 0
+    while True:
+        if position == end:
+            start, end = _next_data(file, position) if channel.is_current else (0, LARGEST_FILE)
+            if start > position:
+                channel.send(Frame.HOLE, HOLE.pack(start - position))
+                position = start
+        data = os.pread(file, min(PAYLOAD_LIMIT, end - position), position)
+        channel.send(Frame.DATA, data)
+        if not data:
             return
-        with replacing(path) as draft:
-            with draft.open("xb") as file:
-                self._receive_data(file)
-            _set_attributes(draft, mode, modified)
-
-    def _receive_data(self, file: BinaryIO) -> None:
-        while True:
-            frame, data = self.channel.receive(Frame.DATA, Frame.FAILED)
-            _raise_if_failed(frame, data)
-            if not data:
-                return
-            file.write(data)
+        position += len(data)
 
 
-def _set_attributes(path: Path, mode: int, modified: int) -> None:
-    path.chmod(mode & HOST_MODE_BITS)
-    os.utime(path, (modified, modified))
+def _next_data(file: int, position: int) -> tuple[int, int]:
+    """Return where the next data starts and ends. What can't tell, as in /proc, is all data."""
+    try:
+        start = os.lseek(file, position, os.SEEK_DATA)
+        end = os.lseek(file, start, os.SEEK_HOLE)
+    except OSError as error:
+        size = os.fstat(file).st_size if error.errno == errno.ENXIO else 0
+        return max(size, position), LARGEST_FILE
+    return (start, end) if position <= start < end else (position, LARGEST_FILE)

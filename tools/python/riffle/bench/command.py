@@ -18,7 +18,7 @@ from riffle.bench.progress import Progress
 from riffle.bench.runner import Guests, scratch_inputs
 from riffle.build import build, cached_settings, settings_from
 from riffle.errors import STATUS_FAILED, STATUS_USAGE, RiffleError, UsageError, say
-from riffle.machine import SystemFailedError
+from riffle.machine import HostDiskError, SystemFailedError
 from riffle.paths import BUILD, replacing
 
 FORMAT_VERSION = 1
@@ -87,7 +87,8 @@ class Campaign:
         try:
             self.entries += measure()
         except (RiffleError, OSError, ValueError) as error:  # a guest may die, or print nonsense
-            if isinstance(error, RiffleError) and error.status == STATUS_USAGE:
+            is_usage = isinstance(error, RiffleError) and error.status == STATUS_USAGE
+            if is_usage or isinstance(error, HostDiskError):
                 raise
             self._guests.close()
             self._progress.hide()

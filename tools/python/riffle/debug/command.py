@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from riffle.build import build
-from riffle.errors import UsageError
+from riffle.errors import STATUS_SYSTEM_FAILED, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.images.archive import debug_archive_of
 from riffle.paths import ROOT
@@ -38,9 +38,10 @@ def main(arguments: argparse.Namespace) -> int:
             try:
                 if not _wait_until_listening(address, run):
                     return run.returncode
-                return _run_gdb(address, keyboard, archives, arguments.gdb_words)
+                status = _run_gdb(address, keyboard, archives, arguments.gdb_words)
             finally:
                 run.terminate()
+    return STATUS_SYSTEM_FAILED if run.returncode == STATUS_SYSTEM_FAILED else status
 
 
 def _wait_until_listening(address: Path, run: subprocess.Popen[bytes]) -> bool:

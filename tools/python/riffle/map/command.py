@@ -13,7 +13,7 @@ from riffle.errors import RiffleError, UsageError
 from riffle.machine import Machine, emulator_command, time_limit
 from riffle.map.page import Generation, render
 from riffle.paths import replacing
-from riffle.run import configuration_from
+from riffle.run import configuration_from, reporting_failure
 
 PREFERRED_MEMBERS = 10  # enough to show a permutation, and few enough to label
 
@@ -43,6 +43,7 @@ def _record(arguments: argparse.Namespace) -> list[Generation]:
     options = [*arguments.boot, "inspect=on", "rerand=off"]
     configuration = replace(configuration_from(arguments), boot_options=options)
     with (
+        reporting_failure(),
         closing(Machine(configuration, emulator_command(arguments.machine))) as machine,
         time_limit(arguments.timeout),
         machine.explaining_failure(),
