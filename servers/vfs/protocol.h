@@ -246,13 +246,6 @@ struct vfs_socket {
 };
 DECLARE_PAYLOAD(struct vfs_socket, 48);
 
-/*
- * Two more values of `whence`, as Linux's SEEK_DATA and SEEK_HOLE. A long search ends with -EAGAIN,
- * and the reply is then the request that continues it.
- */
-#define VFS_SEEK_DATA 3
-#define VFS_SEEK_HOLE 4
-
 struct vfs_seek {
     int32_t descriptor;
     int32_t whence;

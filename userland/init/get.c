@@ -12,7 +12,9 @@
 
 #include "userland/init/init.h"
 
-#define NO_END INT64_MAX
+#define SECTOR_BYTES 512
+#define BLOCK_BYTES  4096
+#define LONGEST_HOLE (16 << 20) /* of one frame, so that a host that has gone is soon noticed */
 
 static struct frame frame;
 
@@ -48,40 +50,59 @@ static bool send_entry(const struct stat *status)
     return true;
 }
 
-/* Sends the hole at *position, if there is one, and returns where the data after it ends. */
-static off_t pass_hole(int file, off_t *position, off_t size)
+static bool is_zero_block(const char *bytes, size_t left)
 {
-    off_t start = lseek(file, *position, SEEK_DATA);
-    off_t end = start < 0 ? NO_END : lseek(file, start, SEEK_HOLE);
-    if (start < 0 && errno == ENXIO) {
-        start = size;
-    }
-    if (start > *position) {
-        uint64_t bytes = (uint64_t)(start - *position);
-        memcpy(frame.payload, &bytes, sizeof bytes);
-        send_frame(FRAME_HOLE, sizeof bytes);
-        *position = start;
-    }
-    return end > *position ? end : NO_END;
+    static const char zeros[BLOCK_BYTES];
+    return memcmp(bytes, zeros, left < BLOCK_BYTES ? left : BLOCK_BYTES) == 0;
 }
 
-/* Returns false, with errno set, if it could not read to the end. */
-static bool send_contents(int file, off_t size)
+/* Returns how many of the bytes in `frame` lie in its first blocks that are all zeros, or none. */
+static size_t measure_run(size_t size, bool of_zeros)
 {
-    for (off_t position = 0, end = 0;;) {
-        if (position == end) {
-            end = pass_hole(file, &position, size);
-        }
-        off_t wanted = end - position < FRAME_PAYLOAD_LIMIT ? end - position : FRAME_PAYLOAD_LIMIT;
-        ssize_t count = pread(file, frame.payload, (size_t)wanted, position);
+    size_t done = 0;
+    while (done < size && is_zero_block(frame.payload + done, size - done) == of_zeros) {
+        done += BLOCK_BYTES;
+    }
+    return done < size ? done : size;
+}
+
+static void send_hole(uint64_t bytes)
+{
+    static struct frame hole;
+    if (bytes > 0) {
+        memcpy(hole.payload, &bytes, sizeof bytes);
+        channel_send_frame(&hole, FRAME_HOLE, sizeof bytes);
+    }
+}
+
+/*
+ * As in cp, a file with fewer blocks than its size needs is sparse, and its blocks of zeros are
+ * then holes. Returns false, with errno set, if it could not read to the end.
+ */
+static bool send_contents(int file, const struct stat *status)
+{
+    bool is_sparse = status->st_blocks * SECTOR_BYTES < status->st_size;
+    uint64_t hole = 0;
+    for (off_t position = 0;;) {
+        ssize_t count = pread(file, frame.payload, FRAME_PAYLOAD_LIMIT, position);
         if (count < 0) {
             return false;
         }
-        send_frame(FRAME_DATA, (size_t)count);
+        size_t zeros = is_sparse ? measure_run((size_t)count, true) : 0;
+        hole += zeros;
+        position += (off_t)zeros;
+        if (zeros == 0 || hole >= LONGEST_HOLE) {
+            send_hole(hole);
+            hole = 0;
+        }
+        if (zeros == 0) {
+            size_t size = is_sparse ? measure_run((size_t)count, false) : (size_t)count;
+            send_frame(FRAME_DATA, size);
+            position += (off_t)size;
+        }
         if (count == 0) {
             return true;
         }
-        position += count;
     }
 }
 
@@ -91,7 +112,7 @@ static bool send_file(const struct stat *status)
     if (file < 0) {
         return false;
     }
-    bool is_sent = send_entry(status) && send_contents(file, status->st_size);
+    bool is_sent = send_entry(status) && send_contents(file, status);
     int error = errno;
     close(file);
     errno = error;

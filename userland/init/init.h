@@ -10,18 +10,11 @@
 #include <stddef.h>
 #include <sys/stat.h>
 #include <sys/types.h>
-#include <unistd.h>
 
 #include "userland/init/protocol.h"
 
 #define POWER_OFF_SIGNAL  SIGUSR2
 #define STATUS_CANNOT_RUN 127
-
-#ifdef __riffle__
-#include "servers/vfs/protocol.h"
-#define SEEK_DATA VFS_SEEK_DATA
-#define SEEK_HOLE VFS_SEEK_HOLE
-#endif
 
 /* channel.c: frames to and from the host. If the channel breaks, these power off. */
 

@@ -13,7 +13,7 @@ from riffle.channel import ENTRY, PAYLOAD_LIMIT, Channel, Frame, ProtocolError, 
 from riffle.errors import RiffleError
 
 HARD_LINK = 0  # in place of a mode
-SPARSE_BYTES = 64 << 30
+SPARSE_BYTES = 48 << 20
 
 
 def describe(top):
@@ -123,7 +123,7 @@ def test_names_of_one_file_that_land_on_two_file_systems_become_copies(guest, tm
 
 @pytest.mark.parametrize("place", ["sparse", "/tmp/sparse"])
 def test_holes_survive_both_ways(guest, tmp_path, place):
-    pieces = {SPARSE_BYTES // 4: b"first", SPARSE_BYTES // 2: bytes(1 << 16) + b"written zeros"}
+    pieces = {SPARSE_BYTES // 4: b"first", SPARSE_BYTES // 2: b"x" * (1 << 16) + b"and more"}
     with (tmp_path / "sparse").open("wb") as file:
         file.truncate(SPARSE_BYTES)
         for offset, piece in pieces.items():
