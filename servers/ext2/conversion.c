@@ -117,8 +117,11 @@ int conversion_prepare(struct inode *directory)
         return directory->number != conversion.directory && is_forgone(directory->number) ? 0
                                                                                           : FS_BUSY;
     }
-    if (is_forgone(directory->number) || !has_room_for(directory) || transaction_step()) {
+    if (is_forgone(directory->number) || transaction_step()) {
         return 0;
+    }
+    if (!has_room_for(directory)) {
+        return orphans_are_pending() ? FS_BUSY : 0;
     }
     if (begin(directory)) {
         conversion_forgo(directory->number);

@@ -9,7 +9,6 @@
 #define COMMIT_DELAY_NS (2 * SECOND_NS)
 
 static bool is_commit_due;
-static bool has_refused;
 
 void work_advance(void)
 {
@@ -25,7 +24,6 @@ bool work_may_free_space(void)
 
 void work_schedule(int64_t result)
 {
-    has_refused |= result == FS_BUSY;
     if (volume.phase != PHASE_MOUNTED) {
         return;
     }
@@ -33,7 +31,7 @@ void work_schedule(int64_t result)
         is_commit_due = true;
         kernel_timer_set(kernel_clock() + COMMIT_DELAY_NS);
     }
-    if (has_refused || work_may_free_space() || survey_is_pending()) {
+    if (result == FS_BUSY || work_may_free_space() || survey_is_pending()) {
         component_request_slice();
     }
 }
@@ -43,10 +41,7 @@ void work_slice(void)
     if (volume.phase == PHASE_MOUNTED) {
         work_advance();
     }
-    if (has_refused) {
-        has_refused = false;
-        ipc_notify(ENDPOINT_VFS);
-    }
+    ipc_notify(ENDPOINT_VFS);
     work_schedule(0);
 }
 

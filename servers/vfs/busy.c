@@ -1,8 +1,7 @@
 /* Only a handler that changes nothing before it asks the file system can be put off. */
 #include "busy.h"
 
-#include "filesystem.h"
-#include "mount.h"
+#include "cache.h"
 #include "process.h"
 
 static struct wait_queue waiters;
@@ -51,7 +50,9 @@ int64_t busy_run(request_handler *handler, const struct request *request)
     return wait_on(caller, &waiters);
 }
 
+/* A slice may have changed the sectors of a file that is being cut, or a directory's size. */
 void busy_notified(void)
 {
+    cache_date_mount(MOUNT_ROOT);
     wait_wake(&waiters);
 }

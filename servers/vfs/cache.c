@@ -129,6 +129,15 @@ void cache_store_hint(struct node directory, const struct name *name)
     memcpy(hint->text, name->text, name->length);
 }
 
+void cache_date_mount(uint32_t mount)
+{
+    for (uint32_t i = 0; i < NODE_ENTRIES; i++) {
+        if (cache->nodes[i].mount == mount) {
+            cache->nodes[i].is_dated = true;
+        }
+    }
+}
+
 void cache_forget_mount(uint32_t mount)
 {
     for (uint32_t i = 0; i < NAME_ENTRIES; i++) {

@@ -17,7 +17,7 @@ struct RIFFLE_PINNED cached_node {
     struct fs_attributes attributes;
     uint64_t version; /* of the contents; zero until somebody asks */
     uint32_t mount;
-    uint32_t is_dated; /* a directory whose size, link count and times have changed since */
+    uint32_t is_dated; /* its sectors, or a directory's size, link count and times, may be old */
 };
 
 void cache_start(void);
@@ -36,6 +36,7 @@ void cache_forget_name(struct node directory, const struct name *name);
 bool cache_find_hint(struct node directory, struct name *name);
 void cache_store_hint(struct node directory, const struct name *name);
 
+void cache_date_mount(uint32_t mount);
 void cache_forget_mount(uint32_t mount);
 
 #endif

@@ -52,16 +52,6 @@ static int64_t try_about(struct node node, struct message *message)
     return note_reply(node, message, busy_try(node.mount, message));
 }
 
-/* The work that a directory waits for may change its size. */
-static int64_t try_in(struct node directory, struct message *message)
-{
-    int64_t result = busy_try(directory.mount, message);
-    if (result == FS_BUSY) {
-        cache_forget_node(directory);
-    }
-    return result;
-}
-
 static int fetch_attributes(struct node node, struct fs_attributes *attributes)
 {
     struct message message = {.type = FS_ATTRIBUTES};
@@ -119,7 +109,7 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
     } else if (!cache_find_name(directory, name, &found->inode)) {
         struct message message = {.type = FS_LOOKUP, .buffers = {name_buffer(name)}};
         PAYLOAD_AS(struct fs_inode, &message.payload)->inode = directory.inode;
-        int error = (int)try_in(directory, &message);
+        int error = (int)busy_try(directory.mount, &message);
         found->inode = error ? 0 : replied(&message)->inode;
         if (error && error != -ENOENT) {
             return error;
@@ -181,7 +171,7 @@ int64_t node_read_directory(struct node directory, uint64_t *position, struct bu
     struct message message = {.type = FS_READ_DIRECTORY, .buffers = {entries}};
     *PAYLOAD_AS(struct fs_transfer, &message.payload) =
         (struct fs_transfer){.inode = directory.inode, .offset = *position};
-    int64_t size = try_in(directory, &message);
+    int64_t size = busy_try(directory.mount, &message);
     if (size > 0 || size == FS_BUSY) {
         *position = PAYLOAD_AS(struct fs_position, &message.payload)->next;
     }
@@ -208,7 +198,7 @@ int node_create(const struct entry *entry, struct fs_create create, struct buffe
     struct message message = {.type = FS_CREATE, .buffers = {name_buffer(&entry->name), target}};
     create.directory = entry->directory.inode;
     *PAYLOAD_AS(struct fs_create, &message.payload) = create;
-    int error = (int)try_in(entry->directory, &message);
+    int error = (int)busy_try(entry->directory.mount, &message);
     *created = (struct node){.mount = entry->directory.mount, .inode = replied(&message)->inode};
     note_entry(entry, created->inode, error);
     if (!error) {

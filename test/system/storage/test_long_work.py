@@ -1,25 +1,19 @@
 """Huge files and directories on the root disk. test/unit/ext2 has the details."""
 
-import json
 import re
 
 import pytest
 
-from harness.disks import assert_consistent, e2fsprogs
+from harness.disks import assert_consistent, e2fsprogs, new_root_disk
 from riffle.images.root import write_root
 from riffle.paths import IMAGES
 
 BLOCK_BYTES = 4096
-HUGE_BLOCKS = 1 << 17
-DISK_BYTES = 576 << 20
-NAMES = 3000
-
-
-@pytest.fixture
-def disk(tmp_path):
-    path = tmp_path / "root.img"
-    write_root(path, IMAGES / "root.list", DISK_BYTES)
-    return path
+DISK_BYTES = 128 << 20
+PIECES = 10_000
+PIECE_DISTANCE = 4 << 20
+HUGE_BLOCKS = 2 * PIECES
+NAMES = 600
 
 
 def debugfs(disk, commands):
@@ -29,14 +23,23 @@ def debugfs(disk, commands):
 
 
 @pytest.fixture
-def full_disk(disk):
-    """/huge takes most of it."""
-    size = HUGE_BLOCKS * BLOCK_BYTES
-    debugfs(
-        disk,
-        ["write /dev/null huge", f"fallocate huge 0 {HUGE_BLOCKS - 1}", f"sif huge size {size}"],
-    )
-    return disk
+def disk(tmp_path):
+    return new_root_disk(tmp_path)
+
+
+@pytest.fixture
+def full_disk(tmp_path):
+    """/huge takes most of it, and has as many indirect blocks as 39 GiB without holes."""
+    source = tmp_path / "huge"
+    with source.open("wb") as file:
+        for piece in range(PIECES):
+            file.seek(piece * PIECE_DISTANCE)
+            file.write(b"old")
+    path = tmp_path / "root.img"
+    write_root(path, IMAGES / "root.list", DISK_BYTES)
+    debugfs(path, [f'write "{source}" huge'])
+    source.unlink()
+    return path
 
 
 def free_blocks(mounts):
@@ -45,32 +48,35 @@ def free_blocks(mounts):
 
 def test_a_huge_files_space_can_be_used_as_soon_as_it_is_removed(boot, full_disk):
     guest = boot(disk=full_disk)
-    mounts = guest.check("rm /huge; mount; dd if=/dev/zero of=/new bs=16M count=5")
+    assert free_blocks(guest.check("mount")) < HUGE_BLOCKS // 2
+    mounts = guest.check("rm /huge; mount; dd if=/dev/zero of=/new bs=16M count=4")
     assert free_blocks(mounts) > HUGE_BLOCKS
     guest.power_off()
     assert_consistent(full_disk)
 
 
-def test_others_are_served_and_ext2_moves_while_a_huge_file_is_cut(boot, disk):
-    """Each block has an indirect block of its own, which must be read from the disk."""
-    guest = boot("rerand=off", disk=disk)
-    guest.check(
-        "lua -e \"f = io.open('/sparse', 'w')"
-        " for i = 0, 9999 do f:seek('set', i << 22) f:write('old') end\""
-    )
-    guest.power_off()
+def test_others_are_served_while_a_huge_file_is_cut_and_storage_moves(boot, full_disk):
+    guest = boot("rerand=off", disk=full_disk)
     during, after, *extended = guest.check(
-        "(: >/sparse) & until [ ! -s /sparse ]; do :; done; stat -c %b /sparse;"
-        "rerand ext2 >/dev/null; wait $!; stat -c %b /sparse;"
-        "truncate -s 3 /sparse; od -An -tx1 /sparse"
+        "until [ -e stop ]; do rerand ext2 vfs >&2 || exit; done &"
+        f"{guest.program('watch_cut')} /huge; touch stop; wait $! &&"
+        "truncate -s 3 /huge && od -An -tx1 /huge"
     ).split()
     assert int(during) > 0
     assert int(after) == 0
     assert extended == ["00"] * 3
-    components = json.loads(guest.check("rerand status --json"))
-    assert next(it["generation"] for it in components if it["name"] == "ext2") == 1
     guest.power_off()
-    assert_consistent(disk)
+    assert_consistent(full_disk)
+
+
+def test_a_cut_ends_even_if_its_caller_is_killed(boot, full_disk):
+    guest = boot(disk=full_disk)
+    size, blocks = guest.check(
+        "(: >/huge) & until [ ! -s /huge ]; do :; done; kill -KILL $!; stat /huge >/dev/null;"
+        "for try in $(seq 300); do [ $(stat -c %b /huge) = 0 ] && break; sleep 0.1; done;"
+        "stat -c '%s %b' /huge"
+    ).split()
+    assert (size, blocks) == ("0", "0")
 
 
 def test_a_huge_orphan_is_freed_by_the_next_boot(boot, full_disk):
@@ -88,7 +94,7 @@ def test_plain_directories_get_trees_that_linux_shares(boot, disk):
     names = [f"{'name-' * 8}{number}" for number in range(NAMES)]
     commands = []
     for folder in ("listed", "programs"):
-        commands += ["cd /", f"mkdir {folder}", f"cd {folder}", *["expand_dir ."] * 50]
+        commands += ["cd /", f"mkdir {folder}", f"cd {folder}", *["expand_dir ."] * 10]
         commands += [f"symlink {name} /bin/dash" for name in names]
     debugfs(disk, commands)
     guest = boot(disk=disk)
