@@ -11,12 +11,13 @@
 
 /* Lies in the first bytes of a spare object, so its size decides which can be reserved. */
 struct RIFFLE_PINNED spare {
-    struct spare *next;
+    struct spare *next; /* if it is reserved, of the same size */
     size_t size;
-    bool is_reserved; /* else it was freed, and must not be handed out again */
+    struct spare *next_size; /* of the first of each size */
 };
 
-static struct spare *spares;
+static struct spare *reserved;
+static struct spare *retired; /* freed under a seal, and never handed out again */
 
 /* The last few that were freed, so that a report can tell their sizes. */
 static struct heap_object freed[REMEMBERED];
@@ -44,26 +45,48 @@ static void unmap(uint64_t address, size_t size)
     __heap_headers_shrink();
 }
 
+/* The link to the first reserved object of that size, or where that would be. */
+static struct spare **find_size(size_t size)
+{
+    struct spare **link = &reserved;
+    while (*link != NULL && (*link)->size != size) {
+        link = &(*link)->next_size;
+    }
+    return link;
+}
+
 /* An object that is this large only for its alignment may have no room for the link. */
 static bool set_aside(uint64_t address, size_t size, bool is_reserved)
 {
     __heap_header_find(address)->value |= IS_SPARE;
-    if (size < sizeof *spares) {
+    if (size < sizeof(struct spare)) {
         return false;
     }
     struct spare *spare = (struct spare *)address;
-    *spare = (struct spare){.next = spares, .size = size, .is_reserved = is_reserved};
-    spares = spare;
+    struct spare **link = is_reserved ? find_size(size) : &retired;
+    *spare = (struct spare){
+        .next = *link, .size = size, .next_size = *link != NULL ? (*link)->next_size : NULL};
+    *link = spare;
     return true;
+}
+
+/* Takes an object out of its list, in which `link` points to it. */
+static struct spare *take_spare(struct spare **link, bool is_first)
+{
+    struct spare *spare = *link;
+    if (is_first && spare->next != NULL) {
+        spare->next->next_size = spare->next_size;
+    }
+    *link = is_first && spare->next == NULL ? spare->next_size : spare->next;
+    return spare;
 }
 
 static void *take_reserved(size_t alignment, size_t size)
 {
-    for (struct spare **link = &spares; *link != NULL; link = &(*link)->next) {
-        struct spare *spare = *link;
-        if (spare->is_reserved && spare->size == size &&
-            (alignment == 0 || (uintptr_t)spare % alignment == 0)) {
-            *link = spare->next;
+    struct spare **first = find_size(size);
+    for (struct spare **link = first; *link != NULL; link = &(*link)->next) {
+        if (alignment == 0 || (uintptr_t)*link % alignment == 0) {
+            struct spare *spare = take_spare(link, link == first);
             __builtin_memset(spare, 0, sizeof *spare);
             __heap_header_find((uintptr_t)spare)->value = size;
             return spare;
@@ -125,9 +148,8 @@ bool __heap_large_reserve(size_t alignment, size_t size, size_t count)
 
 void __heap_large_end_reservations(void)
 {
-    while (spares != NULL) {
-        struct spare *spare = spares;
-        spares = spare->next;
+    while (reserved != NULL || retired != NULL) {
+        struct spare *spare = take_spare(reserved != NULL ? &reserved : &retired, true);
         unmap((uintptr_t)spare, spare->size);
     }
 }
