@@ -258,7 +258,7 @@ TEST(no_one_call_keeps_a_server_for_long)
     execute_huge(ET_DYN);
     execute_huge(ET_REL);
     char *memory = malloc(40 * MIB);
-    CHECK_EQUAL(read(open("/dev/urandom", O_RDONLY), memory, 40 * MIB), 16 * MIB);
+    CHECK_EQUAL(read(open("/dev/urandom", O_RDONLY), memory, 40 * MIB), 40 * MIB);
     /* A file's bytes go in pieces, but the caller sees one transfer. */
     int file = open("/tmp/long", O_RDWR | O_CREAT, S_IRWXU);
     memcpy(memory + (33 * MIB), "last", sizeof "last");
