@@ -4,6 +4,7 @@
  */
 #include "servers/pm/files.h"
 #include "servers/pm/pm.h"
+#include "servers/pm/user.h"
 
 #include <string.h>
 
@@ -93,8 +94,13 @@ int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *req
     }
     struct credentials *credentials = &caller->credentials;
     struct pm_ids *ids = request->is_group ? &credentials->group : &credentials->user;
-    int error = apply_rule(ids, request, process_is_root(caller));
+    struct pm_ids new_ids = *ids;
+    int error = apply_rule(&new_ids, request, process_is_root(caller));
+    if (error == 0 && !request->is_group) {
+        error = user_join(caller, new_ids.real);
+    }
     if (error == 0) {
+        *ids = new_ids;
         /* A process that gives root up must not keep a way back. */
         credentials->next_user.is_set = false;
         credentials->next_group.is_set = false;

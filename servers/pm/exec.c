@@ -4,6 +4,7 @@
  */
 #include "servers/pm/loader.h"
 #include "servers/pm/pm.h"
+#include "servers/pm/user.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,7 +123,7 @@ static int replace_program(struct exec *exec)
         return error;
     }
     /* It was built with root's frames, which an ordinary user may not keep. */
-    if (oom_is_overdrawn(process)) {
+    if (oom_is_overdrawn(process) || user_join(process, credentials.user.real) != 0) {
         return -ENOMEM;
     }
     resource_measure(process); /* the old program's peak goes with its space */

@@ -26,6 +26,7 @@ void exit_begin(struct process *process, int32_t code, int32_t status)
     process->event_status = status;
     process->next_dying = dying;
     dying = process;
+    family_refile(process);
 }
 
 int64_t exit_request(struct process *caller, int32_t status)
@@ -49,16 +50,14 @@ static void release(struct process *process)
     memory_destroy(process->space);
     process_set_endpoint(process, ENDPOINT_NONE);
     process->space = SPACE_NONE;
-    process->life = LIFE_ZOMBIE;
 }
 
 static void give_children_to_init(struct process *process)
 {
     struct process *init = process_by_pid(INIT_PID);
-    while (process->first_child != NULL) {
-        struct process *child = process->first_child;
+    for (struct process *child; (child = family_first_child(process)) != NULL;) {
         bool was_anchored = job_is_anchored_by_parent(child);
-        process_set_parent(child, init);
+        family_set_parent(child, init);
         if (child->life == LIFE_ZOMBIE) {
             wait_announce(child);
         } else if (was_anchored) {
@@ -78,6 +77,7 @@ void exit_finish(void)
         if (job_is_anchored_by_parent(process)) {
             job_hang_up_if_orphaned(process->process_group);
         }
+        process->life = LIFE_ZOMBIE;
         wait_announce(process);
     }
 }

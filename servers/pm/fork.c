@@ -1,8 +1,10 @@
 /* New processes. One either comes to exist in the kernel, vm and vfs alike, or in none of them. */
 #include "servers/pm/files.h"
+#include "servers/pm/group.h"
 #include "servers/pm/memory.h"
 #include "servers/pm/pm.h"
 #include "servers/pm/shutdown.h"
+#include "servers/pm/user.h"
 
 #include <string.h>
 
@@ -16,30 +18,21 @@ static bool is_within_limits(const struct process *parent)
     if (process_is_root(parent)) {
         return true;
     }
-    if (process_count() >= PROCESSES_FOR_USERS) {
-        return false;
-    }
-    uint64_t limit = parent->limits[RLIMIT_NPROC].soft;
-    if (process_count() < limit) {
-        return true;
-    }
-    uint64_t owned = 0;
-    FOR_EACH_PROCESS (process) {
-        owned += process->credentials.user.real == parent->credentials.user.real;
-    }
-    return owned < limit;
+    return process_count() < PROCESSES_FOR_USERS &&
+           parent->user->process_count < parent->limits[RLIMIT_NPROC].soft;
 }
 
 static void inherit(struct process *child, struct process *parent)
 {
-    child->process_group = parent->process_group;
-    child->session = parent->session;
     child->startup_address = parent->startup_address;
     child->credentials = parent->credentials;
     child->published_pending = parent->published_pending;
     memcpy(child->name, parent->name, sizeof child->name);
     memcpy(child->limits, parent->limits, sizeof child->limits);
-    process_set_parent(child, parent);
+    /* These can't fail, since the parent keeps both records. */
+    group_join(child, parent->process_group, parent->session);
+    user_join(child, parent->credentials.user.real);
+    family_set_parent(child, parent);
 }
 
 /* What this makes is in `child`, also when it fails. */
@@ -94,8 +87,9 @@ int64_t fork_process(struct process *parent)
 /* init begins stopped in an empty space, so that it can exec as any process does. */
 static int start_init(struct process *init)
 {
-    init->process_group = init->pid;
-    init->session = init->pid;
+    if (group_join(init, init->pid, init->pid) != 0 || user_join(init, ROOT_USER) != 0) {
+        return -ENOMEM;
+    }
     resource_set_defaults(init);
     int error = memory_create(&init->space);
     if (error != 0) {

@@ -3,17 +3,8 @@
  * process stays stopped in an orphaned group, where no shell is left to continue it.
  */
 #include "servers/pm/files.h"
+#include "servers/pm/group.h"
 #include "servers/pm/pm.h"
-
-static const struct process *any_member(int32_t process_group)
-{
-    FOR_EACH_PROCESS (process) {
-        if (process->process_group == process_group) {
-            return process;
-        }
-    }
-    return NULL;
-}
 
 static int check_may_move(const struct process *caller, const struct process *target)
 {
@@ -44,25 +35,27 @@ int64_t job_set_group(struct process *caller, const struct pm_set_group *request
         return 0;
     }
     if (group != target->pid) {
-        const struct process *member = any_member(group);
+        const struct process *member = group_first_member(group);
         if (member == NULL || member->session != caller->session) {
             return -EPERM;
         }
     }
-    target->process_group = group;
-    if (process_is_alive(target)) {
+    error = group_join(target, group, target->session);
+    if (error == 0 && process_is_alive(target)) {
         files_update_identity(target);
     }
-    return 0;
+    return error;
 }
 
 int64_t job_new_session(struct process *caller)
 {
-    if (any_member(caller->pid) != NULL) {
+    if (group_first_member(caller->pid) != NULL) {
         return -EPERM;
     }
-    caller->session = caller->pid;
-    caller->process_group = caller->pid;
+    int error = group_join(caller, caller->pid, caller->pid);
+    if (error != 0) {
+        return error;
+    }
     files_update_identity(caller);
     return caller->session;
 }
@@ -77,28 +70,13 @@ bool job_is_anchored_by_parent(const struct process *process)
 
 bool job_is_orphaned(int32_t process_group)
 {
-    FOR_EACH_PROCESS (process) {
-        if (process->process_group == process_group && process->life != LIFE_ZOMBIE &&
-            job_is_anchored_by_parent(process)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool has_stopped_member(int32_t process_group)
-{
-    FOR_EACH_PROCESS (process) {
-        if (process->process_group == process_group && process->life == LIFE_STOPPED) {
-            return true;
-        }
-    }
-    return false;
+    return group_find(process_group)->anchors == 0;
 }
 
 void job_hang_up_if_orphaned(int32_t process_group)
 {
-    if (has_stopped_member(process_group) && job_is_orphaned(process_group)) {
+    const struct group *group = group_find(process_group);
+    if (group->stopped > 0 && group->anchors == 0) {
         kill_group(&(struct pm_signal_group){.process_group = process_group, .signal = SIGHUP});
         kill_group(&(struct pm_signal_group){.process_group = process_group, .signal = SIGCONT});
     }

@@ -1,4 +1,5 @@
 /* Who may signal whom, and which processes a request names. */
+#include "servers/pm/group.h"
 #include "servers/pm/pm.h"
 
 #define EVERY_PROCESS (-1)
@@ -31,13 +32,28 @@ static int kill_one(const struct process *caller, struct process *target,
     return request->signal == 0 ? 0 : signal_send(target, &signal);
 }
 
-static bool is_named(const struct process *caller, const struct process *target, int32_t pid)
+static int kill_all(const struct process *caller, const struct pm_kill *request)
 {
-    if (pid == EVERY_PROCESS) {
-        return target != caller && target->pid != INIT_PID;
+    int result = -ESRCH;
+    FOR_EACH_PROCESS (target) {
+        if (target != caller && target->pid != INIT_PID) {
+            int error = kill_one(caller, target, request);
+            result = result == 0 ? 0 : error;
+        }
     }
-    return pid == 0 ? target->process_group == caller->process_group
-                    : -target->process_group == pid;
+    return result;
+}
+
+static int kill_members(const struct process *caller, int32_t process_group,
+                        const struct pm_kill *request)
+{
+    int result = -ESRCH;
+    for (struct process *target = group_first_member(process_group); target != NULL;
+         target = LIST_NEXT(target, in_group)) {
+        int error = kill_one(caller, target, request);
+        result = result == 0 ? 0 : error;
+    }
+    return result;
 }
 
 int64_t kill_request(struct process *caller, const struct pm_kill *request)
@@ -48,14 +64,13 @@ int64_t kill_request(struct process *caller, const struct pm_kill *request)
     if (request->pid > 0 || request->is_queued) {
         return kill_one(caller, process_by_pid(request->pid), request);
     }
-    int result = -ESRCH;
-    FOR_EACH_PROCESS (target) {
-        if (is_named(caller, target, request->pid)) {
-            int error = kill_one(caller, target, request);
-            result = result == 0 ? 0 : error;
-        }
+    if (request->pid == EVERY_PROCESS) {
+        return kill_all(caller, request);
     }
-    return result;
+    if (request->pid == INT32_MIN) {
+        return -ESRCH;
+    }
+    return kill_members(caller, request->pid == 0 ? caller->process_group : -request->pid, request);
 }
 
 /* From the system itself, so no permission is needed. */
@@ -64,9 +79,9 @@ void kill_group(const struct pm_signal_group *request)
     if (request->signal <= 0 || request->signal > PM_SIGNALS) {
         return;
     }
-    FOR_EACH_PROCESS (target) {
-        bool is_member = target->process_group == request->process_group;
-        if (is_member && (request->session == 0 || target->session == request->session)) {
+    for (struct process *target = group_first_member(request->process_group); target != NULL;
+         target = LIST_NEXT(target, in_group)) {
+        if (request->session == 0 || target->session == request->session) {
             signal_from_system(target, request->signal);
         }
     }

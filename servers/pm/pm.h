@@ -15,6 +15,20 @@
 void fork_init(void);
 int64_t fork_process(struct process *parent);
 
+/* family.c */
+#define ANY_GROUP 0
+
+/* `parent` may be NULL. */
+void family_set_parent(struct process *process, struct process *parent);
+
+/* Follows any change of the process's life, event or group. */
+void family_refile(struct process *process);
+
+/* These return NULL if there is none. */
+struct process *family_first_child(struct process *parent);
+struct process *family_next_sibling(struct process *child);
+struct process *family_find_child(struct process *parent, enum news news, int32_t process_group);
+
 /* exec.c. The path has no NUL. */
 int64_t exec_request(struct process *caller, const struct pm_exec *counts, struct buffer path,
                      struct buffer strings);

@@ -4,6 +4,10 @@
  */
 #include "servers/pm/process.h"
 
+#include "servers/pm/group.h"
+#include "servers/pm/pm.h"
+#include "servers/pm/user.h"
+
 #include <stdlib.h>
 
 #define BUCKETS       256U
@@ -23,12 +27,7 @@ static uint32_t pid_bucket(int32_t pid)
 
 static bool id_is_in_use(int32_t id)
 {
-    FOR_EACH_PROCESS (process) {
-        if (process->pid == id || process->process_group == id || process->session == id) {
-            return true;
-        }
-    }
-    return false;
+    return process_by_pid(id) != NULL || group_find(id) != NULL;
 }
 
 static int32_t next_pid(void)
@@ -63,7 +62,9 @@ struct process *process_create(void)
 void process_free(struct process *process)
 {
     process_set_endpoint(process, ENDPOINT_NONE);
-    process_set_parent(process, NULL);
+    group_leave(process);
+    user_leave(process);
+    family_set_parent(process, NULL);
     struct process **link = &by_pid[pid_bucket(process->pid)];
     while (*link != process) {
         link = &(*link)->next_by_pid;
@@ -87,28 +88,6 @@ void process_set_endpoint(struct process *process, endpoint_t endpoint)
     if (endpoint != ENDPOINT_NONE) {
         process->next_by_endpoint = by_endpoint[endpoint % BUCKETS];
         by_endpoint[endpoint % BUCKETS] = process;
-    }
-}
-
-void process_set_parent(struct process *process, struct process *parent)
-{
-    if (process->previous_sibling != NULL) {
-        process->previous_sibling->next_sibling = process->next_sibling;
-    } else if (process->parent != NULL) {
-        process->parent->first_child = process->next_sibling;
-    }
-    if (process->next_sibling != NULL) {
-        process->next_sibling->previous_sibling = process->previous_sibling;
-    }
-    process->parent = parent;
-    process->previous_sibling = NULL;
-    process->next_sibling = NULL;
-    if (parent != NULL) {
-        process->next_sibling = parent->first_child;
-        if (parent->first_child != NULL) {
-            parent->first_child->previous_sibling = process;
-        }
-        parent->first_child = process;
     }
 }
 

@@ -6,7 +6,9 @@
 
 #include <riffle/ipc.h>
 #include <stdbool.h>
+#include <sys/queue.h>
 #include <sys/resource.h>
+#include <sys/tree.h>
 
 #define INIT_PID  1
 #define ROOT_USER 0
@@ -16,6 +18,14 @@ enum life {
     LIFE_STOPPED,
     LIFE_DYING, /* exit_finish will end it before pm takes its next message */
     LIFE_ZOMBIE,
+};
+
+/* What wait has yet to report of a process. */
+enum news {
+    NEWS_ENDED,
+    NEWS_STOPPED,
+    NEWS_CONTINUED,
+    NEWS_NONE,
 };
 
 /* The call of a process that pm has put off answering. */
@@ -87,9 +97,15 @@ struct process {
     struct process *next_by_pid;
     struct process *next_by_endpoint;
     struct process *parent; /* NULL for init alone */
-    struct process *first_child;
-    struct process *next_sibling;
-    struct process *previous_sibling;
+    RB_HEAD(children, process) children;
+    RB_ENTRY(process) among_siblings;
+    enum news news; /* as family_refile last found it */
+    struct group *group;
+    LIST_ENTRY(process) in_group;
+    bool counts_as_anchor;
+    bool counts_as_stopped;
+    struct user *user; /* the real one */
+    LIST_ENTRY(process) of_user;
     struct process *next_dying;
 
     int32_t event_code; /* what wait has yet to report: a CLD_ code, or zero */
@@ -111,9 +127,8 @@ struct process {
     struct interval_timer timers[PM_TIMER_KINDS];
     struct created_timer *created_timers;
     int32_t last_timer_id;
-    uint64_t wake_ns; /* zero while it is not in the timer list */
-    struct process *next_to_wake;
-    struct process *previous_to_wake;
+    uint64_t wake_ns; /* zero while it is not among timer.c's sleepers */
+    RB_ENTRY(process) by_wake;
 };
 
 /* A zeroed record with a fresh ID, or NULL if there is no room for one. */
@@ -122,9 +137,6 @@ void process_free(struct process *process);
 
 /* Changes the endpoint that finds it, which may be ENDPOINT_NONE. */
 void process_set_endpoint(struct process *process, endpoint_t endpoint);
-
-/* Makes it the first child of `parent`, or nobody's child. */
-void process_set_parent(struct process *process, struct process *parent);
 
 struct process *process_by_pid(int32_t pid);
 struct process *process_by_endpoint(endpoint_t endpoint);

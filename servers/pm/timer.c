@@ -1,9 +1,12 @@
 /*
  * Sleeps, interval timers and the CPU limit, on pm's one kernel timer. A process with any of them
- * is in a list, sorted by a time that is no later than the first of them. Waking early is harmless,
- * so a sleep that a signal ended need not leave the list.
+ * is a sleeper, sorted by a time that is no later than the first of them. Waking early is harmless,
+ * so a sleep that a signal ended need not be taken out.
  */
+#include "servers/order.h"
 #include "servers/pm/pm.h"
+
+#include <string.h>
 
 #define SECOND_NS 1000000000UL
 
@@ -11,8 +14,9 @@
 #define SHORTEST_INTERVAL_NS  1000000UL
 #define SHORTEST_CPU_CHECK_NS 10000000UL
 
-static struct process *first;
-static struct process *last;
+#define WAKES_A_TURN 256
+
+static RB_HEAD(sleepers, process) sleepers;
 static uint64_t rested_ns; /* no timer fires before this */
 
 static uint64_t smaller(uint64_t left, uint64_t right)
@@ -30,41 +34,13 @@ static uint64_t later_by(uint64_t time, uint64_t duration)
     return time + smaller(duration, PM_FOREVER - time);
 }
 
-static void leave_list(struct process *process)
+static int compare(const struct process *first, const struct process *second)
 {
-    struct process *before = process->previous_to_wake;
-    struct process *after = process->next_to_wake;
-    *(before != NULL ? &before->next_to_wake : &first) = after;
-    *(after != NULL ? &after->previous_to_wake : &last) = before;
-    process->previous_to_wake = NULL;
-    process->next_to_wake = NULL;
-    process->wake_ns = 0;
+    int order = ORDER(first->wake_ns, second->wake_ns);
+    return order != 0 ? order : ORDER(first->pid, second->pid);
 }
 
-/* Searches from both ends, since a new deadline is mostly among the nearest or the farthest. */
-static struct process *last_due_by(uint64_t wake_ns)
-{
-    struct process *early = first;
-    struct process *late = last;
-    for (; late != NULL && late->wake_ns > wake_ns; late = late->previous_to_wake) {
-        if (early->wake_ns > wake_ns) {
-            return early->previous_to_wake;
-        }
-        early = early->next_to_wake;
-    }
-    return late;
-}
-
-static void join_list(struct process *process, uint64_t wake_ns)
-{
-    struct process *before = last_due_by(wake_ns);
-    struct process *after = before != NULL ? before->next_to_wake : first;
-    *(before != NULL ? &before->next_to_wake : &first) = process;
-    *(after != NULL ? &after->previous_to_wake : &last) = process;
-    process->previous_to_wake = before;
-    process->next_to_wake = after;
-    process->wake_ns = wake_ns;
-}
+RB_GENERATE_STATIC(sleepers, process, by_wake, compare)
 
 /* When to look at it next. Expiries that come closer together than pm looks are only counted. */
 uint64_t timer_due(const struct interval_timer *timer, uint64_t now)
@@ -147,12 +123,15 @@ static uint64_t next_wake(const struct process *process)
 void timer_update(struct process *process)
 {
     if (process->wake_ns != 0) {
-        leave_list(process);
+        RB_REMOVE(sleepers, &sleepers, process);
+        memset(&process->by_wake, 0, sizeof process->by_wake);
+        process->wake_ns = 0;
     }
     uint64_t wake_ns = next_wake(process);
     if (wake_ns != PM_FOREVER) {
-        join_list(process, wake_ns);
-        if (process == first) {
+        process->wake_ns = wake_ns;
+        RB_INSERT(sleepers, &sleepers, process);
+        if (process == RB_MIN(sleepers, &sleepers)) {
             kernel_timer_set(larger(wake_ns, rested_ns));
         }
     }
@@ -196,8 +175,10 @@ static void wake(struct process *process, uint64_t now)
 void timer_expire(void)
 {
     uint64_t now = kernel_clock();
-    while (first != NULL && first->wake_ns <= now) {
+    struct process *first = RB_MIN(sleepers, &sleepers);
+    for (int count = 0; count < WAKES_A_TURN && first != NULL && first->wake_ns <= now; count++) {
         wake(first, now);
+        first = RB_MIN(sleepers, &sleepers);
     }
     /* pm outranks rm and every program, and enough fast timers would keep it busy for ever. */
     uint64_t end = kernel_clock();

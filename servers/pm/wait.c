@@ -1,25 +1,18 @@
 /*
  * Telling parents what became of their children. A child holds at most one unreported event, its
- * latest, and moves to the front of its siblings when it gets one, so a wait finds it at once.
+ * latest.
  */
 #include "servers/pm/pm.h"
 
 #define WAIT_EVENTS  (PM_WAIT_EXITED | PM_WAIT_STOPPED | PM_WAIT_CONTINUED)
 #define WAIT_OPTIONS (WAIT_EVENTS | PM_WAIT_POLL | PM_WAIT_PEEK)
 
-static bool has_event(const struct process *child, uint32_t options)
-{
-    switch (child->life) {
-    case LIFE_ZOMBIE:
-        return options & PM_WAIT_EXITED;
-    case LIFE_STOPPED:
-        return child->event_code != 0 && (options & PM_WAIT_STOPPED);
-    case LIFE_RUNNING:
-        return child->event_code != 0 && (options & PM_WAIT_CONTINUED);
-    default:
-        return false;
-    }
-}
+static const uint32_t option_for[] = {
+    [NEWS_ENDED] = PM_WAIT_EXITED,
+    [NEWS_STOPPED] = PM_WAIT_STOPPED,
+    [NEWS_CONTINUED] = PM_WAIT_CONTINUED,
+    [NEWS_NONE] = 0,
+};
 
 static void report(struct process *child, uint32_t options, struct pm_wait_reply *reply)
 {
@@ -40,13 +33,15 @@ static void report(struct process *child, uint32_t options, struct pm_wait_reply
     if (child->life == LIFE_ZOMBIE) {
         resource_add(&child->parent->children_usage, &usage);
         process_free(child);
+    } else {
+        family_refile(child);
     }
 }
 
 /* These two return zero with an event, -ECHILD if none can come, or else REPLY_LATER. */
 static int64_t collect_from(struct process *child, uint32_t options, struct pm_wait_reply *reply)
 {
-    if (!has_event(child, options)) {
+    if (!(options & option_for[child->news])) {
         return child->life == LIFE_ZOMBIE ? -ECHILD : REPLY_LATER;
     }
     report(child, options, reply);
@@ -62,11 +57,10 @@ static int64_t collect(struct process *parent, const struct pm_wait *wait,
         return is_child ? collect_from(child, wait->options, reply) : -ECHILD;
     }
     int64_t result = -ECHILD;
-    for (struct process *child = parent->first_child; child != NULL; child = child->next_sibling) {
-        if (wait->selector == PM_SELECT_GROUP && child->process_group != wait->id) {
-            continue;
-        }
-        int64_t own = collect_from(child, wait->options, reply);
+    int32_t group = wait->selector == PM_SELECT_GROUP ? wait->id : ANY_GROUP;
+    for (enum news news = NEWS_ENDED; news <= NEWS_NONE; news++) {
+        struct process *child = family_find_child(parent, news, group);
+        int64_t own = child == NULL ? -ECHILD : collect_from(child, wait->options, reply);
         if (own == 0) {
             return 0;
         }
@@ -126,7 +120,7 @@ void wait_announce(struct process *child)
     if (has_ended && (is_ignored || (state.child_flags & PM_CHILD_NO_WAIT))) {
         process_free(child);
     } else {
-        process_set_parent(child, parent);
+        family_refile(child);
     }
     /* The wait is answered first, or the signal would interrupt it. */
     if (parent->held == HELD_WAIT) {
