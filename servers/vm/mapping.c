@@ -7,11 +7,6 @@
 #define ALL_ACCESS (PAGE_READ | PAGE_WRITE | PAGE_EXECUTE)
 #define ALL_FLAGS  (VM_MAP_SHARED | VM_MAP_FIXED | VM_MAP_EXCLUSIVE)
 
-/* Mappings that lie near each other share their page tables. */
-#define FIRST_SPAN     (64UL << 20)
-#define WIDEST_SPAN    ((MMAP_END - MMAP_START) / 2)
-#define TRIES_PER_SPAN 8
-
 static bool lies_below(uint64_t address, uint64_t size, uint64_t limit)
 {
     return (address | size) % PAGE_BYTES == 0 && address >= USER_START && address < limit &&
@@ -23,7 +18,7 @@ static struct range range_of(const struct space_change *change)
     return (struct range){.start = change->address, .end = change->address + change->size};
 }
 
-static int check_change(const struct space *space, const struct space_change *change)
+static int check_change(struct space *space, const struct space_change *change)
 {
     /* Nothing else may be put in the heap's window, or a dead address could come back to life. */
     bool protects = change->operation == SPACE_PROTECT;
@@ -106,27 +101,6 @@ int mapping_share(struct space *space, const struct space_change *copy, bool may
     return error;
 }
 
-/* A free range with an unmapped page at each end, or zero. */
-static uint64_t pick_address(struct space *space, uint64_t size)
-{
-    if (space->mmap_span == 0) {
-        space->mmap_start = MMAP_START + PAGE_BYTES + random_offset(WIDEST_SPAN, PAGE_BYTES);
-        space->mmap_span = FIRST_SPAN;
-    }
-    for (uint64_t span = space->mmap_span; span <= WIDEST_SPAN; span *= 2) {
-        for (unsigned try = 0; try < TRIES_PER_SPAN && size <= span / 2; try++) {
-            uint64_t address = space->mmap_start + random_offset(span - size, PAGE_BYTES);
-            struct range guarded = {.start = address - PAGE_BYTES,
-                                    .end = address + size + PAGE_BYTES};
-            if (!range_set_overlaps(&space->mapped, guarded)) {
-                space->mmap_span = span;
-                return address;
-            }
-        }
-    }
-    return 0;
-}
-
 int64_t mapping_map(struct space *space, const struct vm_range *request)
 {
     struct space_change change = {
@@ -147,7 +121,7 @@ int64_t mapping_map(struct space *space, const struct vm_range *request)
             return -EEXIST;
         }
     } else if (!(request->flags & VM_MAP_FIXED)) {
-        change.address = pick_address(space, change.size);
+        change.address = area_pick(&space->areas, &space->mapped, change.size);
         if (change.address == 0) {
             return -ENOMEM;
         }

@@ -1,47 +1,137 @@
-/* Ranges stay sorted and apart, so a search is binary and one range covers any mapped stretch. */
+/*
+ * The ranges are a splay tree, so n operations take n log n steps whatever their order. Its nodes
+ * lie in one array and hold no pointers, so a set of any size is one object to a move.
+ */
 #include "ranges.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define FIRST_CAPACITY 8
 #define MOST_RANGES    65536 /* so that no client can make vm grow without limit */
+#define NONE           0
+
+enum side {
+    LOWER,
+    HIGHER,
+};
+
+struct range_node {
+    struct range range;
+    uint32_t children[2]; /* a free node's lower one is the next free node */
+};
 
 static size_t total_capacity;
 
-/* The index of the first range that ends above `address`. */
-static size_t first_above(const struct range_set *set, uint64_t address)
+static bool holds(const struct range_node *node, uint64_t address)
 {
-    size_t low = 0;
-    size_t high = set->count;
-    while (low < high) {
-        size_t middle = low + ((high - low) / 2);
-        if (set->ranges[middle].end > address) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
+    return node->range.start <= address && address < node->range.end;
+}
+
+/* Lifts to the top of a subtree the range that holds the address, or else one that is next to it.
+ */
+static void splay(struct range_node *nodes, uint32_t *link, uint64_t address)
+{
+    uint32_t top = *link;
+    if (top == NONE) {
+        return;
     }
-    return low;
+    /* What is passed on the way down gathers in two trees, each of which grows at one end. */
+    uint32_t passed[2] = {NONE, NONE};
+    uint32_t *ends[2] = {&passed[LOWER], &passed[HIGHER]};
+    while (!holds(&nodes[top], address)) {
+        int side = address >= nodes[top].range.end;
+        uint32_t child = nodes[top].children[side];
+        if (child != NONE && !holds(&nodes[child], address) &&
+            side == (address >= nodes[child].range.end)) {
+            nodes[top].children[side] = nodes[child].children[!side];
+            nodes[child].children[!side] = top;
+            top = child;
+            child = nodes[top].children[side];
+        }
+        if (child == NONE) {
+            break;
+        }
+        *ends[!side] = top;
+        ends[!side] = &nodes[top].children[side];
+        top = child;
+    }
+    for (int side = LOWER; side <= HIGHER; side++) {
+        *ends[side] = nodes[top].children[side];
+        nodes[top].children[side] = passed[side];
+    }
+    *link = top;
 }
 
-/* Turns the ranges from `first` up to `last` into `count` places for the caller to fill. */
-static void splice(struct range_set *set, size_t first, size_t last, size_t count)
+/* The range that holds the address, or else the nearest on one side, or NULL. */
+static const struct range *nearest(struct range_set *set, uint64_t address, int side)
 {
-    memmove(set->ranges + first + count, set->ranges + last,
-            (set->count - last) * sizeof *set->ranges);
-    set->count = set->count - (last - first) + count;
+    if (set->root == NONE) {
+        return NULL;
+    }
+    splay(set->nodes, &set->root, address);
+    struct range_node *root = &set->nodes[set->root];
+    if (side == HIGHER ? root->range.end > address : root->range.start <= address) {
+        return &root->range;
+    }
+    splay(set->nodes, &root->children[side], address);
+    return root->children[side] == NONE ? NULL : &set->nodes[root->children[side]].range;
 }
 
-static bool resize(struct range_set *set, size_t capacity)
+static void release(struct range_set *set, uint32_t index)
 {
-    struct range *ranges = realloc(set->ranges, capacity * sizeof *ranges);
-    if (ranges == NULL) {
+    set->nodes[index].children[LOWER] = set->first_free;
+    set->first_free = index;
+}
+
+/* The range overlaps none, and there is room for it. */
+static void insert(struct range_set *set, struct range range)
+{
+    uint32_t index = set->first_free;
+    struct range_node *node = &set->nodes[index];
+    set->first_free = node->children[LOWER];
+    *node = (struct range_node){.range = range};
+    if (set->root != NONE) {
+        splay(set->nodes, &set->root, range.start);
+        struct range_node *neighbour = &set->nodes[set->root];
+        int side = neighbour->range.start > range.start;
+        node->children[side] = set->root;
+        node->children[!side] = neighbour->children[!side];
+        neighbour->children[!side] = NONE;
+    }
+    set->root = index;
+    set->count++;
+}
+
+/* Takes out the lowest range that overlaps `range`. False if none does. */
+static bool take_overlap(struct range_set *set, struct range range, struct range *taken)
+{
+    const struct range *found = nearest(set, range.start, HIGHER);
+    if (found == NULL || found->start >= range.end) {
         return false;
     }
-    set->ranges = ranges;
+    *taken = *found;
+    splay(set->nodes, &set->root, taken->start);
+    uint32_t index = set->root;
+    uint32_t *children = set->nodes[index].children;
+    splay(set->nodes, &children[LOWER], taken->start);
+    set->root = children[LOWER];
+    *(set->root == NONE ? &set->root : &set->nodes[set->root].children[HIGHER]) = children[HIGHER];
+    release(set, index);
+    set->count--;
+    return true;
+}
+
+static bool grow(struct range_set *set, size_t capacity)
+{
+    struct range_node *nodes = realloc(set->nodes, (capacity + 1) * sizeof *nodes);
+    if (nodes == NULL) {
+        return false;
+    }
+    set->nodes = nodes;
     total_capacity += capacity - set->capacity;
-    set->capacity = capacity;
+    while (set->capacity < capacity) {
+        release(set, (uint32_t)++set->capacity);
+    }
     return true;
 }
 
@@ -50,81 +140,70 @@ bool range_set_prepare(struct range_set *set)
     if (set->count < set->capacity) {
         return true;
     }
-    return set->count < MOST_RANGES && resize(set, (2 * set->count) + FIRST_CAPACITY);
+    return set->count < MOST_RANGES && grow(set, (2 * set->count) + FIRST_CAPACITY);
 }
 
 void range_set_add(struct range_set *set, struct range range)
 {
-    size_t first = first_above(set, range.start);
-    if (first > 0 && set->ranges[first - 1].end == range.start) {
-        first--;
+    struct range touched = {.start = range.start - (range.start > 0), .end = range.end + 1};
+    for (struct range taken; take_overlap(set, touched, &taken);) {
+        range.start = taken.start < range.start ? taken.start : range.start;
+        range.end = taken.end > range.end ? taken.end : range.end;
     }
-    size_t last = first;
-    for (; last < set->count && set->ranges[last].start <= range.end; last++) {
-        if (set->ranges[last].start < range.start) {
-            range.start = set->ranges[last].start;
-        }
-        if (set->ranges[last].end > range.end) {
-            range.end = set->ranges[last].end;
-        }
-    }
-    splice(set, first, last, 1);
-    set->ranges[first] = range;
+    insert(set, range);
 }
 
 void range_set_remove(struct range_set *set, struct range range)
 {
-    size_t first = first_above(set, range.start);
-    size_t last = first;
-    while (last < set->count && set->ranges[last].start < range.end) {
-        last++;
-    }
-    if (first == last) {
-        return;
-    }
-    struct range below = {.start = set->ranges[first].start, .end = range.start};
-    struct range above = {.start = range.end, .end = set->ranges[last - 1].end};
-    size_t keeps_below = below.start < below.end;
-    size_t keeps_above = above.start < above.end;
-    splice(set, first, last, keeps_below + keeps_above);
-    if (keeps_below) {
-        set->ranges[first] = below;
-    }
-    if (keeps_above) {
-        set->ranges[first + keeps_below] = above;
+    for (struct range taken; take_overlap(set, range, &taken);) {
+        if (taken.start < range.start) {
+            insert(set, (struct range){.start = taken.start, .end = range.start});
+        }
+        if (taken.end > range.end) {
+            insert(set, (struct range){.start = range.end, .end = taken.end});
+        }
     }
 }
 
-bool range_set_overlaps(const struct range_set *set, struct range range)
+bool range_set_overlaps(struct range_set *set, struct range range)
 {
-    size_t index = first_above(set, range.start);
-    return index < set->count && set->ranges[index].start < range.end;
+    const struct range *found = nearest(set, range.start, HIGHER);
+    return found != NULL && found->start < range.end;
 }
 
-bool range_set_covers(const struct range_set *set, struct range range)
+bool range_set_covers(struct range_set *set, struct range range)
 {
-    size_t index = first_above(set, range.start);
-    return index < set->count && set->ranges[index].start <= range.start &&
-           set->ranges[index].end >= range.end;
+    const struct range *found = nearest(set, range.start, HIGHER);
+    return found != NULL && found->start <= range.start && found->end >= range.end;
 }
 
-bool range_set_copy(struct range_set *copy, const struct range_set *set)
+struct range range_set_gap(struct range_set *set, uint64_t address)
 {
-    if (set->count == 0) {
-        return true;
+    const struct range *above = nearest(set, address, HIGHER);
+    if (above != NULL && above->start <= address) {
+        return (struct range){.start = address, .end = address};
     }
-    if (!resize(copy, set->count)) {
+    const struct range *below = nearest(set, address, LOWER);
+    return (struct range){.start = below != NULL ? below->end : 0,
+                          .end = above != NULL ? above->start : UINT64_MAX};
+}
+
+bool range_set_copy(struct range_set *copy, struct range_set *set)
+{
+    if (set->count > 0 && !grow(copy, set->count)) {
         return false;
     }
-    memcpy(copy->ranges, set->ranges, set->count * sizeof *set->ranges);
-    copy->count = set->count;
+    for (const struct range *next = nearest(set, 0, HIGHER); next != NULL;
+         next = nearest(set, next->end, HIGHER)) {
+        insert(copy, *next);
+    }
     return true;
 }
 
 void range_set_clear(struct range_set *set)
 {
     total_capacity -= set->capacity;
-    free(set->ranges);
+    free(set->nodes);
     *set = (struct range_set){0};
 }
 

@@ -1,4 +1,4 @@
-/* A set of addresses, kept as sorted ranges that neither overlap nor touch. */
+/* A set of addresses, kept as ranges that neither overlap nor touch. */
 #ifndef SERVERS_VM_RANGES_H
 #define SERVERS_VM_RANGES_H
 
@@ -12,7 +12,9 @@ struct range {
 };
 
 struct range_set {
-    struct range *ranges;
+    struct range_node *nodes; /* one more than the capacity: index zero means none */
+    uint32_t root;
+    uint32_t first_free;
     size_t count;
     size_t capacity;
 };
@@ -22,11 +24,15 @@ bool range_set_prepare(struct range_set *set);
 void range_set_add(struct range_set *set, struct range range);
 void range_set_remove(struct range_set *set, struct range range);
 
-bool range_set_overlaps(const struct range_set *set, struct range range);
-bool range_set_covers(const struct range_set *set, struct range range);
+/* A search rearranges the set, but leaves the same addresses in it. */
+bool range_set_overlaps(struct range_set *set, struct range range);
+bool range_set_covers(struct range_set *set, struct range range);
+
+/* The widest range around an address that the set has nothing of. Empty if it has the address. */
+struct range range_set_gap(struct range_set *set, uint64_t address);
 
 /* `copy` is empty. */
-bool range_set_copy(struct range_set *copy, const struct range_set *set);
+bool range_set_copy(struct range_set *copy, struct range_set *set);
 void range_set_clear(struct range_set *set);
 
 /* How many ranges all sets together have room for. */

@@ -87,7 +87,7 @@ int64_t space_create(void)
     return space == NULL ? -ENOMEM : adopt(space, kernel_space_create());
 }
 
-int64_t space_fork(const struct space *parent)
+int64_t space_fork(struct space *parent)
 {
     struct space *child = space_may_record(parent) ? malloc(sizeof *child) : NULL;
     if (child == NULL) {

@@ -2,6 +2,7 @@
 #ifndef SERVERS_VM_VM_H
 #define SERVERS_VM_VM_H
 
+#include "area.h"
 #include "placement.h"
 #include "protocol.h"
 #include "ranges.h"
@@ -33,8 +34,7 @@ struct space {
     bool is_program;         /* pm made it; rm made the others */
     uint32_t user;           /* of its program, at that one's last request */
     struct range_set mapped; /* all that vm mapped outside the heap's window */
-    uint64_t mmap_start;     /* mmap picks addresses in a stretch that widens as it fills */
-    uint64_t mmap_span;
+    struct areas areas;
     struct heap heap;
 
     struct range_set never_writable; /* shared with a file that it opened only to read */
@@ -44,7 +44,7 @@ struct space {
 struct space *space_of_process(endpoint_t process); /* ENDPOINT_NONE is vm itself */
 struct space *space_of_program(space_t handle);
 int64_t space_create(void);
-int64_t space_fork(const struct space *parent);
+int64_t space_fork(struct space *parent);
 int space_destroy(space_t handle);
 bool space_may_take(const struct space *space, uint64_t bytes);
 bool space_may_record(const struct space *space);

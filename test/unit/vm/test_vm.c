@@ -1,4 +1,5 @@
 /* vm's choice of addresses, to the end of the window, and its sets of ranges, against a model. */
+#include "servers/vm/area.h"
 #include "servers/vm/placement.h"
 #include "servers/vm/protocol.h"
 #include "servers/vm/ranges.h"
@@ -110,6 +111,67 @@ TEST(a_set_of_ranges_follows_a_bitmap)
         CHECK_EQUAL(range_set_overlaps(&set, range), (model & bits_of(range)) != 0);
         CHECK_EQUAL(range_set_covers(&set, range), (~model & bits_of(range)) == 0);
         CHECK_EQUAL(set.count, __builtin_popcountl(model & ~(model << 1)));
+        struct range gap = range_set_gap(&set, range.start);
+        CHECK_EQUAL(gap.start == gap.end, (model >> range.start) & 1);
+        if (gap.start < gap.end) {
+            CHECK(gap.start == 0 || ((model >> (gap.start - 1)) & 1));
+            CHECK_EQUAL(gap.end, model >> gap.start ? gap.start + __builtin_ctzl(model >> gap.start)
+                                                    : UINT64_MAX);
+        }
+        struct range_set copy = {0};
+        CHECK(range_set_copy(&copy, &set) && copy.count == set.count);
+        CHECK_EQUAL(range_set_covers(&copy, range), range_set_covers(&set, range));
+        range_set_clear(&copy);
     }
+    range_set_clear(&set);
+}
+
+static struct range place(struct areas *areas, struct range_set *set, uint64_t size)
+{
+    uint64_t address = area_pick(areas, set, size);
+    CHECK(address > MMAP_START && address + size < MMAP_END && address % PAGE_BYTES == 0);
+    CHECK(!range_set_overlaps(set, (struct range){address - 1, address + size + 1}));
+    CHECK(range_set_prepare(set));
+    range_set_add(set, (struct range){address, address + size});
+    return (struct range){address, address + size};
+}
+
+static uint64_t tables_for(struct range *ranges, size_t count)
+{
+    uint64_t tables = 0;
+    uint64_t next = 0;
+    qsort(ranges, count, sizeof *ranges, compare_starts);
+    for (size_t index = 0; index < count; index++) {
+        uint64_t first = ranges[index].start / DIRECTORY_BYTES;
+        uint64_t end = ((ranges[index].end - 1) / DIRECTORY_BYTES) + 1;
+        tables += end - (first > next ? first : next);
+        next = end;
+    }
+    return tables;
+}
+
+TEST(mappings_stay_close_together_as_they_come_and_go)
+{
+    enum {
+        COUNT = 40000,
+        FEW = 2000
+    };
+    static struct range ranges[COUNT];
+    const uint64_t size = 16 * PAGE_BYTES;
+    struct areas areas = {0};
+    struct range_set set = {0};
+    place(&areas, &set, 1UL << 40);
+    for (size_t step = 0; step < 2UL * COUNT; step++) {
+        size_t index = step < COUNT ? step : (size_t)random() % COUNT;
+        range_set_remove(&set, ranges[index]);
+        ranges[index] = place(&areas, &set, size);
+    }
+    uint64_t least = COUNT * (size + PAGE_BYTES) / DIRECTORY_BYTES;
+    CHECK(tables_for(ranges, COUNT) < least * 3 / 2);
+    range_set_clear(&set);
+    for (size_t index = 0; index < FEW; index++) {
+        ranges[index] = place(&areas, &set, PAGE_BYTES);
+    }
+    CHECK(tables_for(ranges, FEW) < FEW / 5);
     range_set_clear(&set);
 }
