@@ -120,6 +120,14 @@ def test_a_put_that_is_interrupted_keeps_whole_files_and_leaves_no_half_one(tmp_
     assert b"riffle-put" not in e2fsprogs("debugfs", "-R", "ls", disk)
 
 
+def test_a_time_out_during_a_put_is_a_time_out(riffle, tmp_path):
+    disk = new_root_disk(tmp_path)
+    endless = "/proc/self/pagemap:/root/large"
+    result = riffle("run", "--disk", disk, "--timeout", "4", "--put", endless, "--exec", "true")
+    assert (result.status, result.errors) == (124, "riffle: stopped the guest after 4 s\n")
+    assert_clean(disk)
+
+
 def test_a_get_that_is_interrupted_ends_without_the_rest_of_its_file(tmp_path):
     disk = new_root_disk(tmp_path)
     command = "head -c 8000000 /dev/zero >/large"

@@ -125,6 +125,8 @@ def _drive(machine: Machine, arguments: argparse.Namespace) -> int:
         try:
             transfer.put(channel, host_path, guest_path)
         except (RiffleError, OSError) as error:
+            if isinstance(error, RiffleError) and error.status != STATUS_FAILED:
+                raise
             raise UsageError(f"--put {host_path}:{guest_path}: {error}") from None
     status = 0
     if arguments.exec is not None:
