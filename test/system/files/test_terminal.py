@@ -108,12 +108,6 @@ def test_no_key_of_a_burst_loses_its_signal(console):
     assert console.run("echo $?") == b"131\r\n"
 
 
-@pytest.mark.parametrize("kind", ["hang_ups", "resizes"])
-def test_no_signal_is_lost_while_pm_is_busy(guest_with, kind):
-    guest = guest_with("inspect=on", "rerand=off")
-    assert f"passed: {kind}" in guest.check(f"{guest.program('signal_burst')} {kind}")
-
-
 def test_an_interrupt_stops_a_flood(console):
     console.start("yes")
     console.expect(rb"(y\r\n){2000}")

@@ -1,0 +1,1 @@
+riffle_unit_test(NAME hang_up SOURCES test_hang_up.c "${PROJECT_SOURCE_DIR}/servers/vfs/hang_up.c")
