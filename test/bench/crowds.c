@@ -22,9 +22,11 @@
 #define MS_PER_SECOND   1000
 
 /* Runs the statement that follows in each of `count` children. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `number` is a name that it declares. */
 #define IN_CHILDREN(number, count)                                                                 \
     for (long number = 0; (number) < (count); (number)++)                                          \
         for (; checked_fork() == 0; _exit(0))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static pid_t checked_fork(void)
 {
