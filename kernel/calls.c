@@ -12,6 +12,7 @@
 #include "kernel/log.h"
 #include "kernel/measure.h"
 #include "kernel/move.h"
+#include "kernel/move_memory.h"
 #include "kernel/panic.h"
 #include "kernel/scheduler.h"
 #include "kernel/supervise.h"
@@ -51,6 +52,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_PORT_WRITE] = RIGHT_COMPONENT,
     [KERNEL_IRQ_ENABLE] = RIGHT_COMPONENT,
     [KERNEL_MOVE_PUBLISH] = RIGHT_COMPONENT,
+    [KERNEL_MOVE_CLAIM] = RIGHT_COMPONENT,
     [KERNEL_MEASURE] = RIGHT_COMPONENT,
     [KERNEL_DEVICE_ASSIGN] = RIGHT_ASSIGN,
     [KERNEL_ENTROPY_ADD] = RIGHT_ENTROPY,
@@ -194,6 +196,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
     case KERNEL_MOVE_PUBLISH:
         caller->component->root = first;
         return 0;
+    case KERNEL_MOVE_CLAIM:
+        return move_memory_claim(caller, first);
     case KERNEL_MOVE_BEGIN:
         return move_begin((endpoint_t)first, second, third);
     case KERNEL_MOVE_REPORT:

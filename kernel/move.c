@@ -6,6 +6,7 @@
 #include "kernel/copy.h"
 #include "kernel/cpu.h"
 #include "kernel/ipc.h"
+#include "kernel/move_memory.h"
 #include "kernel/scheduler.h"
 #include <string.h>
 
@@ -28,6 +29,7 @@ static void let_prepare(void)
     successor->component->busy_ticks = 0;
     scheduler_set_priority(successor, PRIORITY_MANAGER);
     deadline = clock_now() + timeout;
+    move_memory_lend();
 }
 
 int move_begin(endpoint_t endpoint, virtual_t start_address, uint64_t timeout_ns)
@@ -92,6 +94,7 @@ int64_t move_freeze(void)
     if (old->state == STATE_FROZEN) {
         return -EINVAL;
     }
+    move_memory_end_loan();
     successor->state = STATE_FREEZING;
     old->component->should_freeze = true;
     deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
@@ -123,6 +126,7 @@ static void finish(enum move_outcome outcome)
 {
     struct process *receiver = process_find(manager);
 
+    move_memory_end_loan();
     report.outcome = outcome;
     report.spare_space = successor->space->handle;
     report.ended_ns = clock_now();
@@ -181,6 +185,7 @@ void move_lose(const struct process *process)
     if (process == old) {
         move_roll_back(MOVE_LOST, "");
     }
+    (void)move_memory_claim(process, 0);
 }
 
 /* An old instance that computes has its own watchdog. One that waits would hold up every move. */

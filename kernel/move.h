@@ -24,7 +24,7 @@ void move_reach_loop(void);
 /* Discards the new instance. The old one carries on as if nothing had happened. */
 void move_roll_back(enum move_outcome outcome, const char *reason);
 
-/* An instance is gone: rolls back its move, if it was in one. */
+/* An instance is gone: drops its claim, and rolls back its move if it was in one. */
 void move_lose(const struct process *process);
 
 void move_check_deadline(uint64_t now_ns);

@@ -6,6 +6,7 @@
 #include "kernel/cpu.h"
 #include "kernel/lock.h"
 #include "kernel/mapping.h"
+#include "kernel/move_memory.h"
 
 #define MAX_CHANGES 256 /* in one call, which can't be preempted */
 
@@ -65,6 +66,9 @@ int space_destroy(space_t handle)
     (void)mapping_unmap(space, 0, USER_END);
     paging_destroy(space);
     lowest_free = (unsigned)smaller(lowest_free, SPACE_SLOT(handle));
+    if (space->pool == POOL_COMPONENTS) {
+        move_memory_refill();
+    }
     return 0;
 }
 

@@ -1,10 +1,13 @@
 /* A user has an account only while something is charged to it. */
 #include "quota.h"
 
+#include <riffle/kernel.h>
+#include <riffle/reserve.h>
 #include <stdlib.h>
 
 #define ROOT_USER   0
-#define FULL_QUOTAS 2 /* all users together may have as much as this many */
+#define FULL_QUOTAS 2   /* all users together may have as much as this many */
+#define MEMORY_STEP 256 /* of any quota's units: how often free memory is looked at */
 
 struct account {
     uint32_t user;
@@ -32,6 +35,15 @@ static struct account **find_link(uint32_t user)
     return link;
 }
 
+/* What vfs holds takes memory too, and more for its move. That must not be what is kept for root.
+ */
+static bool is_memory_left(enum quota quota, uint32_t count)
+{
+    struct system_info system = {0};
+    return used_by_all[quota] / MEMORY_STEP == (used_by_all[quota] + count) / MEMORY_STEP ||
+           (kernel_system_info(&system) >= 0 && reserve_allows(&system, POOL_USERS, 0, 0));
+}
+
 bool quota_allows(enum quota quota, uint32_t count)
 {
     if (quota_payer == ROOT_USER) {
@@ -39,7 +51,8 @@ bool quota_allows(enum quota quota, uint32_t count)
     }
     const struct account *account = *find_link(quota_payer);
     return count <= limits[quota] - (account ? account->used[quota] : 0) &&
-           count <= (FULL_QUOTAS * limits[quota]) - used_by_all[quota];
+           count <= (FULL_QUOTAS * limits[quota]) - used_by_all[quota] &&
+           is_memory_left(quota, count);
 }
 
 bool quota_take(enum quota quota, uint32_t count, uint32_t *payer)

@@ -142,6 +142,12 @@ static inline int kernel_irq_enable(unsigned line)
     return (int)kernel_trap(KERNEL_IRQ_ENABLE, line, 0, 0, 0, 0);
 }
 
+/* Has so many frames kept for this component's moves, in place of its last claim. */
+static inline int kernel_move_claim(uint64_t frames)
+{
+    return (int)kernel_trap(KERNEL_MOVE_CLAIM, frames, 0, 0, 0, 0);
+}
+
 /* Tells later instances where this one's migration root is. Until then it can't be moved. */
 static inline int kernel_move_publish(const void *root)
 {

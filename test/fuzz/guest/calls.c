@@ -163,6 +163,15 @@ static bool is_deadly(uint32_t call)
            call == KERNEL_MOVE_PUBLISH || call == KERNEL_LOG;
 }
 
+/* A claim that stayed would leave the other calls without memory. */
+static int claim_briefly(uint64_t frames)
+{
+    int result = kernel_move_claim(frames);
+
+    kernel_move_claim(0);
+    return result;
+}
+
 static int64_t call_kernel(uint32_t call)
 {
     endpoint_t peer = any_endpoint();
@@ -180,6 +189,8 @@ static int64_t call_kernel(uint32_t call)
         return ipc_send(peer, &message);
     case KERNEL_NOTIFY:
         return ipc_notify(peer);
+    case KERNEL_MOVE_CLAIM:
+        return claim_briefly(kernel_argument());
     case KERNEL_BULK_CREATE:
         return kernel_bulk_create((enum bulk_kind)fuzz_field('s'), fuzz_address(), fuzz_field('S'),
                                   fuzz_wild_value());
