@@ -5,6 +5,11 @@
 #define MAX_ATTEMPTS     8 /* at a reservation that the old instance keeps outgrowing */
 #define USED_STACK_BYTES 0x4000
 
+bool migrate_claim_memory(uint64_t bytes)
+{
+    return kernel_move_claim(bytes / PAGE_BYTES) == 0;
+}
+
 static bool touches_earlier(const struct migrate_request *request, uint64_t index)
 {
     const uint64_t *addresses = request->bulk_addresses;

@@ -204,6 +204,11 @@ bool heap_reserve_aligned(size_t alignment, size_t size, size_t count)
                                   : __heap_large_reserve(alignment, size, count);
 }
 
+bool heap_leaves_gaps(void)
+{
+    return heap_mode() != HEAP_PLAIN;
+}
+
 void heap_seal(bool sealed)
 {
     __heap_sealed = sealed;

@@ -96,8 +96,9 @@ bool __heap_plain_reserve(size_t size, size_t count)
 {
     /* newlib moves the break by whole pages, and asks for a full object on top of what it has. */
     size_t end = reserved_end != 0 ? reserved_end : used + (2 * PAGE_BYTES);
-    size_t each = (size + most_padding(size) + OBJECT_OVERHEAD) * (size <= LARGEST_HOLE ? 2 : 1);
-    end += each * count + (size > PAGE_BYTES ? 2 * PAGE_BYTES : 0);
+    size_t holes = size <= LARGEST_HOLE ? (2 * count / HOLE_ONE_IN) + 1 : 0; /* twice the mean */
+    end += (size + most_padding(size) + OBJECT_OVERHEAD) * (count + holes) +
+           (size > PAGE_BYTES ? 2 * PAGE_BYTES : 0);
     if (!cover(end + PAGE_BYTES)) {
         return false;
     }

@@ -62,13 +62,14 @@ static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_
     }
 }
 
-static inline __attribute__((always_inline)) void convert_pointer(const uint8_t *from, uint8_t *to)
+static inline __attribute__((always_inline)) void convert_pointer(const struct metadata_type *type,
+                                                                  const uint8_t *from, uint8_t *to)
 {
     uint64_t value;
 
     __builtin_memcpy(&value, from, sizeof value);
     if (value != 0) {
-        value = pointer_convert(value);
+        value = pointer_convert(value, type);
     }
     __builtin_memcpy(to, &value, sizeof value);
 }
@@ -91,7 +92,7 @@ static void convert_struct(const struct metadata_type *record, const uint8_t *fr
         const struct metadata_type *type = &migration.to.types[new->type];
         migration.current_member = new->name;
         if (type->kind == TYPE_POINTER) {
-            convert_pointer(source, destination);
+            convert_pointer(type, source, destination);
         } else if (type->kind == TYPE_BITS) {
             layout_store_bits(&migration.to, new, to, layout_value(&migration.from, old, from));
         } else if (type->kind != TYPE_ARM) {
@@ -114,12 +115,15 @@ static void convert_elements(unsigned type, size_t count, const uint8_t *from, u
         convert_elements(new->inner, count * new->value, from, to);
     } else if (new->kind == TYPE_POINTER) {
         for (size_t i = 0; i < count; i++) {
-            convert_pointer(from + i * sizeof(uint64_t), to + i * sizeof(uint64_t));
+            convert_pointer(new, from + i * sizeof(uint64_t), to + i * sizeof(uint64_t));
         }
     } else if (new->kind == TYPE_STRUCT) {
         for (size_t i = 0; i < count; i++) {
             convert_struct(new, from + i * old_size, to + i * new->size);
         }
+    } else if (new->kind == TYPE_SUSPECT) {
+        suspect_check(new, count, from);
+        memcpy(to, from, count * old_size);
     }
 }
 

@@ -44,14 +44,18 @@ struct RIFFLE_PINNED metadata_object {
 
 enum type_kind {
     TYPE_BYTES,
-    TYPE_POINTER,
+    TYPE_POINTER,  /* `value` may be POINTER_COMPUTED */
     TYPE_ARRAY,    /* `value` of `inner` */
     TYPE_STRUCT,   /* `count` members, from member `inner` on, in the order of the source */
     TYPE_FLEXIBLE, /* a struct's last member: as many of `inner` as the object has room for */
     TYPE_BITS,     /* a member that is `value` bits wide */
     TYPE_INSTANCE, /* a member that stays behind */
     TYPE_ARM,      /* a union's `inner`, live while the struct's member `count` equals `value` */
+    TYPE_SUSPECT,  /* bytes that the code may put an address in; `value` may be SUSPECT_ENCODED */
 };
+
+#define POINTER_COMPUTED 1U /* arithmetic may have taken it out of its object */
+#define SUSPECT_ENCODED  1U /* the address may be hashed or shifted, and can't be recognized */
 
 struct RIFFLE_PINNED metadata_type {
     uint32_t size;

@@ -1,4 +1,5 @@
 /* The steps of a migration, in the order that a new instance takes them. */
+#include "libc/migrate/claim.h"
 #include "libc/migrate/migration.h"
 
 #include <riffle/format.h>
@@ -122,4 +123,5 @@ void migrate_finish(void)
     pairs_release(&migration.heap);
     free(migration.block_sizes);
     wipe(&migration, sizeof migration);
+    claim_renew();
 }

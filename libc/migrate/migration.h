@@ -73,6 +73,7 @@ bool pairs_allocate(struct pairs *pairs, size_t capacity);
 void pairs_release(struct pairs *pairs);
 void pairs_sort(struct pairs *pairs);
 const struct pair *pairs_find(const struct pairs *pairs, uint64_t address);
+bool pairs_are_near(const struct pairs *pairs, uint64_t address, uint64_t distance);
 
 /* image.c */
 void image_pair(void);
@@ -90,7 +91,10 @@ typedef void element_action(unsigned type, size_t count, const uint8_t *from, ui
 void object_walk(const struct pair *pair, element_action *action);
 
 /* pointer.c */
-uint64_t pointer_convert(uint64_t value);
+uint64_t pointer_convert(uint64_t value, const struct metadata_type *type);
+
+/* suspect.c: fails the migration if these elements of a TYPE_SUSPECT hold an address. */
+void suspect_check(const struct metadata_type *type, size_t count, const uint8_t *bytes);
 
 /* rehearse.c */
 void rehearse(void);

@@ -58,20 +58,35 @@ void pairs_sort(struct pairs *pairs)
     }
 }
 
-/* The address just past an object counts as that object's, for no other starts there. */
-const struct pair *pairs_find(const struct pairs *pairs, uint64_t address)
+/* The last that starts at or before the address, or else the first. There must be one. */
+static inline const struct pair *closest_below(const struct pairs *pairs, uint64_t address)
 {
     const struct pair *pair = pairs->items;
-    size_t count = pairs->count;
 
-    if (count == 0 || address < pair->from) {
-        return NULL;
-    }
-    while (count > 1) {
+    for (size_t count = pairs->count; count > 1;) {
         size_t half = count / 2;
 
         pair += pair[half].from <= address ? half : 0;
         count -= half;
     }
+    return pair;
+}
+
+/* The address just past an object counts as that object's, for no other starts there. */
+const struct pair *pairs_find(const struct pairs *pairs, uint64_t address)
+{
+    if (pairs->count == 0 || address < pairs->items->from) {
+        return NULL;
+    }
+    const struct pair *pair = closest_below(pairs, address);
     return address - pair->from <= pair->from_size ? pair : NULL;
+}
+
+bool pairs_are_near(const struct pairs *pairs, uint64_t address, uint64_t distance)
+{
+    if (pairs->count == 0) {
+        return false;
+    }
+    const struct pair *pair = closest_below(pairs, address + distance);
+    return address + distance - pair->from <= pair->from_size + 2 * distance;
 }

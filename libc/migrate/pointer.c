@@ -1,9 +1,9 @@
 /*
  * Converts a pointer: finds the object that it points into, then the place in that object's type.
  *
- * Pointers carry no type here, and need none. A randomized struct opens with padding, and padding
- * follows each of its arrays, so an address names one place. Where it could still name two that
- * have come apart, the migration fails rather than guess.
+ * What a pointer is declared to point to plays no part. A randomized struct opens with padding, and
+ * padding follows each of its arrays, so an address names one place. Where it could still name two
+ * that have come apart, the migration fails rather than guess.
  */
 #include "libc/migrate/migration.h"
 
@@ -118,19 +118,51 @@ static uint64_t dangling(void)
     return 0;
 }
 
-static uint64_t pointer_into(const struct pair *object, uint64_t value)
+static uint64_t unexplained(const char *problem)
+{
+    migration_fail(problem);
+    return 0;
+}
+
+static uint64_t pointer_into(const struct pair *object, uint64_t value, bool is_computed)
 {
     uint64_t offset = offset_in_object(object, value - object->from);
 
     if (offset == AMBIGUOUS) {
-        migration_fail("it points where two members meet, or into one that stays behind");
-        return 0;
+        return unexplained("it points where two members meet, or into one that stays behind");
     }
-    /* No live pointer aims at padding, but a stale one can, where memory has been reused. */
-    return offset == NOWHERE ? dangling() : object->to + offset;
+    if (offset != NOWHERE) {
+        return object->to + offset;
+    }
+    /* The member that it named is gone: its memory was reused, or its union holds another. */
+    return is_computed ? unexplained("it points into a struct's padding") : dangling();
 }
 
-uint64_t pointer_convert(uint64_t value)
+/*
+ * A pointer that no arithmetic reaches was made to point into an object. If there is none now, that
+ * has been freed. Any other could be `array - 1`, so it is dead only if it is in what was freed.
+ */
+static uint64_t pointer_to_no_object(uint64_t value, bool is_computed)
+{
+    if (value >= STACK_START && value < STACK_END) {
+        return dangling(); /* no frame outlives its handler */
+    }
+    if (value >= IMAGE_START && value < IMAGE_END) {
+        return unexplained("it points into the image, but at no object");
+    }
+    if (value >= BULK_START && value < BULK_END) {
+        return unexplained("it points outside its bulk memory");
+    }
+    if (!is_computed && (value < IMAGE_START || (value >= MMAP_START && value < MMAP_END))) {
+        return value; /* a component has nothing there, so it is a program's address */
+    }
+    if (is_computed && !registry_was_freed(migration.old_registry, value)) {
+        return unexplained("it points outside every heap object, and may be live");
+    }
+    return dangling();
+}
+
+uint64_t pointer_convert(uint64_t value, const struct metadata_type *type)
 {
     if (value < SPECIAL_BELOW || value >= SPECIAL_FROM) {
         return value;
@@ -139,16 +171,17 @@ uint64_t pointer_convert(uint64_t value)
     if (object == NULL) {
         object = pairs_find(&migration.image, value);
     }
+    if (object != NULL && value == object->from) {
+        return object->to;
+    }
+    bool is_computed = type->value == POINTER_COMPUTED;
     if (object != NULL) {
-        return value == object->from ? object->to : pointer_into(object, value);
+        return pointer_into(object, value, is_computed);
     }
     for (size_t i = 0; i < migration.bulk_count; i++) {
         if (value - migration.bulk[i].from <= migration.bulk[i].size) {
             return value - migration.bulk[i].from + migration.bulk[i].to;
         }
     }
-    if (value >= IMAGE_START && value < IMAGE_END) {
-        migration_fail("it points into the image, but at no object");
-    }
-    return dangling();
+    return pointer_to_no_object(value, is_computed);
 }

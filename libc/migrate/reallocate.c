@@ -3,6 +3,7 @@
  * the pause, so the memory is reserved beforehand, from a census of the running instance's
  * registry. That census may be out of date, or even torn, so it is only ever used as an estimate.
  */
+#include "libc/migrate/claim.h"
 #include "libc/migrate/migration.h"
 
 #include <riffle/heap.h>
@@ -75,45 +76,58 @@ static bool take_census(void)
     return true;
 }
 
-static void reserve(size_t alignment, size_t size, size_t count)
+/* Sorts the list by size and alignment, which `from` stands for from then on. */
+static void sort_by_size(struct pairs *heap)
 {
-    size_t slack = count / SLACK_DIVISOR + (size > PAGE_BYTES ? SLACK_LARGE : SLACK_SMALL);
-
-    if (!heap_reserve_aligned(alignment, size, count + slack)) {
-        migration_fail("no memory for the new heap");
-    }
-}
-
-/* Reserves for the listed objects, a size at a time, and empties the list. */
-static void reserve_listed(void)
-{
-    struct pairs *heap = &migration.heap;
-    size_t first = 0;
-
     for (size_t i = 0; i < heap->count; i++) {
         struct pair *pair = &heap->items[i];
 
         pair->from = (uint64_t)pair->to_size * (UINT16_MAX + 1) + pair->alignment;
     }
     pairs_sort(heap);
-    for (size_t i = 1; i <= heap->count; i++) {
-        const struct pair *pair = &heap->items[first];
+}
 
-        if (i == heap->count || heap->items[i].from != pair->from) {
-            reserve(pair->alignment, pair->to_size, i - first);
-            first = i;
+/* Reserves for those of the sorted list that are larger than a page, or else for the others. */
+static void reserve_listed(bool are_large, bool has_slack)
+{
+    const struct pairs *heap = &migration.heap;
+    size_t first = 0;
+
+    for (size_t end = 1; end <= heap->count; end++) {
+        const struct pair *pair = &heap->items[first];
+        size_t count = end - first;
+
+        if (end < heap->count && heap->items[end].from == pair->from) {
+            continue;
+        }
+        first = end;
+        count += has_slack ? count / SLACK_DIVISOR + (are_large ? SLACK_LARGE : SLACK_SMALL) : 0;
+        if ((pair->to_size > PAGE_BYTES) == are_large &&
+            !heap_reserve_aligned(pair->alignment, size_with_gap(pair->to_size), count)) {
+            migration_fail("no memory for the new heap");
         }
     }
-    heap->count = 0;
+}
+
+/*
+ * After a run that fell short, the list holds what it needed, which may come and go. The slots of
+ * small objects outlast their reservation, so the census gets them again, and doesn't add as many.
+ */
+static void reserve_for_last_run(void)
+{
+    sort_by_size(&migration.heap);
+    reserve_listed(false, true);
+    heap_seal(false);
+    reserve_listed(true, false);
 }
 
 void reallocate_prepare(void)
 {
-    /* After a run that fell short, the list holds what it needed, which may come and go. */
-    size_t count = migration.heap.count + migration.old_registry->count;
+    size_t count = migration.old_registry->count;
 
-    reserve_listed();
+    count = count > migration.heap.count ? count : migration.heap.count;
     count += count / SLACK_DIVISOR + SLACK_PAIRS;
+    reserve_for_last_run();
     if (!pairs_allocate(&migration.heap, count)) {
         return;
     }
@@ -121,7 +135,10 @@ void reallocate_prepare(void)
         migration_fail("no memory for the registry of the heap");
     }
     take_census();
-    reserve_listed();
+    sort_by_size(&migration.heap);
+    reserve_listed(false, true);
+    reserve_listed(true, true);
+    migration.heap.count = 0;
 }
 
 static bool allocate(struct pair *pair)
@@ -154,6 +171,7 @@ bool reallocate_all(void)
         }
     }
     for (const struct pair *pair = heap->items; pair < heap->items + heap->count; pair++) {
+        claim_inherit(pair->to_size);
         registry_add((struct allocation){.address = pair->to,
                                          .size = pair->to_size,
                                          .type = pair->type,

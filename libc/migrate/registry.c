@@ -5,6 +5,8 @@
  */
 #include "libc/migrate/registry.h"
 
+#include "libc/migrate/claim.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +48,8 @@ static void forget(struct allocation *slot)
     size_t mask = table->capacity - 1;
     size_t gap = (size_t)(slot - table->slots);
 
+    claim_remove(slot->size);
+    migrate_registry.freed[migrate_registry.free_count++ % REMEMBERED_FREES] = *slot;
     for (size_t next = (gap + 1) & mask; table->slots[next].address != 0;
          next = (next + 1) & mask) {
         size_t home = home_of(table, table->slots[next].address);
@@ -95,6 +99,16 @@ void registry_add(struct allocation allocation)
     migrate_registry.count++;
 }
 
+bool registry_was_freed(const struct registry *registry, uint64_t address)
+{
+    for (size_t i = 0; i < REMEMBERED_FREES; i++) {
+        if (address - registry->freed[i].address <= registry->freed[i].size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static size_t product_or_too_large(size_t count, size_t size)
 {
     size_t product;
@@ -109,15 +123,17 @@ void *migrate_aligned_alloc(size_t alignment, size_t size, size_t type)
         return NULL;
     }
     /* calloc knows when fresh memory is zero already. */
-    void *memory = alignment == 0 ? calloc(1, size) : allocate_aligned(alignment, size);
-    if (memory == NULL) {
+    bool is_zeroed = alignment == 0 && heap_leaves_gaps();
+    void *memory = is_zeroed ? calloc(1, size) : allocate_aligned(alignment, size);
+    if (memory == NULL || !claim_add(size)) {
+        free(memory);
         return NULL;
     }
     registry_add((struct allocation){.address = (uintptr_t)memory,
                                      .size = (uint32_t)size,
                                      .type = (uint16_t)type,
                                      .alignment = (uint16_t)alignment});
-    return alignment == 0 ? memory : memset(memory, 0, size);
+    return is_zeroed ? memory : memset(memory, 0, size);
 }
 
 void *migrate_malloc(size_t size, size_t type)

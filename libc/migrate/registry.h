@@ -7,6 +7,7 @@
 
 #include "libc/migrate/metadata.h"
 
+#include <riffle/heap.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -23,16 +24,32 @@ struct RIFFLE_PINNED allocation_table {
     struct allocation slots[];
 };
 
+#define REMEMBERED_FREES 256
+
 struct RIFFLE_PINNED registry {
     struct allocation_table *table;
     uint64_t count;
+    uint64_t free_count;
+    struct allocation freed[REMEMBERED_FREES]; /* the latest, round and round */
 };
 
 extern struct registry migrate_registry;
 
+/*
+ * Where the heap leaves no gap, `array - 1` would point into a neighbour and move with that. So
+ * each object is then followed by bytes that are nobody's.
+ */
+#define GAP_BYTES 256
+
+static inline size_t size_with_gap(size_t size)
+{
+    return heap_leaves_gaps() ? size : size + GAP_BYTES;
+}
+
 /* Raw memory. An `alignment` of zero is malloc's. */
 static inline void *allocate_aligned(size_t alignment, size_t size)
 {
+    size = size_with_gap(size);
     return alignment == 0 ? malloc(size) : aligned_alloc(alignment, size);
 }
 
@@ -41,6 +58,9 @@ bool registry_reserve(size_t count);
 
 /* There must be room. */
 void registry_add(struct allocation allocation);
+
+/* Whether the address is in, or just past, an object that was freed lately. */
+bool registry_was_freed(const struct registry *registry, uint64_t address);
 
 /* The pass turns a component's calls into these. `type` is an index into its metadata. */
 void *migrate_malloc(size_t size, size_t type);

@@ -11,6 +11,7 @@
 #define SAMPLE_OBJECTS 2
 
 struct sample {
+    struct registry registry;
     uint64_t old[SAMPLE_WORDS];
     uint64_t new[SAMPLE_WORDS];
 };
@@ -18,14 +19,14 @@ struct sample {
 static void rehearse_reallocation(struct sample *sample)
 {
     struct allocation_table *table = (void *)sample->old;
-    const struct registry registry = {.table = table};
     const struct registry *real = migration.old_registry;
 
+    sample->registry.table = table;
     table->capacity = SAMPLE_OBJECTS;
     for (size_t i = 0; i < SAMPLE_OBJECTS; i++) {
         table->slots[i] = (struct allocation){.address = (uintptr_t)&sample->new[i], .size = 1};
     }
-    migration.old_registry = &registry;
+    migration.old_registry = &sample->registry;
     if (reallocate_all()) {
         for (size_t i = 0; i < SAMPLE_OBJECTS; i++) {
             migrate_free(layout_read(&migration.to, migration.heap.items[i].to));

@@ -17,7 +17,8 @@ static void expect(bool is_equal)
     }
 }
 
-static void compare_pointer(const uint8_t *new, const uint8_t *old)
+static void compare_pointer(const struct metadata_type *type, const uint8_t *new,
+                            const uint8_t *old)
 {
     uint64_t value;
     uint64_t original;
@@ -28,7 +29,7 @@ static void compare_pointer(const uint8_t *new, const uint8_t *old)
         /* It must be one of those that the conversion counted as dangling. */
         expect(migration.statistics.dangling_pointers-- != 0);
     } else if (migration.reason[0] == '\0') {
-        uint64_t converted = pointer_convert(value);
+        uint64_t converted = pointer_convert(value, type);
         bool converts = migration.reason[0] == '\0';
 
         /* The old value did convert, so a new one that does not is just another difference. */
@@ -60,14 +61,14 @@ static void compare_elements(unsigned type, size_t count, const uint8_t *new, ui
 {
     const struct metadata_type *element = &migration.from.types[type];
 
-    if (element->kind == TYPE_BYTES) {
+    if (element->kind == TYPE_BYTES || element->kind == TYPE_SUSPECT) {
         expect(memcmp(new, old, count * element->size) == 0);
     } else if (element->kind == TYPE_ARRAY) {
         compare_elements(element->inner, count * element->value, new, old);
     } else {
         for (; count > 0; count--, new += element->size, old += migration.to.types[type].size) {
             if (element->kind == TYPE_POINTER) {
-                compare_pointer(new, old);
+                compare_pointer(element, new, old);
             } else if (element->kind == TYPE_STRUCT) {
                 compare_struct(element, new, old);
             }

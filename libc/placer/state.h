@@ -8,6 +8,7 @@
 
 #include "elf.h"
 
+#include <riffle/annotations.h>
 #include <riffle/placer.h>
 
 /* With addends bounded likewise, no 32-bit displacement can overflow. */
@@ -52,11 +53,12 @@ struct unit {
     bool has_entry;
 };
 
+/* It lasts for one placement, within one handler, so no move meets its pointers. */
 struct placer_state {
-    const struct elf_section *sections;
-    const struct elf_symbol *symbols;
-    const char *section_names;
-    const char *symbol_names;
+    const struct elf_section *sections RIFFLE_INSTANCE;
+    const struct elf_symbol *symbols RIFFLE_INSTANCE;
+    const char *section_names RIFFLE_INSTANCE;
+    const char *symbol_names RIFFLE_INSTANCE;
     uint32_t section_count;
     uint32_t symbol_count;
 
@@ -67,9 +69,12 @@ struct placer_state {
     uint32_t part_counts[TABLE_COUNT];      /* the sections that each table is made of */
     uint32_t first_items[REGION_COUNT + 1]; /* where each region's items start in `order` */
 
-    struct unit *units;  /* one a section, then one a table */
-    uint32_t *order;     /* each unit and each entry: by region, and then by address */
-    uint32_t *got_slots; /* for each symbol, its slot counting from 1, or 0 */
+    /* one a section, then one a table */
+    struct unit *units RIFFLE_INSTANCE;
+    /* each unit and each entry: by region, and then by address */
+    uint32_t *order RIFFLE_INSTANCE;
+    /* for each symbol, its slot counting from 1, or 0 */
+    uint32_t *got_slots RIFFLE_INSTANCE;
 };
 
 /* Each returns 0, or -ENOEXEC with a reason. They run in this order. */

@@ -1,6 +1,6 @@
 // Finds pointers that hide in integers. Whether such an integer is part of the state is known only
 // when the program is linked, so this merely leaves a note. It sees a cast that is stored at once,
-// not one that first goes through a local variable or a call.
+// which is surely a mistake. FlowFinder.cpp follows those that take a longer way.
 #include "AddressHolders.h"
 #include "support/Annotations.h"
 

@@ -5,6 +5,7 @@
 // is that of the destination, or else of the sizeof in the arguments; with neither, the build
 // fails, unless the function is a wrapper, whose callers supply the type in the same way.
 #include "AddressHolders.h"
+#include "FlowFinder.h"
 #include "support/Annotations.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -235,6 +236,7 @@ bool HeapTyper::HandleTopLevelDecl(DeclGroupRef group)
             Stmt *body = current->getBody();
             visit(body, {});
         }
+        noteFlows(*declaration);
     }
     return true;
 }

@@ -77,8 +77,9 @@ void Emitter::resolveSite(GlobalVariable &site)
     const MDNode *operands = site.getMetadata(siteKind);
     BareType type(cast<DIType>(operands->getOperand(0)));
     StringRef name = type.type->getName().empty() ? type.alias : type.type->getName();
-    TypeUse use{cast<MDString>(operands->getOperand(1))->getString().str(),
-                name.empty() ? "allocation" : name.str(), "", true};
+    StringRef place = cast<MDString>(operands->getOperand(1))->getString();
+    TypeUse use{place.str(), name.empty() ? "allocation" : name.str(), "", true,
+                allocationHolder(place)};
     Constant *index = ConstantInt::get(site.getValueType(), types.addObject(type, use));
 
     site.replaceAllUsesWith(ConstantExpr::getIntToPtr(index, site.getType()));
@@ -99,7 +100,8 @@ void Emitter::addMarked(GlobalVariable &variable)
     }
     BareType type(source->getType(), said);
     std::string name = source->getName().str();
-    TypeUse use{placeOf(source), name, name, !variable.isConstant()};
+    TypeUse use{placeOf(source), name, name, !variable.isConstant(),
+                symbolHolder(source->isLocalToUnit() ? source->getFilename() : "", name)};
 
     if (type.annotations.instance) {
         return;

@@ -6,6 +6,7 @@
 // for the index that its type will have in the linked program.
 #include "Metadata.h"
 #include "Program.h"
+#include "support/Flows.h"
 
 #include "libc/migrate/metadata.h"
 
@@ -56,11 +57,17 @@ void StateMarker::name(GlobalVariable &variable, StringRef name)
 // A function's tags would vanish with it, were it inlined and deleted.
 void StateMarker::noteAddressHolders(DINodeArray tags)
 {
+    auto keep = [&](StringRef list, StringRef text) {
+        LLVMContext &context = module.getContext();
+        module.getOrInsertNamedMetadata(list)->addOperand(
+            MDNode::get(context, MDString::get(context, text)));
+    };
+
     forEachTag(tags, [&](StringRef tag) {
         if (tag.consume_front(storesAddressTag)) {
-            LLVMContext &context = module.getContext();
-            module.getOrInsertNamedMetadata(addressHoldersName)
-                ->addOperand(MDNode::get(context, MDString::get(context, tag)));
+            keep(addressHoldersName, tag);
+        } else if (tag.consume_front(flowsTag)) {
+            keep(flowsName, tag);
         }
     });
 }

@@ -14,6 +14,7 @@ namespace riffle {
 inline constexpr llvm::StringLiteral idKind = "riffle.id";     // on a global: its stable name
 inline constexpr llvm::StringLiteral siteKind = "riffle.site"; // on a placeholder: a heap type
 inline constexpr llvm::StringLiteral addressHoldersName = "riffle.address.holders";
+inline constexpr llvm::StringLiteral flowsName = "riffle.flows";
 
 class Program {
 public:

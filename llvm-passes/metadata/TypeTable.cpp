@@ -2,6 +2,7 @@
 #include "TypeTable.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -13,7 +14,20 @@ namespace riffle {
 constexpr uint64_t pointerSize = 8;
 constexpr uint64_t widestSelector = 32;
 
-TypeTable::TypeTable(const Program &program) : program(program)
+static cl::opt<bool> refusesSuspects("riffle-refuse-suspects",
+                                     cl::desc("Refuse plain state that an address may reach"));
+
+static std::string flowHolderOf(const DIDerivedType &member)
+{
+    return memberHolder(member.getFilename(), member.getLine(), member.getName());
+}
+
+static StateType pointerType(Held held)
+{
+    return {TYPE_POINTER, pointerSize, held.isComputed ? POINTER_COMPUTED : 0};
+}
+
+TypeTable::TypeTable(const Program &program) : program(program), addresses(program)
 {
     if (const NamedMDNode *holders = program.module.getNamedMetadata(addressHoldersName)) {
         for (const MDNode *holder : holders->operands()) {
@@ -38,7 +52,8 @@ unsigned TypeTable::intern(StateType type, StringRef identity)
     raw_string_ostream text(shape);
 
     text << identity << ' ' << type.kind << ' ' << type.value << ' ' << type.selector << ' '
-         << (type.kind == TYPE_BYTES ? type.size : table[type.inner].shape);
+         << (type.kind == TYPE_BYTES || type.kind == TYPE_SUSPECT ? type.size
+                                                                  : table[type.inner].shape);
     for (const StateMember &member : type.members) {
         text << ' ' << member.name << ' ' << table[member.type].shape;
     }
@@ -61,19 +76,48 @@ unsigned TypeTable::intern(StateType type, StringRef identity)
     return entry->second;
 }
 
+// Whether an address ever gets there is for each move to see. It names a heap array by its line.
+unsigned TypeTable::addPlain(uint64_t size, Held held, const TypeUse &use)
+{
+    if (!held.address || !use.isCopied) {
+        return intern({TYPE_BYTES, size});
+    }
+    if (refusesSuspects) {
+        return refuse(use, "an address may reach it; make it a pointer, or mark it RIFFLE_POINTER, "
+                           "or RIFFLE_OPAQUE if the address is not this component's");
+    }
+    StringRef name = sys::path::filename(use.place);
+    return intern({TYPE_SUSPECT, size, held.isEncoded ? SUSPECT_ENCODED : 0, 0, 0, name.str()},
+                  name);
+}
+
+Held TypeTable::heldInRecord(const BareType &type) const
+{
+    Held held;
+
+    for (const DIDerivedType *member : membersOf(type.composite())) {
+        BareType element = BareType(member->getBaseType()).element();
+        bool isRecord =
+            element.tag() == DW_TAG_structure_type || element.tag() == DW_TAG_union_type;
+        held |= isRecord ? heldInRecord(element) : addresses.heldBy(flowHolderOf(*member));
+    }
+    return held;
+}
+
 unsigned TypeTable::addScalar(const BareType &type, const TypeUse &use)
 {
     const Annotations &said = type.annotations;
+    Held held = addresses.heldBy(use.flowHolder);
 
     if (!said.opaque && (said.pointer || type.tag() == DW_TAG_pointer_type)) {
-        return type.size() == pointerSize ? intern({TYPE_POINTER, pointerSize})
+        return type.size() == pointerSize ? intern(pointerType(held))
                                           : refuse(use, "RIFFLE_POINTER needs a 64-bit integer");
     }
     if (!said.opaque && use.isCopied && addressHolders.contains(use.holder)) {
         return refuse(use, "an address is stored in this integer; mark it RIFFLE_POINTER, or "
                            "RIFFLE_OPAQUE if the address is not this component's");
     }
-    return intern({TYPE_BYTES, type.size()});
+    return addPlain(type.size(), said.opaque ? Held() : held, use);
 }
 
 // In an array, plain elements are no more than their bytes.
@@ -95,11 +139,11 @@ unsigned TypeTable::addUnion(const BareType &type, const TypeUse &use)
                            "the union's members RIFFLE_WHEN");
     }
     if (!use.isCopied || !holdsPointer(type)) {
-        return intern({TYPE_BYTES, type.size()});
+        return addPlain(type.size(), heldInRecord(type), use);
     }
     if (type.size() == pointerSize &&
         (type.annotations.pointer || all_of(membersOf(type.composite()), isPointer))) {
-        return intern({TYPE_POINTER, pointerSize});
+        return intern(pointerType(heldInRecord(type)));
     }
     return refuse(use, "this union may hold a pointer; put it in a struct and mark its members "
                        "RIFFLE_WHEN, or mark it RIFFLE_OPAQUE");
@@ -159,7 +203,7 @@ static TypeUse useOf(const DICompositeType &record, const DIDerivedType &member,
     StringRef name = member.getName();
 
     return {placeOf(&member), name.empty() ? outer.path : (outer.path + "." + name).str(),
-            (record.getName() + "." + name).str(), outer.isCopied};
+            (record.getName() + "." + name).str(), outer.isCopied, flowHolderOf(member)};
 }
 
 bool TypeTable::isTagged(const BareType &type) const
@@ -201,6 +245,9 @@ unsigned TypeTable::addMember(const DIDerivedType &member, const BareType &type,
     }
     if (type.size() == 0) {
         return intern({TYPE_FLEXIBLE, 0, 0, addElement(type, use)});
+    }
+    if (type.tag() != DW_TAG_array_type && type.size() < pointerSize) {
+        return add(type, {use.place, use.path, use.holder, use.isCopied}); // no address fits
     }
     if (endsInFlexibleArray(type) && use.isCopied) {
         return refuse(use, "a struct with a flexible array can't be a member of another");

@@ -3,6 +3,7 @@
 #ifndef RIFFLE_METADATA_TYPE_TABLE_H
 #define RIFFLE_METADATA_TYPE_TABLE_H
 
+#include "Addresses.h"
 #include "DebugTypes.h"
 #include "Program.h"
 
@@ -35,9 +36,10 @@ struct StateType {
 // Where a type was met, for error messages.
 struct TypeUse {
     std::string place;
-    std::string path;   // such as "table.entry"
-    std::string holder; // its name among the integers that are known to hold addresses
-    bool isCopied;      // the contents of a constant are not, so anything goes
+    std::string path;            // such as "table.entry"
+    std::string holder;          // its name among the integers that are known to hold addresses
+    bool isCopied;               // the contents of a constant are not, so anything goes
+    std::string flowHolder = {}; // its name in the flows
 };
 
 class TypeTable {
@@ -55,6 +57,8 @@ public:
 private:
     unsigned add(const BareType &type, const TypeUse &use);
     unsigned addScalar(const BareType &type, const TypeUse &use);
+    unsigned addPlain(uint64_t size, Held held, const TypeUse &use);
+    Held heldInRecord(const BareType &type) const;
     unsigned addElement(const BareType &type, const TypeUse &use);
     unsigned addUnion(const BareType &type, const TypeUse &use);
     unsigned addStruct(const BareType &type, const TypeUse &use);
@@ -69,6 +73,7 @@ private:
     unsigned refuse(const TypeUse &use, const llvm::Twine &problem);
 
     const Program &program;
+    Addresses addresses;
     llvm::StringSet<> addressHolders;
     llvm::StringSet<> refusals;
     std::vector<StateType> table;

@@ -1,7 +1,8 @@
 # The system tests install these components with `service start`, so each has an archive of its own
 # and stays out of the system image.
 get_property(system_pool GLOBAL PROPERTY RIFFLE_POOL)
-riffle_component(NAME cases SOURCES annotated.c component.c list.c pointers.c shapes.c)
+riffle_component(NAME cases SOURCES annotated.c component.c list.c pointers.c shapes.c
+                 strays.c)
 riffle_component(NAME waiter SOURCES waiter.c)
 set_target_properties(waiter PROPERTIES RIFFLE_MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/waiter.manifest")
 set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})

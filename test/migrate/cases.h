@@ -6,6 +6,7 @@
 #define TEST_MIGRATE_CASES_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define CASES_BULK_BYTES 8192
 
@@ -17,6 +18,27 @@ enum cases_request {
     CASES_OVERFLOW,
     CASES_DOUBLE_FREE,
     CASES_NEVER_ANSWER,
+    CASES_PLANT,    /* the first two words are for strays_plant */
+    CASES_REVEAL,   /* replies with an object's address */
+    CASES_SUPPLY,   /* the first word is for strays_supply */
+    CASES_SUPPLIED, /* returns strays_supplied */
+};
+
+enum stray {
+    STRAY_NONE,
+    STRAY_BEFORE,
+    STRAY_AFTER,
+    STRAY_FAR,
+    STRAY_PADDING,
+    STRAY_BULK,
+    STRAY_LOCAL,
+    STRAY_PUNNED,
+    STRAY_HASHED,
+    STRAY_CALL,
+    STRAY_TABLE,
+    STRAY_BYTES,
+    STRAY_ARENA,
+    STRAY_UNION,
 };
 
 /* A check returns NULL, or the condition that did not hold. */
@@ -35,6 +57,15 @@ const char *shapes_check(void);
 
 void annotated_make(void);
 const char *annotated_check(void);
+
+void strays_make(char *bulk);
+/* Takes back the last stray, and makes another from one of many arrays. */
+void strays_plant(enum stray stray, size_t which);
+void strays_free_text(void);
+const void *strays_object(void);
+void strays_supply(uint64_t number);
+/* What was supplied, or zero if a move has damaged anything. */
+uint64_t strays_supplied(void);
 
 /* A list of nodes with names of many lengths, which grows and shrinks between moves. */
 void list_resize(size_t length);

@@ -39,6 +39,7 @@ static void start(void)
         component_abort("one bulk region may end where another starts");
     }
     word = calloc(WORD_BYTES, sizeof(char));
+    strays_make(bulk);
     cases_make(bulk);
     has_arrived = true;
 }
@@ -58,9 +59,8 @@ static void check_after_move(void)
 }
 
 /* For the tests of supervision. */
-static int64_t misbehave(const struct message *request, struct payload *reply)
+static int64_t misbehave(const struct message *request)
 {
-    (void)reply;
     if (request->type == CASES_CRASH) {
         __builtin_trap();
     }
@@ -77,9 +77,31 @@ static int64_t misbehave(const struct message *request, struct payload *reply)
     return request->type == CASES_NEVER_ANSWER ? REPLY_LATER : moves;
 }
 
+static int64_t call(const struct message *request, struct payload *reply)
+{
+    const uint64_t *words = request->payload.words;
+
+    switch (request->type) {
+    case CASES_PLANT:
+        strays_plant((enum stray)words[0], words[1]);
+        return 0;
+    case CASES_REVEAL:
+        reply->words[0] = (uintptr_t)strays_object();
+        return 0;
+    case CASES_SUPPLY:
+        strays_supply(words[0]);
+        strays_free_text();
+        return 0;
+    case CASES_SUPPLIED:
+        return (int64_t)strays_supplied();
+    default:
+        return misbehave(request);
+    }
+}
+
 const struct component component = {
     .start = start,
-    .call = misbehave,
+    .call = call,
     .timer = tick,
     .between_messages = check_after_move,
 };

@@ -174,6 +174,11 @@ function(riffle_builds)
         set(libraries component_runtime ${RIFFLE_LIBC_BITCODE})
         set(metadata_compile_options ${RIFFLE_METADATA_COMPILE_OPTIONS})
         set(metadata_link_options ${RIFFLE_METADATA_LINK_OPTIONS})
+        # The system's own state is never a suspect, or what a user supplies could stop a move.
+        file(RELATIVE_PATH home "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+        if(home MATCHES "^(servers|drivers)/")
+            list(APPEND metadata_link_options -mllvm -riffle-refuse-suspects)
+        endif()
         _riffle_use_side_files()
     endif()
 

@@ -22,6 +22,9 @@ bool heap_reserve_aligned(size_t alignment, size_t size, size_t count);
  */
 void heap_seal(bool sealed);
 
+/* Whether addresses that are nobody's lie between any two objects. Not under `heap=plain`. */
+bool heap_leaves_gaps(void);
+
 /* How the allocator reaches vm. The definition is weak, because vm has to serve itself. */
 int64_t heap_call_vm(struct message *request);
 

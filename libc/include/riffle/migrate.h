@@ -52,6 +52,9 @@ enum migrate_result migrate_corrupt(void);
  */
 void migrate_finish(void);
 
+/* The caller defines this: it has so much memory kept for this instance's next move, if it can. */
+bool migrate_claim_memory(uint64_t bytes);
+
 /* What a reason holds if no move between these two builds could ever work. */
 #define MIGRATE_OTHER_VERSION "the builds are of different versions"
 

@@ -46,6 +46,44 @@ struct timer *start(char *argument)
 }
 #endif
 
+// REDEFINE: %{case} = BULK
+// RUN: %{refused}
+#ifdef BULK
+void *component_bulk(size_t size);
+
+struct RIFFLE_PINNED slot {
+    char *owner;
+};
+
+static struct slot *slots;
+
+// BULK: [[@LINE+1]]: this function stores an address in bulk memory
+void lend(void)
+{
+    slots = component_bulk(sizeof *slots);
+    slots->owner = malloc(1);
+}
+#endif
+
+// The system's own components may have no plain state that an address could reach.
+// RUN: %compile -DSUSPECT -c %s -o %t.o && %describe %t.o -o /dev/null
+// RUN: not %describe -riffle-refuse-suspects %t.o 2>&1 | \
+// RUN:     FileCheck %s --check-prefix=SUSPECT --implicit-check-not=length
+#ifdef SUSPECT
+// SUSPECT: [[@LINE+1]]: can't migrate 'cookie': an address may reach it
+uintptr_t cookie;
+size_t length;
+
+void remember(void)
+{
+    uintptr_t start = (uintptr_t)&cookie;
+    uintptr_t end = (uintptr_t)(&cookie + 1);
+
+    cookie = start;
+    length = end - start;
+}
+#endif
+
 // REDEFINE: %{case} = SELECTOR
 // RUN: %{refused}
 #ifdef SELECTOR

@@ -68,6 +68,17 @@ bool heap_reserve_aligned(size_t alignment, size_t size, size_t count)
     return size < RESERVED_SIZES;
 }
 
+bool heap_leaves_gaps(void)
+{
+    return true;
+}
+
+bool migrate_claim_memory(uint64_t bytes)
+{
+    (void)bytes;
+    return true;
+}
+
 void heap_seal(bool sealed)
 {
     is_sealed = sealed;
