@@ -1,16 +1,24 @@
 /* Who may bind which address, and whom a socket can reach. */
+#include "index.h"
 #include "socket.h"
 
 #include <errno.h>
 #include <lwip/ip.h>
 #include <netinet/in.h>
 
+/* The dynamic ports of RFC 6335. At most an eighth of them is taken, so a few draws will do. */
+#define FIRST_EPHEMERAL_PORT 49152U
+#define EPHEMERAL_PORTS      16384U
+#define MOST_DRAWS           64
+
+static LIST_HEAD(, socket) holders[INDEX_BUCKETS];
+
 struct net_address address_from(uint32_t host, uint16_t port_in_host_order)
 {
     return (struct net_address){.family = AF_INET, .port = htons(port_in_host_order), .host = host};
 }
 
-static bool is_ours(uint32_t host, bool may_be_broadcast)
+bool address_is_ours(uint32_t host, bool may_be_broadcast)
 {
     for (const struct netif *interface = netif_list; interface; interface = interface->next) {
         if (host == netif_ip4_addr(interface)->addr ||
@@ -41,14 +49,20 @@ static bool excludes(const struct socket *holder, const struct socket *socket)
     if (holder->tcp) {
         return holder->state == SOCKET_LISTENING;
     }
-    return holder->bound.port != 0 && !holder->closed_ns &&
+    return holder->bound.port != 0 && !holder->is_closed &&
            !(holder->options.values[OPTION_REUSE_ADDRESS] &&
              socket->options.values[OPTION_REUSE_ADDRESS]);
 }
 
+struct socket *address_first_at(uint16_t port)
+{
+    return LIST_FIRST(&holders[ntohs(port) % INDEX_BUCKETS]);
+}
+
 bool address_is_taken(const struct socket *socket, struct net_address address)
 {
-    for (const struct socket *other = socket_next(NULL); other; other = socket_next(other)) {
+    const struct socket *other = address_first_at(address.port);
+    for (; other; other = LIST_NEXT(other, at_port)) {
         /* A connect narrows `local`, but not what the socket holds. */
         const struct net_address held = {.port = other->local.port, .host = other->bound.host};
         if (other != socket && other->kind == socket->kind && overlaps(held, address) &&
@@ -59,6 +73,52 @@ bool address_is_taken(const struct socket *socket, struct net_address address)
     return false;
 }
 
+static bool is_unused(const struct socket_kind *kind, uint16_t port)
+{
+    const struct socket *other = address_first_at(port);
+    while (other && !(other->kind == kind && other->local.port == port)) {
+        other = LIST_NEXT(other, at_port);
+    }
+    return !other && !(kind == &stream_kind && index_has_port(ntohs(port)));
+}
+
+/* Whoever would forge a packet from afar must guess the port too. Zero if none was found. */
+static uint16_t draw_port(const struct socket_kind *kind, uint16_t shunned_port)
+{
+    for (int draws = 0; draws < MOST_DRAWS; draws++) {
+        uint16_t number = FIRST_EPHEMERAL_PORT + stack_random() % EPHEMERAL_PORTS;
+        if (htons(number) != shunned_port && is_unused(kind, htons(number))) {
+            return htons(number);
+        }
+    }
+    return 0;
+}
+
+void address_release(struct socket *socket)
+{
+    if (socket->at_port.le_prev) {
+        LIST_REMOVE(socket, at_port);
+        socket->at_port.le_prev = NULL;
+        socket->at_port.le_next = NULL;
+    }
+}
+
+int address_bind(struct socket *socket, struct net_address address, uint16_t shunned_port)
+{
+    if (address.port != 0 && address_is_taken(socket, address)) {
+        return -EADDRINUSE;
+    }
+    address.port = address.port != 0 ? address.port : draw_port(socket->kind, shunned_port);
+    int error = address.port != 0 ? socket->kind->bind(socket, address) : -EADDRINUSE;
+    if (!error) {
+        uint16_t number = ntohs(address.port);
+        address_release(socket);
+        socket->local = address_from(address.host, number);
+        LIST_INSERT_HEAD(&holders[number % INDEX_BUCKETS], socket, at_port);
+    }
+    return error;
+}
+
 int64_t request_bind(struct socket *socket, const struct request *request)
 {
     struct net_address address = request->arguments->address;
@@ -66,7 +126,7 @@ int64_t request_bind(struct socket *socket, const struct request *request)
     if (address.family != AF_INET) {
         return -EAFNOSUPPORT;
     }
-    if (!is_ours(address.host, socket->kind == &datagram_kind)) {
+    if (!address_is_ours(address.host, socket->kind == &datagram_kind)) {
         return -EADDRNOTAVAIL;
     }
     if (port != 0 && port < IPPORT_RESERVED && request->arguments->user != ROOT_USER) {
@@ -75,10 +135,7 @@ int64_t request_bind(struct socket *socket, const struct request *request)
     if (socket->local.port != 0 || socket->state != SOCKET_IDLE) {
         return -EINVAL;
     }
-    if (port != 0 && address_is_taken(socket, address)) {
-        return -EADDRINUSE;
-    }
-    int error = socket->kind->bind(socket, address);
+    int error = address_bind(socket, address, 0);
     if (!error) {
         socket->bound = socket->local;
     }
@@ -95,7 +152,7 @@ int address_route(const struct socket *socket, struct net_address *peer, uint32_
     }
     const ip4_addr_t destination = {.addr = peer->host};
     const struct netif *interface = ip4_route(&destination);
-    bool stays_here = is_ours(peer->host, false);
+    bool stays_here = address_is_ours(peer->host, false);
     if (!interface || (ip4_addr_isloopback(&destination) && !stays_here)) {
         return -ENETUNREACH;
     }
@@ -109,7 +166,8 @@ int address_route(const struct socket *socket, struct net_address *peer, uint32_
     if (socket->bound.host == htonl(INADDR_LOOPBACK) && !stays_here) {
         return -EINVAL;
     }
-    bool has_chosen = socket->bound.host != htonl(INADDR_ANY) && is_ours(socket->bound.host, false);
+    bool has_chosen =
+        socket->bound.host != htonl(INADDR_ANY) && address_is_ours(socket->bound.host, false);
     *source = has_chosen ? socket->bound.host : netif_ip4_addr(interface)->addr;
     return 0;
 }

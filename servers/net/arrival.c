@@ -1,4 +1,5 @@
 /* What lwIP would overlook in a packet. This sees each one first, before any check. */
+#include "index.h"
 #include "socket.h"
 
 #include <errno.h>
@@ -31,7 +32,8 @@ static void notice_refusal(const struct pbuf *packet)
     if (udp == 0 || pbuf_copy_partial(packet, &quoted, sizeof quoted, udp) != sizeof quoted) {
         return;
     }
-    for (struct socket *socket = socket_next(NULL); socket; socket = socket_next(socket)) {
+    struct socket *socket = address_first_at(quoted.src);
+    for (; socket; socket = LIST_NEXT(socket, at_port)) {
         if (socket->udp && socket->state == SOCKET_CONNECTED && socket->local.port == quoted.src &&
             socket->peer.port == quoted.dest && socket->peer.host == header.dest.addr) {
             socket->error = ECONNREFUSED;
@@ -51,12 +53,13 @@ static void notice_reopening(const struct pbuf *packet)
         TCPH_FLAGS(&segment) != TCP_SYN) {
         return;
     }
-    for (struct tcp_pcb *tcp = tcp_tw_pcbs; tcp; tcp = tcp->next) {
-        if (tcp->local_port == ntohs(segment.dest) && tcp->remote_port == ntohs(segment.src) &&
-            tcp->local_ip.addr == header.dest.addr && tcp->remote_ip.addr == header.src.addr) {
-            tcp_abort(tcp);
-            return;
-        }
+    const struct ends ends = {.local_host = header.dest.addr,
+                              .remote_host = header.src.addr,
+                              .local_port = ntohs(segment.dest),
+                              .remote_port = ntohs(segment.src)};
+    struct tcp_pcb *tcp = index_find(&tcp_tw_pcbs, ends);
+    if (tcp) {
+        tcp_abort(tcp);
     }
 }
 

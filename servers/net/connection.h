@@ -1,4 +1,4 @@
-/* How streams begin and end. stream.c has what happens in between. */
+/* A stream's control block, and how it connects. See also listener.c, stream.c and closing.c. */
 #ifndef SERVERS_NET_CONNECTION_H
 #define SERVERS_NET_CONNECTION_H
 
@@ -6,16 +6,19 @@
 
 #include <lwip/tcp.h>
 
-socket_handler request_listen, request_accept;
-socket_handler connection_connect, connection_shut_down, connection_close;
+socket_handler connection_connect, connection_shut_down;
 int connection_bind(struct socket *socket, struct net_address address);
 
-/* The oldest connection that waits to be accepted, or NULL. */
-struct socket *connection_waiting_at(const struct socket *listener);
+/* Gives an idle socket a control block. For `shunned_port`, see address_bind. */
+int connection_prepare(struct socket *socket, uint16_t shunned_port);
 
-/* Frees the sockets that nothing refers to any more. Never from inside lwIP. */
-void connection_sweep(void);
-void connection_sweep_if_due(void);
+void connection_attach(struct socket *socket, struct tcp_pcb *tcp);
+
+/* Leaves the control block to lwIP. */
+struct tcp_pcb *connection_detach(struct socket *socket);
+
+void connection_reset(struct socket *socket);
+void connection_become_idle(struct socket *socket);
 
 /* lwIP's callbacks, in stream.c. */
 err_t stream_received(void *argument, struct tcp_pcb *tcp, struct pbuf *packet, err_t error);

@@ -44,7 +44,6 @@ static int datagram_bind(struct socket *socket, struct net_address address)
         return -EADDRINUSE;
     }
     udp_recv(udp, received, socket);
-    socket->local = address_from(address.host, udp->local_port);
     return 0;
 }
 
@@ -52,7 +51,7 @@ static int datagram_bind(struct socket *socket, struct net_address address)
 static int prepare(struct socket *socket, struct net_address *peer, uint32_t *source)
 {
     int error = address_route(socket, peer, source);
-    return error || socket->udp ? error : datagram_bind(socket, socket->local);
+    return error || socket->udp ? error : address_bind(socket, socket->local, peer->port);
 }
 
 static int64_t datagram_connect(struct socket *socket, const struct request *request)

@@ -5,6 +5,7 @@
 
 #include <riffle/annotations.h>
 #include <stdint.h>
+#include <sys/queue.h>
 
 #define NO_SYS               1
 #define SYS_LIGHTWEIGHT_PROT 0
@@ -32,6 +33,14 @@ struct RIFFLE_PINNED ip_reass_helper {
     uint8_t bytes[];
 #define LWIP_NETIF_TX_SINGLE_PBUF 1
 
+/* Each TCP control block has this, for index.c. */
+struct tcp_places {
+    struct tcp_pcb **list; /* NULL if it is in none */
+    struct tcp_pcb **link; /* what points to it there */
+    LIST_ENTRY(tcp_pcb) by_port;
+    LIST_ENTRY(tcp_pcb) by_ends;
+};
+
 #define LWIP_NETIF_LOOPBACK          1
 #define LWIP_NETIF_STATUS_CALLBACK   1
 #define LWIP_CHECKSUM_CTRL_PER_NETIF 1 /* the loopback needs none */
@@ -58,12 +67,12 @@ struct RIFFLE_PINNED ip_reass_helper {
 #define TCP_OOSEQ_MAX_PBUFS       64
 #define TCP_TMR_INTERVAL          100 /* milliseconds, as is the next */
 #define TCP_MSL                   15000
-#define TCP_SYNMAXRTX             12
+#define TCP_SYNMAXRTX             7 /* 127 seconds, as on Linux */
 #define TCP_LISTEN_BACKLOG        1
 #define LWIP_TCP_KEEPALIVE        1
 #define LWIP_TCP_PCB_NUM_EXT_ARGS 1
 #define LWIP_HOOK_TCP_ISN(...)    stack_random()
 #define LWIP_HOOK_TCP_INPACKET_PCB(tcp, header, options_size, first_size, second, payload)         \
-    (connection_admits(tcp, (header)->seqno, payload) ? ERR_OK : ERR_MEM)
+    (connection_admits(tcp, header, payload) ? ERR_OK : ERR_MEM)
 
 #endif

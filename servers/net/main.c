@@ -4,7 +4,8 @@
  * then.
  */
 #include "card.h"
-#include "connection.h"
+#include "closing.h"
+#include "listener.h"
 #include "stack.h"
 
 #include <errno.h>
@@ -86,8 +87,11 @@ static int64_t call(const struct message *message, struct payload *reply)
         return open_socket(&request);
     }
     if (type == NET_CHANGES) {
-        PAYLOAD_AS(struct net_changes, reply)->groups = socket_take_changes();
+        *PAYLOAD_AS(struct net_changes, reply) = socket_take_changes();
         return 0;
+    }
+    if (type == NET_DRAIN) {
+        return closing_drain();
     }
     struct socket *socket = socket_find(request.arguments->socket);
     if (!socket) {
@@ -116,13 +120,30 @@ static void notify(endpoint_t sender)
 static void timer(void)
 {
     stack_tick();
-    connection_sweep();
+    for (struct socket *socket = socket_next(NULL); socket; socket = socket_next(socket)) {
+        if (socket->state == SOCKET_LISTENING) {
+            listener_tick(socket);
+        } else {
+            closing_tick(socket);
+        }
+    }
+    closing_limit_time_wait();
+}
+
+static bool tend_a_socket(void)
+{
+    struct socket *socket = socket_take_due();
+    if (socket && socket->state == SOCKET_LISTENING) {
+        listener_tend(socket);
+    } else if (socket && socket->is_closed) {
+        closing_tend(socket);
+    }
+    return socket != NULL;
 }
 
 static void between_messages(void)
 {
-    stack_run();
-    connection_sweep_if_due();
+    stack_run(tend_a_socket);
     card_flush();
     socket_notify_changes();
 }

@@ -13,13 +13,17 @@
 
 #include <riffle/message.h>
 
-/* Sockets are watched in groups, by their handle modulo this. */
-#define NET_GROUPS 64
+/* A socket's slot is its handle modulo this. No handle is less. */
+#define NET_SLOTS 1024
 
 enum net_request {
     /* `value` is the type, and `level` the protocol. Replies with a new `socket`. */
     NET_OPEN = 1,
-    /* What has been sent is still delivered. */
+    /*
+     * What has been sent is still delivered. If `value` says that the caller can wait, and
+     * SO_LINGER that it should, the answer is -EAGAIN until then. The handle ends with any other
+     * answer.
+     */
     NET_CLOSE,
     /* Replies with a new `socket`, and its peer's `address`. */
     NET_ACCEPT,
@@ -48,7 +52,7 @@ enum net_request {
     /* Replies with a net_changes. */
     NET_CHANGES,
 
-    /* vfs passes the rest on from programs, and sets only `socket` and `user`. */
+    /* vfs passes these on from programs, and sets only `socket` and `user`. */
     NET_BIND,       /* to `address` */
     NET_LISTEN,     /* `value` is the backlog */
     NET_SHUTDOWN,   /* `value` is SHUT_RD, SHUT_WR or SHUT_RDWR */
@@ -56,6 +60,9 @@ enum net_request {
     NET_PEER_NAME,  /* likewise */
     NET_SET_OPTION, /* `value` is its name; in: its value */
     NET_GET_OPTION, /* `value` is its name; out: what fits of its value. Returns that size */
+
+    /* vfs's own again. Before a power-off: -EAGAIN while bytes are on their way to another host. */
+    NET_DRAIN,
     NET_REQUEST_COUNT,
 };
 
@@ -77,9 +84,12 @@ struct net_call {
 };
 DECLARE_PAYLOAD(struct net_call, 40);
 
+/* Some of the slots whose sockets have changed since vfs last asked. */
 struct net_changes {
-    uint64_t groups; /* a bit for each in which a socket has changed since vfs last asked */
+    uint64_t slots; /* a bit for each, from `first_slot` on */
+    uint32_t first_slot;
+    uint32_t are_more;
 };
-DECLARE_PAYLOAD(struct net_changes, 8);
+DECLARE_PAYLOAD(struct net_changes, 16);
 
 #endif

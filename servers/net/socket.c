@@ -4,19 +4,38 @@
 #include <errno.h>
 #include <riffle/reserve.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define USER_LIMIT   256 /* for each user but root */
 #define ROOT_RESERVE 128 /* what all of those together must leave */
 
+#define WORD_BITS     64
+#define SLOT_WORDS    (SOCKET_SLOTS / WORD_BITS)
+#define OWNER_BUCKETS 64
+
+/* A user other than root who has sockets. */
+struct account {
+    uint32_t user;
+    uint32_t sockets;
+    struct account *next;
+};
+
 static struct socket *slots[SOCKET_SLOTS];
+static uint64_t taken_slots[SLOT_WORDS];
 static unsigned slot_end; /* all from here on are free */
 static uint8_t *rings;
+
+static struct account *accounts[OWNER_BUCKETS];
+static unsigned unprivileged_sockets;
 
 /* It starts from the clock, which runs faster than sockets are made, so it outruns a predecessor.
  */
 static uint64_t last_serial;
 
-static uint64_t changed_groups;
+static struct socket *first_due;
+
+static uint64_t changed_slots[SLOT_WORDS];
+static uint32_t changed_words; /* a bit for each of those that is not zero */
 static bool is_notification_due;
 
 void socket_start(void)
@@ -27,7 +46,8 @@ void socket_start(void)
     }
     last_serial = kernel_clock();
     /* Somebody may be waiting for a socket of a net that crashed. */
-    changed_groups = UINT64_MAX;
+    memset(changed_slots, UINT8_MAX, sizeof changed_slots);
+    changed_words = (1U << SLOT_WORDS) - 1;
     is_notification_due = true;
 }
 
@@ -36,28 +56,75 @@ static unsigned slot_of(uint64_t handle)
     return handle % SOCKET_SLOTS;
 }
 
-static bool may_have_another(uint32_t user)
+static uint64_t bit_of(unsigned slot)
 {
-    unsigned own = 0;
-    unsigned unprivileged = 0;
-    for (const struct socket *socket = socket_next(NULL); socket; socket = socket_next(socket)) {
-        own += socket->owner == user;
-        unprivileged += socket->owner != ROOT_USER;
+    return 1ULL << slot % WORD_BITS;
+}
+
+/* SOCKET_SLOTS if there is none. */
+static unsigned lowest_free_slot(void)
+{
+    unsigned word = 0;
+    while (word < SLOT_WORDS && taken_slots[word] == UINT64_MAX) {
+        word++;
     }
-    return own < USER_LIMIT && unprivileged < SOCKET_SLOTS - ROOT_RESERVE;
+    return word * WORD_BITS + (word < SLOT_WORDS ? __builtin_ctzll(~taken_slots[word]) : 0);
+}
+
+/* The link that points to the user's account, or that would. */
+static struct account **find_account(uint32_t user)
+{
+    struct account **link = &accounts[user % OWNER_BUCKETS];
+    while (*link && (*link)->user != user) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+static int charge(uint32_t user)
+{
+    if (user == ROOT_USER) {
+        return 0;
+    }
+    struct account **link = find_account(user);
+    if (unprivileged_sockets == SOCKET_SLOTS - ROOT_RESERVE ||
+        (*link && (*link)->sockets == USER_LIMIT)) {
+        return -ENFILE;
+    }
+    *link = *link ? *link : calloc(1, sizeof(struct account));
+    if (!*link) {
+        return -ENOMEM;
+    }
+    (*link)->user = user;
+    (*link)->sockets++;
+    unprivileged_sockets++;
+    return 0;
+}
+
+static void refund(uint32_t user)
+{
+    if (user == ROOT_USER) {
+        return;
+    }
+    struct account **link = find_account(user);
+    struct account *account = *link;
+    unprivileged_sockets--;
+    if (--account->sockets == 0) {
+        *link = account->next;
+        free(account);
+    }
 }
 
 int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket **created)
 {
-    unsigned slot = 0;
-    while (slot < SOCKET_SLOTS && slots[slot]) {
-        slot++;
-    }
-    if (slot == SOCKET_SLOTS || (owner != ROOT_USER && !may_have_another(owner))) {
-        return -ENFILE;
+    unsigned slot = lowest_free_slot();
+    int error = slot == SOCKET_SLOTS ? -ENFILE : charge(owner);
+    if (error) {
+        return error;
     }
     struct socket *socket = calloc(1, sizeof *socket);
     if (!socket) {
+        refund(owner);
         return -ENOMEM;
     }
     socket->handle = ++last_serial * SOCKET_SLOTS + slot;
@@ -67,6 +134,7 @@ int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket 
     socket->received.bytes = rings + (size_t)slot * RING_BYTES;
     options_set_defaults(&socket->options);
     slots[slot] = socket;
+    taken_slots[slot / WORD_BITS] |= bit_of(slot);
     slot_end = slot < slot_end ? slot_end : slot + 1;
     *created = socket;
     return 0;
@@ -74,10 +142,14 @@ int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket 
 
 void socket_destroy(struct socket *socket)
 {
-    slots[slot_of(socket->handle)] = NULL;
+    unsigned slot = slot_of(socket->handle);
+    slots[slot] = NULL;
+    taken_slots[slot / WORD_BITS] &= ~bit_of(slot);
     while (slot_end > 0 && !slots[slot_end - 1]) {
         slot_end--;
     }
+    refund(socket->owner);
+    address_release(socket);
     ring_discard(&socket->received);
     free(socket);
 }
@@ -85,7 +157,8 @@ void socket_destroy(struct socket *socket)
 struct socket *socket_find(uint64_t handle)
 {
     struct socket *socket = slots[slot_of(handle)];
-    return socket && socket->handle == handle && !socket->closed_ns ? socket : NULL;
+    bool is_known = socket && socket->handle == handle;
+    return is_known && (!socket->is_closed || socket->is_lingering) ? socket : NULL;
 }
 
 struct socket *socket_next(const struct socket *previous)
@@ -96,6 +169,26 @@ struct socket *socket_next(const struct socket *previous)
         }
     }
     return NULL;
+}
+
+void socket_set_due(struct socket *socket)
+{
+    if (!socket->is_due) {
+        socket->is_due = true;
+        socket->next_due = first_due;
+        first_due = socket;
+    }
+}
+
+struct socket *socket_take_due(void)
+{
+    struct socket *socket = first_due;
+    if (socket) {
+        first_due = socket->next_due;
+        socket->next_due = NULL;
+        socket->is_due = false;
+    }
+    return socket;
 }
 
 bool socket_may_grow(const struct socket *socket, uint32_t bytes)
@@ -109,9 +202,11 @@ bool socket_may_grow(const struct socket *socket, uint32_t bytes)
 void socket_changed(struct socket *socket)
 {
     if (socket->is_watched) {
+        unsigned slot = slot_of(socket->handle);
         socket->is_watched = false;
-        is_notification_due |= changed_groups == 0;
-        changed_groups |= 1ULL << socket->handle % NET_GROUPS;
+        is_notification_due |= changed_words == 0;
+        changed_slots[slot / WORD_BITS] |= bit_of(slot);
+        changed_words |= 1U << slot / WORD_BITS;
     }
 }
 
@@ -119,16 +214,21 @@ void socket_notify_changes(void)
 {
     /* At boot there is no vfs yet, and nobody waits. */
     if (is_notification_due && ipc_notify(ENDPOINT_VFS) != 0) {
-        changed_groups = 0;
+        memset(changed_slots, 0, sizeof changed_slots);
+        changed_words = 0;
     }
     is_notification_due = false;
 }
 
-uint64_t socket_take_changes(void)
+struct net_changes socket_take_changes(void)
 {
-    uint64_t groups = changed_groups;
-    changed_groups = 0;
-    return groups;
+    unsigned word = changed_words ? __builtin_ctz(changed_words) : 0;
+    changed_words &= ~(1U << word);
+    const struct net_changes changes = {.slots = changed_slots[word],
+                                        .first_slot = word * WORD_BITS,
+                                        .are_more = changed_words != 0};
+    changed_slots[word] = 0;
+    return changes;
 }
 
 int socket_take_error(struct socket *socket)

@@ -10,8 +10,9 @@
 
 #include <riffle/component.h>
 #include <stdbool.h>
+#include <sys/queue.h>
 
-#define SOCKET_SLOTS   1024
+#define SOCKET_SLOTS   NET_SLOTS
 #define DATAGRAM_LIMIT 65507 /* bytes: what fits in an IP packet */
 #define ROOT_USER      0
 
@@ -45,6 +46,15 @@ enum socket_state {
     SOCKET_CONNECTED,
 };
 
+/* Who waits at a listener. */
+struct backlog {
+    STAILQ_HEAD(, socket) arrivals; /* connections, until they are accepted */
+    TAILQ_HEAD(, knock) knocks;     /* clients, until there is room among those */
+    uint32_t arrival_count;
+    uint32_t knock_count;
+    uint32_t limit;
+};
+
 struct socket {
     uint64_t handle;
     uint32_t owner;
@@ -69,8 +79,17 @@ struct socket {
     bool is_receiving_shut;
     bool is_sending_shut;
 
-    struct socket *listener; /* until it is accepted */
-    uint64_t closed_ns;      /* nonzero once its descriptor is gone */
+    bool is_closed;    /* it has no descriptor, and will get none */
+    bool is_lingering; /* but its close has yet to return */
+    bool has_delivered;
+    bool is_due;
+    uint32_t closed_tick; /* lwIP's tcp_ticks, as is the next */
+    uint32_t acknowledged_tick;
+
+    struct backlog *backlog; /* of a listener */
+    STAILQ_ENTRY(socket) in_arrivals;
+    LIST_ENTRY(socket) at_port; /* once it has been given a port of its own */
+    struct socket *next_due;
 };
 
 struct request {
@@ -85,7 +104,7 @@ typedef int64_t socket_handler(struct socket *socket, const struct request *requ
 struct socket_kind {
     int type;
     int protocol;
-    /* Reserves the address, and sets `local`. */
+    /* Reserves the address, which has a port. */
     int (*bind)(struct socket *socket, struct net_address address);
     socket_handler *connect, *send, *receive, *poll, *available, *shut_down, *close;
 };
@@ -96,7 +115,7 @@ extern const struct socket_kind stream_kind, datagram_kind;
 int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket **created);
 void socket_destroy(struct socket *socket);
 
-/* Only one that has a descriptor. */
+/* Only one that vfs still has a handle of. */
 struct socket *socket_find(uint64_t handle);
 
 /* For a walk over all of them, from NULL to NULL. */
@@ -108,15 +127,30 @@ bool socket_may_grow(const struct socket *socket, uint32_t bytes);
 /* Says that its readiness may have changed. */
 void socket_changed(struct socket *socket);
 
+/* Has a stream looked at once lwIP is at rest, which a callback can't be sure of. */
+void socket_set_due(struct socket *socket);
+struct socket *socket_take_due(void);
+
 /* Returns the pending error, negated, and forgets it. */
 int socket_take_error(struct socket *socket);
 
 void socket_start(void);
 void socket_notify_changes(void);
-uint64_t socket_take_changes(void);
+struct net_changes socket_take_changes(void);
 
 /* address.c */
 socket_handler request_bind, request_own_name, request_peer_name;
+
+bool address_is_ours(uint32_t host, bool may_be_broadcast);
+
+/* Binds it and sets `local`. For no port it draws one at random, though not `shunned_port`. */
+int address_bind(struct socket *socket, struct net_address address, uint16_t shunned_port);
+
+/* Gives up the port in `local`. */
+void address_release(struct socket *socket);
+
+/* A walk by `at_port` over those that were bound to this port, and a few others. */
+struct socket *address_first_at(uint16_t port);
 
 /* Whether another socket keeps this one from the address. */
 bool address_is_taken(const struct socket *socket, struct net_address address);

@@ -2,6 +2,7 @@
 #include "stack.h"
 
 #include "card.h"
+#include "index.h"
 
 #include <errno.h>
 #include <lwip/dhcp.h>
@@ -16,6 +17,8 @@
 
 /* For one message. Whatever the connections say to each other, net gets back to its loop. */
 #define LOOPBACK_BUDGET 4096
+
+#define RANDOM_BATCH 64
 
 struct periodic {
     uint32_t period_ms;
@@ -38,20 +41,21 @@ void stack_assertion_failed(void)
     component_abort("an assertion of lwIP failed");
 }
 
+/* Each packet takes one for its ID, so they are fetched in batches. */
 uint32_t stack_random(void)
 {
-    uint32_t number = 0;
-    kernel_random(&number, sizeof number);
-    return number;
-}
-
-/* lwIP calls this for each new connection. stack_run looks for itself. */
-void tcp_timer_needed(void)
-{
+    static uint32_t numbers[RANDOM_BATCH] RIFFLE_INSTANCE;
+    static unsigned left RIFFLE_INSTANCE;
+    if (left == 0) {
+        kernel_random(numbers, sizeof numbers);
+        left = RANDOM_BATCH;
+    }
+    return numbers[--left];
 }
 
 void stack_start(void)
 {
+    index_start();
     lwip_init();
 }
 
@@ -71,10 +75,10 @@ static bool deliver_own_packet(void)
     return false;
 }
 
-void stack_run(void)
+void stack_run(bool (*work)(void))
 {
     unsigned budget = LOOPBACK_BUDGET;
-    while (budget > 0 && deliver_own_packet()) {
+    while (budget > 0 && (deliver_own_packet() || work())) {
         budget--;
     }
     if (!is_timer_set && (budget == 0 || card_is_present() || tcp_active_pcbs || tcp_tw_pcbs)) {

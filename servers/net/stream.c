@@ -2,6 +2,7 @@
  * A stream's bytes. The window that the peer sees opens only as the program reads, so what arrives
  * always fits the socket's ring. What is sent waits in lwIP's segments until it is acknowledged.
  */
+#include "closing.h"
 #include "connection.h"
 
 #include <errno.h>
@@ -46,8 +47,11 @@ err_t stream_received(void *argument, struct tcp_pcb *tcp, struct pbuf *packet, 
 err_t stream_acknowledged(void *argument, struct tcp_pcb *tcp, uint16_t size)
 {
     (void)size;
-    if (has_room(tcp)) {
-        socket_changed(argument);
+    struct socket *socket = argument;
+    socket->has_delivered = true;
+    socket->acknowledged_tick = tcp_ticks;
+    if (!socket->is_closed && has_room(tcp)) {
+        socket_changed(socket);
     }
     return ERR_OK;
 }
@@ -147,7 +151,7 @@ static int64_t stream_poll(struct socket *socket, const struct request *request)
         return POLLOUT | POLLHUP;
     }
     if (socket->state == SOCKET_LISTENING) {
-        return connection_waiting_at(socket) ? POLLIN : 0;
+        return socket->backlog->arrival_count > 0 ? POLLIN : 0;
     }
     if (!socket->tcp) {
         return POLLIN | POLLOUT | POLLHUP | (socket->error ? POLLERR : 0);
@@ -177,5 +181,5 @@ const struct socket_kind stream_kind = {
     .poll = stream_poll,
     .available = stream_available,
     .shut_down = connection_shut_down,
-    .close = connection_close,
+    .close = closing_close,
 };

@@ -8,6 +8,7 @@
 #include "lock.h"
 #include "process.h"
 #include "quota.h"
+#include "socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -155,13 +156,23 @@ void descriptor_close_all(struct process *process)
 
 int64_t request_close(const struct request *request)
 {
-    return close_number(request->caller, ARGUMENTS(struct vfs_descriptor, request)->descriptor);
+    struct process *caller = request->caller;
+    int error = 0;
+    if (!socket_is_lingering(caller)) {
+        int32_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
+        socket_hold_for_linger(caller, descriptor_file(caller, number));
+        error = close_number(caller, number);
+    }
+    return error ? error : socket_linger(caller, 0);
 }
 
 int64_t request_duplicate(const struct request *request)
 {
     const struct vfs_duplicate *arguments = ARGUMENTS(struct vfs_duplicate, request);
     struct process *caller = request->caller;
+    if (socket_is_lingering(caller)) {
+        return socket_linger(caller, (uint32_t)arguments->target);
+    }
     struct file *file = descriptor_file(caller, arguments->descriptor);
     if (file && arguments->target == arguments->descriptor) {
         return arguments->target;
@@ -174,9 +185,10 @@ int64_t request_duplicate(const struct request *request)
         return error;
     }
     file->references++;
+    socket_hold_for_linger(caller, descriptor_file(caller, arguments->target));
     close_number(caller, arguments->target);
     descriptor_install(caller, arguments->target, file, arguments->flags);
-    return arguments->target;
+    return socket_linger(caller, (uint32_t)arguments->target);
 }
 
 static int duplicate_from(struct process *process, struct file *file, int64_t lowest,

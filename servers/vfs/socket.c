@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -22,9 +23,23 @@
 #define SEND_FLAGS    ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_EOR))
 #define RECEIVE_FLAGS ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_TRUNC | MSG_WAITALL))
 
-static struct wait_queue groups[NET_GROUPS];
+#define DRAIN_POLL_NS 20000000
+
+/* One of net's slots. Sockets share one only if net has restarted. */
+struct slot {
+    struct wait_queue waiters;
+    struct wait_queue takers; /* in accept or a receive: woken one at a time, while there is more */
+    uint64_t last_report;
+    uint32_t files;
+};
+
+static struct slot *slots[NET_SLOTS];
 static uint64_t reports;
-static uint64_t last_report[NET_GROUPS];
+
+static struct slot *slot_of(const struct file *file)
+{
+    return slots[file->socket % NET_SLOTS];
+}
 
 /* `call` has the arguments, and gets the reply. */
 static int64_t call_net(enum net_request type, struct net_call *call, struct buffer bytes)
@@ -47,17 +62,24 @@ static int64_t ask_about(uint64_t socket, enum net_request type)
 
 void socket_notified(void)
 {
-    struct message message = {.type = NET_CHANGES};
-    /* If net dies first, the next one reports every group. */
-    if (ipc_call(ENDPOINT_NET, &message) != 0) {
-        return;
-    }
-    uint64_t changed = PAYLOAD_AS(struct net_changes, &message.payload)->groups;
+    struct net_changes changes = {.are_more = true};
     reports++;
-    for (; changed != 0; changed &= changed - 1) {
-        int group = __builtin_ctzll(changed);
-        last_report[group] = reports;
-        wait_wake(&groups[group]);
+    while (changes.are_more) {
+        struct message message = {.type = NET_CHANGES};
+        /* If net dies first, the next one reports every slot. */
+        if (ipc_call(ENDPOINT_NET, &message) != 0) {
+            return;
+        }
+        changes = *PAYLOAD_AS(struct net_changes, &message.payload);
+        for (; changes.slots != 0; changes.slots &= changes.slots - 1) {
+            struct slot *slot =
+                slots[(changes.first_slot + __builtin_ctzll(changes.slots)) % NET_SLOTS];
+            if (slot) {
+                slot->last_report = reports;
+                wait_wake(&slot->waiters);
+                wait_wake_first(&slot->takers);
+            }
+        }
     }
 }
 
@@ -68,7 +90,7 @@ uint64_t socket_news(void)
 
 bool socket_is_quiet_since(const struct file *file, uint64_t news)
 {
-    return file->vnode->is_socket && last_report[file->socket % NET_GROUPS] <= news;
+    return file->vnode->is_socket && slot_of(file)->last_report <= news;
 }
 
 /* For a request that may have to wait, which the socket's options may limit. */
@@ -114,7 +136,50 @@ static int64_t socket_control(struct file *file, const struct request *request)
 
 static void socket_close(struct file *file)
 {
-    ask_about(file->socket, NET_CLOSE);
+    if (file->socket >= NET_SLOTS) {
+        ask_about(file->socket, NET_CLOSE);
+    }
+    if (--slot_of(file)->files == 0) {
+        free(slot_of(file));
+        slots[file->socket % NET_SLOTS] = NULL;
+    }
+}
+
+void socket_hold_for_linger(struct process *caller, struct file *file)
+{
+    if (file && file->vnode->is_socket && file->references == 1) {
+        file->references++;
+        caller->wait.opening = file;
+    }
+}
+
+bool socket_is_lingering(const struct process *caller)
+{
+    return caller->wait.opening && caller->wait.opening->vnode->is_socket;
+}
+
+int64_t socket_linger(struct process *caller, uint32_t result)
+{
+    if (!socket_is_lingering(caller)) {
+        return result;
+    }
+    struct file *file = caller->wait.opening;
+    struct net_call call = {.socket = file->socket, .value = true};
+    if (attempt(caller, NET_CLOSE, &call, NO_BYTES) != -EAGAIN) {
+        file->socket %= NET_SLOTS; /* the handle has ended, and only its slot is left */
+        return result;
+    }
+    caller->wait.written = result;
+    return wait_on(caller, file->waiters) == REPLY_LATER ? REPLY_LATER : (int64_t)result;
+}
+
+bool socket_is_draining(struct process *caller)
+{
+    bool must_wait = ask_about(0, NET_DRAIN) == -EAGAIN;
+    if (must_wait) {
+        wait_set_deadline(caller, kernel_clock() + DRAIN_POLL_NS);
+    }
+    return must_wait;
 }
 
 static const struct file_operations socket_operations = {
@@ -136,26 +201,38 @@ static int64_t add_socket(struct process *caller, enum net_request type, struct 
     if (!quota_allows(QUOTA_FILES, 1)) {
         return -ENFILE;
     }
-    struct file *file = file_create(vnode_unused_node(), S_IFSOCK, flags | O_RDWR);
+    struct slot *fresh = calloc(1, sizeof *fresh);
+    struct file *file = fresh ? file_create(vnode_unused_node(), S_IFSOCK, flags | O_RDWR) : NULL;
     int64_t error = file ? attempt(caller, type, call, NO_BYTES) : -ENOMEM;
     if (error) {
         if (file) {
             file_release(file);
         }
+        free(fresh);
         return error;
     }
+    struct slot **slot = &slots[call->socket % NET_SLOTS];
+    if (*slot) {
+        free(fresh);
+    } else {
+        *slot = fresh;
+    }
+    (*slot)->files++;
     file->operations = &socket_operations;
     file->socket = call->socket;
-    file->waiters = &groups[call->socket % NET_GROUPS];
+    file->waiters = &(*slot)->waiters;
+    file->reading_line = &(*slot)->takers;
     file->vnode->is_socket = true;
     descriptor_install(caller, number, file, flags);
     return number;
 }
 
-static int64_t wait_if_allowed(struct process *caller, const struct file *file, uint32_t flags)
+static int64_t wait_if_allowed(struct process *caller, const struct file *file,
+                               enum net_request type, uint32_t flags)
 {
     bool may_wait = !(file->flags & O_NONBLOCK) && !(flags & MSG_DONTWAIT);
-    return may_wait ? wait_on(caller, file->waiters) : -EAGAIN;
+    bool takes = type == NET_ACCEPT || type == NET_RECEIVE;
+    return may_wait ? wait_on(caller, takes ? &slot_of(file)->takers : file->waiters) : -EAGAIN;
 }
 
 static int64_t connect_socket(struct process *caller, const struct file *file,
@@ -165,7 +242,7 @@ static int64_t connect_socket(struct process *caller, const struct file *file,
     if (result != -EINPROGRESS && result != -EALREADY) {
         return result;
     }
-    int64_t waited = wait_if_allowed(caller, file, 0);
+    int64_t waited = wait_if_allowed(caller, file, NET_CONNECT, 0);
     if (waited != -EAGAIN) {
         return waited;
     }
@@ -189,7 +266,7 @@ static int64_t transfer(struct process *caller, const struct file *file, enum ne
         int64_t result =
             attempt(caller, type, call, buffer_slice(bytes, *done, bytes.size - *done));
         if (result == -EAGAIN) {
-            result = wait_if_allowed(caller, file, arguments.flags);
+            result = wait_if_allowed(caller, file, type, arguments.flags);
         }
         if (result <= 0) {
             bool has_overrun = type == NET_SEND && result == -EFAULT;
@@ -209,7 +286,7 @@ static int64_t use_socket(struct process *caller, const struct file *file, enum 
     call->socket = file->socket;
     if (type == NET_ACCEPT) {
         int64_t result = add_socket(caller, type, call);
-        return result == -EAGAIN ? wait_if_allowed(caller, file, 0) : result;
+        return result == -EAGAIN ? wait_if_allowed(caller, file, type, 0) : result;
     }
     if (type == NET_CONNECT) {
         return connect_socket(caller, file, call);
@@ -217,7 +294,7 @@ static int64_t use_socket(struct process *caller, const struct file *file, enum 
     if (type == NET_SEND || type == NET_RECEIVE) {
         return transfer(caller, file, type, call, bytes);
     }
-    return type >= NET_BIND && type < NET_REQUEST_COUNT ? call_net(type, call, bytes) : -ENOSYS;
+    return type >= NET_BIND && type <= NET_GET_OPTION ? call_net(type, call, bytes) : -ENOSYS;
 }
 
 int64_t request_socket(const struct request *request)

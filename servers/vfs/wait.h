@@ -44,7 +44,7 @@ struct wait {
     uint64_t started_ns;
     uint64_t expires_ns;      /* see wait_limit */
     uint64_t socket_news;     /* socket_news() at the last poll */
-    struct file *opening;     /* a FIFO that has no partner yet */
+    struct file *opening;     /* a FIFO that has no partner yet, or a socket that lingers */
     struct lock *wanted_lock; /* among these: */
     struct locks *locks;
     struct file *long_file; /* see long_transfer.c */

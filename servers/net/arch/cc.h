@@ -18,11 +18,13 @@
 #define LWIP_RAND() stack_random()
 
 struct pbuf;
+struct tcp_hdr;
 struct tcp_pcb;
 
 _Noreturn void stack_assertion_failed(void);
 uint32_t stack_random(void);
-bool connection_admits(const struct tcp_pcb *tcp, uint32_t sequence, const struct pbuf *payload);
+bool connection_admits(const struct tcp_pcb *tcp, const struct tcp_hdr *header,
+                       const struct pbuf *payload);
 void arrival_inspect(const struct pbuf *packet);
 
 #endif

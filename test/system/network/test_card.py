@@ -6,17 +6,21 @@ import random
 import select
 import socket
 import socketserver
+import struct
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from harness.components import status
 from harness.guest import TIMEOUT_SECONDS
+from riffle.paths import BUILD
+from riffle.qmp import Qmp
 
 LOOPBACK = "127.0.0.1"
 HOST_FROM_GUEST = "10.0.2.2"  # the emulator's name for the host's loopback
@@ -25,6 +29,11 @@ MEGABYTE = 1_000_000
 DOWNLOAD_BYTES = int(os.environ.get("RIFFLE_DOWNLOAD_MB", "8")) * MEGABYTE
 BLOCK_BYTES = 1 << 16
 CRASHES = 3
+PACKETS = 10
+PCAP_HEADER_BYTES = 24
+PCAP_RECORD = struct.Struct("=8xI4x")  # the size of the frame that follows
+IP_FRAME = struct.Struct("!12xH4xH6x4s")  # the Ethernet type, and IP's ID and source
+ETHERTYPE_IP = 0x800
 AWAIT_ADDRESS = "until dmesg | grep -q 'DHCP gave the address 10.0.2.15'; do sleep 0.1; done"
 CRASH_THE_DRIVER = (
     f"for crash in $(seq {CRASHES}); do"
@@ -249,3 +258,52 @@ def test_the_guest_reaches_the_host_only_if_asked(guest_with, network, is_reache
 def test_a_datagram_socket_hears_its_new_peer_at_another_address(guest_with):
     guest = guest_with(network="closed")
     assert "passed: " in guest.check(f"{AWAIT_ADDRESS}; {guest.program('change_peer')}")
+
+
+def test_a_power_off_waits_for_what_an_ended_program_has_sent(riffle):
+    def read_late(listener):
+        data, count = listener.accept()[0], listener.accept()[0]
+        with data, count, data.makefile("rb") as received, count.makefile("rb") as told:
+            total = int(told.read())
+            time.sleep(2)
+            return len(received.read()), total
+
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, BLOCK_BYTES)
+        listener.settimeout(TIMEOUT_SECONDS)
+        command = f"{AWAIT_ADDRESS}; HOST={HOST_FROM_GUEST} PORT={listener.getsockname()[1]} ./send"
+        with in_background(lambda: read_late(listener)) as read:
+            result = riffle(
+                *("run", "--network", "open", "--exec", command),
+                *("--put", f"{BUILD / 'programs/send_and_leave'}:/root/send"),
+            )
+            assert result.status == 0, result
+            received, total = read.result()
+    assert received == total
+
+
+def packet_ids(capture: bytes) -> list[int]:
+    """Of the IP packets that the guest sent, from a file in the pcap format."""
+    ids, at = [], PCAP_HEADER_BYTES
+    while at < len(capture):
+        (size,) = PCAP_RECORD.unpack_from(capture, at)
+        at += PCAP_RECORD.size
+        kind, number, source = IP_FRAME.unpack_from(capture, at)
+        if kind == ETHERTYPE_IP and source == socket.inet_aton("10.0.2.15"):
+            ids.append(number)
+        at += size
+    return ids
+
+
+def test_no_packet_id_tells_the_next(boot, tmp_path):
+    guest = boot("rerand=off", network="open", qmp=tmp_path / "qmp")
+    guest.check(AWAIT_ADDRESS)
+    Qmp(tmp_path / "qmp").monitor(
+        f"object_add filter-dump,id=dump,netdev=network,file={tmp_path / 'capture'}"
+    )
+    with serving(socketserver.UDPServer((LOOPBACK, 0), Echo)) as port:
+        bounce = f"echo | {guest.program('bounce_datagram')} {HOST_FROM_GUEST} {port}"
+        guest.check(f"for i in $(seq {PACKETS}); do {bounce}; done")
+    ids = packet_ids((tmp_path / "capture").read_bytes())
+    assert len(ids) >= PACKETS
+    assert sum(abs(second - first) < PACKETS for first, second in pairwise(ids)) < PACKETS / 2

@@ -11,7 +11,9 @@ ELF_TYPE_OFFSET = 16
 ELF_RELOCATABLE = 1
 
 
-@pytest.mark.parametrize("program", ["test_streams", "test_datagrams", "test_socket_rights"])
+@pytest.mark.parametrize(
+    "program", ["test_streams", "test_closing", "test_datagrams", "test_socket_rights"]
+)
 def test_linux_passes_the_same_checks(guest_with, program):
     linux = guest_with(os="linux")
     source = Path(__file__).with_name(f"{program}.c").read_text()
