@@ -6,7 +6,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 
 #define FOLDER            "scaling.names"
@@ -14,6 +16,7 @@
 #define PRIVATE           0700
 #define SPARE_DESCRIPTORS 16
 #define STATUSES          100
+#define SHORT_BACKLOG     5
 
 struct object {
     struct object *next;
@@ -114,15 +117,55 @@ static void hold_objects(long count)
     REQUIRE(count == 0);
 }
 
+static void be_client(const struct sockaddr_in *server, int ready, long number)
+{
+    int own = socket(AF_INET, SOCK_STREAM, 0);
+    long answer = 0;
+    REQUIRE(close(ready) == 0);
+    REQUIRE(connect(own, (const struct sockaddr *)server, sizeof(*server)) == 0);
+    REQUIRE(write(own, &number, sizeof(number)) == sizeof(number));
+    REQUIRE(read(own, &answer, sizeof(answer)) == sizeof(answer) && answer == -number);
+    _exit(0);
+}
+
+/* All wait in connect before the first is served. */
+static void hold_clients(long count)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr *name = (struct sockaddr *)&address;
+    pid_t *clients = calloc((size_t)count, sizeof(*clients));
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    int ready[2];
+    REQUIRE(clients != NULL && pipe(ready) == 0 && bind(listener, name, sizeof(address)) == 0);
+    REQUIRE(getsockname(listener, name, &(socklen_t){sizeof(address)}) == 0);
+    REQUIRE(listen(listener, SHORT_BACKLOG) == 0);
+    for (long number = 0; number < count; number++) {
+        clients[number] = fork();
+        REQUIRE(clients[number] >= 0);
+        if (clients[number] == 0) {
+            be_client(&address, ready[1], number);
+        }
+    }
+    REQUIRE(close(ready[1]) == 0 && read(ready[0], &(char){0}, 1) == 0);
+    for (long served = 0; served < count; served++) {
+        long number = 0;
+        int client = accept(listener, NULL, NULL);
+        REQUIRE(read(client, &number, sizeof(number)) == sizeof(number));
+        REQUIRE(write(client, &(long){-number}, sizeof(number)) == sizeof(number));
+        REQUIRE(close(client) == 0);
+    }
+    for (long number = 0; number < count; number++) {
+        require_exit(clients[number], 0);
+    }
+    free(clients);
+}
+
 static const struct kind {
     const char *name;
     void (*hold)(long count);
 } kinds[] = {
-    {"processes", hold_processes},
-    {"files", hold_files},
-    {"names", hold_names},
-    {"objects", hold_objects},
-    {0},
+    {"processes", hold_processes}, {"files", hold_files},     {"names", hold_names},
+    {"objects", hold_objects},     {"clients", hold_clients}, {0},
 };
 
 int main(int count, char **arguments)
@@ -136,6 +179,6 @@ int main(int count, char **arguments)
             return 0;
         }
     }
-    (void)fputs("usage: scaling processes|files|names|objects COUNT\n", stderr);
+    (void)fputs("usage: scaling processes|files|names|objects|clients COUNT\n", stderr);
     return STATUS_USAGE;
 }

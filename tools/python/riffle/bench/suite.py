@@ -12,7 +12,13 @@ MICRO_MILLISECONDS = 100
 BRIEF_MICRO_MILLISECONDS = 30
 QUICK_PROGRAMS = ("lua-allocate", "speedtest1")
 PERIODS = ("1s", "500ms", "200ms", "100ms", "50ms")
-SCALES = {"processes": 1000, "files": 1000, "names": 50_000, "objects": 10_000_000}
+SCALES = {
+    "processes": 1000,
+    "files": 1000,
+    "names": 50_000,
+    "objects": 10_000_000,
+    "clients": 500,
+}
 SCALE_FACTOR = 10
 
 
