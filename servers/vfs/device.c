@@ -4,6 +4,7 @@
 #include "drivers/character.h"
 #include "hang_up.h"
 #include "process.h"
+#include "socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -111,6 +112,9 @@ void device_notified(endpoint_t driver)
 
 int64_t device_drain_all(struct process *caller)
 {
+    if (socket_is_draining(caller)) {
+        return REPLY_LATER;
+    }
     for (size_t i = 0; i < DRIVERS; i++) {
         struct message message = {.type = CHARACTER_DRAIN};
         if (call_driver(drivers[i], &message) == -EAGAIN) {

@@ -7,7 +7,7 @@
 void device_open(struct file *file, endpoint_t driver);
 void device_notified(endpoint_t driver);
 
-/* Returns zero once no device has output left, and REPLY_LATER until then. */
+/* Returns zero once no device, nor the card, has output left, and REPLY_LATER until then. */
 int64_t device_drain_all(struct process *caller);
 
 /* Its file operations, which a terminal wraps. */
