@@ -16,7 +16,7 @@
 /* Before a power-off: for a peer that takes nothing, for one to hang up, and for all together. */
 #define STALL_TICKS   TICKS_IN(10)
 #define HANG_UP_TICKS TICKS_IN(5)
-#define DRAIN_TICKS   TICKS_IN(60)
+#define DRAIN_TICKS   TICKS_IN(30)
 
 static bool is_draining;
 static uint32_t drain_tick;
