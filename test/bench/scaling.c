@@ -15,6 +15,8 @@
 #define PATH_SIZE         64
 #define PRIVATE           0700
 #define SPARE_DESCRIPTORS 16
+#define LARGE_FILE        "scaling.file"
+#define PIECE_WORDS       8192
 #define STATUSES          100
 #define SHORT_BACKLOG     5
 
@@ -99,6 +101,23 @@ static void hold_names(long count)
     remove_folder(count);
 }
 
+/* Of one file. It is cut before it is removed, since only that waits until its blocks are free. */
+static void hold_pieces(long count)
+{
+    static long piece[PIECE_WORDS];
+    int file = open(LARGE_FILE, O_RDWR | O_CREAT | O_EXCL, PRIVATE);
+    for (long number = 0; number < count; number++) {
+        piece[0] = piece[PIECE_WORDS - 1] = number;
+        REQUIRE(write(file, piece, sizeof(piece)) == sizeof(piece));
+    }
+    REQUIRE(fsync(file) == 0 && lseek(file, 0, SEEK_SET) == 0);
+    for (long number = 0; number < count; number++) {
+        REQUIRE(read(file, piece, sizeof(piece)) == sizeof(piece));
+        REQUIRE(piece[0] == number && piece[PIECE_WORDS - 1] == number);
+    }
+    REQUIRE(ftruncate(file, 0) == 0 && close(file) == 0 && unlink(LARGE_FILE) == 0);
+}
+
 static void hold_objects(long count)
 {
     struct object *list = NULL;
@@ -164,8 +183,13 @@ static const struct kind {
     const char *name;
     void (*hold)(long count);
 } kinds[] = {
-    {"processes", hold_processes}, {"files", hold_files},     {"names", hold_names},
-    {"objects", hold_objects},     {"clients", hold_clients}, {0},
+    {"processes", hold_processes},
+    {"files", hold_files},
+    {"names", hold_names},
+    {"file-size", hold_pieces},
+    {"objects", hold_objects},
+    {"clients", hold_clients},
+    {0},
 };
 
 int main(int count, char **arguments)
@@ -179,6 +203,6 @@ int main(int count, char **arguments)
             return 0;
         }
     }
-    (void)fputs("usage: scaling processes|files|names|objects|clients COUNT\n", stderr);
+    (void)fputs("usage: scaling processes|files|names|file-size|objects|clients COUNT\n", stderr);
     return STATUS_USAGE;
 }

@@ -76,7 +76,7 @@ def test_a_wrong_result_gives_no_figure(guest):
 
 def test_scaling_holds_each_kind_of_thing(guest):
     put_program(guest, "scaling")
-    for kind in ("processes", "files", "names", "objects"):
+    for kind in ("processes", "files", "names", "file-size", "objects"):
         assert guest.check(f"./scaling {kind} 50").split()[0] == "50"
 
 

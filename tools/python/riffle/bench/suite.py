@@ -20,6 +20,9 @@ SCALES = {
     "clients": 500,
 }
 SCALE_FACTOR = 10
+# A kind and a count, by the row's name. A tenth of the file is still more than the cache holds.
+DISK_SCALES = {"file-size": ("file-size", 16_000), "million-names": ("names", 1_000_000)}
+LARGE_ROOT_BYTES = 17 << 30  # it has an inode for every 16 KiB
 
 
 def _micro(subject: System) -> Iterator[Benchmark]:
@@ -125,14 +128,20 @@ def _attestation() -> Iterator[Benchmark | Study]:
     yield Study(attestation.LOCKS_NAME, attestation.measure_locks)
 
 
+def _against_a_tenth(name: str, system: System, kind: str, count: int) -> Benchmark:
+    return Benchmark(
+        f"scaling/{name}",
+        Side(system, workloads.scaling(kind, count)),
+        Side(system, workloads.scaling(kind, count // SCALE_FACTOR)),
+        is_long=True,
+    )
+
+
 def _scaling(subject: System) -> Iterator[Benchmark]:
     for kind, count in (SCALES | workloads.CROWDS).items():
-        yield Benchmark(
-            f"scaling/{kind}",
-            Side(subject, workloads.scaling(kind, count)),
-            Side(subject, workloads.scaling(kind, count // SCALE_FACTOR)),
-            is_long=True,
-        )
+        yield _against_a_tenth(kind, subject, kind, count)
+    for name, (kind, count) in DISK_SCALES.items():
+        yield _against_a_tenth(name, replace(subject, root_bytes=LARGE_ROOT_BYTES), kind, count)
 
 
 def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
