@@ -52,8 +52,11 @@ public:
 
     bool mayBeEnteredBy(const CallBase &call) const
     {
-        const auto *callee = dyn_cast<Function>(call.getCalledOperand());
-        if (!isWholeProgram && (callee == nullptr || callee->isDeclaration())) {
+        const auto *named = dyn_cast<GlobalValue>(call.getCalledOperand());
+        const auto *callee =
+            dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
+        if (!isWholeProgram && (callee == nullptr || callee->isDeclarationForLinker() ||
+                                named == nullptr || named->isInterposable())) {
             return true;
         }
         return callee == nullptr ? indirectTypes.contains(call.getFunctionType())
@@ -79,6 +82,21 @@ bool canMoveStack(const Function &function)
         }
     }
     return !(isRealigned && hasAssembly) && !function.hasFnAttribute(Attribute::Naked);
+}
+
+// What the call's arguments need, should they lie on the stack. Moving it by less would break them.
+uint64_t stackAlignmentAt(const CallBase &call)
+{
+    Align most(stackAlignment);
+    for (unsigned number = 0; number < call.arg_size(); number++) {
+        Type *type = call.getArgOperand(number)->getType();
+        if (call.isByValArgument(number)) {
+            most = std::max(most, call.getParamAlign(number).valueOrOne());
+        } else if (type->isSized()) {
+            most = std::max(most, call.getDataLayout().getABITypeAlign(type));
+        }
+    }
+    return most.value();
 }
 
 std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &buffered,
@@ -179,20 +197,6 @@ void padCallsOf(Function &function, ArrayRef<CallInst *> calls, const Settings &
 }
 
 } // namespace
-
-uint64_t stackAlignmentAt(const CallBase &call)
-{
-    Align most(stackAlignment);
-    for (unsigned number = 0; number < call.arg_size(); number++) {
-        Type *type = call.getArgOperand(number)->getType();
-        if (call.isByValArgument(number)) {
-            most = std::max(most, call.getParamAlign(number).valueOrOne());
-        } else if (type->isSized()) {
-            most = std::max(most, call.getDataLayout().getABITypeAlign(type));
-        }
-    }
-    return most.value();
-}
 
 void padCalls(Module &module, const Settings &settings, Statistics &statistics)
 {

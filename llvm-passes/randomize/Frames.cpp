@@ -1,6 +1,7 @@
 // Permutes and pads each function's locals. Code generation ignores the order of allocas, so they
 // are merged into one, at chosen offsets. Scalars lie below every buffer, out of the way of an
 // overflow. Locals that are never live together may share bytes, as they would have without us.
+// The merged locals are an array, so a stack protector puts its canary above them all.
 #include "randomize/Randomize.h"
 
 #include "llvm/Analysis/StackLifetime.h"
@@ -99,15 +100,30 @@ void dropStaleFacts(Function &function, const Frame &frame)
     }
 }
 
+bool mustStayAnAlloca(const AllocaInst &local)
+{
+    return local.isSwiftError() || any_of(local.users(), [](const User *user) {
+               const auto *call = dyn_cast<IntrinsicInst>(user);
+               return call != nullptr && is_contained({Intrinsic::localescape, Intrinsic::gcroot,
+                                                       Intrinsic::stackprotector},
+                                                      call->getIntrinsicID());
+           });
+}
+
 std::vector<AllocaInst *> fixedLocals(Function &function, Statistics &statistics)
 {
     std::vector<AllocaInst *> locals;
     for (Instruction &instruction : instructions(function)) {
         auto *local = dyn_cast<AllocaInst>(&instruction);
-        if (local != nullptr && local->isStaticAlloca()) {
-            locals.push_back(local);
-        } else if (local != nullptr && !local->isUsedWithInAlloca()) {
+        if (local == nullptr) {
+            continue;
+        }
+        if (!local->isStaticAlloca()) {
             statistics["locals left alone, as their size varies"]++;
+        } else if (mustStayAnAlloca(*local)) {
+            statistics["locals left alone, as code generation must see them"]++;
+        } else {
+            locals.push_back(local);
         }
     }
     return locals;
@@ -129,6 +145,8 @@ void randomizeFrames(Module &module, const Settings &settings, Statistics &stati
         AllocaInst *merged =
             builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), frame.size), nullptr, "frame");
         merged->setAlignment(frame.alignment);
+        // Optimized code's debugging records find their variable's memory by this mark.
+        merged->mergeDIAssignID(std::vector<const Instruction *>(locals.begin(), locals.end()));
         for (const Local &local : frame.locals) {
             redirectLocal(local, merged);
         }

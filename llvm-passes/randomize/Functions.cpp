@@ -19,6 +19,11 @@ void padFunction(Function &function, const Padding &padding, Random &random, Sta
         statistics["functions not padded, as they have prefix data"]++;
         return;
     }
+    // The program may reach it as the start of that section.
+    if (function.hasSection()) {
+        statistics["functions not padded, as they name their section"]++;
+        return;
+    }
     uint64_t alignment = std::max(functionAlignment, function.getAlign().valueOrOne().value());
     uint64_t bytes =
         padding.draw(random, function.getInstructionCount() * meanInstructionBytes, alignment);

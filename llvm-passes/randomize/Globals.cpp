@@ -19,7 +19,8 @@ GlobalVariable *appendPadding(GlobalVariable *variable, uint64_t bytes)
     Constant *value = ConstantStruct::getAnon(
         {variable->getInitializer(), Constant::getNullValue(padding)}, /*Packed=*/true);
     auto *padded = new GlobalVariable(module, value->getType(), variable->isConstant(),
-                                      variable->getLinkage(), value, "", variable);
+                                      variable->getLinkage(), value, "", variable,
+                                      variable->getThreadLocalMode(), variable->getAddressSpace());
     padded->copyAttributesFrom(variable);
     padded->setAlignment(module.getDataLayout().getPreferredAlign(variable));
     padded->setComdat(variable->getComdat());
@@ -53,6 +54,12 @@ bool isWritableBuffer(const GlobalVariable *variable)
     return !variable->isConstant() && contentsOf(variable) != Contents::Scalars;
 }
 
+// `#pragma clang section` names a section for each kind of variable that follows it.
+bool hasChosenSection(const GlobalVariable &variable)
+{
+    return variable.hasSection() || variable.hasImplicitSection();
+}
+
 std::vector<GlobalVariable *> movableGlobals(Module &module, Statistics &statistics)
 {
     std::vector<GlobalVariable *> movable;
@@ -61,7 +68,7 @@ std::vector<GlobalVariable *> movableGlobals(Module &module, Statistics &statist
             variable.getSection() == "llvm.metadata") {
             continue;
         }
-        if (variable.hasSection() || variable.isThreadLocal() || variable.hasCommonLinkage()) {
+        if (hasChosenSection(variable) || variable.isThreadLocal() || variable.hasCommonLinkage()) {
             statistics["objects left alone: common, thread-local or in a named section"]++;
         } else {
             movable.push_back(&variable);

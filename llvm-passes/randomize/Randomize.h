@@ -10,7 +10,6 @@
 
 namespace llvm {
 class AllocaInst;
-class CallBase;
 class PassBuilder;
 } // namespace llvm
 
@@ -46,8 +45,8 @@ enum class Contents : uint8_t {
 Contents contentsOf(const llvm::GlobalVariable *variable);
 Contents contentsOf(const llvm::AllocaInst *local);
 
-// What the call's arguments need, should they lie on the stack. Moving it by less would break them.
-uint64_t stackAlignmentAt(const llvm::CallBase &call);
+// Whether this use of a function makes a pointer to it.
+bool takesAddress(llvm::Use &use);
 
 void registerRandomizingPasses(llvm::PassBuilder &builder);
 

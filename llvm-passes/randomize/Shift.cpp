@@ -42,13 +42,6 @@ void openWithTraps(Function &function, const Settings &settings, Statistics &sta
     statistics["functions shifted"]++;
 }
 
-bool takesAddress(Use &use)
-{
-    const auto *call = dyn_cast<CallBase>(use.getUser());
-    return (call == nullptr || !call->isCallee(&use)) &&
-           !isa<BlockAddress, GlobalAlias>(use.getUser());
-}
-
 // The placer knows a function's address by its symbol, but the assembler refers to a local symbol
 // through its section, or with no relocation at all. So such references go through the marker.
 void markForEntry(Function &function, Statistics &statistics)
@@ -60,6 +53,10 @@ void markForEntry(Function &function, Statistics &statistics)
     }
     if (function.hasSection()) {
         statistics["functions not shifted, as they name their section"]++;
+        return;
+    }
+    if (function.hasPrefixData()) {
+        statistics["functions not shifted, as they have prefix data"]++;
         return;
     }
     auto *marker = GlobalAlias::create(GlobalValue::ExternalLinkage,
@@ -74,13 +71,21 @@ void markForEntry(Function &function, Statistics &statistics)
 void bypassLocalAliases(Module &module)
 {
     for (GlobalAlias &alias : module.aliases()) {
-        if (alias.hasLocalLinkage() && isa<Function>(alias.getAliasee())) {
-            alias.replaceAllUsesWith(alias.getAliasee());
+        auto *function = dyn_cast<Function>(alias.getAliasee()->stripPointerCastsAndAliases());
+        if (alias.hasLocalLinkage() && function != nullptr) {
+            alias.replaceAllUsesWith(function);
         }
     }
 }
 
 } // namespace
+
+bool takesAddress(Use &use)
+{
+    const auto *call = dyn_cast<CallBase>(use.getUser());
+    return (call == nullptr || !call->isCallee(&use)) &&
+           !isa<BlockAddress, GlobalAlias>(use.getUser());
+}
 
 void shiftBlocks(Module &module, const Settings &settings, Statistics &statistics)
 {
