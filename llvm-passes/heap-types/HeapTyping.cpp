@@ -55,6 +55,16 @@ bool holdsPointer(QualType type)
                                });
 }
 
+// The call in `musttail return call()`, if that is the statement.
+const Expr *mustTailCall(const Stmt *statement)
+{
+    const auto *marked = dyn_cast<AttributedStmt>(statement);
+    if (marked == nullptr || !hasSpecificAttr<MustTailAttr>(marked->getAttrs())) {
+        return nullptr;
+    }
+    return cast<ReturnStmt>(marked->getSubStmt())->getRetValue()->IgnoreParenImpCasts();
+}
+
 class HeapTyper : public ASTConsumer {
 public:
     HeapTyper(CompilerInstance &compiler, std::unique_ptr<SideFiles> sideFiles)
@@ -76,6 +86,7 @@ private:
     CompilerInstance &compiler;
     std::unique_ptr<SideFiles> sideFiles;
     llvm::SmallPtrSet<const FunctionDecl *, 4> wrappers;
+    llvm::SmallPtrSet<const Expr *, 4> tailCalls;
     FunctionDecl *current = nullptr;
 };
 
@@ -194,6 +205,9 @@ Expr *HeapTyper::castTo(Expr *value, QualType type) const
 // `destination` is the pointer type that the statement's value is converted to, if any.
 void HeapTyper::visit(Stmt *&statement, QualType destination)
 {
+    if (const Expr *call = mustTailCall(statement)) {
+        tailCalls.insert(call);
+    }
     QualType passedDown;
     if (const auto *cast = dyn_cast<CastExpr>(statement)) {
         passedDown = pointee(cast->getType()).isNull() ? destination : cast->getType();
@@ -217,7 +231,11 @@ void HeapTyper::visit(Stmt *&statement, QualType destination)
         callee->addAttr(MSAllocatorAttr::CreateImplicit(context));
     }
     QualType type = allocatedType(*call, destination);
-    if (!type.isNull()) {
+    // A wrapper's memory is typed after the call. Only a wrapper could recur without end.
+    if (!type.isNull() && tailCalls.contains(call) &&
+        !llvm::is_contained(typedAllocators, callee->getName())) {
+        refuse(*call, "a musttail call can't give it its type; make an ordinary call");
+    } else if (!type.isNull()) {
         QualType pointer = context.getPointerType(context.getBaseElementType(type));
         statement = castTo(castTo(call, pointer), call->getType());
     } else if (!becomeWrapper()) {

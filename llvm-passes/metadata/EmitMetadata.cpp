@@ -244,8 +244,9 @@ void Emitter::separate(StateObject &object)
     }
     Constant *spare = ConstantInt::get(Type::getInt8Ty(module.getContext()), 0);
     Constant *contents = ConstantStruct::getAnon({old->getInitializer(), spare}, /*Packed=*/true);
-    auto *padded = new GlobalVariable(module, contents->getType(), old->isConstant(),
-                                      old->getLinkage(), contents, "", old);
+    auto *padded =
+        new GlobalVariable(module, contents->getType(), old->isConstant(), old->getLinkage(),
+                           contents, "", old, old->getThreadLocalMode(), old->getAddressSpace());
     padded->copyAttributesFrom(old);
     padded->copyMetadata(old, 0);
     padded->setAlignment(module.getDataLayout().getPreferredAlign(old));

@@ -13,12 +13,22 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
 namespace riffle {
 namespace {
+
+bool mayAllocate(const CallBase &call)
+{
+    const Function *callee = call.getCalledFunction();
+
+    return call.getType()->isPointerTy() &&
+           (callee != nullptr ? !callee->isIntrinsic() : isa<GlobalAlias>(call.getCalledOperand()));
+}
 
 class StateMarker {
 public:
@@ -30,8 +40,10 @@ public:
 private:
     void name(GlobalVariable &variable, StringRef name);
     void noteAddressHolders(DINodeArray tags);
-    Constant *typeIndex(CallInst &call);
-    void typeAllocation(CallInst &call);
+    Constant *typeIndex(CallBase &call);
+    void typeResult(CallBase &call);
+    void callTypedHeap(CallBase &call, StringRef name);
+    void typeAllocation(CallBase &call);
     void redirect(StringRef name);
 
     Program program;
@@ -72,7 +84,7 @@ void StateMarker::noteAddressHolders(DINodeArray tags)
     });
 }
 
-Constant *StateMarker::typeIndex(CallInst &call)
+Constant *StateMarker::typeIndex(CallBase &call)
 {
     LLVMContext &context = module.getContext();
     IntegerType *word = Type::getInt64Ty(context);
@@ -89,10 +101,43 @@ Constant *StateMarker::typeIndex(CallInst &call)
     return ConstantExpr::getPtrToInt(site, word);
 }
 
-void StateMarker::typeAllocation(CallInst &call)
+// A wrapper's memory gets its type once the wrapper has returned.
+void StateMarker::typeResult(CallBase &call)
 {
-    Function *callee = call.getCalledFunction();
-    StringRef name = callee->getName();
+    Constant *index = typeIndex(call);
+    if (isa<ConstantInt>(index)) {
+        return;
+    }
+    auto *invoke = dyn_cast<InvokeInst>(&call);
+    IRBuilder<> builder(
+        invoke != nullptr ? SplitEdge(invoke->getParent(), invoke->getNormalDest())->getTerminator()
+                          : call.getNextNode());
+    builder.SetCurrentDebugLocation(call.getDebugLoc());
+    builder.CreateCall(module.getOrInsertFunction("migrate_set_type", builder.getVoidTy(),
+                                                  call.getType(), index->getType()),
+                       {&call, index});
+}
+
+void StateMarker::callTypedHeap(CallBase &call, StringRef name)
+{
+    Constant *index = typeIndex(call);
+    SmallVector<Value *> arguments(call.args());
+    SmallVector<Type *> parameters(call.getFunctionType()->params());
+    arguments.push_back(index);
+    parameters.push_back(index->getType());
+    FunctionCallee typed = module.getOrInsertFunction(
+        ("migrate_" + name).str(), FunctionType::get(call.getType(), parameters, false));
+
+    // The typed heap never throws.
+    auto *invoke = dyn_cast<InvokeInst>(&call);
+    Instruction *old = invoke != nullptr ? changeToCall(invoke) : &call;
+    old->replaceAllUsesWith(IRBuilder<>(old).CreateCall(typed, arguments));
+    old->eraseFromParent();
+}
+
+void StateMarker::typeAllocation(CallBase &call)
+{
+    StringRef name = call.getCalledOperand()->getName();
     bool isWrapper = !is_contained(typedAllocators, name);
 
     if (!call.hasMetadata("heapallocsite")) {
@@ -100,27 +145,11 @@ void StateMarker::typeAllocation(CallInst &call)
             program.refuse(placeOf(call.getDebugLoc().get()),
                            "this " + name + " has no type: load the riffle_heap_types plugin");
         }
-        return;
+    } else if (isWrapper) {
+        typeResult(call);
+    } else {
+        callTypedHeap(call, name);
     }
-    IRBuilder<> builder(call.getNextNode());
-    builder.SetCurrentDebugLocation(call.getDebugLoc());
-    Constant *index = typeIndex(call);
-    if (isWrapper) {
-        if (!isa<ConstantInt>(index)) {
-            builder.CreateCall(module.getOrInsertFunction("migrate_set_type", builder.getVoidTy(),
-                                                          call.getType(), index->getType()),
-                               {&call, index});
-        }
-        return;
-    }
-    SmallVector<Value *> arguments(call.args());
-    SmallVector<Type *> parameters(call.getFunctionType()->params());
-    arguments.push_back(index);
-    parameters.push_back(index->getType());
-    FunctionCallee typed = module.getOrInsertFunction(
-        ("migrate_" + name).str(), FunctionType::get(call.getType(), parameters, false));
-    call.replaceAllUsesWith(builder.CreateCall(typed, arguments));
-    call.eraseFromParent();
 }
 
 // For the functions that need no type. `free` may be a callback, so this takes every use.
@@ -135,7 +164,7 @@ void StateMarker::redirect(StringRef name)
         module.getOrInsertFunction(("migrate_" + name).str(), function->getFunctionType())
             .getCallee();
     function->replaceUsesWithIf(typed, [&](Use &use) {
-        auto *call = dyn_cast<CallInst>(use.getUser());
+        auto *call = dyn_cast<CallBase>(use.getUser());
         if (call == nullptr || !call->isCallee(&use)) {
             return true;
         }
@@ -165,21 +194,19 @@ void StateMarker::run()
             }
         }
     }
-    SmallVector<CallInst *> calls;
+    SmallVector<CallBase *> calls;
     for (Function &function : module) {
         if (const DISubprogram *source = function.getSubprogram()) {
             noteAddressHolders(source->getAnnotations());
         }
         for (Instruction &instruction : instructions(function)) {
-            auto *call = dyn_cast<CallInst>(&instruction);
-            if (call != nullptr && call->getCalledFunction() != nullptr &&
-                !call->getCalledFunction()->isIntrinsic() && call->getType()->isPointerTy() &&
-                !program.allocatesForInstance(*call)) {
+            auto *call = dyn_cast<CallBase>(&instruction);
+            if (call != nullptr && mayAllocate(*call) && !program.allocatesForInstance(*call)) {
                 calls.push_back(call);
             }
         }
     }
-    for (CallInst *call : calls) {
+    for (CallBase *call : calls) {
         typeAllocation(*call);
     }
     if (!program.isInstanceFile(file)) {
