@@ -9,10 +9,12 @@
 #include "kernel/fault.h"
 #include "kernel/grant.h"
 #include "kernel/ipc.h"
+#include "kernel/loan.h"
 #include "kernel/log.h"
 #include "kernel/measure.h"
 #include "kernel/move.h"
 #include "kernel/move_memory.h"
+#include "kernel/pager.h"
 #include "kernel/panic.h"
 #include "kernel/scheduler.h"
 #include "kernel/supervise.h"
@@ -57,6 +59,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_DEVICE_ASSIGN] = RIGHT_ASSIGN,
     [KERNEL_ENTROPY_ADD] = RIGHT_ENTROPY,
     [KERNEL_POWER_OFF] = RIGHT_POWER,
+    [KERNEL_PAGER] = RIGHT_PAGER,
     [KERNEL_SPACE_CREATE] = RIGHT_MEMORY,
     [KERNEL_SPACE_CLONE] = RIGHT_MEMORY,
     [KERNEL_SPACE_DESTROY] = RIGHT_MEMORY,
@@ -174,6 +177,8 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
     case KERNEL_SPACE_READ:
     case KERNEL_SPACE_WRITE:
         return space_transfer((space_t)first, second, third, fourth, call == KERNEL_SPACE_WRITE);
+    case KERNEL_PAGER:
+        return pager_call(caller);
 
     case KERNEL_PROCESS_INFO:
         return supervise_describe((endpoint_t)first, second);
@@ -225,7 +230,7 @@ void calls_dispatch(struct process *caller)
             needed_rights[call] == ANYONE || process_has_right(caller, needed_rights[call]);
         result = is_allowed ? carry_out(caller, call) : -EPERM;
     }
-    if (result != RESULT_LATER) {
+    if (result != RESULT_LATER && (result != -EFAULT || !loan_retry(caller))) {
         caller->registers.rax = (uint64_t)result;
     }
 }

@@ -1,5 +1,7 @@
 #include "kernel/copy.h"
 #include "kernel/cpu.h"
+#include "kernel/loan.h"
+#include "kernel/lock.h"
 #include "kernel/page.h"
 #include "kernel/process.h"
 #include <string.h>
@@ -19,7 +21,13 @@ static int locate(struct space *space, virtual_t address, unsigned access, uint8
     }
     int result = page_resolve(space, address, access, &entry);
     if (result < 0 || !(entry & PTE_OWNS_FRAME)) {
+        if (result == -EAGAIN && space == cpu.current->space) {
+            loan_note_miss(address, access);
+        }
         return result == -ENOMEM ? -ENOMEM : -EFAULT;
+    }
+    if (measurement.guards_writes && !space->is_in_use) {
+        entry = lock_latest(entry);
     }
     uint64_t offset = address % PAGE_BYTES;
     *bytes = direct_map(physical_at(pte_frame(entry), offset));

@@ -38,6 +38,8 @@ static enum fault_kind kind_of(int error)
         return FAULT_NO_MEMORY;
     case -EFAULT:
         return FAULT_BOUNDS;
+    case -EAGAIN:
+        return FAULT_FILE;
     case -EACCES:
         return FAULT_PROTECTION;
     default:

@@ -1,6 +1,7 @@
 #include "kernel/ipc.h"
 #include "kernel/component.h"
 #include "kernel/grant.h"
+#include "kernel/loan.h"
 #include "kernel/move.h"
 #include "kernel/scheduler.h"
 #include "kernel/upcall.h"
@@ -148,6 +149,9 @@ int64_t ipc_call(struct process *caller, endpoint_t endpoint)
     int result = caller->component != NULL ? check_for_cycle(caller, callee) : 0;
     if (result != 0) {
         return result;
+    }
+    if (caller->space->has_file_pages && !loan_prepare(caller, callee)) {
+        return RESULT_LATER;
     }
     caller->callee = callee;
     if (callee->state == STATE_RECEIVING) {

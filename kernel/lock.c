@@ -122,7 +122,7 @@ static int lock_entry(const struct walk *walk, struct slot slot, pte_t entry, vi
     batch->left--;
     if (measurement.guards_writes) {
         protect(walk->space, slot, entry);
-        batch->has_shared_frames |= (entry & PTE_SHARED) != 0;
+        batch->has_shared_frames |= (entry & (PTE_SHARED | PTE_FILE)) != 0;
         if (entry & PTE_RUN) {
             protect_run(slot, entry);
             tlb_flush_space(walk->space);

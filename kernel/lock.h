@@ -48,6 +48,10 @@ int lock_duplicate(physical_t frame, physical_t *copy);
 /* Releases everything, and frees the list and the copies. */
 void lock_forget(void);
 
+/* The entry with the frame that has taken its diverted writes, if any. The pager saves from that.
+ */
+pte_t lock_latest(pte_t entry);
+
 #define LOCK_DIVERTED 1
 
 /*

@@ -21,6 +21,15 @@ static int keep_shared_frame(struct listed_page *page, pte_t *entry)
     return LOCK_DIVERTED;
 }
 
+pte_t lock_latest(pte_t entry)
+{
+    const struct listed_page *page = entry & PTE_SHARED ? lock_of_frame(pte_frame(entry)) : NULL;
+
+    return page != NULL && page->pending.address != 0
+               ? (entry & ~PTE_ADDRESS) | page->pending.address
+               : entry;
+}
+
 /* `page` is NULL where there was no frame to list. */
 static void apply_policy(const struct space *writer, virtual_t address, struct listed_page *page)
 {

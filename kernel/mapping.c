@@ -1,12 +1,11 @@
 /* A private frame is writable in a table only while no other space maps it. */
 #include "kernel/mapping.h"
-#include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
 #include "kernel/bounds.h"
 
-static void replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
-                    virtual_t address)
+void mapping_replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
+                     virtual_t address)
 {
     slot_write(space, slot, old, entry);
     if ((old & PTE_PRESENT) && old != entry) {
@@ -14,9 +13,31 @@ static void replace(struct space *space, struct slot slot, pte_t old, pte_t entr
     }
 }
 
+/* The context is where the entries so far have ended. */
+static int check_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    virtual_t *reached = walk->context;
+
+    (void)entry;
+    if (address != *reached) {
+        return -ENOMEM;
+    }
+    *reached = round_up(address + 1, level_span(slot.level));
+    return 0;
+}
+
+int mapping_check(struct space *space, virtual_t address, uint64_t size)
+{
+    virtual_t reached = address;
+    struct walk walk = {
+        .space = space, .visit = check_entry, .keeps_lazy = true, .context = &reached};
+
+    return paging_walk(&walk, address, size) == 0 && reached >= address + size ? 0 : -ENOMEM;
+}
+
 static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
-    replace(walk->space, slot, entry, 0, address);
+    mapping_replace(walk->space, slot, entry, 0, address);
     if ((entry & PTE_RUN) && walk->space->is_in_use && bounds_ends_run(slot, entry)) {
         space_count_pages(walk->space, -1);
     }
@@ -40,7 +61,7 @@ static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, v
     if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
         return -EACCES;
     }
-    replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
+    mapping_replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
     return 0;
 }
 
@@ -83,6 +104,14 @@ static int fill(struct space *space, virtual_t address, uint64_t size, pte_t ent
 int mapping_zero(struct space *space, virtual_t address, uint64_t size, unsigned access)
 {
     return fill(space, address, size, pte_with_access(PTE_LAZY, access));
+}
+
+int mapping_file(struct space *space, virtual_t address, uint64_t size, unsigned access,
+                 bool is_shared)
+{
+    space->has_file_pages = true;
+    return fill(space, address, size,
+                pte_with_access(PTE_LAZY | PTE_FILE | (is_shared ? PTE_SHARED : 0), access));
 }
 
 int mapping_populate(struct space *space, virtual_t address, uint64_t size, unsigned access,
@@ -152,7 +181,7 @@ static int copy_entry(const struct walk *walk, struct slot slot, pte_t entry, vi
         return -ENOMEM;
     }
     pte_t shared = share(entry);
-    replace(walk->space, slot, entry, shared, address);
+    mapping_replace(walk->space, slot, entry, shared, address);
     slot_write(target->space, to, 0, pte_with_access(shared, target->access));
     return 0;
 }
@@ -168,7 +197,7 @@ int mapping_copy(struct space *space, virtual_t address, struct space *source,
     return result != 0 ? result : paging_walk(&walk, source_address, size);
 }
 
-static int clone_table(physical_t copy, physical_t source, unsigned level, enum frame_pool pool)
+static int clone_table(struct space *space, physical_t copy, physical_t source, unsigned level)
 {
     uint32_t used = frame_of(source)->references;
 
@@ -178,16 +207,21 @@ static int clone_table(physical_t copy, physical_t source, unsigned level, enum 
         bool is_table = level > 0 && (entry & PTE_PRESENT);
 
         if (is_table) {
-            physical_t table = table_allocate(pte_table_frames(entry), pool);
+            physical_t table = table_allocate(pte_table_frames(entry), space->pool);
             if (table.address == 0) {
                 return -ENOMEM;
             }
             table_write(copy, i, table.address | (entry & ~PTE_ADDRESS));
             frame_of(copy)->references++;
-            if (clone_table(table, pte_frame(entry), level - 1, pool) != 0) {
+            if (clone_table(space, table, pte_frame(entry), level - 1) != 0) {
                 return -ENOMEM;
             }
             continue;
+        }
+        /* The pager has not heard of the copy yet, and so could not take its pages back. */
+        if ((entry & PTE_FILE) && (entry & PTE_OWNS_FRAME) && !pte_is_own_copy(entry)) {
+            entry = pte_without_page(entry);
+            space_count_pages(space, -1);
         }
         pte_t shared = share(entry);
         if (shared != entry) {
@@ -206,7 +240,9 @@ int mapping_clone(struct space *copy, struct space *source)
 {
     tlb_flush_space(source);
     copy->usage = source->usage;
+    copy->has_file_pages = source->has_file_pages;
+    int result =
+        clone_table(copy, vault_root(copy->handle), vault_root(source->handle), ROOT_LEVEL);
     copy->usage.peak_pages = copy->usage.mapped_pages;
-    return clone_table(vault_root(copy->handle), vault_root(source->handle), ROOT_LEVEL,
-                       copy->pool);
+    return result;
 }

@@ -5,7 +5,14 @@
 #ifndef KERNEL_MAPPING_H
 #define KERNEL_MAPPING_H
 
-#include "kernel/space.h"
+#include "kernel/arch/x86_64/paging.h"
+
+/* Writes one entry, and flushes the old one. */
+void mapping_replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
+                     virtual_t address);
+
+/* Changes nothing. -ENOMEM unless all of the range is mapped. */
+int mapping_check(struct space *space, virtual_t address, uint64_t size);
 
 int mapping_unmap(struct space *space, virtual_t address, uint64_t size);
 int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsigned access);
@@ -14,6 +21,8 @@ int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsig
 int mapping_zero(struct space *space, virtual_t address, uint64_t size, unsigned access);
 int mapping_populate(struct space *space, virtual_t address, uint64_t size, unsigned access,
                      bool is_shared);
+int mapping_file(struct space *space, virtual_t address, uint64_t size, unsigned access,
+                 bool is_shared);
 int mapping_copy(struct space *space, virtual_t address, struct space *source,
                  virtual_t source_address, uint64_t size, unsigned access);
 

@@ -39,7 +39,7 @@ static int make_writable(struct space *space, virtual_t address, struct slot slo
         memcpy(direct_map(frame), direct_map(pte_frame(old)), PAGE_BYTES);
         frame_release(pte_frame(old));
     }
-    *entry = (old & ~PTE_ADDRESS) | frame.address | PTE_WRITE;
+    *entry = (old & ~PTE_ADDRESS) | frame.address | PTE_WRITE | (old & PTE_SHARED ? 0 : PTE_DIRTY);
     slot_write(space, slot, old, *entry);
     tlb_flush_page(space, address);
     return 0;
@@ -57,6 +57,9 @@ int page_make_own(struct space *space, virtual_t address, struct slot slot, pte_
 static int prepare(struct space *space, virtual_t address, struct slot slot, pte_t *entry,
                    unsigned access)
 {
+    if (pte_needs_pager(*entry, access)) {
+        return -EAGAIN;
+    }
     if (measurement.guards_writes && access == PAGE_WRITE) {
         int result = lock_before_write(space, address, entry);
         if (result != 0) {

@@ -107,6 +107,9 @@ static int apply(struct space *space, const struct space_change *change)
     if ((change->access & write_and_execute) == write_and_execute) {
         return -EACCES;
     }
+    if (change->operation == SPACE_CHECK) {
+        return mapping_check(space, change->address, change->size);
+    }
     if (measurement.guards_writes && lock_before_change(space, change) != 0) {
         return -EBUSY;
     }
@@ -117,6 +120,13 @@ static int apply(struct space *space, const struct space_change *change)
     case SPACE_SHARED:
         return mapping_populate(space, change->address, change->size, change->access,
                                 change->operation == SPACE_SHARED);
+    case SPACE_FILE_PRIVATE:
+    case SPACE_FILE_SHARED:
+        if (space->pool == POOL_COMPONENTS || change->address + change->size > HEAP_START) {
+            return -EINVAL;
+        }
+        return mapping_file(space, change->address, change->size, change->access,
+                            change->operation == SPACE_FILE_SHARED);
     case SPACE_COPY:
         return copy_range(space, change);
     case SPACE_PROTECT:

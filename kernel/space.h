@@ -13,6 +13,12 @@ struct space_usage {
 };
 
 /* Its root is not here, but in the vault. */
+/* A buffer of the last call, and how much of it has the pages that it needs; see loan.h. */
+struct loan {
+    struct buffer buffer;
+    uint64_t ready_bytes;
+};
+
 struct space {
     struct space *viewer; /* during a move: the new instance's space, which can read this one */
     struct space *viewed; /* and the other way round */
@@ -23,6 +29,8 @@ struct space {
     bool is_stale; /* the TLB may hold entries that are no longer true */
     bool exists;
     bool is_in_use;
+    bool has_file_pages; /* or once had */
+    struct loan loans[MESSAGE_BUFFERS];
 };
 
 /* Follows every change in the number of its pages that have a frame. */

@@ -3,6 +3,7 @@
 #include "kernel/copy.h"
 #include "kernel/cpu.h"
 #include "kernel/ipc.h"
+#include "kernel/loan.h"
 #include "kernel/scheduler.h"
 #include "kernel/upcall.h"
 
@@ -130,6 +131,9 @@ int64_t supervise_control(enum kernel_call call, endpoint_t endpoint, uint64_t a
         stop(process);
         return 0;
     case KERNEL_PROCESS_CONTINUE:
+        if (argument != 0) {
+            loan_refuse(process);
+        }
         resume(process);
         return 0;
     case KERNEL_PROCESS_INTERRUPT:

@@ -30,8 +30,8 @@ static const char *const component_names[FIXED_SLOTS] = {
 };
 
 /* In the order of enum kernel_right's bits, and of enum priority. */
-static const char *const right_names[] = {NULL,     "memory", "process", "manage",
-                                          "assign", "dma",    "power",   "entropy"};
+static const char *const right_names[] = {NULL,  "memory", "process", "manage", "assign",
+                                          "dma", "power",  "entropy", NULL,     "pager"};
 static const char *const priority_names[] = {"driver", "server", "manager"};
 
 static int index_of(struct word word, const char *const *names, size_t count)

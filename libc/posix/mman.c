@@ -1,6 +1,6 @@
 /*
- * Memory mappings. vm knows nothing of files. A private mapping of one is read in at once. For a
- * shared one, vm sets addresses aside and vfs fills them, and vfs is told when they are given up.
+ * Memory mappings. vm knows nothing of files: it sets addresses aside, vfs puts the file there, and
+ * vfs is told when they are given up.
  */
 #include "servers/vfs/protocol.h"
 #include "servers/vm/protocol.h"
@@ -13,13 +13,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define ZERO_DEVICE   0x105 /* major 1, minor 5 */
 #define SHARING_FLAGS (MAP_SHARED | MAP_PRIVATE)
 #define KNOWN_FLAGS   (SHARING_FLAGS | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE)
 
 _Static_assert(PROT_READ == PAGE_READ && PROT_WRITE == PAGE_WRITE && PROT_EXEC == PAGE_EXECUTE,
                "protections are passed on as they are");
 
-static bool has_shared_a_file;
+static bool has_mapped_a_file;
 
 static size_t whole_pages(size_t size)
 {
@@ -29,7 +30,7 @@ static size_t whole_pages(size_t size)
 static int64_t call_vfs(enum vfs_request type, const void *address, size_t size,
                         struct vfs_map details)
 {
-    if (!has_shared_a_file) {
+    if (!has_mapped_a_file) {
         return 0;
     }
     struct message message = {.type = type};
@@ -83,57 +84,44 @@ static int64_t map_anonymous(void *address, size_t size, int access, int flags)
 }
 
 /* Comes first, so that a refusal under MAP_FIXED leaves what was there. */
-static int check_file(int descriptor, int access, int flags, off_t offset)
+static int check_file(int descriptor, int access, int flags, bool *is_zero)
 {
     struct stat status;
     if (fstat(descriptor, &status) < 0) {
         return -errno;
     }
-    if (offset < 0 || offset % PAGE_BYTES != 0) {
-        return -EINVAL;
-    }
     int mode = fcntl(descriptor, F_GETFL) & O_ACCMODE;
     if (mode == O_WRONLY || (mode == O_RDONLY && (flags & MAP_SHARED) && (access & PROT_WRITE))) {
         return -EACCES;
     }
-    return S_ISREG(status.st_mode) ? 0 : -ENODEV;
-}
-
-/* What lies past the end of the file stays zero. */
-static int64_t read_in(char *memory, size_t size, int access, int descriptor, off_t offset)
-{
-    ssize_t count = 1;
-    for (size_t done = 0; count > 0 && done < size; done += (size_t)count) {
-        count = pread(descriptor, memory + done, size - done, offset + (off_t)done);
-    }
-    return count < 0 ? -errno : call_vm(VM_PROTECT, memory, size, access, 0);
-}
-
-static int64_t share(char *memory, size_t size, int access, int descriptor, off_t offset)
-{
-    struct vfs_map details = {
-        .offset = (uint64_t)offset, .descriptor = descriptor, .flags = (uint32_t)access};
-    has_shared_a_file = true;
-    return call_vfs(VFS_MAP, memory, size, details);
+    *is_zero = S_ISCHR(status.st_mode) && status.st_rdev == ZERO_DEVICE;
+    return S_ISREG(status.st_mode) || *is_zero ? 0 : -ENODEV;
 }
 
 static int64_t map_file(void *address, size_t size, int access, int flags, int descriptor,
                         off_t offset)
 {
-    bool is_shared = flags & MAP_SHARED;
-    int64_t result = check_file(descriptor, access, flags, offset);
-    if (result == 0) {
-        result = map_anonymous(address, size, is_shared ? PROT_NONE : PROT_READ | PROT_WRITE,
-                               flags & ~MAP_SHARED);
+    bool is_zero = false;
+    int64_t result = check_file(descriptor, access, flags, &is_zero);
+    if (result < 0 || offset < 0 || (access & ~(PROT_READ | PROT_WRITE | PROT_EXEC)) != 0) {
+        return result < 0 ? result : -EINVAL;
     }
+    if (is_zero) {
+        return map_anonymous(address, size, access, flags);
+    }
+    result = map_anonymous(address, size, PROT_NONE, flags & ~MAP_SHARED);
     if (result < 0) {
         return result;
     }
-    char *memory = (char *)result;
-    int64_t error =
-        (is_shared ? share : read_in)(memory, whole_pages(size), access, descriptor, offset);
+    struct vfs_map details = {
+        .offset = (uint64_t)offset,
+        .descriptor = descriptor,
+        .flags = (uint32_t)access | ((flags & MAP_SHARED) ? 0 : VFS_MAP_PRIVATE),
+    };
+    has_mapped_a_file = true;
+    int64_t error = call_vfs(VFS_MAP, (void *)result, size, details);
     if (error < 0) {
-        call_vm(VM_UNMAP, memory, size, 0, 0);
+        call_vm(VM_UNMAP, (void *)result, size, 0, 0);
         return error;
     }
     return result;
@@ -143,7 +131,8 @@ void *mmap(void *address, size_t size, int access, int flags, int descriptor, of
 {
     int sharing = flags & SHARING_FLAGS;
     int64_t result;
-    if ((flags & ~KNOWN_FLAGS) != 0 || sharing == 0 || sharing == SHARING_FLAGS) {
+    if ((flags & ~KNOWN_FLAGS) != 0 || sharing == 0 || sharing == SHARING_FLAGS ||
+        offset % PAGE_BYTES != 0) {
         result = -EINVAL;
     } else if ((access & PROT_WRITE) && (access & PROT_EXEC)) {
         result = -EACCES;
@@ -162,12 +151,7 @@ int munmap(void *address, size_t size)
 
 int mprotect(void *address, size_t size, int access)
 {
-    return size == 0 ? 0 : status_of(call_vm(VM_PROTECT, address, size, access, 0));
-}
-
-static int check_alignment(const void *address)
-{
-    return (uintptr_t)address % PAGE_BYTES == 0 ? 0 : -EINVAL;
+    return status_of(call_vm(VM_PROTECT, address, size, access, 0));
 }
 
 /* A mapping is never older than its file, so MS_INVALIDATE has nothing to do. */
@@ -175,18 +159,20 @@ int msync(void *address, size_t size, int flags)
 {
     bool is_known = (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) == 0;
     bool is_both = (flags & MS_ASYNC) && (flags & MS_SYNC);
-    if (!is_known || is_both || check_alignment(address) != 0) {
-        return status_of(-EINVAL);
+    int64_t unmapped = is_known && !is_both ? call_vm(VM_CHECK, address, size, 0, 0) : -EINVAL;
+    if (unmapped == -EINVAL || size == 0) {
+        return status_of(unmapped);
     }
+    /* Gaps don't keep the rest from being saved. */
     struct vfs_map details = {.flags = (uint32_t)flags};
-    return status_of(call_vfs(VFS_SYNC_MAPPED, address, size, details));
+    int64_t unsaved = call_vfs(VFS_SYNC_MAPPED, address, size, details);
+    return status_of(unsaved < 0 ? unsaved : unmapped);
 }
 
 int posix_madvise(void *address, size_t size, int advice)
 {
-    (void)size;
     bool is_known = advice >= POSIX_MADV_NORMAL && advice <= POSIX_MADV_DONTNEED;
-    return is_known ? -check_alignment(address) : EINVAL;
+    return is_known ? (int)-call_vm(VM_CHECK, address, size, 0, 0) : EINVAL;
 }
 
 /* MADV_DONTNEED is more than advice: callers count on it to zero the pages. */

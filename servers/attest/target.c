@@ -25,7 +25,12 @@ static int begin_process(const struct wire_challenge *challenge, enum measure_po
 {
     struct message message = {.type = PM_ENDPOINT};
 
-    PAYLOAD_AS(struct pm_target, &message.payload)->pid = challenge->pid;
+    *PAYLOAD_AS(struct pm_measured, &message.payload) = (struct pm_measured){
+        .pid = challenge->pid,
+        .is_code_only = challenge->selection == MEASURE_CODE,
+        .start = challenge->start,
+        .size = challenge->size,
+    };
     int64_t result = ipc_call(ENDPOINT_PM, &message);
     if (result >= 0) {
         result = begin(challenge, policy, (endpoint_t)result);

@@ -143,7 +143,7 @@ static int write_step(struct inode *inode, uint64_t offset, uint32_t size, uint3
         written += error ? 0 : piece;
     }
     if (written != 0) {
-        attributes_touch(inode, TIME_MODIFY | TIME_CHANGE);
+        attributes_touch(inode, inode->keeps_times ? 0 : TIME_MODIFY | TIME_CHANGE);
         if (offset + written > inode_size(inode)) {
             inode_set_size(inode, offset + written);
         }

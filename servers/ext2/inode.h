@@ -13,6 +13,7 @@ struct inode {
     uint32_t number;
     block_t goal;          /* where its next block should go; zero until that is needed */
     bool is_privileged;    /* this request may use the reserved blocks */
+    bool keeps_times;      /* this request's write leaves them alone */
     bool holds_attributes; /* extended ones follow its fields */
     struct disk_inode disk;
 };

@@ -187,6 +187,7 @@ static int64_t serve_transfer(const struct message *request, struct inode *inode
         return file_read(inode, transfer->offset, request->buffers[0]);
     }
     inode->is_privileged = transfer->flags & FS_PRIVILEGED;
+    inode->keeps_times = transfer->flags & FS_SAME_TIMES;
     uint64_t offset = transfer->flags & FS_APPEND ? inode_size(inode) : transfer->offset;
     return file_write(inode, offset, request->buffers[0]);
 }

@@ -5,6 +5,7 @@
  * A process can fault while pm is in the middle of stopping its job. That fault counts like any
  * other, because a breakpoint or an abort would not happen again. Its signal waits for SIGCONT.
  */
+#include "servers/pm/files.h"
 #include "servers/pm/pm.h"
 
 struct fault_signal {
@@ -27,6 +28,8 @@ static struct fault_signal signal_for(uint32_t kind)
         return (struct fault_signal){.number = SIGFPE, .code = FPE_FLTINV};
     case FAULT_ALIGNMENT:
         return (struct fault_signal){.number = SIGBUS, .code = BUS_ADRALN};
+    case FAULT_FILE:
+        return (struct fault_signal){.number = SIGBUS, .code = BUS_ADRERR};
     case FAULT_BREAKPOINT:
         return (struct fault_signal){.number = SIGTRAP, .code = TRAP_BRKPT};
     case FAULT_ABORT:
@@ -36,13 +39,32 @@ static struct fault_signal signal_for(uint32_t kind)
     }
 }
 
+/* False if the page can't be had, and that takes a signal. A stopped job simply faults again. */
+static bool supply_page(struct process *process, const struct fault *fault)
+{
+    int error = files_supply(process, fault);
+    if (error == -ENOMEM) {
+        oom_handle_fault(process, fault->address);
+    } else if (error != 0 && fault->kind == FAULT_FILE) {
+        return false;
+    } else if (process->life == LIFE_RUNNING) {
+        (error == 0 ? kernel_process_continue : kernel_process_refuse)(process->endpoint);
+    }
+    return true;
+}
+
 void fault_handle(struct process *process, const struct fault *fault)
 {
     if (fault->kind == FAULT_NO_MEMORY) {
         oom_handle_fault(process, fault->address);
         return;
     }
+    if ((fault->kind == FAULT_FILE || fault->kind == FAULT_FILE_IN_CALL) &&
+        supply_page(process, fault)) {
+        return;
+    }
     struct fault_signal signal = signal_for(fault->kind);
+    bool is_about_memory = signal.number == SIGSEGV || fault->kind == FAULT_FILE;
     if (process->fatal_signal != 0) {
         exit_begin(process, CLD_KILLED, process->fatal_signal);
         return;
@@ -55,7 +77,7 @@ void fault_handle(struct process *process, const struct fault *fault)
     struct pm_signal_state state = signal_state(process);
     bool is_fatal = !(state.caught & ~state.blocked & PM_SIGNAL_BIT(signal.number));
     process->fault = (struct pm_signal){
-        .value = signal.number == SIGSEGV ? fault->address : fault->instruction,
+        .value = is_about_memory ? fault->address : fault->instruction,
         .number = signal.number,
         .code = signal.code,
         .is_fault = true,

@@ -88,6 +88,34 @@ int files_shut_down(void)
     return (int)ipc_call(ENDPOINT_VFS, &message);
 }
 
+static int ask_for_pages(enum vfs_request type, struct vfs_pages pages)
+{
+    struct message message = {.type = type};
+    *PAYLOAD_AS(struct vfs_pages, &message.payload) = pages;
+    return (int)ipc_call(ENDPOINT_VFS, &message);
+}
+
+int files_supply(const struct process *process, const struct fault *fault)
+{
+    struct vfs_pages page = {
+        .process = process->endpoint, .access = fault->access, .address = fault->address};
+    return ask_for_pages(VFS_PAGE_SUPPLY, page);
+}
+
+void files_supply_all(const struct process *process, const struct pm_measured *measured)
+{
+    struct vfs_pages pages = {.process = process->endpoint,
+                              .access = measured->is_code_only ? PAGE_EXECUTE : PAGE_READ,
+                              .address = measured->start,
+                              .size = measured->size};
+    ask_for_pages(VFS_PAGE_SUPPLY_ALL, pages);
+}
+
+bool files_reclaim(void)
+{
+    return ipc_call(ENDPOINT_VFS, &(struct message){.type = VFS_PAGE_RECLAIM}) > 0;
+}
+
 int files_open(const struct process *process, const char *path, struct vfs_executable *executable)
 {
     struct message message = about_process(VFS_EXECUTABLE_OPEN, process);

@@ -13,6 +13,13 @@ void files_update_identity(const struct process *process);
 int files_set_limits(const struct process *process);
 int files_shut_down(void);
 
+/* The pages of mapped files: the one that a process faulted at, or those that attest wants. */
+int files_supply(const struct process *process, const struct fault *fault);
+void files_supply_all(const struct process *process, const struct pm_measured *measured);
+
+/* Has some of them freed. False if none could be. */
+bool files_reclaim(void);
+
 /* One executable is open at a time, until the next files_open, files_close or files_exec. */
 int files_open(const struct process *process, const char *path, struct vfs_executable *executable);
 void files_close(void);

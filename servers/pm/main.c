@@ -2,6 +2,7 @@
  * pm, the process manager: its handlers. Each ends with exit_finish, so between two messages no
  * process is half dead, and within a handler no record disappears from under a loop.
  */
+#include "servers/pm/files.h"
 #include "servers/pm/pm.h"
 
 #define REQUEST(type) PAYLOAD_AS(const struct type, &request->payload)
@@ -33,6 +34,16 @@ static int64_t get_cpu_time(const struct process *caller, int32_t pid)
 {
     const struct process *target = pid == 0 ? caller : process_by_pid(pid);
     return target == NULL ? -ESRCH : (int64_t)resource_cpu_ns(target);
+}
+
+static int64_t prepare_measurement(const struct pm_measured *measured)
+{
+    const struct process *target = process_by_pid(measured->pid);
+    if (target == NULL || !process_is_alive(target)) {
+        return -ESRCH;
+    }
+    files_supply_all(target, measured);
+    return target->endpoint;
 }
 
 static int64_t serve(struct process *caller, const struct message *request, struct payload *reply)
@@ -95,8 +106,7 @@ static int64_t serve(struct process *caller, const struct message *request, stru
 static int64_t on_call(const struct message *request, struct payload *reply)
 {
     if (request->sender == ENDPOINT_ATTEST && request->type == PM_ENDPOINT) {
-        const struct process *target = process_by_pid(REQUEST(pm_target)->pid);
-        return target != NULL && process_is_alive(target) ? (int64_t)target->endpoint : -ESRCH;
+        return prepare_measurement(REQUEST(pm_measured));
     }
     bool needs_memory = request->type == PM_FORK || request->type == PM_EXEC;
     for (;;) {

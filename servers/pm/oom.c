@@ -3,6 +3,7 @@
  * so the victim is the largest process of the user whose processes hold most. It is never init, and
  * never one of root's for the sake of another user.
  */
+#include "servers/pm/files.h"
 #include "servers/pm/memory.h"
 #include "servers/pm/pm.h"
 
@@ -37,6 +38,17 @@ static bool is_short(const struct process *process)
 {
     memory_settle();
     return !has_room(process, SHORT_FRAMES, SHORT_TABLES);
+}
+
+/* The pages of mapped files can be read again, so they go first. True if that was enough. */
+static bool reclaim_for(const struct process *process)
+{
+    while (files_reclaim()) {
+        if (!is_short(process)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Adds up one user's processes, and moves `user` on to the next higher ID that has any. */
@@ -84,7 +96,13 @@ static void sacrifice(struct process *victim)
 
 bool oom_make_room(const struct process *caller)
 {
-    struct process *victim = is_short(caller) ? choose_victim(caller) : NULL;
+    if (!is_short(caller)) {
+        return false;
+    }
+    if (reclaim_for(caller)) {
+        return true;
+    }
+    struct process *victim = choose_victim(caller);
     /* A user who holds most is told so by the error, and loses nothing. */
     if (victim == NULL || victim->credentials.user.real == caller->credentials.user.real) {
         return false;
@@ -97,8 +115,10 @@ void oom_handle_fault(struct process *process, uint64_t address)
 {
     struct process *victim = NULL;
     if (is_short(process)) {
-        victim = choose_victim(process);
-        victim = victim != NULL ? victim : process;
+        if (!reclaim_for(process)) {
+            victim = choose_victim(process);
+            victim = victim != NULL ? victim : process;
+        }
         process->starved_address = 0;
     } else if (process->starved_address == address) {
         victim = process; /* there is memory, so it is at its own limit of page tables */

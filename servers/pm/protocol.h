@@ -32,7 +32,7 @@ enum pm_request {
     PM_LIST,         /* buffer: room for struct pm_listing -> how many processes there are */
     PM_POWER_OFF,    /* root only */
     PM_SIGNAL_GROUP, /* struct pm_signal_group. An asynchronous send, from tty or vfs */
-    PM_ENDPOINT,     /* struct pm_target -> its endpoint. For attest alone */
+    PM_ENDPOINT,     /* struct pm_measured -> its endpoint. For attest alone */
     PM_RECOVER,      /* libc has dealt with the fault that it took, so that is not fatal */
     PM_REQUEST_COUNT,
 };
@@ -156,6 +156,15 @@ struct pm_target {
     int32_t pid; /* zero: the caller */
 };
 DECLARE_PAYLOAD(struct pm_target, 4);
+
+/* A measurement sees only what is in memory, so the files that are mapped in its range are read. */
+struct pm_measured {
+    int32_t pid;
+    uint32_t is_code_only;
+    uint64_t start;
+    uint64_t size;
+};
+DECLARE_PAYLOAD(struct pm_measured, 24);
 
 struct pm_ids {
     uint32_t real;

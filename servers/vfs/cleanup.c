@@ -1,6 +1,7 @@
 /* A caller waits until no such work is left at all, which is soon: all who add to it wait too. */
 #include "cleanup.h"
 
+#include "mapping.h"
 #include "process.h"
 #include "vnode.h"
 
@@ -13,7 +14,7 @@ void cleanup_note(void)
 
 static bool has_work(void)
 {
-    return vnode_has_unreleased();
+    return vnode_has_unreleased() || !mapping_is_tidy();
 }
 
 int64_t cleanup_run(request_handler *handler, const struct request *request)

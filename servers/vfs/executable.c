@@ -1,8 +1,7 @@
 /* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
-#include "extent.h"
 #include "path.h"
 #include "times.h"
-#include "vnode.h"
+#include "writeback.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,9 +37,12 @@ int64_t request_executable_open(const struct request *request)
                         .last_link = LINK_FOLLOW};
     uint64_t version = 0;
     int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
-    error = error ? error : extent_save(vnode_find(path.node), 0, EXTENT_TO_THE_END);
+    int64_t unsaved = error ? error : writeback_file(request->caller, vnode_find(path.node));
+    if (unsaved) {
+        return unsaved;
+    }
     /* Saving may have cost it its set-ID bits. */
-    error = error ? error : node_attributes(path.node, &path.attributes);
+    error = node_attributes(path.node, &path.attributes);
     error = error ? error : node_version(path.node, &version);
     if (error) {
         return error;

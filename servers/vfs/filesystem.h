@@ -81,6 +81,7 @@ enum fs_flag {
     FS_PRIVILEGED = 1 << 2, /* may use the blocks that are reserved for root */
     FS_MAY_WAIT =
         1 << 3, /* matters only within vfs: this write is a program's, and can be put off */
+    FS_SAME_TIMES = 1 << 4, /* a write leaves the inode's times alone */
 };
 
 enum fs_property {
@@ -183,7 +184,7 @@ DECLARE_PAYLOAD(struct fs_rename, 12);
 
 struct RIFFLE_PINNED fs_transfer {
     uint32_t inode;
-    uint32_t flags; /* FS_APPEND, FS_PRIVILEGED, FS_MAY_WAIT */
+    uint32_t flags; /* FS_APPEND, FS_PRIVILEGED, FS_MAY_WAIT, FS_SAME_TIMES */
     uint64_t offset;
 };
 DECLARE_PAYLOAD(struct fs_transfer, 16);

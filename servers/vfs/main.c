@@ -6,12 +6,16 @@
 #include "cache.h"
 #include "cleanup.h"
 #include "device.h"
+#include "effort.h"
+#include "mapping.h"
 #include "process.h"
 #include "quota.h"
 #include "request.h"
 #include "socket.h"
+#include "supply.h"
 #include "terminal.h"
 #include "vnode.h"
+#include "writeback.h"
 
 #include <errno.h>
 
@@ -67,9 +71,12 @@ static request_handler *const handlers[VFS_REQUEST_COUNT] = {
     [VFS_UNMOUNT] = request_unmount,
     [VFS_LINK] = request_link,
     [VFS_RENAME] = request_rename,
+    [VFS_PAGE_SUPPLY] = request_page_supply,
+    [VFS_PAGE_SUPPLY_ALL] = request_page_supply_all,
+    [VFS_PAGE_RECLAIM] = request_page_reclaim,
 };
 
-/* pm has no files, but it needs a record to wait in for the shutdown. */
+/* pm has no files, but it needs a record to wait in. */
 static struct process manager = {.endpoint = ENDPOINT_PM};
 
 static void start(void)
@@ -80,7 +87,9 @@ static void start(void)
 
 static int64_t handle(const struct request *request)
 {
-    return busy_run(handlers[request->message->type], request);
+    effort_begin();
+    int error = request->caller->mappings ? supply_arguments(request->caller, request->message) : 0;
+    return error ? error : busy_run(handlers[request->message->type], request);
 }
 
 static int64_t run(struct process *caller, const struct message *message, struct payload *reply)
@@ -97,13 +106,18 @@ static int64_t run(struct process *caller, const struct message *message, struct
     return result;
 }
 
+static bool is_managers(uint16_t type)
+{
+    return type <= VFS_SHUTDOWN || (type >= VFS_PAGE_SUPPLY && type <= VFS_PAGE_RECLAIM);
+}
+
 static int64_t call(const struct message *message, struct payload *reply)
 {
     if (message->type >= VFS_REQUEST_COUNT || !handlers[message->type]) {
         return -ENOSYS;
     }
     struct process *caller = NULL;
-    if (message->type > VFS_SHUTDOWN) {
+    if (!is_managers(message->type)) {
         caller = process_find(message->sender);
     } else if (message->sender == ENDPOINT_PM) {
         caller = &manager;
@@ -149,8 +163,19 @@ static void run_woken(void)
     }
 }
 
+static void timer(void)
+{
+    wait_wake_overdue();
+    effort_begin();
+    writeback_overdue();
+}
+
 static void slice(void)
 {
+    effort_begin();
+    writeback_overdue();
+    effort_begin();
+    mapping_tidy();
     wait_wake_paused();
     vnode_release_more();
 }
@@ -161,7 +186,7 @@ const struct component component = {
     .send = terminal_hear,
     .notify = notify,
     .cancel = cancel,
-    .timer = wait_wake_overdue,
+    .timer = timer,
     .slice = slice,
     .between_messages = run_woken,
 };

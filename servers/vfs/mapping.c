@@ -1,222 +1,203 @@
 /*
- * Which extents each process has mapped, and where. libc reports its munmap here as well as to vm.
- * A process that leaves that out only keeps its extents longer. One that reports it falsely keeps
- * pages that it had a right to, and that are no longer the file's once the extent is gone.
+ * libc reports its munmap here as well as to vm. A process that leaves that out only keeps its
+ * records longer. One that reports it falsely loses the pages, and gets SIGBUS at the next touch.
  */
 #include "mapping.h"
 
-#include "extent.h"
-#include "file.h"
+#include "effort.h"
+#include "process.h"
 #include "quota.h"
-#include "regular.h"
-#include "servers/vm/protocol.h"
-#include "times.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/param.h>
 
-/* Lies within one extent, so one mmap may make several. */
-struct mapping {
-    uint64_t start; /* in the process */
-    uint64_t end;
-    uint64_t offset; /* in the file */
-    uint32_t payer;
-    struct extent *extent;
-    struct mapping *next;
-};
+static struct mapping_table *ended;
+static struct mapping_table *unfinished_copy; /* pm asks for one fork at a time */
 
-static int add(struct process *process, struct mapping model)
+static uint64_t translate(const struct interval *from, const struct interval *to, uint64_t point)
 {
+    return to->start + (MIN(MAX(point, from->start), from->end) - from->start);
+}
+
+uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+    return translate(&mapping->in_process, &mapping->in_file, address);
+}
+
+uint64_t mapping_address(const struct mapping *mapping, uint64_t offset)
+{
+    return translate(&mapping->in_file, &mapping->in_process, offset);
+}
+
+struct mapping *mapping_first(const struct process *process, uint64_t start, uint64_t end)
+{
+    const struct interval *found =
+        process->mappings ? interval_first(process->mappings->mappings, start, end) : NULL;
+    return found ? found->owner : NULL;
+}
+
+static void attach(struct mapping *mapping)
+{
+    mapping->in_process.owner = mapping;
+    mapping->in_file.owner = mapping;
+    interval_insert(&mapping->table->mappings, &mapping->in_process);
+    mapped_file_attach(mapping->file, &mapping->in_file);
+    effort_spend(EFFORT_RECORD);
+}
+
+static void detach(struct mapping *mapping)
+{
+    interval_remove(&mapping->table->mappings, &mapping->in_process);
+    mapped_file_detach(mapping->file, &mapping->in_file);
+    effort_spend(EFFORT_RECORD);
+}
+
+int mapping_add(const struct mapping *model)
+{
+    uint32_t payer = 0;
     struct mapping *mapping = malloc(sizeof *mapping);
-    if (!mapping || !quota_take(QUOTA_MAPPINGS, 1, &model.payer)) {
+    if (!mapping || !quota_take(QUOTA_MAPPINGS, 1, &payer)) {
         free(mapping);
         return -ENOMEM;
     }
-    *mapping = model;
-    mapping->extent->references++;
-    mapping->next = process->mappings;
-    process->mappings = mapping;
+    *mapping = *model;
+    mapping->payer = payer;
+    attach(mapping);
     return 0;
 }
 
-static void end_one(struct mapping **link)
+static void destroy(struct mapping *mapping)
 {
-    struct mapping *mapping = *link;
-    *link = mapping->next;
-    extent_release(mapping->extent);
+    detach(mapping);
     quota_return(QUOTA_MAPPINGS, 1, mapping->payer);
     free(mapping);
 }
 
-void mapping_end_all(struct process *process)
+static bool revoke(const struct mapping *mapping, uint64_t start, uint64_t end,
+                   enum pager_operation operation)
 {
-    while (process->mappings) {
-        end_one(&process->mappings);
+    endpoint_t process = mapping->table->process;
+    if (!mapping->is_touched || process == ENDPOINT_NONE ||
+        (operation == PAGER_CLEAN && !mapping->may_store)) {
+        return true;
     }
+    effort_spend(EFFORT_RECORD);
+    uint64_t address = mapping_address(mapping, start);
+    uint64_t size = mapping_address(mapping, end) - address;
+    return call_pager(operation, process, address, size, 0) != -EBUSY;
 }
 
-int mapping_copy_all(struct process *child, const struct process *parent)
+bool mapping_revoke(const struct mapped_file *file, uint64_t start, uint64_t end,
+                    enum pager_operation operation)
 {
-    child->mappings = NULL;
-    for (const struct mapping *mapping = parent->mappings; mapping; mapping = mapping->next) {
-        if (add(child, *mapping)) {
-            mapping_end_all(child);
+    bool is_complete = true;
+    for (struct interval *next = interval_first(file->mappings, start, end); next;
+         next = interval_next(next, start, end)) {
+        is_complete &= revoke(next->owner, start, end, operation);
+    }
+    return is_complete;
+}
+
+/* To the part that lies in a range of addresses. It must be in no tree. */
+static void narrow(struct mapping *mapping, uint64_t start, uint64_t end)
+{
+    uint64_t first = mapping_offset(mapping, start);
+    uint64_t last = mapping_offset(mapping, end);
+    mapping->in_process.start = mapping_address(mapping, first);
+    mapping->in_process.end = mapping->in_process.start + (last - first);
+    mapping->in_file.start = first;
+    mapping->in_file.end = last;
+}
+
+static int cut(struct mapping *mapping, uint64_t start, uint64_t end)
+{
+    bool keeps_below = mapping->in_process.start < start;
+    bool keeps_above = mapping->in_process.end > end;
+    if (keeps_below && keeps_above) {
+        struct mapping above = *mapping;
+        narrow(&above, end, USER_END);
+        if (mapping_add(&above)) {
             return -ENOMEM;
         }
+    }
+    revoke(mapping, mapping_offset(mapping, start), mapping_offset(mapping, end), PAGER_TRUNCATE);
+    if (keeps_below || keeps_above) {
+        detach(mapping);
+        narrow(mapping, keeps_below ? 0 : end, keeps_below ? start : USER_END);
+        attach(mapping);
+    } else {
+        destroy(mapping);
     }
     return 0;
 }
 
-static bool is_valid(const struct vfs_map *range)
+int64_t mapping_remove(struct process *process, uint64_t start, uint64_t end)
 {
-    return (range->address | range->size | range->offset) % PAGE_BYTES == 0 &&
-           range->address <= USER_END && range->size <= USER_END - range->address;
-}
-
-/* The part of the mapping that lies in the range, which may be empty or reversed. */
-static struct mapping part_within(struct mapping mapping, uint64_t start, uint64_t end)
-{
-    if (start > mapping.start) {
-        mapping.offset += start - mapping.start;
-        mapping.start = start;
+    int64_t result = 0;
+    for (struct mapping *next; !result && (next = mapping_first(process, start, end));) {
+        result = effort_is_spent() ? effort_pause(process) : cut(next, start, end);
     }
-    mapping.end = end < mapping.end ? end : mapping.end;
-    return mapping;
+    return result;
 }
 
-static bool is_empty(struct mapping mapping)
+/* The parent waits for pm meanwhile, and pm for vfs, so nothing changes between two slices. */
+int64_t mapping_copy_all(struct process *caller, const struct process *parent, endpoint_t child,
+                         struct mapping_table **copy)
 {
-    return mapping.start >= mapping.end;
-}
-
-int64_t request_unmap(const struct request *request)
-{
-    const struct vfs_map *range = ARGUMENTS(struct vfs_map, request);
-    if (!is_valid(range) || range->size == 0) {
-        return -EINVAL;
-    }
-    for (struct mapping **link = &request->caller->mappings; *link;) {
-        struct mapping *mapping = *link;
-        struct mapping below = part_within(*mapping, 0, range->address);
-        struct mapping above = part_within(*mapping, range->address + range->size, USER_END);
-        if (is_empty(below) && is_empty(above)) {
-            end_one(link);
-            continue;
+    uint64_t *next = &caller->wait.progress;
+    quota_payer = parent->real_user;
+    for (const struct mapping *original; (original = mapping_first(parent, *next, USER_END));) {
+        if (effort_is_spent()) {
+            return effort_pause(caller);
         }
-        if (!is_empty(below) && !is_empty(above) && add(request->caller, above)) {
+        if (!unfinished_copy) {
+            unfinished_copy = calloc(1, sizeof *unfinished_copy);
+        }
+        struct mapping model = *original;
+        model.table = unfinished_copy;
+        if (!unfinished_copy || mapping_add(&model)) {
+            mapping_end_all(&unfinished_copy);
             return -ENOMEM;
         }
-        *mapping = is_empty(below) ? above : below;
-        link = &mapping->next;
+        unfinished_copy->process = child;
+        *next = original->in_process.end;
     }
+    *copy = unfinished_copy;
+    unfinished_copy = NULL;
     return 0;
 }
 
-/* Maps as much of `wanted` as one extent holds, and takes that off its front. */
-static int map_next(struct process *process, const struct file *file, struct vfs_map *wanted)
+void mapping_end_all(struct mapping_table **table)
 {
-    struct extent *extent = NULL;
-    int error = extent_acquire(file->vnode, wanted->offset, wanted->offset + wanted->size,
-                               process->endpoint, &extent);
-    if (error) {
-        return error;
+    if (*table) {
+        (*table)->process = ENDPOINT_NONE;
+        (*table)->next_ended = ended;
+        ended = *table;
+        *table = NULL;
+        mapping_tidy();
     }
-    uint64_t left = extent->end - wanted->offset;
-    uint64_t size = left < wanted->size ? left : wanted->size;
-    error = add(process, (struct mapping){.start = wanted->address,
-                                          .end = wanted->address + size,
-                                          .offset = wanted->offset,
-                                          .extent = extent});
-    if (!error) {
-        if (file_is_writable(file)) {
-            extent->may_change = true;
-            extent->has_ordinary_writer |= !access_is_root(&process->credentials);
-            extent->privilege |= access_privilege(&process->credentials);
-        }
-        struct message message = {.type = VM_STORE_MAP};
-        *PAYLOAD_AS(struct vm_stored, &message.payload) = (struct vm_stored){
-            .place = extent->place + (wanted->offset - extent->start),
-            .size = size,
-            .address = wanted->address,
-            .process = process->endpoint,
-            .access = wanted->flags,
-            .may_write = file_is_writable(file),
-        };
-        error = (int)ipc_call(ENDPOINT_VM, &message);
-    }
-    extent_release(extent);
-    wanted->address += size;
-    wanted->offset += size;
-    wanted->size -= size;
-    return error;
 }
 
-static int check_file(const struct file *file, const struct vfs_map *wanted)
+bool mapping_is_tidy(void)
 {
-    if (!file) {
-        return -EBADF;
-    }
-    if (!file_is_readable(file) || ((wanted->flags & PROT_WRITE) && !file_is_writable(file))) {
-        return -EACCES;
-    }
-    if (file_is_writable(file) && file_is_append_only(file)) {
-        return -EACCES;
-    }
-    if (!S_ISREG(file->type)) {
-        return -ENODEV;
-    }
-    return wanted->offset > INT64_MAX - wanted->size ? -EOVERFLOW : 0;
+    return !ended && !mapped_file_any_unused();
 }
 
-int64_t request_map(const struct request *request)
+void mapping_tidy(void)
 {
-    struct vfs_map wanted = *ARGUMENTS(struct vfs_map, request);
-    const struct file *file = descriptor_file(request->caller, wanted.descriptor);
-    int error = is_valid(&wanted) ? check_file(file, &wanted) : -EINVAL;
-    if (!error && file_is_writable(file)) {
-        error = regular_allow_changes(request->caller, file->vnode->node);
-    }
-    if (!error) {
-        times_note_access(file->vnode->node);
-    }
-    while (!error && wanted.size > 0) {
-        error = map_next(request->caller, file, &wanted);
-    }
-    return error;
-}
-
-int64_t request_sync_mapped(const struct request *request)
-{
-    const struct vfs_map *range = ARGUMENTS(struct vfs_map, request);
-    if (!is_valid(range)) {
-        return -ENOMEM;
-    }
-    int error = 0;
-    bool is_on_disk = false;
-    uint64_t compared = 0;
-    const struct mapping *mapping = request->caller->mappings;
-    for (; mapping; mapping = mapping->next) {
-        struct mapping part = part_within(*mapping, range->address, range->address + range->size);
-        if (is_empty(part)) {
-            continue;
+    while (!mapping_is_tidy() && !effort_is_spent()) {
+        struct mapping_table *table = ended;
+        if (mapped_file_any_unused()) {
+            mapped_file_close_some();
+        } else if (table->mappings) {
+            destroy(table->mappings->owner);
+        } else {
+            ended = table->next_ended;
+            free(table);
         }
-        compared += part.end - part.start;
-        if (compared > EXTENT_MOST_BYTES) {
-            /* It has the same pages many times over, so going through everything once is less. */
-            error = extent_save_every_file();
-            is_on_disk = true;
-            break;
-        }
-        struct vnode *vnode = part.extent->vnode;
-        int failure = extent_save(vnode, part.offset, part.offset + (part.end - part.start));
-        error = error ? error : failure;
-        is_on_disk |= vnode->node.mount == MOUNT_ROOT;
     }
-    if (!is_on_disk || !(range->flags & MS_SYNC)) {
-        return error;
+    if (!mapping_is_tidy()) {
+        component_request_slice();
     }
-    int64_t unsynced = mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
-    return error ? error : unsynced;
 }

@@ -43,7 +43,8 @@ const struct process *process_find_in_group(int32_t process_group)
 }
 
 /* Adds a process that inherits from `parent`. */
-static int add(const struct vfs_process *arguments, const struct process *parent)
+static int add(const struct vfs_process *arguments, const struct process *parent,
+               struct mapping_table *mappings)
 {
     struct process **link = find_link(arguments->process);
     if (*link) {
@@ -57,14 +58,10 @@ static int add(const struct vfs_process *arguments, const struct process *parent
     process->endpoint = arguments->process;
     process->pid = arguments->pid;
     process->wait = (struct wait){.is_held = false};
+    process->mappings = mappings;
     process->next = NULL;
     quota_payer = parent->real_user;
     if (descriptor_copy_table(&process->descriptors, &parent->descriptors)) {
-        free(process);
-        return -ENOMEM;
-    }
-    if (mapping_copy_all(process, parent)) {
-        descriptor_close_all(process);
         free(process);
         return -ENOMEM;
     }
@@ -90,7 +87,7 @@ int64_t request_process_create(const struct request *request)
     if (!model.directory) {
         return -ENOMEM;
     }
-    int error = add(arguments, &model);
+    int error = add(arguments, &model, NULL);
     vnode_release(model.directory);
     return error;
 }
@@ -99,7 +96,14 @@ int64_t request_process_fork(const struct request *request)
 {
     const struct vfs_process *arguments = ARGUMENTS(struct vfs_process, request);
     const struct process *parent = process_find(arguments->parent);
-    return parent ? add(arguments, parent) : -ESRCH;
+    struct mapping_table *mappings = NULL;
+    int64_t result =
+        parent ? mapping_copy_all(request->caller, parent, arguments->process, &mappings) : -ESRCH;
+    result = result ? result : add(arguments, parent, mappings);
+    if (result) {
+        mapping_end_all(&mappings);
+    }
+    return result;
 }
 
 static void set_user_and_group(struct process *process, const struct vfs_identity *identity)
@@ -121,7 +125,7 @@ int64_t request_process_exec(const struct request *request)
     wait_end(process);
     wait_release(process);
     descriptor_close_for_exec(process);
-    mapping_end_all(process);
+    mapping_end_all(&process->mappings);
     return request_executable_close(request);
 }
 
@@ -134,9 +138,9 @@ int64_t request_process_exit(const struct request *request)
     }
     *link = process->next;
     wait_end(process);
-    mapping_end_all(process);
     terminal_leave(process);
     descriptor_close_all(process);
+    mapping_end_all(&process->mappings);
     vnode_release(process->directory);
     wait_release(process);
     free(process);

@@ -17,7 +17,7 @@ struct process {
     uint32_t umask;
     uint64_t file_size_limit;
     struct vnode *directory;
-    struct mapping *mappings;
+    struct mapping_table *mappings;
     struct descriptor_table descriptors;
     struct wait wait;
     struct process *next; /* in its bucket */

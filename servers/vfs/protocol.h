@@ -17,7 +17,7 @@
 #define VFS_TRANSFER_LIMIT 0x7ffff000 /* bytes of one read or write */
 
 enum vfs_request {
-    /* From pm alone. vfs answers all but VFS_SHUTDOWN at once. */
+    /* From pm alone. Only VFS_SHUTDOWN waits for anything but slices. */
     VFS_PROCESS_CREATE = 1, /* vfs_process: root's, in /, leading a session, with nothing open */
     VFS_PROCESS_FORK,       /* vfs_process */
     VFS_PROCESS_EXEC,       /* vfs_identity, of which only the user and group IDs count */
@@ -69,8 +69,21 @@ enum vfs_request {
     VFS_UNMOUNT,
     VFS_LINK,   /* vfs_two_paths; in: the new path */
     VFS_RENAME, /* vfs_two_paths; in: the new path */
+
+    /* From pm alone, about the pages of mapped files. */
+    VFS_PAGE_SUPPLY,     /* vfs_pages: the one at its address, for that access */
+    VFS_PAGE_SUPPLY_ALL, /* vfs_pages; with PAGE_EXECUTE, only of what was mapped executable */
+    VFS_PAGE_RECLAIM,    /* Frees some. Returns zero if it can't */
     VFS_REQUEST_COUNT,
 };
+
+struct vfs_pages {
+    endpoint_t process;
+    uint32_t access; /* enum page_access */
+    uint64_t address;
+    uint64_t size;
+};
+DECLARE_PAYLOAD(struct vfs_pages, 24);
 
 struct vfs_process {
     endpoint_t process;
@@ -163,6 +176,8 @@ struct vfs_descriptor {
 DECLARE_PAYLOAD(struct vfs_descriptor, 8);
 
 /* A shared mapping of a file. The first three are multiples of a page. */
+#define VFS_MAP_PRIVATE 0x100 /* beside the PROT_ flags. Without it, the mapping is shared */
+
 struct vfs_map {
     uint64_t address;
     uint64_t size;

@@ -16,8 +16,8 @@ struct account {
 };
 
 static const uint32_t limits[QUOTA_COUNT] = {
-    [QUOTA_FILES] = 8192, [QUOTA_SLOTS] = 131072,  [QUOTA_PIPE_BUFFERS] = 256,
-    [QUOTA_LOCKS] = 1024, [QUOTA_MAPPINGS] = 2048, [QUOTA_MAPPED_PAGES] = 28672, /* 112 MiB */
+    [QUOTA_FILES] = 8192, [QUOTA_SLOTS] = 131072,   [QUOTA_PIPE_BUFFERS] = 256,
+    [QUOTA_LOCKS] = 1024, [QUOTA_MAPPINGS] = 16384,
 };
 
 uint32_t quota_payer;

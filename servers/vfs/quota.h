@@ -14,7 +14,6 @@ enum quota {
     QUOTA_PIPE_BUFFERS,
     QUOTA_LOCKS,
     QUOTA_MAPPINGS,
-    QUOTA_MAPPED_PAGES,
     QUOTA_COUNT,
 };
 

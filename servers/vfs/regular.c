@@ -4,14 +4,16 @@
  */
 #include "regular.h"
 
-#include "extent.h"
 #include "file.h"
+#include "mapped_file.h"
+#include "supply.h"
 #include "times.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 static int drop_set_id(const struct process *writer, struct node node,
@@ -34,12 +36,13 @@ int regular_truncate(const struct path *path, uint64_t size)
     if (error) {
         return error;
     }
-    uint64_t kept = size < path->attributes.size ? size : path->attributes.size;
-    error = node_change(path->node, (struct fs_change){.fields = FS_FIELD_SIZE, .size = size});
-    if (error && error != FS_BUSY) {
-        return error;
+    const struct vnode *vnode = vnode_find(path->node);
+    if (size > path->attributes.size) {
+        mapped_file_will_grow(vnode, path->attributes.size);
     }
-    int failure = extent_load(vnode_find(path->node), kept, EXTENT_TO_THE_END);
+    error = node_change(path->node, (struct fs_change){.fields = FS_FIELD_SIZE, .size = size});
+    /* One that fails, or has to wait, may have changed the size all the same. */
+    int failure = mapped_file_resize(vnode, path->attributes.size);
     return error ? error : failure;
 }
 
@@ -76,18 +79,16 @@ static int64_t move_bytes(struct file *file, const struct request *request, enum
     return count;
 }
 
-/* So that a file can be copied off a disk which has no room for what was stored in its mappings. */
-static int64_t read_unsaved(struct file *file, const struct request *request, uint64_t file_size,
-                            struct buffer bytes)
+static int64_t read_mapped(struct file *file, const struct request *request, struct buffer bytes)
 {
     uint64_t start = start_of(file, request);
-    uint32_t size = bytes.size < file_size - start ? bytes.size : (uint32_t)(file_size - start);
-    int error = extent_read(file->vnode, start, buffer_slice(bytes, 0, size));
+    int error = mapped_file_read(file->vnode->mapped, start, bytes);
     if (error) {
         return error;
     }
-    advance(file, request, start + size);
-    return size;
+    times_note_access(file->vnode->node);
+    advance(file, request, start + bytes.size);
+    return bytes.size;
 }
 
 static int64_t regular_read(struct file *file, const struct request *request, struct buffer bytes)
@@ -100,10 +101,13 @@ static int64_t regular_read(struct file *file, const struct request *request, st
         times_note_access(file->vnode->node);
         return error;
     }
-    if (extent_save(file->vnode, transfer.offset, transfer.offset + bytes.size) != 0) {
-        return read_unsaved(file, request, attributes.size, bytes);
+    bytes.size = (uint32_t)MIN(bytes.size, attributes.size - transfer.offset);
+    error = supply_buffer(request->caller, bytes);
+    if (error) {
+        return error;
     }
-    return move_bytes(file, request, FS_READ, transfer, bytes);
+    return file->vnode->mapped ? read_mapped(file, request, bytes)
+                               : move_bytes(file, request, FS_READ, transfer, bytes);
 }
 
 static int64_t regular_write(struct file *file, const struct request *request, struct buffer bytes)
@@ -113,6 +117,7 @@ static int64_t regular_write(struct file *file, const struct request *request, s
     struct fs_attributes attributes;
     int error = node_attributes(node, &attributes);
     error = error ? error : drop_set_id(writer, node, &attributes);
+    error = error ? error : supply_buffer(writer, bytes);
     if (error) {
         return error;
     }
@@ -127,11 +132,14 @@ static int64_t regular_write(struct file *file, const struct request *request, s
     if (bytes.size > writer->file_size_limit - transfer.offset) {
         bytes.size = (uint32_t)(writer->file_size_limit - transfer.offset);
     }
+    if (transfer.offset > attributes.size) {
+        mapped_file_will_grow(file->vnode, attributes.size);
+    }
     int64_t count = move_bytes(file, request, FS_WRITE, transfer, bytes);
     if (count > 0) {
         /* With the hole, if any, where a mapping may hold bytes that were past the end. */
         uint64_t start = transfer.offset < attributes.size ? transfer.offset : attributes.size;
-        error = extent_load(file->vnode, start, transfer.offset + (uint64_t)count);
+        error = mapped_file_refresh(file->vnode, start, transfer.offset + (uint64_t)count);
     }
     if (!error && count > 0 && (file->flags & O_SYNC)) {
         struct message message = {.type = FS_SYNC};

@@ -27,8 +27,11 @@ request_handler request_executable_open, request_executable_read, request_execut
 request_handler request_sync, request_shutdown, request_volume_status, request_mount,
     request_unmount;
 
-/* mapping.c */
+/* map.c */
 request_handler request_map, request_unmap, request_sync_mapped;
+
+/* supply.c */
+request_handler request_page_supply, request_page_supply_all, request_page_reclaim;
 
 /* open.c */
 request_handler request_open;

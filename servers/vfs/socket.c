@@ -7,6 +7,7 @@
 #include "file.h"
 #include "process.h"
 #include "quota.h"
+#include "supply.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -263,8 +264,9 @@ static int64_t transfer(struct process *caller, const struct file *file, enum ne
     for (;;) {
         *call = arguments;
         call->value = *done > 0;
-        int64_t result =
-            attempt(caller, type, call, buffer_slice(bytes, *done, bytes.size - *done));
+        struct buffer rest = buffer_slice(bytes, *done, bytes.size - *done);
+        int64_t result = supply_stream_buffer(caller, &rest);
+        result = result ? result : attempt(caller, type, call, rest);
         if (result == -EAGAIN) {
             result = wait_if_allowed(caller, file, type, arguments.flags);
         }

@@ -1,6 +1,8 @@
 /* Each random read has a key of its own from the kernel, so vfs keeps no generator to leak. */
 #include "source.h"
 
+#include "supply.h"
+
 #include <errno.h>
 #include <riffle/entropy.h>
 #include <riffle/random.h>
@@ -9,11 +11,11 @@
 #define CHUNK_SIZE 4096U
 
 /* Fills `bytes` from the generator, or with zeros if there is none. */
-static int64_t fill(struct buffer bytes, struct random *generator)
+static int64_t fill(const struct request *request, struct buffer bytes, struct random *generator)
 {
+    int error = supply_buffer(request->caller, bytes);
     uint8_t chunk[CHUNK_SIZE];
     memset(chunk, 0, bytes.size < CHUNK_SIZE ? bytes.size : CHUNK_SIZE);
-    int error = 0;
     for (uint32_t done = 0; !error && done < bytes.size;) {
         uint32_t size = bytes.size - done < CHUNK_SIZE ? bytes.size - done : CHUNK_SIZE;
         if (generator) {
@@ -36,13 +38,13 @@ static int64_t read_nothing(struct file *file, const struct request *request, st
 
 static int64_t read_zeros(struct file *file, const struct request *request, struct buffer bytes)
 {
-    (void)file, (void)request;
-    return fill(bytes, NULL);
+    (void)file;
+    return fill(request, bytes, NULL);
 }
 
 static int64_t read_random(struct file *file, const struct request *request, struct buffer bytes)
 {
-    (void)file, (void)request;
+    (void)file;
     uint8_t seed[RANDOM_SEED_SIZE];
     struct system_info system;
     if (kernel_system_info(&system) != 0 || entropy_is_lacking(&system) ||
@@ -51,7 +53,7 @@ static int64_t read_random(struct file *file, const struct request *request, str
     }
     struct random generator;
     random_seed(&generator, seed);
-    int64_t count = fill(bytes, &generator);
+    int64_t count = fill(request, bytes, &generator);
     /* With either, a leak of vfs's stack would give away what the caller read. */
     explicit_bzero(seed, sizeof seed);
     explicit_bzero(&generator, sizeof generator);

@@ -5,6 +5,7 @@
 #include "file.h"
 #include "long_transfer.h"
 #include "process.h"
+#include "supply.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,8 +59,9 @@ int64_t request_read(const struct request *request)
     if (!is_stream(file)) {
         return long_transfer_continue(file, request);
     }
-    return wait_if_blocking(request->caller, file, file->reading_line,
-                            file->operations->read(file, request, bytes));
+    int64_t result = supply_stream_buffer(request->caller, &bytes);
+    result = result ? result : file->operations->read(file, request, bytes);
+    return wait_if_blocking(request->caller, file, file->reading_line, result);
 }
 
 /*
@@ -74,7 +76,8 @@ static int64_t write_stream(struct file *file, const struct request *request, st
             return wait_for_slice(request->caller);
         }
         struct buffer rest = buffer_slice(bytes, *written, bytes.size - *written);
-        int64_t result = file->operations->write(file, request, rest);
+        int64_t result = supply_stream_buffer(request->caller, &rest);
+        result = result ? result : file->operations->write(file, request, rest);
         if (result <= 0) {
             result = wait_if_blocking(request->caller, file, file->writing_line, result);
             return result == REPLY_LATER || result == -EFAULT || *written == 0 ? result : *written;

@@ -16,10 +16,9 @@ struct vnode {
     struct pipe *pipe;
     struct locks *locks;
     struct process *long_writer; /* see long_transfer.c */
-    struct extent *extents;      /* its parts that are mapped, in order */
-    struct vnode *next_mapped;   /* among those that have any */
-    uint32_t losses;             /* how often a mapping's changes could not be saved, and went */
-    int32_t loss_error;          /* the last time */
+    struct mapped_file *mapped;
+    uint32_t losses;    /* how often a mapping's changes could not be saved, and went */
+    int32_t loss_error; /* the last time */
     struct vnode *next_unreleased;
     RB_ENTRY(vnode) in_table;
 };

@@ -1,7 +1,9 @@
 /* The requests about whole file systems. */
 #include "device.h"
-#include "extent.h"
+#include "effort.h"
+#include "mapping.h"
 #include "path.h"
+#include "writeback.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,9 +11,9 @@
 #include <sys/statvfs.h>
 
 /* Each open file is told once of the changes that were lost with their mapping. */
-static int save_mapped(struct file *file)
+static int64_t save_mapped(struct process *caller, struct file *file)
 {
-    int error = extent_save(file->vnode, 0, EXTENT_TO_THE_END);
+    int64_t error = writeback_file(caller, file->vnode);
     if (!error && file->losses_seen != file->vnode->losses) {
         file->losses_seen = file->vnode->losses;
         error = file->vnode->loss_error;
@@ -19,13 +21,18 @@ static int save_mapped(struct file *file)
     return error;
 }
 
+static int64_t sync_after(int64_t unsaved, uint32_t mount)
+{
+    int64_t error =
+        unsaved == REPLY_LATER ? 0 : mount_call(mount, &(struct message){.type = FS_SYNC});
+    return error ? error : unsaved;
+}
+
 int64_t request_sync(const struct request *request)
 {
     int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
     if (number == VFS_EVERY_FILE) {
-        int unsaved = extent_save_every_file();
-        int64_t error = mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
-        return error ? error : unsaved;
+        return sync_after(writeback_every_file(request->caller), MOUNT_ROOT);
     }
     struct file *file = descriptor_file(request->caller, number);
     if (!file) {
@@ -35,14 +42,12 @@ int64_t request_sync(const struct request *request)
     if (!mount_has_server(mount) || S_ISFIFO(file->type)) {
         return -EINVAL;
     }
-    int unsaved = save_mapped(file);
-    int64_t error = mount_call(mount, &(struct message){.type = FS_SYNC});
-    return error ? error : unsaved;
+    return sync_after(save_mapped(request->caller, file), mount);
 }
 
 static int unmount_root(void)
 {
-    int unsaved = extent_save_every_file();
+    int unsaved = writeback_before_shutdown();
     if (unsaved) {
         component_log("can't save the changes to a mapped file: error %d", -unsaved);
     }
@@ -113,5 +118,9 @@ int64_t request_unmount(const struct request *request)
 {
     struct path path;
     int error = find_mount_point(&path, request);
+    /* The mappings of a process that has ended may still hold a file there. */
+    if (!error && !mapping_is_tidy()) {
+        return effort_pause(request->caller);
+    }
     return error ? error : mount_remove(path.node);
 }

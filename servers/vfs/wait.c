@@ -156,7 +156,7 @@ void wait_limit(struct process *process, uint64_t duration_ns)
     }
 }
 
-static void arm_timer(uint64_t deadline_ns)
+void wait_arm_timer(uint64_t deadline_ns)
 {
     if (timer_ns == 0 || deadline_ns < timer_ns) {
         timer_ns = deadline_ns;
@@ -168,7 +168,7 @@ void wait_set_deadline(struct process *process, uint64_t deadline_ns)
 {
     process->wait.deadline_ns = deadline_ns;
     RB_INSERT(deadlines, &timed, process);
-    arm_timer(deadline_ns);
+    wait_arm_timer(deadline_ns);
 }
 
 void wait_end(struct process *process)
@@ -191,6 +191,8 @@ void wait_end(struct process *process)
     wait->is_held = false;
     wait->written = 0;
     wait->started_ns = 0;
+    wait->progress = 0;
+    wait->save_error = 0;
     wait->expires_ns = 0;
     wait->ignores_signals = false;
     wait->awaits_cleanup = false;
@@ -224,7 +226,7 @@ void wait_wake_overdue(void)
     timer_ns = 0;
     for (struct process *first; (first = RB_MIN(deadlines, &timed));) {
         if (first->wait.deadline_ns > now) {
-            arm_timer(first->wait.deadline_ns);
+            wait_arm_timer(first->wait.deadline_ns);
             return;
         }
         wait_wake_process(first);

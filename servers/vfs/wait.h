@@ -42,6 +42,8 @@ struct wait {
     /* What a handler remembers from one run to the next. */
     uint32_t written;
     uint64_t started_ns;
+    uint64_t progress;        /* through mappings: an address, or an offset in a file */
+    int32_t save_error;       /* the first that it met there */
     uint64_t expires_ns;      /* see wait_limit */
     uint64_t socket_news;     /* socket_news() at the last poll */
     struct file *opening;     /* a FIFO that has no partner yet, or a socket that lingers */
@@ -70,6 +72,9 @@ int64_t wait_for_slice(struct process *process);
 void wait_limit(struct process *process, uint64_t duration_ns);
 
 void wait_set_deadline(struct process *process, uint64_t deadline_ns);
+
+/* Has the timer expire by then. After each expiry, whoever still needs it must ask again. */
+void wait_arm_timer(uint64_t deadline_ns);
 
 /* Takes the process out of every queue, and forgets the request. */
 void wait_end(struct process *process);

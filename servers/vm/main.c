@@ -59,13 +59,14 @@ static int64_t serve_manager(const struct message *request)
                                              : change_space(program, request->buffers[0]);
 }
 
-static int change_range(struct space *space, uint32_t operation, const struct vm_range *range)
+static int protect(struct space *space, const struct vm_range *range)
 {
-    struct space_change change = {.operation = operation,
+    struct space_change change = {.operation = SPACE_PROTECT,
                                   .access = range->access,
                                   .address = range->address,
                                   .size = range->size};
-    return mapping_change(space, &change);
+    int error = mapping_check(space, range);
+    return error < 0 || range->size == 0 ? error : mapping_change(space, &change);
 }
 
 static int64_t serve_owner(endpoint_t owner, const struct message *request)
@@ -79,9 +80,11 @@ static int64_t serve_owner(endpoint_t owner, const struct message *request)
     case VM_MAP:
         return mapping_map(space, PAYLOAD_AS(const struct vm_range, payload));
     case VM_UNMAP:
-        return change_range(space, SPACE_UNMAP, PAYLOAD_AS(const struct vm_range, payload));
+        return mapping_unmap(space, PAYLOAD_AS(const struct vm_range, payload));
     case VM_PROTECT:
-        return change_range(space, SPACE_PROTECT, PAYLOAD_AS(const struct vm_range, payload));
+        return protect(space, PAYLOAD_AS(const struct vm_range, payload));
+    case VM_CHECK:
+        return mapping_check(space, PAYLOAD_AS(const struct vm_range, payload));
     default:
         return heap_serve(space, request);
     }
@@ -93,8 +96,10 @@ static int64_t on_call(const struct message *request, struct payload *reply)
     if (request->type >= VM_SPACE_CREATE && request->type <= VM_SPACE_CHANGE) {
         return serve_manager(request);
     }
-    if (request->type >= VM_STORE_CREATE && request->type <= VM_STORE_WRITE) {
-        return request->sender == ENDPOINT_VFS ? store_serve(request) : -EPERM;
+    if (request->type == VM_MAP_FILE) {
+        const struct vm_file_range *range =
+            PAYLOAD_AS(const struct vm_file_range, &request->payload);
+        return request->sender == ENDPOINT_VFS ? mapping_file(range) : -EPERM;
     }
     return serve_owner(request->sender, request);
 }

@@ -22,7 +22,9 @@ static int check_change(struct space *space, const struct space_change *change)
 {
     /* Nothing else may be put in the heap's window, or a dead address could come back to life. */
     bool protects = change->operation == SPACE_PROTECT;
-    if (change->operation > SPACE_UNMAP || (change->access & ~ALL_ACCESS) != 0 ||
+    bool maps_file =
+        change->operation == SPACE_FILE_PRIVATE || change->operation == SPACE_FILE_SHARED;
+    if ((change->operation > SPACE_UNMAP && !maps_file) || (change->access & ~ALL_ACCESS) != 0 ||
         !lies_below(change->address, change->size, protects ? HEAP_END : HEAP_START)) {
         return -EINVAL;
     }
@@ -31,10 +33,6 @@ static int check_change(struct space *space, const struct space_change *change)
     }
     if (change->operation == SPACE_COPY && space_of_program(change->source) == NULL) {
         return -EINVAL;
-    }
-    if (protects && change->address < HEAP_START &&
-        !range_set_covers(&space->mapped, range_of(change))) {
-        return -ENOMEM;
     }
     if (protects && (change->access & PAGE_WRITE) &&
         range_set_overlaps(&space->never_writable, range_of(change))) {
@@ -86,19 +84,64 @@ int mapping_change(struct space *space, const struct space_change *change)
     return error;
 }
 
-int mapping_share(struct space *space, const struct space_change *copy, bool may_write)
+int mapping_file(const struct vm_file_range *request)
 {
-    if (may_write) {
-        return mapping_change(space, copy);
+    struct space *space = space_of_process(request->process);
+    if (space == NULL || !space->is_program) {
+        return -ESRCH;
+    }
+    struct space_change change = {
+        .operation = request->is_shared ? SPACE_FILE_SHARED : SPACE_FILE_PRIVATE,
+        .access = request->access,
+        .address = request->address,
+        .size = request->size,
+    };
+    if (request->may_write) {
+        return mapping_change(space, &change);
     }
     if (!range_set_prepare(&space->never_writable)) {
         return -ENOMEM;
     }
-    int error = (copy->access & PAGE_WRITE) ? -EACCES : make_change(space, copy);
+    int error = (change.access & PAGE_WRITE) ? -EACCES : make_change(space, &change);
     if (error == 0) {
-        range_set_add(&space->never_writable, range_of(copy));
+        range_set_add(&space->never_writable, range_of(&change));
     }
     return error;
+}
+
+int mapping_check(struct space *space, const struct vm_range *request)
+{
+    struct space_change check = {
+        .operation = SPACE_CHECK, .address = request->address, .size = request->size};
+    if (request->address % PAGE_BYTES != 0) {
+        return -EINVAL;
+    }
+    if (request->size == 0) {
+        return 0;
+    }
+    if (!lies_below(request->address, request->size, HEAP_END)) {
+        return -ENOMEM;
+    }
+    /* Only the kernel knows what is left of the heap. */
+    if (request->address >= HEAP_START) {
+        return kernel_space_change(space->handle, &check, 1);
+    }
+    return range_set_covers(&space->mapped, range_of(&check)) ? 0 : -ENOMEM;
+}
+
+int mapping_unmap(struct space *space, const struct vm_range *request)
+{
+    struct space_change change = {
+        .operation = SPACE_UNMAP, .address = request->address, .size = request->size};
+    /* Nothing is ever mapped below USER_START. */
+    if (change.address < USER_START && change.address % PAGE_BYTES == 0 && change.size > 0) {
+        if (change.size <= USER_START - change.address) {
+            return 0;
+        }
+        change.size -= USER_START - change.address;
+        change.address = USER_START;
+    }
+    return mapping_change(space, &change);
 }
 
 int64_t mapping_map(struct space *space, const struct vm_range *request)

@@ -24,12 +24,10 @@ enum vm_request {
     VM_HEAP_MAP,     /* struct vm_heap_object; returns the address of a large object */
     VM_HEAP_GROW,    /* struct vm_heap_object; -ENOSPC if it can't grow where it is */
     VM_HEAP_UNMAP,   /* struct vm_heap_object */
-    /* For vfs, on the pages of mapped files. Each takes a struct vm_stored. */
-    VM_STORE_CREATE, /* returns where in the store its zero pages are */
-    VM_STORE_FREE,   /* whoever has mapped the pages keeps them */
-    VM_STORE_MAP,    /* shares the pages with a program, in place of what it had there */
-    VM_STORE_READ,   /* into buffer 0, from any byte */
-    VM_STORE_WRITE,  /* from buffer 0, to any byte */
+    /* For vfs. */
+    VM_MAP_FILE, /* struct vm_file_range, in place of what a program had there */
+    /* For any process, on its own space. */
+    VM_CHECK, /* struct vm_range; -ENOMEM if part of it is not mapped */
 };
 
 /*
@@ -57,16 +55,15 @@ struct vm_range {
 };
 DECLARE_PAYLOAD(struct vm_range, 24);
 
-struct vm_stored {
-    uint64_t place; /* in the store */
+struct vm_file_range {
+    uint64_t address;
     uint64_t size;
-    uint64_t address;   /* VM_STORE_MAP: in the program */
-    endpoint_t process; /* VM_STORE_CREATE: who must be able to afford it; VM_STORE_MAP */
-    uint32_t access;    /* VM_STORE_MAP */
-    uint32_t may_write; /* VM_STORE_MAP: if not, VM_PROTECT never grants PAGE_WRITE */
-    uint32_t reserved;
+    endpoint_t process;
+    uint32_t access;
+    uint32_t is_shared;
+    uint32_t may_write; /* if not, VM_PROTECT never grants PAGE_WRITE */
 };
-DECLARE_PAYLOAD(struct vm_stored, 40);
+DECLARE_PAYLOAD(struct vm_file_range, 32);
 
 struct vm_heap_break {
     uint64_t size; /* what the plain heap grows or shrinks to */

@@ -52,10 +52,9 @@ bool space_may_record(const struct space *space);
 /* mapping.c */
 int mapping_change(struct space *space, const struct space_change *change);
 int64_t mapping_map(struct space *space, const struct vm_range *request);
-int mapping_share(struct space *space, const struct space_change *copy, bool may_write);
-
-/* store.c */
-int64_t store_serve(const struct message *request);
+int mapping_check(struct space *space, const struct vm_range *request);
+int mapping_unmap(struct space *space, const struct vm_range *request);
+int mapping_file(const struct vm_file_range *request);
 
 /* heap.c */
 int64_t heap_serve(struct space *space, const struct message *request);

@@ -110,6 +110,22 @@ int paging_reach(struct space *space, virtual_t address, unsigned level, struct 
     return 0;
 }
 
+/* The one lazy entry that says what all of a table's do, or zero. */
+static pte_t fold(physical_t table)
+{
+    pte_t last = table_read(table, TABLE_ENTRIES - 1);
+
+    if (!(last & PTE_LAZY) || !(last & PTE_FILE)) {
+        return 0;
+    }
+    for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
+        if (table_read(table, i) != last) {
+            return 0;
+        }
+    }
+    return last;
+}
+
 static int walk_table(const struct walk *walk, physical_t table, unsigned level, virtual_t start,
                       virtual_t end);
 
@@ -121,7 +137,8 @@ static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start
         return walk->visit(walk, slot, entry, start);
     }
     if (!(entry & PTE_PRESENT)) {
-        if (!walk->by_page && slot.level < ROOT_LEVEL && end - start == level_span(slot.level)) {
+        bool is_whole = walk->keeps_lazy || end - start == level_span(slot.level);
+        if (!walk->by_page && slot.level < ROOT_LEVEL && is_whole) {
             return walk->visit(walk, slot, entry, start);
         }
         entry = expand(walk->space, slot, entry, start);
@@ -130,8 +147,9 @@ static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start
         }
     }
     int result = walk_table(walk, pte_frame(entry), slot.level - 1, start, end);
-    if (frame_of(pte_frame(entry))->references == 0) {
-        slot_write(walk->space, slot, entry, 0);
+    pte_t lazy = walk->folds_tables && slot.level < ROOT_LEVEL ? fold(pte_frame(entry)) : 0;
+    if (lazy != 0 || frame_of(pte_frame(entry))->references == 0) {
+        slot_write(walk->space, slot, entry, lazy);
         tlb_flush_page(walk->space, start);
         table_free(pte_frame(entry), pte_table_frames(entry));
         *table_count(walk->space, start) -= pte_table_frames(entry);

@@ -39,8 +39,10 @@ int paging_reach(struct space *space, virtual_t address, unsigned level, struct 
 struct walk {
     struct space *space;
     int (*visit)(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address);
-    bool visits_gaps; /* empty entries too, making their tables */
-    bool by_page;     /* otherwise one visit may cover a whole lazy or empty directory */
+    bool visits_gaps;  /* empty entries too, making their tables */
+    bool by_page;      /* otherwise one visit may cover a whole lazy or empty directory */
+    bool keeps_lazy;   /* and does so even if the range has only part of it */
+    bool folds_tables; /* a table of a file's pages that is left with none becomes lazy again */
     void *context;
 };
 

@@ -15,6 +15,7 @@ typedef uint64_t pte_t;
 #define PTE_USER       BIT(2)
 #define PTE_UNCACHED   (BIT(3) | BIT(4))
 #define PTE_USED       (BIT(5) | BIT(6)) /* accessed and dirty: set ahead, so the CPU needn't */
+#define PTE_DIRTY      BIT(6) /* of a file's page: shared and open to stores, or a private copy */
 #define PTE_GLOBAL     BIT(8)
 #define PTE_ADDRESS    0x000ffffffffff000UL
 #define PTE_BOUNDED    BIT(58) /* the bounds-MMU checks the page against its record */
@@ -28,6 +29,7 @@ typedef uint64_t pte_t;
 #define PTE_ACCESS       (7UL << PTE_ACCESS_SHIFT)
 #define PTE_RUN          BIT(55) /* one of the heap pages that alias a frame; it has a record */
 #define PTE_PAIR         BIT(56) /* in a directory: a frame of records follows the table */
+#define PTE_FILE         BIT(57) /* the pager's. With PTE_LAZY, it has yet to supply the page */
 
 #define PTE_KERNEL_TABLE (PTE_PRESENT | PTE_WRITE | PTE_USED)
 #define PTE_USER_TABLE   (PTE_KERNEL_TABLE | PTE_USER)
@@ -82,6 +84,25 @@ static inline pte_t pte_for_user(physical_t frame, unsigned access)
     pte_t entry = pte_with_access(frame.address | PTE_USER | PTE_USED | PTE_OWNS_FRAME, access);
 
     return entry | (access & PAGE_WRITE ? PTE_WRITE : 0);
+}
+
+static inline bool pte_needs_pager(pte_t entry, unsigned access)
+{
+    bool is_clean = (entry & (PTE_SHARED | PTE_DIRTY)) == PTE_SHARED;
+
+    return (entry & PTE_FILE) && ((entry & PTE_LAZY) || (access == PAGE_WRITE && is_clean));
+}
+
+/* Whether a file's page has been copied on write, so that the pager can't supply it again. */
+static inline bool pte_is_own_copy(pte_t entry)
+{
+    return (entry & (PTE_SHARED | PTE_DIRTY)) == PTE_DIRTY;
+}
+
+/* A file's page as it was before the pager supplied it. */
+static inline pte_t pte_without_page(pte_t entry)
+{
+    return (entry & (PTE_FILE | PTE_SHARED | PTE_ACCESS)) | PTE_LAZY;
 }
 
 #endif

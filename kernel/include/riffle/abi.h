@@ -71,6 +71,7 @@ enum kernel_call {
     KERNEL_SLICE_REQUEST,
     KERNEL_PROCESS_USAGE,
     KERNEL_MOVE_CLAIM,
+    KERNEL_PAGER,
     KERNEL_CALL_COUNT,
 };
 
@@ -85,6 +86,7 @@ enum kernel_right {
     RIGHT_POWER = 1 << 6,     /* "power": turn the machine off */
     RIGHT_ENTROPY = 1 << 7,   /* "entropy": feed the kernel's generator */
     RIGHT_SUCCESSOR = 1 << 8, /* an instance that has not committed yet */
+    RIGHT_PAGER = 1 << 9,     /* "pager": provide the pages of mapped files */
 };
 
 enum priority {
@@ -140,9 +142,12 @@ enum space_operation {
     SPACE_PROTECT,  /* changes the access of the pages that are mapped */
     SPACE_UNMAP,
     /* In the heap's window only; see <riffle/bounds.h>. */
-    SPACE_ARM,     /* makes the unmapped range a run, with slots of `object_bytes` */
-    SPACE_RECLAIM, /* unmaps a whole run; -EBUSY unless all of its slots are dead */
-    SPACE_BOUND,   /* lets only the first `object_bytes` of one private page be touched */
+    SPACE_ARM,          /* makes the unmapped range a run, with slots of `object_bytes` */
+    SPACE_RECLAIM,      /* unmaps a whole run; -EBUSY unless all of its slots are dead */
+    SPACE_BOUND,        /* lets only the first `object_bytes` of one private page be touched */
+    SPACE_FILE_PRIVATE, /* pages of a file, in place of what the range held; see <riffle/pager.h> */
+    SPACE_FILE_SHARED,
+    SPACE_CHECK, /* changes nothing; -ENOMEM unless all of the range is mapped */
 };
 
 /* The first four operations replace whatever the range held. All addresses are page-aligned. */
@@ -209,8 +214,10 @@ enum fault_kind {
     FAULT_FLOATING_POINT,
     FAULT_ALIGNMENT,
     FAULT_BREAKPOINT,
-    FAULT_ABORT, /* kernel_abort; the address is that of its reason */
-    FAULT_HUNG,  /* a component computed for five seconds in one handler */
+    FAULT_ABORT,        /* kernel_abort; the address is that of its reason */
+    FAULT_HUNG,         /* a component computed for five seconds in one handler */
+    FAULT_FILE,         /* the pager has yet to supply the page; see <riffle/pager.h> */
+    FAULT_FILE_IN_CALL, /* the same, of memory that a call is about to use */
 };
 
 struct fault {

@@ -261,6 +261,12 @@ static inline int kernel_process_continue(endpoint_t process)
     return (int)kernel_trap(KERNEL_PROCESS_CONTINUE, process, 0, 0, 0, 0);
 }
 
+/* The same after a FAULT_FILE_IN_CALL, but the call fails with -EFAULT instead. */
+static inline int kernel_process_refuse(endpoint_t process)
+{
+    return (int)kernel_trap(KERNEL_PROCESS_CONTINUE, process, 1, 0, 0, 0);
+}
+
 /*
  * Makes the process take an upcall before its next instruction, or as soon as it enables them.
  * If a server is holding its call, that server gets MESSAGE_CANCEL. Returns 1 if upcalls are

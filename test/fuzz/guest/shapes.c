@@ -94,11 +94,11 @@ static const struct shape pm_shapes[PM_REQUEST_COUNT] = {
 };
 
 static const struct shape vm_shapes[] = {
-    [VM_SPACE_CREATE] = {"", ""},    [VM_SPACE_FORK] = {"V", ""},    [VM_SPACE_DESTROY] = {"V", ""},
-    [VM_SPACE_CHANGE] = {"V", "i"},  [VM_MAP] = {"ASss", ""},        [VM_UNMAP] = {"ASzz", ""},
-    [VM_PROTECT] = {"ASnz", ""},     [VM_HEAP_BREAK] = {"S", ""},    [VM_HEAP_ARM] = {"cn", ""},
-    [VM_HEAP_RECLAIM] = {"AAZ", ""}, [VM_HEAP_MAP] = {"ZOZN", ""},   [VM_HEAP_GROW] = {"AO", ""},
-    [VM_HEAP_UNMAP] = {"AO", ""},    [VM_STORE_WRITE] = {"AS", "o"},
+    [VM_SPACE_CREATE] = {"", ""},    [VM_SPACE_FORK] = {"V", ""},  [VM_SPACE_DESTROY] = {"V", ""},
+    [VM_SPACE_CHANGE] = {"V", "i"},  [VM_MAP] = {"ASss", ""},      [VM_UNMAP] = {"ASzz", ""},
+    [VM_PROTECT] = {"ASnz", ""},     [VM_HEAP_BREAK] = {"S", ""},  [VM_HEAP_ARM] = {"cn", ""},
+    [VM_HEAP_RECLAIM] = {"AAZ", ""}, [VM_HEAP_MAP] = {"ZOZN", ""}, [VM_HEAP_GROW] = {"AO", ""},
+    [VM_HEAP_UNMAP] = {"AO", ""},    [VM_MAP_FILE] = {"AS", ""},   [VM_CHECK] = {"ASzz", ""},
 };
 
 static const struct shape attest_shapes[] = {

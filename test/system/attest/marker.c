@@ -33,6 +33,7 @@ static const struct way {
     bool uses_alias;  /* a child makes it, in memory that they share */
     bool remaps;      /* the page is replaced, and then filled */
     bool is_sparse;   /* pages without the marker are zeros, and have no frame */
+    bool maps_file;   /* the arena is a shared mapping of a file, and has not been touched */
     bool uses_heap;   /* each write goes to a heap object that shares the arena's first frame */
 } ways[] = {
     {.name = "store"},
@@ -42,6 +43,8 @@ static const struct way {
     {.name = "remap", .remaps = true},
     {.name = "sparse", .is_sparse = true},
     {.name = "discard", .remaps = true, .is_sparse = true}, /* erases without any write */
+    {.name = "file", .maps_file = true},
+    {.name = "kernel-file", .uses_kernel = true, .maps_file = true},
     {.name = "heap", .uses_heap = true},
 };
 
@@ -136,6 +139,16 @@ static void find_heap_aliases(void)
     require(false);
 }
 
+static void move_arena_to_file(void)
+{
+    FILE *file = tmpfile();
+    size_t size = PAGES * PAGE_BYTES;
+
+    require(file != NULL && write(fileno(file), arena, size) == (ssize_t)size);
+    require(mmap(arena, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fileno(file), 0) ==
+            arena);
+}
+
 static void make_arena(long first)
 {
     arena = map(NULL, PAGES * PAGE_BYTES, way->uses_alias ? MAP_SHARED : MAP_PRIVATE);
@@ -144,6 +157,9 @@ static void make_arena(long first)
     }
     if (first >= 0) {
         memcpy(arena + first * PAGE_BYTES, marker, sizeof marker);
+    }
+    if (way->maps_file) {
+        move_arena_to_file();
     }
 }
 

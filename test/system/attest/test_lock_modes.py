@@ -141,6 +141,12 @@ def test_a_lock_covers_each_way_to_write(marker, mode, way):
     play(marker, mode, "hides", way)
 
 
+@pytest.mark.parametrize("way", ["file", "kernel-file"])
+@pytest.mark.parametrize("mode", ["all-lock", "cpy-lazy", "cpy-lock-writeback"])
+def test_a_mapped_file_is_measured_and_locked_before_it_is_touched(marker, mode, way):
+    play(marker, mode, "hides", way)
+
+
 def test_a_lock_covers_an_ordinary_users_aliases(marker):
     play(marker, "all-lock", "hides", "alias", "user")
 

@@ -16,13 +16,9 @@ def test_a_full_tmp_gives_enospc_and_recovers(boot):
     assert guest.check("mount | grep 'on /tmp'") == empty
 
 
-def test_mapped_files_in_a_full_tmp(boot):
+def test_mapped_files_when_room_or_memory_is_short(boot):
     guest = boot(memory=MEMORY)
-    program = guest.program("full_tmp")
-    cases = (
-        "the_next_fsync_reports_a_lost_change",
-        "a_page_that_has_room_is_saved",
-        "the_file_can_still_be_read",
-    )
-    results = {case: guest.run(f"{program} {case}") for case in cases}
-    assert {case: it.errors for case, it in results.items() if it.status != 0} == {}
+    program = guest.program("scarce_mappings")
+    guest.check(f"{program} a_file_larger_than_memory_is_changed_through_a_mapping")
+    guest.check(f"{program} mapped_files_give_way_before_anybody_is_killed")
+    guest.check(f"cd /tmp && {program} a_store_to_a_hole_needs_room")

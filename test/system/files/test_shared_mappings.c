@@ -1,31 +1,5 @@
 /* mmap of a file with MAP_SHARED: every way of reaching the file sees the same bytes. */
-#include "files.h"
-
-#include <sys/mman.h>
-
-#define PAGE       4096L
-#define READ_WRITE (PROT_READ | PROT_WRITE)
-
-static int sized_file(const char *path, off_t size)
-{
-    int file = must_open(path, O_RDWR | O_CREAT | O_TRUNC);
-    CHECK_EQUAL(ftruncate(file, size), 0);
-    return file;
-}
-
-static char *map(int file, long first_page, long pages, int access)
-{
-    char *memory = mmap(NULL, pages * PAGE, access, MAP_SHARED, file, first_page * PAGE);
-    CHECK(memory != MAP_FAILED);
-    return memory;
-}
-
-static char byte_at(int file, off_t offset)
-{
-    char byte = 0;
-    CHECK_EQUAL(pread(file, &byte, 1, offset), 1);
-    return byte;
-}
+#include "mapped.h"
 
 TEST(mappings_reads_and_writes_agree_at_once)
 {
@@ -178,9 +152,11 @@ TEST(a_mapping_holds_its_file_system_and_memory_only_while_it_lasts)
     CHECK_EQUAL(system("mount -t tmpfs none mounted"), 0);
     int file = sized_file("mounted/file", pages * PAGE);
     long free_before = sysconf(_SC_AVPHYS_PAGES);
-    CHECK_FAILS(mmap(NULL, 1L << 30, PROT_READ, MAP_SHARED, file, 0), ENOMEM);
     char *memory = map(file, 0, pages, READ_WRITE);
     close(file);
+    for (long page = 0; page < pages; page++) {
+        CHECK_EQUAL(memory[page * PAGE], 0);
+    }
     CHECK(system("umount mounted 2>/dev/null") != 0);
     CHECK_EQUAL(munmap(memory, pages * PAGE), 0);
     CHECK(sysconf(_SC_AVPHYS_PAGES) > free_before - (pages / 2));
@@ -191,9 +167,8 @@ TEST(a_users_mappings_are_limited)
 {
     int file = sized_file("file", PAGE);
     become(ALICE);
-    CHECK_FAILS(mmap(NULL, 128 << 20, PROT_READ, MAP_SHARED, file, 0), ENOMEM);
     char *last = NULL;
-    for (int count = 0; count < 2048; count++) {
+    for (int count = 0; count < 16384; count++) {
         last = map(file, 0, 1, PROT_READ);
     }
     CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0), ENOMEM);

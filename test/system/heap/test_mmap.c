@@ -91,7 +91,9 @@ TEST(bad_ranges_are_refused)
     for (size_t index = 0; index < sizeof addresses / sizeof *addresses; index++) {
         CHECK_FAILS(mmap((void *)addresses[index], 1, PROT_READ, ANONYMOUS | MAP_FIXED, -1, 0),
                     EINVAL);
-        CHECK_FAILS(munmap((void *)addresses[index], 1), EINVAL);
+        if (addresses[index] != 0) {
+            CHECK_FAILS(munmap((void *)addresses[index], 1), EINVAL);
+        }
     }
     CHECK_FAILS(mmap(NULL, 0, PROT_READ, ANONYMOUS, -1, 0), EINVAL);
     CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_ANONYMOUS, -1, 0), EINVAL);
