@@ -155,6 +155,5 @@ int64_t contents_write(struct inode *file, uint64_t offset, struct buffer bytes)
     if (error) {
         clear_past_end(file);
     }
-    inode_mark_modified(file);
     return done > 0 ? (int64_t)done : error;
 }

@@ -49,6 +49,9 @@ static int64_t serve_file(struct inode *inode, const struct message *request)
         return is_regular ? contents_read(inode, transfer->offset, bytes) : -EINVAL;
     case FS_WRITE: {
         uint64_t offset = transfer->flags & FS_APPEND ? inode->attributes.size : transfer->offset;
+        if (is_regular && !(transfer->flags & FS_SAME_TIMES)) {
+            inode_mark_modified(inode);
+        }
         return is_regular ? contents_write(inode, offset, bytes) : -EINVAL;
     }
     default:

@@ -7,11 +7,13 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
 #define FOLDER            "scaling.names"
+#define MAPPED_FILE       "scaling.mapped"
 #define PATH_SIZE         64
 #define PRIVATE           0700
 #define SPARE_DESCRIPTORS 16
@@ -118,6 +120,34 @@ static void hold_pieces(long count)
     REQUIRE(ftruncate(file, 0) == 0 && close(file) == 0 && unlink(LARGE_FILE) == 0);
 }
 
+/* Each is one page of the same file. A child inherits them, stores to each, and exits. */
+static void hold_mappings(long count)
+{
+    long page = sysconf(_SC_PAGESIZE);
+    long **pages = (long **)calloc((size_t)count, sizeof(*pages));
+    int file = open(MAPPED_FILE, O_RDWR | O_CREAT | O_EXCL, PRIVATE);
+    REQUIRE(pages != NULL && ftruncate(file, count * page) == 0);
+    for (long number = 0; number < count; number++) {
+        pages[number] =
+            mmap(NULL, (size_t)page, PROT_READ | PROT_WRITE, MAP_SHARED, file, number * page);
+        REQUIRE(pages[number] != MAP_FAILED);
+    }
+    pid_t child = fork();
+    REQUIRE(child >= 0);
+    if (child == 0) {
+        for (long number = 0; number < count; number++) {
+            *pages[number] = number;
+        }
+        _exit(0);
+    }
+    require_exit(child, 0);
+    for (long number = 0; number < count; number++) {
+        REQUIRE(*pages[number] == number && munmap(pages[number], (size_t)page) == 0);
+    }
+    REQUIRE(close(file) == 0 && unlink(MAPPED_FILE) == 0);
+    free((void *)pages);
+}
+
 static void hold_objects(long count)
 {
     struct object *list = NULL;
@@ -187,6 +217,7 @@ static const struct kind {
     {"files", hold_files},
     {"names", hold_names},
     {"file-size", hold_pieces},
+    {"mappings", hold_mappings},
     {"objects", hold_objects},
     {"clients", hold_clients},
     {0},
@@ -203,6 +234,6 @@ int main(int count, char **arguments)
             return 0;
         }
     }
-    (void)fputs("usage: scaling processes|files|names|file-size|objects|clients COUNT\n", stderr);
+    (void)fputs("usage: scaling processes|files|names|file-size|mappings|objects|clients COUNT\n", stderr);
     return STATUS_USAGE;
 }
