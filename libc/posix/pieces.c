@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count)
 {
@@ -53,15 +54,30 @@ int __pieces_gather(const struct staging *staging)
     return 0;
 }
 
-size_t __pieces_room(const struct staging *staging)
+static size_t writable_bytes(char *memory, size_t size)
 {
-    size_t room = 0;
-    for (const struct iovec *piece = staging->pieces; room < staging->size; piece++) {
-        size_t size = share(piece, staging->size - room);
-        if (!__can_write(piece->iov_base, size)) {
+    size_t done = 0;
+    while (done < size) {
+        size_t part = MIN(size - done, PAGE_BYTES - (uintptr_t)(memory + done) % PAGE_BYTES);
+        if (!__can_write(memory + done, part)) {
             break;
         }
-        room += size;
+        done += part;
+    }
+    return done;
+}
+
+size_t __pieces_room(const struct staging *staging, size_t wanted)
+{
+    size_t room = 0;
+    wanted = MIN(wanted, staging->size);
+    for (const struct iovec *piece = staging->pieces; room < wanted; piece++) {
+        size_t size = share(piece, wanted - room);
+        size_t writable = writable_bytes(piece->iov_base, size);
+        room += writable;
+        if (writable < size) {
+            break;
+        }
     }
     return room;
 }

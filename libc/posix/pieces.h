@@ -23,8 +23,11 @@ void __pieces_unstage(struct staging *staging);
 /* Copies the pieces to the buffer. */
 int __pieces_gather(const struct staging *staging);
 
-/* How many bytes the pieces can take, up to the first one that can't be written. */
-size_t __pieces_room(const struct staging *staging);
+/* No pipe, terminal or socket holds more, so no read that can't be undone gives more. */
+#define STREAM_BYTES (128UL << 10)
+
+/* How many of the first `wanted` bytes can be written. Trying a page gives it a frame. */
+size_t __pieces_room(const struct staging *staging, size_t wanted);
 
 /* Copies the start of the buffer, no more than there is room for, to the pieces. */
 void __pieces_scatter(const struct staging *staging, int64_t size);

@@ -97,7 +97,7 @@ ssize_t recvmsg(int descriptor, struct msghdr *message, int flags)
         return __vfs_result(error);
     }
     /* No bytes are taken that can't be stored, except that MSG_TRUNC may be meant to skip them. */
-    size_t room = __pieces_room(&staging);
+    size_t room = __pieces_room(&staging, flags & MSG_WAITALL ? staging.size : STREAM_BYTES);
     size_t size = flags & MSG_TRUNC ? staging.size : room;
     bool is_refused = size == 0 && staging.size > 0;
     ssize_t whole = 0;

@@ -11,16 +11,24 @@ static int stage(struct staging *staging, const struct iovec *vectors, int count
         count < 0 || count > IOV_MAX ? -EINVAL : __pieces_stage(staging, vectors, count));
 }
 
-/* It asks for no more than it can store, so a bad piece loses no data. */
+/* A bad piece loses no data: a stream is asked for no more than fits, and a file gets it back. */
 ssize_t readv(int descriptor, const struct iovec *vectors, int count)
 {
     struct staging staging;
     if (stage(&staging, vectors, count)) {
         return -1;
     }
-    size_t room = __pieces_room(&staging);
+    size_t room = __pieces_room(&staging, STREAM_BYTES);
+    size_t size = room < STREAM_BYTES ? room : staging.size;
     ssize_t result = room == 0 && staging.size > 0 ? __vfs_result(-EFAULT)
-                                                   : read(descriptor, staging.bytes, room);
+                                                   : read(descriptor, staging.bytes, size);
+    if (result > (ssize_t)room) {
+        ssize_t stored = (ssize_t)__pieces_room(&staging, (size_t)result);
+        if (stored < result) {
+            (void)lseek(descriptor, stored - result, SEEK_CUR);
+        }
+        result = stored;
+    }
     __pieces_scatter(&staging, result);
     __pieces_unstage(&staging);
     return result;

@@ -110,6 +110,30 @@ TEST(vectors)
     with_unwritable(check_scattering);
 }
 
+TEST(readv_touches_only_what_it_may_fill)
+{
+    const size_t size = 256UL << 20;
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct rusage usage;
+    int ends[2];
+    CHECK_EQUAL(pipe(ends), 0);
+    put(ends[1], "ab");
+    CHECK_EQUAL(readv(ends[0], &(struct iovec){memory, size}, 1), 2);
+    CHECK_EQUAL(getrusage(RUSAGE_SELF, &usage), 0);
+    CHECK(usage.ru_maxrss < (long)(size >> 10) / 8);
+}
+
+TEST(readv_of_a_file_stops_at_the_first_bad_page)
+{
+    const size_t good = 1UL << 20;
+    char *memory = mmap(NULL, 2 * good, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int file = open("long", O_RDWR | O_CREAT, 0600);
+    CHECK_EQUAL(ftruncate(file, (off_t)(2 * good)), 0);
+    CHECK_EQUAL(munmap(memory + good, good), 0);
+    CHECK_EQUAL(readv(file, &(struct iovec){memory, 2 * good}, 1), good);
+    CHECK_EQUAL(lseek(file, 0, SEEK_CUR), good);
+}
+
 static void check_file_inputs(void *bad)
 {
     REFUSED(utimensat(AT_FDCWD, ".", bad, 0));
