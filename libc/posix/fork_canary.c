@@ -9,22 +9,30 @@
 
 #include <riffle/canary.h>
 
-const uintptr_t *__stack_end;
+const uintptr_t *__first_frame;
+
+/* False on a signal stack or a coroutine's, even one that is a part of the first stack. */
+static bool leads_to_first_frame(const uintptr_t *frame)
+{
+    while ((uintptr_t)frame >= STACK_START && frame < __first_frame && *frame > (uintptr_t)frame) {
+        frame = (const uintptr_t *)*frame;
+    }
+    return frame == __first_frame;
+}
 
 __attribute__((no_stack_protector, noinline)) void __canary_renew(void)
 {
     uintptr_t *word = __builtin_frame_address(0);
     uintptr_t old = __stack_chk_guard;
 
-    /* With a second stack there may be frames that this would miss. */
-    if (__signal_delivery.has_had_alternate_stack || (uintptr_t)word < STACK_START ||
-        word >= __stack_end) {
+    /* A signal stack that was given up is how portable C makes a coroutine. */
+    if (__signal_delivery.has_left_alternate_stack || !leads_to_first_frame(word)) {
         return;
     }
     sigset_t mask = SIGNAL_STATE->blocked;
     __signal_set_mask(~(sigset_t)0);
     __canary_draw();
-    for (; word < __stack_end; word++) {
+    for (; word < __first_frame; word++) {
         if (*word == old) {
             *word = __stack_chk_guard;
         }

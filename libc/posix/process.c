@@ -12,22 +12,27 @@
 
 #define SMALL_ARGUMENT_BYTES 2048
 
-pid_t _Fork(void)
+pid_t __fork_to_exec(void)
 {
     struct message message = {.type = PM_FORK};
-    pid_t child = __pm_call(&message);
+    return __pm_call(&message);
+}
+
+pid_t _Fork(void)
+{
+    pid_t child = __fork_to_exec();
     if (child == 0) {
         __canary_renew();
     }
     return child;
 }
 
-pid_t fork(void)
+pid_t vfork(void)
 {
-    return _Fork();
+    return __fork_to_exec();
 }
 
-pid_t vfork(void)
+pid_t fork(void)
 {
     return _Fork();
 }

@@ -163,8 +163,9 @@ int sigaltstack(const stack_t *stack, stack_t *old)
         stack_t wanted = stack->ss_flags == SS_DISABLE ? (stack_t){0} : *stack;
         sigset_t mask = SIGNAL_STATE->blocked;
         __signal_set_mask(~(sigset_t)0);
+        __signal_delivery.has_left_alternate_stack |=
+            __signal_delivery.alternate_stack.ss_size != 0 && wanted.ss_sp != current.ss_sp;
         __signal_delivery.alternate_stack = wanted;
-        __signal_delivery.has_had_alternate_stack |= wanted.ss_size != 0;
         __signal_set_mask(mask);
     }
     if (old != NULL) {

@@ -30,7 +30,7 @@ struct signal_window {
 struct signal_delivery {
     struct sigaction actions[NSIG];
     stack_t alternate_stack; /* its size is zero while there is none */
-    bool has_had_alternate_stack;
+    bool has_left_alternate_stack;
     struct signal_window *volatile window;
     volatile uint64_t handled;     /* counts the handlers that have been called */
     volatile uint64_t interrupted; /* and those of them without SA_RESTART */

@@ -2,6 +2,8 @@
  * posix_spawn, as a fork and an exec. A child that can't become the program sends the reason back
  * through a pipe that the exec would have closed, so the caller learns of every failure.
  */
+#include "libc/posix/fork_canary.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -183,7 +185,7 @@ static int spawn(pid_t *started, const struct request *request)
     sigset_t mask;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &mask);
-    pid_t child = fork();
+    pid_t child = __fork_to_exec();
     if (child == 0) {
         close(ends[0]);
         become_program(request, ends[1], mask);

@@ -2,6 +2,8 @@
  * Running a shell command. While it runs, the terminal's signals are the command's alone, and no
  * SIGCHLD handler of the caller can take its status.
  */
+#include "libc/posix/fork_canary.h"
+
 #include <errno.h>
 #include <paths.h>
 #include <signal.h>
@@ -52,7 +54,7 @@ int system(const char *command)
     }
     struct dispositions saved;
     hold_signals(&saved);
-    pid_t child = fork();
+    pid_t child = __fork_to_exec();
     if (child == 0) {
         restore_signals(&saved);
         execl(_PATH_BSHELL, "sh", "-c", "--", command, NULL);

@@ -50,7 +50,7 @@ void __start_program(struct pm_startup *startup, uint64_t *stack)
     char **arguments = (char **)&stack[1];
     const char *slash = strrchr(arguments[0], '/');
     __canary_draw();
-    __stack_end = stack;
+    __first_frame = __builtin_frame_address(0);
     __startup = startup;
     __progname = slash == NULL ? arguments[0] : slash + 1;
     environ = arguments + argument_count + 1;

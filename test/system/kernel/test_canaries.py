@@ -3,6 +3,7 @@
 import pytest
 
 SMASHER = r"""
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -32,10 +33,37 @@ int main(int count, char **arguments)
         overflow();
         _exit(0);
     }
+    sigaltstack(&(stack_t){.ss_sp = malloc(SIGSTKSZ), .ss_size = SIGSTKSZ}, NULL);
     if (fork_deep(100) != 0)
         wait(&status);
     printf("%lx\n", __stack_chk_guard);
     return status != 0;
+}
+"""
+# The handler's stack lies above the frame that it interrupts, which must still return.
+FORK_IN_HANDLER = """
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static volatile pid_t child;
+
+static void handle(int number) { child = fork(); }
+
+__attribute__((noinline)) static int interrupted(void)
+{
+    volatile char buffer[16] = {0};
+    raise(SIGUSR1);
+    return buffer[child & 1];
+}
+
+int main(void)
+{
+    char stack[65536];
+    int status = 0;
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handle, .sa_flags = SA_ONSTACK}, NULL);
+    return interrupted() || (child != 0 && (wait(&status) < 0 || status != 0));
 }
 """
 COMPONENT = """
@@ -83,6 +111,11 @@ def test_each_process_has_its_own_and_it_stops_an_overflow(guest, riffle, tmp_pa
     result = guest.run("./smash now")
     assert result.status == 128 + SIGABRT
     assert "stack smashing detected" in result.errors
+
+
+def test_a_fork_on_another_stack_raises_no_false_alarm(guest, riffle, tmp_path):
+    build(guest, riffle, tmp_path, FORK_IN_HANDLER, "-O1")
+    guest.check("./smash")
 
 
 def test_without_the_protector_the_overflow_goes_unnoticed(guest, riffle, tmp_path):
