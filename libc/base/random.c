@@ -45,6 +45,9 @@ static __attribute__((noinline)) void next_block(struct random *random)
     for (int i = 0; i < RANDOM_BLOCK_WORDS; i++) {
         x[i] += input[i];
     }
+    /* The key would stay on the stack, and give away what it made. */
+    __builtin_memset(input, 0, sizeof input);
+    __asm__ volatile("" : : "r"(input) : "memory");
     random->counter++;
     random->words_left = RANDOM_BLOCK_WORDS;
 }

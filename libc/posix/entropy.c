@@ -58,18 +58,27 @@ ssize_t getrandom(void *memory, size_t size, unsigned flags)
     return (ssize_t)size;
 }
 
+static int fill_despite_signals(void *memory, size_t size)
+{
+    ssize_t result;
+    do {
+        result = getrandom(memory, size, 0);
+    } while (result < 0 && errno == EINTR);
+    return result < 0 ? -1 : 0;
+}
+
 int getentropy(void *memory, size_t size)
 {
     if (size > MOST_BYTES_A_CALL) {
         errno = EIO;
         return -1;
     }
-    return getrandom(memory, size, 0) < 0 ? -1 : 0;
+    return fill_despite_signals(memory, size);
 }
 
 void arc4random_buf(void *memory, size_t size)
 {
-    if (getrandom(memory, size, 0) < 0) {
+    if (fill_despite_signals(memory, size) != 0) {
         abort();
     }
 }

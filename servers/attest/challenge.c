@@ -5,18 +5,32 @@
  * changes any state.
  */
 #include "servers/attest/attest.h"
+#include <riffle/entropy.h>
 #include <string.h>
 
 static uint8_t key[MEASURE_KEY_BYTES];
 static uint8_t run_key[CRYPTO_BYTES];
 static bool has_key;
 static uint8_t ticket[WIRE_HASH_BYTES];
+static bool has_ticket;
+
+/* A ticket that could recur in another boot would let an old challenge be replayed. */
+static bool draw_first_ticket(void)
+{
+    struct system_info system;
+
+    if (!has_ticket && kernel_system_info(&system) == 0 && !entropy_is_lacking(&system)) {
+        has_ticket = kernel_random(ticket, sizeof ticket) == 0;
+    }
+    return has_ticket;
+}
 
 void challenge_init(void)
 {
     has_key = kernel_measure(MEASURE_KEY, (uintptr_t)key, 0) == 0;
     crypto_hash(key, RUN_KEY_PURPOSE, strlen(RUN_KEY_PURPOSE), run_key);
-    kernel_random(ticket, sizeof ticket);
+    has_ticket = false;
+    draw_first_ticket();
 }
 
 bool challenge_has_key(void)
@@ -92,6 +106,8 @@ void challenge_serve(struct asker *asker, const struct wire_header *header, stru
 
     if (!has_key) {
         wire_refuse(asker, REFUSAL_NO_KEY);
+    } else if (!draw_first_ticket()) {
+        wire_refuse(asker, REFUSAL_BUSY);
     } else if (header->type == WIRE_HELLO) {
         memcpy(answer.ticket, ticket, sizeof ticket);
         wire_answer(asker, &answer, sizeof answer);

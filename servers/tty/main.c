@@ -5,6 +5,7 @@
 #include "tty.h"
 
 #include <errno.h>
+#include <riffle/entropy.h>
 
 #define FETCH_SIZE 256U
 
@@ -147,8 +148,28 @@ static int64_t call(const struct message *request, struct payload *reply)
     return result;
 }
 
+static void warn_if_predictable(void)
+{
+    static const char warning[] =
+        "WARNING: NO GOOD SOURCE OF ENTROPY. Every layout may be predictable, and without\n"
+        "a virtio-rng device programs get no random bytes. Use a CPU with RDRAND.\n";
+    struct system_info system;
+
+    if (kernel_system_info(&system) == 0 && entropy_was_lacking_at_boot(&system)) {
+        for (const char *byte = warning; *byte != '\0'; byte++) {
+            output_echo((uint8_t)*byte);
+        }
+    }
+}
+
+static void start(void)
+{
+    warn_if_predictable();
+    settle();
+}
+
 const struct component component = {
-    .start = settle,
+    .start = start,
     .call = call,
     .notify = notify,
     .timer = settle,

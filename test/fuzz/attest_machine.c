@@ -235,6 +235,10 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
         memset(memory_at(first), 0, second);
         memcpy(memory_at(first), &draws, sizeof draws);
         return 0;
+    case KERNEL_SYSTEM_INFO:
+        *(struct system_info *)memory_at(first) =
+            (struct system_info){.entropy_sources = ENTROPY_HOST};
+        return 0;
     case KERNEL_PROCESS_INFO:
         *(struct process_info *)memory_at(second) = (struct process_info){.user = 0};
         return machine.troubles & TROUBLE_NO_RUNNER ? -ESRCH : 0;

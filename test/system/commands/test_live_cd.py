@@ -84,6 +84,7 @@ def live(riffle, tmp_path):
 def test_a_person_can_work_at_the_live_cd(live, riffle):
     desk, emulator = live
     desk.wait_for("riffle:/root#")
+    desk.wait_for("WARNING: NO GOOD SOURCE OF ENTROPY")  # QEMU's default CPU has no RDRAND
 
     desk.type_slowly("vi f\n")
     desk.wait_for("~")
