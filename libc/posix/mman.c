@@ -109,16 +109,17 @@ static int64_t map_file(void *address, size_t size, int access, int flags, int d
     if (is_zero) {
         return map_anonymous(address, size, access, flags);
     }
-    result = map_anonymous(address, size, PROT_NONE, flags & ~MAP_SHARED);
-    if (result < 0) {
-        return result;
-    }
     struct vfs_map details = {
         .offset = (uint64_t)offset,
         .descriptor = descriptor,
         .flags = (uint32_t)access | ((flags & MAP_SHARED) ? 0 : VFS_MAP_PRIVATE),
     };
     has_mapped_a_file = true;
+    result = flags & MAP_FIXED ? call_vfs(VFS_MAP, NULL, 0, details) : 0;
+    result = result < 0 ? result : map_anonymous(address, size, PROT_NONE, flags & ~MAP_SHARED);
+    if (result < 0) {
+        return result;
+    }
     int64_t error = call_vfs(VFS_MAP, (void *)result, size, details);
     if (error < 0) {
         call_vm(VM_UNMAP, (void *)result, size, 0, 0);

@@ -82,7 +82,10 @@ int64_t request_map(const struct request *request)
     const struct vfs_map *wanted = ARGUMENTS(struct vfs_map, request);
     struct process *caller = request->caller;
     const struct file *file = descriptor_file(caller, wanted->descriptor);
-    int64_t result = is_valid(wanted) && wanted->size > 0 ? check_file(file, wanted) : -EINVAL;
+    int64_t result = is_valid(wanted) ? check_file(file, wanted) : -EINVAL;
+    if (wanted->size == 0) {
+        return result;
+    }
     if (!result && may_store(file, wanted)) {
         result = regular_allow_changes(caller, file->vnode->node);
     }

@@ -44,7 +44,7 @@ enum vfs_request {
     VFS_POLL,           /* vfs_poll; in and out: struct pollfd[]. Returns how many. Waits */
     VFS_SOCKET,         /* vfs_socket; its buffer goes on to net. Returns a net_call. Waits */
     VFS_SYNC,           /* vfs_descriptor, which may be VFS_EVERY_FILE */
-    VFS_MAP,            /* vfs_map. What it leaves mapped after a failure is for VFS_UNMAP */
+    VFS_MAP,            /* vfs_map; size zero only checks. A failure may need VFS_UNMAP */
     VFS_UNMAP,          /* vfs_map: the caller has no file at those addresses any more */
     VFS_SYNC_MAPPED,    /* vfs_map: an msync */
     VFS_UMASK,          /* vfs_path, of which only the mode counts. Returns the old mask */

@@ -169,7 +169,10 @@ TEST(an_append_only_file_only_grows)
     CHECK_EQUAL(fcntl(log, F_SETFL, O_APPEND | O_NONBLOCK), 0);
     CHECK_FAILS(mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, log, 0), EACCES);
     CHECK_FAILS(mmap(NULL, 1, PROT_READ, MAP_SHARED, log, 0), EACCES);
-    CHECK(mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE, log, 0) != MAP_FAILED);
+    char *kept = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE, log, 0);
+    CHECK(kept != MAP_FAILED);
+    CHECK_FAILS(mmap(kept, 1, PROT_READ, MAP_SHARED | MAP_FIXED, log, 0), EACCES);
+    CHECK_EQUAL(*kept, 't');
     CHECK(mmap(NULL, 1, PROT_READ, MAP_SHARED, must_open("log", O_RDONLY), 0) != MAP_FAILED);
     CHECK(utimes("log", NULL) == 0 && chown("log", -1, -1) == 0);
     CHECK_EQUAL(pwrite(log, "+", 1, 0), 1);
