@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from riffle.errors import RiffleError
 from riffle.host import install_packages, listed_packages
 
 # tools/riffle starts Python without its site folders, and so does a virtual environment.
@@ -18,4 +19,7 @@ def library(module: str) -> ModuleType:
     install_packages(listed_packages(GROUPS[module.partition(".")[0]]))
     if DEBIAN_FOLDER not in sys.path:
         sys.path.append(DEBIAN_FOLDER)
-    return import_module(module)
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise RiffleError(f"a Python library is missing ({error}): see tools/packages.txt") from None
