@@ -210,7 +210,7 @@ int file_resize(struct inode *inode, uint64_t size)
     inode_set_size(inode, size);
     int error = orphan_cut(inode);
     int tail_error = clear_tail(inode);
-    return tail_error ? tail_error : error;
+    return tail_error || error == FS_BUSY ? tail_error : error;
 }
 
 int file_set_target(struct inode *link, struct buffer target)

@@ -127,6 +127,7 @@ bool orphan_is_being_cut(const struct inode *inode);
 void orphans_doom_all(void);
 
 void orphans_advance(void);
+bool orphans_are_being_cut(void);
 bool orphans_are_pending(void);
 struct doomed orphans_doomed(void);
 

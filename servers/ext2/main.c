@@ -91,6 +91,7 @@ static int serve_change(const struct message *request, struct inode *inode)
     if (!error) {
         attributes_change(inode, change);
         attributes_touch(inode, TIME_CHANGE);
+        error = resizes && orphan_is_being_cut(inode) ? FS_CUT_GOES_ON : 0;
     }
     return inode_store(inode) ? -EIO : error;
 }
@@ -259,6 +260,8 @@ static int64_t serve(const struct message *request, struct payload *reply, struc
     case FS_WORK:
         work_advance();
         return 0;
+    case FS_AWAIT_CUTS:
+        return orphans_are_being_cut() ? FS_BUSY : 0;
     case FS_STATISTICS:
         return serve_statistics(PAYLOAD_AS(struct fs_statistics, reply));
     case FS_LOOKUP:

@@ -203,6 +203,11 @@ void orphans_advance(void)
     }
 }
 
+bool orphans_are_being_cut(void)
+{
+    return orphans.cut_count > 0;
+}
+
 bool orphans_are_pending(void)
 {
     return orphans.cut_count > 0 || orphans.first_doomed != 0;

@@ -6,6 +6,7 @@
 
 static struct wait_queue waiters;
 static bool can_put_off;
+static bool expects_notification; /* a request has been refused since the last one */
 
 int64_t busy_insist(uint32_t mount, struct message *message)
 {
@@ -46,6 +47,7 @@ int64_t busy_run(request_handler *handler, const struct request *request)
     if (result != FS_BUSY) {
         return result;
     }
+    expects_notification = true;
     caller->wait.ignores_signals = true;
     return wait_on(caller, &waiters);
 }
@@ -54,5 +56,12 @@ int64_t busy_run(request_handler *handler, const struct request *request)
 void busy_notified(void)
 {
     cache_date_mount(MOUNT_ROOT);
-    wait_wake(&waiters);
+    expects_notification = false;
+}
+
+void busy_wake_next(void)
+{
+    if (!expects_notification && waiters.first) {
+        wait_wake_process(waiters.first->process);
+    }
 }

@@ -18,4 +18,10 @@ int64_t busy_run(request_handler *handler, const struct request *request);
 
 void busy_notified(void);
 
+/*
+ * After a notification the waiters try again one at a time, until one is refused and goes to the
+ * back. So a slice of the file system's costs one futile request, however many wait.
+ */
+void busy_wake_next(void);
+
 #endif

@@ -1,20 +1,39 @@
 /* A caller waits until no such work is left at all, which is soon: all who add to it wait too. */
 #include "cleanup.h"
 
+#include "cache.h"
 #include "mapping.h"
 #include "process.h"
 #include "vnode.h"
 
 static bool is_noted;
+static bool may_be_cutting;
 
 void cleanup_note(void)
 {
     is_noted = true;
 }
 
+void cleanup_note_cut(void)
+{
+    is_noted = true;
+    may_be_cutting = true;
+}
+
+static bool is_cutting(void)
+{
+    if (may_be_cutting) {
+        may_be_cutting =
+            mount_call(MOUNT_ROOT, &(struct message){.type = FS_AWAIT_CUTS}) == FS_BUSY;
+        /* ext2's word that the sectors have changed may not have arrived yet. */
+        cache_date_mount(MOUNT_ROOT);
+    }
+    return may_be_cutting;
+}
+
 static bool has_work(void)
 {
-    return vnode_has_unreleased() || !mapping_is_tidy();
+    return is_cutting() || vnode_has_unreleased() || !mapping_is_tidy();
 }
 
 int64_t cleanup_run(request_handler *handler, const struct request *request)

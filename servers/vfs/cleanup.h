@@ -10,6 +10,9 @@
 /* The request in hand has left such work. */
 void cleanup_note(void);
 
+/* The same, for the blocks of a file that it has cut short on the disk. */
+void cleanup_note_cut(void);
+
 /* Runs the handler, unless it has finished already. Its reply's payload is not kept. */
 int64_t cleanup_run(request_handler *handler, const struct request *request);
 

@@ -2,7 +2,6 @@
 #include "device.h"
 
 #include "drivers/character.h"
-#include "hang_up.h"
 #include "process.h"
 #include "socket.h"
 
@@ -100,9 +99,6 @@ void device_open(struct file *file, endpoint_t driver)
 
 void device_notified(endpoint_t driver)
 {
-    if (driver == ENDPOINT_PM) {
-        hang_up_send_waiting();
-    }
     struct driver_queues *own = queues_of(driver);
     if (own) {
         wait_wake(&own->waiters);

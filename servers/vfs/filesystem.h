@@ -17,10 +17,13 @@
 
 /*
  * A result: the request needs long work to be done first, such as the freeing of a huge file. The
- * file system does that in slices, and notifies vfs when it is worth repeating the request. A
- * truncation has taken effect by then, and only waits for its blocks to be freed.
+ * file system does that in slices, and notifies vfs when it is worth repeating the request. The
+ * request has changed nothing.
  */
 #define FS_BUSY (-4098)
+
+/* A result of FS_CHANGE: the file is shorter now, but slices have yet to free its blocks. */
+#define FS_CUT_GOES_ON 1
 
 enum fs_request {
     /* No payload. Replies with the root. */
@@ -73,6 +76,8 @@ enum fs_request {
     FS_CHECK_ACL,
     /* No payload. Does the next slice at once, for a vfs that can't put off what got FS_BUSY. */
     FS_WORK,
+    /* No payload. FS_BUSY while any cut goes on. */
+    FS_AWAIT_CUTS,
 };
 
 enum fs_flag {

@@ -7,6 +7,7 @@
 #include "cleanup.h"
 #include "device.h"
 #include "effort.h"
+#include "hang_up.h"
 #include "mapping.h"
 #include "process.h"
 #include "quota.h"
@@ -128,9 +129,15 @@ static int64_t call(const struct message *message, struct payload *reply)
 static void cancel(endpoint_t endpoint)
 {
     struct process *caller = process_find(endpoint);
-    if (caller && caller->wait.is_held && !caller->wait.ignores_signals) {
+    if (!caller || !caller->wait.is_held) {
+        return;
+    }
+    /* The kernel tells us only once, and the request may go on to a wait that a signal ends. */
+    caller->wait.has_signal = true;
+    if (!caller->wait.ignores_signals) {
         int64_t written = caller->wait.written;
         int error = caller->wait.expires_ns ? VFS_INTERRUPTED_FOR_GOOD : -EINTR;
+        error = socket_is_lingering(caller) ? 0 : error;
         wait_end(caller);
         ipc_reply(endpoint, written > 0 ? written : error, NULL);
     }
@@ -142,6 +149,8 @@ static void notify(endpoint_t sender)
         socket_notified();
     } else if (sender == ENDPOINT_EXT2) {
         busy_notified();
+    } else if (sender == ENDPOINT_PM) {
+        hang_up_send_waiting();
     } else {
         device_notified(sender);
     }
@@ -150,13 +159,17 @@ static void notify(endpoint_t sender)
 static void run_woken(void)
 {
     struct process *caller = NULL;
+    busy_wake_next();
     for (uint32_t work = 0; work < WOKEN_WORK_A_TURN && (caller = wait_take_woken()); work++) {
         work += caller->wait.request.type == VFS_POLL ? caller->wait.watch_capacity : 0;
         struct payload reply = {.words = {0}};
         int64_t result = run(caller, &caller->wait.request, &reply);
         if (result != REPLY_LATER) {
             ipc_reply(caller->endpoint, result, &reply);
+        } else if (caller->wait.has_signal) {
+            cancel(caller->endpoint);
         }
+        busy_wake_next();
     }
     if (wait_needs_slice() || vnode_has_unreleased()) {
         component_request_slice();

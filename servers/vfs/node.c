@@ -6,6 +6,7 @@
 
 #include "attribute_rules.h"
 #include "busy.h"
+#include "cleanup.h"
 #include "devfs.h"
 #include "times.h"
 #include "vnode.h"
@@ -131,7 +132,12 @@ int node_change(struct node node, struct fs_change change)
     struct message message = {.type = FS_CHANGE};
     change.inode = node.inode;
     *PAYLOAD_AS(struct fs_change, &message.payload) = change;
-    return (int)(change.fields & FS_FIELD_SIZE ? try_about : call_about)(node, &message);
+    int64_t result = (change.fields & FS_FIELD_SIZE ? try_about : call_about)(node, &message);
+    if (result != FS_CUT_GOES_ON) {
+        return (int)result;
+    }
+    cleanup_note_cut();
+    return 0;
 }
 
 void node_note_access(struct node node)
@@ -258,6 +264,11 @@ int node_rename(const struct entry *from, const struct entry *to, struct node mo
     int error = call_to_unlink(to->directory, replaced, &message, &rename->flags);
     note_entry(from, 0, error);
     note_entry(to, moved.inode, error);
+    const struct cached_node *cached = cache_find_node(moved);
+    if (!error && cached && S_ISDIR(cached->attributes.mode)) {
+        /* A getcwd that is reading through the parent may be past the new name already. */
+        cache_store_hint(moved, &to->name);
+    }
     cache_forget_node(moved);
     cache_forget_name(moved, &parent_name);
     return error;

@@ -41,7 +41,7 @@ int regular_truncate(const struct path *path, uint64_t size)
         mapped_file_will_grow(vnode, path->attributes.size);
     }
     error = node_change(path->node, (struct fs_change){.fields = FS_FIELD_SIZE, .size = size});
-    /* One that fails, or has to wait, may have changed the size all the same. */
+    /* One that fails may have changed the size all the same. */
     int failure = mapped_file_resize(vnode, path->attributes.size);
     return error ? error : failure;
 }

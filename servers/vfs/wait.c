@@ -195,6 +195,7 @@ void wait_end(struct process *process)
     wait->save_error = 0;
     wait->expires_ns = 0;
     wait->ignores_signals = false;
+    wait->has_signal = false;
     wait->awaits_cleanup = false;
 }
 

@@ -29,6 +29,7 @@ struct watch {
 struct wait {
     bool is_held; /* the caller has had no answer */
     bool ignores_signals;
+    bool has_signal;
     struct message request;
     struct watch *watches;
     uint32_t watch_count;

@@ -69,6 +69,14 @@ def test_others_are_served_while_a_huge_file_is_cut_and_storage_moves(boot, full
     assert_consistent(full_disk)
 
 
+def test_a_long_cut_is_made_once_though_its_path_changes(boot, full_disk):
+    output = boot(disk=full_disk).check(
+        "echo kept >other; ln -s /huge link;"
+        "(: >link) & until [ ! -s /huge ]; do :; done; ln -sf other link; wait $!; cat other"
+    )
+    assert output == "kept\n"
+
+
 def test_a_cut_ends_even_if_its_caller_is_killed(boot, full_disk):
     guest = boot(disk=full_disk)
     size, blocks = guest.check(

@@ -130,7 +130,9 @@ int64_t fs_change(struct fs_change change)
 
 int64_t fs_resize(uint32_t inode, uint64_t size)
 {
-    return fs_change((struct fs_change){.inode = inode, .fields = FS_FIELD_SIZE, .size = size});
+    int64_t result =
+        fs_change((struct fs_change){.inode = inode, .fields = FS_FIELD_SIZE, .size = size});
+    return result == FS_CUT_GOES_ON ? fs_request(FS_AWAIT_CUTS, 0) : result;
 }
 
 int64_t fs_transfer(enum fs_request type, struct fs_transfer transfer, struct buffer buffer)

@@ -78,7 +78,7 @@ static void check_recovery(void)
         if (way < 2) {
             CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "huge", way == 0 ? FS_KEEP : 0), 0);
         } else {
-            CHECK_EQUAL(fs_try_resize(huge, 0), FS_BUSY);
+            CHECK_EQUAL(fs_try_resize(huge, 0), FS_CUT_GOES_ON);
         }
         machine_run_slice();
         CHECK_EQUAL(fs_request(FS_SYNC, 0), 0);
@@ -95,7 +95,7 @@ static void check_truncation(uint32_t flags)
     CHECK_EQUAL(fs_write(huge, 0, "kept and lost", 13), 13);
     CHECK_EQUAL(fs_write(huge, HUGE_BYTES - 4, "lost", 4), 4);
     CHECK(!flags || fs_remove(FS_UNLINK, ROOT, "huge", flags) == 0);
-    CHECK_EQUAL(fs_try_resize(huge, 4), FS_BUSY);
+    CHECK_EQUAL(fs_try_resize(huge, 4), FS_CUT_GOES_ON);
     uint32_t other = fs_make(ROOT, "other", S_IFREG);
     CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "other", FS_KEEP), 0);
     CHECK_EQUAL(fs_read(huge, 0, bytes, KIB), 4);
