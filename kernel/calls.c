@@ -46,6 +46,7 @@ static const uint32_t needed_rights[KERNEL_CALL_COUNT] = {
     [KERNEL_BUFFER_WRITE] = RIGHT_COMPONENT,
     [KERNEL_TIMER_SET] = RIGHT_COMPONENT,
     [KERNEL_SLICE_REQUEST] = RIGHT_COMPONENT,
+    [KERNEL_PROGRESS] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_LOG] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_PROCESS_INFO] = RIGHT_COMPONENT | RIGHT_SUCCESSOR,
     [KERNEL_BULK_CREATE] = RIGHT_COMPONENT,
@@ -118,6 +119,10 @@ static int64_t carry_out(struct process *caller, enum kernel_call call)
         return timer_set(caller, first);
     case KERNEL_SLICE_REQUEST:
         return timer_request_slice(caller);
+    case KERNEL_PROGRESS:
+        caller->component->busy_ticks = 0;
+        move_note_progress(caller);
+        return 0;
     case KERNEL_YIELD:
         scheduler_yield();
         return 0;

@@ -18,7 +18,7 @@ static struct process *old;
 static struct process *successor;
 static endpoint_t manager;
 static uint64_t timeout;
-static uint64_t deadline;
+static uint64_t freeze_deadline;
 static struct move_report report;
 static bool has_report;
 
@@ -28,7 +28,6 @@ static void let_prepare(void)
     successor->component->rights.callees = BIT(ENDPOINT_VM);
     successor->component->busy_ticks = 0;
     scheduler_set_priority(successor, PRIORITY_MANAGER);
-    deadline = clock_now() + timeout;
     move_memory_lend();
 }
 
@@ -81,7 +80,6 @@ void move_reach_loop(void)
     old->component->should_freeze = false;
     old->state = STATE_FROZEN;
     report.frozen_ns = clock_now();
-    deadline = report.frozen_ns + timeout;
     successor->component->rights.callees = 0;
     successor->component->busy_ticks = 0;
     successor->priority = old->component->rights.priority;
@@ -97,7 +95,7 @@ int64_t move_freeze(void)
     move_memory_end_loan();
     successor->state = STATE_FREEZING;
     old->component->should_freeze = true;
-    deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
+    move_note_progress(old);
     if (old->state == STATE_RECEIVING) {
         move_reach_loop();
     }
@@ -188,15 +186,29 @@ void move_lose(const struct process *process)
     (void)move_memory_claim(process, 0);
 }
 
-/* An old instance that computes has its own watchdog. One that waits would hold up every move. */
+/* The old instance is not stuck while it, or a callee that it waits for, gets on with its work. */
+void move_note_progress(const struct process *worker)
+{
+    for (const struct process *process = old; process != NULL; process = process->callee) {
+        if (process == worker) {
+            freeze_deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
+        }
+    }
+}
+
+/*
+ * Only the time that the successor itself has run counts against it. An old instance that computes
+ * has its own watchdog. One that waits would hold up every move.
+ */
 void move_check_deadline(uint64_t now_ns)
 {
-    if (successor == NULL || now_ns <= deadline) {
+    if (successor == NULL) {
         return;
     }
-    if (successor->state == STATE_RUNNABLE) {
+    if (successor->component->busy_ticks * TICK_NS > timeout) {
         move_roll_back(MOVE_TIMED_OUT, "");
-    } else if (successor->state == STATE_FREEZING && old->state != STATE_RUNNABLE) {
+    } else if (successor->state == STATE_FREEZING && old->state != STATE_RUNNABLE &&
+               now_ns > freeze_deadline) {
         move_roll_back(MOVE_FAILED, "the old instance is stuck in a call");
     }
 }

@@ -27,6 +27,7 @@ void move_roll_back(enum move_outcome outcome, const char *reason);
 /* An instance is gone: drops its claim, and rolls back its move if it was in one. */
 void move_lose(const struct process *process);
 
+void move_note_progress(const struct process *worker);
 void move_check_deadline(uint64_t now_ns);
 
 #endif

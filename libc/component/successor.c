@@ -74,7 +74,7 @@ static void inject(enum move_injection injection)
 
 static __attribute__((noinline)) void migrate_and_commit(const struct component_start *start)
 {
-    struct migrate_request request = {.view_offset = VIEW_OFFSET};
+    struct migrate_request request = {.view_offset = VIEW_OFFSET, .progress = kernel_progress};
     struct move_commit commit = {.root = (uintptr_t)migrate_root()};
 
     for (int attempt = 1;; attempt++) {

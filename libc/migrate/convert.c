@@ -116,10 +116,12 @@ static void convert_elements(unsigned type, size_t count, const uint8_t *from, u
     } else if (new->kind == TYPE_POINTER) {
         for (size_t i = 0; i < count; i++) {
             convert_pointer(new, from + i * sizeof(uint64_t), to + i * sizeof(uint64_t));
+            migration_step();
         }
     } else if (new->kind == TYPE_STRUCT) {
         for (size_t i = 0; i < count; i++) {
             convert_struct(new, from + i * old_size, to + i * new->size);
+            migration_step();
         }
     } else if (new->kind == TYPE_SUSPECT) {
         suspect_check(new, count, from);
@@ -156,6 +158,7 @@ void object_walk(const struct pair *pair, element_action *action)
     size_t from_start = 0;
     size_t to_start = 0;
 
+    migration_step();
     migration.current = pair;
     migration.current_member = 0;
     if (tail != NULL) {

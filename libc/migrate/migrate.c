@@ -96,6 +96,7 @@ enum migrate_result migrate_prepare(const struct migrate_request *request)
 
     heap_seal(false);
     random_seed(&migration.random, request->seed);
+    migration.progress = request->progress;
     open_instances(request);
     for (size_t i = 0; i < sizeof steps / sizeof steps[0] && migration.reason[0] == '\0'; i++) {
         steps[i]();

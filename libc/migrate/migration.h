@@ -55,10 +55,22 @@ struct migration {
     uint16_t current_member;    /* a name */
     struct move_statistics statistics;
     struct random random;
+    void (*progress)(void);
+    uint32_t steps;
     char reason[MOVE_REASON_SIZE];
 };
 
 extern struct migration migration;
+
+#define STEPS_A_REPORT 4096
+
+/* For each round of a loop whose length follows the state's size, which may be any. */
+static inline void migration_step(void)
+{
+    if (++migration.steps % STEPS_A_REPORT == 0 && migration.progress != NULL) {
+        migration.progress();
+    }
+}
 
 /* An inlined copy would be cold code again, however well the original was rehearsed. */
 #define REHEARSED __attribute__((noinline))

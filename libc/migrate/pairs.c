@@ -53,6 +53,9 @@ void pairs_sort(struct pairs *pairs)
 
             merge(input + start, input + middle, input + end, pairs->spare + start);
         }
+        if (count > STEPS_A_REPORT && migration.progress != NULL) {
+            migration.progress();
+        }
         pairs->items = pairs->spare;
         pairs->spare = input;
     }

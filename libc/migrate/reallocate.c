@@ -69,6 +69,7 @@ static bool take_census(void)
         if (heap->count == heap->capacity) {
             return false;
         }
+        migration_step();
         size_t place = random_below(&migration.random, heap->count + 1);
         heap->items[heap->count++] = heap->items[place];
         heap->items[place] = pair_of(table->slots[i]);
@@ -150,6 +151,7 @@ static bool allocate(struct pair *pair)
                            : "an allocation wrapper made it, and no caller gave it a type");
         return false;
     }
+    migration_step();
     pair->to = (uintptr_t)allocate_aligned(pair->alignment, pair->to_size);
     return pair->to != 0;
 }
@@ -172,6 +174,7 @@ bool reallocate_all(void)
     }
     for (const struct pair *pair = heap->items; pair < heap->items + heap->count; pair++) {
         claim_inherit(pair->to_size);
+        migration_step();
         registry_add((struct allocation){.address = pair->to,
                                          .size = pair->to_size,
                                          .type = pair->type,

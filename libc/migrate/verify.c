@@ -67,6 +67,7 @@ static void compare_elements(unsigned type, size_t count, const uint8_t *new, ui
         compare_elements(element->inner, count * element->value, new, old);
     } else {
         for (; count > 0; count--, new += element->size, old += migration.to.types[type].size) {
+            migration_step();
             if (element->kind == TYPE_POINTER) {
                 compare_pointer(element, new, old);
             } else if (element->kind == TYPE_STRUCT) {

@@ -121,6 +121,7 @@ static int begin(void)
     challenge_start_digest(&digest, &challenge);
     while (error == 0 && mode_has(LOCKS_FIRST) && !is_all_listed) {
         error = list_more(BATCH_PAGES);
+        kernel_progress();
     }
     if (error == 0) {
         kernel_measure(MEASURE_SHARE, true, 0);
@@ -173,6 +174,7 @@ static int restore(void)
     kernel_measure(MEASURE_SHARE, false, 0);
     while (result == BATCH_PAGES) {
         result = kernel_measure(MEASURE_RESTORE, BATCH_PAGES, 0);
+        kernel_progress();
     }
     report.flags |= read_status().restored_pages < listed ? REPORT_UNRESTORED : 0;
     return result < 0 && result != -ESRCH ? (int)result : 0;

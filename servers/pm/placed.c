@@ -5,6 +5,7 @@
 #include "servers/pm/loader.h"
 
 #include <errno.h>
+#include <riffle/kernel.h>
 #include <riffle/placer.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,7 @@ static int write_segment(const struct placer *placer, unsigned index, space_t sp
         size_t size = placer_emit_part(placer, index, done, part, room);
         error = kernel_space_write(space, segment->address + done, part, size);
         done += size;
+        kernel_progress();
     }
     erase_and_free(part, room);
     return error;
@@ -90,6 +92,7 @@ static int place(const uint8_t *file, size_t size, struct program *program)
     if (error != 0) {
         return error;
     }
+    kernel_progress();
     uint8_t *scratch = allocate(placer.scratch_size);
     if (scratch == NULL) {
         return -ENOMEM;
@@ -98,6 +101,7 @@ static int place(const uint8_t *file, size_t size, struct program *program)
     error = kernel_random(request.seed, sizeof request.seed);
     if (error == 0) {
         error = placer_plan(&placer, &request, scratch);
+        kernel_progress();
     }
     if (error == 0) {
         error = write_segments(&placer, program);

@@ -5,6 +5,7 @@ riffle_component(NAME cases SOURCES annotated.c component.c list.c pointers.c sh
                  strays.c)
 riffle_component(NAME waiter SOURCES waiter.c)
 set_target_properties(waiter PROPERTIES RIFFLE_MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/waiter.manifest")
+riffle_component(NAME toiler SOURCES toiler.c)
 set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})
 
 riffle_builds(NAME rogue TEST_ONLY SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
@@ -12,6 +13,7 @@ riffle_builds(NAME rogue TEST_ONLY SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OP
 set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/cases.component" cases)
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/waiter.component" waiter)
-add_custom_target(test_archives DEPENDS cases.component waiter.component)
+_riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/toiler.component" toiler)
+add_custom_target(test_archives DEPENDS toiler.component cases.component waiter.component)
 cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"
                CALL add_dependencies system_programs test_archives rogue)

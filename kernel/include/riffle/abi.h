@@ -72,6 +72,7 @@ enum kernel_call {
     KERNEL_PROCESS_USAGE,
     KERNEL_MOVE_CLAIM,
     KERNEL_PAGER,
+    KERNEL_PROGRESS,
     KERNEL_CALL_COUNT,
 };
 
@@ -133,6 +134,9 @@ enum page_access {
     PAGE_WRITE = 2,
     PAGE_EXECUTE = 4,
 };
+
+/* Of a program's space: the most pages that one KERNEL_SPACE_DESTROY takes away. */
+#define SPACE_PAGES_AT_ONCE 8192
 
 enum space_operation {
     SPACE_ZERO,     /* private zero pages, which get their frames when first touched */

@@ -96,6 +96,12 @@ static inline void kernel_slice_request(void)
     kernel_trap(KERNEL_SLICE_REQUEST, 0, 0, 0, 0, 0);
 }
 
+/* Tells the watchdog that a long piece of work has come closer to its end. */
+static inline void kernel_progress(void)
+{
+    kernel_trap(KERNEL_PROGRESS, 0, 0, 0, 0, 0);
+}
+
 /* Writes one line of the system log, under the component's name. */
 static inline int kernel_log(const char *text, size_t length)
 {

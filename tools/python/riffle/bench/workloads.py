@@ -31,7 +31,7 @@ CROWDS = {
     "lock-waiters": 1000,
     "locks": 10_000,
     "pipes": 60_000,
-    "sleepers": 2000,
+    "sleepers": 3000,
     "jobs": 2000,
     "working-folders": 5000,
     "listing-places": 10_000,

@@ -1,0 +1,12 @@
+/* What the component `toiler` answers. */
+#ifndef TEST_MIGRATE_TOILER_H
+#define TEST_MIGRATE_TOILER_H
+
+enum toiler_request {
+    TOILER_WORK,          /* for longer than the watchdog allows, but reporting progress */
+    TOILER_CALL_FOR_EVER, /* without reporting any */
+    TOILER_HOARD,         /* takes so much state that a move takes seconds */
+    TOILER_REQUEST_COUNT,
+};
+
+#endif
