@@ -52,6 +52,23 @@ int mapping_unmap(struct space *space, virtual_t address, uint64_t size)
     return paging_walk(&(struct walk){.space = space, .visit = unmap_entry}, address, size);
 }
 
+static int unmap_counted(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    uint64_t *pages_left = walk->context;
+
+    if ((entry & PTE_OWNS_FRAME) && (*pages_left)-- == 0) {
+        return -EAGAIN;
+    }
+    return unmap_entry(walk, slot, entry, address);
+}
+
+int mapping_empty(struct space *space, uint64_t most_pages)
+{
+    struct walk walk = {.space = space, .visit = unmap_counted, .context = &most_pages};
+
+    return paging_walk(&walk, 0, USER_END);
+}
+
 static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
 {
     unsigned access = *(const unsigned *)walk->context;

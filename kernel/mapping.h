@@ -33,4 +33,7 @@ int mapping_physical(struct space *space, virtual_t address, uint64_t size, phys
 /* Makes an empty space a copy-on-write copy. */
 int mapping_clone(struct space *copy, struct space *source);
 
+/* Unmaps everything, or returns -EAGAIN after that many pages. It needs no memory. */
+int mapping_empty(struct space *space, uint64_t most_pages);
+
 #endif

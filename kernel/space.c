@@ -49,6 +49,7 @@ int64_t space_clone(space_t handle)
     }
     int64_t copy = space_create(source->pool);
     if (copy >= 0 && mapping_clone(space_find((space_t)copy), source) != 0) {
+        (void)mapping_empty(space_find((space_t)copy), UINT64_MAX);
         (void)space_destroy((space_t)copy);
         return -ENOMEM;
     }
@@ -62,8 +63,10 @@ int space_destroy(space_t handle)
     if (space == NULL || space->is_in_use) {
         return space == NULL ? -ESRCH : -EBUSY;
     }
-    /* It splits no lazy directory, so it needs no memory. */
-    (void)mapping_unmap(space, 0, USER_END);
+    if (mapping_empty(space, space->pool == POOL_COMPONENTS ? UINT64_MAX : SPACE_PAGES_AT_ONCE) !=
+        0) {
+        return -EAGAIN;
+    }
     paging_destroy(space);
     lowest_free = (unsigned)smaller(lowest_free, SPACE_SLOT(handle));
     if (space->pool == POOL_COMPONENTS) {

@@ -21,6 +21,8 @@ struct exec {
     struct program program;
 };
 
+static struct exec *unfinished; /* of the first in exec_queue.c's queue, once that has begun */
+
 /* A line that is too long is refused, since a path that was cut short may name another program. */
 static int follow_script(struct exec *exec, char head[SCRIPT_LINE_SIZE + 1])
 {
@@ -163,44 +165,98 @@ static void choose_name(struct exec *exec)
     }
 }
 
-static int run(struct exec *exec)
+/* Runs the program if `error` is zero, and frees all that is left. */
+static int conclude(struct exec *exec, int error)
 {
-    choose_name(exec);
-    int error = memory_create(&exec->program.start.space);
-    if (error != 0) {
-        return error;
-    }
-    error = map_program(exec);
     if (error == 0) {
         error = replace_program(exec);
     }
-    if (error != 0) {
+    if (error != 0 && exec->program.start.space != SPACE_NONE) {
+        template_abandon(&exec->program);
         memory_destroy(exec->program.start.space);
-        files_close();
+        files_close(exec->process);
     }
     template_trim(error == -ENOMEM);
+    free(exec->arguments.strings);
     return error;
 }
 
-int64_t exec_request(struct process *caller, const struct pm_exec *counts, struct buffer path,
-                     struct buffer strings)
+static int begin(struct exec *exec)
 {
-    if (path.size == 0) {
-        return -ENOENT;
+    choose_name(exec);
+    int error = memory_create(&exec->program.start.space);
+    return error != 0 ? error : map_program(exec);
+}
+
+static int receive(struct exec *exec, const struct message *request)
+{
+    struct buffer path = request->buffers[0];
+    if (path.size == 0 || path.size >= VFS_PATH_SIZE) {
+        return path.size == 0 ? -ENOENT : -ENAMETOOLONG;
     }
-    if (path.size >= VFS_PATH_SIZE) {
-        return -ENAMETOOLONG;
-    }
+    int error = buffer_read(path, 0, exec->path, path.size);
+    return error != 0 ? error
+                      : arguments_receive(&exec->arguments,
+                                          PAYLOAD_AS(const struct pm_exec, &request->payload),
+                                          request->buffers[1]);
+}
+
+static int start_request(struct process *caller, const struct message *request)
+{
     struct exec exec = {.process = caller};
-    int error = buffer_read(path, 0, exec.path, path.size);
-    if (error == 0) {
-        error = arguments_receive(&exec.arguments, counts, strings);
+    int error = receive(&exec, request);
+    error = error != 0 ? error : begin(&exec);
+    if (error == IS_UNFINISHED && exec_queue_join(caller, request) != 0) {
+        error = -ENOMEM;
     }
-    if (error == 0) {
-        error = run(&exec);
+    if (error != IS_UNFINISHED || !exec_queue_has_turn(caller)) {
+        return conclude(&exec, error);
     }
-    free(exec.arguments.strings);
-    return error != 0 ? error : REPLY_LATER;
+    unfinished = malloc(sizeof *unfinished);
+    if (unfinished == NULL) {
+        return conclude(&exec, -ENOMEM);
+    }
+    *unfinished = exec;
+    return IS_UNFINISHED;
+}
+
+static int conclude_unfinished(int error)
+{
+    error = conclude(unfinished, error);
+    free(unfinished);
+    unfinished = NULL;
+    return error;
+}
+
+static bool is_unfinished(const struct process *process)
+{
+    return unfinished != NULL && unfinished->process == process;
+}
+
+static int go_on(void)
+{
+    int error = oom_is_overdrawn(unfinished->process)
+                    ? -ENOMEM
+                    : template_read_more(&unfinished->file, &unfinished->program);
+    return error == IS_UNFINISHED ? error : conclude_unfinished(error);
+}
+
+int64_t exec_request(struct process *caller, const struct message *request)
+{
+    int error = is_unfinished(caller) ? go_on() : start_request(caller, request);
+    if (error != IS_UNFINISHED) {
+        exec_queue_leave(caller);
+    }
+    return error < 0 ? error : REPLY_LATER;
+}
+
+void exec_abandon(struct process *process)
+{
+    if (is_unfinished(process)) {
+        conclude_unfinished(-EINTR);
+        memory_settle();
+    }
+    exec_queue_leave(process);
 }
 
 int exec_init(struct process *init, const char *path)
@@ -213,7 +269,9 @@ int exec_init(struct process *init, const char *path)
     }
     memcpy(exec.arguments.strings, path, size);
     memcpy(exec.path, path, size);
-    int error = run(&exec);
-    free(exec.arguments.strings);
-    return error;
+    int error = begin(&exec);
+    while (error == IS_UNFINISHED) {
+        error = template_read_more(&exec.file, &exec.program);
+    }
+    return conclude(&exec, error);
 }

@@ -1,6 +1,7 @@
 /*
  * The end of a process, and of the system. A death can cause others, so exit_begin only marks the
  * process, and exit_finish works through the marked ones when no loop over the table is running.
+ * All of them stop running then. If they are many, what they hold is freed in slices.
  */
 #include "servers/pm/files.h"
 #include "servers/pm/memory.h"
@@ -9,7 +10,25 @@
 
 #define EXIT_STATUS_MASK 0xff
 
+#define RELEASES_A_SLICE 8
+
 static struct process *dying;
+static struct process *halted;
+static struct process *emptying; /* whose memory vm is freeing in its own slices */
+
+static void push(struct process **list, struct process *process)
+{
+    process->next_dying = *list;
+    *list = process;
+}
+
+static struct process *pop(struct process **list)
+{
+    struct process *process = *list;
+    *list = process->next_dying;
+    process->next_dying = NULL;
+    return process;
+}
 
 void exit_begin(struct process *process, int32_t code, int32_t status)
 {
@@ -24,8 +43,7 @@ void exit_begin(struct process *process, int32_t code, int32_t status)
     process->held = HELD_NONE;
     process->event_code = code;
     process->event_status = status;
-    process->next_dying = dying;
-    dying = process;
+    push(&dying, process);
     family_refile(process);
 }
 
@@ -39,17 +57,18 @@ int64_t exit_request(struct process *caller, int32_t status)
     return REPLY_LATER;
 }
 
-static void release(struct process *process)
+static void halt_the_dying(void)
 {
-    resource_measure(process);
-    created_timer_delete_all(process);
-    timer_update(process);
-    signal_discard(process, UINT64_MAX);
-    kernel_process_destroy(process->endpoint);
-    files_exit(process);
-    memory_destroy(process->space);
-    process_set_endpoint(process, ENDPOINT_NONE);
-    process->space = SPACE_NONE;
+    while (dying != NULL) {
+        struct process *process = pop(&dying);
+        push(&halted, process);
+        resource_measure(process);
+        created_timer_delete_all(process);
+        timer_update(process);
+        signal_discard(process, UINT64_MAX);
+        exec_abandon(process);
+        kernel_process_destroy(process->endpoint);
+    }
 }
 
 static void give_children_to_init(struct process *process)
@@ -66,20 +85,48 @@ static void give_children_to_init(struct process *process)
     }
 }
 
+static void become_zombie(struct process *process)
+{
+    process_set_endpoint(process, ENDPOINT_NONE);
+    process->space = SPACE_NONE;
+    give_children_to_init(process);
+    if (job_is_anchored_by_parent(process)) {
+        job_hang_up_if_orphaned(process->process_group);
+    }
+    process->life = LIFE_ZOMBIE;
+    wait_announce(process);
+    halt_the_dying();
+}
+
+/* Whoever has waited for a process finds its memory free. */
+static void release(struct process *process)
+{
+    struct space_info space = {.mapped_pages = 0};
+    files_exit(process);
+    kernel_space_info(process->space, &space);
+    memory_destroy(process->space);
+    if (space.mapped_pages > SPACE_PAGES_AT_ONCE) {
+        push(&emptying, process);
+    } else {
+        become_zombie(process);
+    }
+}
+
 void exit_finish(void)
 {
-    while (dying != NULL) {
-        struct process *process = dying;
-        dying = process->next_dying;
-        process->next_dying = NULL;
-        release(process);
-        give_children_to_init(process);
-        if (job_is_anchored_by_parent(process)) {
-            job_hang_up_if_orphaned(process->process_group);
-        }
-        process->life = LIFE_ZOMBIE;
-        wait_announce(process);
+    struct space_info space;
+    halt_the_dying();
+    while (emptying != NULL && kernel_space_info(emptying->space, &space) != 0) {
+        become_zombie(pop(&emptying));
     }
+    for (int count = 0; count < RELEASES_A_SLICE && halted != NULL; count++) {
+        release(pop(&halted));
+    }
+}
+
+bool exit_has_work(void)
+{
+    return halted != NULL || emptying != NULL;
 }
 
 int64_t exit_power_off(const struct process *caller)

@@ -128,10 +128,9 @@ int files_open(const struct process *process, const char *path, struct vfs_execu
     return 0;
 }
 
-void files_close(void)
+void files_close(const struct process *process)
 {
-    struct message message = {.type = VFS_EXECUTABLE_CLOSE};
-    ipc_call(ENDPOINT_VFS, &message);
+    tell(VFS_EXECUTABLE_CLOSE, process);
 }
 
 int files_read(const struct vfs_executable *executable, uint64_t offset, void *to, size_t size)
@@ -140,7 +139,8 @@ int files_read(const struct vfs_executable *executable, uint64_t offset, void *t
         return -ENOEXEC;
     }
     struct message message = {.type = VFS_EXECUTABLE_READ, .buffers = {buffer_out(to, size)}};
-    PAYLOAD_AS(struct vfs_executable_read, &message.payload)->offset = offset;
+    *PAYLOAD_AS(struct vfs_executable_read, &message.payload) =
+        (struct vfs_executable_read){.offset = offset, .process = executable->process};
     int64_t result = ipc_call(ENDPOINT_VFS, &message);
     if (result < 0) {
         return (int)result;

@@ -20,9 +20,9 @@ void files_supply_all(const struct process *process, const struct pm_measured *m
 /* Has some of them freed. False if none could be. */
 bool files_reclaim(void);
 
-/* One executable is open at a time, until the next files_open, files_close or files_exec. */
+/* A process has one executable open, until its next files_open, files_close or files_exec. */
 int files_open(const struct process *process, const char *path, struct vfs_executable *executable);
-void files_close(void);
+void files_close(const struct process *process);
 
 /* Reads all `size` bytes; -ENOEXEC if the file is too short for that. */
 int files_read(const struct vfs_executable *executable, uint64_t offset, void *to, size_t size);

@@ -16,11 +16,15 @@ struct arguments {
     uint32_t environment_count;
 };
 
+/* From a step that has more of a large program to read. */
+#define IS_UNFINISHED 2
+
 /* An address space that no process runs in yet. */
 struct program {
     char name[PM_NAME_SIZE];
     struct process_start start;
     struct pm_startup startup;
+    struct template *template;  /* that is still being read, if any */
     struct change_list changes; /* what has yet to be asked of vm */
 };
 
@@ -40,6 +44,10 @@ int interface_check_relocatable(const struct program *program, const uint8_t *fi
 bool template_map_cached(const struct vfs_executable *executable, struct program *program);
 int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *header,
                  struct program *program);
+
+/* The first goes on after IS_UNFINISHED. The second must follow a failure, or giving up. */
+int template_read_more(const struct vfs_executable *executable, struct program *program);
+void template_abandon(struct program *program);
 
 /* Follows memory_change, which may still need a template that is too large to keep. */
 void template_trim(bool drops_all);

@@ -1,6 +1,6 @@
 /*
  * pm, the process manager: its handlers. Each ends with exit_finish, so between two messages no
- * process is half dead, and within a handler no record disappears from under a loop.
+ * dying process can run, and within a handler no record disappears from under a loop.
  */
 #include "servers/pm/files.h"
 #include "servers/pm/pm.h"
@@ -52,7 +52,7 @@ static int64_t serve(struct process *caller, const struct message *request, stru
     case PM_FORK:
         return fork_process(caller);
     case PM_EXEC:
-        return exec_request(caller, REQUEST(pm_exec), request->buffers[0], request->buffers[1]);
+        return exec_request(caller, request);
     case PM_EXIT:
         return exit_request(caller, REQUEST(pm_exit)->status);
     case PM_WAIT:
@@ -159,11 +159,34 @@ static void on_fault(endpoint_t endpoint, const struct fault *fault)
     }
 }
 
+static void on_slice(void)
+{
+    if (exec_queue_first() == NULL) {
+        exit_finish();
+        return;
+    }
+    const struct message request = *exec_queue_first();
+    struct payload reply = {0};
+    int64_t result = on_call(&request, &reply);
+    if (result != REPLY_LATER) {
+        ipc_reply(request.sender, result, NULL);
+    }
+}
+
+static void ask_for_slice(void)
+{
+    if (exit_has_work() || exec_queue_first() != NULL) {
+        component_request_slice();
+    }
+}
+
 const struct component component = {
     .start = fork_init,
     .call = on_call,
     .send = on_send,
     .cancel = on_cancel,
     .timer = on_timer,
+    .slice = on_slice,
     .fault = on_fault,
+    .between_messages = ask_for_slice,
 };

@@ -6,14 +6,13 @@
 #include "servers/pm/files.h"
 #include "servers/pm/memory.h"
 #include "servers/pm/pm.h"
+#include "servers/pm/user.h"
 
 #include <riffle/reserve.h>
 
 /* With less than this left in its pool, a process can't expect a fork or an exec to work. */
 #define SHORT_FRAMES 1024
 #define SHORT_TABLES 64
-
-#define NO_USER UINT64_MAX
 
 struct holding {
     uint64_t pages;
@@ -51,16 +50,13 @@ static bool reclaim_for(const struct process *process)
     return false;
 }
 
-/* Adds up one user's processes, and moves `user` on to the next higher ID that has any. */
-static struct holding measure_user(uint64_t *user)
+static struct holding measure_user(const struct user *user)
 {
     struct holding holding = {0};
-    uint64_t next = NO_USER;
-    FOR_EACH_PROCESS (process) {
-        uint32_t owner = process->credentials.user.real;
+    for (struct process *process = LIST_FIRST(&user->processes); process != NULL;
+         process = LIST_NEXT(process, of_user)) {
         struct space_info info;
-        next = owner > *user && owner < next ? owner : next;
-        if (owner != *user || !process_is_alive(process) || process->pid == INIT_PID ||
+        if (!process_is_alive(process) || process->pid == INIT_PID ||
             kernel_space_info(process->space, &info) != 0) {
             continue;
         }
@@ -71,7 +67,6 @@ static struct holding measure_user(uint64_t *user)
             holding.largest = process;
         }
     }
-    *user = next;
     return holding;
 }
 
@@ -79,10 +74,11 @@ static struct holding measure_user(uint64_t *user)
 static struct process *choose_victim(const struct process *needy)
 {
     struct holding most = {0};
-    uint64_t user = needy->credentials.user.real == ROOT_USER ? ROOT_USER : ROOT_USER + 1;
-    while (user != NO_USER) {
-        struct holding holding = measure_user(&user);
-        most = holding.pages > most.pages ? holding : most;
+    for (struct user *user = user_next(NULL); user != NULL; user = user_next(user)) {
+        if (user->id != ROOT_USER || user == needy->user) {
+            struct holding holding = measure_user(user);
+            most = holding.pages > most.pages ? holding : most;
+        }
     }
     return most.largest;
 }
@@ -96,6 +92,10 @@ static void sacrifice(struct process *victim)
 
 bool oom_make_room(const struct process *caller)
 {
+    if (exit_has_work()) {
+        memory_settle();
+        return true;
+    }
     if (!is_short(caller)) {
         return false;
     }
@@ -114,7 +114,9 @@ bool oom_make_room(const struct process *caller)
 void oom_handle_fault(struct process *process, uint64_t address)
 {
     struct process *victim = NULL;
-    if (is_short(process)) {
+    if (exit_has_work()) {
+        process->starved_address = 0; /* the dead have memory to give back */
+    } else if (is_short(process)) {
         if (!reclaim_for(process)) {
             victim = choose_victim(process);
             victim = victim != NULL ? victim : process;

@@ -29,15 +29,22 @@ struct process *family_first_child(struct process *parent);
 struct process *family_next_sibling(struct process *child);
 struct process *family_find_child(struct process *parent, enum news news, int32_t process_group);
 
-/* exec.c. The path has no NUL. */
-int64_t exec_request(struct process *caller, const struct pm_exec *counts, struct buffer path,
-                     struct buffer strings);
+/* exec_queue.c */
+int exec_queue_join(struct process *caller, const struct message *request);
+void exec_queue_leave(struct process *process);
+bool exec_queue_has_turn(const struct process *process);
+const struct message *exec_queue_first(void);
+
+/* exec.c */
+int64_t exec_request(struct process *caller, const struct message *request);
+void exec_abandon(struct process *process);
 int exec_init(struct process *init, const char *path);
 
 /* exit.c */
 int64_t exit_request(struct process *caller, int32_t status);
 void exit_begin(struct process *process, int32_t code, int32_t status);
 void exit_finish(void);
+bool exit_has_work(void);
 int64_t exit_power_off(const struct process *caller);
 
 /* wait.c */
@@ -80,7 +87,7 @@ void kill_group(const struct pm_signal_group *request);
 /* fault.c */
 void fault_handle(struct process *process, const struct fault *fault);
 
-/* oom.c. oom_make_room is true if it has begun another's exit, so that a retry may work. */
+/* oom.c. oom_make_room is true if another's exit is under way, so that a retry may work. */
 bool oom_make_room(const struct process *caller);
 void oom_handle_fault(struct process *process, uint64_t address);
 bool oom_is_overdrawn(const struct process *process);

@@ -16,7 +16,7 @@
 enum life {
     LIFE_RUNNING,
     LIFE_STOPPED,
-    LIFE_DYING, /* exit_finish will end it before pm takes its next message */
+    LIFE_DYING, /* it runs no more, and exit_finish has yet to free what it holds */
     LIFE_ZOMBIE,
 };
 
@@ -106,6 +106,7 @@ struct process {
     bool counts_as_stopped;
     struct user *user; /* the real one */
     LIST_ENTRY(process) of_user;
+    struct queued_exec *queued_exec;
     struct process *next_dying;
 
     int32_t event_code; /* what wait has yet to report: a CLD_ code, or zero */

@@ -10,7 +10,9 @@
 
 #define CACHED_TEMPLATES      32
 #define CACHED_BYTES          0x2000000UL
-#define LARGEST_PROGRAM_BYTES 0x10000000UL /* pm serves nobody else while it reads them */
+#define LARGEST_PROGRAM_BYTES 0x10000000UL
+#define BYTES_AT_ONCE         0x400000UL /* a larger program is read in slices */
+#define BYTES_A_SLICE         0x100000UL
 #define TRANSFER_BYTES        0x10000UL
 #define TEMPLATE_BIAS         IMAGE_START /* a PIE is linked at zero, where nothing can be mapped */
 
@@ -21,6 +23,8 @@ struct template
     uint64_t bytes;
     space_t space;
     struct image image;
+    uint32_t next_segment; /* how far it has been read */
+    uint64_t next_offset;
 };
 
 static struct template *templates;
@@ -57,25 +61,38 @@ static uint64_t end_of_contents(const struct segment *segment)
                                    : page_end(segment->address + segment->file_size);
 }
 
-static int copy_segment(const struct vfs_executable *executable, const struct segment *segment,
-                        space_t space, char *transfer)
+static int copy_some(struct template *template, const struct vfs_executable *executable,
+                     char *transfer)
 {
-    for (uint64_t done = 0; done < segment->file_size; done += TRANSFER_BYTES) {
-        uint64_t left = segment->file_size - done;
-        size_t size = left < TRANSFER_BYTES ? left : TRANSFER_BYTES;
-        int error = files_read(executable, segment->file_offset + done, transfer, size);
-        if (error == 0) {
-            error =
-                kernel_space_write(space, TEMPLATE_BIAS + segment->address + done, transfer, size);
-        }
-        if (error != 0) {
-            return error;
-        }
+    const struct segment *segment = &template->image.segments[template->next_segment];
+    uint64_t done = template->next_offset;
+    uint64_t left = segment->file_size - done;
+    size_t size = left < TRANSFER_BYTES ? left : TRANSFER_BYTES;
+    template->next_segment += size == left;
+    template->next_offset = size == left ? 0 : done + size;
+    if (size == 0) {
+        return 0;
     }
-    return 0;
+    int error = files_read(executable, segment->file_offset + done, transfer, size);
+    return error != 0 ? error
+                      : kernel_space_write(template->space, TEMPLATE_BIAS + segment->address + done,
+                                           transfer, size);
 }
 
 static int fill(struct template *template, const struct vfs_executable *executable)
+{
+    char *transfer = malloc(TRANSFER_BYTES);
+    int error = transfer == NULL ? -ENOMEM : 0;
+    for (uint64_t copied = 0; error == 0 && template->next_segment < template->image.segment_count;
+         copied += TRANSFER_BYTES) {
+        bool has_had_turn = template->bytes > BYTES_AT_ONCE && copied == BYTES_A_SLICE;
+        error = has_had_turn ? IS_UNFINISHED : copy_some(template, executable, transfer);
+    }
+    free(transfer);
+    return error;
+}
+
+static int make_space(struct template *template)
 {
     const struct image *image = &template->image;
     struct change_list list = {.count = 0};
@@ -87,19 +104,8 @@ static int fill(struct template *template, const struct vfs_executable *executab
             template->bytes += end - start;
         }
     }
-    if (template->bytes > LARGEST_PROGRAM_BYTES) {
-        return -ENOMEM;
-    }
-    char *transfer = malloc(TRANSFER_BYTES);
-    int error = transfer == NULL ? -ENOMEM : memory_create(&template->space);
-    if (error == 0) {
-        error = memory_change(template->space, &list);
-    }
-    for (uint32_t index = 0; error == 0 && index < image->segment_count; index++) {
-        error = copy_segment(executable, &image->segments[index], template->space, transfer);
-    }
-    free(transfer);
-    return error;
+    int error = template->bytes > LARGEST_PROGRAM_BYTES ? -ENOMEM : memory_create(&template->space);
+    return error != 0 ? error : memory_change(template->space, &list);
 }
 
 static uint64_t choose_bias(const struct image *image)
@@ -184,14 +190,32 @@ int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *head
         return -ENOMEM;
     }
     template->version = executable->version;
+    program->template = template;
     int error = read_image(executable, header, program, &template->image);
     if (error == 0) {
-        error = fill(template, executable);
+        error = make_space(template);
     }
     if (error != 0) {
-        destroy(template);
         return error;
     }
-    use(template, program);
-    return 0;
+    return template->bytes > BYTES_AT_ONCE ? IS_UNFINISHED
+                                           : template_read_more(executable, program);
+}
+
+int template_read_more(const struct vfs_executable *executable, struct program *program)
+{
+    int error = fill(program->template, executable);
+    if (error == 0) {
+        use(program->template, program);
+        program->template = NULL;
+    }
+    return error;
+}
+
+void template_abandon(struct program *program)
+{
+    if (program->template != NULL) {
+        destroy(program->template);
+        program->template = NULL;
+    }
 }

@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <string.h>
 
-#define INDEX_BITS     10
-#define INDEX_SLOTS    (1U << INDEX_BITS)
 #define MOST_LEVELS    3
 #define LARGEST_FILE   ((uint64_t)PAGE_BYTES << (INDEX_BITS * MOST_LEVELS))
 #define SECTORS_A_PAGE (PAGE_BYTES / 512)
@@ -26,9 +24,19 @@ static uint32_t *slots_of(uint32_t page)
     return (uint32_t *)store_page(page);
 }
 
-static bool fill_slot(struct inode *file, uint32_t *slot)
+static uint32_t pages_in(uint32_t page, uint32_t height)
 {
-    *slot = store_take_page();
+    return height > 0 ? store.trees[page].pages : 1;
+}
+
+static bool fill_slot(struct inode *file, uint32_t *slot, uint32_t height)
+{
+    do {
+        *slot = store_take_page();
+    } while (*slot == 0 && sweep_one_tree() != 0);
+    if (*slot && height > 0) {
+        store.trees[*slot].pages = 1;
+    }
     file->attributes.sectors += *slot ? SECTORS_A_PAGE : 0;
     return *slot != 0;
 }
@@ -39,14 +47,23 @@ static uint8_t *descend(struct inode *file, uint64_t index, bool fills)
     if (index >= span(file->height)) {
         return NULL;
     }
+    uint32_t passed[MOST_LEVELS];
     uint32_t *slot = &file->top_page;
-    for (uint32_t height = file->height; *slot || (fills && fill_slot(file, slot)); height--) {
+    for (uint32_t depth = 0, height = file->height;; depth++, height--) {
+        if (*slot == 0) {
+            if (!fills || !fill_slot(file, slot, height)) {
+                return NULL;
+            }
+            for (uint32_t above = 0; above < depth; above++) {
+                store.trees[passed[above]].pages++;
+            }
+        }
         if (height == 0) {
             return store_page(*slot);
         }
+        passed[depth] = *slot;
         slot = &slots_of(*slot)[(index >> (INDEX_BITS * (height - 1))) % INDEX_SLOTS];
     }
-    return NULL;
 }
 
 static uint8_t *page_to_write(struct inode *file, uint64_t index)
@@ -54,41 +71,45 @@ static uint8_t *page_to_write(struct inode *file, uint64_t index)
     for (; index >= span(file->height); file->height++) {
         uint32_t top = 0;
         if (file->top_page) {
-            if (!fill_slot(file, &top)) {
+            if (!fill_slot(file, &top, file->height + 1)) {
                 return NULL;
             }
             slots_of(top)[0] = file->top_page;
+            store.trees[top].pages += pages_in(file->top_page, file->height);
         }
         file->top_page = top;
     }
     return descend(file, index, true);
 }
 
-/* Frees all but the first `kept` pages of a tree. */
+/* Cuts off all but the first `kept` pages of a tree, for sweep.c to free. Returns how many. */
 /* NOLINTNEXTLINE(misc-no-recursion): it goes MOST_LEVELS deep at most. */
-static void prune(struct inode *file, uint32_t *slot, uint32_t height, uint64_t kept)
+static uint32_t prune(uint32_t *slot, uint32_t height, uint64_t kept)
 {
-    if (height > 0) {
+    uint32_t count = 0;
+    if (kept == 0) {
+        count = pages_in(*slot, height);
+        sweep_add_tree(*slot, height);
+        *slot = 0;
+    } else if (height > 0) {
         uint32_t *slots = slots_of(*slot);
         uint64_t each = span(height - 1);
         for (uint64_t i = kept / each; i < INDEX_SLOTS; i++) {
             if (slots[i]) {
-                prune(file, &slots[i], height - 1, kept > i * each ? kept - (i * each) : 0);
+                count += prune(&slots[i], height - 1, kept > i * each ? kept - (i * each) : 0);
             }
         }
+        store.trees[*slot].pages -= count;
     }
-    if (kept == 0) {
-        store_return_page(*slot);
-        file->attributes.sectors -= SECTORS_A_PAGE;
-        *slot = 0;
-    }
+    return count;
 }
 
 static void clear_past_end(struct inode *file)
 {
     uint64_t size = file->attributes.size;
     if (file->top_page) {
-        prune(file, &file->top_page, file->height, (size + PAGE_BYTES - 1) / PAGE_BYTES);
+        uint64_t kept = (size + PAGE_BYTES - 1) / PAGE_BYTES;
+        file->attributes.sectors -= prune(&file->top_page, file->height, kept) * SECTORS_A_PAGE;
     }
     file->height = file->top_page ? file->height : 0;
     uint8_t *last = descend(file, size / PAGE_BYTES, false);

@@ -1,7 +1,9 @@
 /*
- * An entry is in its directory's list, oldest first, and in one hash table of all names. A position
- * in a listing names the next entry by both serial and number. So a listing resumes at once, and
- * neither skips nor repeats a name however the directory has changed.
+ * An entry is in one hash table of all names, and in its directory's tree, which is ordered by
+ * serial. A position in a listing is a serial, so a listing neither skips nor repeats a name
+ * however the directory has changed. The tree is a treap: an entry lies above those of lower rank,
+ * and ranks that look random keep it shallow. <sys/tree.h> needs pointers, which bulk memory can't
+ * hold.
  */
 #include "tmpfs.h"
 
@@ -11,6 +13,7 @@
 
 #define FNV_BASIS     2166136261U
 #define FNV_PRIME     16777619U
+#define GOLDEN_RATIO  0x9e3779b97f4a7c15U /* of 2^64 */
 #define TYPE_SHIFT    12
 #define LISTING_WORDS 512
 
@@ -23,7 +26,7 @@ enum position {
 static uint32_t last_used;
 static uint32_t first_free;
 static uint32_t live_count;
-static uint64_t last_serial;
+static uint64_t next_serial = POSITION_FIRST;
 
 /* The link that holds the number of that name's entry, or that would. */
 static uint32_t *find_link(uint32_t directory, const char *text, uint32_t length)
@@ -50,6 +53,45 @@ struct entry *directory_find(const struct inode *directory, const struct name *n
     return number ? &store.entries[number] : NULL;
 }
 
+/* Scrambled twice, or a directory that gets every nth serial might get rising ranks. */
+static uint64_t rank_of(uint32_t number)
+{
+    uint64_t rank = store.entries[number].serial * GOLDEN_RATIO;
+    return __builtin_bswap64(rank) * GOLDEN_RATIO;
+}
+
+static void append_to_tree(struct inode *directory, uint32_t number)
+{
+    uint32_t *link = &directory->top_entry;
+    while (*link && rank_of(*link) > rank_of(number)) {
+        link = &store.entries[*link].later;
+    }
+    store.entries[number].earlier = *link;
+    *link = number;
+}
+
+static void remove_from_tree(struct inode *directory, const struct entry *entry)
+{
+    uint32_t *link = &directory->top_entry;
+    for (struct entry *above; (above = &store.entries[*link]) != entry;) {
+        link = entry->serial < above->serial ? &above->earlier : &above->later;
+    }
+    uint32_t earlier = entry->earlier;
+    uint32_t later = entry->later;
+    while (earlier && later) {
+        if (rank_of(earlier) > rank_of(later)) {
+            *link = earlier;
+            link = &store.entries[earlier].later;
+            earlier = *link;
+        } else {
+            *link = later;
+            link = &store.entries[later].earlier;
+            later = *link;
+        }
+    }
+    *link = earlier ? earlier : later;
+}
+
 int directory_add(struct inode *directory, const struct name *name, const struct inode *inode)
 {
     if (!store_has_room(live_count, store.record_count - 1) ||
@@ -59,57 +101,38 @@ int directory_add(struct inode *directory, const struct name *name, const struct
     live_count++;
     uint32_t number = first_free ? first_free : ++last_used;
     struct entry *entry = &store.entries[number];
-    first_free = entry->next;
-    *entry = (struct entry){.serial = ++last_serial,
+    first_free = entry->next_free;
+    *entry = (struct entry){.serial = next_serial++,
                             .directory = directory->attributes.inode,
                             .inode = inode->attributes.inode,
-                            .previous = directory->last_entry,
                             .name_length = name->length};
     memcpy(entry->name, name->text, name->length);
     *find_link(entry->directory, name->text, name->length) = number;
-    *(entry->previous ? &store.entries[entry->previous].next : &directory->first_entry) = number;
-    directory->last_entry = number;
+    append_to_tree(directory, number);
     inode_mark_modified(directory);
     return 0;
 }
 
 void directory_remove(struct inode *directory, struct entry *entry)
 {
-    uint32_t previous = entry->previous;
-    uint32_t next = entry->next;
     *find_link(entry->directory, entry->name, entry->name_length) = entry->next_in_bucket;
-    *(previous ? &store.entries[previous].next : &directory->first_entry) = next;
-    *(next ? &store.entries[next].previous : &directory->last_entry) = previous;
+    remove_from_tree(directory, entry);
     live_count--;
-    entry->serial = 0;
-    entry->next = first_free;
+    entry->next_free = first_free;
     first_free = (uint32_t)(entry - store.entries);
     inode_mark_modified(directory);
 }
 
-/* Past the last entry comes whichever is made next. */
-static uint64_t position_of(uint32_t number)
-{
-    uint64_t serial = number ? store.entries[number].serial : last_serial + 1;
-    return serial << RECORD_BITS | number;
-}
-
+/* The first at that position or after it, or none. */
 static uint32_t entry_at(const struct inode *directory, uint64_t position)
 {
-    uint64_t serial = position >> RECORD_BITS;
-    uint32_t number = position % (1U << RECORD_BITS);
-    if (serial != 0 && number <= last_used && store.entries[number].serial == serial &&
-        store.entries[number].directory == directory->attributes.inode) {
-        return number;
+    uint32_t found = 0;
+    for (uint32_t number = directory->top_entry; number;) {
+        const struct entry *entry = &store.entries[number];
+        found = entry->serial >= position ? number : found;
+        number = entry->serial >= position ? entry->earlier : entry->later;
     }
-    if (store.entries[directory->last_entry].serial < serial) {
-        return 0;
-    }
-    number = directory->first_entry;
-    while (number && store.entries[number].serial < serial) {
-        number = store.entries[number].next;
-    }
-    return number;
+    return found;
 }
 
 /* Fills in `record` with what is at the position, if there is anything and it fits. */
@@ -129,7 +152,7 @@ static int describe(const struct inode *directory, uint64_t position, struct fs_
         text = entry->name;
         length = entry->name_length;
         inode = entry->inode;
-        next = position_of(entry->next);
+        next = entry->serial + 1;
     }
     size_t size =
         (offsetof(struct fs_entry, name) + length + FS_ENTRY_ALIGNMENT) & -FS_ENTRY_ALIGNMENT;

@@ -47,23 +47,15 @@ struct inode *inode_create(const struct fs_create *create, uint32_t volume)
 void inode_free(struct inode *inode)
 {
     uint32_t number = inode->attributes.inode;
-    while (inode->first_entry) {
-        directory_remove(inode, &store.entries[inode->first_entry]);
-    }
     contents_resize(inode, 0);
     *inode = (struct inode){.next_free = first_free};
     first_free = number;
     live_count--;
 }
 
-void inode_free_volume(uint32_t volume)
+uint32_t inode_highest_number(void)
 {
-    for (uint32_t number = 1; number <= last_used; number++) {
-        struct inode *inode = inode_find(number);
-        if (inode && inode->volume == volume) {
-            inode_free(inode);
-        }
-    }
+    return last_used;
 }
 
 void inode_mark_modified(struct inode *inode)

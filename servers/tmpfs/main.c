@@ -19,9 +19,10 @@ static int mount_volume(struct fs_attributes *reply)
 
 static struct fs_statistics statistics(void)
 {
+    uint32_t free_pages = store.page_count - store.pages_used + sweep_waiting_pages();
     return (struct fs_statistics){.blocks = store.page_count,
-                                  .free_blocks = store.page_count - store.pages_used,
-                                  .available_blocks = store.page_count - store.pages_used,
+                                  .free_blocks = free_pages,
+                                  .available_blocks = free_pages,
                                   .inodes = store.record_count - 1,
                                   .free_inodes = inode_free_count(),
                                   .block_size = PAGE_BYTES,
@@ -68,7 +69,7 @@ static int64_t serve_inode(const struct message *request, struct payload *reply)
     }
     switch (request->type) {
     case FS_UNMOUNT:
-        inode_free_volume(inode->volume);
+        sweep_add_volume(&store.inodes[inode->volume]);
         return 0;
     case FS_RELEASE:
         if (inode->attributes.links == 0) {
@@ -105,11 +106,8 @@ static bool is_privileged(const struct message *request)
     }
 }
 
-static int64_t call(const struct message *request, struct payload *reply)
+static int64_t serve(const struct message *request, struct payload *reply)
 {
-    if (request->sender != ENDPOINT_VFS) {
-        return -EPERM;
-    }
     store.is_privileged = is_privileged(request);
     struct fs_attributes *attributes = PAYLOAD_AS(struct fs_attributes, reply);
     switch (request->type) {
@@ -117,6 +115,8 @@ static int64_t call(const struct message *request, struct payload *reply)
         return mount_volume(attributes);
     case FS_SYNC:
         return 0;
+    case FS_IS_FREEING:
+        return sweep_has_work();
     case FS_STATISTICS:
         *PAYLOAD_AS(struct fs_statistics, reply) = statistics();
         return 0;
@@ -136,4 +136,18 @@ static int64_t call(const struct message *request, struct payload *reply)
     }
 }
 
-const struct component component = {.start = store_start, .call = call};
+static int64_t call(const struct message *request, struct payload *reply)
+{
+    if (request->sender != ENDPOINT_VFS) {
+        return -EPERM;
+    }
+    uint64_t additions = sweep_additions();
+    int64_t result = serve(request, reply);
+    if (sweep_additions() == additions) {
+        return result;
+    }
+    sweep_slice();
+    return result == 0 && sweep_has_work() ? FS_STILL_FREEING : result;
+}
+
+const struct component component = {.start = store_start, .call = call, .slice = sweep_slice};

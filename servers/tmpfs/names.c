@@ -121,7 +121,7 @@ static int check_removal(const struct inode *inode, bool expects_directory)
     if (is_directory(inode) != expects_directory) {
         return expects_directory ? -ENOTDIR : -EISDIR;
     }
-    return inode->first_entry ? -ENOTEMPTY : 0;
+    return inode->top_entry ? -ENOTEMPTY : 0;
 }
 
 static void remove_name(const struct place *place, uint32_t flags, struct fs_attributes *reply)
@@ -159,13 +159,13 @@ static bool is_within(const struct inode *directory, const struct inode *ancesto
 
 static int check_rename(const struct place *from, const struct place *to)
 {
-    if (is_within(to->directory, from->inode)) {
+    bool adds_link = is_directory(from->inode) && from->directory != to->directory;
+    if (adds_link && is_within(to->directory, from->inode)) {
         return -EINVAL;
     }
     if (to->inode) {
         return to->entry ? check_removal(to->inode, is_directory(from->inode)) : -EINVAL;
     }
-    bool adds_link = is_directory(from->inode) && from->directory != to->directory;
     return adds_link && to->directory->attributes.links >= MOST_LINKS ? -EMLINK : 0;
 }
 

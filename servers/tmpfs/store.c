@@ -10,7 +10,7 @@
 
 #define GROUP_PAGES    64
 #define KEPT_GROUPS    4 /* so that a short-lived file costs no page faults */
-#define MOST_PAGES     (1U << RECORD_BITS)
+#define MOST_PAGES     (1U << 20)
 #define PAGES_A_RECORD 2
 #define BUCKET_LOAD    8
 #define ROOT_SHARE     16 /* this part of the pages, and of the records, is for root alone */
@@ -37,7 +37,8 @@ void store_start(void)
     size_t inodes_at = groups_at + (count / GROUP_PAGES * sizeof *groups);
     size_t entries_at = inodes_at + (store.record_count * sizeof *store.inodes);
     size_t buckets_at = entries_at + (store.record_count * sizeof *store.entries);
-    pages = component_bulk(buckets_at + (store.bucket_count * sizeof *store.buckets));
+    size_t trees_at = buckets_at + (store.bucket_count * sizeof *store.buckets);
+    pages = component_bulk(trees_at + ((count + 1) * sizeof *store.trees));
     if (!pages) {
         component_abort("no room for the files' region");
     }
@@ -45,6 +46,7 @@ void store_start(void)
     store.inodes = (struct inode *)(pages + inodes_at);
     store.entries = (struct entry *)(pages + entries_at);
     store.buckets = (uint32_t *)(pages + buckets_at);
+    store.trees = (struct tree *)(pages + trees_at);
 }
 
 int64_t store_now_ns(void)

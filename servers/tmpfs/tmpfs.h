@@ -22,8 +22,7 @@ struct RIFFLE_PINNED inode {
 
     /* Of a directory. */
     uint32_t parent;
-    uint32_t first_entry;
-    uint32_t last_entry;
+    uint32_t top_entry;
 };
 
 struct name {
@@ -32,17 +31,28 @@ struct name {
 };
 
 struct RIFFLE_PINNED entry {
-    uint64_t serial; /* grows along a directory's list; zero if it is free */
+    uint64_t serial; /* a later entry has a higher one */
     uint32_t directory;
     uint32_t inode;
-    uint32_t previous;
-    uint32_t next; /* in its directory, or among the free */
+    uint32_t earlier; /* the two halves of its directory's tree below it */
+    uint32_t later;
+    uint32_t next_free;
     uint32_t next_in_bucket;
     uint8_t name_length;
     char name[FS_NAME_MAX];
 };
 
-#define RECORD_BITS 20 /* enough for the number of any entry */
+#define INDEX_BITS  10
+#define INDEX_SLOTS (1U << INDEX_BITS)
+
+/* Of a page that holds the numbers of INDEX_SLOTS others. */
+struct RIFFLE_PINNED tree {
+    uint32_t pages; /* itself, and all below it */
+
+    /* While it waits to be freed. */
+    uint32_t height;
+    uint32_t next;
+};
 
 /* store.c: the region, and its pages. */
 
@@ -54,6 +64,7 @@ struct store {
     struct inode *inodes;
     struct entry *entries;
     uint32_t *buckets;
+    struct tree *trees; /* by page */
     bool is_privileged; /* the request in hand is root's */
 };
 
@@ -80,8 +91,10 @@ struct inode *inode_find(uint32_t number);
 
 /* With no links yet. NULL if there is no room. */
 struct inode *inode_create(const struct fs_create *create, uint32_t volume);
+
+/* A directory must be empty. */
 void inode_free(struct inode *inode);
-void inode_free_volume(uint32_t volume);
+uint32_t inode_highest_number(void);
 uint32_t inode_free_count(void);
 void inode_mark_modified(struct inode *inode);
 void inode_note_access(struct inode *inode);
@@ -92,6 +105,19 @@ int inode_change(struct inode *inode, const struct fs_change *change);
 int64_t contents_read(struct inode *file, uint64_t offset, struct buffer bytes);
 int64_t contents_write(struct inode *file, uint64_t offset, struct buffer bytes);
 int contents_resize(struct inode *file, uint64_t size);
+
+/* sweep.c */
+
+void sweep_add_tree(uint32_t page, uint32_t height);
+void sweep_add_volume(struct inode *root);
+void sweep_slice(void);
+
+/* Frees at least one page that is waiting, unless there is none, and then returns zero. */
+uint32_t sweep_one_tree(void);
+
+bool sweep_has_work(void);
+uint64_t sweep_additions(void);
+uint32_t sweep_waiting_pages(void);
 
 /* directory.c. These leave link counts alone. */
 

@@ -2,6 +2,7 @@
 #include "cleanup.h"
 
 #include "cache.h"
+#include "filesystem.h"
 #include "mapping.h"
 #include "process.h"
 #include "vnode.h"
@@ -33,7 +34,9 @@ static bool is_cutting(void)
 
 static bool has_work(void)
 {
-    return is_cutting() || vnode_has_unreleased() || !mapping_is_tidy();
+    return is_cutting() || vnode_has_unreleased() ||
+           ipc_call(ENDPOINT_TMPFS, &(struct message){.type = FS_IS_FREEING}) > 0 ||
+           !mapping_is_tidy();
 }
 
 int64_t cleanup_run(request_handler *handler, const struct request *request)

@@ -8,15 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct vnode *executable;
-static uint32_t set_id_bits; /* that pm was told of */
-
 int64_t request_executable_close(const struct request *request)
 {
-    (void)request;
-    if (executable) {
-        vnode_release(executable);
-        executable = NULL;
+    struct process *process = process_find(ARGUMENTS(struct vfs_process, request)->process);
+    if (process) {
+        process_close_executable(process);
     }
     return 0;
 }
@@ -33,8 +29,8 @@ static int find_executable(struct path *path, struct buffer text)
 int64_t request_executable_open(const struct request *request)
 {
     request_executable_close(request);
-    struct path path = {.process = process_find(ARGUMENTS(struct vfs_process, request)->process),
-                        .last_link = LINK_FOLLOW};
+    struct process *process = process_find(ARGUMENTS(struct vfs_process, request)->process);
+    struct path path = {.process = process, .last_link = LINK_FOLLOW};
     uint64_t version = 0;
     int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
     int64_t unsaved = error ? error : writeback_file(request->caller, vnode_find(path.node));
@@ -47,14 +43,15 @@ int64_t request_executable_open(const struct request *request)
     if (error) {
         return error;
     }
-    executable = vnode_acquire(path.node);
-    if (!executable) {
+    process->executable = vnode_acquire(path.node);
+    if (!process->executable) {
         return -ENOMEM;
     }
     times_note_access(path.node); /* pm reads nothing of a program that it has cached */
     uint32_t mode = path.attributes.mode;
-    set_id_bits = access_set_id_bits(mode);
+    process->executable_set_id_bits = access_set_id_bits(mode);
     *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){
+        .process = process->endpoint,
         .version = version,
         .size = path.attributes.size,
         .mode = access_confers_group(mode) ? mode : mode & ~(uint32_t)S_ISGID,
@@ -65,7 +62,7 @@ int64_t request_executable_open(const struct request *request)
 }
 
 /* A user's write between two of pm's reads drops the bits, but pm would still honour them. */
-static int check_bits_remain(void)
+static int check_bits_remain(const struct vnode *executable, uint32_t set_id_bits)
 {
     struct fs_attributes attributes;
     int error = node_attributes(executable->node, &attributes);
@@ -74,14 +71,17 @@ static int check_bits_remain(void)
 
 int64_t request_executable_read(const struct request *request)
 {
+    const struct vfs_executable_read *arguments = ARGUMENTS(struct vfs_executable_read, request);
+    const struct process *process = process_find(arguments->process);
+    struct vnode *executable = process ? process->executable : NULL;
     if (!executable) {
         return -EBADF;
     }
-    int error = set_id_bits ? check_bits_remain() : 0;
+    uint32_t set_id_bits = process->executable_set_id_bits;
+    int error = set_id_bits ? check_bits_remain(executable, set_id_bits) : 0;
     if (error) {
         return error;
     }
-    struct fs_transfer transfer = {.offset =
-                                       ARGUMENTS(struct vfs_executable_read, request)->offset};
+    struct fs_transfer transfer = {.offset = arguments->offset};
     return node_transfer(executable->node, FS_READ, &transfer, request->message->buffers[0]);
 }

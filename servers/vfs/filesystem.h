@@ -25,6 +25,10 @@
 /* A result of FS_CHANGE: the file is shorter now, but slices have yet to free its blocks. */
 #define FS_CUT_GOES_ON 1
 
+/* A result of tmpfs, in place of zero: done, but the room that this gave up is still being freed.
+ */
+#define FS_STILL_FREEING (-4099)
+
 enum fs_request {
     /* No payload. Replies with the root. */
     FS_MOUNT = 1,
@@ -76,6 +80,8 @@ enum fs_request {
     FS_CHECK_ACL,
     /* No payload. Does the next slice at once, for a vfs that can't put off what got FS_BUSY. */
     FS_WORK,
+    /* No payload. Returns whether any of what gave FS_STILL_FREEING is left. */
+    FS_IS_FREEING,
     /* No payload. FS_BUSY while any cut goes on. */
     FS_AWAIT_CUTS,
 };

@@ -1,6 +1,7 @@
 /* A mount that is not in the tree covers inode zero, which no lookup returns. */
 #include "mount.h"
 
+#include "cleanup.h"
 #include "devfs.h"
 #include "node.h"
 #include "vnode.h"
@@ -148,5 +149,9 @@ int64_t mount_call(uint32_t mount, struct message *message)
         return -EPERM;
     }
     int64_t result = ipc_call(mounts[mount].server, message);
+    if (result == FS_STILL_FREEING) {
+        cleanup_note();
+        return 0;
+    }
     return result == -EOWNERDEAD || result == -ESRCH ? -EIO : result;
 }

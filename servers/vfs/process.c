@@ -42,6 +42,12 @@ const struct process *process_find_in_group(int32_t process_group)
     return NULL;
 }
 
+void process_close_executable(struct process *process)
+{
+    vnode_release(process->executable);
+    process->executable = NULL;
+}
+
 /* Adds a process that inherits from `parent`. */
 static int add(const struct vfs_process *arguments, const struct process *parent,
                struct mapping_table *mappings)
@@ -126,7 +132,8 @@ int64_t request_process_exec(const struct request *request)
     wait_release(process);
     descriptor_close_for_exec(process);
     mapping_end_all(&process->mappings);
-    return request_executable_close(request);
+    process_close_executable(process);
+    return 0;
 }
 
 int64_t request_process_exit(const struct request *request)
@@ -141,6 +148,7 @@ int64_t request_process_exit(const struct request *request)
     terminal_leave(process);
     descriptor_close_all(process);
     mapping_end_all(&process->mappings);
+    process_close_executable(process);
     vnode_release(process->directory);
     wait_release(process);
     free(process);

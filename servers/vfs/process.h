@@ -17,6 +17,8 @@ struct process {
     uint32_t umask;
     uint64_t file_size_limit;
     struct vnode *directory;
+    struct vnode *executable;        /* that pm is loading for it */
+    uint32_t executable_set_id_bits; /* that pm was told of */
     struct mapping_table *mappings;
     struct descriptor_table descriptors;
     struct wait wait;
@@ -25,6 +27,8 @@ struct process {
 
 /* NULL if pm has reported no such process. */
 struct process *process_find(endpoint_t endpoint);
+
+void process_close_executable(struct process *process);
 
 /* Any living member of the process group, or NULL. */
 const struct process *process_find_in_group(int32_t process_group);

@@ -24,9 +24,9 @@ enum vfs_request {
     VFS_PROCESS_EXIT,       /* vfs_process; drops the call that vfs holds for it, if any */
     VFS_PROCESS_IDENTITY,   /* vfs_identity; in: the supplementary groups, as uint32_t */
     VFS_PROCESS_LIMITS,     /* vfs_limits, which a fork inherits */
-    VFS_EXECUTABLE_OPEN,    /* vfs_process; in: path. Returns a vfs_executable. One at a time */
+    VFS_EXECUTABLE_OPEN,    /* vfs_process; in: path. Returns a vfs_executable. One a process */
     VFS_EXECUTABLE_READ,    /* vfs_executable_read; out: bytes. Short only at the file's end */
-    VFS_EXECUTABLE_CLOSE,   /* Implied by the next VFS_EXECUTABLE_OPEN or VFS_PROCESS_EXEC */
+    VFS_EXECUTABLE_CLOSE,   /* vfs_process. Implied by its next opening, exec or exit */
     VFS_SHUTDOWN,           /* Unmounts, and answers when the devices' output has drained */
 
     /* From programs. Those marked "waits" end with -EINTR on a signal. */
@@ -117,14 +117,16 @@ struct vfs_executable {
     uint32_t mode; /* with S_ISUID and S_ISGID */
     uint32_t user;
     uint32_t group;
-    uint32_t reserved;
+    endpoint_t process;
 };
 DECLARE_PAYLOAD(struct vfs_executable, 32);
 
 struct vfs_executable_read {
     uint64_t offset;
+    endpoint_t process;
+    uint32_t reserved;
 };
-DECLARE_PAYLOAD(struct vfs_executable_read, 8);
+DECLARE_PAYLOAD(struct vfs_executable_read, 16);
 
 /* With an empty path, a request is about the descriptor in `directory` itself. */
 struct vfs_path {

@@ -1,1 +1,1 @@
-riffle_component(NAME vm SOURCES main.c space.c ranges.c area.c mapping.c heap.c placement.c CORE)
+riffle_component(NAME vm SOURCES main.c space.c ranges.c area.c mapping.c extension.c heap.c teardown.c placement.c CORE)

@@ -1,5 +1,5 @@
-/* The heap's window. Nothing here calls malloc, so vm's own allocator can be served directly. */
-#include "vm.h"
+/* The heap's window. Nothing calls malloc for a component, so vm's own can be served directly. */
+#include "extension.h"
 
 #include <riffle/bounds.h>
 
@@ -8,7 +8,7 @@
 /* A growable object has addresses for this many times its size. */
 #define GROWTH_ROOM 4
 
-static enum heap_mode boot_mode(void)
+enum heap_mode heap_boot_mode(void)
 {
     static struct system_info system RIFFLE_INSTANCE;
     if (system.total_frames == 0 && kernel_system_info(&system) < 0) {
@@ -17,63 +17,26 @@ static enum heap_mode boot_mode(void)
     return system.options.heap;
 }
 
-static uint64_t whole_pages(uint64_t size)
-{
-    return (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
-}
-
-static int unmap(const struct space *space, uint64_t address, uint64_t size)
+int heap_unmap(const struct space *space, uint64_t address, uint64_t size)
 {
     struct space_change change = {.operation = SPACE_UNMAP, .address = address, .size = size};
     return kernel_space_change(space->handle, &change, 1);
 }
 
-/* Lets only so many bytes of the page be touched. */
-static struct space_change bounding(uint64_t page, uint64_t bytes)
+static int64_t grow(struct space *space, const struct extension *extension)
 {
-    return (struct space_change){.operation = SPACE_BOUND,
-                                 .address = page,
-                                 .size = PAGE_BYTES,
-                                 .object_bytes = (uint32_t)bytes};
-}
-
-/*
- * Takes an object from one size, which may be zero, to a greater one, or leaves it alone. It gets
- * its frames at once, so that it is malloc that fails when memory runs out.
- */
-static int extend(const struct space *space, uint64_t address, uint64_t from, uint64_t to)
-{
-    uint64_t fresh = address + whole_pages(from);
-    uint64_t fresh_size = whole_pages(to) - whole_pages(from);
-    struct space_change changes[3];
-    size_t count = 0;
-    if (fresh_size != 0) {
-        changes[count++] = (struct space_change){.operation = SPACE_POPULATE,
-                                                 .access = PAGE_READ | PAGE_WRITE,
-                                                 .address = fresh,
-                                                 .size = fresh_size};
-    }
-    if (boot_mode() == HEAP_BOUNDS && to % PAGE_BYTES != 0) {
-        changes[count++] = bounding(address + whole_pages(to) - PAGE_BYTES, to % PAGE_BYTES);
-    }
-    if (boot_mode() == HEAP_BOUNDS && from % PAGE_BYTES != 0 && to >= whole_pages(from)) {
-        changes[count++] = bounding(fresh - PAGE_BYTES, PAGE_BYTES);
-    }
-    int error = kernel_space_change(space->handle, changes, count);
-    if (error < 0 && fresh_size != 0) {
-        unmap(space, fresh, fresh_size);
-    }
-    return error;
-}
-
-static int grow(const struct space *space, uint64_t address, uint64_t from, uint64_t to)
-{
-    uint64_t fresh_size = whole_pages(to) - whole_pages(from);
-    return fresh_size == 0 || space_may_take(space, fresh_size) ? extend(space, address, from, to)
+    uint64_t fresh_size = whole_pages(extension->to) - whole_pages(extension->from);
+    return fresh_size == 0 || space_may_take(space, fresh_size) ? extension_begin(space, extension)
                                                                 : -ENOMEM;
 }
 
-static int64_t set_break(struct space *space, uint64_t size)
+static int64_t note_break(struct heap *heap, const struct extension *extension)
+{
+    heap->plain_size = extension->to;
+    return (int64_t)heap->plain_start;
+}
+
+static int64_t set_break(struct space *space, endpoint_t owner, uint64_t size)
 {
     struct heap *heap = &space->heap;
     if (size % PAGE_BYTES != 0) {
@@ -85,17 +48,18 @@ static int64_t set_break(struct space *space, uint64_t size)
     if (heap->plain_start == 0) {
         heap->plain_start = HEAP_START + random_offset(PLAIN_LIMIT, PAGE_BYTES);
     }
-    int error = 0;
+    const struct extension extension = {.owner = owner,
+                                        .address = heap->plain_start,
+                                        .from = heap->plain_size,
+                                        .to = size,
+                                        .note = note_break};
     if (size > heap->plain_size) {
-        error = grow(space, heap->plain_start, heap->plain_size, size);
-    } else if (size < heap->plain_size) {
-        error = unmap(space, heap->plain_start + size, heap->plain_size - size);
+        return grow(space, &extension);
     }
-    if (error < 0) {
-        return error;
-    }
-    heap->plain_size = size;
-    return (int64_t)heap->plain_start;
+    int error = size < heap->plain_size
+                    ? heap_unmap(space, heap->plain_start + size, heap->plain_size - size)
+                    : 0;
+    return error < 0 ? error : note_break(heap, &extension);
 }
 
 static int64_t arm(struct space *space, const struct vm_heap_arm *request)
@@ -105,7 +69,7 @@ static int64_t arm(struct space *space, const struct vm_heap_arm *request)
         request->runs > VM_ARM_RUNS_MAX) {
         return -EINVAL;
     }
-    uint64_t size = run_pages(capacity, boot_mode() == HEAP_BOUNDS) * PAGE_BYTES;
+    uint64_t size = run_pages(capacity, heap_boot_mode() == HEAP_BOUNDS) * PAGE_BYTES;
     uint64_t stride = size + PAGE_BYTES;
     uint32_t runs = request->runs;
     if (!space_may_take(space, runs * PAGE_BYTES)) {
@@ -124,7 +88,7 @@ static int64_t arm(struct space *space, const struct vm_heap_arm *request)
     }
     int error = kernel_space_change(space->handle, changes, runs);
     if (error < 0) {
-        unmap(space, first, runs * stride);
+        heap_unmap(space, first, runs * stride);
         return error;
     }
     return (int64_t)(first + runs);
@@ -156,7 +120,17 @@ static struct growable *smallest_growable(struct heap *heap)
     return smallest;
 }
 
-static int64_t map_object(struct space *space, const struct vm_heap_object *request)
+static int64_t note_object(struct heap *heap, const struct extension *extension)
+{
+    if (extension->room != 0) {
+        *smallest_growable(heap) = (struct growable){
+            .address = extension->address, .size = extension->to, .room = extension->room};
+    }
+    return (int64_t)extension->address;
+}
+
+static int64_t map_object(struct space *space, endpoint_t owner,
+                          const struct vm_heap_object *request)
 {
     struct heap *heap = &space->heap;
     if ((request->alignment & (request->alignment - 1)) != 0) {
@@ -168,29 +142,42 @@ static int64_t map_object(struct space *space, const struct vm_heap_object *requ
     }
     uint64_t room = whole_pages(request->size) * (request->is_growable ? GROWTH_ROOM : 1);
     uint64_t address = placement_object(&heap->placement, room, request->alignment);
-    int error = address == 0 ? -ENOMEM : extend(space, address, 0, request->size);
-    if (error < 0) {
-        return error;
-    }
-    if (request->is_growable) {
-        *smallest_growable(heap) =
-            (struct growable){.address = address, .size = request->size, .room = room};
-    }
-    return (int64_t)address;
+    const struct extension extension = {.owner = owner,
+                                        .address = address,
+                                        .to = request->size,
+                                        .room = request->is_growable ? room : 0,
+                                        .note = note_object};
+    return address == 0 ? -ENOMEM : extension_begin(space, &extension);
 }
 
-static int grow_object(struct space *space, const struct vm_heap_object *request)
+static struct growable *find_growable(struct heap *heap, uint64_t address)
 {
     for (size_t index = 0; index < GROWABLE_OBJECTS; index++) {
-        struct growable *object = &space->heap.growables[index];
-        if (object->address == request->address && request->size > object->size &&
-            request->size <= object->room) {
-            int error = grow(space, object->address, object->size, request->size);
-            object->size = error < 0 ? object->size : request->size;
-            return error;
+        if (heap->growables[index].address == address) {
+            return &heap->growables[index];
         }
     }
-    return -ENOSPC;
+    return NULL;
+}
+
+static int64_t note_growth(struct heap *heap, const struct extension *extension)
+{
+    find_growable(heap, extension->address)->size = extension->to;
+    return 0;
+}
+
+static int64_t grow_object(struct space *space, endpoint_t owner,
+                           const struct vm_heap_object *request)
+{
+    const struct growable *object = find_growable(&space->heap, request->address);
+    if (object == NULL || request->size <= object->size || request->size > object->room) {
+        return -ENOSPC;
+    }
+    return grow(space, &(struct extension){.owner = owner,
+                                           .address = object->address,
+                                           .from = object->size,
+                                           .to = request->size,
+                                           .note = note_growth});
 }
 
 static bool share_a_table(uint64_t one, uint64_t other)
@@ -214,7 +201,7 @@ static void hold_next_table(struct space *space, uint64_t freed)
                                   .size = PAGE_BYTES};
     if (change.address != 0 && kernel_space_change(space->handle, &change, 1) == 0) {
         if (heap->anchor != 0) {
-            unmap(space, heap->anchor, PAGE_BYTES);
+            heap_unmap(space, heap->anchor, PAGE_BYTES);
         }
         heap->anchor = change.address;
     }
@@ -236,26 +223,28 @@ static int unmap_object(struct space *space, const struct vm_heap_object *reques
         }
     }
     hold_next_table(space, address);
-    return request->size == 0 ? 0 : unmap(space, address, whole_pages(request->size));
+    return request->size == 0 ? 0 : heap_unmap(space, address, whole_pages(request->size));
 }
 
 int64_t heap_serve(struct space *space, const struct message *request)
 {
     const struct payload *payload = &request->payload;
-    if ((boot_mode() == HEAP_PLAIN) != (request->type == VM_HEAP_BREAK)) {
+    if ((heap_boot_mode() == HEAP_PLAIN) != (request->type == VM_HEAP_BREAK)) {
         return -ENOSYS;
     }
     switch (request->type) {
     case VM_HEAP_BREAK:
-        return set_break(space, PAYLOAD_AS(const struct vm_heap_break, payload)->size);
+        return set_break(space, request->sender,
+                         PAYLOAD_AS(const struct vm_heap_break, payload)->size);
     case VM_HEAP_ARM:
         return arm(space, PAYLOAD_AS(const struct vm_heap_arm, payload));
     case VM_HEAP_RECLAIM:
         return reclaim(space, PAYLOAD_AS(const struct vm_heap_reclaim, payload));
     case VM_HEAP_MAP:
-        return map_object(space, PAYLOAD_AS(const struct vm_heap_object, payload));
+        return map_object(space, request->sender, PAYLOAD_AS(const struct vm_heap_object, payload));
     case VM_HEAP_GROW:
-        return grow_object(space, PAYLOAD_AS(const struct vm_heap_object, payload));
+        return grow_object(space, request->sender,
+                           PAYLOAD_AS(const struct vm_heap_object, payload));
     case VM_HEAP_UNMAP:
         return unmap_object(space, PAYLOAD_AS(const struct vm_heap_object, payload));
     default:

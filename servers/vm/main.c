@@ -1,7 +1,8 @@
 /*
  * vm decides what is mapped where, and asks the kernel to do it. It calls nobody and puts off no
- * request, so every other process may wait for it.
+ * component's request, so every other process may wait for it.
  */
+#include "extension.h"
 #include "vm.h"
 
 #include <riffle/heap.h>
@@ -48,6 +49,9 @@ static int64_t serve_manager(const struct message *request)
     }
     if (request->type == VM_SPACE_CREATE) {
         return space_create();
+    }
+    while (handle == SPACE_NONE && teardown_hurry()) {
+        /* pm wants to know how much memory there is. */
     }
     if (program == NULL) {
         return -ESRCH;
@@ -132,4 +136,10 @@ int64_t heap_call_vm(struct message *request)
     return serve_owner(ENDPOINT_NONE, request);
 }
 
-const struct component component = {.call = on_call, .send = on_send};
+static void on_slice(void)
+{
+    teardown_slice();
+    extension_slice();
+}
+
+const struct component component = {.slice = on_slice, .call = on_call, .send = on_send};

@@ -103,7 +103,7 @@ int64_t space_fork(struct space *parent)
 
 int space_destroy(space_t handle)
 {
-    int error = kernel_space_destroy(handle);
+    int error = teardown_begin(handle);
     struct space **link = find(handle);
     struct space *space = *link;
     if (error == 0 && space != NULL) {
@@ -116,12 +116,15 @@ int space_destroy(space_t handle)
 /* Whether the space may have this many more bytes of frames now. */
 bool space_may_take(const struct space *space, uint64_t bytes)
 {
-    struct system_info system;
-    if (kernel_system_info(&system) < 0) {
-        return false;
-    }
     enum frame_pool pool = space->is_program ? reserve_pool_of(space->user) : POOL_COMPONENT_HEAPS;
-    return reserve_allows(&system, pool, bytes / PAGE_BYTES, 0);
+    struct system_info system;
+    do {
+        if (kernel_system_info(&system) == 0 &&
+            reserve_allows(&system, pool, bytes / PAGE_BYTES, 0)) {
+            return true;
+        }
+    } while (teardown_hurry());
+    return false;
 }
 
 /* Whether the set of the space's ranges may grow, or be copied. */

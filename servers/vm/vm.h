@@ -56,6 +56,11 @@ int mapping_check(struct space *space, const struct vm_range *request);
 int mapping_unmap(struct space *space, const struct vm_range *request);
 int mapping_file(const struct vm_file_range *request);
 
+/* teardown.c */
+int teardown_begin(space_t handle);
+void teardown_slice(void);
+bool teardown_hurry(void); /* for when memory is needed now: false if there is none to free */
+
 /* heap.c */
 int64_t heap_serve(struct space *space, const struct message *request);
 

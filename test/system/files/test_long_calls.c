@@ -162,6 +162,38 @@ TEST(a_long_transfer_ends_at_the_limit_and_at_the_end)
     CHECK_EQUAL(lseek(file, 0, SEEK_CUR), 0);
 }
 
+static long free_bytes_after_a_call(void)
+{
+    CHECK_FAILS(access("absent", F_OK), ENOENT);
+    return free_bytes();
+}
+
+TEST(tmpfs_serves_others_while_it_frees_a_file)
+{
+    const long size = 4 * LONG_BYTES;
+    char *bytes = shared_bytes(LONG_BYTES, 'a');
+    bool was_served = false;
+    enter_new_mount();
+    for (int attempt = 0; attempt < ATTEMPTS && !was_served; attempt++) {
+        int file = must_open("file", O_WRONLY | O_CREAT);
+        while (size_of_file() < size) {
+            CHECK_EQUAL(write(file, bytes, LONG_BYTES), LONG_BYTES);
+        }
+        close(file);
+        long before = free_bytes();
+        pid_t remover;
+        IN_BACKGROUND (remover) {
+            CHECK_EQUAL(unlink("file"), 0);
+            CHECK(free_bytes() > before + (size * 7 / 8));
+        }
+        was_served = catch_midway(remover, free_bytes_after_a_call, before, before + size);
+        CHECK_EQUAL(system("rerand tmpfs"), 0);
+        finish(remover);
+    }
+    CHECK(was_served);
+    leave_mount();
+}
+
 static struct statvfs volume(void)
 {
     struct statvfs status;
@@ -202,6 +234,27 @@ static void make_names(long count)
         (void)snprintf(name, sizeof name, "%ld", number);
         CHECK_EQUAL(mkfifo(name, 0600), 0);
     }
+}
+
+TEST(tmpfs_serves_others_while_it_frees_a_volume)
+{
+    const long names = 20000;
+    long before = free_inodes();
+    bool was_served = false;
+    for (int attempt = 0; attempt < ATTEMPTS && !was_served; attempt++) {
+        enter_new_mount();
+        make_names(names);
+        CHECK_EQUAL(chdir(".."), 0);
+        pid_t remover;
+        IN_BACKGROUND (remover) {
+            CHECK_EQUAL(umount("memory"), 0);
+            CHECK_EQUAL(free_inodes(), before);
+        }
+        was_served = catch_midway(remover, free_inodes, before - names, before);
+        finish(remover);
+        CHECK_EQUAL(rmdir("memory"), 0);
+    }
+    CHECK(was_served);
 }
 
 TEST(getcwd_finds_a_forgotten_name_in_a_large_folder)

@@ -1,0 +1,93 @@
+/*
+ * An object gets its frames at once, so that it is malloc that fails when memory runs out. A
+ * program's large one gets them in slices. Its owner waits meanwhile, so its heap stays as it is.
+ */
+#include "extension.h"
+
+#include <stdlib.h>
+
+#define BYTES_A_SLICE (8UL << 20)
+
+static TAILQ_HEAD(, extension) queue = TAILQ_HEAD_INITIALIZER(queue);
+
+/* Lets only so many bytes of the page be touched. */
+static struct space_change bounding(uint64_t page, uint64_t bytes)
+{
+    return (struct space_change){.operation = SPACE_BOUND,
+                                 .address = page,
+                                 .size = PAGE_BYTES,
+                                 .object_bytes = (uint32_t)bytes};
+}
+
+static bool is_last_step(const struct space *space, const struct extension *extension)
+{
+    return !space->is_program || whole_pages(extension->to) - extension->filled <= BYTES_A_SLICE;
+}
+
+static int64_t step(struct space *space, struct extension *extension)
+{
+    uint64_t address = extension->address;
+    uint64_t from = extension->from;
+    uint64_t to = extension->to;
+    bool is_last = is_last_step(space, extension);
+    bool sets_bounds = is_last && heap_boot_mode() == HEAP_BOUNDS;
+    uint64_t end = is_last ? whole_pages(to) : extension->filled + BYTES_A_SLICE;
+    struct space_change changes[3];
+    size_t count = 0;
+    if (end > extension->filled) {
+        changes[count++] = (struct space_change){.operation = SPACE_POPULATE,
+                                                 .access = PAGE_READ | PAGE_WRITE,
+                                                 .address = address + extension->filled,
+                                                 .size = end - extension->filled};
+    }
+    if (sets_bounds && to % PAGE_BYTES != 0) {
+        changes[count++] = bounding(address + whole_pages(to) - PAGE_BYTES, to % PAGE_BYTES);
+    }
+    if (sets_bounds && from % PAGE_BYTES != 0 && to >= whole_pages(from)) {
+        changes[count++] = bounding(address + whole_pages(from) - PAGE_BYTES, PAGE_BYTES);
+    }
+    bool fits = is_last || space_may_take(space, to - extension->filled);
+    int error = fits ? kernel_space_change(space->handle, changes, count) : -ENOMEM;
+    if (error < 0) {
+        heap_unmap(space, address + whole_pages(from), end - whole_pages(from));
+        return error;
+    }
+    extension->filled = end;
+    return is_last ? extension->note(&space->heap, extension) : REPLY_LATER;
+}
+
+int64_t extension_begin(struct space *space, const struct extension *wanted)
+{
+    struct extension extension = *wanted;
+    extension.filled = whole_pages(extension.from);
+    if (is_last_step(space, &extension)) {
+        return step(space, &extension);
+    }
+    struct extension *queued = malloc(sizeof *queued);
+    if (queued == NULL) {
+        return -ENOMEM;
+    }
+    *queued = extension;
+    TAILQ_INSERT_TAIL(&queue, queued, in_queue);
+    component_request_slice();
+    return REPLY_LATER;
+}
+
+/* One at a time, or two that each would fit might both fail. */
+void extension_slice(void)
+{
+    struct extension *extension = TAILQ_FIRST(&queue);
+    if (extension == NULL) {
+        return;
+    }
+    struct space *space = space_of_process(extension->owner);
+    int64_t result = space == NULL ? -ESRCH : step(space, extension);
+    if (result != REPLY_LATER) {
+        ipc_reply(extension->owner, result, NULL);
+        TAILQ_REMOVE(&queue, extension, in_queue);
+        free(extension);
+    }
+    if (!TAILQ_EMPTY(&queue)) {
+        component_request_slice();
+    }
+}

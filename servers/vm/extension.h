@@ -1,0 +1,35 @@
+/* What heap.c shares with extension.c, which gives a heap object its pages. */
+#ifndef SERVERS_VM_EXTENSION_H
+#define SERVERS_VM_EXTENSION_H
+
+#include "vm.h"
+
+#include <sys/queue.h>
+
+/* Takes an object from one size, which may be zero, to a greater one, or leaves it alone. */
+struct extension {
+    endpoint_t owner;
+    uint64_t address;
+    uint64_t from;
+    uint64_t to;
+    uint64_t room; /* of a new object that may grow */
+    /* Records a success, and returns the owner's answer. */
+    int64_t (*note)(struct heap *heap, const struct extension *extension);
+
+    uint64_t filled; /* how many bytes have their frames */
+    TAILQ_ENTRY(extension) in_queue;
+};
+
+/* Returns the owner's answer, or REPLY_LATER. */
+int64_t extension_begin(struct space *space, const struct extension *wanted);
+void extension_slice(void);
+
+enum heap_mode heap_boot_mode(void);
+int heap_unmap(const struct space *space, uint64_t address, uint64_t size);
+
+static inline uint64_t whole_pages(uint64_t size)
+{
+    return (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
+}
+
+#endif

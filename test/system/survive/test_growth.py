@@ -1,0 +1,31 @@
+"""What servers keep in order, or wake in turn, costs about as many instructions an item in a crowd."""
+
+import pytest
+
+from riffle.bench import runner, systems, workloads
+from riffle.build import build
+
+FACTOR = 10
+MOST_GROWTH = 1.3
+
+
+@pytest.fixture(scope="module")
+def counting():
+    build("bench_programs")
+    with runner.booted(systems.still(), *runner.COUNT_INSTRUCTIONS) as guest:
+        guest.copy_in([workloads.program("crowds", for_linux=False)])
+        guest.ask("./crowds jobs 1 && sleep 2")
+        yield guest
+
+
+@pytest.mark.parametrize(("kind", "count"), workloads.CROWDS.items())
+def test_ten_times_as_many_cost_little_more_each(counting, kind, count):
+    def instructions(size):
+        before = counting.instructions()
+        counting.ask(f"./crowds {kind} {size} && sleep 2")  # until its frames are wiped
+        return counting.instructions() - before
+
+    idle = instructions(0)
+    few, many = ((instructions(size) - idle) / size for size in (count // FACTOR, count))
+    print(f"{kind}: {few:.0f} instructions each, and {many:.0f} among {count}")
+    assert many <= MOST_GROWTH * few
