@@ -29,7 +29,7 @@ endmacro()
 
 riffle_add_folders(llvm-passes tools/place libc)
 riffle_component_runtime()
-riffle_add_folders(kernel servers/* drivers/* userland/* test/* test/unit/*)
+riffle_add_folders(kernel servers/* drivers/* userland/* bench test/* test/unit/*)
 riffle_images()
 riffle_export_kit()
 riffle_package()

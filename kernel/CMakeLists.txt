@@ -1,27 +1,26 @@
-set(libc "${PROJECT_SOURCE_DIR}/libc")
-set(base "${libc}/base/format.c" "${libc}/base/memory.c" "${libc}/base/random.c")
-set(options -mgeneral-regs-only -mno-red-zone "-I${CMAKE_CURRENT_SOURCE_DIR}/freestanding")
+set(lib "${PROJECT_SOURCE_DIR}/lib")
+file(GLOB base CONFIGURE_DEPENDS "${lib}/base/*.c")
+set(options -mgeneral-regs-only -mno-red-zone "-I${lib}/freestanding")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c arch/x86_64/*.[cS])
+file(GLOB sources CONFIGURE_DEPENDS
+    *.c arch/x86_64/*.[cS] attest/*.c ipc/*.c memory/*.c move/*.c process/*.c)
 riffle_builds(NAME kernel SOURCES ${sources} ${base} FREESTANDING CORE OPTIONS ${options})
 
 get_target_property(builds kernel RIFFLE_BUILDS)
 add_custom_command(
     OUTPUT secret.checked
-    COMMAND ${RIFFLE_PYTHON} riffle.secret_check ${builds}
+    COMMAND ${RIFFLE_PYTHON} riffle.building.secret_check ${builds}
     COMMAND "${CMAKE_COMMAND}" -E touch secret.checked
-    DEPENDS ${builds} "${PROJECT_SOURCE_DIR}/tools/python/riffle/secret_check.py"
+    DEPENDS ${builds} "${PROJECT_SOURCE_DIR}/tools/python/riffle/building/secret_check.py"
     COMMENT "Checking that the page tables' secret never reaches memory"
     VERBATIM)
 target_sources(kernel PRIVATE secret.checked)
 
-# For tests: the kernel, with bugs that a program can use.
-file(GLOB bugs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/kernel/*.c")
-riffle_builds(NAME stray_kernel FREESTANDING TEST_ONLY OPTIONS ${options}
-    SOURCES ${sources} ${base} ${bugs}
-    LINK_OPTIONS --wrap=calls_dispatch)
+# For whoever builds another kernel from the same parts.
+set(KERNEL_SOURCES ${sources} ${base} PARENT_SCOPE)
+set(KERNEL_OPTIONS ${options} PARENT_SCOPE)
 
-file(GLOB sources CONFIGURE_DEPENDS boot/*.[cS] "${libc}/placer/*.c" "${libc}/loader/*.c")
+file(GLOB sources CONFIGURE_DEPENDS boot/*.[cS] "${lib}/placer/*.c" "${lib}/loader/*.c")
 add_executable(boot_stub ${sources} ${base} arch/x86_64/machine.c)
 riffle_guest_target(boot_stub FREESTANDING)
 # It runs before there is any entropy for a canary, and before any program.

@@ -2,7 +2,7 @@
 #ifndef KERNEL_CALLS_H
 #define KERNEL_CALLS_H
 
-#include "kernel/process.h"
+#include "kernel/process/process.h"
 
 /* Carries out the call that is in the current process's registers. */
 void calls_dispatch(struct process *caller);

@@ -1,9 +1,9 @@
 #include "kernel/device.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/pic.h"
-#include "kernel/copy.h"
 #include "kernel/entropy.h"
-#include "kernel/ipc.h"
+#include "kernel/ipc/ipc.h"
+#include "kernel/memory/copy.h"
 
 #define PORT_COUNT   0x10000UL
 #define PHYSICAL_END BIT(52)

@@ -2,7 +2,7 @@
 #ifndef KERNEL_DEVICE_H
 #define KERNEL_DEVICE_H
 
-#include "kernel/component.h"
+#include "kernel/process/component.h"
 
 /* The kernel calls. */
 int64_t device_read_port(const struct process *driver, uint64_t port, uint64_t width);

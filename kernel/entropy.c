@@ -1,7 +1,7 @@
 #include "kernel/entropy.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/boot_info.h"
-#include "kernel/copy.h"
+#include "kernel/memory/copy.h"
 #include <riffle/random.h>
 #include <string.h>
 

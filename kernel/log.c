@@ -1,8 +1,8 @@
 #include "kernel/log.h"
 #include "kernel/arch/x86_64/clock.h"
 #include "kernel/arch/x86_64/machine.h"
-#include "kernel/component.h"
-#include "kernel/copy.h"
+#include "kernel/memory/copy.h"
+#include "kernel/process/component.h"
 #include <riffle/format.h>
 
 #define LINE_SIZE 256

@@ -2,7 +2,7 @@
 #ifndef KERNEL_LOG_H
 #define KERNEL_LOG_H
 
-#include "kernel/process.h"
+#include "kernel/process/process.h"
 
 void log_line(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

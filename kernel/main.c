@@ -4,13 +4,13 @@
 #include "kernel/arch/x86_64/pic.h"
 #include "kernel/arch/x86_64/table.h"
 #include "kernel/arch/x86_64/trap.h"
-#include "kernel/component.h"
-#include "kernel/copy.h"
 #include "kernel/entropy.h"
 #include "kernel/log.h"
-#include "kernel/mapping.h"
+#include "kernel/memory/copy.h"
+#include "kernel/memory/mapping.h"
 #include "kernel/panic.h"
-#include "kernel/timer.h"
+#include "kernel/process/component.h"
+#include "kernel/process/timer.h"
 #include <riffle/canary.h>
 #include <riffle/entropy.h>
 #include <string.h>

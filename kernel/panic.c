@@ -1,7 +1,7 @@
 #include "kernel/panic.h"
 #include "kernel/arch/x86_64/machine.h"
 #include "kernel/arch/x86_64/table.h"
-#include "kernel/copy.h"
+#include "kernel/memory/copy.h"
 #include <riffle/format.h>
 #include <string.h>
 

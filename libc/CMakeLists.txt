@@ -35,8 +35,8 @@ target_compile_definitions(libc_headers INTERFACE _GNU_SOURCE)
 target_compile_options(libc_headers INTERFACE
     "-idirafter${CMAKE_CURRENT_SOURCE_DIR}/include/posix" "-idirafter${headers}/include")
 
-file(GLOB sources CONFIGURE_DEPENDS base/*.[cS] heap/*.[cS] kernel/*.[cS] posix/*.[cS] start/*.[cS])
-list(FILTER sources EXCLUDE REGEX "/component_[^/]*$")
+file(GLOB sources CONFIGURE_DEPENDS
+    ../lib/base/*.c ../lib/calls/*.[cS] heap/*.c posix/*.[cS] start/*.[cS])
 add_library(libc_own STATIC ${sources})
 riffle_guest_target(libc_own)
 target_compile_options(libc_own PRIVATE "$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
@@ -48,8 +48,8 @@ if(NOT EXISTS "${builtins}")
 endif()
 
 # No third-party code is built against these, so a change to one leaves the cached builds alone.
-file(GLOB riffle_headers CONFIGURE_DEPENDS
-    include/riffle/*.h include/sys/*.h ../kernel/include/riffle/*.h)
+list(TRANSFORM RIFFLE_PUBLIC_FOLDERS APPEND /riffle/*.h OUTPUT_VARIABLE patterns)
+file(GLOB riffle_headers CONFIGURE_DEPENDS ${patterns} include/sys/*.h)
 add_custom_command(
     OUTPUT "${RIFFLE_SYSROOT}/lib/libc.a"
     COMMAND ${RIFFLE_PYTHON} riffle.cc.sysroot "${RIFFLE_SYSROOT}" --standard "${headers}"

@@ -15,7 +15,7 @@ if("structs" IN_LIST without)
     list(REMOVE_ITEM without structs)
 endif()
 
-set(side_file "${PROJECT_SOURCE_DIR}/libc/migrate/libc.state")
+set(side_file "${PROJECT_SOURCE_DIR}/runtime/libc.state")
 list(APPEND RIFFLE_PLUGIN_FILES "${side_file}")
 set(RIFFLE_METADATA_COMPILE_OPTIONS
     "-fplugin=${RIFFLE_CLANG_PLUGIN}" -fplugin-arg-riffle_heap_types-on

@@ -19,9 +19,8 @@ function(_riffle_scan_structs)
 
     # Public headers join code that is scanned apart, and protocols join separate builds.
     set(facts "${folder}/structs.facts")
-    set(decisions "facts=${facts}" pin-file=protocol.h
-        "pin-folder=${PROJECT_SOURCE_DIR}/kernel/include"
-        "pin-folder=${PROJECT_SOURCE_DIR}/libc/include")
+    list(TRANSFORM RIFFLE_PUBLIC_FOLDERS PREPEND pin-folder= OUTPUT_VARIABLE public)
+    set(decisions "facts=${facts}" pin-file=protocol.h ${public})
     list(TRANSFORM decisions PREPEND -fplugin-arg-structs-)
     # The outcomes alone, so that an edit which changes none recompiles no other file.
     set(outcomes "${folder}/structs.outcomes")

@@ -5,5 +5,5 @@ for source in "$ROOT/llvm-passes/$FOLDER"/*.cpp; do
 done > unity.cpp
 
 # shellcheck disable=SC2086 # $FLAGS is a list of words
-"$CXX" $FLAGS -I"$ROOT/llvm-passes" -I"$ROOT" -idirafter "$ROOT/libc/include" \
+"$CXX" $FLAGS -I"$ROOT/llvm-passes" -I"$ROOT" -I"$ROOT/interfaces" -I"$ROOT/lib/include" \
     -ffile-prefix-map="$ROOT/=" -c unity.cpp -o "$PREFIX/unity.o"

@@ -3,7 +3,7 @@
  * once in a boot, and whoever asked for it is waiting anyway.
  */
 #include "drivers/cdrom/cdrom.h"
-#include "drivers/pci/protocol.h"
+#include "interfaces/protocols/pci.h"
 
 #include <errno.h>
 #include <riffle/component.h>

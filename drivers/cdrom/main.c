@@ -4,7 +4,7 @@
  * machine.
  */
 #include "drivers/cdrom/cdrom.h"
-#include "drivers/virtio-blk/protocol.h"
+#include "interfaces/protocols/block.h"
 
 #include <errno.h>
 #include <riffle/component.h>

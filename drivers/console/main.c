@@ -3,10 +3,10 @@
  * text mode, and the i8042 translating to scan code set 1. A write is always taken whole. Keys that
  * find the queue full are lost, as nothing can hold a typist back.
  */
-#include "drivers/byte_queue.h"
-#include "drivers/character.h"
 #include "drivers/console/keyboard.h"
 #include "drivers/console/screen.h"
+#include "interfaces/protocols/character.h"
+#include "lib/byte_queue.h"
 
 #include <errno.h>
 #include <riffle/component.h>

@@ -4,7 +4,7 @@
  * is the only state here, and a restart loses nothing.
  */
 #include "drivers/pci/config.h"
-#include "drivers/virtio/registers.h"
+#include "interfaces/hardware/virtio.h"
 
 #include <errno.h>
 #include <riffle/component.h>

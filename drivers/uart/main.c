@@ -2,8 +2,8 @@
  * A 16550 on COM1, at 115200 baud, 8N1. Input is taken from the chip only while there is room for
  * it. An emulator then holds the sender back, so nothing is lost however fast it comes.
  */
-#include "drivers/byte_queue.h"
-#include "drivers/character.h"
+#include "interfaces/protocols/character.h"
+#include "lib/byte_queue.h"
 
 #include <errno.h>
 #include <riffle/component.h>

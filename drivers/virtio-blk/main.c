@@ -3,8 +3,8 @@
  * that the interrupt handler takes a piece further, and finally answers. The device transfers only
  * to and from the driver's own DMA memory.
  */
-#include "drivers/virtio-blk/protocol.h"
 #include "drivers/virtio/virtio.h"
+#include "interfaces/protocols/block.h"
 
 #include <errno.h>
 #include <riffle/component.h>

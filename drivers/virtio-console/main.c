@@ -2,8 +2,8 @@
  * /dev/host: a byte stream to and from the host. No byte is dropped, because a buffer goes back to
  * the device only once vfs has read all of it, and is filled again only once the host has taken it.
  */
-#include "drivers/character.h"
 #include "drivers/virtio-console/control.h"
+#include "interfaces/protocols/character.h"
 
 #include <errno.h>
 #include <riffle/component.h>

@@ -3,8 +3,8 @@
  * slot N of the driver's own DMA memory. A receiving slot is the device's except while its frame is
  * copied out, so frames go on arriving while the driver moves.
  */
-#include "drivers/virtio-net/protocol.h"
 #include "drivers/virtio/virtio.h"
+#include "interfaces/protocols/network_card.h"
 
 #include <errno.h>
 #include <riffle/component.h>

@@ -1,6 +1,6 @@
 /* Finds a virtio device's registers, and takes it through the initialization of section 3.1. */
-#include "drivers/virtio/registers.h"
 #include "drivers/virtio/virtio.h"
+#include "interfaces/hardware/virtio.h"
 
 #include <errno.h>
 #include <riffle/component.h>

@@ -2,8 +2,8 @@
  * Split queues (section 2.6). The device may look at the ring at any moment, so an index is
  * written only after what it announces, and read before.
  */
-#include "drivers/virtio/registers.h"
 #include "drivers/virtio/virtio.h"
+#include "interfaces/hardware/virtio.h"
 
 #include <errno.h>
 #include <riffle/component.h>

@@ -6,7 +6,7 @@
 #ifndef LIBC_HEAP_INTERNAL_H
 #define LIBC_HEAP_INTERNAL_H
 
-#include "servers/vm/protocol.h"
+#include "interfaces/protocols/vm.h"
 
 #include <elf.h>
 #include <riffle/annotations.h>

@@ -1,6 +1,6 @@
 /* What a program can ask about the system. An option that Riffle lacks reads as -1. */
-#include "servers/pm/protocol.h"
-#include "servers/vfs/protocol.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/vfs.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* Reading directories, and the working directory. */
-#include "servers/vfs/filesystem.h"
+#include "interfaces/protocols/filesystem.h"
 #include "vfs_client.h"
 
 #include <dirent.h>

@@ -2,8 +2,8 @@
  * Memory mappings. vm knows nothing of files: it sets addresses aside, vfs puts the file there, and
  * vfs is told when they are given up.
  */
-#include "servers/vfs/protocol.h"
-#include "servers/vm/protocol.h"
+#include "interfaces/protocols/vfs.h"
+#include "interfaces/protocols/vm.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -7,7 +7,7 @@
 #ifndef POSIX_PROBE_H
 #define POSIX_PROBE_H
 
-#include "servers/pm/protocol.h"
+#include "interfaces/protocols/pm.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,7 +2,7 @@
 #ifndef POSIX_PROGRAM_H
 #define POSIX_PROGRAM_H
 
-#include "servers/pm/protocol.h"
+#include "interfaces/protocols/pm.h"
 
 #include <errno.h>
 #include <riffle/ipc.h>

@@ -1,5 +1,5 @@
 /* Sets of signals. Signal N is bit N - 1, as in pm's protocol. */
-#include "servers/pm/protocol.h"
+#include "interfaces/protocols/pm.h"
 
 #include <errno.h>
 #include <signal.h>

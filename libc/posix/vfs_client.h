@@ -2,7 +2,7 @@
 #ifndef POSIX_VFS_CLIENT_H
 #define POSIX_VFS_CLIENT_H
 
-#include "servers/vfs/protocol.h"
+#include "interfaces/protocols/vfs.h"
 
 #include <riffle/ipc.h>
 

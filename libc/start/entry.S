@@ -1,5 +1,5 @@
 /* Where a program begins: rdi points to its struct pm_startup, and rsp to argc. */
-#include "servers/pm/interface.h"
+#include "interfaces/version.h"
 
     .section .text._start, "ax", @progbits
     .globl _start

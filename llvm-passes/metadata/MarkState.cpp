@@ -8,7 +8,7 @@
 #include "Program.h"
 #include "support/Flows.h"
 
-#include "libc/migrate/metadata.h"
+#include "interfaces/metadata.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,4 +1,4 @@
-// The types of a program's state, in the terms of libc/migrate/metadata.h. A type's index depends
+// The types of a program's state, in the terms of interfaces/metadata.h. A type's index depends
 // only on the order of the requests, and its shape on nothing that randomization changes.
 #ifndef RIFFLE_METADATA_TYPE_TABLE_H
 #define RIFFLE_METADATA_TYPE_TABLE_H
@@ -7,7 +7,7 @@
 #include "DebugTypes.h"
 #include "Program.h"
 
-#include "libc/migrate/metadata.h"
+#include "interfaces/metadata.h"
 
 #include "llvm/ADT/StringSet.h"
 

@@ -15,7 +15,7 @@ struct StateObject {
     std::string name;
 };
 
-// Defines riffle_metadata, in the format of libc/migrate/metadata.h. The lists are sorted by ID.
+// Defines riffle_metadata, in the format of interfaces/metadata.h. The lists are sorted by ID.
 void writeMetadata(const Program &program, const TypeTable &types,
                    llvm::ArrayRef<StateObject> variables, llvm::ArrayRef<StateObject> targets);
 

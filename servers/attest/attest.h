@@ -2,8 +2,8 @@
 #ifndef SERVERS_ATTEST_H
 #define SERVERS_ATTEST_H
 
+#include "interfaces/protocols/attest.h"
 #include "servers/attest/crypto.h"
-#include "servers/attest/protocol.h"
 #include <errno.h>
 #include <riffle/component.h>
 #include <riffle/measure.h>

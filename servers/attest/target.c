@@ -2,9 +2,9 @@
  * Finds what a challenge names. A component's placement is reported only if the kernel confirms
  * that it is of the very space that is being measured, so a move can't come between the two.
  */
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/rm.h"
 #include "servers/attest/attest.h"
-#include "servers/pm/protocol.h"
-#include "servers/rm/protocol.h"
 #include <string.h>
 
 static uint8_t *build;

@@ -1,7 +1,7 @@
 /* Owners, modes, flags and times, between the disk's form and the protocol's. */
+#include "lib/attribute_rules.h"
 #include "servers/ext2/acl.h"
 #include "servers/ext2/transaction.h"
-#include "servers/vfs/attribute_rules.h"
 
 #include <stddef.h>
 

@@ -2,7 +2,7 @@
 #ifndef SERVERS_EXT2_DEVICE_H
 #define SERVERS_EXT2_DEVICE_H
 
-#include "drivers/virtio-blk/protocol.h"
+#include "interfaces/protocols/block.h"
 
 #include <stddef.h>
 

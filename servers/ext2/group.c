@@ -2,9 +2,9 @@
  * Groups of blocks. Each has its bitmaps and its inodes within itself, which is checked at mount,
  * so one descriptor tells whether a block may belong to a file.
  */
+#include "interfaces/protocols/filesystem.h"
 #include "servers/ext2/cache.h"
 #include "servers/ext2/volume.h"
-#include "servers/vfs/filesystem.h"
 
 #include <errno.h>
 #include <stddef.h>

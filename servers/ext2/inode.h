@@ -5,9 +5,9 @@
 #ifndef SERVERS_EXT2_INODE_H
 #define SERVERS_EXT2_INODE_H
 
+#include "interfaces/protocols/filesystem.h"
 #include "servers/ext2/cache.h"
 #include "servers/ext2/volume.h"
-#include "servers/vfs/filesystem.h"
 
 struct inode {
     uint32_t number;

@@ -5,7 +5,7 @@
  */
 #include "card.h"
 
-#include "drivers/virtio-net/protocol.h"
+#include "interfaces/protocols/network_card.h"
 
 #include <errno.h>
 #include <lwip/dhcp.h>

@@ -5,7 +5,7 @@
 #ifndef SERVERS_NET_SOCKET_H
 #define SERVERS_NET_SOCKET_H
 
-#include "protocol.h"
+#include "interfaces/protocols/net.h"
 #include "ring.h"
 
 #include <riffle/component.h>

@@ -1,5 +1,5 @@
 /* Parents and children. Children are sorted by their news and their group, which wait asks by. */
-#include "servers/order.h"
+#include "lib/order.h"
 #include "servers/pm/group.h"
 #include "servers/pm/pm.h"
 

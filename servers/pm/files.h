@@ -2,8 +2,8 @@
 #ifndef PM_FILES_H
 #define PM_FILES_H
 
+#include "interfaces/protocols/vfs.h"
 #include "servers/pm/process.h"
-#include "servers/vfs/protocol.h"
 
 int files_create(const struct process *init);
 int files_fork(const struct process *child);

@@ -1,7 +1,7 @@
 /* A process remembers what it is counted as, so each count is the sum of its members' flags. */
 #include "servers/pm/group.h"
 
-#include "servers/order.h"
+#include "lib/order.h"
 #include "servers/pm/pm.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * Refuses a program of a later release, which may make calls that this one lacks. A program with no
  * note has start-up code of its own, and is taken on trust.
  */
-#include "servers/pm/interface.h"
+#include "interfaces/version.h"
 
 #include "servers/pm/loader.h"
 #include "servers/pm/note.h"

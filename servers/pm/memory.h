@@ -2,7 +2,7 @@
 #ifndef PM_MEMORY_H
 #define PM_MEMORY_H
 
-#include "servers/vm/protocol.h"
+#include "interfaces/protocols/vm.h"
 
 #include <stddef.h>
 

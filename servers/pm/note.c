@@ -1,7 +1,7 @@
 /* Any user can write a program's notes, so no field is trusted. */
 #include "servers/pm/note.h"
 
-#include "servers/pm/interface.h"
+#include "interfaces/version.h"
 
 #include <elf.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef PM_PROCESS_H
 #define PM_PROCESS_H
 
-#include "servers/pm/protocol.h"
+#include "interfaces/protocols/pm.h"
 
 #include <riffle/ipc.h>
 #include <stdbool.h>

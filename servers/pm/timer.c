@@ -3,7 +3,7 @@
  * is a sleeper, sorted by a time that is no later than the first of them. Waking early is harmless,
  * so a sleep that a signal ended need not be taken out.
  */
-#include "servers/order.h"
+#include "lib/order.h"
 #include "servers/pm/pm.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A user's record lasts as long as any process is in it. */
 #include "servers/pm/user.h"
 
-#include "servers/order.h"
+#include "lib/order.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "servers/rm/instance.h"
-#include "servers/vm/protocol.h"
+#include "interfaces/protocols/vm.h"
 #include <riffle/format.h>
 #include <riffle/placer.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "servers/rm/pool.h"
-#include "drivers/virtio-blk/protocol.h"
+#include "interfaces/protocols/block.h"
 #include <riffle/placer.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SERVERS_RM_SERVICE_H
 #define SERVERS_RM_SERVICE_H
 
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/rm.h"
 #include <riffle/component.h>
 #include <riffle/loader.h>
 

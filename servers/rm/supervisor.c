@@ -1,5 +1,5 @@
 #include "servers/rm/supervisor.h"
-#include "drivers/pci/protocol.h"
+#include "interfaces/protocols/pci.h"
 #include "servers/rm/instance.h"
 #include "servers/rm/mover.h"
 #include <riffle/format.h>

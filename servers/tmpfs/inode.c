@@ -1,7 +1,7 @@
 /* The table of inodes. Only its used start has frames. */
 #include "tmpfs.h"
 
-#include "servers/vfs/attribute_rules.h"
+#include "lib/attribute_rules.h"
 
 #include <errno.h>
 #include <sys/stat.h>

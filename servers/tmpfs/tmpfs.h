@@ -6,7 +6,7 @@
 #ifndef SERVERS_TMPFS_TMPFS_H
 #define SERVERS_TMPFS_TMPFS_H
 
-#include "servers/vfs/filesystem.h"
+#include "interfaces/protocols/filesystem.h"
 
 #include <riffle/component.h>
 #include <stdbool.h>

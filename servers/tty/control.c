@@ -1,7 +1,7 @@
 /* The terminal's settings, and the ioctls that read and change them. */
 #include "tty.h"
 
-#include "servers/pm/protocol.h"
+#include "interfaces/protocols/pm.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -4,7 +4,7 @@
  */
 #include "tty.h"
 
-#include "drivers/byte_queue.h"
+#include "lib/byte_queue.h"
 
 #include <errno.h>
 

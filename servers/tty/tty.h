@@ -5,7 +5,7 @@
 #ifndef SERVERS_TTY_TTY_H
 #define SERVERS_TTY_TTY_H
 
-#include "protocol.h"
+#include "interfaces/protocols/tty.h"
 
 #include <riffle/component.h>
 #include <stdbool.h>

@@ -2,21 +2,21 @@
  * The virtual file system: descriptors, paths, permissions, pipes, sockets and /dev. This file
  * checks who sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
  */
-#include "busy.h"
-#include "cache.h"
-#include "cleanup.h"
-#include "device.h"
-#include "effort.h"
-#include "hang_up.h"
-#include "mapping.h"
 #include "process.h"
 #include "quota.h"
 #include "request.h"
-#include "socket.h"
-#include "supply.h"
-#include "terminal.h"
-#include "vnode.h"
-#include "writeback.h"
+#include "servers/vfs/devices/device.h"
+#include "servers/vfs/devices/hang_up.h"
+#include "servers/vfs/devices/terminal.h"
+#include "servers/vfs/files/cleanup.h"
+#include "servers/vfs/mappings/effort.h"
+#include "servers/vfs/mappings/mapping.h"
+#include "servers/vfs/mappings/supply.h"
+#include "servers/vfs/mappings/writeback.h"
+#include "servers/vfs/names/busy.h"
+#include "servers/vfs/names/cache.h"
+#include "servers/vfs/names/vnode.h"
+#include "servers/vfs/streams/socket.h"
 
 #include <errno.h>
 

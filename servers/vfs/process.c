@@ -1,11 +1,11 @@
 /* The table of processes, and pm's requests that keep it true. */
 #include "process.h"
 
-#include "mapping.h"
 #include "quota.h"
 #include "request.h"
-#include "terminal.h"
-#include "vnode.h"
+#include "servers/vfs/devices/terminal.h"
+#include "servers/vfs/mappings/mapping.h"
+#include "servers/vfs/names/vnode.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef SERVERS_VFS_PROCESS_H
 #define SERVERS_VFS_PROCESS_H
 
-#include "access.h"
-#include "descriptor.h"
+#include "servers/vfs/files/descriptor.h"
+#include "servers/vfs/names/access.h"
 #include "wait.h"
 
 struct process {

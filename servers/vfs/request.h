@@ -2,7 +2,7 @@
 #ifndef SERVERS_VFS_REQUEST_H
 #define SERVERS_VFS_REQUEST_H
 
-#include "protocol.h"
+#include "interfaces/protocols/vfs.h"
 
 #include <riffle/component.h>
 

@@ -1,12 +1,12 @@
 /* A woken process watches nothing, so a queue may be freed as soon as it has been woken. */
 #include "wait.h"
 
-#include "file.h"
-#include "lock.h"
-#include "long_transfer.h"
+#include "lib/order.h"
 #include "process.h"
 #include "quota.h"
-#include "servers/order.h"
+#include "servers/vfs/files/file.h"
+#include "servers/vfs/files/long_transfer.h"
+#include "servers/vfs/locks/lock.h"
 
 #include <errno.h>
 #include <stdlib.h>

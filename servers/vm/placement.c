@@ -1,7 +1,7 @@
 /* Every address comes from a counter that only goes up, so none can be returned twice. */
 #include "placement.h"
 
-#include "protocol.h"
+#include "interfaces/protocols/vm.h"
 
 #include <stdbool.h>
 

@@ -3,8 +3,8 @@
 #define SERVERS_VM_VM_H
 
 #include "area.h"
+#include "interfaces/protocols/vm.h"
 #include "placement.h"
-#include "protocol.h"
 #include "ranges.h"
 
 #include <riffle/component.h>

@@ -15,13 +15,13 @@ function(riffle_fuzz_test)
 endfunction()
 
 set(root "${PROJECT_SOURCE_DIR}")
-set(text "${root}/libc/loader/words.c" "${root}/libc/base/format.c")
+set(text "${root}/lib/loader/words.c" "${root}/lib/base/format.c")
 
-riffle_fuzz_test(NAME archive RUNS 100000 SOURCES archive.c "${root}/libc/loader/archive.c")
+riffle_fuzz_test(NAME archive RUNS 100000 SOURCES archive.c "${root}/lib/loader/archive.c")
 riffle_fuzz_test(NAME manifest RUNS 50000 SEED "${root}/drivers/cdrom/manifest"
-                 SOURCES manifest.c "${root}/libc/loader/manifest.c" ${text})
+                 SOURCES manifest.c "${root}/lib/loader/manifest.c" ${text})
 riffle_fuzz_test(NAME options RUNS 50000 SOURCES options.c "${root}/kernel/boot/options.c" ${text})
-riffle_fuzz_test(NAME metadata RUNS 200000 SOURCES metadata.c "${root}/libc/migrate/list.c")
+riffle_fuzz_test(NAME metadata RUNS 200000 SOURCES metadata.c "${root}/lib/migrate/list.c")
 
 riffle_fuzz_test(NAME image RUNS 200000 SEED "${PROJECT_BINARY_DIR}/programs/poweroff"
                  SOURCES image.c "${root}/servers/pm/image.c" ARGUMENTS -max_len=1024)

@@ -1,7 +1,7 @@
 /* Each answer is checked here: it goes to a relay that waits, fits, and holds no secret. */
 #include "test/fuzz/attest_machine.h"
 
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/rm.h"
 
 #include <assert.h>
 #include <stdlib.h>

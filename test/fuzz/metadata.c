@@ -2,7 +2,7 @@
  * A libFuzzer target, for the reader of metadata that comes from a file. A migration itself reads
  * two running builds' metadata unchecked: it runs in the new instance, whose crash is a rollback.
  */
-#include "libc/migrate/metadata.h"
+#include "interfaces/metadata.h"
 
 #include <assert.h>
 #include <riffle/migrate.h>

@@ -1,7 +1,7 @@
 /* A libFuzzer target. pm reads no byte beyond a program's notes, and invents no version. */
 #include "servers/pm/note.h"
 
-#include "servers/pm/interface.h"
+#include "interfaces/version.h"
 
 #include <assert.h>
 #include <string.h>

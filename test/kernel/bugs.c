@@ -3,7 +3,7 @@
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/boot/windows.h"
-#include "kernel/process.h"
+#include "kernel/process/process.h"
 #include "test/kernel/forgery.h"
 
 #define UNUSED_ENTRY_WORD (ENTRY_PRIVATE + PAGE_BYTES - sizeof(uint64_t))

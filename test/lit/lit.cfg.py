@@ -42,7 +42,7 @@ config.environment["RIFFLE_CSMITH_COUNT"] = os.environ.get("RIFFLE_CSMITH_COUNT"
 PASSES = '"$RIFFLE_PASS_PLUGIN"'
 CLANG = '"$RIFFLE_CLANG_PLUGIN"'
 config.substitutions += [
-    ("%heap_types", "%clang_plugin -fplugin-arg-riffle_heap_types-on -g -I%root/libc/include"),
+    ("%heap_types", "%clang_plugin -fplugin-arg-riffle_heap_types-on -g -I%root/interfaces"),
     ("%opt", f"opt -mtriple=x86_64-pc-linux-gnu -load={PASSES} -load-pass-plugin={PASSES}"),
     ("%clang_passes", f"clang -fplugin={PASSES} -fpass-plugin={PASSES}"),
     ("%clang_plugin", f"clang -fplugin={CLANG}"),

@@ -1,5 +1,5 @@
 /* A component that makes one call, to which `cases` never answers. */
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/rm.h"
 #include "test/migrate/cases.h"
 
 #include <riffle/component.h>

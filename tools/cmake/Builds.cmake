@@ -34,18 +34,12 @@ endfunction()
 # own layouts of the runtime's private structs. Without those, and outside this tree, all link the
 # first, which is plain component_runtime.
 function(riffle_component_runtime)
-    set(c_sources "")
-    set(assembly_sources "")
-    foreach(part component kernel base migrate heap)
-        file(GLOB found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libc/${part}/*.c")
-        list(APPEND c_sources ${found})
-        file(GLOB found CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libc/${part}/*.S")
-        list(APPEND assembly_sources ${found})
-    endforeach()
-    list(FILTER c_sources EXCLUDE REGEX "/program_[^/]*$")
+    set(folders runtime lib/base lib/calls lib/migrate libc/heap)
+    list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.c" OUTPUT_VARIABLE patterns)
+    file(GLOB c_sources CONFIGURE_DEPENDS ${patterns})
+    file(GLOB assembly_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/calls/*.S")
     # An emulator translates this afresh for each move, so its size counts for more than its speed.
-    set(migration_sources ${c_sources})
-    list(FILTER migration_sources INCLUDE REGEX "/libc/migrate/[^/]*$")
+    file(GLOB migration_sources "${PROJECT_SOURCE_DIR}/lib/migrate/*.c")
     set_source_files_properties(${migration_sources} PROPERTIES COMPILE_OPTIONS -Os)
 
     set(arg_NAME runtime)

@@ -6,10 +6,16 @@
 
 set(RIFFLE_SYSROOT "${PROJECT_BINARY_DIR}/sysroot")
 set(RIFFLE_WARNINGS -Wall -Wextra -Werror)
-set(RIFFLE_INCLUDE_FOLDERS
-    "${PROJECT_SOURCE_DIR}/kernel/include"
+# Those whose headers users' code may include, as <riffle/NAME.h>.
+set(RIFFLE_PUBLIC_FOLDERS
+    "${PROJECT_SOURCE_DIR}/interfaces"
+    "${PROJECT_SOURCE_DIR}/lib/include"
     "${PROJECT_SOURCE_DIR}/libc/include"
-    "${PROJECT_SOURCE_DIR}")
+    "${PROJECT_SOURCE_DIR}/runtime/include")
+set(RIFFLE_INCLUDE_FOLDERS ${RIFFLE_PUBLIC_FOLDERS} "${PROJECT_SOURCE_DIR}")
+# The C library's would hide the host's own.
+set(RIFFLE_HOST_INCLUDE_FOLDERS ${RIFFLE_INCLUDE_FOLDERS})
+list(REMOVE_ITEM RIFFLE_HOST_INCLUDE_FOLDERS "${PROJECT_SOURCE_DIR}/libc/include")
 
 # A widened load may cross the end of a heap object, which exact bounds would catch.
 set(RIFFLE_EXACT_LOADS -x86-promote-anyext-load=false)

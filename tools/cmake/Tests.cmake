@@ -11,12 +11,10 @@ function(riffle_unit_test)
     cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME" "SOURCES;OPTIONS;ARGUMENTS")
     set(target unit_${arg_NAME})
     add_executable(${target} ${arg_SOURCES})
-    target_include_directories(${target} PRIVATE
-        "${PROJECT_SOURCE_DIR}/kernel/include" "${PROJECT_SOURCE_DIR}")
-    # The guest's headers come last, so that the host's <stdio.h> and the like hide them.
+    target_include_directories(${target} PRIVATE ${RIFFLE_HOST_INCLUDE_FOLDERS})
     target_compile_options(${target} PRIVATE
         -O1 -g -fno-strict-aliasing -fno-omit-frame-pointer ${RIFFLE_WARNINGS} ${RIFFLE_SANITIZERS}
-        "-idirafter${PROJECT_SOURCE_DIR}/libc/include" ${arg_OPTIONS})
+        ${arg_OPTIONS})
     target_link_options(${target} PRIVATE ${RIFFLE_SANITIZERS} "--ld-path=${RIFFLE_LLD}")
     add_test(NAME unit/${arg_NAME} COMMAND ${target} ${arg_ARGUMENTS})
     set_tests_properties(unit/${arg_NAME} PROPERTIES LABELS unit TIMEOUT 600)

@@ -1,5 +1,5 @@
 # Third-party code is fetched from Debian, checked against a pinned hash, and built once for each
-# distinct set of inputs. tools/python/riffle/third_party.py does the work.
+# distinct set of inputs. tools/python/riffle/building/third_party.py does the work.
 
 # riffle_third_party(NAME name
 #     [SOURCE package file sha256]    may be repeated
@@ -41,7 +41,7 @@ function(riffle_third_party)
     add_custom_command(
         OUTPUT "${result}.stamp"
         BYPRODUCTS ${arg_OUTPUTS}
-        COMMAND ${RIFFLE_PYTHON} riffle.third_party ${arg_NAME} "${arg_SCRIPT}" "${result}"
+        COMMAND ${RIFFLE_PYTHON} riffle.building.third_party ${arg_NAME} "${arg_SCRIPT}" "${result}"
                 --sources ${arg_SOURCE} --inputs ${inputs} --environment ${arg_ENVIRONMENT}
         COMMAND "${CMAKE_COMMAND}" -E touch "${result}.stamp"
         DEPENDS "${arg_SCRIPT}" ${input_files} ${arg_DEPENDS}

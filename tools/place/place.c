@@ -10,7 +10,7 @@
  */
 #define _DEFAULT_SOURCE
 
-#include "libc/placer/state.h"
+#include "lib/placer/state.h"
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -6,7 +6,7 @@ riffle_third_party(NAME crypt
 
 set(crypt "${RIFFLE_THIRD_PARTY}/crypt/crypt_sha512.c")
 set_source_files_properties("${crypt}" PROPERTIES COMPILE_OPTIONS -w)
-set(shared password.c ../manager/manager.c "${crypt}")
+set(shared password.c ../common/manager.c "${crypt}")
 
 riffle_program(NAME passwd SOURCES passwd.c ${shared} DESTINATION /bin)
 add_dependencies(program_passwd third_party_crypt)

@@ -1,6 +1,6 @@
 /* Sets a user's password. The new file takes the old one's place whole, or not at all. */
 #include "userland/accounts/password.h"
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 
 #include <errno.h>
 #include <fcntl.h>

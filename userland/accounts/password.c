@@ -1,7 +1,7 @@
 /* Reading and hashing passwords. The terminal's echo comes back however the reading ends. */
 #include "userland/accounts/password.h"
 
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Runs a shell as another user. It is set-user-ID root, and gives that up before it runs anything.
  */
 #include "userland/accounts/password.h"
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 
 #include <errno.h>
 #include <grp.h>

@@ -1,8 +1,8 @@
 /* attest-offer: runs a program, under the path engine, each time that a verifier asks for it. */
-#include "servers/attest/protocol.h"
-#include "servers/pm/protocol.h"
-#include "servers/vfs/protocol.h"
-#include "userland/manager/manager.h"
+#include "interfaces/protocols/attest.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/vfs.h"
+#include "userland/common/manager.h"
 #include <errno.h>
 #include <grp.h>
 #include <pwd.h>

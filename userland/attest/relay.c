@@ -2,8 +2,8 @@
  * attest-relay: carries messages between TCP port 7001 and attest, which so stays off the network.
  * It holds no secret and checks nothing but sizes. Each connection gets a process, as nobody.
  */
-#include "servers/attest/protocol.h"
-#include "userland/manager/manager.h"
+#include "interfaces/protocols/attest.h"
+#include "userland/common/manager.h"
 #include <errno.h>
 #include <netinet/in.h>
 #include <signal.h>

@@ -5,7 +5,7 @@
 #include <riffle/ipc.h>
 #include <unistd.h>
 
-#include "servers/attest/protocol.h"
+#include "interfaces/protocols/attest.h"
 
 #define RELAY_PATH "/sbin/attest-relay"
 

@@ -11,9 +11,8 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
-#include "userland/init/protocol.h"
+#include "interfaces/protocols/init.h"
 
-#define POWER_OFF_SIGNAL  SIGUSR2
 #define STATUS_CANNOT_RUN 127
 
 /* channel.c: frames to and from the host. If the channel breaks, these power off. */

@@ -1,5 +1,5 @@
 /* Which defences are active on this machine. It prints no address. */
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 #include <riffle/entropy.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef USERLAND_RERAND_H
 #define USERLAND_RERAND_H
 
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 
 void print_status(bool as_json);
 void print_log(bool as_json);

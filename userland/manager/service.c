@@ -1,4 +1,4 @@
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

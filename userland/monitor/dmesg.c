@@ -1,5 +1,5 @@
 /* Prints what the kernel has kept of the system log. */
-#include "userland/manager/manager.h"
+#include "userland/common/manager.h"
 
 #include <stdio.h>
 #include <stdlib.h>

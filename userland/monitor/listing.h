@@ -2,8 +2,8 @@
 #ifndef USERLAND_MONITOR_LISTING_H
 #define USERLAND_MONITOR_LISTING_H
 
-#include "servers/pm/protocol.h"
-#include "userland/manager/manager.h"
+#include "interfaces/protocols/pm.h"
+#include "userland/common/manager.h"
 
 #define KIBIBYTE  1024UL
 #define SECOND_NS 1000000000UL

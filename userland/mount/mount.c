@@ -1,5 +1,5 @@
 /* Lists the file systems, or mounts one. Under the name umount, it unmounts. */
-#include "servers/vfs/protocol.h"
+#include "interfaces/protocols/vfs.h"
 
 #include <errno.h>
 #include <libgen.h>

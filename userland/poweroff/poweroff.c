@@ -1,10 +1,11 @@
 /* Asks init to stop every process, write everything to disk and turn the machine off. */
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "userland/init/init.h"
+#include "interfaces/protocols/init.h"
 
 #define INIT_PROCESS 1
 #define STATUS_USAGE 2

@@ -1,7 +1,7 @@
 #include "kernel/arch/x86_64/fpu.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/cpu.h"
-#include "kernel/process.h"
+#include "kernel/process/process.h"
 
 #define CR0_MONITOR       BIT(1)
 #define CR0_EMULATE       BIT(2)

@@ -6,7 +6,7 @@
 #define KERNEL_ARCH_PAGING_H
 
 #include "kernel/arch/x86_64/table.h"
-#include "kernel/space.h"
+#include "kernel/memory/space.h"
 
 /* Where one entry is. */
 struct slot {

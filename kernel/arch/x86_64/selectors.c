@@ -1,6 +1,6 @@
 #include "kernel/arch/x86_64/selectors.h"
 #include "kernel/cpu.h"
-#include "kernel/process.h"
+#include "kernel/process/process.h"
 
 #define SELECTOR_BITS 16
 

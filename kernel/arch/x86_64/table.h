@@ -10,7 +10,7 @@
 #define KERNEL_ARCH_TABLE_H
 
 #include "kernel/arch/x86_64/pte.h"
-#include "kernel/frame.h"
+#include "kernel/memory/frame.h"
 
 #define SECRET_LOAD "mov %%dr3, %%r11\n"
 #define SECRET_DROP "xor %%r11d, %%r11d\n"

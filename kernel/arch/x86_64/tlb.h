@@ -2,7 +2,7 @@
 #ifndef KERNEL_ARCH_TLB_H
 #define KERNEL_ARCH_TLB_H
 
-#include "kernel/space.h"
+#include "kernel/memory/space.h"
 
 #define CR3_KEEP_ENTRIES BIT(63)
 

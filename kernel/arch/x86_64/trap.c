@@ -7,10 +7,10 @@
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/device.h"
-#include "kernel/fault.h"
 #include "kernel/panic.h"
-#include "kernel/scheduler.h"
-#include "kernel/timer.h"
+#include "kernel/process/fault.h"
+#include "kernel/process/scheduler.h"
+#include "kernel/process/timer.h"
 
 #define MSR_EFER          0xc0000080
 #define MSR_SYSCALL_STAR  0xc0000081

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "b2/blake2.h"
-#include "servers/attest/protocol.h"
+#include "interfaces/protocols/attest.h"
 
 #include <string.h>
 

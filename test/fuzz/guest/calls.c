@@ -1,9 +1,9 @@
 /* Makes one random call, to the kernel or to a component, and checks what comes back. */
 #include "fuzz.h"
 
-#include "servers/attest/protocol.h"
-#include "servers/pm/protocol.h"
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/attest.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/rm.h"
 
 #include <string.h>
 

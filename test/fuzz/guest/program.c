@@ -7,8 +7,8 @@
  */
 #include "fuzz.h"
 
-#include "servers/pm/protocol.h"
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/rm.h"
 
 #include <err.h>
 #include <fcntl.h>

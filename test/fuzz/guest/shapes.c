@@ -14,11 +14,11 @@
  */
 #include "fuzz.h"
 
-#include "servers/attest/protocol.h"
-#include "servers/pm/protocol.h"
-#include "servers/rm/protocol.h"
-#include "servers/vfs/protocol.h"
-#include "servers/vm/protocol.h"
+#include "interfaces/protocols/attest.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/rm.h"
+#include "interfaces/protocols/vfs.h"
+#include "interfaces/protocols/vm.h"
 
 #define UNKNOWN_TYPES 24 /* tried of a server that has no table */
 #define SOCKET_ONE_IN 5

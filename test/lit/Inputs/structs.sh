@@ -6,7 +6,7 @@ set -e
 output=$1
 shift
 compile() {
-    clang -fplugin="$RIFFLE_CLANG_PLUGIN" -I"$(dirname "$0")/../../../libc/include" "$@"
+    clang -fplugin="$RIFFLE_CLANG_PLUGIN" -I"$(dirname "$0")/../../../interfaces" "$@"
 }
 
 compile -Xclang -plugin -Xclang riffle-scan -c "$@" -o "$output.facts"

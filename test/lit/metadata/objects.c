@@ -8,7 +8,7 @@
 // UNLISTED-NOT: @{{only_called|only_read|own|\.str\.1}} to
 
 // Without the pass, it shrinks one, splits one and deletes one.
-// RUN: clang -O2 -I%root/libc/include -S -emit-llvm %s -o - | FileCheck %s --check-prefix=FREE
+// RUN: clang -O2 -I%root/interfaces -S -emit-llvm %s -o - | FileCheck %s --check-prefix=FREE
 // FREE-NOT: @never_read =
 // FREE-DAG: @two_valued = {{.*}} i1
 // FREE-DAG: @pair.0 =

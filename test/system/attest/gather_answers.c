@@ -1,5 +1,5 @@
 /* Prints whatever its user gets from devices, ports, the kernel, components and fresh pages. */
-#include "servers/attest/protocol.h"
+#include "interfaces/protocols/attest.h"
 #include "test/check.h"
 
 #include <dirent.h>

@@ -11,9 +11,9 @@ from riffle.attest import genuine, keys, memory, verify_memory, wire
 from riffle.attest.memory import MODES, USER_END, Access, Challenge, Flag, Measurement
 from riffle.attest.wire import Kind, Reason, RefusedError
 from riffle.errors import RiffleError
+from riffle.guest.qmp import Qmp
 from riffle.images import archive
 from riffle.paths import BUILD, IMAGES
-from riffle.qmp import Qmp
 
 HONEST_RUNS = 100
 TRAP = b"\xcc"

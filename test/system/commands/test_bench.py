@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from riffle.bench.workloads import MICROBENCHMARKS
-from riffle.build import build
+from riffle.building.build import build
 from riffle.paths import BUILD
 
 SPINNER = """

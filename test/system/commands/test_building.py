@@ -6,14 +6,14 @@ import subprocess
 
 import pytest
 
-from riffle import third_party
-from riffle.build import cached_settings
+from riffle.building import third_party
+from riffle.building.build import cached_settings
+from riffle.building.sources import file_sha256
 from riffle.errors import RiffleError
 from riffle.host import find_tool, run_quietly
 from riffle.images.iso import write_iso
 from riffle.images.root import write_root
 from riffle.paths import BUILD, IMAGES, ROOT
-from riffle.sources import file_sha256
 
 SMALL_COMPONENT = "uart"
 

@@ -8,9 +8,9 @@ import struct
 
 import pytest
 
-from riffle import session, transfer
-from riffle.channel import ENTRY, PAYLOAD_LIMIT, Channel, Frame, ProtocolError, strings
 from riffle.errors import RiffleError
+from riffle.guest import session, transfer
+from riffle.guest.channel import ENTRY, PAYLOAD_LIMIT, Channel, Frame, ProtocolError, strings
 
 HARD_LINK = 0  # in place of a mode
 SPARSE_BYTES = 48 << 20

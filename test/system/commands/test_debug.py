@@ -43,7 +43,7 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
         assert len(set(re.findall(rf"^{place} at (0x\w+)$", output, re.MULTILINE))) == 2, output
     assert re.findall(r"^total (\d+)$", output, re.MULTILINE) == ["100", "141", "100"], output
     assert len(re.findall(r"#0 +add \(value=41\).*\n#1 .* in main .*sum.c:10", output)) == 2, output
-    assert re.search(r"#0 +move_begin .*kernel/move.c:\d+\n#1 .*kernel/", output), output
+    assert re.search(r"#0 +move_begin .*kernel/move/move.c:\d+\n#1 .*kernel/", output), output
     assert len(re.findall(r"sender = [1-9].*\n#0 .* at servers/pm/.*\n#1 ", output)) == 2, output
     assert "<MULTIPLE>" not in output, "the retired layout's symbols remain"
     assert output.count("the program got 141") == 2

@@ -4,7 +4,8 @@ import hashlib
 
 import pytest
 
-from riffle import host, sources
+from riffle import host
+from riffle.building import sources
 from riffle.errors import RiffleError
 
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from riffle.build import cached_settings
+from riffle.building.build import cached_settings
 from riffle.host import run_quietly
 from riffle.images.archive import HEADER, MAGIC, VERSION
 from riffle.images.live import LiveImage

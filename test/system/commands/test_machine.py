@@ -14,8 +14,8 @@ from pathlib import Path
 
 from harness.guest import TIMEOUT_SECONDS
 from harness.processes import started
+from riffle.guest.system_log import SystemLog
 from riffle.host import find_tool, run_quietly
-from riffle.system_log import SystemLog
 
 PROMPT = rb"riffle:/root# $"
 

@@ -46,7 +46,7 @@ def test_a_failed_last_write_back_is_reported(tmp_path, mode):
 
 
 def test_the_guest_itself_reports_a_failed_write_back(boot, tmp_path, monkeypatch):
-    monkeypatch.setattr("riffle.monitor.Monitor._note", lambda *_: None)
+    monkeypatch.setattr("riffle.guest.monitor.Monitor._note", lambda *_: None)
     guest = boot(disk=new_root_disk(tmp_path))
     guest.check("sync")
     fail_writes(emulator_of(os.getpid()))

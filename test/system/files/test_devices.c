@@ -1,8 +1,8 @@
 /* /dev, and vfs's protocol. Most of this is Riffle's own, and differs on Linux. */
 #include "files.h"
-#include "servers/tty/protocol.h"
-#include "servers/vfs/filesystem.h"
-#include "servers/vfs/protocol.h"
+#include "interfaces/protocols/filesystem.h"
+#include "interfaces/protocols/tty.h"
+#include "interfaces/protocols/vfs.h"
 
 #include <dirent.h>
 #include <riffle/ipc.h>

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from riffle import linux, session, transfer
+from riffle import linux
 from riffle.errors import RiffleError
-from riffle.machine import (
+from riffle.guest import session, transfer
+from riffle.guest.machine import (
     MODELS,
     Configuration,
     Machine,
@@ -54,7 +55,7 @@ class Result:
 class Guest:
     """Boots at first use, and again after a panic or a hang, which fails only the test at hand.
 
-    The keywords are the fields of riffle.machine.Configuration.
+    The keywords are the fields of riffle.guest.machine.Configuration.
     """
 
     def __init__(self, *boot_options: str, **settings) -> None:

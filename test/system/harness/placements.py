@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from riffle import entropy
-from riffle.build import build
+from riffle.building.build import build
 
 SAMPLES = 8
 

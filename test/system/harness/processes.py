@@ -4,7 +4,7 @@ import subprocess
 from contextlib import contextmanager
 
 from harness.guest import TIMEOUT_SECONDS
-from riffle.machine import time_limit
+from riffle.guest.machine import time_limit
 from riffle.paths import ROOT
 
 RIFFLE = ROOT / "tools" / "riffle"

@@ -1,6 +1,6 @@
 /* What a hostile process can do with the slot instructions and with vm's requests. */
+#include "interfaces/protocols/vm.h"
 #include "probe.h"
-#include "servers/vm/protocol.h"
 #include "test/check.h"
 
 #include <riffle/bounds.h>

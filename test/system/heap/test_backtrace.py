@@ -2,8 +2,8 @@
 
 import re
 
-from riffle.backtrace import Annotator
 from riffle.elf import build_id
+from riffle.guest.backtrace import Annotator
 from riffle.paths import BUILD
 
 SOURCE = """\

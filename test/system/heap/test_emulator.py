@@ -3,8 +3,8 @@
 import subprocess
 
 from harness.guest import TIMEOUT_SECONDS
-from riffle.build import build
-from riffle.machine import emulator_command
+from riffle.building.build import build
+from riffle.guest.machine import emulator_command
 from riffle.paths import BUILD
 
 

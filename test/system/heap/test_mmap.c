@@ -1,6 +1,6 @@
 /* mmap, munmap and mprotect, and the requests that vm keeps from programs. */
+#include "interfaces/protocols/vm.h"
 #include "probe.h"
-#include "servers/vm/protocol.h"
 #include "test/check.h"
 
 #include <fcntl.h>

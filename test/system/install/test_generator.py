@@ -2,10 +2,10 @@
 
 import os
 
-from riffle.build import cached_settings
-from riffle.feed import generate
+from riffle.building.build import cached_settings
+from riffle.building.kit import copy_kit
+from riffle.guest.feed import generate
 from riffle.images.live import LiveImage
-from riffle.kit import copy_kit
 from riffle.paths import BUILD, IMAGES
 
 SAMPLES = ["uart", "attest"]  # a small one, and one with third-party code

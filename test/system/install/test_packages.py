@@ -18,14 +18,14 @@ import pytest
 
 from harness.guest import Result
 from harness.processes import RIFFLE
-from riffle import emulator
-from riffle.build import cached_settings
+from riffle.building.build import cached_settings
+from riffle.building.kit import ThirdParty, third_parties
+from riffle.building.sources import Source, file_sha256
 from riffle.errors import RiffleError
+from riffle.guest import emulator
 from riffle.host import find_tool, run_quietly
-from riffle.kit import ThirdParty, third_parties
 from riffle.package import licences
 from riffle.paths import BUILD, CACHE, ROOT
-from riffle.sources import Source, file_sha256
 
 NOBODY = 65534
 SLOW_SECONDS = 900

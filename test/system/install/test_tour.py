@@ -8,8 +8,8 @@ from contextlib import ExitStack
 import pytest
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
-from riffle.build import cached_settings
-from riffle.machine import time_limit
+from riffle.building.build import cached_settings
+from riffle.guest.machine import time_limit
 from riffle.paths import ROOT
 
 HOST, GUEST = "$ ", "riffle:/root# "

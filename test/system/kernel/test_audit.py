@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 
 from harness.guest import MODEL, TIMEOUT_SECONDS
-from riffle import transfer
 from riffle.audit import checks, timing
 from riffle.audit.examination import booted, examine
 from riffle.audit.observation import Observation, run
 from riffle.audit.paging import LAST_ENTRY
 from riffle.audit.snapshot import PAGE, WORD
-from riffle.channel import Frame, number_in, strings
-from riffle.machine import Configuration, time_limit
+from riffle.guest import transfer
+from riffle.guest.channel import Frame, number_in, strings
+from riffle.guest.machine import Configuration, time_limit
 from riffle.paths import BUILD
 
 SMALL = Configuration(MODEL, memory=96 << 20)

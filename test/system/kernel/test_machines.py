@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from riffle import machine
 from riffle.audit.snapshot import read_registers
-from riffle.qmp import Qmp
+from riffle.guest import machine
+from riffle.guest.qmp import Qmp
 
 CR4_BITS = {"umip": 11, "pcid": 17, "smep": 20, "smap": 21}
 CR4_BOUNDS_BIT = 15

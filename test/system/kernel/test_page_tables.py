@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from riffle import secret_check
+from riffle.building import secret_check
 from riffle.errors import RiffleError
 
 SMALL_MEMORY = 96 << 20

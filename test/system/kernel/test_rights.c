@@ -1,5 +1,5 @@
 /* What the kernel refuses to an ordinary program, even root's. */
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/rm.h"
 #include "test/check.h"
 #include <riffle/ipc.h>
 #include <signal.h>

@@ -6,11 +6,11 @@ from harness.guest import MODEL, TIMEOUT_SECONDS
 from riffle.attest import keys
 from riffle.audit.examination import booted
 from riffle.audit.observation import memory_after, run
-from riffle.machine import Configuration, time_limit
+from riffle.guest.machine import Configuration, time_limit
 
 SMALL = Configuration(MODEL, memory=96 << 20, boot_options=["rerand=off"])
 # The secret is put together in the guest, so that no command or buffer of the harness holds it.
-MAKE_SECRET = "lua -e 'io.write((\"ter\" .. 6 * 7 .. \"ces\"):reverse():rep(1000000))'"
+MAKE_SECRET = 'lua -e \'io.write(("ter" .. 6 * 7 .. "ces"):reverse():rep(1000000))\''
 SECRET = b"sec24ret" * 512
 
 

@@ -7,7 +7,7 @@ import tarfile
 import pytest
 
 from harness.processes import RIFFLE
-from riffle.sources import SOURCES
+from riffle.building.sources import SOURCES
 
 MAIN = """
 #include <stdio.h>

@@ -19,8 +19,8 @@ import pytest
 
 from harness.components import status
 from harness.guest import TIMEOUT_SECONDS
+from riffle.guest.qmp import Qmp
 from riffle.paths import BUILD
-from riffle.qmp import Qmp
 
 LOOPBACK = "127.0.0.1"
 HOST_FROM_GUEST = "10.0.2.2"  # the emulator's name for the host's loopback

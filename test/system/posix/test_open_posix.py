@@ -13,10 +13,10 @@ from collections import Counter
 import pytest
 
 from riffle import linux
+from riffle.building.sources import Source, fetch
 from riffle.cc.toolchain import SYSROOT
 from riffle.host import run_quietly
 from riffle.paths import BUILD
-from riffle.sources import Source, fetch
 
 SUITE = Source(
     "posixtestsuite",

@@ -9,14 +9,14 @@ from riffle.paths import BUILD, ROOT
 
 PINNED = ROOT / "test" / "system" / "process" / "interface.txt"
 REQUEST_LISTS = {
-    "kernel_call": "kernel/include/riffle/abi.h",
-    "pm_request": "servers/pm/protocol.h",
-    "vfs_request": "servers/vfs/protocol.h",
-    "vm_request": "servers/vm/protocol.h",
-    "net_request": "servers/net/protocol.h",
-    "rm_request_type": "servers/rm/protocol.h",
-    "attest_request": "servers/attest/protocol.h",
-    "frame_type": "userland/init/protocol.h",
+    "kernel_call": "interfaces/riffle/abi.h",
+    "pm_request": "interfaces/protocols/pm.h",
+    "vfs_request": "interfaces/protocols/vfs.h",
+    "vm_request": "interfaces/protocols/vm.h",
+    "net_request": "interfaces/protocols/net.h",
+    "rm_request_type": "interfaces/protocols/rm.h",
+    "attest_request": "interfaces/protocols/attest.h",
+    "frame_type": "interfaces/protocols/init.h",
 }
 NOTE_OWNER = b"Riffle OS\0\0\0"
 VERSION_BYTES = 8

@@ -4,8 +4,8 @@ from harness.guest import MODEL, TIMEOUT_SECONDS
 from riffle.audit.examination import booted
 from riffle.audit.observation import Observation
 from riffle.audit.snapshot import PAGE
+from riffle.guest.machine import Configuration, time_limit
 from riffle.layout_figures import STACK_BYTES
-from riffle.machine import Configuration, time_limit
 
 RUNS = 8
 GIB = 1 << 30

@@ -10,7 +10,7 @@ import pytest
 from harness.guest import TIMEOUT_SECONDS
 from harness.placements import placements, typical_gap
 from riffle import entropy
-from riffle.build import settings_from
+from riffle.building.build import settings_from
 from riffle.cli import _parser
 from riffle.host import run_quietly
 from riffle.paths import ROOT

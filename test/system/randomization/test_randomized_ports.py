@@ -8,11 +8,11 @@ import os
 
 import pytest
 
-from riffle.build import cached_settings
+from riffle.building.build import cached_settings
+from riffle.building.port_builds import build_port, randomizing_options
 from riffle.paths import BUILD, ROOT
-from riffle.port_builds import build_port, randomizing_options
 
-SCRIPTS = ROOT / "test" / "bench"
+SCRIPTS = ROOT / "bench"
 SEED_COUNT = int(os.environ.get("RIFFLE_ASR_SEEDS", "1"))
 # The ordinary program, its input, and a command that uses $program on ./input.
 PORTS = {

@@ -9,7 +9,7 @@ import pytest
 
 from harness.struct_layouts import struct_layouts
 from riffle import entropy, layout_figures
-from riffle.build import build, cached_settings
+from riffle.building.build import build, cached_settings
 
 LEAST_BITS = 8
 MOST_PAIRS = 2000

@@ -7,8 +7,8 @@ from harness.guest import MODEL
 from riffle.audit.examination import booted
 from riffle.audit.observation import Observation, run
 from riffle.audit.snapshot import PAGE
+from riffle.guest.machine import Configuration, time_limit
 from riffle.images.archive import Kind, Member, pack
-from riffle.machine import Configuration, time_limit
 from riffle.paths import BUILD
 
 MEMORY = 128 << 20

@@ -14,8 +14,8 @@ import pytest
 
 from harness.disks import assert_consistent, new_root_disk
 from harness.guest import TIMEOUT_SECONDS
-from riffle import session
-from riffle.machine import Machine, emulator_command, time_limit
+from riffle.guest import session
+from riffle.guest.machine import Machine, emulator_command, time_limit
 
 POWER_CUTS = int(os.environ.get("RIFFLE_TEST_POWER_CUTS", "10"))
 LONGEST_RUN_SECONDS = 0.3

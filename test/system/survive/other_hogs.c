@@ -1,7 +1,7 @@
 /* Processes, descriptors, pipes, locks, file space, the CPU and messages: no user gets them all. */
 #include "support.h"
 
-#include "servers/pm/protocol.h"
+#include "interfaces/protocols/pm.h"
 
 #include <limits.h>
 #include <poll.h>

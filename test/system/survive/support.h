@@ -3,7 +3,7 @@
 #ifndef TEST_SURVIVE_SUPPORT_H
 #define TEST_SURVIVE_SUPPORT_H
 
-#include "servers/rm/protocol.h"
+#include "interfaces/protocols/rm.h"
 #include "test/system/process/support.h"
 
 #include <riffle/ipc.h>

@@ -3,7 +3,7 @@
 import pytest
 
 from riffle.bench import runner, systems, workloads
-from riffle.build import build
+from riffle.building.build import build
 
 FACTOR = 10
 MOST_GROWTH = 1.3

@@ -1,8 +1,8 @@
 /* No reply, padding, register or fresh page gives a user a system address or a stale byte. */
 #include "support.h"
 
-#include "servers/pm/protocol.h"
-#include "servers/vfs/protocol.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/vfs.h"
 
 #define SECRET       0xd7
 #define SECRET_BYTES (8 * MIB)

@@ -1,10 +1,10 @@
 /* What an ordinary user can't reach: others' files and memory, the builds, and the components. */
 #include "support.h"
 
-#include "drivers/virtio-blk/protocol.h"
-#include "servers/pm/protocol.h"
-#include "servers/vfs/protocol.h"
-#include "servers/vm/protocol.h"
+#include "interfaces/protocols/block.h"
+#include "interfaces/protocols/pm.h"
+#include "interfaces/protocols/vfs.h"
+#include "interfaces/protocols/vm.h"
 
 #include <dirent.h>
 #include <riffle/service.h>

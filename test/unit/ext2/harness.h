@@ -5,7 +5,7 @@
 #ifndef TEST_UNIT_EXT2_HARNESS_H
 #define TEST_UNIT_EXT2_HARNESS_H
 
-#include "servers/vfs/filesystem.h"
+#include "interfaces/protocols/filesystem.h"
 
 #include <errno.h>
 #include <riffle/component.h>

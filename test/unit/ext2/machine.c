@@ -1,7 +1,7 @@
 /* The kernel and the disk's driver, as far as ext2 uses them. The disk is a mapped file. */
 #include "harness.h"
 
-#include "drivers/virtio-blk/protocol.h"
+#include "interfaces/protocols/block.h"
 #include "servers/ext2/volume.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* vfs's hang-ups, sent to a pm whose queue fills. */
-#include "servers/pm/protocol.h"
-#include "servers/vfs/hang_up.h"
+#include "interfaces/protocols/pm.h"
+#include "servers/vfs/devices/hang_up.h"
 #include "test/check.h"
 
 #include <riffle/ipc.h>

@@ -1,2 +1,2 @@
 riffle_unit_test(NAME image SOURCES test_image.c "${PROJECT_SOURCE_DIR}/servers/pm/image.c"
-                 "${PROJECT_SOURCE_DIR}/libc/base/random.c")
+                 "${PROJECT_SOURCE_DIR}/lib/base/random.c")

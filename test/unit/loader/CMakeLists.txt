@@ -1,5 +1,5 @@
-set(libc "${PROJECT_SOURCE_DIR}/libc")
-riffle_unit_test(NAME base SOURCES test_base.c "${libc}/base/format.c" "${libc}/base/random.c")
+set(lib "${PROJECT_SOURCE_DIR}/lib")
+riffle_unit_test(NAME base SOURCES test_base.c "${lib}/base/format.c" "${lib}/base/random.c")
 riffle_unit_test(NAME loader
-    SOURCES test_loader.c "${libc}/base/format.c"
-            "${libc}/loader/archive.c" "${libc}/loader/manifest.c" "${libc}/loader/words.c")
+    SOURCES test_loader.c "${lib}/base/format.c"
+            "${lib}/loader/archive.c" "${lib}/loader/manifest.c" "${lib}/loader/words.c")

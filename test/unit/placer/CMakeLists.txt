@@ -1,5 +1,5 @@
-file(GLOB placer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/libc/placer/*.c")
-list(APPEND placer_sources "${PROJECT_SOURCE_DIR}/libc/base/random.c")
+file(GLOB placer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/placer/*.c")
+list(APPEND placer_sources "${PROJECT_SOURCE_DIR}/lib/base/random.c")
 
 add_library(placer_sample OBJECT sample.c)
 riffle_guest_target(placer_sample FREESTANDING)

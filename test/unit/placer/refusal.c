@@ -1,6 +1,6 @@
 /* A truncated or corrupt file is refused with ENOEXEC, and with the right reason. */
 #include "fixture.h"
-#include "libc/placer/elf.h"
+#include "lib/placer/elf.h"
 
 /* Makes one change to a fresh copy of the sample. */
 #define CHECK_REFUSED(change, reason)                                                              \

@@ -1,1 +1,1 @@
-riffle_unit_test(NAME interval SOURCES test_interval.c "${PROJECT_SOURCE_DIR}/servers/vfs/interval.c")
+riffle_unit_test(NAME interval SOURCES test_interval.c "${PROJECT_SOURCE_DIR}/servers/vfs/mappings/interval.c")

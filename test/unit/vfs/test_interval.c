@@ -1,5 +1,5 @@
 /* The tree of intervals, against a search of them all. */
-#include "servers/vfs/interval.h"
+#include "servers/vfs/mappings/interval.h"
 #include "test/check.h"
 
 #define COUNT       300

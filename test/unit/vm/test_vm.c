@@ -1,7 +1,7 @@
 /* vm's choice of addresses, to the end of the window, and its sets of ranges, against a model. */
+#include "interfaces/protocols/vm.h"
 #include "servers/vm/area.h"
 #include "servers/vm/placement.h"
-#include "servers/vm/protocol.h"
 #include "servers/vm/ranges.h"
 #include "test/check.h"
 

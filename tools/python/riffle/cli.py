@@ -9,10 +9,10 @@ from importlib import import_module
 from pathlib import Path
 
 from riffle import values
-from riffle.build import build, cached_settings, settings_from
+from riffle.building.build import build, cached_settings, settings_from
 from riffle.errors import UsageError, say
-from riffle.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
-from riffle.network import NETWORKS
+from riffle.guest.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
+from riffle.guest.network import NETWORKS
 from riffle.parser import Parser
 from riffle.paths import INSTALLED
 
@@ -236,6 +236,7 @@ def main() -> int:
         raise UsageError(f"{arguments.command}: this needs a checkout; run its tools/riffle")
     if arguments.command == "build":
         return _build(arguments)
-    module = f"riffle.{arguments.command}"
-    is_folder = (Path(__file__).parent / arguments.command).is_dir()
-    return int(import_module(f"{module}.command" if is_folder else module).main(arguments))
+    name = arguments.command
+    is_folder = (Path(__file__).parent / name).is_dir()
+    module = f"riffle.{name}.command" if is_folder else f"riffle.commands.{name}"
+    return int(import_module(module).main(arguments))

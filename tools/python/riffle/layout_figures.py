@@ -14,8 +14,8 @@ from riffle.audit.observation import Observation, run
 from riffle.audit.paging import Page
 from riffle.audit.snapshot import PAGE
 from riffle.errors import UsageError, run_main
+from riffle.guest.machine import Configuration, time_limit
 from riffle.host import find_tool, run_quietly
-from riffle.machine import Configuration, time_limit
 from riffle.paths import BUILD, ROOT
 
 RUNTIME = BUILD / "libcomponent_runtime.a"
@@ -34,9 +34,9 @@ PINNED_BY_CHOICE = {
     "servers/ext2/cache.c": ("cache_memory", "slot"),
     "servers/ext2/index.c": ("record",),
     "servers/tmpfs/tmpfs.h": ("entry", "inode"),
-    "servers/vfs/cache.c": ("cache", "cached_name"),
-    "servers/vfs/cache.h": ("cached_node",),
-    "servers/vfs/mount.h": ("node",),
+    "servers/vfs/names/cache.c": ("cache", "cached_name"),
+    "servers/vfs/names/cache.h": ("cached_node",),
+    "servers/vfs/names/mount.h": ("node",),
 }
 
 
@@ -67,7 +67,7 @@ def own_structs() -> dict[tuple[str, str], str]:
 
 def migration_symbols() -> set[str]:
     """The metadata, the migration library, and the part of the event loop that drives it."""
-    sources = [*ROOT.glob("libc/migrate/*.c"), ROOT / "libc/component/successor.c"]
+    sources = [*ROOT.glob("lib/migrate/*.c"), ROOT / "runtime/successor.c"]
     members = {f"{source.name}.o" for source in sources}
     listing = run_quietly(find_tool("llvm-nm-19", "llvm-19"), "--defined-only", "-Aj", RUNTIME)
     entries = (line.rsplit(":", 2)[1:] for line in listing.splitlines())

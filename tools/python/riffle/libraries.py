@@ -22,4 +22,6 @@ def library(module: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise RiffleError(f"a Python library is missing ({error}): see tools/packages.txt") from None
+        raise RiffleError(
+            f"a Python library is missing ({error}): see tools/packages.txt"
+        ) from None

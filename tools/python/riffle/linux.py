@@ -7,11 +7,11 @@ import shlex
 from functools import cache
 from pathlib import Path
 
+from riffle.building.sources import fetch_binary
+from riffle.building.third_party import Recipe, cached_build
 from riffle.host import find_tool, install_packages, listed_packages, run_quietly
 from riffle.images.root import DEFAULT_BYTES, FORMAT_OPTIONS
 from riffle.paths import ROOT
-from riffle.sources import fetch_binary
-from riffle.third_party import Recipe, cached_build
 
 FOLDER = ROOT / "tools" / "linux"
 KERNEL_PACKAGE = "linux-image-cloud-amd64"
@@ -66,7 +66,12 @@ def images() -> Path:
         name="linux",
         script=FOLDER / "initramfs.sh",
         sources=(),
-        inputs=[FOLDER, ROOT / "userland" / "init", ROOT / "userland" / "etc"],
+        inputs=[
+            FOLDER,
+            ROOT / "interfaces" / "protocols" / "init.h",
+            ROOT / "userland" / "init",
+            ROOT / "userland" / "etc",
+        ],
         environment={
             "KERNEL": str(fetch_binary(KERNEL_PACKAGE, is_alias=True)),
             "BUSYBOX": str(fetch_binary(BUSYBOX_PACKAGE)),

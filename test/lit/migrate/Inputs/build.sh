@@ -5,14 +5,14 @@ output=$1 seed=$2
 shift 2
 inputs=$(dirname "$0")
 root=$(cd "$inputs/../../../.." && pwd)
-side_file=$root/libc/migrate/libc.state
+side_file=$root/runtime/libc.state
 mkdir -p "$output.objects"
 cd "$output.objects"
 
 compile() {
     clang -std=gnu17 -O2 -g -fPIC -fvisibility=hidden -fno-strict-aliasing -mgeneral-regs-only \
         -mllvm=-x86-promote-anyext-load=false -ffile-prefix-map="$root/=" \
-        -I"$root" -I"$root/kernel/include" -I"$root/libc/include" -c "$@"
+        -I"$root" -I"$root/interfaces" -I"$root/lib/include" -I"$root/runtime/include" -c "$@"
 }
 
 compile_with_metadata() {
@@ -28,17 +28,17 @@ if [ ! -d "$shared" ]; then
     mkdir "$shared"
     (
         cd "$shared"
-        compile_with_metadata "$root"/libc/migrate/*.c "$root"/libc/base/format.c \
-            "$root"/libc/base/random.c "$inputs/instance.c"
-        compile -fno-builtin "$inputs/allocator.c" "$root/libc/base/memory.c"
+        compile_with_metadata "$root"/lib/migrate/*.c "$root"/lib/base/format.c \
+            "$root"/lib/base/random.c "$inputs/instance.c"
+        compile -fno-builtin "$inputs/allocator.c" "$root/lib/base/memory.c"
     )
 fi
 
 compile -fplugin="$RIFFLE_CLANG_PLUGIN" -Xclang -plugin -Xclang riffle-scan "$@"
 cat ./*.o > facts
 compile_with_metadata -fplugin-arg-structs-facts=facts -fplugin-arg-structs-seed="$seed" \
-    -fplugin-arg-structs-pin-folder=/usr -fplugin-arg-structs-pin-folder="$root/libc" \
-    -fplugin-arg-structs-pin-folder="$root/kernel" ${AMBIGUOUS--fplugin-arg-structs-distinct-addresses} "$@"
+    -fplugin-arg-structs-pin-folder=/usr -fplugin-arg-structs-pin-folder="$root/lib" \
+    -fplugin-arg-structs-pin-folder="$root/interfaces" ${AMBIGUOUS--fplugin-arg-structs-distinct-addresses} "$@"
 ld.lld -shared --load-pass-plugin="$RIFFLE_PASS_PLUGIN" -mllvm -load="$RIFFLE_PASS_PLUGIN" \
     -mllvm -x86-promote-anyext-load=false -mllvm -riffle-metadata \
     -mllvm -riffle-side-file="$side_file" -mllvm -riffle-side-file="$inputs/host.state" \

@@ -1,6 +1,6 @@
 /* What the driver may call in an instance. */
 #include "test/lit/migrate/Inputs/instance.h"
-#include "libc/migrate/metadata.h"
+#include "interfaces/metadata.h"
 #include "test/migrate/cases.h"
 
 extern const struct metadata riffle_metadata;

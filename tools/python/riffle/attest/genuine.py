@@ -10,7 +10,7 @@ from pathlib import Path
 
 from riffle.attest.memory import PAGE_BYTES, Access, Page
 from riffle.attest.program import Program
-from riffle.build import build
+from riffle.building.build import build
 from riffle.errors import RiffleError, UsageError
 from riffle.images import archive
 from riffle.paths import BUILD, IMAGES

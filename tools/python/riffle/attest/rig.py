@@ -13,11 +13,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from riffle import session, transfer
 from riffle.attest import keys, wire
-from riffle.channel import PAYLOAD_LIMIT, ChannelClosedError
 from riffle.errors import RiffleError
-from riffle.machine import Configuration, Machine, emulator_command, time_limit
+from riffle.guest import session, transfer
+from riffle.guest.channel import PAYLOAD_LIMIT, ChannelClosedError
+from riffle.guest.machine import Configuration, Machine, emulator_command, time_limit
 
 GUEST_PORT = 7001
 HOST = "127.0.0.1"

@@ -1,4 +1,4 @@
-"""Messages to and from a device, as in servers/attest/protocol.h. No answer is trusted here."""
+"""Messages to and from a device, as in interfaces/protocols/attest.h. No answer is trusted here."""
 
 import socket
 import struct

@@ -8,10 +8,10 @@ from pathlib import Path
 from riffle.audit import plot, timing
 from riffle.audit.examination import booted, examine
 from riffle.audit.observation import Observation
+from riffle.commands.run import configuration_from, prepare, reporting_failure
 from riffle.errors import STATUS_FAILED, say
-from riffle.machine import Configuration, time_limit
+from riffle.guest.machine import Configuration, time_limit
 from riffle.paths import replacing
-from riffle.run import configuration_from, prepare, reporting_failure
 
 FORMAT_VERSION = 1
 DEFAULT_TIMEOUT_SECONDS = 900

@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from riffle import session
 from riffle.audit import checks
 from riffle.audit.observation import Observation, memory_after
-from riffle.machine import Configuration, Machine, emulator_command
-from riffle.qmp import Qmp
+from riffle.guest import session
+from riffle.guest.machine import Configuration, Machine, emulator_command
+from riffle.guest.qmp import Qmp
 
 MOVED_COMPONENT = "vfs"
 

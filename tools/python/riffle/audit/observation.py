@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from riffle import session
 from riffle.audit.fingerprints import Sighting, builds_of, recognize
 from riffle.audit.paging import FRAME, UPPER_HALF, Page, Walker, sibling_roots
 from riffle.audit.snapshot import PAGE, Snapshot, read_registers
-from riffle.channel import Frame, strings
 from riffle.errors import STATUS_SYSTEM_FAILED, RiffleError
-from riffle.machine import Machine
-from riffle.qmp import Qmp
+from riffle.guest import session
+from riffle.guest.channel import Frame, strings
+from riffle.guest.machine import Machine
+from riffle.guest.qmp import Qmp
 
 USER_RING = 3
 SAMPLE_SECONDS = 0.01

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from riffle.qmp import Qmp
+from riffle.guest.qmp import Qmp
 
 PAGE = 1 << 12
 WORD = struct.Struct("<Q")

@@ -7,9 +7,9 @@ The program is helped: it is told which gigabyte the kernel's code is in, and ha
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from riffle import transfer
 from riffle.audit.observation import Observation, run
-from riffle.machine import Machine
+from riffle.guest import transfer
+from riffle.guest.machine import Machine
 from riffle.paths import BUILD
 
 PROGRAM = "probe_kernel"

@@ -16,9 +16,9 @@ from riffle.bench.compare import Effort, Entry
 from riffle.bench.model import Benchmark, Study
 from riffle.bench.progress import Progress
 from riffle.bench.runner import Guests, scratch_inputs
-from riffle.build import build, cached_settings, settings_from
+from riffle.building.build import build, cached_settings, settings_from
 from riffle.errors import STATUS_FAILED, STATUS_USAGE, RiffleError, UsageError, say
-from riffle.machine import HostDiskError, SystemFailedError
+from riffle.guest.machine import HostDiskError, SystemFailedError
 from riffle.paths import BUILD, replacing
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from riffle.machine import Configuration
+from riffle.guest.machine import Configuration
 
 SERVED_PORT = 80
 

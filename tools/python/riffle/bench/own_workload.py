@@ -4,12 +4,13 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from riffle import linux, session
+from riffle import linux
 from riffle.bench.model import Benchmark, Input, Side, Workload
 from riffle.bench.suite import each_defence
 from riffle.bench.systems import LINUX_WITH_PORTS, UNDEFENDED
 from riffle.bench.workloads import RIFFLE
 from riffle.errors import UsageError
+from riffle.guest import session
 from riffle.host import run_quietly
 
 GROUP = "own"

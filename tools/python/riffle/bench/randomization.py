@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from riffle.build import cached_settings
+from riffle.building.build import cached_settings
+from riffle.building.port_builds import build_port, randomizing_options
+from riffle.building.sources import Source
+from riffle.building.third_party import Recipe, cached_build
 from riffle.host import run_quietly
 from riffle.paths import BUILD, ROOT
-from riffle.port_builds import build_port, randomizing_options
-from riffle.sources import Source
-from riffle.third_party import Recipe, cached_build
 
 PLAIN_TREE = BUILD / "asr-off"
 PLAIN_IMAGES = PLAIN_TREE / "images"

@@ -10,16 +10,17 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from riffle import linux, session, transfer
+from riffle import linux
 from riffle.bench.model import SERVED_PORT, Input, Side, System, Timing, Workload
 from riffle.bench.workloads import program
-from riffle.channel import Frame, strings
 from riffle.errors import RiffleError
+from riffle.guest import session, transfer
+from riffle.guest.channel import Frame, strings
+from riffle.guest.machine import Machine, emulator_command, time_limit
+from riffle.guest.network import HOST_ADDRESS
+from riffle.guest.qmp import Qmp
 from riffle.images.root import write_root
-from riffle.machine import Machine, emulator_command, time_limit
-from riffle.network import HOST_ADDRESS
 from riffle.paths import IMAGES
-from riffle.qmp import Qmp
 
 COUNT_INSTRUCTIONS = ("-icount", "shift=0,sleep=off")
 # An idle guest must not skip ahead if its connections would time out, or its components move.

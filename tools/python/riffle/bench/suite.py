@@ -16,7 +16,8 @@ SCALES = {
     "processes": 1000,
     "files": 1000,
     "names": 50_000,
-    "mappings": 20_000, "objects": 10_000_000,
+    "mappings": 20_000,
+    "objects": 10_000_000,
     "clients": 500,
 }
 SCALE_FACTOR = 10

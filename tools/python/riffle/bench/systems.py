@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from riffle.bench import randomization, workloads
 from riffle.bench.model import System
-from riffle.machine import Configuration
+from riffle.guest.machine import Configuration
 
 OFF = {"rerand": "off", "heap": "plain", "isolation": "off", "ptrand": "off"}
 

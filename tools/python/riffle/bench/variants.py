@@ -17,7 +17,7 @@ from riffle.bench.compare import PAGE_BYTES
 from riffle.bench.model import System
 from riffle.bench.runner import booted, scratch_inputs
 from riffle.bench.systems import still
-from riffle.build import build, cached_settings
+from riffle.building.build import build, cached_settings
 from riffle.errors import RiffleError
 from riffle.host import find_tool, run_quietly
 from riffle.images.archive import ENTRY, HEADER, Kind, Member, pack

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from riffle.bench.model import SERVED_PORT, Workload
 from riffle.errors import RiffleError
-from riffle.network import HOST_ADDRESS
+from riffle.guest.network import HOST_ADDRESS
 
 # A page, an image and a download: each one's size, and how often a run asks for it.
 REQUESTS = {4 << 10: 60, 64 << 10: 15, 1 << 20: 2}

@@ -4,15 +4,16 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from riffle import emulator, linux
+from riffle import linux
 from riffle.bench import web
 from riffle.bench.model import Input, Timing, Workload
+from riffle.building.port_builds import built_for_linux
+from riffle.building.sources import fetch
+from riffle.guest import emulator
 from riffle.host import run_quietly
 from riffle.paths import BUILD, ROOT
-from riffle.port_builds import built_for_linux
-from riffle.sources import fetch
 
-SCRIPTS = ROOT / "test" / "bench"
+SCRIPTS = ROOT / "bench"
 RIFFLE = ROOT / "tools" / "riffle"
 THIRD_PARTY = BUILD / "third-party"
 BLOCK_BYTES = 1 << 16
@@ -45,7 +46,7 @@ def script(name: str) -> Input:
 
 @cache
 def program(name: str, *, for_linux: bool) -> Input:
-    """One of test/bench's: a C file, or a folder of them."""
+    """One of bench's: a C file, or a folder of them."""
 
     def make(scratch: Path) -> Path:
         if not for_linux:

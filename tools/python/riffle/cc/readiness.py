@@ -12,7 +12,7 @@ from pathlib import Path
 
 from riffle.paths import BUILD, INSTALLED, ROOT
 
-SOURCE_FOLDERS = ("drivers", "kernel/include", "libc", "llvm-passes", "servers", "tools/cmake")
+SOURCE_FOLDERS = ("interfaces", "lib", "libc", "llvm-passes", "runtime", "tools/cmake")
 
 
 def _last_change_ns(folder: Path | os.DirEntry[str]) -> int:
@@ -40,7 +40,7 @@ def make_ready(needs: Sequence[tuple[str, Path]]) -> None:
     ]
     if stale:
         # Imported only now, because loading it takes longer than compiling a small file.
-        import_module("riffle.build").build(*stale)
+        import_module("riffle.building.build").build(*stale)
     for target in stale:
         _stamp(target).touch()
         os.utime(_stamp(target), ns=(started, started))

@@ -12,10 +12,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from riffle.building.third_party import mirror
 from riffle.errors import run_main
 from riffle.host import find_tool, run_quietly
 from riffle.paths import replacing
-from riffle.third_party import mirror
 
 # Makefiles name these out of habit. What Riffle has of them is in libc.a.
 EMPTY_LIBRARIES = ("m", "rt", "util")

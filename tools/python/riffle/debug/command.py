@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from riffle.build import build
+from riffle.building.build import build
 from riffle.errors import STATUS_SYSTEM_FAILED, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.images.archive import debug_archive_of

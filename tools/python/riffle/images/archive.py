@@ -1,4 +1,4 @@
-"""Writes and reads an archive in the format of kernel/include/riffle/archive.h."""
+"""Writes and reads an archive in the format of interfaces/riffle/archive.h."""
 
 import argparse
 import struct

@@ -7,13 +7,14 @@ import tempfile
 from contextlib import closing
 from dataclasses import replace
 
-from riffle import entropy, session
-from riffle.build import build
+from riffle import entropy
+from riffle.building.build import build
+from riffle.commands.run import configuration_from, reporting_failure
 from riffle.errors import RiffleError, UsageError
-from riffle.machine import Machine, emulator_command, time_limit
+from riffle.guest import session
+from riffle.guest.machine import Machine, emulator_command, time_limit
 from riffle.map.page import Generation, render
 from riffle.paths import replacing
-from riffle.run import configuration_from, reporting_failure
 
 PREFERRED_MEMBERS = 10  # enough to show a permutation, and few enough to label
 

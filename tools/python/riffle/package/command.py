@@ -5,10 +5,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from riffle.build import build
+from riffle.building.build import build
 from riffle.errors import UsageError, say
+from riffle.guest.machine import MODELS, emulator_command
 from riffle.host import find_tool, install_packages, listed_packages, run_quietly
-from riffle.machine import MODELS, emulator_command
 from riffle.paths import BUILD, replacing
 
 

@@ -14,11 +14,11 @@ import shutil
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
-from riffle import emulator
-from riffle.build import cached_settings
+from riffle.building.build import cached_settings
+from riffle.building.kit import copy_kit, copy_tree, place_in_copy
 from riffle.errors import RiffleError, run_main
+from riffle.guest import emulator
 from riffle.host import find_tool, install_packages, listed_packages, run_quietly
-from riffle.kit import copy_kit, copy_tree, place_in_copy
 from riffle.package.licences import write_licences
 from riffle.paths import BUILD, IMAGES, INSTALLED_MARK, PACKED_ROOT_IMAGE, ROOT, ROOT_IMAGE
 

@@ -9,12 +9,12 @@ import tarfile
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 
-from riffle import emulator
+from riffle.building.kit import ThirdParty, copy_tree, third_parties
+from riffle.building.sources import Source, fetch
 from riffle.errors import RiffleError
+from riffle.guest import emulator
 from riffle.host import find_tool, run_quietly
-from riffle.kit import ThirdParty, copy_tree, third_parties
 from riffle.paths import CACHE, ROOT, locked
-from riffle.sources import Source, fetch
 
 # At the top of a source, or of Debian's additions to it.
 LICENCE_NAME = re.compile(r"(copying|copyright|licen[cs]e|notice).*", re.IGNORECASE)

@@ -14,14 +14,14 @@ from riffle.bench.command import select
 from riffle.bench.model import Benchmark, Side, Timing
 from riffle.bench.runner import Guest, Inputs, scratch_inputs
 from riffle.bench.tables import Table, duration
-from riffle.build import build
+from riffle.building.build import build
+from riffle.commands.run import reporting_failure
 from riffle.elf import is_elf
 from riffle.errors import RiffleError, UsageError
 from riffle.paths import BUILD
 from riffle.profile.attribution import attribute
 from riffle.profile.image import Image, Match
 from riffle.profile.sampler import Sampler, SharedMemory
-from riffle.run import reporting_failure
 
 IDLE = ("(idle)", "waiting for a device or a timer")
 UNKNOWN = ("(unknown)", "in no file that the host has, or gone before it was read")

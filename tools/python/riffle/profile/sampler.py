@@ -18,7 +18,7 @@ from pathlib import Path
 from riffle.audit.paging import ENTRIES, FRAME, LARGE, PRESENT, ROOT_LEVEL
 from riffle.audit.snapshot import PAGE, WORD
 from riffle.errors import RiffleError
-from riffle.qmp import Qmp
+from riffle.guest.qmp import Qmp
 
 REACH = 96  # bytes of code kept on each side of an address
 SECONDS_BETWEEN_SAMPLES = 0.0003

@@ -1,0 +1,187 @@
+/*
+ * What attest answers, and the messages that pass between it and a remote verifier. Those are
+ * little-endian; tools/python/riffle/attest/wire.py has their other end.
+ */
+#ifndef INTERFACES_PROTOCOLS_ATTEST_H
+#define INTERFACES_PROTOCOLS_ATTEST_H
+
+#include <riffle/abi.h>
+#include <riffle/seed.h>
+
+enum attest_request {
+    ATTEST_HAS_KEY = 1, /* returns 1 or 0 */
+    ATTEST_EXCHANGE,    /* buffer 0 is a message, buffer 1 gets the answer. Returns its size */
+    /* The rest are root's. -ENODEV if the machine has no path engine. */
+    ATTEST_OFFER,  /* struct attest_offer -> struct attest_run. Waits; buffer 0 gets the input */
+    ATTEST_FOLLOW, /* struct attest_run. The program that the caller execs next is followed */
+};
+
+#define ATTEST_PORT          7001
+#define ATTEST_INPUT_BYTES   4096
+#define ATTEST_REQUEST_BYTES 0x2000
+#define ATTEST_ANSWER_BYTES  0x100000
+#define ATTEST_LONGEST_MS    600000 /* of any time-out that a verifier sets */
+
+/* An offer also ends the caller's previous run, whose report then goes out. */
+struct attest_offer {
+    char program[COMPONENT_NAME_SIZE];
+};
+DECLARE_PAYLOAD(struct attest_offer, 24);
+
+struct attest_run {
+    uint32_t input_size;
+    uint32_t limit_ms;
+    endpoint_t runner; /* so that the child of a run that was cut off can't take the next one */
+};
+DECLARE_PAYLOAD(struct attest_run, 12);
+
+#define WIRE_MAGIC      0x54414652 /* "RFAT" */
+#define WIRE_VERSION    1
+#define WIRE_HASH_BYTES 32
+
+enum wire_type {
+    WIRE_HELLO = 1, /* only a header; the answer is a ticket */
+    WIRE_TICKET,
+    WIRE_REFUSAL,
+    WIRE_CHALLENGE,
+    WIRE_REPORT,
+    WIRE_RESUME,                 /* struct wire_order */
+    WIRE_RELEASE,                /* struct wire_order */
+    WIRE_KEYLESS_PATH_CHALLENGE, /* from a verifier of an earlier release: always refused */
+    WIRE_PATH_REPORT,            /* a header, and what the engine signed */
+    WIRE_PATH_CHALLENGE,
+    WIRE_TYPE_END,
+};
+
+struct wire_header {
+    uint32_t magic;
+    uint16_t version;
+    uint16_t type;
+    uint64_t size; /* of the whole message */
+};
+
+/* A ticket is good for one challenge, and for one boot. */
+struct wire_ticket {
+    struct wire_header header;
+    uint8_t ticket[WIRE_HASH_BYTES];
+};
+
+enum refusal {
+    REFUSAL_MALFORMED = 1,
+    REFUSAL_VERSION,
+    REFUSAL_NO_KEY,
+    REFUSAL_FORGED,
+    REFUSAL_STALE,
+    REFUSAL_BUSY,
+    REFUSAL_NO_ENGINE,
+    REFUSAL_NOT_OFFERED,
+    REFUSAL_CUT_OFF,
+    REFUSAL_REPEATED,
+};
+
+struct wire_refusal {
+    struct wire_header header;
+    uint64_t reason;
+};
+
+enum lock_mode {
+    MODE_NO_LOCK,
+    MODE_ALL_LOCK,
+    MODE_DEC_LOCK,
+    MODE_INC_LOCK,
+    MODE_ALL_LOCK_EXT,
+    MODE_INC_LOCK_EXT,
+    MODE_CPY_LOCK,
+    MODE_CPY_LOCK_WRITEBACK,
+    MODE_CPY_LAZY,
+    MODE_DETECT,
+    MODE_COUNT,
+};
+
+enum reaction {
+    REACTION_ABORT,
+    REACTION_CONTINUE,
+    REACTION_RESTART,
+};
+
+/* Each `mac` is the keyed BLAKE2s of all that precedes it. */
+struct wire_challenge {
+    struct wire_header header;
+    uint8_t ticket[WIRE_HASH_BYTES];
+    uint8_t nonce[WIRE_HASH_BYTES];
+    char component[COMPONENT_NAME_SIZE]; /* or else empty, and `pid` names a process */
+    uint64_t start;
+    uint64_t size;
+    int32_t pid;
+    uint32_t selection;     /* enum measure_selection */
+    uint32_t mode;          /* enum lock_mode */
+    uint32_t releases_page; /* MODE_DETECT: a write releases only its page, not all */
+    uint32_t reaction;      /* MODE_DETECT */
+    uint32_t hold_ms;       /* how long to wait for a WIRE_RESUME or a WIRE_RELEASE */
+    uint64_t pause_after;   /* unless zero: so many pages in, report and wait for WIRE_RESUME */
+    uint8_t mac[WIRE_HASH_BYTES];
+};
+
+struct wire_order {
+    struct wire_header header;
+    uint8_t challenge[WIRE_HASH_BYTES]; /* its mac */
+    uint8_t mac[WIRE_HASH_BYTES];
+};
+
+enum report_stage {
+    STAGE_PAUSED = 1,
+    STAGE_MEASURED,
+    STAGE_RELEASED,
+};
+
+enum report_flag {
+    REPORT_ABORTED = 1,    /* MODE_DETECT gave up, so there is no digest */
+    REPORT_GONE = 2,       /* by now the target has ended or moved */
+    REPORT_EXPIRED = 4,    /* the time-out released it, not the verifier */
+    REPORT_UNRESTORED = 8, /* some pages could not be written back, being unmapped */
+};
+
+/* It gives the layout away, so it travels encrypted. */
+struct placement {
+    uint8_t build_hash[WIRE_HASH_BYTES]; /* these three are a component's */
+    uint8_t seed[RANDOM_SEED_SIZE];
+    uint64_t generation;
+    uint64_t first_address;
+};
+
+struct wire_report {
+    struct wire_header header;
+    uint8_t challenge[WIRE_HASH_BYTES]; /* its mac */
+    uint32_t stage;
+    uint32_t flags;
+    int32_t error; /* zero, or why nothing was measured */
+    uint32_t restarts;
+    uint64_t pages;
+    uint64_t writes;
+    uint64_t measured_ns;
+    uint64_t waited_ns;
+    uint8_t digest[WIRE_HASH_BYTES]; /* these two at STAGE_MEASURED only */
+    struct placement placement;
+    uint8_t mac[WIRE_HASH_BYTES];
+};
+
+#define PATH_REQUEST_WORDS 76
+#define PATH_REQUEST_NONCE 4 /* the index of its first word */
+
+/* The run key is the BLAKE2s of this text under the memory key, which it doesn't give away. */
+#define RUN_KEY_PURPOSE "runs"
+
+/* The program's input follows, and then a MAC of all under the run key. */
+struct wire_path_challenge {
+    struct wire_header header;
+    uint8_t ticket[WIRE_HASH_BYTES];
+    char program[COMPONENT_NAME_SIZE];
+    uint64_t limit_ms;
+    uint32_t request[PATH_REQUEST_WORDS]; /* for the engine */
+};
+
+_Static_assert(sizeof(struct wire_challenge) == 184 && sizeof(struct wire_report) == 240 &&
+                   sizeof(struct wire_path_challenge) == 384,
+               "no message has padding");
+
+#endif

@@ -1,0 +1,231 @@
+/*
+ * attest's operations on a measurement. Each is bounded by a count of pages, since the kernel can't
+ * be preempted. Only the holder of attest's endpoint has them, whatever a manifest says.
+ */
+#include "kernel/attest/measure.h"
+#include "kernel/arch/x86_64/paging.h"
+#include "kernel/attest/follow.h"
+#include "kernel/attest/lock.h"
+#include "kernel/memory/copy.h"
+#include "kernel/memory/page.h"
+#include "kernel/process/component.h"
+#include "kernel/process/scheduler.h"
+#include <string.h>
+
+#define MAX_BATCH     1024
+#define BATCH_IS_FULL 1
+
+struct restoration {
+    struct walk walk;
+    physical_t last_frame;
+    uint64_t left;
+};
+
+static uint32_t copied;
+static uint32_t next_restored;
+static virtual_t restored_end;
+
+static int64_t begin(virtual_t address)
+{
+    struct measure_request request;
+
+    if (measurement.space != SPACE_NONE) {
+        return -EBUSY;
+    }
+    if (copy_in(&request, address, sizeof request) != 0) {
+        return -EFAULT;
+    }
+    const struct process *process = process_find(request.process);
+    if (process == NULL) {
+        return -ESRCH;
+    }
+    if ((request.start | request.size) % PAGE_BYTES != 0 ||
+        !range_within(request.start, request.size, 0, USER_END) ||
+        request.policy > POLICY_RELEASE_ALL ||
+        request.selection > (process->component != NULL ? MEASURE_CODE : MEASURE_MEMORY)) {
+        return -EINVAL;
+    }
+    measurement = (struct measurement){.request = request,
+                                       .space = process->space->handle,
+                                       .is_component = process->component != NULL,
+                                       .guards_writes = request.policy != POLICY_NO_LOCK,
+                                       .locked_start = request.start,
+                                       .locked_end = request.start};
+    copied = 0;
+    next_restored = 0;
+    restored_end = request.start;
+    return measurement.space;
+}
+
+static int64_t copy_more(uint64_t count)
+{
+    uint32_t first = copied;
+
+    for (; copied < measurement.listed && copied - first < count; copied++) {
+        struct listed_page *page = lock_listed(copied);
+        if (page->frame.address == 0) {
+            return -EINVAL;
+        }
+        if (lock_duplicate(page->frame, &page->copy) != 0) {
+            return -ENOMEM;
+        }
+    }
+    return copied - first;
+}
+
+/* What a page held when it was locked; or what it holds now, if nothing has kept that. */
+static physical_t contents_of(const struct listed_page *page, const struct space *space)
+{
+    struct slot slot;
+
+    if (page->copy.address != 0) {
+        return page->copy;
+    }
+    if (page->frame.address != 0 && measurement.guards_writes) {
+        const struct listed_page *last = lock_of_frame(page->frame);
+        return last != NULL && last->copy.address != 0 ? last->copy : page->frame;
+    }
+    pte_t entry = space != NULL ? paging_find(space, page->address, &slot) : 0;
+    return entry & PTE_OWNS_FRAME ? pte_frame(entry) : NO_FRAME;
+}
+
+/* -ENOENT if the page has been unmapped since it was released. */
+static int read_page(const struct space *space, uint64_t index, virtual_t to)
+{
+    if (index >= measurement.listed) {
+        return -EINVAL;
+    }
+    const struct listed_page *page = lock_listed((uint32_t)index);
+    const uint64_t header[] = {page->address, page->access};
+    physical_t frame = contents_of(page, space);
+    if (frame.address == 0) {
+        return space == NULL ? -ESRCH : -ENOENT;
+    }
+    int result = copy_out(to, header, sizeof header);
+    return result != 0 ? result : copy_out(to + sizeof header, direct_map(frame), PAGE_BYTES);
+}
+
+/* The copy of the page at `address`, or NULL. Addresses come in ascending order. */
+static const void *next_copy(virtual_t address)
+{
+    while (next_restored < copied && lock_listed(next_restored)->address < address) {
+        next_restored++;
+    }
+    return next_restored < copied && lock_listed(next_restored)->address == address
+               ? direct_map(lock_listed(next_restored)->copy)
+               : NULL;
+}
+
+/* A page that has got its frame since the copy was made held nothing then, so it is zeroed. */
+static int restore_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    struct restoration *restoration = CONTAINER_OF(walk, struct restoration, walk);
+
+    if (!(entry & PTE_OWNS_FRAME) ||
+        ((entry & PTE_RUN) && pte_frame(entry).address == restoration->last_frame.address)) {
+        return 0;
+    }
+    restored_end = address;
+    if (restoration->left == 0) {
+        return BATCH_IS_FULL;
+    }
+    restoration->left--;
+    const void *copy = next_copy(address);
+    if (copy == NULL ? measurement.request.selection == MEASURE_MEMORY
+                     : memcmp(copy, direct_map(pte_frame(entry)), PAGE_BYTES) != 0) {
+        if (page_make_own(walk->space, address, slot, &entry) != 0) {
+            return -ENOMEM;
+        }
+        if (copy != NULL) {
+            memcpy(direct_map(pte_frame(entry)), copy, PAGE_BYTES);
+        } else {
+            memset(direct_map(pte_frame(entry)), 0, PAGE_BYTES);
+        }
+    }
+    measurement.status.restored_pages += copy != NULL;
+    restoration->last_frame = pte_frame(entry);
+    return 0;
+}
+
+static int64_t restore_more(struct space *space, uint64_t count)
+{
+    virtual_t end = measurement.request.start + measurement.request.size;
+    struct restoration restoration = {.walk = {.space = space, .visit = restore_entry},
+                                      .left = count};
+
+    if (copied != measurement.listed || measurement.locked_start != end) {
+        return -EINVAL;
+    }
+    int result = paging_walk(&restoration.walk, restored_end, end - restored_end);
+    if (result == 0) {
+        restored_end = end;
+    }
+    return result < 0 ? result : (int64_t)(count - restoration.left);
+}
+
+static int describe(virtual_t to)
+{
+    const struct process *process = process_find(measurement.request.process);
+
+    measurement.status.is_gone = process == NULL || process->space->handle != measurement.space;
+    return copy_out(to, &measurement.status, sizeof measurement.status);
+}
+
+void measure_abandon(struct process *component)
+{
+    if (component->endpoint == ENDPOINT_ATTEST) {
+        lock_forget();
+        scheduler_set_priority(component, component->component->rights.priority);
+    }
+}
+
+static int64_t carry_on(struct process *caller, uint64_t operation, uint64_t first, uint64_t second)
+{
+    struct space *space = space_find(measurement.space);
+    uint64_t count = smaller(first, MAX_BATCH);
+
+    switch (operation) {
+    case MEASURE_LOCK:
+        return space == NULL ? -ESRCH : lock_more(space, count);
+    case MEASURE_COPY:
+        return copy_more(count);
+    case MEASURE_READ:
+        return read_page(space, first, second);
+    case MEASURE_RELEASE:
+        lock_release(first);
+        return 0;
+    case MEASURE_RESTORE:
+        return space == NULL ? -ESRCH : restore_more(space, count);
+    case MEASURE_SHARE:
+        scheduler_set_priority(caller,
+                               first ? PRIORITY_PROGRAM : caller->component->rights.priority);
+        return 0;
+    case MEASURE_STATUS:
+        return describe(first);
+    case MEASURE_END:
+        measure_abandon(caller);
+        return 0;
+    default:
+        return -ENOSYS;
+    }
+}
+
+int64_t measure_call(struct process *caller, uint64_t operation, uint64_t first, uint64_t second)
+{
+    if (caller->endpoint != ENDPOINT_ATTEST) {
+        return -EPERM;
+    }
+    switch (operation) {
+    case MEASURE_KEY:
+        return boot.has_memory_key ? copy_out(first, boot.memory_key, sizeof boot.memory_key)
+                                   : -ENOENT;
+    case MEASURE_BEGIN:
+        return begin(first);
+    case MEASURE_FOLLOW:
+        follow_next_exec((endpoint_t)first);
+        return 0;
+    default:
+        return measurement.space == SPACE_NONE ? -EINVAL
+                                               : carry_on(caller, operation, first, second);
+    }
+}

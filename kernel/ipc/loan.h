@@ -1,0 +1,25 @@
+/*
+ * Calls that lend memory in a mapped file. A copy can't wait for the pager, so the caller takes the
+ * fault instead, and makes its call again. See <riffle/pager.h>.
+ */
+#ifndef KERNEL_IPC_LOAN_H
+#define KERNEL_IPC_LOAN_H
+
+#include "kernel/process/process.h"
+
+/* Before a call is sent. False if the caller has faulted instead. */
+bool loan_prepare(struct process *caller, const struct process *callee);
+
+/* Whether the page lies in a buffer of the space's last call. */
+bool loan_holds(const struct space *space, virtual_t page);
+
+/* The kernel's own calls: a copy has missed this page, and so the call has failed with -EFAULT. */
+void loan_note_miss(virtual_t address, unsigned access);
+
+/* After that result. True if a miss was the cause, and the caller has faulted. */
+bool loan_retry(struct process *caller);
+
+/* The page can't be had, so the call that a process has faulted in fails with -EFAULT. */
+void loan_refuse(struct process *caller);
+
+#endif

@@ -1,0 +1,265 @@
+/* A private frame is writable in a table only while no other space maps it. */
+#include "kernel/memory/mapping.h"
+#include "kernel/arch/x86_64/tlb.h"
+#include "kernel/arch/x86_64/vault.h"
+#include "kernel/memory/bounds.h"
+
+void mapping_replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
+                     virtual_t address)
+{
+    slot_write(space, slot, old, entry);
+    if ((old & PTE_PRESENT) && old != entry) {
+        tlb_flush_page(space, address);
+    }
+}
+
+/* The context is where the entries so far have ended. */
+static int check_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    virtual_t *reached = walk->context;
+
+    (void)entry;
+    if (address != *reached) {
+        return -ENOMEM;
+    }
+    *reached = round_up(address + 1, level_span(slot.level));
+    return 0;
+}
+
+int mapping_check(struct space *space, virtual_t address, uint64_t size)
+{
+    virtual_t reached = address;
+    struct walk walk = {
+        .space = space, .visit = check_entry, .keeps_lazy = true, .context = &reached};
+
+    return paging_walk(&walk, address, size) == 0 && reached >= address + size ? 0 : -ENOMEM;
+}
+
+static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    mapping_replace(walk->space, slot, entry, 0, address);
+    if ((entry & PTE_RUN) && walk->space->is_in_use && bounds_ends_run(slot, entry)) {
+        space_count_pages(walk->space, -1);
+    }
+    if (entry & PTE_OWNS_FRAME) {
+        frame_release(pte_frame(entry));
+    }
+    return 0;
+}
+
+int mapping_unmap(struct space *space, virtual_t address, uint64_t size)
+{
+    return paging_walk(&(struct walk){.space = space, .visit = unmap_entry}, address, size);
+}
+
+static int unmap_counted(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    uint64_t *pages_left = walk->context;
+
+    if ((entry & PTE_OWNS_FRAME) && (*pages_left)-- == 0) {
+        return -EAGAIN;
+    }
+    return unmap_entry(walk, slot, entry, address);
+}
+
+int mapping_empty(struct space *space, uint64_t most_pages)
+{
+    struct walk walk = {.space = space, .visit = unmap_counted, .context = &most_pages};
+
+    return paging_walk(&walk, 0, USER_END);
+}
+
+static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    unsigned access = *(const unsigned *)walk->context;
+    pte_t still_writable = access & PAGE_WRITE ? old & PTE_WRITE : 0;
+
+    /* A run's pages stand or fall together, and the bounds-MMU executes none of its pages. */
+    if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
+        return -EACCES;
+    }
+    mapping_replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
+    return 0;
+}
+
+int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsigned access)
+{
+    struct walk walk = {.space = space, .visit = protect_entry, .context = &access};
+
+    return paging_walk(&walk, address, size);
+}
+
+/* Writes the context's entry as it is if it is lazy, and else with a new frame. */
+static int fill_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    pte_t entry = *(const pte_t *)walk->context;
+
+    (void)address;
+    if (!(entry & PTE_LAZY)) {
+        physical_t frame = frame_allocate_zeroed(FRAME_USER, walk->space->pool);
+        if (frame.address == 0) {
+            return -ENOMEM;
+        }
+        entry |= frame.address;
+    }
+    slot_write(walk->space, slot, old, entry);
+    return 0;
+}
+
+static int fill(struct space *space, virtual_t address, uint64_t size, pte_t entry)
+{
+    struct walk walk = {.space = space,
+                        .visit = fill_entry,
+                        .visits_gaps = true,
+                        .by_page = !(entry & PTE_LAZY),
+                        .context = &entry};
+    int result = mapping_unmap(space, address, size);
+
+    return result != 0 ? result : paging_walk(&walk, address, size);
+}
+
+int mapping_zero(struct space *space, virtual_t address, uint64_t size, unsigned access)
+{
+    return fill(space, address, size, pte_with_access(PTE_LAZY, access));
+}
+
+int mapping_file(struct space *space, virtual_t address, uint64_t size, unsigned access,
+                 bool is_shared)
+{
+    space->has_file_pages = true;
+    return fill(space, address, size,
+                pte_with_access(PTE_LAZY | PTE_FILE | (is_shared ? PTE_SHARED : 0), access));
+}
+
+int mapping_populate(struct space *space, virtual_t address, uint64_t size, unsigned access,
+                     bool is_shared)
+{
+    if (size / PAGE_BYTES > boot.system.free_frames) {
+        return -ENOMEM;
+    }
+    return fill(space, address, size,
+                pte_for_user(NO_FRAME, access) | (is_shared ? PTE_SHARED : 0));
+}
+
+static int map_next_frame(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    pte_t *next = walk->context;
+
+    (void)address;
+    if (*next & PTE_OWNS_FRAME) {
+        frame_of(pte_frame(*next))->references++;
+    }
+    slot_write(walk->space, slot, old, *next);
+    *next += PAGE_BYTES;
+    return 0;
+}
+
+int mapping_physical(struct space *space, virtual_t address, uint64_t size, physical_t start,
+                     bool is_device)
+{
+    pte_t next = pte_for_user(start, PAGE_WRITE);
+    struct walk walk = {.space = space,
+                        .visit = map_next_frame,
+                        .visits_gaps = true,
+                        .by_page = true,
+                        .context = &next};
+
+    if (is_device) {
+        next = (next & ~PTE_OWNS_FRAME) | PTE_UNCACHED;
+    }
+    return paging_walk(&walk, address, size);
+}
+
+/* Accounts for a second mapping of an entry's frame, and returns what both must now be. */
+static pte_t share(pte_t entry)
+{
+    if (entry & PTE_OWNS_FRAME) {
+        frame_of(pte_frame(entry))->references++;
+    }
+    return entry & PTE_SHARED ? entry : entry & ~PTE_WRITE;
+}
+
+struct copy_target {
+    struct space *space;
+    uint64_t distance;
+    unsigned access;
+};
+
+static int copy_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    const struct copy_target *target = walk->context;
+    virtual_t destination = address + target->distance;
+    struct slot to;
+
+    if (slot.level > 0) {
+        return mapping_zero(target->space, destination, level_span(slot.level), target->access);
+    }
+    if (paging_reach(target->space, destination, 0, &to) != 0) {
+        return -ENOMEM;
+    }
+    pte_t shared = share(entry);
+    mapping_replace(walk->space, slot, entry, shared, address);
+    slot_write(target->space, to, 0, pte_with_access(shared, target->access));
+    return 0;
+}
+
+int mapping_copy(struct space *space, virtual_t address, struct space *source,
+                 virtual_t source_address, uint64_t size, unsigned access)
+{
+    struct copy_target target = {
+        .space = space, .distance = address - source_address, .access = access};
+    struct walk walk = {.space = source, .visit = copy_entry, .context = &target};
+    int result = mapping_unmap(space, address, size);
+
+    return result != 0 ? result : paging_walk(&walk, source_address, size);
+}
+
+static int clone_table(struct space *space, physical_t copy, physical_t source, unsigned level)
+{
+    uint32_t used = frame_of(source)->references;
+
+    for (unsigned i = 0; frame_of(copy)->references < used; i++) {
+        i = table_next_used(source, i, TABLE_ENTRIES);
+        pte_t entry = table_read(source, i);
+        bool is_table = level > 0 && (entry & PTE_PRESENT);
+
+        if (is_table) {
+            physical_t table = table_allocate(pte_table_frames(entry), space->pool);
+            if (table.address == 0) {
+                return -ENOMEM;
+            }
+            table_write(copy, i, table.address | (entry & ~PTE_ADDRESS));
+            frame_of(copy)->references++;
+            if (clone_table(space, table, pte_frame(entry), level - 1) != 0) {
+                return -ENOMEM;
+            }
+            continue;
+        }
+        /* The pager has not heard of the copy yet, and so could not take its pages back. */
+        if ((entry & PTE_FILE) && (entry & PTE_OWNS_FRAME) && !pte_is_own_copy(entry)) {
+            entry = pte_without_page(entry);
+            space_count_pages(space, -1);
+        }
+        pte_t shared = share(entry);
+        if (shared != entry) {
+            table_write(source, i, shared);
+        }
+        if (entry & (PTE_RUN | PTE_BOUNDED)) {
+            record_write(copy, i, record_read(source, i));
+        }
+        table_write(copy, i, shared);
+        frame_of(copy)->references++;
+    }
+    return 0;
+}
+
+int mapping_clone(struct space *copy, struct space *source)
+{
+    tlb_flush_space(source);
+    copy->usage = source->usage;
+    copy->has_file_pages = source->has_file_pages;
+    int result =
+        clone_table(copy, vault_root(copy->handle), vault_root(source->handle), ROOT_LEVEL);
+    copy->usage.peak_pages = copy->usage.mapped_pages;
+    return result;
+}

@@ -1,0 +1,60 @@
+/* Address spaces, by handle. A space outlives its process until its maker destroys it. */
+#ifndef KERNEL_MEMORY_SPACE_H
+#define KERNEL_MEMORY_SPACE_H
+
+#include "kernel/memory/frame.h"
+
+/* Kept up to date, so that asking costs no walk. It doesn't follow bulk memory through a move. */
+struct space_usage {
+    uint64_t mapped_pages; /* a run of the heap counts as one */
+    uint64_t peak_pages;   /* the most that were ever mapped at once */
+    uint32_t heap_tables;  /* frames of the tables in the heap's window */
+    uint32_t other_tables;
+};
+
+/* Its root is not here, but in the vault. */
+/* A buffer of the last call, and how much of it has the pages that it needs; see loan.h. */
+struct loan {
+    struct buffer buffer;
+    uint64_t ready_bytes;
+};
+
+struct space {
+    struct space *viewer; /* during a move: the new instance's space, which can read this one */
+    struct space *viewed; /* and the other way round */
+    space_t handle;
+    enum frame_pool pool; /* POOL_COMPONENTS if rm made it; else that of its program's user */
+    struct space_usage usage;
+    uint32_t page_flushes;
+    bool is_stale; /* the TLB may hold entries that are no longer true */
+    bool exists;
+    bool is_in_use;
+    bool has_file_pages; /* or once had */
+    struct loan loans[MESSAGE_BUFFERS];
+};
+
+/* Follows every change in the number of its pages that have a frame. */
+static inline void space_count_pages(struct space *space, int64_t change)
+{
+    space->usage.mapped_pages += (uint64_t)change;
+    if (change > 0) {
+        space->usage.peak_pages = larger(space->usage.peak_pages, space->usage.mapped_pages);
+    }
+}
+
+/* NULL if the handle is stale. */
+struct space *space_find(space_t handle);
+struct space *space_in_slot(unsigned slot);
+
+/* These return a handle. */
+int64_t space_create(enum frame_pool pool);
+int64_t space_clone(space_t handle);
+
+int space_destroy(space_t handle);
+
+/* The kernel calls, for the current process. */
+int space_change(space_t handle, virtual_t changes, uint64_t count);
+int space_describe(space_t handle, virtual_t info);
+int space_transfer(space_t handle, virtual_t address, virtual_t own, uint64_t size, bool is_write);
+
+#endif

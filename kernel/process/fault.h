@@ -1,0 +1,15 @@
+/* A fault stops the current process and tells its supervisor. */
+#ifndef KERNEL_PROCESS_FAULT_H
+#define KERNEL_PROCESS_FAULT_H
+
+#include "kernel/process/process.h"
+
+void fault_raise(struct process *process, struct fault fault);
+
+/* Resolves a page fault if it can, and raises it if not. */
+void fault_on_page(struct process *process, virtual_t address, unsigned access);
+
+/* kernel_abort. */
+int64_t fault_abort(struct process *process, virtual_t reason, uint64_t length);
+
+#endif

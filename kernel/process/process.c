@@ -1,0 +1,112 @@
+#include "kernel/process/process.h"
+#include "kernel/arch/x86_64/trap.h"
+#include "kernel/attest/follow.h"
+#include "kernel/cpu.h"
+#include "kernel/memory/copy.h"
+#include "kernel/process/queue.h"
+
+_Static_assert(sizeof(struct process) <= PAGE_BYTES / 2, "a frame holds it, however it is padded");
+
+struct cpu cpu;
+
+static struct process *processes[ENDPOINT_SLOTS];
+static uint32_t generations[ENDPOINT_SLOTS];
+static unsigned lowest_free = COMPONENT_SLOTS; /* no slot for a program is free below this */
+
+struct process *process_in_slot(unsigned slot)
+{
+    return processes[slot];
+}
+
+struct process *process_find(endpoint_t endpoint)
+{
+    struct process *process = processes[ENDPOINT_SLOT(endpoint)];
+
+    return process != NULL && process->endpoint == endpoint ? process : NULL;
+}
+
+struct process *process_allocate(unsigned first, unsigned end)
+{
+    unsigned slot = first < COMPONENT_SLOTS ? first : lowest_free;
+
+    while (slot < end && processes[slot] != NULL) {
+        slot++;
+    }
+    if (slot == end) {
+        return NULL;
+    }
+    physical_t frame =
+        frame_allocate_zeroed(FRAME_KERNEL, slot < COMPONENT_SLOTS ? POOL_COMPONENTS : POOL_ROOT);
+    if (frame.address == 0) {
+        return NULL;
+    }
+    struct process *process = direct_map(frame);
+    process->endpoint =
+        slot < FIXED_SLOTS ? slot : slot | ++generations[slot] << ENDPOINT_SLOT_BITS;
+    process->supervisor = cpu.current != NULL ? cpu.current->endpoint : ENDPOINT_NONE;
+    process->priority = PRIORITY_PROGRAM;
+    process->is_stopped = true;
+    processes[slot] = process;
+    lowest_free = larger(lowest_free, slot);
+    return process;
+}
+
+void process_free(struct process *process)
+{
+    unsigned slot = ENDPOINT_SLOT(process->endpoint);
+
+    follow_note(process, 0);
+    queue_leave(process);
+    fpu_reset(process);
+    selectors_reset(process);
+    process_set_space(process, NULL);
+    if (cpu.current == process) {
+        cpu.current = NULL;
+    }
+    processes[slot] = NULL;
+    if (slot >= COMPONENT_SLOTS) {
+        lowest_free = smaller(lowest_free, slot);
+    }
+    frame_free(direct_map_physical(process));
+}
+
+void process_set_space(struct process *process, struct space *space)
+{
+    if (process->space != NULL) {
+        process->space->is_in_use = false;
+    }
+    process->space = space;
+    if (space != NULL) {
+        space->is_in_use = true;
+    }
+}
+
+int process_read_start(virtual_t address, enum frame_pool pool, struct process_start *start)
+{
+    int result = copy_in(start, address, sizeof *start);
+
+    if (result != 0) {
+        return result;
+    }
+    const struct space *space = space_find(start->space);
+    if (space == NULL) {
+        return -ESRCH;
+    }
+    if (space->is_in_use) {
+        return -EBUSY;
+    }
+    bool is_of_its_kind = (space->pool == POOL_COMPONENTS) == (pool == POOL_COMPONENTS);
+    return !is_of_its_kind || start->entry >= USER_END ? -EINVAL : 0;
+}
+
+void process_begin(struct process *process, const struct process_start *start)
+{
+    process_set_space(process, space_find(start->space));
+    process->registers = trap_initial_registers(start);
+    process->state = STATE_RUNNABLE;
+    process->upcall_entry = 0;
+    process->upcalls_enabled = false;
+    follow_note(process, start->entry);
+    fpu_reset(process);
+    selectors_reset(process);
+}

@@ -1,0 +1,73 @@
+/* A process: one thread in one space. It has no kernel stack, so a blocked process is only this. */
+#ifndef KERNEL_PROCESS_PROCESS_H
+#define KERNEL_PROCESS_PROCESS_H
+
+#include "kernel/arch/x86_64/fpu.h"
+#include "kernel/arch/x86_64/selectors.h"
+#include "kernel/memory/space.h"
+
+enum process_state {
+    STATE_RUNNABLE,
+    STATE_CALLING,   /* in its callee's queue */
+    STATE_AWAITING,  /* its callee has the call */
+    STATE_RECEIVING, /* a component at the top of its loop */
+    STATE_FROZEN,    /* likewise, but messages queue up while it is moved */
+    STATE_FREEZING,  /* a new instance, waiting for the old one to get there */
+};
+
+struct process {
+    struct registers registers; /* while it calls, they hold the message and so the grants */
+    struct fpu_state fpu;
+    uint64_t selectors; /* out of date while it is cpu.selectors_owner */
+    struct space *space;
+    struct component *component; /* NULL for a program */
+    struct process *callee;
+
+    struct queue *queue;
+    struct process *previous;
+    struct process *next;
+
+    endpoint_t endpoint;
+    endpoint_t supervisor;
+    enum process_state state;
+    enum priority priority;
+    uint32_t call_number; /* the generation of its grants */
+    uint32_t user;
+    uint64_t last_turn; /* the tick in which it last ran */
+    uint64_t cpu_ns;
+    uint64_t system_ns; /* the part of it that was not spent in its own code */
+    struct fault fault;
+
+    virtual_t upcall_entry;
+    virtual_t upcall_stack;
+    bool upcalls_enabled;
+    bool upcall_pending;
+    bool is_stopped : 1; /* bits, so that the scheduler tests both at once */
+    bool is_held : 1;    /* by a page lock */
+    bool uses_fpu;
+    virtual_t awaited_address;
+    uint64_t held_since_ns;
+};
+
+static inline struct message *process_message(struct process *process)
+{
+    return (struct message *)&process->registers;
+}
+
+/* NULL if there is none. */
+struct process *process_in_slot(unsigned slot);
+struct process *process_find(endpoint_t endpoint);
+
+/* A stopped process in a free slot of [first, end), or NULL. A fixed slot has no generation. */
+struct process *process_allocate(unsigned first, unsigned end);
+void process_free(struct process *process);
+
+/* Reads a struct process_start from the current process, for a space that nobody runs in. */
+int process_read_start(virtual_t address, enum frame_pool pool, struct process_start *start);
+
+/* Points the process at a start that process_read_start accepted. */
+void process_begin(struct process *process, const struct process_start *start);
+
+void process_set_space(struct process *process, struct space *space);
+
+#endif

@@ -1,0 +1,108 @@
+#include "kernel/process/timer.h"
+#include "kernel/arch/x86_64/clock.h"
+#include "kernel/device.h"
+#include "kernel/entropy.h"
+#include "kernel/ipc/ipc.h"
+#include "kernel/move/move.h"
+#include "kernel/process/component.h"
+#include "kernel/process/scheduler.h"
+
+/* Servers outrank rm and programs, which would never run if one slice followed another. */
+#define SLICE_GAP_NS (3 * NS_PER_MS)
+
+static uint64_t slice_askers; /* a bit a slot */
+static uint64_t slices_due_ns;
+static uint64_t last_tick_ns;
+static uint64_t alarm_ns;
+
+static void set_alarm(uint64_t deadline_ns, uint64_t now_ns)
+{
+    alarm_ns = deadline_ns;
+    clock_set_alarm(deadline_ns > now_ns ? deadline_ns - now_ns : 0);
+}
+
+void timer_init(void)
+{
+    clock_init();
+    set_alarm(TICK_NS, 0);
+}
+
+/* Returns the earliest deadline that is left, or `next_ns` if that is sooner. */
+static uint64_t expire_timers(uint64_t now_ns, uint64_t next_ns)
+{
+    for (unsigned slot = 0; slot < COMPONENT_SLOTS; slot++) {
+        struct process *process = process_in_slot(slot);
+        if (process == NULL || process->component->deadline_ns == 0) {
+            continue;
+        }
+        if (process->component->deadline_ns > now_ns) {
+            next_ns = smaller(next_ns, process->component->deadline_ns);
+            continue;
+        }
+        process->component->deadline_ns = 0;
+        process->component->timer_expired = true;
+        ipc_poke(process);
+    }
+    return next_ns;
+}
+
+void timer_interrupt(void)
+{
+    uint64_t now_ns = clock_now();
+
+    if (now_ns - last_tick_ns >= TICK_NS) {
+        entropy_note_timing();
+        scheduler_tick(now_ns - last_tick_ns);
+        move_check_deadline(now_ns);
+        device_tick();
+        frame_sweep(now_ns - last_tick_ns);
+        last_tick_ns = now_ns;
+    }
+    uint64_t next_ns = last_tick_ns + TICK_NS;
+    if (slices_due_ns > now_ns) {
+        next_ns = smaller(next_ns, slices_due_ns);
+    } else {
+        timer_give_slices();
+    }
+    set_alarm(expire_timers(now_ns, next_ns), now_ns);
+}
+
+int timer_set(struct process *process, uint64_t deadline_ns)
+{
+    process->component->deadline_ns = deadline_ns;
+    process->component->timer_expired = false;
+    if (deadline_ns != 0 && deadline_ns < alarm_ns) {
+        set_alarm(deadline_ns, clock_now());
+    }
+    return 0;
+}
+
+int timer_request_slice(const struct process *process)
+{
+    uint64_t asker = BIT(ENDPOINT_SLOT(process->endpoint));
+
+    /* Only a new asker puts the slices off, so none waits for ever. */
+    if (!(slice_askers & asker)) {
+        uint64_t now_ns = clock_now();
+        slice_askers |= asker;
+        slices_due_ns = now_ns + SLICE_GAP_NS;
+        if (slices_due_ns < alarm_ns) {
+            set_alarm(slices_due_ns, now_ns);
+        }
+    }
+    return 0;
+}
+
+bool timer_give_slices(void)
+{
+    bool has_askers = slice_askers != 0;
+
+    for (; slice_askers != 0; slice_askers &= slice_askers - 1) {
+        struct process *process = process_in_slot(__builtin_ctzl(slice_askers));
+        if (process != NULL) {
+            process->component->has_slice = true;
+            ipc_poke(process);
+        }
+    }
+    return has_askers;
+}

@@ -1,0 +1,65 @@
+#include "kernel/process/usage.h"
+#include "kernel/memory/copy.h"
+#include "kernel/process/component.h"
+#include <string.h>
+
+static struct registers at_last_fault;
+
+void usage_note_fault(const struct process *process)
+{
+    at_last_fault = process->registers;
+}
+
+/*
+ * Interrupts are off in the kernel, so a tick that falls there is taken before the program's next
+ * instruction. Its registers are then still as `syscall` or the fault left them.
+ */
+static bool was_in_kernel(const struct process *program)
+{
+    return program->registers.rcx == program->registers.rip ||
+           memcmp(&program->registers, &at_last_fault, sizeof at_last_fault) == 0;
+}
+
+/* The program at the start of the chain of calls that a component is serving, or NULL. */
+static struct process *client_of(const struct process *server)
+{
+    for (;;) {
+        struct process *client = process_find(server->component->last_sender);
+        if (client == NULL || client->component == NULL) {
+            return client;
+        }
+        if (client->callee != server) {
+            return NULL;
+        }
+        server = client; /* calls form no cycle, so this ends */
+    }
+}
+
+void usage_charge(struct process *interrupted, uint64_t elapsed_ns)
+{
+    interrupted->cpu_ns += elapsed_ns;
+    if (interrupted->component == NULL) {
+        interrupted->system_ns += was_in_kernel(interrupted) ? elapsed_ns : 0;
+        return;
+    }
+    struct process *client = client_of(interrupted);
+    if (client != NULL) {
+        client->cpu_ns += elapsed_ns;
+        client->system_ns += elapsed_ns;
+    }
+}
+
+int usage_describe(endpoint_t endpoint, virtual_t address)
+{
+    const struct process *process = process_find(endpoint);
+
+    if (process == NULL) {
+        return -ESRCH;
+    }
+    struct process_usage usage = {
+        .user_ns = process->cpu_ns - process->system_ns,
+        .system_ns = process->system_ns,
+        .peak_pages = process->space->usage.peak_pages,
+    };
+    return copy_out(address, &usage, sizeof usage);
+}

@@ -1,0 +1,19 @@
+/*
+ * What a process has used. CPU time is sampled: each tick goes whole to whoever it interrupts, so a
+ * call pays for no reading of the clock. A program's system time is what the kernel and the
+ * components spend on its calls and faults.
+ */
+#ifndef KERNEL_PROCESS_USAGE_H
+#define KERNEL_PROCESS_USAGE_H
+
+#include "kernel/process/process.h"
+
+void usage_charge(struct process *interrupted, uint64_t elapsed_ns);
+
+/* The kernel is busy with a page fault of this process. */
+void usage_note_fault(const struct process *process);
+
+/* The kernel call. */
+int usage_describe(endpoint_t endpoint, virtual_t address);
+
+#endif

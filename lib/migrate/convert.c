@@ -1,0 +1,174 @@
+/*
+ * Converts an object's contents, member by member. Padding is never read, since it can hold stale
+ * addresses. A type with no pointer, no padding and one layout in both builds is a block, which
+ * is copied whole; so is an array of them.
+ */
+#include "lib/migrate/migration.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static element_action convert_elements;
+
+static bool is_struct_a_block(const struct metadata_type *type)
+{
+    uint32_t size = 0;
+
+    for (unsigned i = type->inner; i < type->inner + type->count; i++) {
+        const struct metadata_member *from = &migration.from.members[i];
+        uint32_t member_size = migration.block_sizes[from->type];
+
+        if (member_size == 0 || from->bit_offset != migration.to.members[i].bit_offset) {
+            return false;
+        }
+        size += member_size;
+    }
+    return size == type->size;
+}
+
+void convert_prepare(void)
+{
+    size_t count = migration.to.header->type_count;
+
+    free(migration.block_sizes);
+    migration.block_sizes = malloc(count * sizeof *migration.block_sizes);
+    if (migration.block_sizes == NULL) {
+        migration_fail("no memory for the table of types");
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct metadata_type *type = &migration.to.types[i];
+        bool is_block = type->kind == TYPE_BYTES ||
+                        (type->kind == TYPE_ARRAY && migration.block_sizes[type->inner] != 0) ||
+                        (type->kind == TYPE_STRUCT && is_struct_a_block(type));
+
+        migration.block_sizes[i] =
+            is_block && type->size == migration.from.types[i].size ? type->size : 0;
+    }
+}
+
+/* Most members are words, for which a call would cost more than the copy. */
+static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_t *from,
+                                                       size_t size)
+{
+    if (size == sizeof(uint64_t)) {
+        __builtin_memcpy(to, from, sizeof(uint64_t));
+    } else if (size == sizeof(uint32_t)) {
+        __builtin_memcpy(to, from, sizeof(uint32_t));
+    } else if (size == 1) {
+        *to = *from;
+    } else {
+        memcpy(to, from, size);
+    }
+}
+
+static inline __attribute__((always_inline)) void convert_pointer(const struct metadata_type *type,
+                                                                  const uint8_t *from, uint8_t *to)
+{
+    uint64_t value;
+
+    __builtin_memcpy(&value, from, sizeof value);
+    if (value != 0) {
+        value = pointer_convert(value, type);
+    }
+    __builtin_memcpy(to, &value, sizeof value);
+}
+
+static void convert_struct(const struct metadata_type *record, const uint8_t *from, uint8_t *to)
+{
+    const struct metadata_member *first = &migration.from.members[record->inner];
+    const struct metadata_member *end = first + record->count;
+    const struct metadata_member *new = &migration.to.members[record->inner];
+    const uint32_t *block_sizes = migration.block_sizes;
+
+    for (const struct metadata_member *old = first; old < end; old++, new ++) {
+        const uint8_t *source = from + member_offset(old);
+        uint8_t *destination = to + member_offset(new);
+
+        if (block_sizes[new->type] != 0) {
+            copy(destination, source, block_sizes[new->type]);
+            continue;
+        }
+        const struct metadata_type *type = &migration.to.types[new->type];
+        migration.current_member = new->name;
+        if (type->kind == TYPE_POINTER) {
+            convert_pointer(type, source, destination);
+        } else if (type->kind == TYPE_BITS) {
+            layout_store_bits(&migration.to, new, to, layout_value(&migration.from, old, from));
+        } else if (type->kind != TYPE_ARM) {
+            convert_elements(new->type, 1, source, destination);
+        } else if (layout_arm_is_live(&migration.from, type, first, from)) {
+            convert_elements(type->inner, 1, source, destination);
+        }
+    }
+}
+
+/* Leaves out a flexible array, whose length only the whole object knows. */
+static void convert_elements(unsigned type, size_t count, const uint8_t *from, uint8_t *to)
+{
+    const struct metadata_type *new = &migration.to.types[type];
+    size_t old_size = migration.from.types[type].size;
+
+    if (migration.block_sizes[type] != 0) {
+        copy(to, from, count * old_size);
+    } else if (new->kind == TYPE_ARRAY) {
+        convert_elements(new->inner, count * new->value, from, to);
+    } else if (new->kind == TYPE_POINTER) {
+        for (size_t i = 0; i < count; i++) {
+            convert_pointer(new, from + i * sizeof(uint64_t), to + i * sizeof(uint64_t));
+            migration_step();
+        }
+    } else if (new->kind == TYPE_STRUCT) {
+        for (size_t i = 0; i < count; i++) {
+            convert_struct(new, from + i * old_size, to + i * new->size);
+            migration_step();
+        }
+    } else if (new->kind == TYPE_SUSPECT) {
+        suspect_check(new, count, from);
+        memcpy(to, from, count * old_size);
+    }
+}
+
+void convert_objects(const struct pairs *pairs)
+{
+    for (const struct pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
+        if (!pair->is_copied) {
+            continue;
+        }
+        if (pairs == &migration.heap && migration.block_sizes[pair->type] == 0) {
+            memset((void *)(uintptr_t)pair->to, 0, pair->to_size);
+        }
+        object_walk(pair, convert_elements);
+        migration.statistics.objects++;
+        migration.statistics.bytes += pair->to_size;
+    }
+}
+
+static size_t elements_in(const struct layout *layout, unsigned type, size_t size)
+{
+    return size / layout->types[type].size;
+}
+
+void object_walk(const struct pair *pair, element_action *action)
+{
+    const uint8_t *from = layout_read(&migration.from, pair->from);
+    uint8_t *to = layout_read(&migration.to, pair->to);
+    const struct metadata_member *tail = layout_flexible(&migration.from, pair->type);
+    unsigned type = pair->type;
+    size_t from_start = 0;
+    size_t to_start = 0;
+
+    migration_step();
+    migration.current = pair;
+    migration.current_member = 0;
+    if (tail != NULL) {
+        action(type, 1, from, to);
+        from_start = member_offset(tail);
+        to_start = member_offset(layout_flexible(&migration.to, type));
+        type = migration.from.types[tail->type].inner;
+    }
+    /* These differ if the padding at the end of one build's struct has room for elements. */
+    size_t from_count = elements_in(&migration.from, type, pair->from_size - from_start);
+    size_t to_count = elements_in(&migration.to, type, pair->to_size - to_start);
+    action(type, from_count < to_count ? from_count : to_count, from + from_start, to + to_start);
+}

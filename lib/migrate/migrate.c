@@ -1,0 +1,128 @@
+/* The steps of a migration, in the order that a new instance takes them. */
+#include "lib/migrate/claim.h"
+#include "lib/migrate/migration.h"
+
+#include <riffle/format.h>
+#include <riffle/heap.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct migration migration RIFFLE_INSTANCE;
+
+/* The pass replaces this. Without the pass a component runs, but can't move. */
+__attribute__((weak)) const struct metadata riffle_metadata = {0};
+
+const void *migrate_root(void)
+{
+    static const struct root root = {.metadata = &riffle_metadata, .registry = &migrate_registry};
+
+    return &root;
+}
+
+void migration_fail(const char *problem)
+{
+    const struct pair *object = migration.current;
+    const struct layout *own =
+        migration.to.header == &riffle_metadata ? &migration.to : &migration.from;
+
+    if (migration.reason[0] != '\0') {
+        return;
+    }
+    if (object == NULL) {
+        format_text(migration.reason, sizeof migration.reason, "%s", problem);
+        return;
+    }
+    bool is_on_heap = object->name == 0;
+    unsigned name = object->name;
+    if (is_on_heap && object->type < own->header->type_count) {
+        name = own->types[object->type].name;
+    }
+    format_text(migration.reason, sizeof migration.reason, "%s%s%s%s: %s",
+                is_on_heap ? "heap " : "", name != 0 ? own->names + name : "object",
+                migration.current_member != 0 ? "." : "", own->names + migration.current_member,
+                problem);
+}
+
+enum migrate_result migration_result(void)
+{
+    migration.current = NULL;
+    migration.current_member = 0;
+    return migration.reason[0] == '\0' ? MIGRATE_DONE : MIGRATE_FAILED;
+}
+
+static void wipe(void *memory, size_t size)
+{
+    memset(memory, 0, size);
+    __asm__ volatile("" : : "r"(memory) : "memory"); /* or it would be a dead store */
+}
+
+void migration_discard(void *memory, size_t size)
+{
+    if (memory != NULL) {
+        wipe(memory, size);
+        free(memory);
+    }
+}
+
+const char *migrate_reason(void)
+{
+    return migration.reason;
+}
+
+static void open_instances(const struct migrate_request *request)
+{
+    struct layout *old = &migration.from;
+
+    old->view_offset = request->view_offset;
+    const struct root *root = layout_read(old, request->source.root);
+    if (!layout_open(&migration.to, &riffle_metadata) ||
+        !layout_open(old, layout_read(old, (uintptr_t)root->metadata))) {
+        migration_fail("the metadata is missing, or in another format: " MIGRATE_OTHER_VERSION);
+        return;
+    }
+    migration.old_registry = layout_read(old, (uintptr_t)root->registry);
+    for (size_t i = 0; i < request->source.bulk_count && i < BULK_REGIONS; i++) {
+        migration.bulk[i] = (struct bulk_pair){.from = request->source.bulk[i].address,
+                                               .to = request->bulk_addresses[i],
+                                               .size = request->source.bulk[i].size};
+        migration.bulk_count = i + 1;
+    }
+}
+
+enum migrate_result migrate_prepare(const struct migrate_request *request)
+{
+    static void (*const steps[])(void) = {image_pair, convert_prepare, reallocate_prepare,
+                                          rehearse};
+
+    heap_seal(false);
+    random_seed(&migration.random, request->seed);
+    migration.progress = request->progress;
+    open_instances(request);
+    for (size_t i = 0; i < sizeof steps / sizeof steps[0] && migration.reason[0] == '\0'; i++) {
+        steps[i]();
+    }
+    return migration_result();
+}
+
+enum migrate_result migrate_run(struct move_statistics *statistics)
+{
+    heap_seal(true);
+    migration.statistics = (struct move_statistics){0};
+    if (!reallocate_all()) {
+        return migration_result() == MIGRATE_DONE ? MIGRATE_RESERVE_MORE : MIGRATE_FAILED;
+    }
+    convert_objects(&migration.image);
+    convert_objects(&migration.heap);
+    *statistics = migration.statistics;
+    return migration_result();
+}
+
+void migrate_finish(void)
+{
+    heap_seal(false);
+    pairs_release(&migration.image);
+    pairs_release(&migration.heap);
+    free(migration.block_sizes);
+    wipe(&migration, sizeof migration);
+    claim_renew();
+}

@@ -1,0 +1,114 @@
+/*
+ * One migration in progress. It converts `from` the old instance `to` this one, except while
+ * migrate_verify has turned it around. A failure does not unwind: the first reason is kept, the
+ * work goes on harmlessly, and the entry points look at the reason when they end.
+ */
+#ifndef LIB_MIGRATE_MIGRATION_H
+#define LIB_MIGRATE_MIGRATION_H
+
+#include "lib/migrate/layout.h"
+#include "lib/migrate/registry.h"
+
+#include <riffle/migrate.h>
+
+/* The root's first word stays as it is in every version. */
+struct RIFFLE_PINNED root {
+    const struct metadata *metadata;
+    const struct registry *registry;
+};
+
+/* An object, in both instances. */
+struct pair {
+    uint64_t from;
+    uint64_t to;
+    uint32_t from_size;
+    uint32_t to_size;
+    uint16_t type;
+    uint16_t name; /* zero for the heap */
+    uint16_t alignment;
+    bool is_copied; /* or else it is only pointed to */
+};
+
+struct pairs {
+    struct pair *items;
+    struct pair *spare; /* as many again, for sorting */
+    size_t count;
+    size_t capacity;
+};
+
+struct bulk_pair {
+    uint64_t from;
+    uint64_t to;
+    uint64_t size;
+};
+
+struct migration {
+    struct layout from;
+    struct layout to;
+    const struct registry *old_registry;
+    uint32_t *block_sizes; /* by type: its size if copying its bytes converts it, or else zero */
+    struct pairs image;    /* variables, constants and functions, sorted by `from` */
+    struct pairs heap;     /* sorted too, by the time that pointers are converted */
+    struct bulk_pair bulk[BULK_REGIONS];
+    size_t bulk_count;
+    const struct pair *current; /* the object being converted */
+    uint16_t current_member;    /* a name */
+    struct move_statistics statistics;
+    struct random random;
+    void (*progress)(void);
+    uint32_t steps;
+    char reason[MOVE_REASON_SIZE];
+};
+
+extern struct migration migration;
+
+#define STEPS_A_REPORT 4096
+
+/* For each round of a loop whose length follows the state's size, which may be any. */
+static inline void migration_step(void)
+{
+    if (++migration.steps % STEPS_A_REPORT == 0 && migration.progress != NULL) {
+        migration.progress();
+    }
+}
+
+/* An inlined copy would be cold code again, however well the original was rehearsed. */
+#define REHEARSED __attribute__((noinline))
+
+/* migrate.c */
+void migration_fail(const char *problem); /* of the current object, if there is one */
+enum migrate_result migration_result(void);
+void migration_discard(void *memory, size_t size); /* wipes and frees */
+
+/* pairs.c */
+bool pairs_allocate(struct pairs *pairs, size_t capacity);
+void pairs_release(struct pairs *pairs);
+void pairs_sort(struct pairs *pairs);
+const struct pair *pairs_find(const struct pairs *pairs, uint64_t address);
+bool pairs_are_near(const struct pairs *pairs, uint64_t address, uint64_t distance);
+
+/* image.c */
+void image_pair(void);
+
+/* reallocate.c */
+void reallocate_prepare(void);
+REHEARSED bool reallocate_all(void);
+
+/* convert.c */
+void convert_prepare(void);
+REHEARSED void convert_objects(const struct pairs *pairs);
+
+/* Applies `action` to the runs of elements that make up an object. */
+typedef void element_action(unsigned type, size_t count, const uint8_t *from, uint8_t *to);
+void object_walk(const struct pair *pair, element_action *action);
+
+/* pointer.c */
+uint64_t pointer_convert(uint64_t value, const struct metadata_type *type);
+
+/* suspect.c: fails the migration if these elements of a TYPE_SUSPECT hold an address. */
+void suspect_check(const struct metadata_type *type, size_t count, const uint8_t *bytes);
+
+/* rehearse.c */
+void rehearse(void);
+
+#endif

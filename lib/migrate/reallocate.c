@@ -1,0 +1,185 @@
+/*
+ * Gives each object of the old heap a twin in this one, in random order. vm can't be called during
+ * the pause, so the memory is reserved beforehand, from a census of the running instance's
+ * registry. That census may be out of date, or even torn, so it is only ever used as an estimate.
+ */
+#include "lib/migrate/claim.h"
+#include "lib/migrate/migration.h"
+
+#include <riffle/heap.h>
+#include <stdlib.h>
+
+/* Room for what the old instance allocates between the census and the freeze. */
+#define SLACK_DIVISOR 8
+#define SLACK_SMALL   8 /* objects of each size up to a page */
+#define SLACK_LARGE   1
+#define SLACK_PAIRS   32
+
+/* An object is some number of its type, or one struct that ends in a flexible array. */
+static uint64_t converted_size(unsigned type, uint32_t size)
+{
+    const struct metadata_member *from_tail = layout_flexible(&migration.from, type);
+    uint64_t least = 0;
+    uint64_t header = 0;
+
+    if (from_tail != NULL && size >= member_offset(from_tail)) {
+        least = migration.to.types[type].size;
+        header = member_offset(layout_flexible(&migration.to, type));
+        size -= member_offset(from_tail);
+        type = migration.to.types[from_tail->type].inner;
+    } else if (size % migration.from.types[type].size != 0) {
+        return UINT64_MAX;
+    }
+    uint64_t count = size / migration.from.types[type].size;
+    uint64_t needed = header + count * migration.to.types[type].size;
+    return needed > least ? needed : least;
+}
+
+static struct pair pair_of(struct allocation allocation)
+{
+    struct pair pair = {
+        .from = allocation.address,
+        .from_size = allocation.size,
+        .type = allocation.type,
+        .alignment = allocation.alignment,
+    };
+
+    if (pair.type < migration.to.header->type_count) {
+        uint64_t size = converted_size(pair.type, pair.from_size);
+
+        pair.is_copied = size <= UINT32_MAX;
+        pair.to_size = pair.is_copied ? (uint32_t)size : 0;
+    }
+    return pair;
+}
+
+/* Lists the old heap in random order. False if the list has no room for it all. */
+static bool take_census(void)
+{
+    struct pairs *heap = &migration.heap;
+    uint64_t address = (uintptr_t)__atomic_load_n(&migration.old_registry->table, __ATOMIC_ACQUIRE);
+    const struct allocation_table *table = layout_read(&migration.from, address);
+    size_t capacity = address == 0 ? 0 : table->capacity;
+
+    heap->count = 0;
+    for (size_t i = 0; i < capacity; i++) {
+        if (table->slots[i].address == 0) {
+            continue;
+        }
+        if (heap->count == heap->capacity) {
+            return false;
+        }
+        migration_step();
+        size_t place = random_below(&migration.random, heap->count + 1);
+        heap->items[heap->count++] = heap->items[place];
+        heap->items[place] = pair_of(table->slots[i]);
+    }
+    return true;
+}
+
+/* Sorts the list by size and alignment, which `from` stands for from then on. */
+static void sort_by_size(struct pairs *heap)
+{
+    for (size_t i = 0; i < heap->count; i++) {
+        struct pair *pair = &heap->items[i];
+
+        pair->from = (uint64_t)pair->to_size * (UINT16_MAX + 1) + pair->alignment;
+    }
+    pairs_sort(heap);
+}
+
+/* Reserves for those of the sorted list that are larger than a page, or else for the others. */
+static void reserve_listed(bool are_large, bool has_slack)
+{
+    const struct pairs *heap = &migration.heap;
+    size_t first = 0;
+
+    for (size_t end = 1; end <= heap->count; end++) {
+        const struct pair *pair = &heap->items[first];
+        size_t count = end - first;
+
+        if (end < heap->count && heap->items[end].from == pair->from) {
+            continue;
+        }
+        first = end;
+        count += has_slack ? count / SLACK_DIVISOR + (are_large ? SLACK_LARGE : SLACK_SMALL) : 0;
+        if ((pair->to_size > PAGE_BYTES) == are_large &&
+            !heap_reserve_aligned(pair->alignment, size_with_gap(pair->to_size), count)) {
+            migration_fail("no memory for the new heap");
+        }
+    }
+}
+
+/*
+ * After a run that fell short, the list holds what it needed, which may come and go. The slots of
+ * small objects outlast their reservation, so the census gets them again, and doesn't add as many.
+ */
+static void reserve_for_last_run(void)
+{
+    sort_by_size(&migration.heap);
+    reserve_listed(false, true);
+    heap_seal(false);
+    reserve_listed(true, false);
+}
+
+void reallocate_prepare(void)
+{
+    size_t count = migration.old_registry->count;
+
+    count = count > migration.heap.count ? count : migration.heap.count;
+    count += count / SLACK_DIVISOR + SLACK_PAIRS;
+    reserve_for_last_run();
+    if (!pairs_allocate(&migration.heap, count)) {
+        return;
+    }
+    if (!registry_reserve(count)) {
+        migration_fail("no memory for the registry of the heap");
+    }
+    take_census();
+    sort_by_size(&migration.heap);
+    reserve_listed(false, true);
+    reserve_listed(true, true);
+    migration.heap.count = 0;
+}
+
+static bool allocate(struct pair *pair)
+{
+    if (!pair->is_copied) {
+        migration.current = pair;
+        migration_fail(pair->type < migration.to.header->type_count
+                           ? "its size is not a multiple of its type's"
+                           : "an allocation wrapper made it, and no caller gave it a type");
+        return false;
+    }
+    migration_step();
+    pair->to = (uintptr_t)allocate_aligned(pair->alignment, pair->to_size);
+    return pair->to != 0;
+}
+
+/* False, with nothing allocated, on an error or if the reservation is too small. */
+bool reallocate_all(void)
+{
+    struct pairs *heap = &migration.heap;
+
+    if (!take_census()) {
+        return false;
+    }
+    for (size_t done = 0; done < heap->count; done++) {
+        if (!allocate(&heap->items[done])) {
+            while (done > 0) {
+                free((void *)(uintptr_t)heap->items[--done].to);
+            }
+            return false;
+        }
+    }
+    for (const struct pair *pair = heap->items; pair < heap->items + heap->count; pair++) {
+        claim_inherit(pair->to_size);
+        migration_step();
+        registry_add((struct allocation){.address = pair->to,
+                                         .size = pair->to_size,
+                                         .type = pair->type,
+                                         .alignment = pair->alignment});
+    }
+    pairs_sort(heap);
+    return true;
+}

@@ -1,0 +1,122 @@
+/*
+ * What the placer keeps in the caller's scratch memory. A unit is what moves as a whole: a section
+ * of the file, or one of the tables that the placer makes. Once placer_plan has succeeded, every
+ * index and offset in the file has been checked, and every relocation is known to fit.
+ */
+#ifndef LIB_PLACER_STATE_H
+#define LIB_PLACER_STATE_H
+
+#include "elf.h"
+
+#include <riffle/annotations.h>
+#include <riffle/placer.h>
+
+/* With addends bounded likewise, no 32-bit displacement can overflow. */
+#define MAX_IMAGE_BYTES (1UL << 30)
+
+#define ENTRY_BYTES 5 /* jmp rel32 */
+
+/* An item is the number of a unit. This mark makes it a function's entry, not its body. */
+#define ENTRY_ITEM 0x80000000U
+
+/* Each region that is not empty becomes a segment. */
+enum region {
+    REGION_TEXT,
+    REGION_CONSTANTS,
+    REGION_VARIABLES,
+    REGION_BUFFERS,
+    REGION_LARGE_ZEROS,
+    REGION_COUNT,
+    REGION_NONE = REGION_COUNT,
+};
+_Static_assert(REGION_COUNT == PLACER_MAX_SEGMENTS, "a segment for each region");
+
+/* The placer's own units follow those of the sections. */
+enum table {
+    TABLE_PREINIT_ARRAY,
+    TABLE_INIT_ARRAY,
+    TABLE_FINI_ARRAY,
+    TABLE_GOT,
+    TABLE_COUNT,
+    TABLE_NONE = TABLE_COUNT,
+};
+
+/* Offsets count from the start of the region. */
+struct unit {
+    uint32_t offset;
+    uint32_t entry_offset;
+    uint32_t size;
+    uint32_t alignment;
+    uint16_t relocations; /* the section that holds them, or 0 */
+    uint8_t region;
+    uint8_t table; /* the table that this section is a part of */
+    bool has_entry;
+};
+
+/* It lasts for one placement, within one handler, so no move meets its pointers. */
+struct placer_state {
+    const struct elf_section *sections RIFFLE_INSTANCE;
+    const struct elf_symbol *symbols RIFFLE_INSTANCE;
+    const char *section_names RIFFLE_INSTANCE;
+    const char *symbol_names RIFFLE_INSTANCE;
+    uint32_t section_count;
+    uint32_t symbol_count;
+
+    struct placer_policy policy;
+    uint64_t bases[REGION_COUNT];
+    uint8_t segment_regions[PLACER_MAX_SEGMENTS];
+
+    uint32_t part_counts[TABLE_COUNT];      /* the sections that each table is made of */
+    uint32_t first_items[REGION_COUNT + 1]; /* where each region's items start in `order` */
+
+    /* one a section, then one a table */
+    struct unit *units RIFFLE_INSTANCE;
+    /* each unit and each entry: by region, and then by address */
+    uint32_t *order RIFFLE_INSTANCE;
+    /* for each symbol, its slot counting from 1, or 0 */
+    uint32_t *got_slots RIFFLE_INSTANCE;
+};
+
+/* Each returns 0, or -ENOEXEC with a reason. They run in this order. */
+int placer_read_sections(struct placer *placer, void *scratch);
+int placer_read_policy(struct placer *placer, const struct placer_policy *requested);
+int placer_join_arrays(struct placer *placer);
+int placer_check_symbols(struct placer *placer);
+int placer_check_relocations(struct placer *placer);
+
+int placer_refuse(struct placer *placer, const char *reason);
+
+/* What follows `prefix` in `text`, or null if it does not start so. */
+const char *placer_skip_prefix(const char *text, const char *prefix);
+
+/* Whether an undefined symbol is the start or end of an array, and then its address. */
+bool placer_array_bound(const struct placer_state *state, const struct elf_symbol *symbol,
+                        uint64_t *address);
+
+/* The value of a pointer to the symbol. */
+uint64_t placer_symbol_address(const struct placer_state *state, const struct elf_symbol *symbol);
+
+/* Applies a section's relocations to a copy of its bytes. */
+void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *bytes);
+
+static inline struct unit *table_unit(const struct placer_state *state, enum table table)
+{
+    return &state->units[state->section_count + table];
+}
+
+static inline uint64_t unit_address(const struct placer_state *state, const struct unit *unit)
+{
+    return state->bases[unit->region] + unit->offset;
+}
+
+/* The unit that holds a checked symbol, or null if it is undefined, absolute or not loaded. */
+static inline struct unit *symbol_unit(const struct placer_state *state,
+                                       const struct elf_symbol *symbol)
+{
+    if (symbol->section == SHN_ABS || state->units[symbol->section].region == REGION_NONE) {
+        return NULL;
+    }
+    return &state->units[symbol->section];
+}
+
+#endif

@@ -1,8 +1,0 @@
-/* For the comparisons that <sys/tree.h> wants. Never order by address: a move changes that. */
-#ifndef SERVERS_ORDER_H
-#define SERVERS_ORDER_H
-
-/* Negative, zero or positive, as the first number is below, equal to or above the second. */
-#define ORDER(first, second) (((first) > (second)) - ((first) < (second)))
-
-#endif

@@ -1,0 +1,59 @@
+/* A caller waits until no such work is left at all, which is soon: all who add to it wait too. */
+#include "cleanup.h"
+
+#include "interfaces/protocols/filesystem.h"
+#include "servers/vfs/mappings/mapping.h"
+#include "servers/vfs/names/cache.h"
+#include "servers/vfs/names/vnode.h"
+#include "servers/vfs/process.h"
+
+static bool is_noted;
+static bool may_be_cutting;
+
+void cleanup_note(void)
+{
+    is_noted = true;
+}
+
+void cleanup_note_cut(void)
+{
+    is_noted = true;
+    may_be_cutting = true;
+}
+
+static bool is_cutting(void)
+{
+    if (may_be_cutting) {
+        may_be_cutting =
+            mount_call(MOUNT_ROOT, &(struct message){.type = FS_AWAIT_CUTS}) == FS_BUSY;
+        /* ext2's word that the sectors have changed may not have arrived yet. */
+        cache_date_mount(MOUNT_ROOT);
+    }
+    return may_be_cutting;
+}
+
+static bool has_work(void)
+{
+    return is_cutting() || vnode_has_unreleased() ||
+           ipc_call(ENDPOINT_TMPFS, &(struct message){.type = FS_IS_FREEING}) > 0 ||
+           !mapping_is_tidy();
+}
+
+int64_t cleanup_run(request_handler *handler, const struct request *request)
+{
+    struct wait *wait = &request->caller->wait;
+    if (wait->awaits_cleanup) {
+        return has_work() ? wait_for_slice(request->caller) : wait->result;
+    }
+    is_noted = false;
+    int64_t result = handler(request);
+    /* pm has everybody else to serve. */
+    if (!is_noted || result == REPLY_LATER || request->caller->endpoint == ENDPOINT_PM) {
+        return result;
+    }
+    wait_end(request->caller);
+    wait->awaits_cleanup = true;
+    wait->ignores_signals = true;
+    wait->result = result;
+    return wait_for_slice(request->caller);
+}

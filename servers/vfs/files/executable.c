@@ -1,0 +1,87 @@
+/* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
+#include "servers/vfs/mappings/writeback.h"
+#include "servers/vfs/names/path.h"
+#include "servers/vfs/names/times.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int64_t request_executable_close(const struct request *request)
+{
+    struct process *process = process_find(ARGUMENTS(struct vfs_process, request)->process);
+    if (process) {
+        process_close_executable(process);
+    }
+    return 0;
+}
+
+static int find_executable(struct path *path, struct buffer text)
+{
+    int error = text.size == 0 ? -ENOENT : path_find(path, AT_FDCWD, text);
+    if (error || !S_ISREG(path->attributes.mode)) {
+        return error ? error : -EACCES;
+    }
+    return access_check(path->credentials, &path->attributes, X_OK);
+}
+
+int64_t request_executable_open(const struct request *request)
+{
+    request_executable_close(request);
+    struct process *process = process_find(ARGUMENTS(struct vfs_process, request)->process);
+    struct path path = {.process = process, .last_link = LINK_FOLLOW};
+    uint64_t version = 0;
+    int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
+    int64_t unsaved = error ? error : writeback_file(request->caller, vnode_find(path.node));
+    if (unsaved) {
+        return unsaved;
+    }
+    /* Saving may have cost it its set-ID bits. */
+    error = node_attributes(path.node, &path.attributes);
+    error = error ? error : node_version(path.node, &version);
+    if (error) {
+        return error;
+    }
+    process->executable = vnode_acquire(path.node);
+    if (!process->executable) {
+        return -ENOMEM;
+    }
+    times_note_access(path.node); /* pm reads nothing of a program that it has cached */
+    uint32_t mode = path.attributes.mode;
+    process->executable_set_id_bits = access_set_id_bits(mode);
+    *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){
+        .process = process->endpoint,
+        .version = version,
+        .size = path.attributes.size,
+        .mode = access_confers_group(mode) ? mode : mode & ~(uint32_t)S_ISGID,
+        .user = path.attributes.user,
+        .group = path.attributes.group,
+    };
+    return 0;
+}
+
+/* A user's write between two of pm's reads drops the bits, but pm would still honour them. */
+static int check_bits_remain(const struct vnode *executable, uint32_t set_id_bits)
+{
+    struct fs_attributes attributes;
+    int error = node_attributes(executable->node, &attributes);
+    return error || (attributes.mode & set_id_bits) == set_id_bits ? error : -ETXTBSY;
+}
+
+int64_t request_executable_read(const struct request *request)
+{
+    const struct vfs_executable_read *arguments = ARGUMENTS(struct vfs_executable_read, request);
+    const struct process *process = process_find(arguments->process);
+    struct vnode *executable = process ? process->executable : NULL;
+    if (!executable) {
+        return -EBADF;
+    }
+    uint32_t set_id_bits = process->executable_set_id_bits;
+    int error = set_id_bits ? check_bits_remain(executable, set_id_bits) : 0;
+    if (error) {
+        return error;
+    }
+    struct fs_transfer transfer = {.offset = arguments->offset};
+    return node_transfer(executable->node, FS_READ, &transfer, request->message->buffers[0]);
+}

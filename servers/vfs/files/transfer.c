@@ -1,0 +1,151 @@
+/*
+ * Reading, writing, seeking and ioctl, for every kind of file. A file's operations never wait;
+ * this is where -EAGAIN becomes a waiting record.
+ */
+#include "file.h"
+#include "long_transfer.h"
+#include "servers/vfs/mappings/supply.h"
+#include "servers/vfs/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+/* A driver may take bytes as fast as they come, and then no write to it ever has to wait. */
+#define WRITES_A_SLICE 16
+
+static bool is_stream(const struct file *file)
+{
+    return file->operations->poll != NULL;
+}
+
+static int find_file(const struct request *request, bool (*is_allowed)(const struct file *),
+                     struct file **file)
+{
+    const struct vfs_transfer *arguments = ARGUMENTS(struct vfs_transfer, request);
+    bool is_positioned = arguments->options & VFS_POSITIONED;
+    *file = descriptor_file(request->caller, arguments->descriptor);
+    if (is_positioned && arguments->position < 0) {
+        return -EINVAL;
+    }
+    if (*file && is_positioned && is_stream(*file)) {
+        return -ESPIPE;
+    }
+    if (!*file || !is_allowed(*file)) {
+        return -EBADF;
+    }
+    return S_ISDIR((*file)->type) ? -EISDIR : 0;
+}
+
+/* `line` is the file's for that direction, if it has one. */
+static int64_t wait_if_blocking(struct process *caller, const struct file *file,
+                                struct wait_queue *line, int64_t result)
+{
+    if (result != -EAGAIN || (file->flags & O_NONBLOCK)) {
+        return result;
+    }
+    return wait_on(caller, line ? line : file->waiters);
+}
+
+int64_t request_read(const struct request *request)
+{
+    struct file *file = NULL;
+    struct buffer bytes = request->message->buffers[0];
+    int error = find_file(request, file_is_readable, &file);
+    if (error || bytes.size == 0) {
+        return error;
+    }
+    if (!is_stream(file)) {
+        return long_transfer_continue(file, request);
+    }
+    int64_t result = supply_stream_buffer(request->caller, &bytes);
+    result = result ? result : file->operations->read(file, request, bytes);
+    return wait_if_blocking(request->caller, file, file->reading_line, result);
+}
+
+/*
+ * Goes on until all is written. If something stops it, what was written so far is the result,
+ * unless that would hide that the write ran off the end of a heap object.
+ */
+static int64_t write_stream(struct file *file, const struct request *request, struct buffer bytes)
+{
+    uint32_t *written = &request->caller->wait.written;
+    for (int writes = 0; *written < bytes.size; writes++) {
+        if (writes == WRITES_A_SLICE) {
+            return wait_for_slice(request->caller);
+        }
+        struct buffer rest = buffer_slice(bytes, *written, bytes.size - *written);
+        int64_t result = supply_stream_buffer(request->caller, &rest);
+        result = result ? result : file->operations->write(file, request, rest);
+        if (result <= 0) {
+            result = wait_if_blocking(request->caller, file, file->writing_line, result);
+            return result == REPLY_LATER || result == -EFAULT || *written == 0 ? result : *written;
+        }
+        *written += (uint32_t)result;
+    }
+    return *written;
+}
+
+int64_t request_write(const struct request *request)
+{
+    struct file *file = NULL;
+    struct buffer bytes = request->message->buffers[0];
+    int error = find_file(request, file_is_writable, &file);
+    /* No bytes still make a datagram. */
+    if (error || (bytes.size == 0 && !S_ISSOCK(file->type))) {
+        return error;
+    }
+    if (!is_stream(file)) {
+        return long_transfer_continue(file, request);
+    }
+    return bytes.size > 0 ? write_stream(file, request, bytes)
+                          : file->operations->write(file, request, bytes);
+}
+
+int64_t request_seek(const struct request *request)
+{
+    const struct vfs_seek *arguments = ARGUMENTS(struct vfs_seek, request);
+    struct file *file = descriptor_file(request->caller, arguments->descriptor);
+    if (!file || is_stream(file)) {
+        return file ? -ESPIPE : -EBADF;
+    }
+    if (S_ISCHR(file->type)) {
+        return 0;
+    }
+    if (file->position_holder) {
+        return long_transfer_await(request->caller);
+    }
+    int64_t position = file_offset(file, arguments->whence, arguments->offset);
+    if (position >= 0) {
+        file->position = (uint64_t)position;
+    }
+    return position;
+}
+
+static int set_nonblocking(struct file *file, struct buffer argument)
+{
+    int is_on = 0;
+    int error = buffer_read(argument, 0, &is_on, sizeof is_on);
+    if (!error) {
+        file->flags = (file->flags & ~(uint32_t)O_NONBLOCK) | (is_on ? O_NONBLOCK : 0);
+    }
+    return error;
+}
+
+int64_t request_device_control(const struct request *request)
+{
+    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
+    struct file *file = descriptor_file(request->caller, arguments->descriptor);
+    if (!file) {
+        return -EBADF;
+    }
+    if (arguments->command == FIONBIO) {
+        return set_nonblocking(file, request->message->buffers[0]);
+    }
+    if (!file->operations->control) {
+        return -ENOTTY;
+    }
+    int64_t result = file->operations->control(file, request);
+    return result == -EAGAIN && is_stream(file) ? wait_on(request->caller, file->waiters) : result;
+}

@@ -1,0 +1,114 @@
+/* The request for either kind of lock, and the limits on them. */
+#include "lock.h"
+
+#include "servers/vfs/files/file.h"
+#include "servers/vfs/process.h"
+#include "servers/vfs/quota.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LOCK_LIMIT 16384 /* in the whole system */
+
+static uint32_t lock_count;
+
+bool lock_count_one(uint32_t *payer)
+{
+    if (lock_count == LOCK_LIMIT || !quota_take(QUOTA_LOCKS, 1, payer)) {
+        return false;
+    }
+    lock_count++;
+    return true;
+}
+
+void lock_uncount_one(uint32_t payer)
+{
+    quota_return(QUOTA_LOCKS, 1, payer);
+    lock_count--;
+}
+
+static int64_t acquire(struct process *caller, struct locks *locks, const struct lock *wanted,
+                       bool may_wait)
+{
+    const struct lock *conflict =
+        wanted->type == F_UNLCK ? NULL : record_find_conflict(locks, wanted);
+    if (!conflict) {
+        return record_set(locks, wanted);
+    }
+    return may_wait ? lock_line_join(caller, locks, wanted, conflict->owner) : -EAGAIN;
+}
+
+static int find_range(const struct file *file, const struct vfs_lock *arguments, struct lock *lock)
+{
+    int64_t start = file_offset(file, arguments->whence, arguments->start);
+    if (start < 0) {
+        return (int)start;
+    }
+    int64_t length = arguments->length;
+    if (length > 0 && length - 1 > INT64_MAX - start) {
+        return -EOVERFLOW;
+    }
+    if (length < 0 && start + length < 0) {
+        return -EINVAL;
+    }
+    lock->start = (uint64_t)(length < 0 ? start + length : start);
+    lock->end =
+        length == 0 ? LOCK_TO_THE_END : (uint64_t)start + (uint64_t)(length > 0 ? length : 0);
+    return 0;
+}
+
+static int report_conflict(struct locks *locks, const struct lock *wanted, struct vfs_lock *report)
+{
+    if (wanted->type == F_UNLCK) {
+        return -EINVAL;
+    }
+    const struct lock *held = record_find_conflict(locks, wanted);
+    report->type = held ? held->type : F_UNLCK;
+    if (held) {
+        report->whence = SEEK_SET;
+        report->start = (int64_t)held->start;
+        report->length = held->end == LOCK_TO_THE_END ? 0 : (int64_t)(held->end - held->start);
+        report->pid = held->pid;
+    }
+    return 0;
+}
+
+int64_t request_lock(const struct request *request)
+{
+    const struct vfs_lock *arguments = ARGUMENTS(struct vfs_lock, request);
+    int32_t command = arguments->command;
+    int32_t type = arguments->type;
+    struct process *caller = request->caller;
+    struct file *file = descriptor_file(caller, arguments->descriptor);
+    if (!file || (type != F_RDLCK && type != F_WRLCK && type != F_UNLCK)) {
+        return file ? -EINVAL : -EBADF;
+    }
+    if (!file->vnode->locks) {
+        file->vnode->locks = calloc(1, sizeof(struct locks));
+    }
+    struct locks *locks = file->vnode->locks;
+    if (!locks) {
+        return -ENOLCK;
+    }
+    if (command == VFS_FLOCK || command == VFS_FLOCK_WAIT) {
+        return flock_set(caller, file, type, command == VFS_FLOCK_WAIT);
+    }
+    struct lock wanted = {.owner = caller->endpoint, .pid = caller->pid, .type = type};
+    int error = find_range(file, arguments, &wanted);
+    if (error) {
+        return error;
+    }
+    if (command == F_GETLK) {
+        return report_conflict(locks, &wanted, PAYLOAD_AS(struct vfs_lock, request->reply));
+    }
+    if (command != F_SETLK && command != F_SETLKW) {
+        return -EINVAL;
+    }
+    if ((type == F_RDLCK && !file_is_readable(file)) ||
+        (type == F_WRLCK && !file_is_writable(file))) {
+        return -EBADF;
+    }
+    return acquire(caller, locks, &wanted, command == F_SETLKW);
+}

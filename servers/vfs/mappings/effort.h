@@ -1,0 +1,24 @@
+/* Bounds the work that one run of a handler does on mappings. What is left takes a slice. */
+#ifndef SERVERS_VFS_MAPPINGS_EFFORT_H
+#define SERVERS_VFS_MAPPINGS_EFFORT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum effort_cost {
+    EFFORT_RECORD = 1, /* to make, change or free one */
+    EFFORT_PAGE = 4,   /* to move one from or to a file */
+};
+
+void effort_begin(void);
+void effort_spend(uint32_t cost);
+bool effort_is_spent(void);
+
+/* Differs from one run to the next. */
+uint64_t effort_run(void);
+
+/* For a request that goes on in a slice, whatever signals come. Returns what the handler should. */
+struct process;
+int64_t effort_pause(struct process *caller);
+
+#endif

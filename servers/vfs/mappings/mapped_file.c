@@ -1,0 +1,150 @@
+#include "mapped_file.h"
+
+#include "cluster.h"
+#include "effort.h"
+#include "mapping.h"
+#include "servers/vfs/names/node.h"
+#include "writeback.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+static TAILQ_HEAD(unused_files, mapped_file) unused = TAILQ_HEAD_INITIALIZER(unused);
+
+struct mapped_file *mapped_file_of(struct vnode *vnode)
+{
+    if (!vnode->mapped) {
+        struct mapped_file *file = calloc(1, sizeof *file);
+        if (!file) {
+            return NULL;
+        }
+        file->vnode = vnode;
+        vnode->mapped = file;
+        vnode->references++;
+        TAILQ_INSERT_TAIL(&unused, file, among_unused);
+    }
+    return vnode->mapped;
+}
+
+void mapped_file_attach(struct mapped_file *file, struct interval *mapping)
+{
+    if (!file->mappings) {
+        TAILQ_REMOVE(&unused, file, among_unused);
+    }
+    interval_insert(&file->mappings, mapping);
+}
+
+void mapped_file_detach(struct mapped_file *file, struct interval *mapping)
+{
+    interval_remove(&file->mappings, mapping);
+    if (!file->mappings) {
+        TAILQ_INSERT_TAIL(&unused, file, among_unused);
+    }
+}
+
+/* The pages have their blocks, so only a failing disk can refuse them. */
+static void save_for_the_last_time(struct cluster *cluster)
+{
+    struct vnode *vnode = cluster->file->vnode;
+    bool is_wanted = !vnode->is_unlinked || vnode->references > 1;
+    int error = is_wanted ? writeback_cluster(cluster) : 0;
+    if (error) {
+        component_log("can't save the changes to mapped inode %u: error %d", vnode->node.inode,
+                      -error);
+        vnode->losses++;
+        vnode->loss_error = error;
+    }
+}
+
+bool mapped_file_any_unused(void)
+{
+    return !TAILQ_EMPTY(&unused);
+}
+
+void mapped_file_close_some(void)
+{
+    struct mapped_file *file = TAILQ_FIRST(&unused);
+    struct interval *first = interval_first(file->clusters, 0, TO_THE_END);
+    if (first) {
+        save_for_the_last_time(first->owner);
+        cluster_shorten(first->owner, 0);
+        return;
+    }
+    TAILQ_REMOVE(&unused, file, among_unused);
+    file->vnode->mapped = NULL;
+    vnode_release(file->vnode);
+    free(file);
+    effort_spend(EFFORT_PAGE);
+}
+
+/* Reads from memory or from the file, whichever has the first byte. Returns how many. */
+static int64_t read_some(const struct mapped_file *file, uint64_t offset, struct buffer bytes)
+{
+    const struct interval *dirty = interval_first(file->dirty_clusters, offset, TO_THE_END);
+    if (dirty && dirty->start <= offset && offset < cluster_loaded_end(dirty->owner)) {
+        return cluster_read(dirty->owner, offset, bytes);
+    }
+    uint64_t end = TO_THE_END;
+    if (dirty) {
+        end = offset < dirty->start ? dirty->start : dirty->end;
+    }
+    return node_transfer(file->vnode->node, FS_READ, &(struct fs_transfer){.offset = offset},
+                         buffer_slice(bytes, 0, (uint32_t)MIN(bytes.size, end - offset)));
+}
+
+int mapped_file_read(const struct mapped_file *file, uint64_t start, struct buffer bytes)
+{
+    for (uint32_t done = 0; done < bytes.size;) {
+        int64_t count = read_some(file, start + done, buffer_slice(bytes, done, bytes.size - done));
+        if (count <= 0) {
+            return count < 0 ? (int)count : -EIO;
+        }
+        done += (uint32_t)count;
+    }
+    return 0;
+}
+
+/* The last page may gain blocks, which a store must secure as it would any other. */
+void mapped_file_will_grow(const struct vnode *vnode, uint64_t size)
+{
+    if (vnode && vnode->mapped && size % PAGE_BYTES != 0) {
+        struct interval *last = interval_first(vnode->mapped->dirty_clusters, size - 1, size);
+        if (last) {
+            writeback_cluster(last->owner);
+        }
+    }
+}
+
+int mapped_file_refresh(const struct vnode *vnode, uint64_t start, uint64_t end)
+{
+    int result = 0;
+    struct interval *next =
+        vnode && vnode->mapped ? interval_first(vnode->mapped->clusters, start, end) : NULL;
+    for (; next; next = interval_next(next, start, end)) {
+        int error = cluster_refresh(next->owner, start, end);
+        result = result ? result : error;
+    }
+    return result;
+}
+
+int mapped_file_resize(const struct vnode *vnode, uint64_t old_size)
+{
+    struct mapped_file *file = vnode ? vnode->mapped : NULL;
+    struct fs_attributes attributes;
+    int error = file ? node_attributes(vnode->node, &attributes) : 0;
+    if (!file || error) {
+        return error;
+    }
+    uint64_t kept = MIN(old_size, attributes.size);
+    uint64_t kept_end = whole_pages(kept);
+    if (kept < old_size) {
+        mapping_revoke(file, kept_end, TO_THE_END, PAGER_TRUNCATE);
+        for (struct interval *next = interval_first(file->clusters, kept_end, TO_THE_END); next;) {
+            struct interval *cut = next;
+            next = interval_first(file->clusters, cut->end, TO_THE_END);
+            cluster_shorten(cut->owner, kept_end);
+        }
+    }
+    return mapped_file_refresh(vnode, kept, kept_end);
+}

@@ -1,0 +1,44 @@
+/*
+ * A file that programs have mapped. Those of its pages that were touched are in memory, once for
+ * all of them. This keeps the two one thing: a write goes to both, so they differ only where a page
+ * is dirty, and there the memory is the newer. Functions return a negated error.
+ */
+#ifndef SERVERS_VFS_MAPPINGS_MAPPED_FILE_H
+#define SERVERS_VFS_MAPPINGS_MAPPED_FILE_H
+
+#include "interval.h"
+#include "servers/vfs/names/vnode.h"
+
+#include <sys/queue.h>
+
+#define TO_THE_END UINT64_MAX
+
+/* The trees go by offsets in the file. */
+struct mapped_file {
+    struct vnode *vnode; /* it holds a reference */
+    struct interval *mappings;
+    struct interval *clusters;
+    struct interval *dirty_clusters;
+    TAILQ_ENTRY(mapped_file) among_unused; /* while it has no mapping */
+};
+
+/* The vnode's, made if need be; NULL without memory. A mapping must be attached to it at once. */
+struct mapped_file *mapped_file_of(struct vnode *vnode);
+void mapped_file_attach(struct mapped_file *file, struct interval *mapping);
+void mapped_file_detach(struct mapped_file *file, struct interval *mapping);
+
+/* A file that has no mapping is saved and freed, a cluster at each call. There must be one. */
+void mapped_file_close_some(void);
+bool mapped_file_any_unused(void);
+
+/* Reads the file as its mappings show it. `bytes` must end within it. */
+int mapped_file_read(const struct mapped_file *file, uint64_t start, struct buffer bytes);
+
+/* Before a file of this size grows by a hole. In these three, `vnode` may be NULL. */
+void mapped_file_will_grow(const struct vnode *vnode, uint64_t size);
+
+/* After the file's bytes have changed, and after its size was set. */
+int mapped_file_refresh(const struct vnode *vnode, uint64_t start, uint64_t end);
+int mapped_file_resize(const struct vnode *vnode, uint64_t old_size);
+
+#endif

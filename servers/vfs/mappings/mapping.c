@@ -1,0 +1,203 @@
+/*
+ * libc reports its munmap here as well as to vm. A process that leaves that out only keeps its
+ * records longer. One that reports it falsely loses the pages, and gets SIGBUS at the next touch.
+ */
+#include "mapping.h"
+
+#include "effort.h"
+#include "servers/vfs/process.h"
+#include "servers/vfs/quota.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+static struct mapping_table *ended;
+static struct mapping_table *unfinished_copy; /* pm asks for one fork at a time */
+
+static uint64_t translate(const struct interval *from, const struct interval *to, uint64_t point)
+{
+    return to->start + (MIN(MAX(point, from->start), from->end) - from->start);
+}
+
+uint64_t mapping_offset(const struct mapping *mapping, uint64_t address)
+{
+    return translate(&mapping->in_process, &mapping->in_file, address);
+}
+
+uint64_t mapping_address(const struct mapping *mapping, uint64_t offset)
+{
+    return translate(&mapping->in_file, &mapping->in_process, offset);
+}
+
+struct mapping *mapping_first(const struct process *process, uint64_t start, uint64_t end)
+{
+    const struct interval *found =
+        process->mappings ? interval_first(process->mappings->mappings, start, end) : NULL;
+    return found ? found->owner : NULL;
+}
+
+static void attach(struct mapping *mapping)
+{
+    mapping->in_process.owner = mapping;
+    mapping->in_file.owner = mapping;
+    interval_insert(&mapping->table->mappings, &mapping->in_process);
+    mapped_file_attach(mapping->file, &mapping->in_file);
+    effort_spend(EFFORT_RECORD);
+}
+
+static void detach(struct mapping *mapping)
+{
+    interval_remove(&mapping->table->mappings, &mapping->in_process);
+    mapped_file_detach(mapping->file, &mapping->in_file);
+    effort_spend(EFFORT_RECORD);
+}
+
+int mapping_add(const struct mapping *model)
+{
+    uint32_t payer = 0;
+    struct mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping || !quota_take(QUOTA_MAPPINGS, 1, &payer)) {
+        free(mapping);
+        return -ENOMEM;
+    }
+    *mapping = *model;
+    mapping->payer = payer;
+    attach(mapping);
+    return 0;
+}
+
+static void destroy(struct mapping *mapping)
+{
+    detach(mapping);
+    quota_return(QUOTA_MAPPINGS, 1, mapping->payer);
+    free(mapping);
+}
+
+static bool revoke(const struct mapping *mapping, uint64_t start, uint64_t end,
+                   enum pager_operation operation)
+{
+    endpoint_t process = mapping->table->process;
+    if (!mapping->is_touched || process == ENDPOINT_NONE ||
+        (operation == PAGER_CLEAN && !mapping->may_store)) {
+        return true;
+    }
+    effort_spend(EFFORT_RECORD);
+    uint64_t address = mapping_address(mapping, start);
+    uint64_t size = mapping_address(mapping, end) - address;
+    return call_pager(operation, process, address, size, 0) != -EBUSY;
+}
+
+bool mapping_revoke(const struct mapped_file *file, uint64_t start, uint64_t end,
+                    enum pager_operation operation)
+{
+    bool is_complete = true;
+    for (struct interval *next = interval_first(file->mappings, start, end); next;
+         next = interval_next(next, start, end)) {
+        is_complete &= revoke(next->owner, start, end, operation);
+    }
+    return is_complete;
+}
+
+/* To the part that lies in a range of addresses. It must be in no tree. */
+static void narrow(struct mapping *mapping, uint64_t start, uint64_t end)
+{
+    uint64_t first = mapping_offset(mapping, start);
+    uint64_t last = mapping_offset(mapping, end);
+    mapping->in_process.start = mapping_address(mapping, first);
+    mapping->in_process.end = mapping->in_process.start + (last - first);
+    mapping->in_file.start = first;
+    mapping->in_file.end = last;
+}
+
+static int cut(struct mapping *mapping, uint64_t start, uint64_t end)
+{
+    bool keeps_below = mapping->in_process.start < start;
+    bool keeps_above = mapping->in_process.end > end;
+    if (keeps_below && keeps_above) {
+        struct mapping above = *mapping;
+        narrow(&above, end, USER_END);
+        if (mapping_add(&above)) {
+            return -ENOMEM;
+        }
+    }
+    revoke(mapping, mapping_offset(mapping, start), mapping_offset(mapping, end), PAGER_TRUNCATE);
+    if (keeps_below || keeps_above) {
+        detach(mapping);
+        narrow(mapping, keeps_below ? 0 : end, keeps_below ? start : USER_END);
+        attach(mapping);
+    } else {
+        destroy(mapping);
+    }
+    return 0;
+}
+
+int64_t mapping_remove(struct process *process, uint64_t start, uint64_t end)
+{
+    int64_t result = 0;
+    for (struct mapping *next; !result && (next = mapping_first(process, start, end));) {
+        result = effort_is_spent() ? effort_pause(process) : cut(next, start, end);
+    }
+    return result;
+}
+
+/* The parent waits for pm meanwhile, and pm for vfs, so nothing changes between two slices. */
+int64_t mapping_copy_all(struct process *caller, const struct process *parent, endpoint_t child,
+                         struct mapping_table **copy)
+{
+    uint64_t *next = &caller->wait.progress;
+    quota_payer = parent->real_user;
+    for (const struct mapping *original; (original = mapping_first(parent, *next, USER_END));) {
+        if (effort_is_spent()) {
+            return effort_pause(caller);
+        }
+        if (!unfinished_copy) {
+            unfinished_copy = calloc(1, sizeof *unfinished_copy);
+        }
+        struct mapping model = *original;
+        model.table = unfinished_copy;
+        if (!unfinished_copy || mapping_add(&model)) {
+            mapping_end_all(&unfinished_copy);
+            return -ENOMEM;
+        }
+        unfinished_copy->process = child;
+        *next = original->in_process.end;
+    }
+    *copy = unfinished_copy;
+    unfinished_copy = NULL;
+    return 0;
+}
+
+void mapping_end_all(struct mapping_table **table)
+{
+    if (*table) {
+        (*table)->process = ENDPOINT_NONE;
+        (*table)->next_ended = ended;
+        ended = *table;
+        *table = NULL;
+        mapping_tidy();
+    }
+}
+
+bool mapping_is_tidy(void)
+{
+    return !ended && !mapped_file_any_unused();
+}
+
+void mapping_tidy(void)
+{
+    while (!mapping_is_tidy() && !effort_is_spent()) {
+        struct mapping_table *table = ended;
+        if (mapped_file_any_unused()) {
+            mapped_file_close_some();
+        } else if (table->mappings) {
+            destroy(table->mappings->owner);
+        } else {
+            ended = table->next_ended;
+            free(table);
+        }
+    }
+    if (!mapping_is_tidy()) {
+        component_request_slice();
+    }
+}

@@ -1,0 +1,157 @@
+/* A mount that is not in the tree covers inode zero, which no lookup returns. */
+#include "mount.h"
+
+#include "node.h"
+#include "servers/vfs/devices/devfs.h"
+#include "servers/vfs/files/cleanup.h"
+#include "vnode.h"
+
+#include <errno.h>
+#include <riffle/component.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct mount {
+    endpoint_t server; /* none if vfs serves it */
+    uint32_t root;
+    struct node covered;
+};
+
+static struct mount mounts[MOUNT_COUNT];
+static uint32_t mounts_end = MOUNT_FIRST_FREE; /* none from here on has ever been used */
+
+static bool find_top_folder(const char *text, struct node *folder)
+{
+    struct name name = {.length = (uint32_t)strlen(text)};
+    struct fs_attributes attributes;
+    memcpy(name.text, text, name.length);
+    return node_lookup(mount_root(), &name, folder) == 0 &&
+           node_attributes(*folder, &attributes) == 0 && S_ISDIR(attributes.mode);
+}
+
+static int attach(uint32_t index, endpoint_t server, struct node covered)
+{
+    struct message message = {.type = FS_MOUNT};
+    int error = (int)ipc_call(server, &message);
+    if (!error) {
+        uint32_t root = PAYLOAD_AS(struct fs_attributes, &message.payload)->inode;
+        mounts[index] = (struct mount){.server = server, .root = root, .covered = covered};
+    }
+    return error;
+}
+
+/* Without a root or /dev, init doesn't start or can do nothing, and the system shuts down. */
+void mount_start(void)
+{
+    int error = attach(MOUNT_ROOT, ENDPOINT_EXT2, (struct node){.inode = 0});
+    if (error) {
+        component_log("can't mount the root disk: error %d", -error);
+        return;
+    }
+    struct node folder;
+    if (!find_top_folder("dev", &folder)) {
+        component_log("the root disk has no /dev folder");
+        return;
+    }
+    mounts[MOUNT_DEVICES] = (struct mount){.root = DEVFS_ROOT, .covered = folder};
+    error = find_top_folder("tmp", &folder) ? mount_add(folder) : 0;
+    if (error) {
+        component_log("/tmp stays on the disk: error %d", -error);
+    }
+}
+
+int mount_add(struct node directory)
+{
+    /* Mounts don't stack, so one step of a path crosses one at most. */
+    if (directory.inode == mounts[directory.mount].root ||
+        !node_equal(mount_enter(directory), directory)) {
+        return -EBUSY;
+    }
+    for (uint32_t i = MOUNT_FIRST_FREE; i < MOUNT_COUNT; i++) {
+        if (!mount_has_server(i)) {
+            mounts_end = i < mounts_end ? mounts_end : i + 1;
+            return attach(i, ENDPOINT_TMPFS, directory);
+        }
+    }
+    return -EMFILE;
+}
+
+static bool is_busy(uint32_t mount)
+{
+    for (uint32_t i = 0; i < mounts_end; i++) {
+        if (mounts[i].covered.mount == mount) {
+            return true;
+        }
+    }
+    return mount < MOUNT_FIRST_FREE || vnode_any_in(mount);
+}
+
+int mount_remove(struct node root)
+{
+    if (root.inode != mounts[root.mount].root) {
+        return -EINVAL;
+    }
+    if (is_busy(root.mount)) {
+        return -EBUSY;
+    }
+    struct message message = {.type = FS_UNMOUNT};
+    PAYLOAD_AS(struct fs_inode, &message.payload)->inode = root.inode;
+    int error = (int)mount_call(root.mount, &message);
+    if (!error) {
+        cache_forget_mount(root.mount);
+        mounts[root.mount] = (struct mount){.server = ENDPOINT_NONE};
+    }
+    return error;
+}
+
+struct node mount_root_of(uint32_t mount)
+{
+    return (struct node){.mount = mount, .inode = mounts[mount].root};
+}
+
+const char *mount_type(uint32_t mount)
+{
+    if (mount >= MOUNT_FIRST_FREE) {
+        return "tmpfs";
+    }
+    return mount == MOUNT_ROOT ? "ext2" : "devfs";
+}
+
+struct node mount_root(void)
+{
+    return mount_root_of(MOUNT_ROOT);
+}
+
+struct node mount_enter(struct node directory)
+{
+    for (uint32_t i = 0; i < mounts_end; i++) {
+        if (node_equal(mounts[i].covered, directory)) {
+            return mount_root_of(i);
+        }
+    }
+    return directory;
+}
+
+struct node mount_leave(struct node root)
+{
+    const struct mount *mount = &mounts[root.mount];
+    return root.inode == mount->root && mount->covered.inode != 0 ? mount->covered : root;
+}
+
+bool mount_has_server(uint32_t mount)
+{
+    return mounts[mount].server != ENDPOINT_NONE;
+}
+
+int64_t mount_call(uint32_t mount, struct message *message)
+{
+    if (!mount_has_server(mount)) {
+        return -EPERM;
+    }
+    int64_t result = ipc_call(mounts[mount].server, message);
+    if (result == FS_STILL_FREEING) {
+        cleanup_note();
+        return 0;
+    }
+    return result == -EOWNERDEAD || result == -ESRCH ? -EIO : result;
+}

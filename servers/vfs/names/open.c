@@ -1,0 +1,133 @@
+/* Opening a file. The descriptor is reserved first, so that nothing is created or cut in vain. */
+#include "create.h"
+#include "servers/vfs/devices/devfs.h"
+#include "servers/vfs/files/file.h"
+#include "servers/vfs/files/long_transfer.h"
+#include "servers/vfs/files/regular.h"
+#include "servers/vfs/quota.h"
+#include "servers/vfs/streams/pipe.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static enum last_link last_link_for(uint32_t flags)
+{
+    if ((flags & O_CREAT) && (flags & (O_EXCL | O_NOFOLLOW))) {
+        return LINK_ENTRY;
+    }
+    if (flags & O_CREAT) {
+        return LINK_CREATE;
+    }
+    return (flags & O_NOFOLLOW) ? LINK_KEEP : LINK_FOLLOW;
+}
+
+static unsigned access_wanted(uint32_t flags)
+{
+    unsigned wanted = (flags & O_ACCMODE) == O_WRONLY ? 0 : R_OK;
+    return (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) ? wanted | W_OK : wanted;
+}
+
+static bool could_overwrite(uint32_t flags)
+{
+    return (flags & O_TRUNC) || ((flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND));
+}
+
+static int prepare_existing(const struct path *path, uint32_t flags)
+{
+    uint32_t mode = path->attributes.mode;
+    unsigned wanted = access_wanted(flags);
+    if ((flags & O_CREAT) && (flags & O_EXCL)) {
+        return -EEXIST;
+    }
+    if (((flags & O_DIRECTORY) || path->ends_in_slash) && !S_ISDIR(mode)) {
+        return -ENOTDIR;
+    }
+    if (S_ISLNK(mode)) {
+        return -ELOOP;
+    }
+    if (S_ISDIR(mode) && ((wanted & W_OK) || (flags & O_CREAT))) {
+        return -EISDIR;
+    }
+    int error = access_check(path->credentials, &path->attributes, wanted);
+    if (!error && (path->attributes.properties & FS_APPEND_ONLY) && could_overwrite(flags)) {
+        return -EPERM;
+    }
+    if (!error && S_ISREG(mode) && (flags & O_TRUNC)) {
+        error = long_transfer_is_writing(path->node) ? -EAGAIN : regular_truncate(path, 0);
+    }
+    return error;
+}
+
+static int find_or_create(struct path *path, const struct request *request)
+{
+    const struct vfs_path *arguments = ARGUMENTS(struct vfs_path, request);
+    bool may_create = arguments->flags & O_CREAT;
+    if ((arguments->flags & O_ACCMODE) == O_ACCMODE ||
+        (may_create && (arguments->flags & O_DIRECTORY))) {
+        return -EINVAL;
+    }
+    int error = path_walk(path, arguments->directory, request->message->buffers[0]);
+    if (error) {
+        return error;
+    }
+    if (may_create && path->ends_in_slash && path->last_name == NAME_ORDINARY) {
+        return -EISDIR;
+    }
+    if (path->exists) {
+        return prepare_existing(path, arguments->flags);
+    }
+    if (!may_create) {
+        return -ENOENT;
+    }
+    return create_file(path, S_IFREG | (arguments->mode & PERMISSION_BITS),
+                       (struct buffer){.access = 0});
+}
+
+/* Leaves the file in the caller's record, which releases it if the request goes no further. */
+static int begin_opening(const struct request *request)
+{
+    struct process *caller = request->caller;
+    uint32_t flags = ARGUMENTS(struct vfs_path, request)->flags;
+    struct path path = {.process = caller, .last_link = last_link_for(flags)};
+    int error = quota_allows(QUOTA_FILES, 1) ? find_or_create(&path, request) : -ENFILE;
+    if (error) {
+        return error;
+    }
+    struct file *file = file_create(path.node, path.attributes.mode, flags);
+    if (!file) {
+        return -ENOMEM;
+    }
+    caller->wait.opening = file;
+    if (S_ISREG(file->type) || S_ISDIR(file->type)) {
+        return 0;
+    }
+    if (S_ISFIFO(file->type)) {
+        return pipe_open(file);
+    }
+    /* A device node on a disk opens nothing, so a disk's contents can't confer a device. */
+    return path.node.mount == MOUNT_DEVICES ? devfs_open(caller, &caller->wait.opening, flags)
+                                            : -ENXIO;
+}
+
+int64_t request_open(const struct request *request)
+{
+    struct process *caller = request->caller;
+    int number = descriptor_reserve(caller, 0);
+    if (number < 0) {
+        return number;
+    }
+    int error = caller->wait.opening ? 0 : begin_opening(request);
+    struct file *file = caller->wait.opening;
+    if (error || !file) {
+        return error == -EAGAIN ? long_transfer_await(caller) : error;
+    }
+    /* A file with other references is one that /dev/stdin and its like have passed on. */
+    if (S_ISFIFO(file->type) && file->references == 1 && pipe_awaits_partner(file)) {
+        return wait_on(caller, file->waiters);
+    }
+    caller->wait.opening = NULL;
+    descriptor_install(caller, number, file, ARGUMENTS(struct vfs_path, request)->flags);
+    return number;
+}

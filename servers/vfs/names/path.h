@@ -1,0 +1,52 @@
+/* From a path to a node. */
+#ifndef SERVERS_VFS_NAMES_PATH_H
+#define SERVERS_VFS_NAMES_PATH_H
+
+#include "node.h"
+#include "servers/vfs/process.h"
+#include "servers/vfs/request.h"
+
+/* What to do with a symbolic link at the end of a path. */
+enum last_link {
+    LINK_FOLLOW,
+    LINK_CREATE, /* follow, unless a slash comes after it */
+    LINK_KEEP,   /* unless a slash comes after it */
+    LINK_ENTRY,  /* never follow: the caller makes or removes the name itself */
+};
+
+enum last_name {
+    NAME_ORDINARY,
+    NAME_DOT,
+    NAME_DOT_DOT,
+    NAME_ROOT, /* the path is only slashes */
+};
+
+struct path {
+    /* The caller's part. */
+    const struct process *process;
+    const struct credentials *credentials; /* the process's effective ones, if NULL */
+    enum last_link last_link;
+
+    /* Where the path ends. */
+    struct entry entry;
+    struct fs_attributes directory_attributes;
+    enum last_name last_name;
+    bool ends_in_slash;
+
+    /* What is there. */
+    bool exists;
+    struct node node;
+    struct fs_attributes attributes;
+    struct file *file; /* if a descriptor named it */
+};
+
+/* Succeeds if all but the last name exist. `start` is a descriptor or AT_FDCWD. */
+int path_walk(struct path *path, int32_t start, struct buffer text);
+
+/* The file must exist. Empty text names `start` itself. */
+int path_find(struct path *path, int32_t start, struct buffer text);
+
+/* path_find for a request's vfs_path, whose only flag may be AT_SYMLINK_NOFOLLOW. */
+int path_find_requested(struct path *path, const struct request *request);
+
+#endif

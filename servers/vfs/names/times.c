@@ -1,0 +1,69 @@
+/* These follow every use of a pipe, so most of them must end without a call of any kind. */
+#include "times.h"
+
+#include "lib/attribute_rules.h"
+#include "node.h"
+
+#include <riffle/kernel.h>
+
+/* The clock is read again after this many cycles: a millisecond, on the slowest CPU. */
+#define CLOCK_GRAIN_CYCLES 1000000
+
+static uint64_t boot_time_ns;
+static uint64_t last_reading_cycles;
+static int64_t last_reading_ns;
+
+int64_t times_now_ns(void)
+{
+    uint64_t cycles = __builtin_readcyclecounter();
+    if (cycles - last_reading_cycles >= CLOCK_GRAIN_CYCLES) {
+        struct system_info info;
+        if (boot_time_ns == 0 && kernel_system_info(&info) == 0) {
+            boot_time_ns = info.boot_time_ns;
+        }
+        last_reading_cycles = cycles;
+        last_reading_ns = (int64_t)(boot_time_ns + kernel_clock());
+    }
+    return last_reading_ns;
+}
+
+void times_note_access(struct node node)
+{
+    const struct cached_node *cached = cache_find_node(node);
+    bool is_known = cached && !cached->is_dated;
+    if (is_known ? fs_access_is_due(&cached->attributes, times_now_ns())
+                 : mount_has_server(node.mount)) {
+        node_note_access(node);
+    }
+}
+
+void times_note_pipe_read(struct vnode *vnode)
+{
+    if (vnode->node.mount != MOUNT_PIPES) {
+        times_note_access(vnode->node);
+        return;
+    }
+    int64_t now_ns = times_now_ns();
+    if (fs_access_is_due(&vnode->nameless, now_ns)) {
+        vnode->nameless.access_ns = now_ns;
+    }
+}
+
+/* A file system's clock is exact, so a change that it made since the last reading shows. */
+static bool was_just_modified(struct node node)
+{
+    const struct cached_node *cached = cache_find_node(node);
+    return cached && cached->attributes.modify_ns == cached->attributes.change_ns &&
+           cached->attributes.change_ns >= times_now_ns();
+}
+
+void times_note_pipe_write(struct vnode *vnode)
+{
+    if (vnode->node.mount == MOUNT_PIPES) {
+        vnode->nameless.modify_ns = times_now_ns();
+        vnode->nameless.change_ns = vnode->nameless.modify_ns;
+    } else if (!was_just_modified(vnode->node)) {
+        node_change(vnode->node,
+                    (struct fs_change){.fields = FS_FIELD_MODIFY_TIME, .modify_ns = FS_TIME_NOW});
+    }
+}

@@ -1,0 +1,126 @@
+/* The requests about whole file systems. */
+#include "path.h"
+#include "servers/vfs/devices/device.h"
+#include "servers/vfs/mappings/effort.h"
+#include "servers/vfs/mappings/mapping.h"
+#include "servers/vfs/mappings/writeback.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+/* Each open file is told once of the changes that were lost with their mapping. */
+static int64_t save_mapped(struct process *caller, struct file *file)
+{
+    int64_t error = writeback_file(caller, file->vnode);
+    if (!error && file->losses_seen != file->vnode->losses) {
+        file->losses_seen = file->vnode->losses;
+        error = file->vnode->loss_error;
+    }
+    return error;
+}
+
+static int64_t sync_after(int64_t unsaved, uint32_t mount)
+{
+    int64_t error =
+        unsaved == REPLY_LATER ? 0 : mount_call(mount, &(struct message){.type = FS_SYNC});
+    return error ? error : unsaved;
+}
+
+int64_t request_sync(const struct request *request)
+{
+    int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
+    if (number == VFS_EVERY_FILE) {
+        return sync_after(writeback_every_file(request->caller), MOUNT_ROOT);
+    }
+    struct file *file = descriptor_file(request->caller, number);
+    if (!file) {
+        return -EBADF;
+    }
+    uint32_t mount = file->vnode->node.mount;
+    if (!mount_has_server(mount) || S_ISFIFO(file->type)) {
+        return -EINVAL;
+    }
+    return sync_after(save_mapped(request->caller, file), mount);
+}
+
+static int unmount_root(void)
+{
+    int unsaved = writeback_before_shutdown();
+    if (unsaved) {
+        component_log("can't save the changes to a mapped file: error %d", -unsaved);
+    }
+    int error = (int)mount_call(MOUNT_ROOT, &(struct message){.type = FS_UNMOUNT});
+    if (error) {
+        component_log("can't unmount the root disk: error %d", -error);
+    }
+    return error ? error : unsaved;
+}
+
+int64_t request_shutdown(const struct request *request)
+{
+    static int disk_error;
+
+    /* The disk comes first, in case whoever reads the output has stopped. */
+    if (!request->caller->wait.is_held && mount_has_server(MOUNT_ROOT)) {
+        disk_error = unmount_root();
+    }
+    int64_t result = device_drain_all(request->caller);
+    return result != 0 ? result : disk_error;
+}
+
+int64_t request_volume_status(const struct request *request)
+{
+    struct path path;
+    int error = path_find_requested(&path, request);
+    if (error) {
+        return error;
+    }
+    struct fs_statistics statistics = {.block_size = PAGE_BYTES, .name_max = FS_NAME_MAX};
+    if (mount_has_server(path.node.mount)) {
+        struct message message = {.type = FS_STATISTICS};
+        error = (int)mount_call(path.node.mount, &message);
+        statistics = *PAYLOAD_AS(struct fs_statistics, &message.payload);
+    }
+    struct statvfs status;
+    memset(&status, 0, sizeof status);
+    status.f_bsize = statistics.block_size;
+    status.f_frsize = statistics.block_size;
+    status.f_blocks = statistics.blocks;
+    status.f_bfree = statistics.free_blocks;
+    status.f_bavail = statistics.available_blocks;
+    status.f_files = statistics.inodes;
+    status.f_ffree = statistics.free_inodes;
+    status.f_favail = statistics.free_inodes;
+    status.f_fsid = path.node.mount + 1;
+    status.f_namemax = statistics.name_max;
+    return error ? error : buffer_write(request->message->buffers[1], 0, &status, sizeof status);
+}
+
+static int find_mount_point(struct path *path, const struct request *request)
+{
+    int error = path_find_requested(path, request);
+    return error || access_is_root(&request->caller->credentials) ? error : -EPERM;
+}
+
+int64_t request_mount(const struct request *request)
+{
+    struct path path;
+    int error = find_mount_point(&path, request);
+    if (error || !S_ISDIR(path.attributes.mode)) {
+        return error ? error : -ENOTDIR;
+    }
+    return path.attributes.links == 0 ? -ENOENT : mount_add(path.node);
+}
+
+int64_t request_unmount(const struct request *request)
+{
+    struct path path;
+    int error = find_mount_point(&path, request);
+    /* The mappings of a process that has ended may still hold a file there. */
+    if (!error && !mapping_is_tidy()) {
+        return effort_pause(request->caller);
+    }
+    return error ? error : mount_remove(path.node);
+}

@@ -1,0 +1,1 @@
+"""Building Riffle, and the third-party code that it needs."""

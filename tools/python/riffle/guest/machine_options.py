@@ -1,0 +1,81 @@
+"""The emulator's command line: the devices of the machine.
+
+COM1 is the terminal, COM2 the system log, and a virtio serial port the channel to init.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from riffle import linux
+from riffle.guest.network import card_options
+from riffle.paths import INSTALLED, ROOT_IMAGE
+
+if TYPE_CHECKING:
+    from riffle.guest.machine import Configuration
+
+# By default QEMU pauses the machine when the host's disk is full, and tells nobody.
+WRITABLE_DRIVE = "if=none,werror=report"
+
+
+def _escaped(value: object) -> str:
+    return str(value).replace(",", ",,")
+
+
+def _disk_options(boot_image: Path, system_image: Path, disk: Path | None) -> list[str]:
+    """Disks are numbered in the order of their PCI slots, which is the order given here."""
+    root = _escaped(disk.absolute()) if disk else f"{_escaped(ROOT_IMAGE)},snapshot=on"
+    root_format = "qcow2" if INSTALLED and not disk else "raw"
+    drive = "if=none,format=raw"
+    return [
+        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(boot_image)}"),
+        *("-device", "ide-cd,drive=boot,bootindex=0"),
+        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(system_image)}"),
+        *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
+        *("-drive", f"{WRITABLE_DRIVE},format={root_format},id=root,file={root}"),
+        *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
+    ]
+
+
+def _system_options(configuration: "Configuration") -> list[str]:
+    if configuration.os == "riffle":
+        return _disk_options(
+            configuration.boot_image, configuration.system_image, configuration.disk
+        )
+    options = linux.boot_options(emulated=configuration.model != "kvm")
+    if configuration.disk:
+        disk = configuration.disk.absolute()
+        options += ["-drive", f"{WRITABLE_DRIVE},format=raw,id=disk,file={_escaped(disk)}"]
+        options += ["-device", "virtio-blk-pci,drive=disk,disable-legacy=on"]
+    return options
+
+
+def machine_options(
+    configuration: "Configuration", channel: int, log: int, seed: int, monitor: int
+) -> list[str]:
+    terminal = "stdio,mux=on,signal=off" if configuration.interactive else "null"
+    options = [
+        *("-machine", "pc", "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
+        *("-m", f"{configuration.memory}B"),
+        *("-chardev", f"{terminal},id=terminal", "-serial", "chardev:terminal"),
+        *("-chardev", f"file,id=log,path=/dev/fd/{log}", "-serial", "chardev:log"),
+        *("-device", "isa-debug-exit,iobase=0xf4,iosize=4"),
+        *("-fw_cfg", f"name=opt/riffle/seed,file=/dev/fd/{seed}"),
+        *("-chardev", f"socket,id=monitor,fd={monitor}", "-mon", "chardev=monitor,mode=control"),
+        *_system_options(configuration),
+        # A virtconsole would drop output while the host is slow to read; a plain port waits.
+        *("-chardev", f"socket,id=host,fd={channel}"),
+        *("-device", "virtio-serial-pci,disable-legacy=on,max_ports=2"),
+        *("-device", "virtserialport,nr=1,chardev=host"),
+        *("-device", "virtio-rng-pci,disable-legacy=on"),
+        *card_options(configuration.network, configuration.forwards),
+    ]
+    if configuration.boot_options:
+        text = _escaped(" ".join(configuration.boot_options))
+        options += ["-fw_cfg", f"name=opt/riffle/options,string={text}"]
+    if configuration.cpu:
+        options += ["-cpu", configuration.cpu]
+    if configuration.qmp:
+        options += ["-qmp", f"unix:{_escaped(configuration.qmp)},server=on,wait=off"]
+    if configuration.gdb:
+        options += ["-S", "-gdb", f"unix:{_escaped(configuration.gdb)},server=on,wait=off"]
+    return options

@@ -1,0 +1,135 @@
+#include "userland/common/manager.h"
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void complain_with(const char *format, va_list arguments)
+{
+    fflush(stdout);
+    fprintf(stderr, "%s: ", getprogname());
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    complain_with(format, arguments);
+    va_end(arguments);
+}
+
+void fail(int status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    complain_with(format, arguments);
+    va_end(arguments);
+    exit(status);
+}
+
+void offer_help(char **arguments, const char *usage)
+{
+    if (take_flag(arguments, "--help") || take_flag(arguments, "-h")) {
+        fputs(usage, stdout);
+        exit(finish_output(EXIT_SUCCESS));
+    }
+}
+
+bool take_flag(char **arguments, const char *flag)
+{
+    char **kept = arguments;
+    bool was_there = false;
+
+    for (; *arguments != NULL; arguments++) {
+        if (strcmp(*arguments, flag) == 0) {
+            was_there = true;
+        } else {
+            *kept++ = *arguments;
+        }
+    }
+    *kept = NULL;
+    return was_there;
+}
+
+void expect_end(char **arguments)
+{
+    if (*arguments != NULL) {
+        fail(STATUS_USAGE, "unexpected argument '%s': see --help", *arguments);
+    }
+}
+
+struct message manager_request(enum rm_request_type type, const char *name)
+{
+    struct message message = {.type = type};
+
+    strlcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name, name, COMPONENT_NAME_SIZE);
+    return message;
+}
+
+int64_t manager_call(struct message *message)
+{
+    int64_t result = ipc_call(ENDPOINT_RM, message);
+
+    if (result == -EPERM) {
+        fail(EXIT_FAILURE, "only root may do that");
+    }
+    if (result == -EACCES) {
+        fail(EXIT_FAILURE, "that needs the boot option inspect=on");
+    }
+    return result;
+}
+
+void manager_statuses(struct statuses *statuses)
+{
+    struct message message = manager_request(RM_STATUS, "");
+
+    message.buffers[0] = buffer_out(statuses->each, sizeof statuses->each);
+    int64_t count = manager_call(&message);
+    if (count < 0) {
+        fail(EXIT_FAILURE, "rm did not answer: %s", strerror((int)-count));
+    }
+    statuses->count = (size_t)count;
+}
+
+void manager_check_name(const char *name)
+{
+    static struct statuses statuses;
+
+    if (name[0] == '-') {
+        fail(STATUS_USAGE, "unknown option '%s': see --help", name);
+    }
+    if (statuses.count == 0) {
+        manager_statuses(&statuses);
+    }
+    for (size_t i = 0; i < statuses.count; i++) {
+        if (strcmp(statuses.each[i].name, name) == 0) {
+            return;
+        }
+    }
+    fail(STATUS_USAGE, "no component is named '%s': `service list` shows them", name);
+}
+
+void print_json_string(const char *text)
+{
+    putchar('"');
+    for (; *text != '\0'; text++) {
+        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ') {
+            printf("\\u%04x", *text);
+        } else {
+            putchar(*text);
+        }
+    }
+    putchar('"');
+}
+
+int finish_output(int status)
+{
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fail(EXIT_FAILURE, "could not write the output");
+    }
+    return status;
+}
