@@ -2,7 +2,7 @@
  * `scaling KIND N` makes N things of a kind, uses each while all exist, and removes them. It prints
  * N and the nanoseconds that this took. It builds for Linux too.
  */
-#include "bench/require.h"
+#include "bench/kinds.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -209,10 +209,7 @@ static void hold_clients(long count)
     free(clients);
 }
 
-static const struct kind {
-    const char *name;
-    void (*hold)(long count);
-} kinds[] = {
+static const struct kind kinds[] = {
     {"processes", hold_processes}, {"files", hold_files},
     {"names", hold_names},         {"file-size", hold_pieces},
     {"mappings", hold_mappings},   {"objects", hold_objects},
@@ -221,16 +218,5 @@ static const struct kind {
 
 int main(int count, char **arguments)
 {
-    long size = count == 3 ? whole_number(arguments[2]) : -1;
-    for (const struct kind *kind = kinds; size >= 0 && kind->name; kind++) {
-        if (strcmp(kind->name, arguments[1]) == 0) {
-            uint64_t start_ns = now_ns();
-            kind->hold(size);
-            printf("%ld %lu\n", size, now_ns() - start_ns);
-            return 0;
-        }
-    }
-    (void)fputs("usage: scaling processes|files|names|file-size|mappings|objects|clients COUNT\n",
-                stderr);
-    return STATUS_USAGE;
+    return run_kind(kinds, count, arguments);
 }

@@ -32,7 +32,6 @@ PINNED_BY_CHOICE = {
     "kernel/boot_info.h": ("frame",),
     "kernel/types.h": ("physical",),
     "servers/ext2/cache.c": ("cache_memory", "slot"),
-    "servers/ext2/index.c": ("record",),
     "servers/tmpfs/tmpfs.h": ("entry", "inode"),
     "servers/vfs/names/cache.c": ("cache", "cached_name"),
     "servers/vfs/names/cache.h": ("cached_node",),
