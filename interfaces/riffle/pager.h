@@ -30,6 +30,7 @@ enum pager_operation {
     PAGER_SUPPLY_DIRTY, /* and lets it store to the shared ones */
     PAGER_CLEAN,        /* (process, address, size): undoes that. -EBUSY if it had to skip a page */
     PAGER_EVICT,        /* likewise, takes pages away, but not the program's private copies */
+    PAGER_EVICT_LENT,   /* and those too that a call has been lent, which then fails */
     PAGER_TRUNCATE,     /* (process, address, size): takes all away */
     PAGER_FIND_BUFFER,  /* (process, index): the address of a buffer of its call to the pager */
 };

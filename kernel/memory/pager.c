@@ -91,7 +91,8 @@ static int revoke_entry(const struct walk *walk, struct slot slot, pte_t entry, 
         return 0;
     }
     bool is_measured = walk->space->handle == measurement.space;
-    if (!is_forced && (loan_holds(walk->space, address) || is_measured)) {
+    bool is_lent = request->operation != PAGER_EVICT_LENT && loan_holds(walk->space, address);
+    if (!is_forced && (is_lent || is_measured)) {
         request->has_skipped = true;
     } else if (cleans) {
         mapping_replace(walk->space, slot, entry, entry & ~(PTE_WRITE | PTE_DIRTY), address);

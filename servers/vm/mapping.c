@@ -70,11 +70,17 @@ static int make_change(struct space *space, const struct space_change *change)
     return error;
 }
 
+static bool prepare_never_writable(struct space *space)
+{
+    struct range_set *set = &space->never_writable;
+    return (set->count < set->capacity || space_may_record(space)) && range_set_prepare(set);
+}
+
 int mapping_change(struct space *space, const struct space_change *change)
 {
     bool replaces_file = change->operation != SPACE_PROTECT &&
                          range_set_overlaps(&space->never_writable, range_of(change));
-    if (replaces_file && !range_set_prepare(&space->never_writable)) {
+    if (replaces_file && !prepare_never_writable(space)) {
         return -ENOMEM;
     }
     int error = make_change(space, change);
@@ -99,7 +105,7 @@ int mapping_file(const struct vm_file_range *request)
     if (request->may_write) {
         return mapping_change(space, &change);
     }
-    if (!range_set_prepare(&space->never_writable)) {
+    if (!prepare_never_writable(space)) {
         return -ENOMEM;
     }
     int error = (change.access & PAGE_WRITE) ? -EACCES : make_change(space, &change);

@@ -130,6 +130,6 @@ bool space_may_take(const struct space *space, uint64_t bytes)
 /* Whether the set of the space's ranges may grow, or be copied. */
 bool space_may_record(const struct space *space)
 {
-    return space->user == 0 || space->mapped.count < OWN_RANGES ||
+    return space->user == 0 || space->mapped.count + space->never_writable.count < OWN_RANGES ||
            range_sets_capacity() < SHARED_RANGES;
 }

@@ -140,6 +140,8 @@ static int64_t regular_write(struct file *file, const struct request *request, s
         /* With the hole, if any, where a mapping may hold bytes that were past the end. */
         uint64_t start = transfer.offset < attributes.size ? transfer.offset : attributes.size;
         error = mapped_file_refresh(file->vnode, start, transfer.offset + (uint64_t)count);
+    } else if (count == -EFAULT) {
+        mapped_file_reconcile(file->vnode, transfer.offset, transfer.offset + bytes.size);
     }
     if (!error && count > 0 && (file->flags & O_SYNC)) {
         struct message message = {.type = FS_SYNC};

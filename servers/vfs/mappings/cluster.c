@@ -124,13 +124,14 @@ static void move_to_back(struct cluster *cluster)
 }
 
 /* Tries the one that was needed longest ago. There must be one. */
-static bool evict_first(void)
+static bool evict_first(enum pager_operation operation)
 {
     struct cluster *cluster = TAILQ_FIRST(&clusters);
     const struct interval *range = &cluster->in_file;
+    kernel_progress(); /* it may have thousands of mappings */
     effort_spend(EFFORT_RECORD);
     if (cluster->last_run == effort_run() ||
-        !mapping_revoke(cluster->file, range->start, range->end, PAGER_EVICT) ||
+        !mapping_revoke(cluster->file, range->start, range->end, operation) ||
         writeback_cluster(cluster) != 0) {
         move_to_back(cluster);
         return false;
@@ -143,7 +144,7 @@ int64_t cluster_reclaim(void)
 {
     int64_t freed = 0;
     for (uint32_t left = cluster_count; left > 0 && (freed == 0 || !effort_is_spent()); left--) {
-        freed += evict_first();
+        freed += evict_first(PAGER_EVICT);
     }
     return freed;
 }
@@ -160,10 +161,14 @@ uint64_t cluster_most_bytes(void)
     return most_pages(&system) * PAGE_BYTES;
 }
 
-/* For one more. The share may be passed while calls and measurements hold on to what is there. */
+/*
+ * For one more. The share may be passed while calls and measurements hold on to what is there. But
+ * a call can wait for ever, so rather than refuse the room, a second round takes its pages.
+ */
 static bool make_room(enum frame_pool pool)
 {
-    for (uint32_t refusals = 0;; refusals += !evict_first()) {
+    for (uint32_t refusals = 0;;
+         refusals += !evict_first(refusals < cluster_count ? PAGER_EVICT : PAGER_EVICT_LENT)) {
         struct system_info system = {0};
         kernel_system_info(&system);
         bool is_possible =
@@ -171,8 +176,9 @@ static bool make_room(enum frame_pool pool)
             reserve_allows(&system, pool, CLUSTER_PAGES + SPARE_TABLES, SPARE_TABLES);
         bool is_within_share =
             cluster_count < USUAL_CLUSTERS && total_pages + CLUSTER_PAGES <= most_pages(&system);
-        if (refusals >= cluster_count ||
-            (is_possible && (is_within_share || refusals >= MOST_REFUSALS))) {
+        bool has_tried_enough =
+            refusals >= MIN(cluster_count, MOST_REFUSALS) || (refusals > 0 && effort_is_spent());
+        if (is_possible ? is_within_share || has_tried_enough : refusals >= 2 * cluster_count) {
             return is_possible;
         }
     }

@@ -94,8 +94,9 @@ int64_t request_map(const struct request *request)
     }
     times_note_access(file->vnode->node);
     result = mapping_remove(caller, wanted->address, wanted->address + wanted->size);
-    result = result ? result : record(caller, file, wanted);
+    /* A record of what vm has refused would put this file's pages into another's mapping. */
     result = result ? result : ask_vm(caller, file, wanted);
+    result = result ? result : record(caller, file, wanted);
     mapping_tidy();
     return result;
 }

@@ -128,6 +128,17 @@ int mapped_file_refresh(const struct vnode *vnode, uint64_t start, uint64_t end)
     return result;
 }
 
+void mapped_file_reconcile(const struct vnode *vnode, uint64_t start, uint64_t end)
+{
+    struct interval *next =
+        vnode->mapped ? interval_first(vnode->mapped->clusters, start, end) : NULL;
+    for (; next; next = interval_next(next, start, end)) {
+        if (writeback_cluster(next->owner) == 0) {
+            cluster_refresh(next->owner, start, end);
+        }
+    }
+}
+
 int mapped_file_resize(const struct vnode *vnode, uint64_t old_size)
 {
     struct mapped_file *file = vnode ? vnode->mapped : NULL;

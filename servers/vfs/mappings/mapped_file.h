@@ -41,4 +41,7 @@ void mapped_file_will_grow(const struct vnode *vnode, uint64_t size);
 int mapped_file_refresh(const struct vnode *vnode, uint64_t start, uint64_t end);
 int mapped_file_resize(const struct vnode *vnode, uint64_t old_size);
 
+/* After a write that failed somewhere in the range: makes the file and its mappings agree. */
+void mapped_file_reconcile(const struct vnode *vnode, uint64_t start, uint64_t end);
+
 #endif

@@ -155,6 +155,7 @@ int writeback_before_shutdown(void)
 {
     int32_t error = 0;
     for (uint64_t now_ns = kernel_clock(); !save_until(now_ns, &error);) {
+        kernel_progress();
         effort_begin();
     }
     return error;

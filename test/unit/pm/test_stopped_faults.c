@@ -2,6 +2,7 @@
  * A fault that reaches pm after it has stopped the process's job. In the running system that takes
  * pm waiting for vm at one exact moment, so here the kernel and the rest of pm are stand-ins.
  */
+#include "servers/pm/files.h"
 #include "servers/pm/pm.h"
 #include "test/check.h"
 
@@ -31,6 +32,12 @@ struct pm_signal_state signal_state(const struct process *asked)
 void exit_begin(struct process *dying, int32_t code, int32_t status)
 {
     *dying = (struct process){.life = LIFE_DYING, .event_code = code, .event_status = status};
+}
+
+int files_supply(const struct process *faulted, const struct fault *fault)
+{
+    CHECK(faulted == &process && fault->kind == FAULT_FILE);
+    return -ENXIO;
 }
 
 void signal_interrupt(struct process *interrupted)

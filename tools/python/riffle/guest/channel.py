@@ -61,6 +61,7 @@ def text_in(payload: bytes) -> str:
 class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
+        self._has_spoken = False
         self.version = 0  # init's, once it has said HELLO
         self._seal_out = self._seal_in = FIRST_SEAL
 
@@ -95,12 +96,16 @@ class Channel:
             if kind in expected:
                 return Frame(kind), payload
 
+    @property
+    def has_heard_init(self) -> bool:
+        return bool(self.version) or self._has_spoken
+
     def hang_up(self) -> None:
         """End the stream, in whatever state it is. Every version of init then powers off."""
         with suppress(OSError):
             if not self.version:
                 # A driver that has never seen the host would wait for it.
-                self.connection.recv(1)
+                self._has_spoken |= bool(self.connection.recv(1))
             self.connection.shutdown(socket.SHUT_RDWR)
 
     def _read(self, size: int) -> bytes:

@@ -207,7 +207,7 @@ class Machine:
             raise self._failure(f"the emulator ended with status {status}")
         if self._monitor.end_reason in ACCIDENTS:
             raise self._failure(ACCIDENTS[self._monitor.end_reason])
-        if self._monitor.end_reason == POWERED_OFF and not self.channel.version:
+        if self._monitor.end_reason == POWERED_OFF and not self.channel.has_heard_init:
             self._check_refusal()
         if notices := self._logged(STOP_NOTICE):
             raise self._failure(f"the guest stopped: {notices[-1]}")
