@@ -127,7 +127,8 @@ def scaling(kind: str, count: int) -> Workload:
         f"./{name} {kind} {count}",
         (program(name, for_linux=False),),
         timing=Timing.GUEST,
-        counted_command=f"./{name} {kind} {{count}}",
+        # Wiping its frames is a part of the cost, which a short run would otherwise escape.
+        counted_command=f"./{name} {kind} {{count}} && sleep 1",
         counted_operations=count,
     )
 
