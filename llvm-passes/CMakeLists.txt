@@ -17,10 +17,10 @@ endif()
 # The plugins do little work, so they are compiled for a short build rather than for speed.
 set(plugin_flags -std=c++17 -O0 -fPIC -fno-exceptions -fvisibility-inlines-hidden
     ${RIFFLE_WARNINGS} -isystem "${llvm_headers}")
-list(JOIN plugin_flags " " plugin_flag_words)
 
 # Each folder is compiled once for each version of its files, into the cache that checkouts share.
-function(_riffle_plugin output)
+function(_riffle_plugin output flags llvm_version)
+    list(JOIN flags " " flag_words)
     set(objects "")
     set(parts "")
     foreach(folder IN LISTS ARGN)
@@ -32,10 +32,10 @@ function(_riffle_plugin output)
         elseif(folder STREQUAL "randomize")
             list(APPEND inputs "${PROJECT_SOURCE_DIR}/lib/include/riffle/placer.h")
         elseif(folder STREQUAL "metadata")
-            list(APPEND inputs ${metadata_format_headers})
+            list(APPEND inputs "${PROJECT_SOURCE_DIR}/interfaces/metadata.h")
         endif()
         riffle_third_party(NAME passes-${folder} SCRIPT compile.sh INPUTS ${inputs} OUTPUTS unity.o
-            ENVIRONMENT "FOLDER=${folder}" "CXX=${RIFFLE_CLANGXX}" "FLAGS=${plugin_flag_words}"
+            ENVIRONMENT "FOLDER=${folder}" "CXX=${RIFFLE_CLANGXX}" "FLAGS=${flag_words}"
                         "LLVM=${llvm_version}")
         list(APPEND objects "${RIFFLE_THIRD_PARTY}/passes-${folder}/unity.o")
         list(APPEND parts third_party_passes-${folder})
@@ -47,12 +47,11 @@ function(_riffle_plugin output)
         VERBATIM)
 endfunction()
 
-set(metadata_format_headers "${PROJECT_SOURCE_DIR}/interfaces/metadata.h")
 set(RIFFLE_PASS_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RifflePasses.so")
 set(RIFFLE_CLANG_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RiffleClang.so")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/plugins")
-_riffle_plugin("${RIFFLE_PASS_PLUGIN}" ${pass_plugin_folders})
-_riffle_plugin("${RIFFLE_CLANG_PLUGIN}" ${clang_plugin_folders})
+_riffle_plugin("${RIFFLE_PASS_PLUGIN}" "${plugin_flags}" ${llvm_version} ${pass_plugin_folders})
+_riffle_plugin("${RIFFLE_CLANG_PLUGIN}" "${plugin_flags}" ${llvm_version} ${clang_plugin_folders})
 add_custom_target(plugins ALL DEPENDS "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")
 
 # Never built: it puts each file into compile_commands.json, for clang-tidy and for editors.

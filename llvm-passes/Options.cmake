@@ -25,9 +25,7 @@ set(RIFFLE_METADATA_COMPILE_OPTIONS
 set(RIFFLE_METADATA_LINK_OPTIONS -mllvm -riffle-metadata -mllvm "-riffle-side-file=${side_file}")
 
 # The passes run even when all are left out, to tell the placer so.
-set(RIFFLE_SEEDED_LINK_OPTIONS
-    "--load-pass-plugin=${RIFFLE_PASS_PLUGIN}" -mllvm "-load=${RIFFLE_PASS_PLUGIN}"
-    -mllvm -riffle-placed -mllvm -riffle-seed=@SEED@)
+set(RIFFLE_SEEDED_LINK_OPTIONS -mllvm -riffle-seed=@SEED@)
 foreach(name IN LISTS without)
     list(APPEND RIFFLE_SEEDED_LINK_OPTIONS -mllvm -riffle-without=${name})
 endforeach()

@@ -1,17 +1,19 @@
 # Struct layouts must agree across a component's files, so all are scanned before any is compiled.
 # The verdicts, which are the same for each of its builds, go to pool/NAME/structs.json.
 
-# Sets `struct_options` and `struct_targets` for its caller, whose variables it reads.
-function(_riffle_scan_structs)
-    set(struct_options "" PARENT_SCOPE)
-    set(struct_targets "" PARENT_SCOPE)
+# _riffle_scan_structs(RESULT name folder padding SOURCES file... COMPILATION)
+# Makes the target name_structs, and sets RESULT to the options that compile those sources with
+# random layouts. If structs are left out, there is no target and RESULT is empty.
+function(_riffle_scan_structs result name folder padding)
+    cmake_parse_arguments(PARSE_ARGV 4 arg "FREESTANDING" "" "")
+    set(${result} "" PARENT_SCOPE)
     if(NOT RIFFLE_RANDOMIZES_STRUCTS)
         file(REMOVE "${folder}/structs.json")
         return()
     endif()
 
-    set(scan ${arg_NAME}_scan)
-    _riffle_object_library(${scan} ${c_sources})
+    set(scan ${name}_scan)
+    _riffle_object_library(${scan} ${ARGN})
     target_compile_options(${scan} PRIVATE
         "-fplugin=${RIFFLE_CLANG_PLUGIN}" "SHELL:-Xclang -plugin -Xclang riffle-scan")
     set_target_properties(${scan} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -33,16 +35,15 @@ function(_riffle_scan_structs)
         COMMAND grep -vE [["(line|reason)":]] "${folder}/structs.json" > "${outcomes}.new"
         COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${outcomes}.new" "${outcomes}"
         DEPENDS ${scan} "$<TARGET_OBJECTS:${scan}>"
-        COMMENT "Choosing which structs of ${arg_NAME} to randomize"
+        COMMENT "Choosing which structs of ${name} to randomize"
         COMMAND_EXPAND_LISTS VERBATIM)
-    add_custom_target(${arg_NAME}_structs DEPENDS "${facts}")
+    add_custom_target(${name}_structs DEPENDS "${facts}")
 
     set(layouts seed=@SEED@ padding=${padding})
     if(NOT arg_FREESTANDING)
         list(APPEND layouts distinct-addresses)
     endif()
     list(TRANSFORM layouts PREPEND -fplugin-arg-structs-)
-    set(struct_options "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions} ${layouts}
+    set(${result} "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions} ${layouts}
         "-Xclang=-fdepfile-entry=${outcomes}" PARENT_SCOPE)
-    set(struct_targets ${arg_NAME}_structs PARENT_SCOPE)
 endfunction()

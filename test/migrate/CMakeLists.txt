@@ -1,16 +1,13 @@
 # The system tests install these components with `service start`, so each has an archive of its own
 # and stays out of the system image.
-get_property(system_pool GLOBAL PROPERTY RIFFLE_POOL)
-riffle_component(NAME cases SOURCES annotated.c component.c list.c pointers.c shapes.c
+riffle_component(NAME cases TEST_ONLY SOURCES annotated.c component.c list.c pointers.c shapes.c
                  strays.c)
-riffle_component(NAME waiter SOURCES waiter.c)
+riffle_component(NAME waiter TEST_ONLY SOURCES waiter.c)
 set_target_properties(waiter PROPERTIES RIFFLE_MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/waiter.manifest")
-riffle_component(NAME toiler SOURCES toiler.c)
-set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})
+riffle_component(NAME toiler TEST_ONLY SOURCES toiler.c)
 
-riffle_builds(NAME rogue TEST_ONLY SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
+riffle_builds(NAME rogue TEST_ONLY COUNT 1 SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
 
-set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/cases.component" cases)
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/waiter.component" waiter)
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/toiler.component" toiler)

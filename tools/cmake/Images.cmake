@@ -68,7 +68,7 @@ function(_riffle_archive output)
     add_custom_command(
         OUTPUT "${output}"
         COMMAND ${RIFFLE_PYTHON} riffle.images.archive "${output}" ${arguments}
-        DEPENDS ${ARGN} ${files} "${image_tools}/archive.py"
+        DEPENDS ${ARGN} ${files} "${PROJECT_SOURCE_DIR}/tools/python/riffle/images/archive.py"
         VERBATIM)
 endfunction()
 

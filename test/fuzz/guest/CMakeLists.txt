@@ -8,13 +8,8 @@ list(APPEND options ${library_options})
 riffle_program(NAME fuzz_calls SOURCES program.c ${engine} OPTIONS -D_GNU_SOURCE ${options})
 add_dependencies(program_fuzz_calls third_party_cryptography)
 
-get_property(system_pool GLOBAL PROPERTY RIFFLE_POOL)
-set(RIFFLE_POOL_SIZE 1)
-riffle_component(NAME fuzzer SOURCES component.c ${engine} OPTIONS ${options}
+riffle_component(NAME fuzzer TEST_ONLY COUNT 1 SOURCES component.c ${engine} OPTIONS ${options}
                  DEPENDS third_party_cryptography)
-set_property(GLOBAL PROPERTY RIFFLE_POOL ${system_pool})
-
-set(image_tools "${PROJECT_SOURCE_DIR}/tools/python/riffle/images")
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/fuzzer.component" fuzzer)
 add_custom_target(fuzzer_archive DEPENDS fuzzer.component)
 cmake_language(DEFER DIRECTORY "${PROJECT_SOURCE_DIR}"

@@ -24,7 +24,7 @@ from riffle.host import find_tool, run_quietly
 from riffle.paths import BUILD, ROOT
 
 PASS_PLUGIN = BUILD / "plugins" / "RifflePasses.so"
-RELOCATABLE_SCRIPT = ROOT / "tools" / "cmake" / "relocatable.ld"
+LINK_SCRIPT = ROOT / "tools" / "place" / "link.sh"
 # The rest of the linker's options matter only to the first link.
 SYMBOL_OPTIONS = ("--wrap=", "--defsym=")
 DEFINED_BY_PLACER = {
@@ -132,19 +132,12 @@ class AsrToolchain(Toolchain):
                 say(f"warning: {item.name} lacks --asr-structs: --asr-pin any struct it shares")
 
     def _link_once(self, whole: list[str], native: list[str], program: Path) -> int:
-        generated = program.with_suffix(".lto.o")
-        generated.unlink(missing_ok=True)
-        settings = ("placed", f"seed={self.asr.seed}", f"padding={self.asr.padding}")
-        passes = [f"--load-pass-plugin={PASS_PLUGIN}", "-mllvm", f"-load={PASS_PLUGIN}"]
-        passes += [word for setting in settings for word in ("-mllvm", f"-riffle-{setting}")]
-        common = ["--gc-sections", "--entry=_start"]
-        first = ["-pie", "-znotext", "--fat-lto-objects", f"--lto-obj-path={generated}"]
-        first += ["-mllvm", "-dwarf-version=4"]  # gdb 13 misreads version 5 after LTO
-        if self.run_linker([*common, *first, *passes, *whole, "-o", str(program)]) != 0:
-            return STATUS_FAILED
-        second = ["-r", "--unique", f"--script={RELOCATABLE_SCRIPT}"]
-        second += [*([str(generated)] if generated.exists() else []), *native]
-        return self.run_linker([*common, *second, "-o", str(program)])
+        settings = (f"seed={self.asr.seed}", f"padding={self.asr.padding}")
+        passes = [word for setting in settings for word in ("-mllvm", f"-riffle-{setting}")]
+        script = [str(LINK_SCRIPT), find_tool("ld.lld-19", "lld-19"), str(PASS_PLUGIN)]
+        return self.run(
+            [*script, str(program), "--fat-lto-objects", *passes, *whole, "--", *native]
+        )
 
     def _finish(self, program: Path, output: Path, *, stripped: bool) -> int:
         """The symbols stay even with -s, since the placer needs them."""
