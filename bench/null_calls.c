@@ -13,7 +13,7 @@ static int null_call(void)
 {
 #ifdef __riffle__
     /* It sets a flag that is set already. */
-    return kernel_trap(KERNEL_UPCALL_ENABLE, 0, 0, 0, 0, 0) == 0;
+    return kernel_upcall_enable() == 0;
 #else
     return getppid() > 0;
 #endif

@@ -1,8 +1,7 @@
 /*
- * The version of all that a linked program relies on: the calls to the kernel and to servers, their
- * numbers and their structs. These are only ever added to, so a system runs the programs of its own
- * version and of every earlier one. A release that adds any raises the version.
- * test/system/process/interface.txt pins them. Assembly includes this file too.
+ * The version of all that a linked program or a component relies on: the calls to the kernel and to
+ * servers, their numbers and their structs. These change freely, and a system refuses whatever has
+ * another version than its own. So each release has its own. Assembly includes this file too.
  */
 #ifndef INTERFACES_VERSION_H
 #define INTERFACES_VERSION_H
@@ -12,5 +11,9 @@
 /* The ELF note in which a program states its version, as 64 bits. */
 #define INTERFACE_NOTE_OWNER "Riffle OS"
 #define INTERFACE_NOTE_TYPE  1
+#define INTERFACE_NOTE_BYTES 32
+
+/* The error with which exec refuses a program. It is the first number that newlib leaves to us. */
+#define EREBUILD 2000
 
 #endif

@@ -39,7 +39,7 @@ struct RIFFLE_PINNED boot_segment {
 struct RIFFLE_PINNED boot_info {
     struct system_info system;
     uint8_t seed[RANDOM_SEED_SIZE];
-    uint8_t memory_key[MEASURE_KEY_BYTES]; /* for attest */
+    uint8_t memory_key[MEASURE_KEY_BYTES];
     bool has_memory_key;
 
     /* Frame N is at direct_map + N pages, or else at DR3 + N pages. */
@@ -55,7 +55,8 @@ struct RIFFLE_PINNED boot_info {
     uint16_t sleep_port; /* ACPI: writing sleep_value there turns the machine off */
     uint16_t sleep_value;
 
-    /* rm, placed and ready to be copied into an address space. */
+    /* The first component, placed and ready to be copied into an address space. */
+    char manager_name[COMPONENT_NAME_SIZE];
     struct rights manager_rights;
     struct boot_segment manager_segments[PLACER_MAX_SEGMENTS];
     uint64_t manager_segment_count;
@@ -63,7 +64,7 @@ struct RIFFLE_PINNED boot_info {
     struct boot_handover handover; /* `archive` is physical here */
 };
 
-/* The kernel's copy, with everything about rm and the seed wiped once they are used. */
+/* The kernel's copy, with everything about that component and the seed wiped once they are used. */
 extern struct boot_info boot;
 
 #endif

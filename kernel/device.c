@@ -1,6 +1,7 @@
 #include "kernel/device.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/pic.h"
+#include "kernel/calls.h"
 #include "kernel/entropy.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
@@ -36,7 +37,7 @@ static int check_port(const struct process *driver, uint64_t port, uint64_t widt
     return is_granted(driver->component->rights.ports, port, width) ? 0 : -EPERM;
 }
 
-int64_t device_read_port(const struct process *driver, uint64_t port, uint64_t width)
+int64_t serve_kernel_port_read(struct process *driver, uint16_t port, unsigned width)
 {
     int result = check_port(driver, port, width);
 
@@ -49,7 +50,8 @@ int64_t device_read_port(const struct process *driver, uint64_t port, uint64_t w
     return width == 2 ? port_in16((uint16_t)port) : port_in32((uint16_t)port);
 }
 
-int device_write_port(const struct process *driver, uint64_t port, uint64_t width, uint32_t value)
+int64_t serve_kernel_port_write(struct process *driver, uint16_t port, unsigned width,
+                                uint32_t value)
 {
     int result = check_port(driver, port, width);
 
@@ -79,7 +81,7 @@ static void update_mask(unsigned line)
     pic_set_masked(line, lines[line].drivers == 0 || lines[line].still_handling != 0);
 }
 
-int device_enable_line(const struct process *driver, uint64_t line)
+int64_t serve_kernel_irq_enable(struct process *driver, unsigned line)
 {
     uint64_t bit = BIT(ENDPOINT_SLOT(driver->endpoint));
 
@@ -161,7 +163,8 @@ static bool names_device(const struct rights *rights, uint32_t pci_device)
     return false;
 }
 
-int device_assign(endpoint_t endpoint, uint32_t pci_device, virtual_t resources)
+int64_t serve_kernel_device_assign(struct process *, endpoint_t endpoint, uint32_t pci_device,
+                                   virtual_t resources)
 {
     const struct process *driver = process_find(endpoint);
     struct rights added;

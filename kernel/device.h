@@ -4,12 +4,6 @@
 
 #include "kernel/process/component.h"
 
-/* The kernel calls. */
-int64_t device_read_port(const struct process *driver, uint64_t port, uint64_t width);
-int device_write_port(const struct process *driver, uint64_t port, uint64_t width, uint32_t value);
-int device_enable_line(const struct process *driver, uint64_t line);
-int device_assign(endpoint_t endpoint, uint32_t pci_device, virtual_t resources);
-
 bool device_may_map(const struct component *driver, physical_t start, uint64_t size);
 
 /* The line is masked, and stays so until each of its drivers enables it again. */

@@ -1,6 +1,7 @@
 #include "kernel/entropy.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/boot_info.h"
+#include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include <riffle/random.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static void forget(void *bytes, size_t size)
     __asm__ volatile("" : : "r"(bytes) : "memory");
 }
 
-int entropy_read(virtual_t memory, uint64_t size)
+int64_t serve_kernel_random(struct process *, virtual_t memory, size_t size)
 {
     uint8_t bytes[MAX_BYTES_A_CALL];
 
@@ -64,7 +65,7 @@ int entropy_read(virtual_t memory, uint64_t size)
     return result;
 }
 
-int entropy_add(virtual_t memory, uint64_t size)
+int64_t serve_kernel_entropy_add(struct process *, virtual_t memory, size_t size)
 {
     uint8_t bytes[MAX_BYTES_A_CALL];
 

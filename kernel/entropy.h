@@ -11,8 +11,4 @@ void entropy_init(void);
 uint64_t entropy_below(uint64_t limit);
 void entropy_note_timing(void);
 
-/* The kernel calls. */
-int entropy_read(virtual_t memory, uint64_t size);
-int entropy_add(virtual_t memory, uint64_t size);
-
 #endif

@@ -1,6 +1,7 @@
 #include "kernel/log.h"
 #include "kernel/arch/x86_64/clock.h"
 #include "kernel/arch/x86_64/machine.h"
+#include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
 #include <riffle/format.h>
@@ -33,14 +34,11 @@ void log_line(const char *name, const char *format, ...)
     remember(line, length + 1);
 }
 
-int64_t log_read(const struct process *process, virtual_t address)
+int64_t serve_kernel_log_read(struct process *, virtual_t address)
 {
     uint64_t newer = history_size % LOG_BYTES;
     uint64_t older = history_size < LOG_BYTES ? 0 : LOG_BYTES - newer;
 
-    if (process->component != NULL || process->user != 0) {
-        return -EPERM;
-    }
     int result = copy_out(address, history + newer, older);
     if (result == 0) {
         result = copy_out(address + older, history, newer);
@@ -48,7 +46,7 @@ int64_t log_read(const struct process *process, virtual_t address)
     return result != 0 ? result : (int64_t)(older + newer);
 }
 
-int log_for_component(const struct process *process, virtual_t address, uint64_t length)
+int64_t serve_kernel_log(struct process *process, virtual_t address, size_t length)
 {
     char text[LINE_SIZE];
 

@@ -1,4 +1,4 @@
-/* The kernel's start: set up the CPU, start rm, and wipe all trace of the boot. */
+/* The kernel's start: set up the CPU, start the first component, and wipe all trace of the boot. */
 #include "kernel/arch/x86_64/features.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/pic.h"
@@ -22,7 +22,7 @@ struct boot_info boot;
 static void require(bool has_succeeded)
 {
     if (!has_succeeded) {
-        panic("no memory to start rm: give the machine more RAM");
+        panic("no memory to start the first component: give the machine more RAM");
     }
 }
 
@@ -69,7 +69,8 @@ static void start_manager(void)
                                   .stack = top - sizeof(virtual_t),
                                   .argument = top,
                                   .space = space->handle};
-    require(component_start(ENDPOINT_RM, ENDPOINT_RM + 1, "rm", &boot.manager_rights, &start));
+    require(component_start(ENDPOINT_FIRST, ENDPOINT_FIRST + 1, boot.manager_name,
+                            &boot.manager_rights, &start));
 }
 
 static void forget_boot(void)

@@ -1,6 +1,7 @@
 #include "kernel/panic.h"
 #include "kernel/arch/x86_64/machine.h"
 #include "kernel/arch/x86_64/table.h"
+#include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include <riffle/format.h>
 #include <string.h>
@@ -71,7 +72,8 @@ void panic_at(uint64_t instruction, const char *format, ...)
     machine_fail(MACHINE_PANIC);
 }
 
-void panic_for_manager(virtual_t address, uint64_t length)
+/* The text brings the backtrace of the component that the manager could not do without. */
+int64_t serve_kernel_panic(struct process *, virtual_t address, size_t length)
 {
     (void)copy_in(text, address, smaller(length, sizeof text - 1));
     print_message();

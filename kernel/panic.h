@@ -10,7 +10,4 @@ _Noreturn void panic_at(uint64_t instruction, const char *format, ...)
 
 #define panic(...) panic_at(0, __VA_ARGS__)
 
-/* The kernel call. rm's text brings the backtrace of the component that it could not do without. */
-_Noreturn void panic_for_manager(virtual_t text, uint64_t length);
-
 #endif

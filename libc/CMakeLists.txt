@@ -52,6 +52,7 @@ list(TRANSFORM RIFFLE_PUBLIC_FOLDERS APPEND /riffle/*.h OUTPUT_VARIABLE patterns
 file(GLOB riffle_headers CONFIGURE_DEPENDS ${patterns} include/sys/*.h)
 add_custom_command(
     OUTPUT "${RIFFLE_SYSROOT}/lib/libc.a"
+    BYPRODUCTS "${RIFFLE_SYSROOT}/lib/note.o"
     COMMAND ${RIFFLE_PYTHON} riffle.cc.sysroot "${RIFFLE_SYSROOT}" --standard "${headers}"
             --headers ${riffle_headers}
             --archives "$<TARGET_FILE:libc_own>" "${newlib}/newlib.a" "${builtins}"
@@ -63,7 +64,7 @@ add_custom_target(sysroot ALL DEPENDS "${RIFFLE_SYSROOT}/lib/libc.a")
 
 add_library(libc_program INTERFACE)
 add_dependencies(libc_program sysroot)
-target_link_libraries(libc_program INTERFACE "${RIFFLE_SYSROOT}/lib/libc.a")
+target_link_libraries(libc_program INTERFACE "${RIFFLE_SYSROOT}/lib/note.o" "${RIFFLE_SYSROOT}/lib/libc.a")
 
 add_library(libc_for_components STATIC IMPORTED GLOBAL)
 add_dependencies(libc_for_components third_party_newlib)

@@ -72,9 +72,14 @@ static void inject(enum move_injection injection)
     }
 }
 
+static void report_progress(void)
+{
+    kernel_progress();
+}
+
 static __attribute__((noinline)) void migrate_and_commit(const struct component_start *start)
 {
-    struct migrate_request request = {.view_offset = VIEW_OFFSET, .progress = kernel_progress};
+    struct migrate_request request = {.view_offset = VIEW_OFFSET, .progress = report_progress};
     struct move_commit commit = {.root = (uintptr_t)migrate_root()};
 
     for (int attempt = 1;; attempt++) {

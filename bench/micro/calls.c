@@ -61,9 +61,9 @@ static void catch_signal(void)
 #ifdef __riffle__
 static void call_server(void)
 {
-    struct message message = {.type = PM_IDENTITY};
-    REQUIRE(ipc_call(ENDPOINT_PM, &message) == 0);
-    REQUIRE(PAYLOAD_AS(struct pm_identity, &message.payload)->parent == parent);
+    union pm_identity_call call = pm_identity_call((struct pm_target){.pid = 0});
+    REQUIRE(ipc_call(ENDPOINT_PM, &call.message) == 0);
+    REQUIRE(call.reply.parent == parent);
 }
 #endif
 

@@ -14,11 +14,8 @@ int main(int count, char **words)
         errx(1, "tally is not running");
     }
     for (int i = 1; i < count; i++) {
-        struct message message = {.type = TALLY_ADD,
-                                  .buffers = {buffer_in(words[i], strlen(words[i]))}};
-
-        *PAYLOAD_AS(struct tally_add, &message.payload) = (struct tally_add){.amount = 1};
-        int64_t total = ipc_call((endpoint_t)tally, &message);
+        struct buffer word = buffer_in(words[i], strlen(words[i]));
+        int64_t total = ask_tally_add((endpoint_t)tally, (struct tally_add){.amount = 1}, word);
         if (total < 0) {
             errx(1, "%s: %s", words[i], strerror((int)-total));
         }

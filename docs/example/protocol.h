@@ -2,17 +2,20 @@
 #ifndef TALLY_PROTOCOL_H
 #define TALLY_PROTOCOL_H
 
-#include <riffle/message.h>
+#include <riffle/protocol.h>
 
 #define TALLY_LONGEST_WORD 255
-
-enum tally_request {
-    TALLY_ADD = 1, /* buffer 0 is a word; returns its new total */
-};
 
 struct tally_add {
     uint32_t amount;
 };
 DECLARE_PAYLOAD(struct tally_add, 4);
+
+/* clang-format off */
+#define TALLY_REQUESTS(ROW)                                                                        \
+    ROW(TALLY_ADD, tally_add, FROM_PROGRAMS, TAKES(tally_add), NONE, READS(word), NONE,            \
+        "Returns the word's new total.")
+/* clang-format on */
+DECLARE_PROTOCOL(TALLY, tally);
 
 #endif

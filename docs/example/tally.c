@@ -8,6 +8,9 @@
 
 #define MOST_ENTRIES 1000
 
+DECLARE_HANDLERS(TALLY, endpoint_t);
+DEFINE_DISPATCH(TALLY, tally);
+
 struct entry {
     struct entry *next;
     uint32_t total;
@@ -35,15 +38,11 @@ static struct entry *entry_for(const char *word)
     return entry;
 }
 
-static int64_t call(const struct message *request, struct payload *reply)
+int64_t serve_tally_add(endpoint_t sender, const struct tally_add *add, struct buffer buffer)
 {
     char word[TALLY_LONGEST_WORD + 1] = {0};
-    struct buffer buffer = request->buffers[0];
 
-    (void)reply;
-    if (request->type != TALLY_ADD) {
-        return -ENOSYS;
-    }
+    (void)sender;
     if (buffer.size > TALLY_LONGEST_WORD) {
         return -ENAMETOOLONG;
     }
@@ -55,8 +54,13 @@ static int64_t call(const struct message *request, struct payload *reply)
     if (entry == NULL) {
         return -ENOMEM;
     }
-    entry->total += PAYLOAD_AS(const struct tally_add, &request->payload)->amount;
+    entry->total += add->amount;
     return entry->total;
+}
+
+static int64_t call(const struct message *request, struct payload *reply)
+{
+    return tally_dispatch(request->sender, request, reply);
 }
 
 const struct component component = {.call = call};

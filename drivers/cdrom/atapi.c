@@ -87,9 +87,8 @@ static uint16_t dma_port(enum bus_master_register which)
 int atapi_open(void)
 {
     struct pci_description device = {0};
-    struct message message = {.type = PCI_CLAIM, .buffers = {buffer_out(&device, sizeof device)}};
-    PAYLOAD_AS(struct pci_claim, &message.payload)->id = PIIX3_IDE;
-    int64_t error = ipc_call(ENDPOINT_PCI, &message);
+    int64_t error = ask_pci_claim(ENDPOINT_PCI, (struct pci_claim){.id = PIIX3_IDE},
+                                  buffer_out(&device, sizeof device));
     if (error != 0) {
         return (int)error;
     }

@@ -18,9 +18,13 @@ struct disk {
     bool *is_loaded; /* for each piece */
 };
 
+DECLARE_HANDLERS(BLOCK, struct disk *);
+DEFINE_DISPATCH(BLOCK, block);
+
 static const char *const file_names[BLOCK_DISKS] = {
     [BLOCK_DISK_SYSTEM] = "system.img;1",
     [BLOCK_DISK_ROOT] = "root.img;1",
+    [BLOCK_DISK_RELEASE] = "release.img;1",
 };
 
 static struct disk disks[BLOCK_DISKS];
@@ -85,19 +89,39 @@ static bool load(struct disk *disk, uint64_t offset, uint32_t size)
     return true;
 }
 
-static int64_t transfer(struct disk *disk, const struct message *request)
+static int reach(struct disk *disk, uint64_t offset, uint32_t size)
 {
-    struct buffer buffer = request->buffers[0];
-    uint64_t offset = PAYLOAD_AS(const struct block_request, &request->payload)->offset;
-    if (offset > disk->file.size || buffer.size > disk->file.size - offset) {
+    if (offset > disk->file.size || size > disk->file.size - offset) {
         return -EINVAL;
     }
-    if (!load(disk, offset, buffer.size)) {
-        return -EIO;
-    }
-    uint8_t *bytes = disk->contents + offset;
-    return request->type == BLOCK_READ ? buffer_write(buffer, 0, bytes, buffer.size)
-                                       : buffer_read(buffer, 0, bytes, buffer.size);
+    return load(disk, offset, size) ? 0 : -EIO;
+}
+
+int64_t serve_block_info(struct disk *disk, const struct block_request *place,
+                         struct block_info *info)
+{
+    *info = (struct block_info){.bytes = disk->file.size,
+                                .is_read_only = place->disk != BLOCK_DISK_ROOT};
+    return 0;
+}
+
+int64_t serve_block_read(struct disk *disk, const struct block_request *place,
+                         struct buffer sectors)
+{
+    int error = reach(disk, place->offset, sectors.size);
+    return error ? error : buffer_write(sectors, 0, disk->contents + place->offset, sectors.size);
+}
+
+int64_t serve_block_write(struct disk *disk, const struct block_request *place,
+                          struct buffer sectors)
+{
+    int error = reach(disk, place->offset, sectors.size);
+    return error ? error : buffer_read(sectors, 0, disk->contents + place->offset, sectors.size);
+}
+
+int64_t serve_block_flush(struct disk *, const struct block_request *)
+{
+    return 0;
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
@@ -106,25 +130,8 @@ static int64_t call(const struct message *request, struct payload *reply)
     if (index >= BLOCK_DISKS) {
         return -ENODEV;
     }
-    bool is_system = index == BLOCK_DISK_SYSTEM;
-    if (request->sender != (is_system ? ENDPOINT_RM : ENDPOINT_EXT2)) {
-        return -EPERM;
-    }
-    struct disk *disk = &disks[index];
-    switch (request->type) {
-    case BLOCK_INFO:
-        *PAYLOAD_AS(struct block_info, reply) =
-            (struct block_info){.bytes = disk->file.size, .is_read_only = is_system};
-        return 0;
-    case BLOCK_READ:
-        return transfer(disk, request);
-    case BLOCK_WRITE:
-        return is_system ? -EROFS : transfer(disk, request);
-    case BLOCK_FLUSH:
-        return 0;
-    default:
-        return -ENOSYS;
-    }
+    return request->sender == block_owner(index) ? block_dispatch(&disks[index], request, reply)
+                                                 : -EPERM;
 }
 
 const struct component component = {.start = start, .call = call};

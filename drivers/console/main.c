@@ -11,6 +11,13 @@
 #include <errno.h>
 #include <riffle/component.h>
 
+enum {
+    ENDPOINT_CLIENT = ENDPOINT_TTY
+};
+
+DECLARE_HANDLERS(CHARACTER, const struct message *);
+DEFINE_DISPATCH(CHARACTER, character);
+
 #define VGA_TEXT      0xb8000
 #define VGA_INDEX     0x3d4
 #define VGA_DATA      0x3d5
@@ -113,20 +120,41 @@ static int64_t write_output(struct buffer bytes)
     return bytes.size;
 }
 
+int64_t serve_character_open(const struct message *)
+{
+    return 0;
+}
+
+int64_t serve_character_read(const struct message *, const struct character_read *,
+                             struct buffer bytes)
+{
+    return byte_queue_give(&input, bytes);
+}
+
+int64_t serve_character_write(const struct message *, struct buffer bytes)
+{
+    return write_output(bytes);
+}
+
+int64_t serve_character_poll(const struct message *)
+{
+    return (byte_queue_count(&input) > 0 ? CHARACTER_READABLE : 0) | CHARACTER_WRITABLE;
+}
+
+int64_t serve_character_control(const struct message *, const struct character_control *,
+                                struct buffer)
+{
+    return -ENOTTY;
+}
+
+int64_t serve_character_drain(const struct message *)
+{
+    return 0;
+}
+
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    if (request->sender != ENDPOINT_TTY) {
-        return -EPERM;
-    }
-    switch (request->type) {
-    case CHARACTER_READ:
-        return byte_queue_give(&input, request->buffers[0]);
-    case CHARACTER_WRITE:
-        return write_output(request->buffers[0]);
-    default:
-        return -ENOSYS;
-    }
+    return character_dispatch(request, request, reply);
 }
 
 const struct component component = {.start = start, .call = call, .interrupt = interrupt};

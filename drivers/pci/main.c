@@ -9,6 +9,9 @@
 #include <errno.h>
 #include <riffle/component.h>
 
+DECLARE_HANDLERS(PCI, const struct message *);
+DEFINE_DISPATCH(PCI, pci);
+
 #define DEVICE_LIMIT       64
 #define FUNCTIONS_PER_SLOT 8U
 #define FUNCTIONS_PER_BUS  256U
@@ -104,9 +107,9 @@ static int assign(endpoint_t driver, uint32_t id, const struct pci_description *
     return kernel_device_assign(driver, id, &resources);
 }
 
-static int claim_device(const struct message *request)
+int64_t serve_pci_claim(const struct message *request, const struct pci_claim *claim,
+                        struct buffer room)
 {
-    const struct pci_claim *claim = PAYLOAD_AS(const struct pci_claim, &request->payload);
     int error = kernel_device_assign(request->sender, claim->id, NULL);
     if (error) {
         return error;
@@ -123,7 +126,7 @@ static int claim_device(const struct message *request)
     }
     config_write(device->address, PCI_COMMAND, 2,
                  PCI_COMMAND_PORTS | PCI_COMMAND_MEMORY | PCI_COMMAND_BUS_MASTER);
-    return buffer_write(request->buffers[0], 0, &description, sizeof description);
+    return buffer_write(room, 0, &description, sizeof description);
 }
 
 /*
@@ -147,15 +150,11 @@ static void reset_virtio(pci_address_t address)
     config_write(address, window + offsetof(struct virtio_capability, extra), 1, 0);
 }
 
-static int release_devices(const struct message *request)
+int64_t serve_pci_release(const struct message *, const struct pci_release *release)
 {
-    if (request->sender != ENDPOINT_RM) {
-        return -EPERM;
-    }
-    endpoint_t driver = PAYLOAD_AS(const struct pci_release, &request->payload)->driver;
     for (unsigned i = 0; i < device_count; i++) {
         const struct device *device = &devices[i];
-        if (kernel_device_assign(driver, device->id, NULL) != 0) {
+        if (kernel_device_assign(release->driver, device->id, NULL) != 0) {
             continue;
         }
         if (config_read(device->address, PCI_VENDOR, 2) == VIRTIO_VENDOR) {
@@ -168,15 +167,7 @@ static int release_devices(const struct message *request)
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    switch (request->type) {
-    case PCI_CLAIM:
-        return claim_device(request);
-    case PCI_RELEASE:
-        return release_devices(request);
-    default:
-        return -ENOSYS;
-    }
+    return pci_dispatch(request, request, reply);
 }
 
 const struct component component = {.start = start, .call = call};

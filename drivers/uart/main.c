@@ -9,6 +9,13 @@
 #include <riffle/component.h>
 #include <stdbool.h>
 
+enum {
+    ENDPOINT_CLIENT = ENDPOINT_TTY
+};
+
+DECLARE_HANDLERS(CHARACTER, const struct message *);
+DEFINE_DISPATCH(CHARACTER, character);
+
 #define COM1_PORT 0x3f8
 #define COM1_IRQ  4
 #define FIFO_SIZE 16
@@ -193,26 +200,41 @@ static int64_t drain(void)
     return 0;
 }
 
+int64_t serve_character_open(const struct message *)
+{
+    return 0;
+}
+
+int64_t serve_character_read(const struct message *, const struct character_read *,
+                             struct buffer bytes)
+{
+    return read_input(bytes);
+}
+
+int64_t serve_character_write(const struct message *, struct buffer bytes)
+{
+    return write_output(bytes);
+}
+
+int64_t serve_character_poll(const struct message *)
+{
+    return readiness();
+}
+
+int64_t serve_character_control(const struct message *, const struct character_control *,
+                                struct buffer)
+{
+    return -ENOTTY;
+}
+
+int64_t serve_character_drain(const struct message *)
+{
+    return drain();
+}
+
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    if (request->sender != ENDPOINT_TTY) {
-        return -EPERM;
-    }
-    switch (request->type) {
-    case CHARACTER_READ:
-        return read_input(request->buffers[0]);
-    case CHARACTER_WRITE:
-        return write_output(request->buffers[0]);
-    case CHARACTER_POLL:
-        return readiness();
-    case CHARACTER_CONTROL:
-        return -ENOTTY;
-    case CHARACTER_DRAIN:
-        return drain();
-    default:
-        return -ENOSYS;
-    }
+    return character_dispatch(request, request, reply);
 }
 
 const struct component component = {

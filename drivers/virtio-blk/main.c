@@ -52,13 +52,13 @@ struct disk {
     struct virtio_queue queue;
     struct disk_memory *memory; /* NULL: there is no such disk */
     uint64_t bytes;
+    endpoint_t owner;
+    bool is_read_only;
     struct transfer transfer;
 };
 
-static const endpoint_t owners[BLOCK_DISKS] = {
-    [BLOCK_DISK_SYSTEM] = ENDPOINT_RM,
-    [BLOCK_DISK_ROOT] = ENDPOINT_EXT2,
-};
+DECLARE_HANDLERS(BLOCK, struct disk *);
+DEFINE_DISPATCH(BLOCK, block);
 
 static struct disk disks[BLOCK_DISKS];
 
@@ -83,6 +83,8 @@ static int open_disk(struct disk *disk, unsigned index)
     }
     disk->bytes = (capacity[0] | (uint64_t)capacity[1] << 32) * BLOCK_SECTOR_BYTES;
     disk->memory = memory;
+    disk->owner = block_owner(index);
+    disk->is_read_only = index != BLOCK_DISK_ROOT || (disk->device.features & FEATURE_READ_ONLY);
     virtio_start(&disk->device);
     return 0;
 }
@@ -167,14 +169,15 @@ static int64_t begin_transfer(struct disk *disk, const struct transfer *transfer
     return result;
 }
 
-static int64_t move_data(struct disk *disk, enum command command, const struct message *request)
+static int64_t move_data(struct disk *disk, enum command command, uint64_t offset,
+                         struct buffer sectors)
 {
     struct transfer transfer = {
-        .caller = request->sender,
+        .caller = disk->owner,
         .command = command,
-        .buffer = request->buffers[0],
-        .offset = PAYLOAD_AS(const struct block_request, &request->payload)->offset,
-        .size = request->buffers[0].size,
+        .buffer = sectors,
+        .offset = offset,
+        .size = sectors.size,
     };
     if (transfer.offset % BLOCK_SECTOR_BYTES != 0 || transfer.size % BLOCK_SECTOR_BYTES != 0 ||
         transfer.offset > disk->bytes || transfer.size > disk->bytes - transfer.offset) {
@@ -183,35 +186,38 @@ static int64_t move_data(struct disk *disk, enum command command, const struct m
     return transfer.size == 0 ? 0 : begin_transfer(disk, &transfer);
 }
 
+int64_t serve_block_info(struct disk *disk, const struct block_request *, struct block_info *info)
+{
+    *info = (struct block_info){.bytes = disk->bytes, .is_read_only = disk->is_read_only};
+    return 0;
+}
+
+int64_t serve_block_read(struct disk *disk, const struct block_request *place,
+                         struct buffer sectors)
+{
+    return move_data(disk, COMMAND_READ, place->offset, sectors);
+}
+
+int64_t serve_block_write(struct disk *disk, const struct block_request *place,
+                          struct buffer sectors)
+{
+    return disk->is_read_only ? -EROFS : move_data(disk, COMMAND_WRITE, place->offset, sectors);
+}
+
+int64_t serve_block_flush(struct disk *disk, const struct block_request *)
+{
+    struct transfer flush = {.caller = disk->owner, .command = COMMAND_FLUSH};
+    return (disk->device.features & FEATURE_FLUSH) ? begin_transfer(disk, &flush) : 0;
+}
+
 static int64_t call(const struct message *request, struct payload *reply)
 {
     uint32_t index = PAYLOAD_AS(const struct block_request, &request->payload)->disk;
     if (index >= BLOCK_DISKS || !disks[index].memory) {
         return -ENODEV;
     }
-    if (request->sender != owners[index]) {
-        return -EPERM;
-    }
-    struct disk *disk = &disks[index];
-    bool is_read_only = index == BLOCK_DISK_SYSTEM || (disk->device.features & FEATURE_READ_ONLY);
-    switch (request->type) {
-    case BLOCK_INFO:
-        *PAYLOAD_AS(struct block_info, reply) =
-            (struct block_info){.bytes = disk->bytes, .is_read_only = is_read_only};
-        return 0;
-    case BLOCK_READ:
-        return move_data(disk, COMMAND_READ, request);
-    case BLOCK_WRITE:
-        return is_read_only ? -EROFS : move_data(disk, COMMAND_WRITE, request);
-    case BLOCK_FLUSH:
-        if (!(disk->device.features & FEATURE_FLUSH)) {
-            return 0;
-        }
-        return begin_transfer(
-            disk, &(struct transfer){.caller = request->sender, .command = COMMAND_FLUSH});
-    default:
-        return -ENOSYS;
-    }
+    return request->sender == block_owner(index) ? block_dispatch(&disks[index], request, reply)
+                                                 : -EPERM;
 }
 
 static void serve_interrupt(struct disk *disk)

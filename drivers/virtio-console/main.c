@@ -8,6 +8,13 @@
 #include <errno.h>
 #include <riffle/component.h>
 
+enum {
+    ENDPOINT_CLIENT = ENDPOINT_VFS
+};
+
+DECLARE_HANDLERS(CHARACTER, const struct message *);
+DEFINE_DISPATCH(CHARACTER, character);
+
 #define FEATURE_MULTIPORT (1U << 1)
 #define INPUT_QUEUE       (2 * HOST_PORT + 2)
 #define OUTPUT_QUEUE      (INPUT_QUEUE + 1)
@@ -150,42 +157,50 @@ static int64_t write_stream(struct buffer buffer)
     return done || buffer.size == 0 ? (int64_t)done : -EAGAIN;
 }
 
-static int64_t serve(const struct message *request)
+int64_t serve_character_open(const struct message *)
 {
-    switch (request->type) {
-    case CHARACTER_OPEN:
-        is_open = true;
-        return 0;
-    case CHARACTER_READ:
-        return is_open ? read_stream(request->buffers[0]) : -ECONNRESET;
-    case CHARACTER_WRITE:
-        return is_open ? write_stream(request->buffers[0]) : -ECONNRESET;
-    case CHARACTER_POLL:
-        owes_notice = true;
-        if (!is_open || host == HOST_GONE) {
-            return CHARACTER_READABLE | CHARACTER_WRITABLE;
-        }
-        return (has_input() ? CHARACTER_READABLE : 0) | (has_room() ? CHARACTER_WRITABLE : 0);
-    case CHARACTER_CONTROL:
-        return -ENOTTY;
-    case CHARACTER_DRAIN:
-        collect_output();
-        return busy_output == 0 || host == HOST_GONE ? 0 : -EAGAIN;
-    default:
-        return -ENOSYS;
+    is_open = true;
+    return 0;
+}
+
+int64_t serve_character_read(const struct message *, const struct character_read *,
+                             struct buffer bytes)
+{
+    return is_open ? read_stream(bytes) : -ECONNRESET;
+}
+
+int64_t serve_character_write(const struct message *, struct buffer bytes)
+{
+    return is_open ? write_stream(bytes) : -ECONNRESET;
+}
+
+int64_t serve_character_poll(const struct message *)
+{
+    owes_notice = true;
+    if (!is_open || host == HOST_GONE) {
+        return CHARACTER_READABLE | CHARACTER_WRITABLE;
     }
+    return (has_input() ? CHARACTER_READABLE : 0) | (has_room() ? CHARACTER_WRITABLE : 0);
+}
+
+int64_t serve_character_control(const struct message *, const struct character_control *,
+                                struct buffer)
+{
+    return -ENOTTY;
+}
+
+int64_t serve_character_drain(const struct message *)
+{
+    collect_output();
+    return busy_output == 0 || host == HOST_GONE ? 0 : -EAGAIN;
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    if (request->sender != ENDPOINT_VFS) {
-        return -EPERM;
-    }
-    if (!memory) {
+    if (!memory && character_admit(request) == 0) {
         return request->type == CHARACTER_DRAIN ? 0 : -ENXIO;
     }
-    int64_t result = serve(request);
+    int64_t result = character_dispatch(request, request, reply);
     owes_notice |= result == -EAGAIN;
     return result;
 }

@@ -9,6 +9,9 @@
 #include <errno.h>
 #include <riffle/component.h>
 
+DECLARE_HANDLERS(ETHERNET, const struct message *);
+DEFINE_DISPATCH(ETHERNET, ethernet);
+
 #define FEATURE_ADDRESS (1U << 5)
 #define HEADER_BYTES    12U
 
@@ -158,25 +161,26 @@ static int describe(struct ethernet_card *card)
     return 0;
 }
 
+int64_t serve_ethernet_describe(const struct message *, struct ethernet_card *card)
+{
+    return has_card ? describe(card) : -ENODEV;
+}
+
+int64_t serve_ethernet_send(const struct message *, const struct ethernet_batch *batch,
+                            struct buffer frames)
+{
+    return has_card ? send_batch(batch, frames) : -ENODEV;
+}
+
+int64_t serve_ethernet_receive(const struct message *, struct ethernet_batch *batch,
+                               struct buffer frames)
+{
+    return has_card ? receive_batch(batch, frames) : -ENODEV;
+}
+
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    if (request->sender != ENDPOINT_NET) {
-        return -EPERM;
-    }
-    if (!has_card) {
-        return -ENODEV;
-    }
-    switch (request->type) {
-    case ETHERNET_DESCRIBE:
-        return describe(PAYLOAD_AS(struct ethernet_card, reply));
-    case ETHERNET_SEND:
-        return send_batch(PAYLOAD_AS(const struct ethernet_batch, &request->payload),
-                          request->buffers[0]);
-    case ETHERNET_RECEIVE:
-        return receive_batch(PAYLOAD_AS(struct ethernet_batch, reply), request->buffers[0]);
-    default:
-        return -ENOSYS;
-    }
+    return ethernet_dispatch(request, request, reply);
 }
 
 static void interrupt(uint32_t lines)

@@ -23,11 +23,9 @@ void *virtio_allocate(struct virtio_memory *memory, size_t size)
 
 static int claim(enum virtio_type type, unsigned index, struct pci_description *description)
 {
-    struct message message = {.type = PCI_CLAIM,
-                              .buffers = {buffer_out(description, sizeof *description)}};
-    *PAYLOAD_AS(struct pci_claim, &message.payload) =
-        (struct pci_claim){.id = PCI_ID(VIRTIO_VENDOR, VIRTIO_FIRST_MODEL + type), .index = index};
-    return (int)ipc_call(ENDPOINT_PCI, &message);
+    struct pci_claim wanted = {.id = PCI_ID(VIRTIO_VENDOR, VIRTIO_FIRST_MODEL + type),
+                               .index = index};
+    return (int)ask_pci_claim(ENDPOINT_PCI, wanted, buffer_out(description, sizeof *description));
 }
 
 static volatile void *map_structure(struct mapping *mapping, enum virtio_structure structure,

@@ -5,16 +5,8 @@
 #ifndef INTERFACES_PROTOCOLS_ATTEST_H
 #define INTERFACES_PROTOCOLS_ATTEST_H
 
-#include <riffle/abi.h>
+#include <riffle/protocol.h>
 #include <riffle/seed.h>
-
-enum attest_request {
-    ATTEST_HAS_KEY = 1, /* returns 1 or 0 */
-    ATTEST_EXCHANGE,    /* buffer 0 is a message, buffer 1 gets the answer. Returns its size */
-    /* The rest are root's. -ENODEV if the machine has no path engine. */
-    ATTEST_OFFER,  /* struct attest_offer -> struct attest_run. Waits; buffer 0 gets the input */
-    ATTEST_FOLLOW, /* struct attest_run. The program that the caller execs next is followed */
-};
 
 #define ATTEST_PORT          7001
 #define ATTEST_INPUT_BYTES   4096
@@ -34,6 +26,22 @@ struct attest_run {
     endpoint_t runner; /* so that the child of a run that was cut off can't take the next one */
 };
 DECLARE_PAYLOAD(struct attest_run, 12);
+
+/* clang-format off */
+#define ATTEST_REQUESTS(ROW)                                                                       \
+    ROW(ATTEST_HAS_KEY, attest_has_key, FROM_ANYONE, NONE, NONE, NONE, NONE,                       \
+        "Returns 1 or 0.")                                                                         \
+    ROW(ATTEST_EXCHANGE, attest_exchange, FROM_ANYONE, NONE, NONE, READS(challenge),               \
+        FILLS(answer),                                                                             \
+        "Takes a verifier's message, and returns the size of the answer.")                         \
+    ROW(ATTEST_OFFER, attest_offer, FROM_ROOT, TAKES(attest_offer), GIVES(attest_run),             \
+        FILLS(input), NONE,                                                                        \
+        "Waits until a verifier wants the program run. -ENODEV if the machine has no path "        \
+        "engine.")                                                                                 \
+    ROW(ATTEST_FOLLOW, attest_follow, FROM_ROOT, TAKES(attest_run), NONE, NONE, NONE,              \
+        "The program that the caller execs next is followed.")
+/* clang-format on */
+DECLARE_PROTOCOL(ATTEST, attest);
 
 #define WIRE_MAGIC      0x54414652 /* "RFAT" */
 #define WIRE_VERSION    1

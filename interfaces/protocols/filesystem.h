@@ -1,16 +1,13 @@
 /*
  * What vfs asks of a file system. Requests name inodes, never paths: vfs walks paths and checks
- * permissions, and the file system keeps its own structure sound whatever it is asked.
- *
- * A name is in buffer 0, without a NUL: 1 to FS_NAME_MAX bytes, none of them '/'. A result is zero
- * unless stated, or a negated errno. Where a request says "replies with", a successful reply's
- * payload is that inode's struct fs_attributes as the request left them.
+ * permissions, and the file system keeps its own structure sound whatever it is asked. A name has 1
+ * to FS_NAME_MAX bytes, none of them '/' or NUL. A reply describes the inode as the request left
+ * it.
  */
 #ifndef INTERFACES_PROTOCOLS_FILESYSTEM_H
 #define INTERFACES_PROTOCOLS_FILESYSTEM_H
 
-#include <riffle/annotations.h>
-#include <riffle/message.h>
+#include <riffle/protocol.h>
 
 #define FS_NAME_MAX   255
 #define FS_GROUPS_MAX 32
@@ -29,65 +26,8 @@
  */
 #define FS_STILL_FREEING (-4099)
 
-enum fs_request {
-    /* No payload. Replies with the root. */
-    FS_MOUNT = 1,
-    /* Writes everything out and marks the disk clean. tmpfs frees the files under an fs_inode. */
-    FS_UNMOUNT,
-    /* No payload. Returns once everything is on the disk; also serves fsync. */
-    FS_SYNC,
-    /* No payload. The reply is a struct fs_statistics. */
-    FS_STATISTICS,
-    /* fs_inode, a directory; a name, which may be "." or "..". Replies with what it names. */
-    FS_LOOKUP,
-    /* fs_inode. Replies with it. */
-    FS_ATTRIBUTES,
-    /* fs_change. Replies with the inode. */
-    FS_CHANGE,
-    /* fs_create; a name; for a symbolic link, its target in buffer 1. Replies with the new inode.
-     */
-    FS_CREATE,
-    /* fs_link; the new name. Replies with the inode. */
-    FS_LINK,
-    /* fs_remove; a name. -EISDIR for a directory. Replies with the inode that lost the name. */
-    FS_UNLINK,
-    /* As FS_UNLINK, for an empty directory. */
-    FS_REMOVE_DIRECTORY,
-    /*
-     * fs_rename; the old name, and the new one in buffer 1. Makes all of POSIX's checks but the
-     * permissions. Replies with the inode that was replaced, or with zeros.
-     */
-    FS_RENAME,
-    /* fs_inode. Frees an inode that FS_KEEP kept; does nothing if it still has a name. */
-    FS_RELEASE,
-    /* fs_inode. Writes as much of the target as fits to buffer 0, and returns that length. */
-    FS_READ_LINK,
-    /* fs_transfer; buffer 0, whose size is the count. Returns the bytes moved; replies with it. */
-    FS_READ,
-    FS_WRITE,
-    /*
-     * fs_transfer, whose offset is zero or an entry's `next`. Fills buffer 0 with whole struct
-     * fs_entry, and returns their total size: zero at the end, -EINVAL if not even one fits. The
-     * reply is a struct fs_position, even with FS_BUSY: the repeated request starts there.
-     */
-    FS_READ_DIRECTORY,
-    /* fs_inode. Updates the access time, as a read does. Replies with the inode. */
-    FS_NOTE_ACCESS,
-    /*
-     * fs_asker; the supplementary groups in buffer 0. Whether the access ACL grants that to
-     * somebody who is not the owner: zero or -EACCES. -ENODATA if there is no such ACL.
-     */
-    FS_CHECK_ACL,
-    /* No payload. Does the next slice at once, for a vfs that can't put off what got FS_BUSY. */
-    FS_WORK,
-    /* No payload. Returns whether any of what gave FS_STILL_FREEING is left. */
-    FS_IS_FREEING,
-    /* No payload. FS_BUSY while any cut goes on. */
-    FS_AWAIT_CUTS,
-};
-
 enum fs_flag {
-    FS_KEEP = 1 << 0,       /* the inode is in use: if it loses its last name, await FS_RELEASE */
+    FS_KEEP = 1 << 0,       /* the inode is in use: if it loses its last name, await FS_DISCARD */
     FS_APPEND = 1 << 1,     /* write at the end, so that the reply's size is the new offset */
     FS_PRIVILEGED = 1 << 2, /* may use the blocks that are reserved for root */
     FS_MAY_WAIT =
@@ -101,9 +41,10 @@ enum fs_property {
     FS_NO_ACCESS_TIME = 1 << 2,
     FS_ACCESS_ACL = 1 << 3,
     FS_DEFAULT_ACL = 1 << 4, /* of a directory: FS_CREATE applies it, in place of the umask */
+    FS_AS_CREATED = 1 << 5,  /* its modify time is in the second of its creation */
 };
 
-struct RIFFLE_PINNED fs_attributes {
+struct fs_attributes {
     uint32_t inode;
     uint16_t mode; /* type and permissions, as in st_mode */
     uint16_t links;
@@ -121,7 +62,7 @@ struct RIFFLE_PINNED fs_attributes {
 };
 DECLARE_PAYLOAD(struct fs_attributes, 56);
 
-struct RIFFLE_PINNED fs_statistics {
+struct fs_statistics {
     uint64_t blocks;
     uint64_t free_blocks;
     uint64_t available_blocks; /* without FS_PRIVILEGED */
@@ -132,7 +73,7 @@ struct RIFFLE_PINNED fs_statistics {
 };
 DECLARE_PAYLOAD(struct fs_statistics, 48);
 
-struct RIFFLE_PINNED fs_inode {
+struct fs_inode {
     uint32_t inode;
 };
 DECLARE_PAYLOAD(struct fs_inode, 4);
@@ -149,7 +90,7 @@ enum fs_field {
 #define FS_TIME_NOW INT64_MIN
 
 /* Any change sets the change time. */
-struct RIFFLE_PINNED fs_change {
+struct fs_change {
     uint32_t inode;
     uint32_t fields;
     uint32_t user;
@@ -163,7 +104,7 @@ struct RIFFLE_PINNED fs_change {
 DECLARE_PAYLOAD(struct fs_change, 48);
 
 /* The type in `mode` says what to make: any kind of file, a directory or a symbolic link. */
-struct RIFFLE_PINNED fs_create {
+struct fs_create {
     uint32_t directory;
     uint32_t mode;
     uint32_t user;
@@ -173,34 +114,34 @@ struct RIFFLE_PINNED fs_create {
 };
 DECLARE_PAYLOAD(struct fs_create, 24);
 
-struct RIFFLE_PINNED fs_link {
+struct fs_link {
     uint32_t directory;
     uint32_t inode;
     uint32_t flags; /* FS_PRIVILEGED */
 };
 DECLARE_PAYLOAD(struct fs_link, 12);
 
-struct RIFFLE_PINNED fs_remove {
+struct fs_remove {
     uint32_t directory;
     uint32_t flags; /* FS_KEEP */
 };
 DECLARE_PAYLOAD(struct fs_remove, 8);
 
-struct RIFFLE_PINNED fs_rename {
+struct fs_rename {
     uint32_t old_directory;
     uint32_t new_directory;
     uint32_t flags; /* FS_KEEP, of the inode that is replaced; FS_PRIVILEGED */
 };
 DECLARE_PAYLOAD(struct fs_rename, 12);
 
-struct RIFFLE_PINNED fs_transfer {
+struct fs_transfer {
     uint32_t inode;
     uint32_t flags; /* FS_APPEND, FS_PRIVILEGED, FS_MAY_WAIT, FS_SAME_TIMES */
     uint64_t offset;
 };
 DECLARE_PAYLOAD(struct fs_transfer, 16);
 
-struct RIFFLE_PINNED fs_asker {
+struct fs_asker {
     uint32_t inode;
     uint32_t user;
     uint32_t group;
@@ -208,13 +149,13 @@ struct RIFFLE_PINNED fs_asker {
 };
 DECLARE_PAYLOAD(struct fs_asker, 16);
 
-struct RIFFLE_PINNED fs_position {
+struct fs_position {
     uint64_t next; /* the offset that follows the last entry returned */
 };
 DECLARE_PAYLOAD(struct fs_position, 8);
 
 /* Laid out as Linux's getdents64 lays its entries out. */
-struct RIFFLE_PINNED fs_entry {
+struct fs_entry {
     uint64_t inode;
     uint64_t next;
     uint16_t size; /* of the whole entry: a multiple of FS_ENTRY_ALIGNMENT */
@@ -223,5 +164,67 @@ struct RIFFLE_PINNED fs_entry {
 };
 
 #define FS_ENTRY_ALIGNMENT 8
+
+/* clang-format off */
+#define FS_REQUESTS(ROW)                                                                           \
+    ROW(FS_MOUNT, fs_mount, FROM(VFS), NONE, GIVES(fs_attributes), NONE, NONE,                     \
+        "Replies with the root.")                                                                  \
+    ROW(FS_UNMOUNT, fs_unmount, FROM(VFS), TAKES(fs_inode), NONE, NONE, NONE,                      \
+        "Takes the root. Writes everything out and marks the disk clean, or frees a tmpfs's "      \
+        "files.")                                                                                  \
+    ROW(FS_SYNC, fs_sync, FROM(VFS), NONE, NONE, NONE, NONE,                                       \
+        "Returns once everything is on the disk.")                                                 \
+    ROW(FS_STATISTICS, fs_statistics, FROM(VFS), NONE, GIVES(fs_statistics), NONE, NONE,           \
+        "Counts blocks and inodes.")                                                               \
+    ROW(FS_LOOKUP, fs_lookup, FROM(VFS), TAKES(fs_inode), GIVES(fs_attributes), READS(name), NONE, \
+        "Replies with what the name, which may be `.` or `..`, is in that directory.")             \
+    ROW(FS_ATTRIBUTES, fs_attributes, FROM(VFS), TAKES(fs_inode), GIVES(fs_attributes), NONE,      \
+        NONE,                                                                                      \
+        "Describes an inode.")                                                                     \
+    ROW(FS_CHANGE, fs_change, FROM(VFS), TAKES(fs_change), GIVES(fs_attributes), NONE, NONE,       \
+        "Changes an inode. May return FS_CUT_GOES_ON.")                                            \
+    ROW(FS_CREATE, fs_create, FROM(VFS), TAKES(fs_create), GIVES(fs_attributes), READS(name),      \
+        READS(target),                                                                             \
+        "Replies with the new inode. The target is a symbolic link's.")                            \
+    ROW(FS_LINK, fs_link, FROM(VFS), TAKES(fs_link), GIVES(fs_attributes), READS(name), NONE,      \
+        "Gives an inode another name.")                                                            \
+    ROW(FS_UNLINK, fs_unlink, FROM(VFS), TAKES(fs_remove), GIVES(fs_attributes), READS(name),      \
+        NONE,                                                                                      \
+        "Replies with the inode that lost the name. -EISDIR for a directory.")                     \
+    ROW(FS_REMOVE_DIRECTORY, fs_remove_directory, FROM(VFS), TAKES(fs_remove),                     \
+        GIVES(fs_attributes), READS(name), NONE,                                                   \
+        "The same, for an empty directory.")                                                       \
+    ROW(FS_RENAME, fs_rename, FROM(VFS), TAKES(fs_rename), GIVES(fs_attributes), READS(name),      \
+        READS(new_name),                                                                           \
+        "Makes all of POSIX's checks but the permissions. Replies with the inode that was "        \
+        "replaced, or with zeros.")                                                                \
+    ROW(FS_DISCARD, fs_discard, FROM(VFS), TAKES(fs_inode), NONE, NONE, NONE,                      \
+        "Frees an inode that FS_KEEP kept; does nothing if it still has a name.")                  \
+    ROW(FS_READ_LINK, fs_read_link, FROM(VFS), TAKES(fs_inode), NONE, FILLS(room), NONE,           \
+        "Writes as much of the target as fits, and returns that length.")                          \
+    ROW(FS_READ, fs_read, FROM(VFS), TAKES(fs_transfer), GIVES(fs_attributes), FILLS(bytes), NONE, \
+        "Returns how many bytes.")                                                                 \
+    ROW(FS_WRITE, fs_write, FROM(VFS), TAKES(fs_transfer), GIVES(fs_attributes), READS(bytes),     \
+        NONE,                                                                                      \
+        "Returns how many bytes.")                                                                 \
+    ROW(FS_READ_DIRECTORY, fs_read_directory, FROM(VFS), TAKES(fs_transfer), GIVES(fs_position),   \
+        FILLS(entries), NONE,                                                                      \
+        "The offset is zero or an entry's `next`. Writes whole `struct fs_entry`, and returns "    \
+        "their size: zero at the end, -EINVAL if not even one fits. The reply comes even with "    \
+        "FS_BUSY: the repeated request starts there.")                                             \
+    ROW(FS_NOTE_ACCESS, fs_note_access, FROM(VFS), TAKES(fs_inode), GIVES(fs_attributes), NONE,    \
+        NONE,                                                                                      \
+        "Updates the access time, as a read does.")                                                \
+    ROW(FS_CHECK_ACL, fs_check_acl, FROM(VFS), TAKES(fs_asker), NONE, READS(groups), NONE,         \
+        "Whether the access ACL grants that to somebody who is not the owner: zero or -EACCES. "   \
+        "-ENODATA if there is no such ACL.")                                                       \
+    ROW(FS_WORK, fs_work, FROM(VFS), NONE, NONE, NONE, NONE,                                       \
+        "Does the next slice at once, for a `vfs` that can't put off what got FS_BUSY.")           \
+    ROW(FS_IS_FREEING, fs_is_freeing, FROM(VFS), NONE, NONE, NONE, NONE,                           \
+        "Returns whether any of what gave FS_STILL_FREEING is left.")                              \
+    ROW(FS_AWAIT_CUTS, fs_await_cuts, FROM(VFS), NONE, NONE, NONE, NONE,                           \
+        "FS_BUSY while any cut goes on.")
+/* clang-format on */
+DECLARE_PROTOCOL(FS, fs);
 
 #endif

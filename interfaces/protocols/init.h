@@ -21,8 +21,6 @@
  * which counts the sender's frames, and nobody acts on a frame whose seal is wrong. After a crash
  * init sends a PROBE, and the host answers with one. A PROBE is as long as a frame can be, so
  * whoever waits for lost bytes comes to a wrong seal instead.
- *
- * Version 1, which older disks speak, has no seals and no frames after EXITED.
  */
 #ifndef INTERFACES_PROTOCOLS_INIT_H
 #define INTERFACES_PROTOCOLS_INIT_H

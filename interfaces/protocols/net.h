@@ -5,66 +5,15 @@
  *
  * No handle is used twice, even by a restarted net, which answers -ENETRESET for the old ones.
  *
- * Every request and reply has a net_call as its payload. A result is zero unless stated, or the
- * negated errno that Linux would give. Types, flags and options are those of <sys/socket.h>.
+ * An error is the one that Linux would give. Types, flags and options are those of <sys/socket.h>.
  */
 #ifndef INTERFACES_PROTOCOLS_NET_H
 #define INTERFACES_PROTOCOLS_NET_H
 
-#include <riffle/message.h>
+#include <riffle/protocol.h>
 
 /* A socket's slot is its handle modulo this. No handle is less. */
 #define NET_SLOTS 1024
-
-enum net_request {
-    /* `value` is the type, and `level` the protocol. Replies with a new `socket`. */
-    NET_OPEN = 1,
-    /*
-     * What has been sent is still delivered. If `value` says that the caller can wait, and
-     * SO_LINGER that it should, the answer is -EAGAIN until then. The handle ends with any other
-     * answer.
-     */
-    NET_CLOSE,
-    /* Replies with a new `socket`, and its peer's `address`. */
-    NET_ACCEPT,
-    /*
-     * To `address`. A stream answers -EINPROGRESS, then -EALREADY until it is settled, and then
-     * once with the outcome.
-     */
-    NET_CONNECT,
-    /*
-     * Takes from buffer 0; a datagram goes to `address`, if that has a family. Returns how many
-     * bytes, which for a stream may be only some. A stream's reply has SOCK_STREAM in `value`,
-     * since only its -EPIPE comes with a signal. Here and in the next, a nonzero `value` asks a
-     * stream to keep the error that it reports.
-     */
-    NET_SEND,
-    /*
-     * Fills buffer 0, and obeys MSG_PEEK and MSG_TRUNC in `flags`. Returns how many bytes, or zero
-     * at a stream's end. Of a datagram, the reply has the sender's `address` and the whole size in
-     * `value`.
-     */
-    NET_RECEIVE,
-    /* Returns the events of <poll.h> that hold. */
-    NET_POLL,
-    /* Returns how many bytes there are to receive: of datagrams, the first one's. */
-    NET_AVAILABLE,
-    /* Replies with a net_changes. */
-    NET_CHANGES,
-
-    /* vfs passes these on from programs, and sets only `socket` and `user`. */
-    NET_BIND,       /* to `address` */
-    NET_LISTEN,     /* `value` is the backlog */
-    NET_SHUTDOWN,   /* `value` is SHUT_RD, SHUT_WR or SHUT_RDWR */
-    NET_OWN_NAME,   /* replies with the `address` */
-    NET_PEER_NAME,  /* likewise */
-    NET_SET_OPTION, /* `value` is its name; in: its value */
-    NET_GET_OPTION, /* `value` is its name; out: what fits of its value. Returns that size */
-
-    /* vfs's own again. Before a power-off: -EAGAIN while bytes are on their way to another host. */
-    NET_DRAIN,
-    NET_REQUEST_COUNT,
-};
 
 /* The start of a struct sockaddr_in, so `port` and `host` are in network order. */
 struct net_address {
@@ -91,5 +40,59 @@ struct net_changes {
     uint32_t are_more;
 };
 DECLARE_PAYLOAD(struct net_changes, 16);
+
+/* clang-format off */
+#define NET_REQUESTS(ROW)                                                                          \
+    ROW(NET_CHANGES, net_changes, FROM(VFS), NONE, GIVES(net_changes), NONE, NONE,                 \
+        "Tells which sockets have changed.")                                                       \
+    ROW(NET_DRAIN, net_drain, FROM(VFS), NONE, NONE, NONE, NONE,                                   \
+        "Before a power-off: -EAGAIN while bytes are on their way to another host.")               \
+    ROW(NET_OPEN, net_open, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,               \
+        "`value` is the type, and `level` the protocol. Replies with a new `socket`.")             \
+    /* From here on, each is about a socket. */                                                    \
+    ROW(NET_CLOSE, net_close, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,             \
+        "What has been sent is still delivered. If `value` says that the caller can wait, and "    \
+        "SO_LINGER that it should, the answer is -EAGAIN until then. The handle ends with any "    \
+        "other answer.")                                                                           \
+    ROW(NET_ACCEPT, net_accept, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,           \
+        "Replies with a new `socket`, and its peer's `address`.")                                  \
+    ROW(NET_CONNECT, net_connect, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,         \
+        "To `address`. A stream answers -EINPROGRESS, then -EALREADY until it is settled, and "    \
+        "then once with the outcome.")                                                             \
+    ROW(NET_SEND, net_send, FROM(VFS), TAKES(net_call), GIVES(net_call), READS(bytes), NONE,       \
+        "A datagram goes to `address`, if that has a family. Returns how many bytes, which for "   \
+        "a stream may be only some. A stream's reply has SOCK_STREAM in `value`, since only its "  \
+        "-EPIPE comes with a signal. Here and in NET_RECEIVE, a nonzero `value` asks a stream "    \
+        "to keep the error that it reports.")                                                      \
+    ROW(NET_RECEIVE, net_receive, FROM(VFS), TAKES(net_call), GIVES(net_call), FILLS(bytes), NONE, \
+        "Obeys MSG_PEEK and MSG_TRUNC in `flags`. Returns how many bytes, or zero at a stream's "  \
+        "end. Of a datagram, the reply has the sender's `address` and the whole size in "          \
+        "`value`.")                                                                                \
+    ROW(NET_POLL, net_poll, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,               \
+        "Returns the events of `<poll.h>` that hold.")                                             \
+    ROW(NET_AVAILABLE, net_available, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,     \
+        "Returns how many bytes there are to receive: of datagrams, the first one's.")             \
+    /* From here on, vfs passes each on from programs, and sets only `socket` and `user`. */       \
+    ROW(NET_BIND, net_bind, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,               \
+        "To `address`.")                                                                           \
+    ROW(NET_LISTEN, net_listen, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,           \
+        "`value` is the backlog.")                                                                 \
+    ROW(NET_SHUTDOWN, net_shutdown, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,       \
+        "`value` is SHUT_RD, SHUT_WR or SHUT_RDWR.")                                               \
+    ROW(NET_OWN_NAME, net_own_name, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,       \
+        "Replies with the socket's `address`.")                                                    \
+    ROW(NET_PEER_NAME, net_peer_name, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,     \
+        "Replies with its peer's.")                                                                \
+    ROW(NET_SET_OPTION, net_set_option, FROM(VFS), TAKES(net_call), GIVES(net_call),               \
+        READS(option), NONE,                                                                       \
+        "`value` is the option's name.")                                                           \
+    ROW(NET_GET_OPTION, net_get_option, FROM(VFS), TAKES(net_call), GIVES(net_call),               \
+        FILLS(option), NONE,                                                                       \
+        "`value` is the option's name. Writes what fits, and returns that size.")
+/* clang-format on */
+DECLARE_PROTOCOL(NET, net);
+
+#define NET_FIRST_ABOUT_SOCKET NET_CLOSE
+#define NET_FIRST_PASSED_ON    NET_BIND
 
 #endif

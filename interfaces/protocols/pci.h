@@ -5,25 +5,12 @@
 #ifndef INTERFACES_PROTOCOLS_PCI_H
 #define INTERFACES_PROTOCOLS_PCI_H
 
-#include <riffle/message.h>
+#include <riffle/protocol.h>
 
 #define PCI_BARS              6
 #define PCI_CONFIG_BYTES      256
 #define PCI_NO_LINE           0xffU
 #define PCI_ID(vendor, model) ((uint32_t)(vendor) << 16 | (model))
-
-enum pci_request {
-    /*
-     * pci_claim. Turns the device on, and writes a struct pci_description to buffer 0. -ENODEV if
-     * there is no such device, -EPERM if the caller's manifest doesn't name it.
-     */
-    PCI_CLAIM = 1,
-    /*
-     * pci_release, from rm alone, before it destroys a driver. Stops that driver's devices, so that
-     * they neither write to memory that is about to be reused nor hold a shared line up.
-     */
-    PCI_RELEASE,
-};
 
 struct pci_claim {
     uint32_t id;    /* PCI_ID */
@@ -49,5 +36,16 @@ struct pci_description {
     uint32_t reserved;
     uint8_t config[PCI_CONFIG_BYTES];
 };
+
+/* clang-format off */
+#define PCI_REQUESTS(ROW)                                                                          \
+    ROW(PCI_CLAIM, pci_claim, FROM_ANYONE, TAKES(pci_claim), NONE, FILLS(description), NONE,       \
+        "Turns the device on, and writes a `struct pci_description`. -ENODEV if there is no "      \
+        "such device, -EPERM if the caller's manifest doesn't name it.")                           \
+    ROW(PCI_RELEASE, pci_release, FROM(RM), TAKES(pci_release), NONE, NONE, NONE,                  \
+        "Before a driver is destroyed: stops its devices, so that they neither write to memory "   \
+        "that is about to be reused nor hold a shared line up.")
+/* clang-format on */
+DECLARE_PROTOCOL(PCI, pci);
 
 #endif

@@ -1,41 +1,11 @@
 /*
- * What programs ask of pm, and what a new program finds in its memory. Results are a value or a
- * negated errno. Requests marked "waits" end with -EINTR when the caller has a signal to handle.
+ * pm serves processes, their IDs, signals, timers and limits. A request that "waits" ends with
+ * -EINTR when the caller has a signal to handle.
  */
 #ifndef INTERFACES_PROTOCOLS_PM_H
 #define INTERFACES_PROTOCOLS_PM_H
 
-#include <riffle/abi.h>
-
-enum pm_request {
-    PM_FORK,         /* -> the child's ID, and zero in the child */
-    PM_EXEC,         /* struct pm_exec; buffers: the path, and the strings. No NUL in the path */
-    PM_EXIT,         /* struct pm_exit */
-    PM_WAIT,         /* struct pm_wait -> struct pm_wait_reply. Waits */
-    PM_IDENTITY,     /* struct pm_target -> struct pm_identity */
-    PM_SET_GROUP,    /* struct pm_set_group */
-    PM_NEW_SESSION,  /* -> the session's ID */
-    PM_SET_IDS,      /* struct pm_set_ids */
-    PM_GET_GROUPS,   /* buffer: room for 32-bit IDs, or none -> how many there are */
-    PM_SET_GROUPS,   /* buffer: 32-bit IDs */
-    PM_KILL,         /* struct pm_kill */
-    PM_SIGNAL_CHECK, /* struct pm_signal_set of signals to discard; acts on unblocked ones */
-    PM_SIGNAL_TAKE,  /* -> struct pm_signal, the next to handle */
-    PM_SIGNAL_WAIT,  /* struct pm_signal_wait -> struct pm_signal, or -EAGAIN. Waits */
-    PM_BACKGROUND,   /* struct pm_signal_group: stop the caller's group. -EIO if orphaned */
-    PM_TIMER,        /* struct pm_timer -> struct pm_timer, as it was */
-    PM_TIMER_CREATE, /* struct pm_new_timer -> its ID */
-    PM_TIMER_DELETE, /* struct pm_timer, of which only the ID counts */
-    PM_USAGE,        /* -> struct pm_times_reply */
-    PM_CPU_TIME,     /* struct pm_target -> nanoseconds, of user and system time together */
-    PM_LIMIT,        /* struct pm_limit -> struct pm_limit, as it was */
-    PM_LIST,         /* buffer: room for struct pm_listing -> how many processes there are */
-    PM_POWER_OFF,    /* root only */
-    PM_SIGNAL_GROUP, /* struct pm_signal_group. An asynchronous send, from tty or vfs */
-    PM_ENDPOINT,     /* struct pm_measured -> its endpoint. For attest alone */
-    PM_RECOVER,      /* libc has dealt with the fault that it took, so that is not fatal */
-    PM_REQUEST_COUNT,
-};
+#include <riffle/protocol.h>
 
 #define PM_SIGNALS            64
 #define PM_SIGNAL_BIT(signal) (1UL << ((signal) - 1))
@@ -88,7 +58,7 @@ struct pm_startup {
 };
 
 struct pm_exec {
-    uint32_t argument_count; /* the strings are the arguments, then the environment */
+    uint32_t argument_count;
     uint32_t environment_count;
 };
 DECLARE_PAYLOAD(struct pm_exec, 8);
@@ -119,38 +89,20 @@ struct pm_wait {
 };
 DECLARE_PAYLOAD(struct pm_wait, 12);
 
-struct pm_usage {
-    uint64_t cpu_ns; /* user and system time together */
-    uint64_t peak_pages;
-};
-
 struct pm_waited {
-    struct pm_usage usage; /* the child's own, and that of the children it waited for */
+    struct process_usage usage; /* the child's own, and that of the children it waited for */
     int32_t pid;
     uint32_t user;
     int32_t code;   /* CLD_EXITED and so on */
     int32_t status; /* the exit status, or a signal */
 };
-DECLARE_PAYLOAD(struct pm_waited, 32);
+DECLARE_PAYLOAD(struct pm_waited, 40);
 
-struct pm_wait_reply {
-    struct pm_waited waited;
-    uint64_t system_ns; /* how much of its CPU time that is */
+struct pm_usage {
+    struct process_usage own;
+    struct process_usage children;
 };
-DECLARE_PAYLOAD(struct pm_wait_reply, 40);
-
-struct pm_usage_reply {
-    struct pm_usage own;
-    struct pm_usage children;
-};
-DECLARE_PAYLOAD(struct pm_usage_reply, 32);
-
-struct pm_times_reply {
-    struct pm_usage_reply usage;
-    uint64_t own_system_ns;
-    uint64_t children_system_ns;
-};
-DECLARE_PAYLOAD(struct pm_times_reply, 48);
+DECLARE_PAYLOAD(struct pm_usage, 48);
 
 struct pm_target {
     int32_t pid; /* zero: the caller */
@@ -240,10 +192,15 @@ struct pm_signal_wait {
 };
 DECLARE_PAYLOAD(struct pm_signal_wait, 16);
 
+struct pm_stop {
+    int32_t signal; /* SIGTTIN or SIGTTOU */
+};
+DECLARE_PAYLOAD(struct pm_stop, 4);
+
 struct pm_signal_group {
-    int32_t process_group; /* PM_SIGNAL_GROUP */
+    int32_t process_group;
     int32_t signal;
-    int32_t session; /* PM_SIGNAL_GROUP: if not zero, only processes of this session get it */
+    int32_t session; /* if not zero, only processes of this session get it */
 };
 DECLARE_PAYLOAD(struct pm_signal_group, 12);
 
@@ -264,6 +221,11 @@ struct pm_timer {
     uint32_t is_absolute; /* `remaining_ns` is a reading of the timer's clock */
 };
 DECLARE_PAYLOAD(struct pm_timer, 32);
+
+struct pm_timer_id {
+    int32_t id;
+};
+DECLARE_PAYLOAD(struct pm_timer_id, 4);
 
 enum pm_clock {
     PM_CLOCK_ELAPSED, /* kernel_clock */
@@ -300,5 +262,64 @@ struct pm_listing {
     uint32_t state; /* a letter: R runs, S waits, T is stopped, Z has ended */
     uint32_t reserved;
 };
+
+/* clang-format off */
+#define PM_REQUESTS(ROW)                                                                           \
+    ROW(PM_FORK, pm_fork, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                                   \
+        "Returns the child's ID, and zero in the child.")                                          \
+    ROW(PM_EXEC, pm_exec, FROM_PROGRAMS, TAKES(pm_exec), NONE, READS(path), READS(strings),        \
+        "The path has no NUL. The strings are the arguments, and then the environment.")           \
+    ROW(PM_EXIT, pm_exit, FROM_PROGRAMS, TAKES(pm_exit), NONE, NONE, NONE,                         \
+        "Ends the caller.")                                                                        \
+    ROW(PM_WAIT, pm_wait, FROM_PROGRAMS, TAKES(pm_wait), GIVES(pm_waited), NONE, NONE,             \
+        "Reports an event of a child. Waits.")                                                     \
+    ROW(PM_IDENTITY, pm_identity, FROM_PROGRAMS, TAKES(pm_target), GIVES(pm_identity), NONE, NONE, \
+        "Tells a process's IDs.")                                                                  \
+    ROW(PM_SET_GROUP, pm_set_group, FROM_PROGRAMS, TAKES(pm_set_group), NONE, NONE, NONE,          \
+        "Moves a process to another group.")                                                       \
+    ROW(PM_NEW_SESSION, pm_new_session, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                     \
+        "Returns the session's ID.")                                                               \
+    ROW(PM_SET_IDS, pm_set_ids, FROM_PROGRAMS, TAKES(pm_set_ids), NONE, NONE, NONE,                \
+        "Sets the caller's user or group IDs.")                                                    \
+    ROW(PM_GET_GROUPS, pm_get_groups, FROM_PROGRAMS, NONE, NONE, FILLS(groups), NONE,              \
+        "Writes 32-bit IDs, unless the buffer is empty, and returns how many there are.")          \
+    ROW(PM_SET_GROUPS, pm_set_groups, FROM_PROGRAMS, NONE, NONE, READS(groups), NONE,              \
+        "Sets the supplementary groups, for root alone.")                                          \
+    ROW(PM_KILL, pm_kill, FROM_PROGRAMS, TAKES(pm_kill), NONE, NONE, NONE,                         \
+        "Sends a signal.")                                                                         \
+    ROW(PM_SIGNAL_CHECK, pm_signal_check, FROM_PROGRAMS, TAKES(pm_signal_set), NONE, NONE, NONE,   \
+        "Discards those signals, and acts on any that are pending and not blocked.")               \
+    ROW(PM_SIGNAL_TAKE, pm_signal_take, FROM_PROGRAMS, NONE, GIVES(pm_signal), NONE, NONE,         \
+        "Takes the next signal to handle.")                                                        \
+    ROW(PM_SIGNAL_WAIT, pm_signal_wait, FROM_PROGRAMS, TAKES(pm_signal_wait), GIVES(pm_signal),    \
+        NONE, NONE,                                                                                \
+        "Takes one of those signals, or ends with -EAGAIN at the deadline. Waits.")                \
+    ROW(PM_RECOVER, pm_recover, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                             \
+        "The caller has dealt with the fault that it took, so that is not fatal.")                 \
+    ROW(PM_BACKGROUND, pm_background, FROM_PROGRAMS, TAKES(pm_stop), NONE, NONE, NONE,             \
+        "Stops the caller's group. -EIO if that is orphaned.")                                     \
+    ROW(PM_TIMER, pm_timer, FROM_PROGRAMS, TAKES(pm_timer), GIVES(pm_timer), NONE, NONE,           \
+        "Reads or sets a timer, and replies with it as it was.")                                   \
+    ROW(PM_TIMER_CREATE, pm_timer_create, FROM_PROGRAMS, TAKES(pm_new_timer), NONE, NONE, NONE,    \
+        "Returns the new timer's ID.")                                                             \
+    ROW(PM_TIMER_DELETE, pm_timer_delete, FROM_PROGRAMS, TAKES(pm_timer_id), NONE, NONE, NONE,     \
+        "Deletes a created timer.")                                                                \
+    ROW(PM_USAGE, pm_usage, FROM_PROGRAMS, NONE, GIVES(pm_usage), NONE, NONE,                      \
+        "Tells what the caller and its children have used.")                                       \
+    ROW(PM_CPU_TIME, pm_cpu_time, FROM_PROGRAMS, TAKES(pm_target), NONE, NONE, NONE,               \
+        "Returns nanoseconds, of user and system time together.")                                  \
+    ROW(PM_LIMIT, pm_limit, FROM_PROGRAMS, TAKES(pm_limit), GIVES(pm_limit), NONE, NONE,           \
+        "Reads or sets a limit, and replies with it as it was.")                                   \
+    ROW(PM_LIST, pm_list, FROM_PROGRAMS, NONE, NONE, FILLS(listings), NONE,                        \
+        "Writes as many `struct pm_listing` as fit, and returns how many processes there are.")    \
+    ROW(PM_POWER_OFF, pm_power_off, FROM_ROOT, NONE, NONE, NONE, NONE,                             \
+        "Ends every process, saves the disk and turns the machine off.")                           \
+    ROW(PM_SIGNAL_GROUP, pm_signal_group, SENT(FROM(TTY) | FROM(VFS)), TAKES(pm_signal_group),     \
+        NONE, NONE, NONE,                                                                          \
+        "Signals a group for its terminal.")                                                       \
+    ROW(PM_ENDPOINT, pm_endpoint, FROM(ATTEST), TAKES(pm_measured), NONE, NONE, NONE,              \
+        "Returns the endpoint of a process that is to be measured.")
+/* clang-format on */
+DECLARE_PROTOCOL(PM, pm);
 
 #endif

@@ -1,12 +1,11 @@
 /*
- * What rm answers. Every request takes a struct rm_request. The first four are open to all, and
- * the rest to root alone (-EPERM). -ENOENT means that no component has the name, and -EACCES that
- * the request needs the boot option inspect=on. attest may always use RM_INSPECT.
+ * rm starts, supervises and moves the components. -ENOENT means that no component has the name, and
+ * -EACCES that the request needs the boot option inspect=on.
  */
 #ifndef INTERFACES_PROTOCOLS_RM_H
 #define INTERFACES_PROTOCOLS_RM_H
 
-#include <riffle/abi.h>
+#include <riffle/protocol.h>
 #include <riffle/start.h>
 
 #define RM_MAX_SERVICES  (COMPONENT_SLOTS - 2)
@@ -14,32 +13,27 @@
 #define RM_ARCHIVE_BYTES 0x400000UL /* the largest that RM_INSTALL takes */
 #define RM_BUILD_BYTES   (RM_ARCHIVE_BYTES / 2)
 
-enum rm_request_type {
-    RM_LOOK_UP = 1, /* returns the endpoint of a running component */
-    RM_STATUS,      /* fills buffer 0 with struct rm_status[], and returns how many */
-    RM_GET_PERIOD,  /* returns the system's */
-    RM_LOG,         /* fills buffer 0 with struct rm_move[], oldest first */
-    RM_MOVE,        /* answers when it is over, with a struct rm_move in buffer 0 */
-    RM_SET_PERIOD,  /* a component's own; or the system's, if the name is empty */
-    RM_INSPECT, /* writes the running build to buffer 0; returns its size and a struct rm_seed */
-    RM_INSTALL, /* starts the archive in buffer 0; buffer 1 gets its name, or why not */
-    RM_START,   /* -EEXIST if it is running */
-    RM_STOP,    /* -EBUSY if the system can't do without it */
-    RM_RESTART, /* -EBUSY if its manifest doesn't allow that */
-    RM_CRASH,
-};
-
 /* Besides a time. */
 #define RM_PERIOD_OFF    0UL
 #define RM_PERIOD_SYSTEM UINT64_MAX /* in turn with the others */
 
-struct rm_request {
+struct rm_service {
     char name[COMPONENT_NAME_SIZE];
-    uint64_t period_ns; /* RM_SET_PERIOD */
-    uint32_t verify;    /* RM_MOVE */
-    uint32_t injection; /* RM_MOVE: enum move_injection */
 };
-DECLARE_PAYLOAD(struct rm_request, 40);
+DECLARE_PAYLOAD(struct rm_service, 24);
+
+struct rm_order {
+    struct rm_service service;
+    uint32_t verify;
+    uint32_t injection; /* enum move_injection. Any needs inspect=on */
+};
+DECLARE_PAYLOAD(struct rm_order, 32);
+
+struct rm_period {
+    struct rm_service service;
+    uint64_t period_ns;
+};
+DECLARE_PAYLOAD(struct rm_period, 32);
 
 /* With the build, it lets the placer repeat the layout in the image window. */
 struct rm_seed {
@@ -80,5 +74,35 @@ struct rm_move {
     uint32_t is_committed;
     char reason[MOVE_REASON_SIZE]; /* if it is not */
 };
+
+/* clang-format off */
+#define RM_REQUESTS(ROW)                                                                           \
+    ROW(RM_LOOK_UP, rm_look_up, FROM_ANYONE, TAKES(rm_service), NONE, NONE, NONE,                  \
+        "Returns the endpoint of a running component.")                                            \
+    ROW(RM_STATUS, rm_status, FROM_ANYONE, NONE, NONE, FILLS(statuses), NONE,                      \
+        "Writes a `struct rm_status` for each component, and returns how many.")                   \
+    ROW(RM_GET_PERIOD, rm_get_period, FROM_ANYONE, NONE, NONE, NONE, NONE,                         \
+        "Returns the system's period.")                                                            \
+    ROW(RM_LOG, rm_log, FROM_ANYONE, NONE, NONE, FILLS(moves), NONE,                               \
+        "Writes a `struct rm_move` for each recent move, oldest first, and returns how many.")     \
+    ROW(RM_MOVE, rm_move, FROM_ROOT, TAKES(rm_order), NONE, FILLS(move), NONE,                     \
+        "Moves a component, and then writes a `struct rm_move`.")                                  \
+    ROW(RM_SET_PERIOD, rm_set_period, FROM_ROOT, TAKES(rm_period), NONE, NONE, NONE,               \
+        "Sets a component's own period; or the system's, if the name is empty.")                   \
+    ROW(RM_INSPECT, rm_inspect, FROM_ROOT | FROM(ATTEST), TAKES(rm_service), GIVES(rm_seed),       \
+        FILLS(build), NONE,                                                                        \
+        "Writes the running build, and returns its size. Root needs `inspect=on`.")                \
+    ROW(RM_INSTALL, rm_install, FROM_ROOT, NONE, NONE, READS(archive), FILLS(answer),              \
+        "Starts the component in an archive. The answer is its name, or why not.")                 \
+    ROW(RM_START, rm_start, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                        \
+        "-EEXIST if it is running.")                                                               \
+    ROW(RM_STOP, rm_stop, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                          \
+        "-EBUSY if the system can't do without it.")                                               \
+    ROW(RM_RESTART, rm_restart, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                    \
+        "-EBUSY if its manifest doesn't allow that.")                                              \
+    ROW(RM_CRASH, rm_crash, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                        \
+        "Ends it as a crash would. Needs `inspect=on`.")
+/* clang-format on */
+DECLARE_PROTOCOL(RM, rm);
 
 #endif

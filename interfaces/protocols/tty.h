@@ -4,24 +4,26 @@
 
 #include "interfaces/protocols/character.h"
 
-enum tty_request {
-    TTY_SET_FOREGROUND = CHARACTER_OPEN + 1, /* tty_foreground */
-    TTY_STOPS_WRITERS,                       /* Returns whether TOSTOP is set */
-    TTY_SAVE,    /* Fills buffer 0 with the struct termios, and buffer 1 with the struct winsize */
-    TTY_RESTORE, /* tty_foreground; those two buffers, unless nothing was saved */
-};
-
-/*
- * tty sends this to vfs when it starts, since it may have crashed and forgotten its state. Until
- * TTY_RESTORE comes it takes no input, so it can't echo a password or miss a Ctrl-C.
- */
-#define TTY_STARTED 1
-
 /* Who gets the terminal's signals. Zeros: nobody. */
 struct tty_foreground {
     int32_t session;
     int32_t process_group;
 };
 DECLARE_PAYLOAD(struct tty_foreground, 8);
+
+/* clang-format off */
+#define TTY_REQUESTS(ROW)                                                                          \
+    ROW(TTY_SET_FOREGROUND, tty_set_foreground, FROM(VFS), TAKES(tty_foreground), NONE, NONE,      \
+        NONE,                                                                                      \
+        "Says who gets the terminal's signals.")                                                   \
+    ROW(TTY_STOPS_WRITERS, tty_stops_writers, FROM(VFS), NONE, NONE, NONE, NONE,                   \
+        "Returns whether TOSTOP is set.")                                                          \
+    ROW(TTY_SAVE, tty_save, FROM(VFS), NONE, NONE, FILLS(settings), FILLS(window),                 \
+        "Writes the `struct termios` and the `struct winsize`.")                                   \
+    ROW(TTY_RESTORE, tty_restore, FROM(VFS), TAKES(tty_foreground), NONE, READS(settings),         \
+        READS(window),                                                                             \
+        "Gives a new `tty` its state. The buffers are absent if nothing was saved.")
+/* clang-format on */
+DECLARE_PROTOCOL_FROM(TTY, tty, CHARACTER_REQUEST_END);
 
 #endif

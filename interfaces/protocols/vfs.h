@@ -1,81 +1,20 @@
 /*
- * What programs and pm ask of vfs. Each request is listed with its payload, its buffers and what it
- * returns; a failure is a negated errno. A path is a buffer whose size is the path's length,
- * without a NUL. Flags, modes and commands are the C library's.
+ * vfs serves descriptors, paths, pipes, sockets and devices. A path is a buffer whose size is the
+ * path's length, without a NUL. Flags, modes and commands are the C library's. A request that
+ * "waits" ends with -EINTR on a signal.
  */
 #ifndef INTERFACES_PROTOCOLS_VFS_H
 #define INTERFACES_PROTOCOLS_VFS_H
 
 #include "interfaces/protocols/net.h"
 
-#include <riffle/message.h>
+#include <riffle/protocol.h>
 
 #define VFS_PATH_SIZE      4096 /* with the NUL */
 #define VFS_NAME_LENGTH    255
 #define VFS_DESCRIPTORS    4096 /* of one process */
 #define VFS_GROUPS         32
 #define VFS_TRANSFER_LIMIT 0x7ffff000 /* bytes of one read or write */
-
-enum vfs_request {
-    /* From pm alone. Only VFS_SHUTDOWN waits for anything but slices. */
-    VFS_PROCESS_CREATE = 1, /* vfs_process: root's, in /, leading a session, with nothing open */
-    VFS_PROCESS_FORK,       /* vfs_process */
-    VFS_PROCESS_EXEC,       /* vfs_identity, of which only the user and group IDs count */
-    VFS_PROCESS_EXIT,       /* vfs_process; drops the call that vfs holds for it, if any */
-    VFS_PROCESS_IDENTITY,   /* vfs_identity; in: the supplementary groups, as uint32_t */
-    VFS_PROCESS_LIMITS,     /* vfs_limits, which a fork inherits */
-    VFS_EXECUTABLE_OPEN,    /* vfs_process; in: path. Returns a vfs_executable. One a process */
-    VFS_EXECUTABLE_READ,    /* vfs_executable_read; out: bytes. Short only at the file's end */
-    VFS_EXECUTABLE_CLOSE,   /* vfs_process. Implied by its next opening, exec or exit */
-    VFS_SHUTDOWN,           /* Unmounts, and answers when the devices' output has drained */
-
-    /* From programs. Those marked "waits" end with -EINTR on a signal. */
-    VFS_OPEN,           /* vfs_path; in: path. Returns a descriptor. Waits */
-    VFS_CLOSE,          /* vfs_descriptor */
-    VFS_DUPLICATE,      /* vfs_duplicate. Returns the target */
-    VFS_FILE_CONTROL,   /* vfs_control: an fcntl that takes an integer */
-    VFS_LOCK,           /* vfs_lock, which F_GETLK also returns. Waits */
-    VFS_PIPE,           /* vfs_pipe. Returns a vfs_pipe */
-    VFS_READ,           /* vfs_transfer; out: bytes. Returns how many. Waits */
-    VFS_WRITE,          /* vfs_transfer; in: bytes. Returns how many, and a vfs_written. Waits */
-    VFS_SEEK,           /* vfs_seek. Returns the position */
-    VFS_READ_DIRECTORY, /* vfs_descriptor; out: directory entries. Returns their size */
-    VFS_DEVICE_CONTROL, /* vfs_control: an ioctl; in or out: its argument. Waits */
-    VFS_POLL,           /* vfs_poll; in and out: struct pollfd[]. Returns how many. Waits */
-    VFS_SOCKET,         /* vfs_socket; its buffer goes on to net. Returns a net_call. Waits */
-    VFS_SYNC,           /* vfs_descriptor, which may be VFS_EVERY_FILE */
-    VFS_MAP,            /* vfs_map; size zero only checks. A failure may need VFS_UNMAP */
-    VFS_UNMAP,          /* vfs_map: the caller has no file at those addresses any more */
-    VFS_SYNC_MAPPED,    /* vfs_map: an msync */
-    VFS_UMASK,          /* vfs_path, of which only the mode counts. Returns the old mask */
-    VFS_GET_DIRECTORY,  /* out: the working directory's path, with a NUL */
-    VFS_DESCRIBE_MOUNT, /* vfs_mount; out: its path, with a NUL. Returns a vfs_mount, or -ENOENT */
-
-    /* These take a vfs_path, or a struct that begins with one; in: path. */
-    VFS_CHANGE_DIRECTORY,
-    VFS_ACCESS,
-    VFS_STATUS,        /* out: struct stat */
-    VFS_VOLUME_STATUS, /* out: struct statvfs */
-    VFS_READ_LINK,     /* out: the target. Returns its length */
-    VFS_CHANGE_MODE,
-    VFS_CHANGE_OWNER, /* vfs_owner */
-    VFS_CHANGE_TIMES, /* vfs_times */
-    VFS_TRUNCATE,     /* vfs_truncate. Returns a vfs_written */
-    VFS_MAKE_DIRECTORY,
-    VFS_MAKE_NODE,
-    VFS_MAKE_SYMLINK, /* in: the target */
-    VFS_UNLINK,
-    VFS_MOUNT, /* a new, empty tmpfs */
-    VFS_UNMOUNT,
-    VFS_LINK,   /* vfs_two_paths; in: the new path */
-    VFS_RENAME, /* vfs_two_paths; in: the new path */
-
-    /* From pm alone, about the pages of mapped files. */
-    VFS_PAGE_SUPPLY,     /* vfs_pages: the one at its address, for that access */
-    VFS_PAGE_SUPPLY_ALL, /* vfs_pages; with PAGE_EXECUTE, only of what was mapped executable */
-    VFS_PAGE_RECLAIM,    /* Frees some. Returns zero if it can't */
-    VFS_REQUEST_COUNT,
-};
 
 struct vfs_pages {
     endpoint_t process;
@@ -128,7 +67,7 @@ struct vfs_executable_read {
 };
 DECLARE_PAYLOAD(struct vfs_executable_read, 16);
 
-/* With an empty path, a request is about the descriptor in `directory` itself. */
+/* With no buffer for its path, a request is about the descriptor in `directory` itself. */
 struct vfs_path {
     int32_t directory; /* where a relative path starts, or AT_FDCWD */
     uint32_t flags;    /* O_ flags for VFS_OPEN, and AT_ flags for the rest */
@@ -170,16 +109,19 @@ struct vfs_truncate {
 };
 DECLARE_PAYLOAD(struct vfs_truncate, 24);
 
-#define VFS_EVERY_FILE INT64_MIN
+struct vfs_umask {
+    uint32_t mode;
+};
+DECLARE_PAYLOAD(struct vfs_umask, 4);
 
 struct vfs_descriptor {
-    int64_t descriptor;
+    int32_t descriptor;
 };
-DECLARE_PAYLOAD(struct vfs_descriptor, 8);
+DECLARE_PAYLOAD(struct vfs_descriptor, 4);
 
-/* A shared mapping of a file. The first three are multiples of a page. */
 #define VFS_MAP_PRIVATE 0x100 /* beside the PROT_ flags. Without it, the mapping is shared */
 
+/* The first three are multiples of a page. */
 struct vfs_map {
     uint64_t address;
     uint64_t size;
@@ -247,10 +189,14 @@ DECLARE_PAYLOAD(struct vfs_lock, 40);
 
 struct vfs_pipe {
     uint32_t flags;
+};
+DECLARE_PAYLOAD(struct vfs_pipe, 4);
+
+struct vfs_pipe_ends {
     int32_t reader;
     int32_t writer;
 };
-DECLARE_PAYLOAD(struct vfs_pipe, 12);
+DECLARE_PAYLOAD(struct vfs_pipe_ends, 8);
 
 /*
  * A request of net's protocol, about a descriptor in place of a handle. NET_OPEN and NET_ACCEPT
@@ -272,7 +218,6 @@ DECLARE_PAYLOAD(struct vfs_seek, 16);
 
 #define VFS_TYPE_NAME_SIZE 8
 
-/* The first mount whose number is at least `number`. */
 struct vfs_mount {
     uint32_t number;
     char type[VFS_TYPE_NAME_SIZE];
@@ -285,5 +230,141 @@ struct vfs_poll {
     uint64_t deadline_ns; /* on kernel_clock */
 };
 DECLARE_PAYLOAD(struct vfs_poll, 8);
+
+/* clang-format off */
+#define VFS_REQUESTS(ROW)                                                                          \
+    /* Descriptors. */                                                                             \
+    ROW(VFS_OPEN, vfs_open, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,               \
+        "Returns a descriptor. Waits.")                                                            \
+    ROW(VFS_CLOSE, vfs_close, FROM_PROGRAMS, TAKES(vfs_descriptor), NONE, NONE, NONE,              \
+        "Closes a descriptor. A socket may linger.")                                               \
+    ROW(VFS_DUPLICATE, vfs_duplicate, FROM_PROGRAMS, TAKES(vfs_duplicate), NONE, NONE, NONE,       \
+        "Returns the target.")                                                                     \
+    ROW(VFS_FILE_CONTROL, vfs_file_control, FROM_PROGRAMS, TAKES(vfs_control), NONE, NONE, NONE,   \
+        "An `fcntl` that takes an integer.")                                                       \
+    ROW(VFS_LOCK, vfs_lock, FROM_PROGRAMS, TAKES(vfs_lock), GIVES(vfs_lock), NONE, NONE,           \
+        "Sets a lock, or for F_GETLK replies with one that conflicts. Waits.")                     \
+    ROW(VFS_PIPE, vfs_pipe, FROM_PROGRAMS, TAKES(vfs_pipe), GIVES(vfs_pipe_ends), NONE, NONE,      \
+        "Makes a pipe.")                                                                           \
+    ROW(VFS_READ, vfs_read, FROM_PROGRAMS, TAKES(vfs_transfer), NONE, FILLS(bytes), NONE,          \
+        "Returns how many bytes. Waits.")                                                          \
+    ROW(VFS_WRITE, vfs_write, FROM_PROGRAMS, TAKES(vfs_transfer), GIVES(vfs_written),              \
+        READS(bytes), NONE,                                                                        \
+        "Returns how many bytes. Waits.")                                                          \
+    ROW(VFS_SEEK, vfs_seek, FROM_PROGRAMS, TAKES(vfs_seek), NONE, NONE, NONE,                      \
+        "Returns the position.")                                                                   \
+    ROW(VFS_READ_DIRECTORY, vfs_read_directory, FROM_PROGRAMS, TAKES(vfs_descriptor), NONE,        \
+        FILLS(entries), NONE,                                                                      \
+        "Returns the size of the entries.")                                                        \
+    ROW(VFS_DEVICE_CONTROL, vfs_device_control, FROM_PROGRAMS, TAKES(vfs_control), NONE,           \
+        CHANGES(argument), NONE,                                                                   \
+        "An `ioctl`. Waits.")                                                                      \
+    ROW(VFS_POLL, vfs_poll, FROM_PROGRAMS, TAKES(vfs_poll), NONE, CHANGES(polls), NONE,            \
+        "Takes an array of `struct pollfd`, and returns how many are ready. Waits.")               \
+    ROW(VFS_SOCKET, vfs_socket, FROM_PROGRAMS, TAKES(vfs_socket), GIVES(net_call), CHANGES(bytes), \
+        NONE,                                                                                      \
+        "Takes a request on to `net`. Waits.")                                                     \
+    ROW(VFS_SYNC, vfs_sync, FROM_PROGRAMS, TAKES(vfs_descriptor), NONE, NONE, NONE,                \
+        "Returns once a file's changes are on the disk.")                                          \
+    ROW(VFS_SYNC_ALL, vfs_sync_all, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                         \
+        "Returns once every file's are.")                                                          \
+    /* Mapped files. */                                                                            \
+    ROW(VFS_MAP, vfs_map, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,                         \
+        "Puts a file at those addresses; with size zero, only checks that it could. A failure "    \
+        "may need VFS_UNMAP.")                                                                     \
+    ROW(VFS_UNMAP, vfs_unmap, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,                     \
+        "The caller has no file at those addresses any more.")                                     \
+    ROW(VFS_SYNC_MAPPED, vfs_sync_mapped, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,         \
+        "An `msync`.")                                                                             \
+    /* Paths. */                                                                                   \
+    ROW(VFS_UMASK, vfs_umask, FROM_PROGRAMS, TAKES(vfs_umask), NONE, NONE, NONE,                   \
+        "Returns the old mask.")                                                                   \
+    ROW(VFS_CHANGE_DIRECTORY, vfs_change_directory, FROM_PROGRAMS, TAKES(vfs_path), NONE,          \
+        READS(path), NONE,                                                                         \
+        "Sets the working directory.")                                                             \
+    ROW(VFS_GET_DIRECTORY, vfs_get_directory, FROM_PROGRAMS, NONE, NONE, FILLS(room), NONE,        \
+        "Writes the working directory's path, with a NUL.")                                        \
+    ROW(VFS_ACCESS, vfs_access, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,           \
+        "Checks the access in `mode`.")                                                            \
+    ROW(VFS_STATUS, vfs_status, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), FILLS(status),  \
+        "Writes a `struct stat`.")                                                                 \
+    ROW(VFS_VOLUME_STATUS, vfs_volume_status, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path),   \
+        FILLS(status),                                                                             \
+        "Writes a `struct statvfs`.")                                                              \
+    ROW(VFS_READ_LINK, vfs_read_link, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path),           \
+        FILLS(room),                                                                               \
+        "Writes the target, and returns its length.")                                              \
+    ROW(VFS_CHANGE_MODE, vfs_change_mode, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE, \
+        "Sets the permissions.")                                                                   \
+    ROW(VFS_CHANGE_OWNER, vfs_change_owner, FROM_PROGRAMS, TAKES(vfs_owner), NONE, READS(path),    \
+        NONE,                                                                                      \
+        "Sets the user and the group.")                                                            \
+    ROW(VFS_CHANGE_TIMES, vfs_change_times, FROM_PROGRAMS, TAKES(vfs_times), NONE, READS(path),    \
+        NONE,                                                                                      \
+        "Sets the times of the last access and change.")                                           \
+    ROW(VFS_TRUNCATE, vfs_truncate, FROM_PROGRAMS, TAKES(vfs_truncate), GIVES(vfs_written),        \
+        READS(path), NONE,                                                                         \
+        "Sets the size.")                                                                          \
+    ROW(VFS_MAKE_DIRECTORY, vfs_make_directory, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), \
+        NONE,                                                                                      \
+        "Makes a directory.")                                                                      \
+    ROW(VFS_MAKE_NODE, vfs_make_node, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,     \
+        "Makes a file of the type in `mode`, but no device.")                                      \
+    ROW(VFS_MAKE_SYMLINK, vfs_make_symlink, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path),     \
+        READS(target),                                                                             \
+        "Makes a symbolic link.")                                                                  \
+    ROW(VFS_LINK, vfs_link, FROM_PROGRAMS, TAKES(vfs_two_paths), NONE, READS(path),                \
+        READS(new_path),                                                                           \
+        "Gives a file another name.")                                                              \
+    ROW(VFS_RENAME, vfs_rename, FROM_PROGRAMS, TAKES(vfs_two_paths), NONE, READS(path),            \
+        READS(new_path),                                                                           \
+        "Moves a name.")                                                                           \
+    ROW(VFS_UNLINK, vfs_unlink, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,           \
+        "Removes a file, or with AT_REMOVEDIR a directory.")                                       \
+    ROW(VFS_MOUNT, vfs_mount, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,             \
+        "Mounts a new, empty tmpfs, for root alone.")                                              \
+    ROW(VFS_UNMOUNT, vfs_unmount, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,         \
+        "Discards a tmpfs, for root alone.")                                                       \
+    ROW(VFS_DESCRIBE_MOUNT, vfs_describe_mount, FROM_PROGRAMS, TAKES(vfs_mount), GIVES(vfs_mount), \
+        FILLS(room), NONE,                                                                         \
+        "Writes the path, with a NUL, of the first mount whose number is at least `number`. "      \
+        "-ENOENT if there is none.")                                                               \
+    /* Processes. Only VFS_SHUTDOWN waits for anything but slices. */                              \
+    ROW(VFS_PROCESS_CREATE, vfs_process_create, FROM(PM), TAKES(vfs_process), NONE, NONE, NONE,    \
+        "Adds a process that is root's, is in `/`, leads a session and has nothing open.")         \
+    ROW(VFS_PROCESS_FORK, vfs_process_fork, FROM(PM), TAKES(vfs_process), NONE, NONE, NONE,        \
+        "Adds a copy of the parent.")                                                              \
+    ROW(VFS_PROCESS_EXEC, vfs_process_exec, FROM(PM), TAKES(vfs_identity), NONE, NONE, NONE,       \
+        "Closes what an exec closes, and sets the user and group IDs.")                            \
+    ROW(VFS_PROCESS_EXIT, vfs_process_exit, FROM(PM), TAKES(vfs_process), NONE, NONE, NONE,        \
+        "Forgets a process, and any call that `vfs` holds for it.")                                \
+    ROW(VFS_PROCESS_IDENTITY, vfs_process_identity, FROM(PM), TAKES(vfs_identity), NONE,           \
+        READS(groups), NONE,                                                                       \
+        "Sets all of its IDs. Supplementary groups have 32 bits each.")                            \
+    ROW(VFS_PROCESS_LIMITS, vfs_process_limits, FROM(PM), TAKES(vfs_limits), NONE, NONE, NONE,     \
+        "Sets limits, which a fork inherits.")                                                     \
+    ROW(VFS_EXECUTABLE_OPEN, vfs_executable_open, FROM(PM), TAKES(vfs_process),                    \
+        GIVES(vfs_executable), READS(path), NONE,                                                  \
+        "Opens a program with the process's rights. It has one such at a time.")                   \
+    ROW(VFS_EXECUTABLE_READ, vfs_executable_read, FROM(PM), TAKES(vfs_executable_read), NONE,      \
+        FILLS(bytes), NONE,                                                                        \
+        "Returns how many bytes, which is short only at the file's end.")                          \
+    ROW(VFS_EXECUTABLE_CLOSE, vfs_executable_close, FROM(PM), TAKES(vfs_process), NONE, NONE,      \
+        NONE,                                                                                      \
+        "Implied by the process's next opening, exec or exit.")                                    \
+    ROW(VFS_PAGE_SUPPLY, vfs_page_supply, FROM(PM), TAKES(vfs_pages), NONE, NONE, NONE,            \
+        "Supplies the page of a mapped file at that address, for that access.")                    \
+    ROW(VFS_PAGE_SUPPLY_ALL, vfs_page_supply_all, FROM(PM), TAKES(vfs_pages), NONE, NONE, NONE,    \
+        "Supplies a range; with PAGE_EXECUTE, only what was mapped executable.")                   \
+    ROW(VFS_PAGE_RECLAIM, vfs_page_reclaim, FROM(PM), NONE, NONE, NONE, NONE,                      \
+        "Frees some pages of mapped files. Returns zero if it can't.")                             \
+    ROW(VFS_SHUTDOWN, vfs_shutdown, FROM(PM), NONE, NONE, NONE, NONE,                              \
+        "Unmounts, and answers when the devices' output has drained.")                             \
+    /* The terminal. */                                                                            \
+    ROW(VFS_TERMINAL_STARTED, vfs_terminal_started, SENT(FROM(TTY)), NONE, NONE, NONE, NONE,       \
+        "`tty` may have crashed and forgotten its state. Until TTY_RESTORE comes it takes no "     \
+        "input, so it can't echo a password or miss a Ctrl-C.")
+/* clang-format on */
+DECLARE_PROTOCOL(VFS, vfs);
 
 #endif

@@ -1,39 +1,12 @@
 /*
- * What vm answers. Every request is a call, and fails with a negated error. Addresses and sizes
- * are multiples of PAGE_BYTES unless a request says otherwise.
+ * vm decides what is mapped where. Addresses and sizes are multiples of PAGE_BYTES unless a request
+ * says otherwise.
  */
 #ifndef INTERFACES_PROTOCOLS_VM_H
 #define INTERFACES_PROTOCOLS_VM_H
 
-#include <riffle/abi.h>
+#include <riffle/protocol.h>
 
-enum vm_request {
-    /* For pm, on the spaces that it made. rm may destroy any other. */
-    VM_SPACE_CREATE = 1, /* no payload; returns the handle of an empty space */
-    VM_SPACE_FORK,       /* struct vm_space; returns the handle of a copy-on-write copy */
-    VM_SPACE_DESTROY,    /* struct vm_space; -EBUSY while a process runs in it; may be a send */
-    VM_SPACE_CHANGE,     /* struct vm_space; buffer 0 holds struct space_change[] */
-    /* For any process, on its own space. */
-    VM_MAP,     /* struct vm_range; returns the address of zero pages */
-    VM_UNMAP,   /* struct vm_range */
-    VM_PROTECT, /* struct vm_range; -ENOMEM if part of it is not mapped */
-    /* For the allocator in libc. */
-    VM_HEAP_BREAK,   /* struct vm_heap_break; returns where the plain heap starts */
-    VM_HEAP_ARM,     /* struct vm_heap_arm; returns a batch of runs */
-    VM_HEAP_RECLAIM, /* struct vm_heap_reclaim; -EBUSY if a slot is not dead */
-    VM_HEAP_MAP,     /* struct vm_heap_object; returns the address of a large object */
-    VM_HEAP_GROW,    /* struct vm_heap_object; -ENOSPC if it can't grow where it is */
-    VM_HEAP_UNMAP,   /* struct vm_heap_object */
-    /* For vfs. */
-    VM_MAP_FILE, /* struct vm_file_range, in place of what a program had there */
-    /* For any process, on its own space. */
-    VM_CHECK, /* struct vm_range; -ENOMEM if part of it is not mapped */
-};
-
-/*
- * VM_SPACE_CHANGE takes this many changes at most, and stops at the first that fails. None may
- * touch the heap's window. The source of a SPACE_COPY must be one of pm's spaces.
- */
 #define VM_CHANGES_MAX 32
 
 struct vm_space {
@@ -109,5 +82,47 @@ struct vm_heap_object {
     uint64_t is_growable; /* VM_HEAP_MAP: keep addresses free behind it, for VM_HEAP_GROW */
 };
 DECLARE_PAYLOAD(struct vm_heap_object, 32);
+
+/* clang-format off */
+#define VM_REQUESTS(ROW)                                                                           \
+    /* On the spaces that pm made. */                                                              \
+    ROW(VM_SPACE_CREATE, vm_space_create, FROM(PM), NONE, NONE, NONE, NONE,                        \
+        "Returns the handle of an empty space.")                                                   \
+    ROW(VM_SPACE_FORK, vm_space_fork, FROM(PM), TAKES(vm_space), NONE, NONE, NONE,                 \
+        "Returns the handle of a copy-on-write copy.")                                             \
+    ROW(VM_SPACE_DESTROY, vm_space_destroy, FROM(PM) | FROM(RM) | SENT(FROM(PM)), TAKES(vm_space), \
+        NONE, NONE, NONE,                                                                          \
+        "-EBUSY while a process runs in it. `rm` may destroy those that `pm` didn't make.")        \
+    ROW(VM_SPACE_CHANGE, vm_space_change, FROM(PM), TAKES(vm_space), NONE, READS(changes), NONE,   \
+        "Applies at most VM_CHANGES_MAX `struct space_change`, and stops at the first that "       \
+        "fails. None may touch the heap's window, or copy from a space that `pm` didn't make.")    \
+    ROW(VM_SETTLE, vm_settle, FROM(PM), NONE, NONE, NONE, NONE,                                    \
+        "Returns once every destroyed space has given its memory back.")                           \
+    ROW(VM_MAP_FILE, vm_map_file, FROM(VFS), TAKES(vm_file_range), NONE, NONE, NONE,               \
+        "Maps a file in place of what a program had there.")                                       \
+    /* On the caller's own space. */                                                               \
+    ROW(VM_MAP, vm_map, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                            \
+        "Returns the address of zero pages.")                                                      \
+    ROW(VM_UNMAP, vm_unmap, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                        \
+        "Unmaps a range.")                                                                         \
+    ROW(VM_PROTECT, vm_protect, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                    \
+        "Sets a range's access. -ENOMEM if part of it is not mapped.")                             \
+    ROW(VM_CHECK, vm_check, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                        \
+        "-ENOMEM if part of the range is not mapped.")                                             \
+    /* For the allocator in libc. The first is for heap=plain, and the rest for the other modes. */ \
+    ROW(VM_HEAP_BREAK, vm_heap_break, FROM_ANYONE, TAKES(vm_heap_break), NONE, NONE, NONE,         \
+        "Returns where the plain heap starts.")                                                    \
+    ROW(VM_HEAP_ARM, vm_heap_arm, FROM_ANYONE, TAKES(vm_heap_arm), NONE, NONE, NONE,               \
+        "Returns a batch of runs.")                                                                \
+    ROW(VM_HEAP_RECLAIM, vm_heap_reclaim, FROM_ANYONE, TAKES(vm_heap_reclaim), NONE, NONE, NONE,   \
+        "Unmaps runs. -EBUSY if a slot is not dead.")                                              \
+    ROW(VM_HEAP_MAP, vm_heap_map, FROM_ANYONE, TAKES(vm_heap_object), NONE, NONE, NONE,            \
+        "Returns the address of a large object.")                                                  \
+    ROW(VM_HEAP_GROW, vm_heap_grow, FROM_ANYONE, TAKES(vm_heap_object), NONE, NONE, NONE,          \
+        "-ENOSPC if the object can't grow where it is.")                                           \
+    ROW(VM_HEAP_UNMAP, vm_heap_unmap, FROM_ANYONE, TAKES(vm_heap_object), NONE, NONE, NONE,        \
+        "Unmaps a large object.")
+/* clang-format on */
+DECLARE_PROTOCOL(VM, vm);
 
 #endif

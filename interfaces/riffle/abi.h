@@ -1,8 +1,4 @@
-/*
- * The kernel's calls: their numbers and the structs that they take. <riffle/kernel.h> describes
- * each call. A call is a `syscall` with its number in the low half of rax, and returns a value
- * or a negated error in rax.
- */
+/* The structs and constants that the kernel's calls take. <riffle/calls.h> has the calls. */
 #ifndef RIFFLE_ABI_H
 #define RIFFLE_ABI_H
 
@@ -10,73 +6,7 @@
 #include <riffle/layout.h>
 #include <riffle/message.h>
 
-enum kernel_call {
-    /* These take an endpoint in the high half of rax, and a message in the other registers. */
-    KERNEL_CALL,
-    KERNEL_RECEIVE, /* replies first, unless the endpoint is ENDPOINT_NONE */
-    KERNEL_REPLY,
-    KERNEL_SEND,
-    /* The rest take their arguments in rdi, rsi, rdx, r10 and r8. */
-    KERNEL_NOTIFY,
-    KERNEL_BUFFER_READ,
-    KERNEL_BUFFER_WRITE,
-    KERNEL_CLOCK,
-    KERNEL_RANDOM,
-    KERNEL_SYSTEM_INFO,
-    KERNEL_YIELD,
-    KERNEL_SLOT_CLOSE,
-    KERNEL_SLOT_RECORD,
-    KERNEL_UPCALL_REGISTER,
-    KERNEL_UPCALL_ENABLE,
-    KERNEL_UPCALL_RETURN,
-    KERNEL_TIMER_SET,
-    KERNEL_LOG,
-    KERNEL_ABORT,
-    KERNEL_PROCESS_INFO,
-    KERNEL_BULK_CREATE,
-    KERNEL_BULK_DISCARD,
-    KERNEL_PORT_READ,
-    KERNEL_PORT_WRITE,
-    KERNEL_IRQ_ENABLE,
-    KERNEL_DEVICE_ASSIGN,
-    KERNEL_ENTROPY_ADD,
-    KERNEL_SPACE_CREATE,
-    KERNEL_SPACE_CLONE,
-    KERNEL_SPACE_DESTROY,
-    KERNEL_SPACE_CHANGE,
-    KERNEL_SPACE_INFO,
-    KERNEL_SPACE_READ,
-    KERNEL_SPACE_WRITE,
-    KERNEL_PROCESS_CREATE,
-    KERNEL_PROCESS_FORK,
-    KERNEL_PROCESS_EXEC,
-    KERNEL_PROCESS_DESTROY,
-    KERNEL_PROCESS_STOP,
-    KERNEL_PROCESS_CONTINUE,
-    KERNEL_PROCESS_INTERRUPT,
-    KERNEL_PROCESS_SET_USER,
-    KERNEL_PROCESS_REGISTERS,
-    KERNEL_COMPONENT_CREATE,
-    KERNEL_MOVE_BEGIN,
-    KERNEL_MOVE_REPORT,
-    KERNEL_MOVE_PUBLISH,
-    KERNEL_MOVE_SOURCE,
-    KERNEL_MOVE_FREEZE,
-    KERNEL_MOVE_THAW,
-    KERNEL_MOVE_COMMIT,
-    KERNEL_POWER_OFF,
-    KERNEL_PANIC,
-    KERNEL_LOG_READ,
-    KERNEL_MEASURE,
-    KERNEL_SLICE_REQUEST,
-    KERNEL_PROCESS_USAGE,
-    KERNEL_MOVE_CLAIM,
-    KERNEL_PAGER,
-    KERNEL_PROGRESS,
-    KERNEL_CALL_COUNT,
-};
-
-/* Groups of kernel calls. A manifest's `kernel` line names them; a program has none. */
+/* Groups of kernel calls. A manifest's `kernel` line names a component's. */
 enum kernel_right {
     RIGHT_COMPONENT = 1 << 0, /* every component: receive, reply, buffers, timer, log */
     RIGHT_MEMORY = 1 << 1,    /* "memory": make and change address spaces */
@@ -88,14 +18,35 @@ enum kernel_right {
     RIGHT_ENTROPY = 1 << 7,   /* "entropy": feed the kernel's generator */
     RIGHT_SUCCESSOR = 1 << 8, /* an instance that has not committed yet */
     RIGHT_PAGER = 1 << 9,     /* "pager": provide the pages of mapped files */
+    RIGHT_MEASURE = 1 << 10,  /* "measure": have the device's key, and lock and read any memory */
+    RIGHT_LOG = 1 << 11,      /* read the log: the one right that a program can be given */
 };
 
-enum priority {
-    PRIORITY_DRIVER,
-    PRIORITY_SERVER,
-    PRIORITY_MANAGER,
-    PRIORITY_PROGRAM,
-    PRIORITY_COUNT,
+/* A process runs only while none of an earlier class can, except as the last says. */
+enum scheduling_class {
+    CLASS_URGENT,
+    CLASS_SERVICE,
+    CLASS_UPKEEP,
+    CLASS_FAVOURED, /* from here on, classes are for programs */
+    CLASS_ORDINARY, /* is lent up to half of the favoured class's time */
+    CLASS_COUNT,
+};
+
+/* Who may take the last frames; see <riffle/reserve.h>. */
+enum frame_pool {
+    POOL_ORDINARY,
+    POOL_FAVOURED,        /* up to here, pools are for programs */
+    POOL_COMPONENT_HEAPS, /* for whoever provides those to enforce */
+    POOL_COMPONENTS,
+    POOL_COUNT,
+};
+
+/* How the kernel treats a program. Its supervisor sets this, and a fork inherits it. */
+struct standing {
+    uint32_t scheduling_class;
+    uint32_t pool;
+    uint32_t rights;
+    uint32_t label; /* means nothing to the kernel, which only reports it */
 };
 
 #define COMPONENT_NAME_SIZE 24
@@ -114,7 +65,7 @@ struct rights {
     uint64_t bulk_bytes;
     uint32_t kernel; /* enum kernel_right */
     uint32_t irqs;
-    uint32_t priority;
+    uint32_t scheduling_class;
     uint32_t is_public;                       /* programs may call it */
     uint32_t pci_devices[RIGHTS_PCI_DEVICES]; /* vendor << 16 | device */
     struct resource_range ports[RIGHTS_RANGES];
@@ -190,7 +141,7 @@ struct process_start {
 struct process_info {
     uint64_t cpu_ns;
     space_t space;
-    uint32_t user;          /* as pm last set it; zero for a component */
+    uint32_t label;         /* of its standing; zero for a component */
     endpoint_t waiting_for; /* the callee, while it is in a call */
     uint32_t is_component;
 };
@@ -200,6 +151,10 @@ struct process_usage {
     uint64_t system_ns;  /* of the kernel and of components, on its calls and faults */
     uint64_t peak_pages; /* the most that its present space has had frames for */
 };
+
+/* Where an upcall arrives. */
+struct registers;
+typedef void upcall_entry(struct registers *interrupted);
 
 struct registers {
     uint64_t rdi, rsi, rdx, r10, r8, r9, r12, r13, r14, r15, rbx, rbp; /* a message, in order */
@@ -274,7 +229,7 @@ struct move_report {
     struct move_statistics statistics;
     struct registers registers; /* MOVE_CRASHED: the new instance's */
     uint32_t outcome;
-    space_t spare_space; /* of whichever instance is gone, for rm to destroy */
+    space_t spare_space; /* of whichever instance is gone, for the manager to destroy */
     char reason[MOVE_REASON_SIZE];
 };
 

@@ -9,12 +9,11 @@
 #include <stdint.h>
 
 #define ARCHIVE_MAGIC     "RIFFLEAR"
-#define ARCHIVE_VERSION   1
 #define ARCHIVE_ALIGNMENT 512
 
 struct archive_header {
     char magic[8];
-    uint32_t version;
+    uint32_t interface_version;
     uint32_t entry_count;
 };
 

@@ -1,5 +1,5 @@
 /*
- * What the kernel does for `attest`, and for nobody else: KERNEL_MEASURE's operations.
+ * What the kernel's calls take that need RIGHT_MEASURE.
  *
  * A measurement covers a range of one address space, and there is one at a time. Its pages are
  * listed as they are locked, in ascending order, and are released in that order. What is locked is
@@ -12,24 +12,9 @@
 
 #define MEASURE_KEY_BYTES 32
 #define MEASURE_MAX_PAGES 0x40000U
-#define MEASURE_ALL       UINT64_MAX /* for MEASURE_RELEASE */
+#define MEASURE_ALL       UINT64_MAX /* for kernel_measure_release */
 
-#define PATH_ENGINE_PORTS 0x5a0 /* sixteen for attest, and then sixteen for the kernel */
-
-/* Each takes up to two arguments. */
-enum measure_operation {
-    MEASURE_KEY,     /* (bytes): the device's memory key. -ENOENT if it has none */
-    MEASURE_BEGIN,   /* (struct measure_request *): returns the handle of the process's space */
-    MEASURE_LOCK,    /* (count): lists and locks more pages. Returns how many; fewer at the end */
-    MEASURE_COPY,    /* (count): keeps copies of the next listed pages. Returns how many */
-    MEASURE_READ,    /* (index, struct measured_page *) */
-    MEASURE_RELEASE, /* (count): releases the first `count` listed pages, and the gaps after them */
-    MEASURE_RESTORE, /* (count): writes the next copies back. Returns how many pages it looked at */
-    MEASURE_SHARE,   /* (bool): whether the caller takes turns with programs, until the end */
-    MEASURE_STATUS,  /* (struct measure_status *) */
-    MEASURE_END,
-    MEASURE_FOLLOW, /* (endpoint): the path engine is to follow the program that it next execs */
-};
+#define PATH_ENGINE_PORTS 0x5a0 /* sixteen for the measurer, and then sixteen for the kernel */
 
 enum measure_selection {
     MEASURE_CODE,   /* executable pages; and of a component, its image's read-only pages too */

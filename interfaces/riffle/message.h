@@ -15,25 +15,9 @@ typedef uint32_t endpoint_t;
 #define ENDPOINT_SLOTS          (1U << ENDPOINT_SLOT_BITS)
 #define ENDPOINT_SLOT(endpoint) ((endpoint) & (ENDPOINT_SLOTS - 1))
 
-/* The system's own components keep these endpoints through every move and restart. */
 enum {
     ENDPOINT_NONE = 0,
-    ENDPOINT_RM = 1,
-    ENDPOINT_VM = 2,
-    ENDPOINT_PM = 3,
-    ENDPOINT_VFS = 4,
-    ENDPOINT_EXT2 = 5,
-    ENDPOINT_TTY = 6,
-    ENDPOINT_UART = 7,
-    ENDPOINT_PCI = 8,
-    ENDPOINT_VIRTIO_BLK = 9,
-    ENDPOINT_VIRTIO_CONSOLE = 10,
-    ENDPOINT_VIRTIO_RNG = 11,
-    ENDPOINT_VIRTIO_NET = 12,
-    ENDPOINT_NET = 13,
-    ENDPOINT_TMPFS = 14,
-    ENDPOINT_ATTEST = 15,
-    ENDPOINT_CONSOLE = 16,
+    ENDPOINT_FIRST = 1,   /* the component that the kernel starts */
     FIXED_SLOTS = 32,     /* other components get a slot from here on, with a generation */
     COMPONENT_SLOTS = 64, /* and programs from here on */
 };
@@ -75,7 +59,7 @@ enum message_kind {
     MESSAGE_INTERRUPT,  /* words[0] is the mask of lines that fired; each stays masked */
     MESSAGE_TIMER,      /* the deadline has passed */
     MESSAGE_FAULT,      /* to a supervisor: the sender is stopped; the payload is a struct fault */
-    MESSAGE_MOVE_ENDED, /* to rm: the sender's move is over; see kernel_move_report */
+    MESSAGE_MOVE_ENDED, /* to its manager: the sender's move is over; see kernel_move_report */
     MESSAGE_SLICE,      /* others have had their turn; see kernel_slice_request */
 };
 
@@ -92,7 +76,7 @@ _Static_assert(sizeof(struct message) == 12 * sizeof(uint64_t), "a message is tw
 #define DECLARE_PAYLOAD(type, size)                                                                \
     _Static_assert(sizeof(type) == (size) && (size) <= sizeof(struct payload), #type)
 
-/* A payload seen as one of a protocol's structs. Guest code has no strict aliasing. */
+/* A payload seen as any struct, unchecked. Guest code has no strict aliasing. */
 #define PAYLOAD_AS(type, payload) ((type *)(payload)->words)
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * Who may take the last frames and page tables. Each pool stops short of what is kept for those
- * after it, so a user can't starve root, no program can starve a component, and a component's
- * malloc fails long before one of its page faults could.
+ * after it, so an ordinary program can't starve a favoured one, no program can starve a component,
+ * and a component's malloc fails long before one of its page faults could.
  *
  * The kernel holds programs to this. A component must ask before it takes memory on a program's
  * behalf, and touch that memory at once: a fault for which no frame is left would end it.
@@ -12,18 +12,10 @@
 #include <riffle/abi.h>
 #include <stdbool.h>
 
-enum frame_pool {
-    POOL_USERS,           /* programs whose effective user is not root */
-    POOL_ROOT,            /* the other programs */
-    POOL_COMPONENT_HEAPS, /* vm's to enforce */
-    POOL_COMPONENTS,
-    POOL_COUNT,
-};
-
 #define RESERVE_COMPONENT_FRAMES 12288 /* or, on a small machine, this part of memory: */
 #define RESERVE_COMPONENT_SHARE  8
-#define RESERVE_ROOT_FRAMES      8192
-#define RESERVE_ROOT_SHARE       16
+#define RESERVE_FAVOURED_FRAMES  8192
+#define RESERVE_FAVOURED_SHARE   16
 #define RESERVE_FAULT_SHARE      3 /* of the components' frames, which their heaps can't have */
 #define RESERVE_FRAMES_A_TABLE   6
 
@@ -39,20 +31,16 @@ static inline uint64_t reserve_frames(uint64_t total_frames, enum frame_pool poo
         reserve_part(total_frames, RESERVE_COMPONENT_SHARE, RESERVE_COMPONENT_FRAMES);
 
     switch (pool) {
-    case POOL_USERS:
-        return components + reserve_part(total_frames, RESERVE_ROOT_SHARE, RESERVE_ROOT_FRAMES);
-    case POOL_ROOT:
+    case POOL_ORDINARY:
+        return components +
+               reserve_part(total_frames, RESERVE_FAVOURED_SHARE, RESERVE_FAVOURED_FRAMES);
+    case POOL_FAVOURED:
         return components;
     case POOL_COMPONENT_HEAPS:
         return components / RESERVE_FAULT_SHARE;
     default:
         return 0;
     }
-}
-
-static inline enum frame_pool reserve_pool_of(uint32_t user)
-{
-    return user == 0 ? POOL_ROOT : POOL_USERS;
 }
 
 /* Whether the pool may take so many more frames, and so many more page tables. */

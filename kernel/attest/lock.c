@@ -36,7 +36,7 @@ struct listed_page *lock_of_frame(physical_t frame)
 int lock_duplicate(physical_t frame, physical_t *copy)
 {
     if (copy->address == 0) {
-        *copy = frame_allocate(FRAME_KERNEL, POOL_ROOT);
+        *copy = frame_allocate(FRAME_KERNEL, POOL_FAVOURED);
         if (copy->address == 0) {
             return -ENOMEM;
         }

@@ -55,7 +55,7 @@ pte_t lock_latest(pte_t entry);
 #define LOCK_DIVERTED 1
 
 /*
- * While `guards_writes`, these two come before a page is made writable, and before vm changes a
+ * While `guards_writes`, these two come before a page is made writable, and before a call changes a
  * range. Each returns 0 to go on, or an error. After LOCK_DIVERTED the page must stay as it is, and
  * `entry` names the frame that takes the write meanwhile.
  */

@@ -1,6 +1,6 @@
 /*
- * Writes to locked memory. Neither a kernel copy nor vm may wait, so it is always the program whose
- * memory it is that waits, and its write is made where nobody can see it yet:
+ * Writes to locked memory. Neither a kernel copy nor a server may wait, so it is always the program
+ * whose memory it is that waits, and its write is made where nobody can see it yet:
  *
  * - A private page is copied on write as ever, since the list holds a reference to its frame.
  * - A write to a shared frame goes to a pending frame, which is copied over it at the release.

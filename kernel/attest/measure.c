@@ -1,11 +1,10 @@
-/*
- * attest's operations on a measurement. Each is bounded by a count of pages, since the kernel can't
- * be preempted. Only the holder of attest's endpoint has them, whatever a manifest says.
- */
+/* The calls about a measurement. Each is bounded by a count of pages, as the kernel can't be
+ * preempted. */
 #include "kernel/attest/measure.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/attest/follow.h"
 #include "kernel/attest/lock.h"
+#include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/page.h"
 #include "kernel/process/component.h"
@@ -25,7 +24,7 @@ static uint32_t copied;
 static uint32_t next_restored;
 static virtual_t restored_end;
 
-static int64_t begin(virtual_t address)
+int64_t serve_kernel_measure_begin(struct process *, virtual_t address)
 {
     struct measure_request request;
 
@@ -57,9 +56,14 @@ static int64_t begin(virtual_t address)
     return measurement.space;
 }
 
-static int64_t copy_more(uint64_t count)
+int64_t serve_kernel_measure_copy(struct process *, uint64_t count)
 {
     uint32_t first = copied;
+
+    if (measurement.space == SPACE_NONE) {
+        return -EINVAL;
+    }
+    count = smaller(count, MAX_BATCH);
 
     for (; copied < measurement.listed && copied - first < count; copied++) {
         struct listed_page *page = lock_listed(copied);
@@ -163,69 +167,85 @@ static int64_t restore_more(struct space *space, uint64_t count)
     return result < 0 ? result : (int64_t)(count - restoration.left);
 }
 
-static int describe(virtual_t to)
+int64_t serve_kernel_measure_status(struct process *, virtual_t to)
 {
     const struct process *process = process_find(measurement.request.process);
 
+    if (measurement.space == SPACE_NONE) {
+        return -EINVAL;
+    }
     measurement.status.is_gone = process == NULL || process->space->handle != measurement.space;
     return copy_out(to, &measurement.status, sizeof measurement.status);
 }
 
 void measure_abandon(struct process *component)
 {
-    if (component->endpoint == ENDPOINT_ATTEST) {
+    if (process_has_right(component, RIGHT_MEASURE)) {
         lock_forget();
-        scheduler_set_priority(component, component->component->rights.priority);
+        scheduler_set_class(component, component->component->rights.scheduling_class);
     }
 }
 
-static int64_t carry_on(struct process *caller, uint64_t operation, uint64_t first, uint64_t second)
+int64_t serve_kernel_measure_end(struct process *caller)
+{
+    if (measurement.space == SPACE_NONE) {
+        return -EINVAL;
+    }
+    measure_abandon(caller);
+    return 0;
+}
+
+static int lack_of_space(void)
+{
+    return measurement.space == SPACE_NONE ? -EINVAL : -ESRCH;
+}
+
+int64_t serve_kernel_measure_lock(struct process *, uint64_t count)
 {
     struct space *space = space_find(measurement.space);
-    uint64_t count = smaller(first, MAX_BATCH);
 
-    switch (operation) {
-    case MEASURE_LOCK:
-        return space == NULL ? -ESRCH : lock_more(space, count);
-    case MEASURE_COPY:
-        return copy_more(count);
-    case MEASURE_READ:
-        return read_page(space, first, second);
-    case MEASURE_RELEASE:
-        lock_release(first);
-        return 0;
-    case MEASURE_RESTORE:
-        return space == NULL ? -ESRCH : restore_more(space, count);
-    case MEASURE_SHARE:
-        scheduler_set_priority(caller,
-                               first ? PRIORITY_PROGRAM : caller->component->rights.priority);
-        return 0;
-    case MEASURE_STATUS:
-        return describe(first);
-    case MEASURE_END:
-        measure_abandon(caller);
-        return 0;
-    default:
-        return -ENOSYS;
-    }
+    return space == NULL ? lack_of_space() : lock_more(space, smaller(count, MAX_BATCH));
 }
 
-int64_t measure_call(struct process *caller, uint64_t operation, uint64_t first, uint64_t second)
+int64_t serve_kernel_measure_restore(struct process *, uint64_t count)
 {
-    if (caller->endpoint != ENDPOINT_ATTEST) {
-        return -EPERM;
+    struct space *space = space_find(measurement.space);
+
+    return space == NULL ? lack_of_space() : restore_more(space, smaller(count, MAX_BATCH));
+}
+
+int64_t serve_kernel_measure_read(struct process *, uint64_t index, virtual_t to)
+{
+    return measurement.space == SPACE_NONE ? -EINVAL
+                                           : read_page(space_find(measurement.space), index, to);
+}
+
+int64_t serve_kernel_measure_release(struct process *, uint64_t count)
+{
+    if (measurement.space == SPACE_NONE) {
+        return -EINVAL;
     }
-    switch (operation) {
-    case MEASURE_KEY:
-        return boot.has_memory_key ? copy_out(first, boot.memory_key, sizeof boot.memory_key)
-                                   : -ENOENT;
-    case MEASURE_BEGIN:
-        return begin(first);
-    case MEASURE_FOLLOW:
-        follow_next_exec((endpoint_t)first);
-        return 0;
-    default:
-        return measurement.space == SPACE_NONE ? -EINVAL
-                                               : carry_on(caller, operation, first, second);
+    lock_release(count);
+    return 0;
+}
+
+int64_t serve_kernel_measure_defer(struct process *caller, enum scheduling_class scheduling_class)
+{
+    if (measurement.space == SPACE_NONE || scheduling_class > CLASS_FAVOURED) {
+        return -EINVAL;
     }
+    scheduler_set_class(caller,
+                        larger(scheduling_class, caller->component->rights.scheduling_class));
+    return 0;
+}
+
+int64_t serve_kernel_measure_key(struct process *, virtual_t to)
+{
+    return boot.has_memory_key ? copy_out(to, boot.memory_key, sizeof boot.memory_key) : -ENOENT;
+}
+
+int64_t serve_kernel_measure_follow(struct process *, endpoint_t process)
+{
+    follow_next_exec(process);
+    return 0;
 }

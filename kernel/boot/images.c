@@ -1,4 +1,4 @@
-/* Picks a build of the kernel and one of rm from the core archive, and places each. */
+/* Picks a build of the kernel and one of the core archive's first component, and places each. */
 #include "kernel/boot/stub.h"
 #include "kernel/boot/windows.h"
 #include <riffle/format.h>
@@ -76,18 +76,29 @@ static uint64_t place_kernel(void)
     return placer.entry;
 }
 
+static const char *first_component(void)
+{
+    for (uint32_t i = 0; i < archive->entry_count; i++) {
+        if (archive_entries(archive)[i].kind == ARCHIVE_MANIFEST) {
+            return archive_entries(archive)[i].name;
+        }
+    }
+    stub_refuse("the core archive has no component: build it again");
+}
+
 static void place_manager(void)
 {
-    const struct archive_entry *entry = pick("rm", ARCHIVE_MANIFEST);
+    const struct archive_entry *entry = pick(first_component(), ARCHIVE_MANIFEST);
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
     struct manifest manifest;
     struct placer placer;
 
     if (!manifest_parse(&manifest, archive_contents(archive, entry), entry->size)) {
-        stub_refuse("rm's manifest, %s", manifest.error);
+        stub_refuse("%s's manifest, %s", entry->name, manifest.error);
     }
     boot.manager_rights = manifest.rights;
-    entry = pick("rm", ARCHIVE_BUILD);
+    __builtin_memcpy(boot.manager_name, entry->name, sizeof boot.manager_name);
+    entry = pick(entry->name, ARCHIVE_BUILD);
     plan(&placer, entry, &request);
     for (unsigned i = 0; i < placer.segment_count; i++) {
         boot.manager_segments[i].placed = placer.segments[i];
@@ -107,7 +118,7 @@ uint64_t images_place(struct resource_range module)
     const char *error = archive_check(archive, module.size, module.size);
 
     if (error != NULL) {
-        stub_refuse("the core archive %s: build it again", error);
+        stub_refuse("the core archive %s", error);
     }
     boot.handover.archive = module.start;
     boot.handover.archive_size = module.size;

@@ -1,5 +1,6 @@
 /*
- * The boot stub. It runs with physical memory mapped as it is, places the kernel and rm, builds the
+ * The boot stub. It runs with physical memory mapped as it is, places the kernel and the
+ * first component, builds the
  * kernel's page tables, and is then wiped with everything that it knew.
  */
 #ifndef KERNEL_BOOT_STUB_H

@@ -1,4 +1,5 @@
 #include "kernel/ipc/grant.h"
+#include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
 
@@ -28,8 +29,8 @@ void grant_lend(struct process *caller, struct buffer granted[MESSAGE_BUFFERS])
     }
 }
 
-int grant_copy(struct process *holder, grant_t grant, uint64_t offset, virtual_t own, uint64_t size,
-               enum buffer_access access)
+static int copy(struct process *holder, grant_t grant, uint64_t offset, virtual_t own,
+                uint64_t size, enum buffer_access access)
 {
     struct space *own_space = holder->space;
 
@@ -59,4 +60,16 @@ int grant_copy(struct process *holder, grant_t grant, uint64_t offset, virtual_t
         grant = buffer->grant;
         offset += buffer->offset;
     }
+}
+
+int64_t serve_kernel_buffer_read(struct process *holder, grant_t grant, uint64_t offset,
+                                 virtual_t to, size_t size)
+{
+    return copy(holder, grant, offset, to, size, BUFFER_READ);
+}
+
+int64_t serve_kernel_buffer_write(struct process *holder, grant_t grant, uint64_t offset,
+                                  virtual_t from, size_t size)
+{
+    return copy(holder, grant, offset, from, size, BUFFER_WRITE);
 }

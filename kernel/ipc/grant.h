@@ -10,8 +10,4 @@
 /* Describes the caller's buffers as its callee may see them. */
 void grant_lend(struct process *caller, struct buffer granted[MESSAGE_BUFFERS]);
 
-/* Copies between a grant and the holder's own memory. `access` is BUFFER_READ or BUFFER_WRITE. */
-int grant_copy(struct process *holder, grant_t grant, uint64_t offset, virtual_t own, uint64_t size,
-               enum buffer_access access);
-
 #endif

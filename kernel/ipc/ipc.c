@@ -1,4 +1,5 @@
 #include "kernel/ipc/ipc.h"
+#include "kernel/calls.h"
 #include "kernel/ipc/grant.h"
 #include "kernel/ipc/loan.h"
 #include "kernel/move/move.h"
@@ -257,7 +258,7 @@ int ipc_send(struct process *sender, endpoint_t endpoint)
     return 0;
 }
 
-int ipc_notify(const struct process *sender, endpoint_t endpoint)
+int64_t serve_kernel_notify(struct process *sender, endpoint_t endpoint)
 {
     struct process *receiver;
     int result = find_receiver(sender, endpoint, &receiver);

@@ -12,7 +12,6 @@ int64_t ipc_call(struct process *caller, endpoint_t endpoint);
 int64_t ipc_receive(struct process *receiver, endpoint_t answered);
 int ipc_reply(struct process *callee, endpoint_t endpoint);
 int ipc_send(struct process *sender, endpoint_t endpoint);
-int ipc_notify(const struct process *sender, endpoint_t endpoint);
 
 /* Something new waits for a component: wakes it, if it is at the top of its loop. */
 void ipc_poke(struct process *receiver);

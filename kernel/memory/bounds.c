@@ -6,6 +6,7 @@
  */
 #include "kernel/memory/bounds.h"
 #include "kernel/arch/x86_64/tlb.h"
+#include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/memory/mapping.h"
 #include "kernel/process/process.h"
@@ -227,14 +228,14 @@ static pte_t find_own_run(virtual_t address, struct slot *slot)
     return entry & PTE_RUN ? entry : 0;
 }
 
-uint64_t bounds_read_record(virtual_t address)
+int64_t serve_kernel_slot_record(struct process *, virtual_t address)
 {
     struct slot slot;
 
     return find_own_run(address, &slot) != 0 ? record_read(slot.table, slot.index) : 0;
 }
 
-uint64_t bounds_close_slot(virtual_t address)
+int64_t serve_kernel_slot_close(struct process *, virtual_t address)
 {
     struct space *space = cpu.current->space;
     struct slot slot;

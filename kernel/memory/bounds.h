@@ -16,8 +16,4 @@ bool bounds_ends_run(struct slot slot, pte_t entry);
 /* Copy-on-write for a page of a run. All of the frame's aliases move to the copy together. */
 int bounds_make_run_writable(struct space *space, virtual_t address, struct slot slot);
 
-/* The kernel calls that stand in for the slot instructions, on the current process. */
-uint64_t bounds_close_slot(virtual_t address);
-uint64_t bounds_read_record(virtual_t address);
-
 #endif

@@ -1,6 +1,7 @@
 #include "kernel/memory/bulk.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
+#include "kernel/calls.h"
 #include "kernel/device.h"
 #include "kernel/memory/mapping.h"
 #include "kernel/process/component.h"
@@ -65,9 +66,10 @@ static int64_t map(struct process *process, uint64_t kind, struct bulk_region re
     return mapping_zero(process->space, region.address, region.size, PAGE_WRITE);
 }
 
-int64_t bulk_create(struct process *process, uint64_t kind, virtual_t address, uint64_t size,
-                    physical_t device)
+int64_t serve_kernel_bulk_create(struct process *process, enum bulk_kind kind, virtual_t address,
+                                 uint64_t size, uint64_t physical)
 {
+    physical_t device = {physical};
     struct component *component = process->component;
     struct bulk_region region = {.address = address, .size = size};
 
@@ -87,7 +89,7 @@ int64_t bulk_create(struct process *process, uint64_t kind, virtual_t address, u
     return result;
 }
 
-int bulk_discard(struct process *process, virtual_t address, uint64_t size)
+int64_t serve_kernel_bulk_discard(struct process *process, virtual_t address, uint64_t size)
 {
     const struct component *component = process->component;
 

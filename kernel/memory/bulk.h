@@ -7,10 +7,6 @@
 
 #include "kernel/process/process.h"
 
-int64_t bulk_create(struct process *process, uint64_t kind, virtual_t address, uint64_t size,
-                    physical_t device);
-int bulk_discard(struct process *process, virtual_t address, uint64_t size);
-
 /* Moves all of a component's regions to another space, or none. */
 int bulk_move(struct process *process, struct space *to, const uint64_t addresses[BULK_REGIONS]);
 

@@ -2,9 +2,9 @@
  * A shared page of a file is writable only while its entry is dirty, and only the pager makes it
  * so. The pager therefore knows every page that may have changed, however its mapping ends.
  */
-#include "kernel/memory/pager.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/attest/lock.h"
+#include "kernel/calls.h"
 #include "kernel/ipc/loan.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/mapping.h"
@@ -12,34 +12,66 @@
 
 struct request {
     struct walk walk;
-    uint64_t operation;
+    bool makes_dirty;
+    enum page_revocation revocation;
     virtual_t address;
-    uint64_t size;
     virtual_t place;
     bool has_skipped;
 };
 
 static struct space *store;
 
-static int use_store(const struct request *request, struct space *own)
+/* The store is made on first use. */
+static int reach_store(virtual_t place, uint64_t size)
 {
-    uint64_t size = request->size;
-
-    if (request->operation <= PAGER_REMOVE && (request->place | size) % PAGE_BYTES != 0) {
+    if (!range_within(place, size, STORE_START, STORE_END)) {
         return -EINVAL;
     }
-    if (request->operation == PAGER_REMOVE) {
-        return mapping_unmap(store, request->place, size);
+    if (store == NULL) {
+        int64_t handle = space_create(POOL_FAVOURED);
+        store = handle < 0 ? NULL : space_find((space_t)handle);
     }
-    if (request->operation == PAGER_READ) {
-        return copy_between(own, request->address, store, request->place, size);
-    }
-    if (request->operation == PAGER_ADD &&
-        mapping_populate(store, request->place, size, PAGE_WRITE, true) != 0) {
-        (void)mapping_unmap(store, request->place, size);
+    return store == NULL ? -ENOMEM : 0;
+}
+
+static int reach_whole_pages(virtual_t place, uint64_t size)
+{
+    return (place | size) % PAGE_BYTES != 0 ? -EINVAL : reach_store(place, size);
+}
+
+int64_t serve_kernel_store_add(struct process *pager, virtual_t place, virtual_t bytes,
+                               uint64_t size)
+{
+    int result = reach_whole_pages(place, size);
+
+    if (result == 0 && mapping_populate(store, place, size, PAGE_WRITE, true) != 0) {
+        (void)mapping_unmap(store, place, size);
         return -ENOMEM;
     }
-    return copy_between(store, request->place, own, request->address, size);
+    return result != 0 ? result : copy_between(store, place, pager->space, bytes, size);
+}
+
+int64_t serve_kernel_store_remove(struct process *, virtual_t place, uint64_t size)
+{
+    int result = reach_whole_pages(place, size);
+
+    return result != 0 ? result : mapping_unmap(store, place, size);
+}
+
+int64_t serve_kernel_store_read(struct process *pager, virtual_t place, virtual_t bytes,
+                                uint64_t size)
+{
+    int result = reach_store(place, size);
+
+    return result != 0 ? result : copy_between(pager->space, bytes, store, place, size);
+}
+
+int64_t serve_kernel_store_write(struct process *pager, virtual_t place, virtual_t bytes,
+                                 uint64_t size)
+{
+    int result = reach_store(place, size);
+
+    return result != 0 ? result : copy_between(store, place, pager->space, bytes, size);
 }
 
 /* A page that comes or goes changes what a measurement of its space would see. */
@@ -71,7 +103,7 @@ static int supply_entry(const struct walk *walk, struct slot slot, pte_t old, vi
         entry = pte_for_user(pte_frame(stored), pte_access(old)) & ~(PTE_WRITE | PTE_DIRTY);
         entry |= old & (PTE_FILE | PTE_SHARED);
     }
-    if (request->operation == PAGER_SUPPLY_DIRTY && (entry & PTE_SHARED)) {
+    if (request->makes_dirty && (entry & PTE_SHARED)) {
         /* Under a lock, the store must fault once more. */
         bool may_write = (pte_access(entry) & PAGE_WRITE) && !measurement.guards_writes;
         entry |= PTE_DIRTY | (may_write ? PTE_WRITE : 0);
@@ -83,15 +115,15 @@ static int supply_entry(const struct walk *walk, struct slot slot, pte_t old, vi
 static int revoke_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
     struct request *request = CONTAINER_OF(walk, struct request, walk);
-    bool is_forced = request->operation == PAGER_TRUNCATE;
-    bool cleans = request->operation == PAGER_CLEAN;
+    bool is_forced = request->revocation == REVOKE_ALL;
+    bool cleans = request->revocation == REVOKE_WRITING;
 
     if (!(entry & PTE_FILE) || (entry & PTE_LAZY) || (pte_is_own_copy(entry) && !is_forced) ||
         (cleans && !(entry & PTE_DIRTY))) {
         return 0;
     }
     bool is_measured = walk->space->handle == measurement.space;
-    bool is_lent = request->operation != PAGER_EVICT_LENT && loan_holds(walk->space, address);
+    bool is_lent = request->revocation != REVOKE_LENT_PAGES && loan_holds(walk->space, address);
     if (!is_forced && (is_lent || is_measured)) {
         request->has_skipped = true;
     } else if (cleans) {
@@ -104,64 +136,73 @@ static int revoke_entry(const struct walk *walk, struct slot slot, pte_t entry, 
     return 0;
 }
 
-static int change_program(struct request *request, struct space *space)
+static struct process *find_program(endpoint_t endpoint)
 {
-    if ((request->address | request->size) % PAGE_BYTES != 0 ||
-        !range_within(request->address, request->size, 0, HEAP_START)) {
+    struct process *process = process_find(endpoint);
+
+    return process != NULL && process->component == NULL ? process : NULL;
+}
+
+static int change_program(endpoint_t endpoint, struct request *request, uint64_t size)
+{
+    const struct process *program = find_program(endpoint);
+
+    if (program == NULL) {
+        return -ESRCH;
+    }
+    if ((request->address | size) % PAGE_BYTES != 0 ||
+        !range_within(request->address, size, 0, HEAP_START)) {
         return -EINVAL;
     }
-    if (request->operation <= PAGER_SUPPLY_DIRTY) {
-        request->walk = (struct walk){.space = space, .visit = supply_entry, .by_page = true};
-    } else {
-        request->walk = (struct walk){.space = space,
-                                      .visit = revoke_entry,
-                                      .keeps_lazy = true,
-                                      .folds_tables = request->operation != PAGER_CLEAN};
-    }
-    int result = paging_walk(&request->walk, request->address, request->size);
+    request->walk.space = program->space;
+    int result = paging_walk(&request->walk, request->address, size);
     return request->has_skipped ? -EBUSY : result;
 }
 
-static int64_t find_buffer(struct process *caller, const struct process *pager, uint64_t index)
+static int supply(endpoint_t endpoint, struct request *request, uint64_t size)
 {
-    if (caller->callee != pager || index >= MESSAGE_BUFFERS) {
-        return -EINVAL;
+    int result = reach_store(request->place, size);
+
+    request->walk = (struct walk){.visit = supply_entry, .by_page = true};
+    return result != 0 ? result : change_program(endpoint, request, size);
+}
+
+int64_t serve_kernel_pages_supply(struct process *, endpoint_t endpoint, virtual_t address,
+                                  uint64_t size, virtual_t place)
+{
+    return supply(endpoint, &(struct request){.address = address, .place = place}, size);
+}
+
+int64_t serve_kernel_pages_supply_dirty(struct process *, endpoint_t endpoint, virtual_t address,
+                                        uint64_t size, virtual_t place)
+{
+    return supply(endpoint,
+                  &(struct request){.makes_dirty = true, .address = address, .place = place}, size);
+}
+
+int64_t serve_kernel_pages_revoke(struct process *, endpoint_t endpoint, virtual_t address,
+                                  uint64_t size, enum page_revocation revocation)
+{
+    struct request request = {
+        .walk = {.visit = revoke_entry,
+                 .keeps_lazy = true,
+                 .folds_tables = revocation != REVOKE_WRITING},
+        .revocation = revocation,
+        .address = address,
+    };
+
+    return revocation > REVOKE_ALL ? -EINVAL : change_program(endpoint, &request, size);
+}
+
+int64_t serve_kernel_buffer_find(struct process *pager, endpoint_t endpoint, unsigned index)
+{
+    struct process *caller = find_program(endpoint);
+
+    if (caller == NULL || caller->callee != pager || index >= MESSAGE_BUFFERS) {
+        return caller == NULL ? -ESRCH : -EINVAL;
     }
     const struct buffer *buffer = &process_message(caller)->buffers[index];
     return (buffer->access & BUFFER_GRANTED) || buffer->address >= USER_END
                ? -EFAULT
                : (int64_t)buffer->address;
-}
-
-int64_t pager_call(const struct process *pager)
-{
-    const struct registers *registers = &pager->registers;
-    struct request request = {.operation = registers->rdi,
-                              .address = registers->rdx,
-                              .size = registers->r10,
-                              .place = registers->r8};
-
-    if (request.operation <= PAGER_SUPPLY_DIRTY) {
-        if (!range_within(request.place, request.size, STORE_START, STORE_END)) {
-            return -EINVAL;
-        }
-        if (store == NULL) {
-            int64_t handle = space_create(POOL_ROOT);
-            if (handle < 0) {
-                return -ENOMEM;
-            }
-            store = space_find((space_t)handle);
-        }
-    }
-    if (request.operation <= PAGER_WRITE) {
-        return use_store(&request, pager->space);
-    }
-    struct process *program = process_find((endpoint_t)registers->rsi);
-    if (program == NULL || program->component != NULL) {
-        return -ESRCH;
-    }
-    if (request.operation == PAGER_FIND_BUFFER) {
-        return find_buffer(program, pager, request.address);
-    }
-    return request.operation <= PAGER_TRUNCATE ? change_program(&request, program->space) : -EINVAL;
 }

@@ -1,6 +1,7 @@
 #include "kernel/memory/space.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/attest/lock.h"
+#include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/memory/bounds.h"
 #include "kernel/memory/copy.h"
@@ -40,7 +41,12 @@ int64_t space_create(enum frame_pool pool)
     return paging_create(space) != 0 ? -ENOMEM : (int64_t)space->handle;
 }
 
-int64_t space_clone(space_t handle)
+int64_t serve_kernel_space_create(struct process *caller)
+{
+    return space_create(process_has_right(caller, RIGHT_MANAGE) ? POOL_COMPONENTS : POOL_FAVOURED);
+}
+
+int64_t serve_kernel_space_clone(struct process *caller, space_t handle)
 {
     struct space *source = space_find(handle);
 
@@ -50,13 +56,13 @@ int64_t space_clone(space_t handle)
     int64_t copy = space_create(source->pool);
     if (copy >= 0 && mapping_clone(space_find((space_t)copy), source) != 0) {
         (void)mapping_empty(space_find((space_t)copy), UINT64_MAX);
-        (void)space_destroy((space_t)copy);
+        (void)serve_kernel_space_destroy(caller, (space_t)copy);
         return -ENOMEM;
     }
     return copy;
 }
 
-int space_destroy(space_t handle)
+int64_t serve_kernel_space_destroy(struct process *, space_t handle)
 {
     struct space *space = space_find(handle);
 
@@ -145,7 +151,7 @@ static int apply(struct space *space, const struct space_change *change)
     }
 }
 
-int space_change(space_t handle, virtual_t changes, uint64_t count)
+int64_t serve_kernel_space_change(struct process *, space_t handle, virtual_t changes, size_t count)
 {
     struct space *space = space_find(handle);
     int result = 0;
@@ -163,7 +169,7 @@ int space_change(space_t handle, virtual_t changes, uint64_t count)
     return result;
 }
 
-int space_describe(space_t handle, virtual_t info)
+int64_t serve_kernel_space_info(struct process *, space_t handle, virtual_t info)
 {
     const struct space *space = space_find(handle);
 
@@ -177,7 +183,7 @@ int space_describe(space_t handle, virtual_t info)
     return copy_out(info, &description, sizeof description);
 }
 
-int space_transfer(space_t handle, virtual_t address, virtual_t own, uint64_t size, bool is_write)
+static int transfer(space_t handle, virtual_t address, virtual_t own, uint64_t size, bool is_write)
 {
     struct space *space = space_find(handle);
 
@@ -189,4 +195,16 @@ int space_transfer(space_t handle, virtual_t address, virtual_t own, uint64_t si
     }
     return is_write ? copy_between(space, address, cpu.current->space, own, size)
                     : copy_between(cpu.current->space, own, space, address, size);
+}
+
+int64_t serve_kernel_space_read(struct process *, space_t handle, virtual_t address, virtual_t to,
+                                size_t size)
+{
+    return transfer(handle, address, to, size, false);
+}
+
+int64_t serve_kernel_space_write(struct process *, space_t handle, virtual_t address,
+                                 virtual_t from, size_t size)
+{
+    return transfer(handle, address, from, size, true);
 }

@@ -23,7 +23,7 @@ struct space {
     struct space *viewer; /* during a move: the new instance's space, which can read this one */
     struct space *viewed; /* and the other way round */
     space_t handle;
-    enum frame_pool pool; /* POOL_COMPONENTS if rm made it; else that of its program's user */
+    enum frame_pool pool; /* POOL_COMPONENTS, or that of its program's standing */
     struct space_usage usage;
     uint32_t page_flushes;
     bool is_stale; /* the TLB may hold entries that are no longer true */
@@ -46,15 +46,7 @@ static inline void space_count_pages(struct space *space, int64_t change)
 struct space *space_find(space_t handle);
 struct space *space_in_slot(unsigned slot);
 
-/* These return a handle. */
+/* Returns a handle. */
 int64_t space_create(enum frame_pool pool);
-int64_t space_clone(space_t handle);
-
-int space_destroy(space_t handle);
-
-/* The kernel calls, for the current process. */
-int space_change(space_t handle, virtual_t changes, uint64_t count);
-int space_describe(space_t handle, virtual_t info);
-int space_transfer(space_t handle, virtual_t address, virtual_t own, uint64_t size, bool is_write);
 
 #endif

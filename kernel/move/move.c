@@ -1,6 +1,7 @@
 #include "kernel/move/move.h"
 #include "kernel/arch/x86_64/clock.h"
 #include "kernel/arch/x86_64/paging.h"
+#include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/bulk.h"
@@ -17,24 +18,33 @@
 static struct process *old;
 static struct process *successor;
 static endpoint_t manager;
+static uint64_t early_callees;
 static uint64_t timeout;
 static uint64_t freeze_deadline;
 static struct move_report report;
 static bool has_report;
 
-/* Before the freeze the new instance reserves its heap, even if that is from the old vm. */
+/* Before the freeze the new instance reserves its heap, even if the old one provides that. */
 static void let_prepare(void)
 {
-    successor->component->rights.callees = BIT(ENDPOINT_VM);
+    successor->component->rights.callees = early_callees;
     successor->component->busy_ticks = 0;
-    scheduler_set_priority(successor, PRIORITY_MANAGER);
+    scheduler_set_class(successor, successor->component->rights.scheduling_class);
     move_memory_lend();
 }
 
-int move_begin(endpoint_t endpoint, virtual_t start_address, uint64_t timeout_ns)
+int64_t serve_kernel_move_publish(struct process *caller, virtual_t root)
+{
+    caller->component->root = root;
+    return 0;
+}
+
+int64_t serve_kernel_move_begin(struct process *caller, endpoint_t endpoint,
+                                virtual_t start_address, uint64_t timeout_ns, uint64_t callees)
 {
     struct process *process = process_find(endpoint);
-    const struct rights rights = {.kernel = RIGHT_SUCCESSOR, .priority = PRIORITY_MANAGER};
+    const struct rights rights = {.kernel = RIGHT_SUCCESSOR,
+                                  .scheduling_class = caller->scheduling_class};
     struct process_start start;
 
     if (successor != NULL || has_report) {
@@ -57,7 +67,8 @@ int move_begin(endpoint_t endpoint, virtual_t start_address, uint64_t timeout_ns
     }
     successor->supervisor = ENDPOINT_NONE;
     old = process;
-    manager = cpu.current->endpoint;
+    manager = caller->endpoint;
+    early_callees = callees;
     timeout = smaller(timeout_ns, UINT64_MAX / (TIMEOUTS_TO_FREEZE + 1));
     memset(&report, 0, sizeof report);
     report.began_ns = clock_now();
@@ -66,7 +77,7 @@ int move_begin(endpoint_t endpoint, virtual_t start_address, uint64_t timeout_ns
     return 0;
 }
 
-int move_describe_source(virtual_t address)
+int64_t serve_kernel_move_source(struct process *, virtual_t address)
 {
     struct move_source source = {.root = old->component->root,
                                  .bulk_count = old->component->bulk_count};
@@ -82,12 +93,29 @@ void move_reach_loop(void)
     report.frozen_ns = clock_now();
     successor->component->rights.callees = 0;
     successor->component->busy_ticks = 0;
-    successor->priority = old->component->rights.priority;
+    scheduler_set_class(successor, old->component->rights.scheduling_class);
     successor->registers.rax = 0;
     scheduler_wake(successor);
 }
 
-int64_t move_freeze(void)
+/* The old instance is not stuck while it, or a callee that it waits for, gets on with its work. */
+static void note_progress(const struct process *worker)
+{
+    for (const struct process *process = old; process != NULL; process = process->callee) {
+        if (process == worker) {
+            freeze_deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
+        }
+    }
+}
+
+int64_t serve_kernel_progress(struct process *caller)
+{
+    caller->component->busy_ticks = 0;
+    note_progress(caller);
+    return 0;
+}
+
+int64_t serve_kernel_move_freeze(struct process *)
 {
     if (old->state == STATE_FROZEN) {
         return -EINVAL;
@@ -95,7 +123,7 @@ int64_t move_freeze(void)
     move_memory_end_loan();
     successor->state = STATE_FREEZING;
     old->component->should_freeze = true;
-    move_note_progress(old);
+    note_progress(old);
     if (old->state == STATE_RECEIVING) {
         move_reach_loop();
     }
@@ -111,7 +139,7 @@ static void thaw(void)
     }
 }
 
-int move_thaw(void)
+int64_t serve_kernel_move_thaw(struct process *)
 {
     thaw();
     report.frozen_ns = 0;
@@ -139,7 +167,7 @@ static void finish(enum move_outcome outcome)
     old = NULL;
 }
 
-int64_t move_commit(virtual_t address)
+int64_t serve_kernel_move_commit(struct process *, virtual_t address)
 {
     struct space *old_space = old->space;
     struct space *new_space = successor->space;
@@ -186,16 +214,6 @@ void move_lose(const struct process *process)
     (void)move_memory_claim(process, 0);
 }
 
-/* The old instance is not stuck while it, or a callee that it waits for, gets on with its work. */
-void move_note_progress(const struct process *worker)
-{
-    for (const struct process *process = old; process != NULL; process = process->callee) {
-        if (process == worker) {
-            freeze_deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
-        }
-    }
-}
-
 /*
  * Only the time that the successor itself has run counts against it. An old instance that computes
  * has its own watchdog. One that waits would hold up every move.
@@ -213,7 +231,7 @@ void move_check_deadline(uint64_t now_ns)
     }
 }
 
-int move_collect_report(virtual_t address)
+int64_t serve_kernel_move_report(struct process *, virtual_t address)
 {
     if (!has_report) {
         return -ENOENT;

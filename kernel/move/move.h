@@ -1,22 +1,12 @@
 /*
  * The kernel's part in a live rerandomization. It arbitrates between the two instances, so that a
- * move of rm or vm can be rolled back like any other. Until it commits, the new instance can read
- * the old one and change nothing but its own memory.
+ * move of the manager itself can be rolled back like any other. Until it commits, the new instance
+ * can read the old one and change nothing but its own memory.
  */
 #ifndef KERNEL_MOVE_MOVE_H
 #define KERNEL_MOVE_MOVE_H
 
 #include "kernel/process/process.h"
-
-/* rm's calls. */
-int move_begin(endpoint_t endpoint, virtual_t start, uint64_t timeout_ns);
-int move_collect_report(virtual_t report);
-
-/* The new instance's calls. */
-int move_describe_source(virtual_t source);
-int64_t move_freeze(void);
-int move_thaw(void);
-int64_t move_commit(virtual_t commit);
 
 /* The old instance has come to the top of its loop, where the new one wants it. */
 void move_reach_loop(void);
@@ -27,7 +17,6 @@ void move_roll_back(enum move_outcome outcome, const char *reason);
 /* An instance is gone: drops its claim, and rolls back its move if it was in one. */
 void move_lose(const struct process *process);
 
-void move_note_progress(const struct process *worker);
 void move_check_deadline(uint64_t now_ns);
 
 #endif

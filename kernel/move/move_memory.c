@@ -1,4 +1,5 @@
 #include "kernel/move/move_memory.h"
+#include "kernel/calls.h"
 #include "kernel/memory/frame.h"
 
 static uint64_t claims[COMPONENT_SLOTS];
@@ -76,4 +77,9 @@ void move_memory_refill(void)
     if (!is_lent) {
         withhold_down_to(heaps_floor());
     }
+}
+
+int64_t serve_kernel_move_claim(struct process *caller, uint64_t frames)
+{
+    return move_memory_claim(caller, frames);
 }

@@ -1,5 +1,6 @@
 #include "kernel/process/component.h"
 #include "kernel/attest/measure.h"
+#include "kernel/calls.h"
 #include "kernel/device.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
@@ -22,15 +23,15 @@ struct process *component_start(unsigned first, unsigned end, const char *name,
     memcpy(component->name, name, smaller(strlen(name), sizeof component->name - 1));
     component->rights = *rights;
     process->component = component;
-    process->priority = rights->priority;
+    scheduler_set_class(process, rights->scheduling_class);
     process->is_stopped = false;
     process_begin(process, start);
     scheduler_wake(process);
     return process;
 }
 
-int64_t component_create(uint64_t slot, virtual_t name_address, virtual_t rights_address,
-                         virtual_t start_address)
+int64_t serve_kernel_component_create(struct process *, uint32_t slot, virtual_t name_address,
+                                      virtual_t rights_address, virtual_t start_address)
 {
     char name[COMPONENT_NAME_SIZE] = {0};
     struct rights rights;
@@ -40,7 +41,7 @@ int64_t component_create(uint64_t slot, virtual_t name_address, virtual_t rights
         copy_in(&rights, rights_address, sizeof rights) != 0) {
         return -EFAULT;
     }
-    if (slot >= FIXED_SLOTS || rights.priority >= PRIORITY_COUNT ||
+    if (slot >= FIXED_SLOTS || rights.scheduling_class >= CLASS_ORDINARY ||
         (rights.kernel & RIGHT_SUCCESSOR)) {
         return -EINVAL;
     }
@@ -49,7 +50,7 @@ int64_t component_create(uint64_t slot, virtual_t name_address, virtual_t rights
         return result;
     }
     const struct process *process =
-        slot != 0 ? component_start((unsigned)slot, (unsigned)slot + 1, name, &rights, &start)
+        slot != 0 ? component_start(slot, slot + 1, name, &rights, &start)
                   : component_start(FIXED_SLOTS, SUCCESSOR_SLOT, name, &rights, &start);
     return process != NULL ? (int64_t)process->endpoint : -EAGAIN;
 }

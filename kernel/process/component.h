@@ -46,15 +46,13 @@ struct component {
 
 static inline bool process_has_right(const struct process *process, uint32_t any_of)
 {
-    return process->component != NULL && (process->component->rights.kernel & any_of) != 0;
+    return (process->component != NULL ? process->component->rights.kernel : process->rights) &
+           any_of;
 }
 
 /* A runnable component in a free slot of [first, end), or NULL. */
 struct process *component_start(unsigned first, unsigned end, const char *name,
                                 const struct rights *rights, const struct process_start *start);
-
-/* The kernel call. */
-int64_t component_create(uint64_t slot, virtual_t name, virtual_t rights, virtual_t start);
 
 /* Forgets what belonged to an instance that is gone. Its rights and its queues stay. */
 void component_reset(struct process *process);

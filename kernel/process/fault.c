@@ -1,4 +1,5 @@
 #include "kernel/process/fault.h"
+#include "kernel/calls.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/page.h"
@@ -59,7 +60,7 @@ void fault_on_page(struct process *process, virtual_t address, unsigned access)
     }
 }
 
-int64_t fault_abort(struct process *process, virtual_t address, uint64_t length)
+int64_t serve_kernel_abort(struct process *process, virtual_t address, size_t length)
 {
     char reason[MOVE_REASON_SIZE] = {0};
 

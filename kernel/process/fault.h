@@ -9,7 +9,4 @@ void fault_raise(struct process *process, struct fault fault);
 /* Resolves a page fault if it can, and raises it if not. */
 void fault_on_page(struct process *process, virtual_t address, unsigned access);
 
-/* kernel_abort. */
-int64_t fault_abort(struct process *process, virtual_t reason, uint64_t length);
-
 #endif

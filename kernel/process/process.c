@@ -35,8 +35,8 @@ struct process *process_allocate(unsigned first, unsigned end)
     if (slot == end) {
         return NULL;
     }
-    physical_t frame =
-        frame_allocate_zeroed(FRAME_KERNEL, slot < COMPONENT_SLOTS ? POOL_COMPONENTS : POOL_ROOT);
+    physical_t frame = frame_allocate_zeroed(FRAME_KERNEL, slot < COMPONENT_SLOTS ? POOL_COMPONENTS
+                                                                                  : POOL_FAVOURED);
     if (frame.address == 0) {
         return NULL;
     }
@@ -44,7 +44,8 @@ struct process *process_allocate(unsigned first, unsigned end)
     process->endpoint =
         slot < FIXED_SLOTS ? slot : slot | ++generations[slot] << ENDPOINT_SLOT_BITS;
     process->supervisor = cpu.current != NULL ? cpu.current->endpoint : ENDPOINT_NONE;
-    process->priority = PRIORITY_PROGRAM;
+    process->scheduling_class = CLASS_FAVOURED;
+    process->rank = CLASS_FAVOURED;
     process->is_stopped = true;
     processes[slot] = process;
     lowest_free = larger(lowest_free, slot);

@@ -30,9 +30,11 @@ struct process {
     endpoint_t endpoint;
     endpoint_t supervisor;
     enum process_state state;
-    enum priority priority;
-    uint32_t call_number; /* the generation of its grants */
-    uint32_t user;
+    enum scheduling_class scheduling_class;
+    enum scheduling_class rank; /* the same, except while it is lent a turn */
+    uint32_t call_number;       /* the generation of its grants */
+    uint32_t rights;            /* a program's */
+    uint32_t label;
     uint64_t last_turn; /* the tick in which it last ran */
     uint64_t cpu_ns;
     uint64_t system_ns; /* the part of it that was not spent in its own code */

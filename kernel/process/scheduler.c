@@ -1,4 +1,5 @@
 #include "kernel/process/scheduler.h"
+#include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/process/component.h"
 #include "kernel/process/fault.h"
@@ -8,9 +9,9 @@
 
 #define HANG_TICKS 500 /* of CPU time, in one handler of a component */
 
-static struct queue ready[PRIORITY_USER + 1];
+static struct queue ready[CLASS_COUNT];
 static uint64_t tick = 1;
-static endpoint_t borrower; /* a user's program that ranks with root's for this tick */
+static endpoint_t borrower; /* an ordinary program that ranks as favoured for this tick */
 static uint64_t next_loan;  /* a tick */
 
 /*
@@ -20,9 +21,9 @@ static uint64_t next_loan;  /* a tick */
 static void enqueue(struct process *process)
 {
     if (process->last_turn == tick) {
-        queue_prepend(&ready[process->priority], process);
+        queue_prepend(&ready[process->rank], process);
     } else {
-        queue_append(&ready[process->priority], process);
+        queue_append(&ready[process->rank], process);
     }
 }
 
@@ -46,24 +47,31 @@ void scheduler_hand_over(struct process *process)
     cpu.current = process;
 }
 
-void scheduler_set_priority(struct process *process, enum priority priority)
+void scheduler_set_class(struct process *process, enum scheduling_class scheduling_class)
 {
-    process->priority = priority;
+    process->scheduling_class = scheduling_class;
+    process->rank = scheduling_class;
     if (may_run(process) && process->queue != NULL) {
         queue_leave(process);
         enqueue(process);
     }
 }
 
-void scheduler_yield(void)
+static void yield(void)
 {
-    queue_append(&ready[cpu.current->priority], cpu.current);
+    queue_append(&ready[cpu.current->rank], cpu.current);
     cpu.current = NULL;
 }
 
+int64_t serve_kernel_yield(struct process *)
+{
+    yield();
+    return 0;
+}
+
 /*
- * A turn overruns when it asks a server for something long. Root then gets as long again, so no
- * number of users' programs, whatever they call, can take over half of the CPU from it.
+ * A turn overruns when it asks a server for something long. The favoured then get as long again, so
+ * no number of ordinary programs, whatever they call, can take over half of the CPU from them.
  */
 static void lend_turn(uint64_t elapsed_ns)
 {
@@ -73,14 +81,14 @@ static void lend_turn(uint64_t elapsed_ns)
         borrower = ENDPOINT_NONE;
         next_loan = tick + elapsed_ns / TICK_NS;
     }
-    if (process != NULL && process->user != 0) {
-        scheduler_set_priority(process, PRIORITY_USER);
+    if (process != NULL && process->rank != process->scheduling_class) {
+        scheduler_set_class(process, process->scheduling_class);
     }
-    process = tick >= next_loan ? queue_take(&ready[PRIORITY_USER]) : NULL;
+    process = tick >= next_loan ? queue_take(&ready[CLASS_ORDINARY]) : NULL;
     if (process != NULL) {
         borrower = process->endpoint;
-        process->priority = PRIORITY_PROGRAM;
-        queue_prepend(&ready[PRIORITY_PROGRAM], process);
+        process->rank = CLASS_FAVOURED;
+        queue_prepend(&ready[CLASS_FAVOURED], process);
     }
 }
 
@@ -94,21 +102,21 @@ void scheduler_tick(uint64_t elapsed_ns)
         }
     }
     if (cpu.current != NULL && may_run(cpu.current)) {
-        scheduler_yield();
+        yield();
     }
     lend_turn(elapsed_ns);
 }
 
 static struct process *most_urgent(struct process *running)
 {
-    unsigned limit = running != NULL ? running->priority : PRIORITY_USER + 1;
+    unsigned limit = running != NULL ? running->rank : CLASS_COUNT;
 
-    for (unsigned priority = 0; priority < limit; priority++) {
-        if (ready[priority].first != NULL) {
+    for (unsigned rank = 0; rank < limit; rank++) {
+        if (ready[rank].first != NULL) {
             if (running != NULL) {
                 enqueue(running);
             }
-            return queue_take(&ready[priority]);
+            return queue_take(&ready[rank]);
         }
     }
     return running;

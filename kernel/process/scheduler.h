@@ -1,7 +1,7 @@
 /*
- * Strict priorities, and a turn of one tick within each. The running process is in no queue, and
- * loses the CPU only on the way out of the kernel. Root's programs outrank other users', but lend
- * them up to half of the time.
+ * Strict classes, and a turn of one tick within each. The running process is in no queue, and loses
+ * the CPU only on the way out of the kernel. The favoured class outranks the ordinary one, but
+ * lends it up to half of the time.
  */
 #ifndef KERNEL_PROCESS_SCHEDULER_H
 #define KERNEL_PROCESS_SCHEDULER_H
@@ -10,17 +10,13 @@
 
 #define TICK_NS (10 * NS_PER_MS)
 
-/* Below every priority that a manifest can ask for. */
-#define PRIORITY_USER PRIORITY_COUNT
-
 /* Makes a process that is in no queue runnable. It gets the CPU only if it is not stopped. */
 void scheduler_wake(struct process *process);
 
 /* The same, straight from the current process, which has just blocked. */
 void scheduler_hand_over(struct process *process);
 
-void scheduler_set_priority(struct process *process, enum priority priority);
-void scheduler_yield(void);
+void scheduler_set_class(struct process *process, enum scheduling_class scheduling_class);
 void scheduler_tick(uint64_t elapsed_ns);
 
 /* Sets cpu.current to the process that runs next, and returns it; NULL if there is none. */

@@ -1,4 +1,5 @@
-#include "kernel/process/supervise.h"
+/* What a supervisor may do to the programs and components that it made. */
+#include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/ipc/loan.h"
@@ -7,10 +8,23 @@
 #include "kernel/process/scheduler.h"
 #include "kernel/process/upcall.h"
 
-int64_t supervise_create(virtual_t start_address)
+/* NULL unless the caller supervises it; then `refusal` says why. */
+static struct process *supervised(const struct process *caller, endpoint_t endpoint)
+{
+    struct process *process = process_find(endpoint);
+
+    return process != NULL && process->supervisor == caller->endpoint ? process : NULL;
+}
+
+static int refusal(endpoint_t endpoint)
+{
+    return process_find(endpoint) == NULL ? -ESRCH : -EPERM;
+}
+
+int64_t serve_kernel_process_create(struct process *, virtual_t start_address)
 {
     struct process_start start;
-    int result = process_read_start(start_address, POOL_ROOT, &start);
+    int result = process_read_start(start_address, POOL_FAVOURED, &start);
 
     if (result != 0) {
         return result;
@@ -34,7 +48,7 @@ static int64_t fork(struct process *parent, space_t handle)
     }
     struct process *child = process_allocate(COMPONENT_SLOTS, ENDPOINT_SLOTS);
     if (child == NULL) {
-        return reserve_allows(&boot.system, POOL_ROOT, 1, 0) ? -EAGAIN : -ENOMEM;
+        return reserve_allows(&boot.system, POOL_FAVOURED, 1, 0) ? -EAGAIN : -ENOMEM;
     }
     process_set_space(child, space);
     fpu_reset(child);
@@ -43,13 +57,22 @@ static int64_t fork(struct process *parent, space_t handle)
     child->registers = parent->registers;
     child->state = STATE_AWAITING;
     child->callee = parent->callee;
-    child->user = parent->user;
-    child->priority = parent->priority;
+    child->scheduling_class = parent->scheduling_class;
+    child->rank = parent->scheduling_class;
+    child->rights = parent->rights;
+    child->label = parent->label;
     child->upcall_entry = parent->upcall_entry;
     child->upcall_stack = parent->upcall_stack;
     child->upcalls_enabled = parent->upcalls_enabled;
     child->is_stopped = false;
     return child->endpoint;
+}
+
+int64_t serve_kernel_process_fork(struct process *caller, endpoint_t endpoint, space_t space)
+{
+    struct process *process = supervised(caller, endpoint);
+
+    return process == NULL ? refusal(endpoint) : fork(process, space);
 }
 
 /* For a component this is a restart: calls that were waiting in its queue reach the new instance.
@@ -71,21 +94,40 @@ static int exec(struct process *process, virtual_t start_address)
     return 0;
 }
 
-static void destroy(struct process *process)
+int64_t serve_kernel_process_exec(struct process *caller, endpoint_t endpoint, virtual_t start)
 {
+    struct process *process = supervised(caller, endpoint);
+
+    return process == NULL ? refusal(endpoint) : exec(process, start);
+}
+
+int64_t serve_kernel_process_destroy(struct process *caller, endpoint_t endpoint)
+{
+    struct process *process = supervised(caller, endpoint);
+
+    if (process == NULL) {
+        return refusal(endpoint);
+    }
     ipc_abandon(process);
     if (process->component != NULL) {
         component_remove(process);
     }
     process_free(process);
+    return 0;
 }
 
-static void stop(struct process *process)
+int64_t serve_kernel_process_stop(struct process *caller, endpoint_t endpoint)
 {
+    struct process *process = supervised(caller, endpoint);
+
+    if (process == NULL) {
+        return refusal(endpoint);
+    }
     if (!process->is_stopped && process->state == STATE_RUNNABLE) {
         queue_leave(process);
     }
     process->is_stopped = true;
+    return 0;
 }
 
 static void resume(struct process *process)
@@ -101,56 +143,74 @@ static void resume(struct process *process)
     }
 }
 
-static int set_user(struct process *process, uint32_t user)
+int64_t serve_kernel_process_continue(struct process *caller, endpoint_t endpoint)
 {
-    if (process->component != NULL) {
-        return -EINVAL;
+    struct process *process = supervised(caller, endpoint);
+
+    if (process == NULL) {
+        return refusal(endpoint);
     }
-    process->user = user;
-    process->space->pool = reserve_pool_of(user);
-    scheduler_set_priority(process, user == 0 ? PRIORITY_PROGRAM : PRIORITY_USER);
+    resume(process);
     return 0;
 }
 
-int64_t supervise_control(enum kernel_call call, endpoint_t endpoint, uint64_t argument)
+int64_t serve_kernel_process_refuse(struct process *caller, endpoint_t endpoint)
 {
-    struct process *process = process_find(endpoint);
+    struct process *process = supervised(caller, endpoint);
 
-    if (process == NULL || process->supervisor != cpu.current->endpoint) {
-        return process == NULL ? -ESRCH : -EPERM;
+    if (process == NULL) {
+        return refusal(endpoint);
     }
-    switch (call) {
-    case KERNEL_PROCESS_FORK:
-        return fork(process, (space_t)argument);
-    case KERNEL_PROCESS_EXEC:
-        return exec(process, argument);
-    case KERNEL_PROCESS_DESTROY:
-        destroy(process);
-        return 0;
-    case KERNEL_PROCESS_STOP:
-        stop(process);
-        return 0;
-    case KERNEL_PROCESS_CONTINUE:
-        if (argument != 0) {
-            loan_refuse(process);
-        }
-        resume(process);
-        return 0;
-    case KERNEL_PROCESS_INTERRUPT:
-        return upcall_request(process);
-    case KERNEL_PROCESS_SET_USER:
-        return set_user(process, (uint32_t)argument);
-    case KERNEL_PROCESS_REGISTERS:
-        return copy_out(argument, &process->registers, sizeof process->registers);
-    default:
-        return -ENOSYS;
-    }
+    loan_refuse(process);
+    resume(process);
+    return 0;
 }
 
-int supervise_describe(endpoint_t endpoint, virtual_t info)
+int64_t serve_kernel_process_interrupt(struct process *caller, endpoint_t endpoint)
 {
-    const struct process *process =
-        endpoint == ENDPOINT_NONE ? cpu.current : process_find(endpoint);
+    struct process *process = supervised(caller, endpoint);
+
+    return process == NULL ? refusal(endpoint) : upcall_request(process);
+}
+
+static int set_standing(struct process *process, virtual_t address)
+{
+    struct standing standing;
+
+    if (copy_in(&standing, address, sizeof standing) != 0) {
+        return -EFAULT;
+    }
+    if (process->component != NULL || standing.scheduling_class < CLASS_FAVOURED ||
+        standing.scheduling_class >= CLASS_COUNT || standing.pool > POOL_FAVOURED ||
+        (standing.rights & ~RIGHT_LOG)) {
+        return -EINVAL;
+    }
+    process->rights = standing.rights;
+    process->label = standing.label;
+    process->space->pool = standing.pool;
+    scheduler_set_class(process, standing.scheduling_class);
+    return 0;
+}
+
+int64_t serve_kernel_process_set_standing(struct process *caller, endpoint_t endpoint,
+                                          virtual_t standing)
+{
+    struct process *process = supervised(caller, endpoint);
+
+    return process == NULL ? refusal(endpoint) : set_standing(process, standing);
+}
+
+int64_t serve_kernel_process_registers(struct process *caller, endpoint_t endpoint, virtual_t to)
+{
+    struct process *process = supervised(caller, endpoint);
+
+    return process == NULL ? refusal(endpoint)
+                           : copy_out(to, &process->registers, sizeof process->registers);
+}
+
+int64_t serve_kernel_process_info(struct process *caller, endpoint_t endpoint, virtual_t info)
+{
+    const struct process *process = endpoint == ENDPOINT_NONE ? caller : process_find(endpoint);
 
     if (process == NULL) {
         return -ESRCH;
@@ -158,7 +218,7 @@ int supervise_describe(endpoint_t endpoint, virtual_t info)
     struct process_info description = {
         .cpu_ns = process->cpu_ns,
         .space = process->space->handle,
-        .user = process->user,
+        .label = process->label,
         .waiting_for = process->callee != NULL ? process->callee->endpoint : ENDPOINT_NONE,
         .is_component = process->component != NULL,
     };

@@ -1,5 +1,6 @@
 #include "kernel/process/timer.h"
 #include "kernel/arch/x86_64/clock.h"
+#include "kernel/calls.h"
 #include "kernel/device.h"
 #include "kernel/entropy.h"
 #include "kernel/ipc/ipc.h"
@@ -7,7 +8,7 @@
 #include "kernel/process/component.h"
 #include "kernel/process/scheduler.h"
 
-/* Servers outrank rm and programs, which would never run if one slice followed another. */
+/* Servers outrank the later classes, which would never run if one slice followed another. */
 #define SLICE_GAP_NS (3 * NS_PER_MS)
 
 static uint64_t slice_askers; /* a bit a slot */
@@ -67,7 +68,7 @@ void timer_interrupt(void)
     set_alarm(expire_timers(now_ns, next_ns), now_ns);
 }
 
-int timer_set(struct process *process, uint64_t deadline_ns)
+int64_t serve_kernel_timer_set(struct process *process, uint64_t deadline_ns)
 {
     process->component->deadline_ns = deadline_ns;
     process->component->timer_expired = false;
@@ -77,7 +78,7 @@ int timer_set(struct process *process, uint64_t deadline_ns)
     return 0;
 }
 
-int timer_request_slice(const struct process *process)
+int64_t serve_kernel_slice_request(struct process *process)
 {
     uint64_t asker = BIT(ENDPOINT_SLOT(process->endpoint));
 
@@ -105,4 +106,9 @@ bool timer_give_slices(void)
         }
     }
     return has_askers;
+}
+
+int64_t serve_kernel_clock(struct process *)
+{
+    return (int64_t)clock_now();
 }

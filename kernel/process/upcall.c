@@ -1,5 +1,6 @@
 #include "kernel/process/upcall.h"
 #include "kernel/arch/x86_64/trap.h"
+#include "kernel/calls.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
@@ -38,23 +39,23 @@ int upcall_request(struct process *process)
     return process->upcalls_enabled;
 }
 
-int upcall_register(struct process *process, virtual_t entry, virtual_t stack)
+int64_t serve_kernel_upcall_register(struct process *process, virtual_t entry, virtual_t stack)
 {
     if (entry >= USER_END) {
         return -EINVAL;
     }
     process->upcall_entry = entry;
     process->upcall_stack = stack;
-    return upcall_enable(process);
+    return serve_kernel_upcall_enable(process);
 }
 
-int upcall_enable(struct process *process)
+int64_t serve_kernel_upcall_enable(struct process *process)
 {
     process->upcalls_enabled = process->upcall_entry != 0;
     return 0;
 }
 
-int64_t upcall_return(struct process *process, virtual_t address)
+int64_t serve_kernel_upcall_return(struct process *process, virtual_t address)
 {
     struct registers registers;
 
@@ -63,6 +64,6 @@ int64_t upcall_return(struct process *process, virtual_t address)
         return -EFAULT;
     }
     process->registers = registers;
-    upcall_enable(process);
+    serve_kernel_upcall_enable(process);
     return RESULT_LATER;
 }

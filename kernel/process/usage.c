@@ -1,4 +1,5 @@
 #include "kernel/process/usage.h"
+#include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
 #include <string.h>
@@ -49,7 +50,7 @@ void usage_charge(struct process *interrupted, uint64_t elapsed_ns)
     }
 }
 
-int usage_describe(endpoint_t endpoint, virtual_t address)
+int64_t serve_kernel_process_usage(struct process *, endpoint_t endpoint, virtual_t address)
 {
     const struct process *process = process_find(endpoint);
 

@@ -13,7 +13,4 @@ void usage_charge(struct process *interrupted, uint64_t elapsed_ns);
 /* The kernel is busy with a page fault of this process. */
 void usage_note_fault(const struct process *process);
 
-/* The kernel call. */
-int usage_describe(endpoint_t endpoint, virtual_t address);
-
 #endif

@@ -4,12 +4,12 @@
 
 int64_t service_look_up(const char *name)
 {
-    struct message message = {.type = RM_LOOK_UP};
+    struct rm_service service = {0};
     size_t length = strlen(name);
 
-    if (length >= COMPONENT_NAME_SIZE) {
+    if (length >= sizeof service.name) {
         return -ENOENT;
     }
-    memcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name, name, length);
-    return ipc_call(ENDPOINT_RM, &message);
+    memcpy(service.name, name, length);
+    return ask_rm_look_up(ENDPOINT_RM, service);
 }

@@ -76,7 +76,6 @@ function kernel_trap
     mov %rdx, %rsi
     mov %rcx, %rdx
     mov %r8, %r10
-    mov %r9, %r8
     syscall
     ret
 end kernel_trap

@@ -1,3 +1,4 @@
+#include "interfaces/version.h"
 #include <riffle/loader.h>
 #include <string.h>
 
@@ -10,8 +11,8 @@ const char *archive_check(const struct archive_header *archive, uint64_t readabl
         memcmp(archive->magic, ARCHIVE_MAGIC, sizeof archive->magic) != 0) {
         return "is not a Riffle archive";
     }
-    if (archive->version != ARCHIVE_VERSION) {
-        return "is of another version";
+    if (archive->interface_version != INTERFACE_VERSION) {
+        return "is not built for this release: rebuild it";
     }
     if (archive->entry_count > (readable - sizeof *archive) / sizeof(struct archive_entry)) {
         return "is cut short, or has too many entries";

@@ -1,4 +1,5 @@
 /* A manifest: one `key value...` a line. docs/components.md lists the keys. */
+#include <riffle/endpoints.h>
 #include <riffle/format.h>
 #include <riffle/loader.h>
 #include <riffle/words.h>
@@ -29,9 +30,9 @@ static const char *const component_names[FIXED_SLOTS] = {
     [ENDPOINT_CONSOLE] = "console",
 };
 
-/* In the order of enum kernel_right's bits, and of enum priority. */
-static const char *const right_names[] = {NULL,  "memory", "process", "manage", "assign",
-                                          "dma", "power",  "entropy", NULL,     "pager"};
+/* In the order of enum kernel_right's bits, and of enum scheduling_class. */
+static const char *const right_names[] = {NULL,    "memory",  "process", "manage", "assign", "dma",
+                                          "power", "entropy", NULL,      "pager",  "measure"};
 static const char *const priority_names[] = {"driver", "server", "manager"};
 
 static int index_of(struct word word, const char *const *names, size_t count)
@@ -123,7 +124,7 @@ static const char *add_right(struct rights *rights, struct word value)
     int bit = index_of(value, right_names, COUNT(right_names));
 
     if (bit < 0) {
-        return "memory, process, manage, assign, dma, power or entropy";
+        return "memory, process, manage, assign, dma, power, entropy or pager";
     }
     rights->kernel |= 1U << bit;
     return NULL;
@@ -133,7 +134,7 @@ static const char *set_priority(struct rights *rights, struct word value)
 {
     int priority = index_of(value, priority_names, COUNT(priority_names));
 
-    rights->priority = (uint32_t)priority;
+    rights->scheduling_class = (uint32_t)priority;
     return priority < 0 ? "driver, server or manager" : NULL;
 }
 
@@ -232,7 +233,7 @@ bool manifest_parse(struct manifest *manifest, const char *text, size_t size)
     struct word rest = {.text = text, .length = size};
 
     *manifest =
-        (struct manifest){.rights = {.kernel = RIGHT_COMPONENT, .priority = PRIORITY_SERVER}};
+        (struct manifest){.rights = {.kernel = RIGHT_COMPONENT, .scheduling_class = CLASS_SERVICE}};
     if (size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0) {
         rest = (struct word){.text = text + mark, .length = size - mark};
     }

@@ -36,8 +36,8 @@ static struct header *probe(uint64_t address)
 
 static bool resize(unsigned new_bits)
 {
-    int64_t memory = __heap_object_request(
-        VM_HEAP_MAP, (struct vm_heap_object){.size = sizeof *table << new_bits});
+    int64_t memory = __heap_request(
+        MESSAGE_OF(vm_heap_map_call((struct vm_heap_object){.size = sizeof *table << new_bits})));
     if (memory < 0) {
         return false;
     }
@@ -51,9 +51,8 @@ static bool resize(unsigned new_bits)
         }
     }
     if (old_table != first_table) {
-        __heap_object_request(VM_HEAP_UNMAP,
-                              (struct vm_heap_object){.address = (uintptr_t)old_table,
-                                                      .size = old_count * sizeof *table});
+        __heap_request(MESSAGE_OF(vm_heap_unmap_call((struct vm_heap_object){
+            .address = (uintptr_t)old_table, .size = old_count * sizeof *table})));
     }
     return true;
 }

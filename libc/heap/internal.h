@@ -29,7 +29,6 @@ extern int __heap_mode;
 extern bool __heap_sealed;
 int __heap_learn_mode(void);
 int64_t __heap_request(struct message *request);
-int64_t __heap_object_request(enum vm_request type, struct vm_heap_object object);
 void *__heap_exhausted(void); /* sets errno, and returns NULL */
 
 static inline int heap_mode(void)

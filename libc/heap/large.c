@@ -28,9 +28,8 @@ static uint64_t map(size_t alignment, size_t size, bool is_growable)
     if (size > HEAP_SIZE_MAX || !__heap_headers_prepare(1)) {
         return 0;
     }
-    int64_t address = __heap_object_request(
-        VM_HEAP_MAP,
-        (struct vm_heap_object){.size = size, .alignment = alignment, .is_growable = is_growable});
+    int64_t address = __heap_request(MESSAGE_OF(vm_heap_map_call((struct vm_heap_object){
+        .size = size, .alignment = alignment, .is_growable = is_growable})));
     if (address < 0) {
         return 0;
     }
@@ -41,7 +40,8 @@ static uint64_t map(size_t alignment, size_t size, bool is_growable)
 static void unmap(uint64_t address, size_t size)
 {
     __heap_header_remove(__heap_header_find(address));
-    __heap_object_request(VM_HEAP_UNMAP, (struct vm_heap_object){.address = address, .size = size});
+    __heap_request(
+        MESSAGE_OF(vm_heap_unmap_call((struct vm_heap_object){.address = address, .size = size})));
     __heap_headers_shrink();
 }
 
@@ -128,7 +128,7 @@ void __heap_large_free(uint64_t address)
 bool __heap_large_grow(uint64_t address, size_t size)
 {
     struct vm_heap_object object = {.address = address, .size = size};
-    if (__heap_object_request(VM_HEAP_GROW, object) < 0) {
+    if (__heap_request(MESSAGE_OF(vm_heap_grow_call(object))) < 0) {
         return false;
     }
     __heap_header_find(address)->value = size;

@@ -28,9 +28,7 @@ static size_t reserved_end;
 static bool set_mapped(size_t size)
 {
     size = round_up(size, PAGE_BYTES);
-    struct message request = {.type = VM_HEAP_BREAK};
-    PAYLOAD_AS(struct vm_heap_break, &request.payload)->size = size;
-    int64_t result = __heap_request(&request);
+    int64_t result = __heap_request(MESSAGE_OF(vm_heap_break_call((struct vm_heap_break){size})));
     if (result < 0) {
         return false;
     }

@@ -70,10 +70,9 @@ static bool arm_batch(struct class *class)
     if (class->capacity == 0) {
         describe(class);
     }
-    struct message request = {.type = VM_HEAP_ARM};
-    *PAYLOAD_AS(struct vm_heap_arm, &request.payload) =
-        (struct vm_heap_arm){.capacity = class->capacity, .runs = class->batch};
-    int64_t batch = __heap_headers_prepare(class->batch) ? __heap_request(&request) : -ENOMEM;
+    union vm_heap_arm_call call =
+        vm_heap_arm_call((struct vm_heap_arm){.capacity = class->capacity, .runs = class->batch});
+    int64_t batch = __heap_headers_prepare(class->batch) ? __heap_request(&call.message) : -ENOMEM;
     if (batch < 0) {
         return false;
     }
@@ -135,9 +134,7 @@ void *__heap_small_allocate(size_t capacity, size_t size)
 
 static void send_dead_runs(void)
 {
-    struct message request = {.type = VM_HEAP_RECLAIM};
-    *PAYLOAD_AS(struct vm_heap_reclaim, &request.payload) = dead_runs;
-    if (__heap_request(&request) < 0) {
+    if (__heap_request(MESSAGE_OF(vm_heap_reclaim_call(dead_runs))) < 0) {
         __heap_abort("vm found a slot that is not dead: the heap's headers have been overwritten");
     }
     dead_runs = (struct vm_heap_reclaim){0};

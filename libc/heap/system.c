@@ -31,13 +31,6 @@ int64_t __heap_request(struct message *request)
     return __heap_sealed ? -ENOMEM : heap_call_vm(request);
 }
 
-int64_t __heap_object_request(enum vm_request type, struct vm_heap_object object)
-{
-    struct message request = {.type = type};
-    *PAYLOAD_AS(struct vm_heap_object, &request.payload) = object;
-    return __heap_request(&request);
-}
-
 void *__heap_exhausted(void)
 {
     errno = ENOMEM;

@@ -56,8 +56,7 @@ static int64_t read_ns(clockid_t clock)
 {
     enum clock_kind kind = __clock_kind(clock);
     if (kind == KIND_CPU) {
-        struct message message = PM_MESSAGE(PM_CPU_TIME, pm_target, .pid = __clock_owner(clock));
-        return ipc_call(ENDPOINT_PM, &message);
+        return ask_pm_cpu_time(ENDPOINT_PM, (struct pm_target){.pid = __clock_owner(clock)});
     }
     return kind == KIND_UNKNOWN ? -EINVAL : (int64_t)(__clock_origin_ns(kind) + kernel_clock());
 }
@@ -137,8 +136,9 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, str
     bool is_absolute = flags & TIMER_ABSTIME;
     uint64_t deadline_ns = is_absolute ? excess(__timespec_to_ns(time), __clock_origin_ns(kind))
                                        : __deadline_after(time);
-    struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = deadline_ns);
-    int64_t result = __call_until_signal(ENDPOINT_PM, &message, NULL);
+    union pm_signal_wait_call call =
+        pm_signal_wait_call((struct pm_signal_wait){.deadline_ns = deadline_ns});
+    int64_t result = __call_until_signal(ENDPOINT_PM, &call.message, NULL);
     if (result == -EINTR && !is_absolute && left != NULL) {
         if (!CAN_WRITE(left)) {
             return EFAULT;

@@ -10,16 +10,13 @@
 
 static int open_file(int directory, const char *path, int flags, va_list rest)
 {
-    struct message message = {.type = VFS_OPEN};
-    *PAYLOAD_AS(struct vfs_path, &message.payload) = (struct vfs_path){
+    struct vfs_path arguments = {
         .directory = directory,
         .flags = (uint32_t)flags,
         .mode = (flags & O_CREAT) ? va_arg(rest, unsigned) : 0,
     };
-    if (__vfs_lend_path(&message, 0, path)) {
-        return -1;
-    }
-    return (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &message));
+    union vfs_open_call call = vfs_open_call(arguments, __vfs_path(path));
+    return (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &call.message));
 }
 
 int openat(int directory, const char *path, int flags, ...)
@@ -45,21 +42,14 @@ int creat(const char *path, mode_t mode)
     return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode);
 }
 
-static int call_on(enum vfs_request type, int64_t descriptor)
-{
-    struct message message = {.type = type};
-    PAYLOAD_AS(struct vfs_descriptor, &message.payload)->descriptor = descriptor;
-    return (int)__vfs_call(&message);
-}
-
 int close(int descriptor)
 {
-    return call_on(VFS_CLOSE, descriptor);
+    return (int)__vfs_result(ask_vfs_close(ENDPOINT_VFS, (struct vfs_descriptor){descriptor}));
 }
 
 int fsync(int descriptor)
 {
-    return call_on(VFS_SYNC, descriptor);
+    return (int)__vfs_result(ask_vfs_sync(ENDPOINT_VFS, (struct vfs_descriptor){descriptor}));
 }
 
 int fdatasync(int descriptor)
@@ -69,15 +59,14 @@ int fdatasync(int descriptor)
 
 void sync(void)
 {
-    call_on(VFS_SYNC, VFS_EVERY_FILE);
+    ask_vfs_sync_all(ENDPOINT_VFS);
 }
 
 static int duplicate(int descriptor, int target, int flags)
 {
-    struct message message = {.type = VFS_DUPLICATE};
-    *PAYLOAD_AS(struct vfs_duplicate, &message.payload) = (struct vfs_duplicate){
+    struct vfs_duplicate arguments = {
         .descriptor = descriptor, .target = target, .flags = (uint32_t)flags};
-    return (int)__vfs_call(&message);
+    return (int)__vfs_result(ask_vfs_duplicate(ENDPOINT_VFS, arguments));
 }
 
 int dup(int descriptor)
@@ -103,14 +92,12 @@ int pipe2(int ends[2], int flags)
     if (!__can_write(ends, 2 * sizeof *ends)) {
         return (int)__vfs_result(-EFAULT);
     }
-    struct message message = {.type = VFS_PIPE};
-    struct vfs_pipe *arguments = PAYLOAD_AS(struct vfs_pipe, &message.payload);
-    arguments->flags = (uint32_t)flags;
-    if (__vfs_call(&message)) {
+    union vfs_pipe_call call = vfs_pipe_call((struct vfs_pipe){.flags = (uint32_t)flags});
+    if (__vfs_result(ipc_call(ENDPOINT_VFS, &call.message))) {
         return -1;
     }
-    ends[0] = arguments->reader;
-    ends[1] = arguments->writer;
+    ends[0] = call.reply.reader;
+    ends[1] = call.reply.writer;
     return 0;
 }
 
@@ -124,22 +111,21 @@ static int lock_file(int descriptor, int command, struct flock *lock)
     if (command == F_GETLK ? !CAN_WRITE(lock) : !CAN_READ(lock)) {
         return (int)__vfs_result(-EFAULT);
     }
-    struct message message = {.type = VFS_LOCK};
-    struct vfs_lock *arguments = PAYLOAD_AS(struct vfs_lock, &message.payload);
-    *arguments = (struct vfs_lock){.descriptor = descriptor,
-                                   .command = command,
-                                   .type = lock->l_type,
-                                   .whence = lock->l_whence,
-                                   .start = lock->l_start,
-                                   .length = lock->l_len};
-    int result = (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &message));
+    struct vfs_lock wanted = {.descriptor = descriptor,
+                              .command = command,
+                              .type = lock->l_type,
+                              .whence = lock->l_whence,
+                              .start = lock->l_start,
+                              .length = lock->l_len};
+    union vfs_lock_call call = vfs_lock_call(wanted);
+    int result = (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &call.message));
     if (result == 0 && command == F_GETLK) {
-        lock->l_type = (short)arguments->type;
+        lock->l_type = (short)call.reply.type;
         if (lock->l_type != F_UNLCK) {
-            lock->l_whence = (short)arguments->whence;
-            lock->l_start = arguments->start;
-            lock->l_len = arguments->length;
-            lock->l_pid = (pid_t)arguments->pid;
+            lock->l_whence = (short)call.reply.whence;
+            lock->l_start = call.reply.start;
+            lock->l_len = call.reply.length;
+            lock->l_pid = (pid_t)call.reply.pid;
         }
     }
     return result;
@@ -153,13 +139,12 @@ int fcntl(int descriptor, int command, ...)
     if (command == F_GETLK || command == F_SETLK || command == F_SETLKW) {
         result = lock_file(descriptor, command, va_arg(rest, struct flock *));
     } else {
-        struct message message = {.type = VFS_FILE_CONTROL};
-        *PAYLOAD_AS(struct vfs_control, &message.payload) = (struct vfs_control){
+        struct vfs_control control = {
             .descriptor = descriptor,
             .command = (uint32_t)command,
             .value = command == F_GETFD || command == F_GETFL ? 0 : va_arg(rest, int),
         };
-        result = (int)__vfs_call(&message);
+        result = (int)__vfs_result(ask_vfs_file_control(ENDPOINT_VFS, control));
     }
     va_end(rest);
     return result;

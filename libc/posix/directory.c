@@ -26,10 +26,9 @@ struct __directory {
 
 ssize_t getdents(int descriptor, void *entries, size_t size)
 {
-    struct message message = {.type = VFS_READ_DIRECTORY,
-                              .buffers = {buffer_out(entries, vfs_limit_size(size))}};
-    PAYLOAD_AS(struct vfs_descriptor, &message.payload)->descriptor = descriptor;
-    return __vfs_call(&message);
+    struct buffer room = buffer_out(entries, vfs_limit_size(size));
+    return __vfs_result(
+        ask_vfs_read_directory(ENDPOINT_VFS, (struct vfs_descriptor){descriptor}, room));
 }
 
 static DIR *create_stream(int descriptor, off_t position)
@@ -130,21 +129,21 @@ void rewinddir(DIR *stream)
 
 int chdir(const char *path)
 {
-    return (int)__vfs_call_on_path(VFS_CHANGE_DIRECTORY, (struct vfs_path){.directory = AT_FDCWD},
-                                   path, VFS_NO_BUFFER);
+    return (int)__vfs_result(ask_vfs_change_directory(
+        ENDPOINT_VFS, (struct vfs_path){.directory = AT_FDCWD}, __vfs_path(path)));
 }
 
 int fchdir(int descriptor)
 {
-    return (int)__vfs_call_on_descriptor(VFS_CHANGE_DIRECTORY,
-                                         (struct vfs_path){.directory = descriptor}, VFS_NO_BUFFER);
+    return (int)__vfs_result(
+        ask_vfs_change_directory(ENDPOINT_VFS, vfs_at_descriptor(descriptor), NO_BUFFER));
 }
 
 static char *copy_working_directory(char *path, size_t size)
 {
-    struct message message = {.type = VFS_GET_DIRECTORY,
-                              .buffers = {buffer_out(path, vfs_limit_size(size))}};
-    return __vfs_call(&message) ? NULL : path;
+    return __vfs_result(ask_vfs_get_directory(ENDPOINT_VFS, buffer_out(path, vfs_limit_size(size))))
+               ? NULL
+               : path;
 }
 
 /* Without `path`, allocates: `size` bytes, or as many as it takes if that is zero. */

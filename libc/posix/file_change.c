@@ -14,15 +14,13 @@
 
 mode_t umask(mode_t mask)
 {
-    struct message message = {.type = VFS_UMASK};
-    PAYLOAD_AS(struct vfs_path, &message.payload)->mode = mask;
-    return (mode_t)__vfs_call(&message);
+    return (mode_t)ask_vfs_umask(ENDPOINT_VFS, (struct vfs_umask){.mode = mask});
 }
 
 int fchmodat(int directory, const char *path, mode_t mode, int flags)
 {
     struct vfs_path arguments = {.directory = directory, .flags = (uint32_t)flags, .mode = mode};
-    return (int)__vfs_call_on_path(VFS_CHANGE_MODE, arguments, path, VFS_NO_BUFFER);
+    return (int)__vfs_result(ask_vfs_change_mode(ENDPOINT_VFS, arguments, __vfs_path(path)));
 }
 
 int chmod(const char *path, mode_t mode)
@@ -32,22 +30,21 @@ int chmod(const char *path, mode_t mode)
 
 int fchmod(int descriptor, mode_t mode)
 {
-    struct vfs_path arguments = {.directory = descriptor, .mode = mode};
-    return (int)__vfs_call_on_descriptor(VFS_CHANGE_MODE, arguments, VFS_NO_BUFFER);
+    struct vfs_path arguments = vfs_at_descriptor(descriptor);
+    arguments.mode = mode;
+    return (int)__vfs_result(ask_vfs_change_mode(ENDPOINT_VFS, arguments, NO_BUFFER));
 }
 
-static struct message owner_request(int directory, uid_t user, gid_t group, int flags)
+static int set_owner(struct vfs_path where, struct buffer path, uid_t user, gid_t group)
 {
-    struct message message = {.type = VFS_CHANGE_OWNER};
-    *PAYLOAD_AS(struct vfs_owner, &message.payload) = (struct vfs_owner){
-        .path = {.directory = directory, .flags = (uint32_t)flags}, .user = user, .group = group};
-    return message;
+    struct vfs_owner owner = {.path = where, .user = user, .group = group};
+    return (int)__vfs_result(ask_vfs_change_owner(ENDPOINT_VFS, owner, path));
 }
 
 int fchownat(int directory, const char *path, uid_t user, gid_t group, int flags)
 {
-    struct message message = owner_request(directory, user, group, flags);
-    return __vfs_lend_path(&message, 0, path) ? -1 : (int)__vfs_call(&message);
+    struct vfs_path where = {.directory = directory, .flags = (uint32_t)flags};
+    return set_owner(where, __vfs_path(path), user, group);
 }
 
 int chown(const char *path, uid_t user, gid_t group)
@@ -62,8 +59,7 @@ int lchown(const char *path, uid_t user, gid_t group)
 
 int fchown(int descriptor, uid_t user, gid_t group)
 {
-    struct message message = owner_request(vfs_real_descriptor(descriptor), user, group, 0);
-    return (int)__vfs_call(&message);
+    return set_owner(vfs_at_descriptor(descriptor), NO_BUFFER, user, group);
 }
 
 static struct vfs_time time_from(const struct timespec *times, int index)
@@ -73,33 +69,25 @@ static struct vfs_time time_from(const struct timespec *times, int index)
                  : (struct vfs_time){.nanoseconds = UTIME_NOW};
 }
 
-static struct message times_request(int directory, const struct timespec *times, int flags)
+static int set_times(struct vfs_path where, struct buffer path, const struct timespec *times)
 {
-    struct message message = {.type = VFS_CHANGE_TIMES};
-    *PAYLOAD_AS(struct vfs_times, &message.payload) = (struct vfs_times){
-        .path = {.directory = directory, .flags = (uint32_t)flags},
-        .accessed = time_from(times, 0),
-        .modified = time_from(times, 1),
-    };
-    return message;
+    if (times && !__can_read(times, 2 * sizeof *times)) {
+        return (int)__vfs_result(-EFAULT);
+    }
+    struct vfs_times wanted = {
+        .path = where, .accessed = time_from(times, 0), .modified = time_from(times, 1)};
+    return (int)__vfs_result(ask_vfs_change_times(ENDPOINT_VFS, wanted, path));
 }
 
 int utimensat(int directory, const char *path, const struct timespec *times, int flags)
 {
-    if (times && !__can_read(times, 2 * sizeof *times)) {
-        return (int)__vfs_result(-EFAULT);
-    }
-    struct message message = times_request(directory, times, flags);
-    return __vfs_lend_path(&message, 0, path) ? -1 : (int)__vfs_call(&message);
+    struct vfs_path where = {.directory = directory, .flags = (uint32_t)flags};
+    return set_times(where, __vfs_path(path), times);
 }
 
 int futimens(int descriptor, const struct timespec *times)
 {
-    if (times && !__can_read(times, 2 * sizeof *times)) {
-        return (int)__vfs_result(-EFAULT);
-    }
-    struct message message = times_request(vfs_real_descriptor(descriptor), times, 0);
-    return (int)__vfs_call(&message);
+    return set_times(vfs_at_descriptor(descriptor), NO_BUFFER, times);
 }
 
 int utimes(const char *path, const struct timeval *times)
@@ -129,24 +117,23 @@ int utime(const char *path, const struct utimbuf *times)
     return utimes(path, (struct timeval[]){{.tv_sec = times->actime}, {.tv_sec = times->modtime}});
 }
 
-static int set_size(struct message *message, int directory, off_t size)
+static int set_size(struct vfs_path where, struct buffer path, off_t size)
 {
-    *PAYLOAD_AS(struct vfs_truncate, &message->payload) =
-        (struct vfs_truncate){.path = {.directory = directory}, .size = size};
-    int result = (int)__vfs_call(message);
-    if (result < 0 && errno == EFBIG) {
-        __vfs_raise_after_write(message);
+    union vfs_truncate_call call =
+        vfs_truncate_call((struct vfs_truncate){.path = where, .size = size}, path);
+    int64_t result = ipc_call(ENDPOINT_VFS, &call.message);
+    if (result == -EFBIG) {
+        __vfs_raise_after_write(call.reply);
     }
-    return result;
+    return (int)__vfs_result(result);
 }
 
 int truncate(const char *path, off_t size)
 {
-    struct message message = {.type = VFS_TRUNCATE};
-    return __vfs_lend_path(&message, 0, path) ? -1 : set_size(&message, AT_FDCWD, size);
+    return set_size((struct vfs_path){.directory = AT_FDCWD}, __vfs_path(path), size);
 }
 
 int ftruncate(int descriptor, off_t size)
 {
-    return set_size(&(struct message){.type = VFS_TRUNCATE}, vfs_real_descriptor(descriptor), size);
+    return set_size(vfs_at_descriptor(descriptor), NO_BUFFER, size);
 }

@@ -9,7 +9,7 @@
 int mkdirat(int directory, const char *path, mode_t mode)
 {
     struct vfs_path arguments = {.directory = directory, .mode = mode};
-    return (int)__vfs_call_on_path(VFS_MAKE_DIRECTORY, arguments, path, VFS_NO_BUFFER);
+    return (int)__vfs_result(ask_vfs_make_directory(ENDPOINT_VFS, arguments, __vfs_path(path)));
 }
 
 int mkdir(const char *path, mode_t mode)
@@ -21,7 +21,7 @@ int mknodat(int directory, const char *path, mode_t mode, dev_t device)
 {
     (void)device; /* vfs makes no device nodes */
     struct vfs_path arguments = {.directory = directory, .mode = mode};
-    return (int)__vfs_call_on_path(VFS_MAKE_NODE, arguments, path, VFS_NO_BUFFER);
+    return (int)__vfs_result(ask_vfs_make_node(ENDPOINT_VFS, arguments, __vfs_path(path)));
 }
 
 int mknod(const char *path, mode_t mode, dev_t device)
@@ -41,12 +41,9 @@ int mkfifo(const char *path, mode_t mode)
 
 int symlinkat(const char *target, int directory, const char *path)
 {
-    struct message message = {.type = VFS_MAKE_SYMLINK};
-    PAYLOAD_AS(struct vfs_path, &message.payload)->directory = directory;
-    if (__vfs_lend_path(&message, 1, target) || __vfs_lend_path(&message, 0, path)) {
-        return -1;
-    }
-    return (int)__vfs_call(&message);
+    struct vfs_path arguments = {.directory = directory};
+    return (int)__vfs_result(
+        ask_vfs_make_symlink(ENDPOINT_VFS, arguments, __vfs_path(path), __vfs_path(target)));
 }
 
 int symlink(const char *target, const char *path)
@@ -57,7 +54,7 @@ int symlink(const char *target, const char *path)
 int unlinkat(int directory, const char *path, int flags)
 {
     struct vfs_path arguments = {.directory = directory, .flags = (uint32_t)flags};
-    return (int)__vfs_call_on_path(VFS_UNLINK, arguments, path, VFS_NO_BUFFER);
+    return (int)__vfs_result(ask_vfs_unlink(ENDPOINT_VFS, arguments, __vfs_path(path)));
 }
 
 int unlink(const char *path)
@@ -70,22 +67,12 @@ int rmdir(const char *path)
     return unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
 }
 
-static int call_on_two(enum vfs_request type, struct vfs_two_paths arguments, const char *old,
-                       const char *new)
-{
-    struct message message = {.type = type};
-    *PAYLOAD_AS(struct vfs_two_paths, &message.payload) = arguments;
-    if (__vfs_lend_path(&message, 0, old) || __vfs_lend_path(&message, 1, new)) {
-        return -1;
-    }
-    return (int)__vfs_call(&message);
-}
-
 int linkat(int old_directory, const char *old, int new_directory, const char *new, int flags)
 {
     struct vfs_two_paths arguments = {.old = {.directory = old_directory, .flags = (uint32_t)flags},
                                       .new_directory = new_directory};
-    return call_on_two(VFS_LINK, arguments, old, new);
+    return (int)__vfs_result(
+        ask_vfs_link(ENDPOINT_VFS, arguments, __vfs_path(old), __vfs_path(new)));
 }
 
 int link(const char *old, const char *new)
@@ -97,7 +84,8 @@ int renameat(int old_directory, const char *old, int new_directory, const char *
 {
     struct vfs_two_paths arguments = {.old = {.directory = old_directory},
                                       .new_directory = new_directory};
-    return call_on_two(VFS_RENAME, arguments, old, new);
+    return (int)__vfs_result(
+        ask_vfs_rename(ENDPOINT_VFS, arguments, __vfs_path(old), __vfs_path(new)));
 }
 
 int rename(const char *old, const char *new)

@@ -10,9 +10,9 @@ _Static_assert(sizeof(uid_t) == sizeof(uint32_t) && sizeof(gid_t) == sizeof(uint
 
 static int identify(pid_t pid, struct pm_identity *identity)
 {
-    struct message message = PM_MESSAGE(PM_IDENTITY, pm_target, .pid = pid);
-    int result = __pm_call(&message);
-    *identity = *PAYLOAD_AS(struct pm_identity, &message.payload);
+    union pm_identity_call call = pm_identity_call((struct pm_target){.pid = pid});
+    int result = __pm_result(ipc_call(ENDPOINT_PM, &call.message));
+    *identity = call.reply;
     return result;
 }
 
@@ -52,9 +52,8 @@ pid_t getsid(pid_t pid)
 
 int setpgid(pid_t pid, pid_t group)
 {
-    struct message message =
-        PM_MESSAGE(PM_SET_GROUP, pm_set_group, .pid = pid, .process_group = group);
-    return __pm_call(&message);
+    return __pm_result(
+        ask_pm_set_group(ENDPOINT_PM, (struct pm_set_group){.pid = pid, .process_group = group}));
 }
 
 int setpgrp(void)
@@ -64,8 +63,7 @@ int setpgrp(void)
 
 pid_t setsid(void)
 {
-    struct message message = {.type = PM_NEW_SESSION};
-    return __pm_call(&message);
+    return __pm_result(ask_pm_new_session(ENDPOINT_PM));
 }
 
 uid_t getuid(void)
@@ -122,9 +120,10 @@ enum id_kind {
 static int set_ids(enum id_kind kind, enum pm_id_rule rule, uint32_t real, uint32_t effective,
                    uint32_t saved)
 {
-    struct message message = PM_MESSAGE(PM_SET_IDS, pm_set_ids, .is_group = kind == GROUP,
-                                        .rule = rule, .ids = {real, effective, saved});
-    return __pm_call(&message);
+    return __pm_result(
+        ask_pm_set_ids(ENDPOINT_PM, (struct pm_set_ids){.is_group = kind == GROUP,
+                                                        .rule = rule,
+                                                        .ids = {real, effective, saved}}));
 }
 
 static int set_effective(enum id_kind kind, uint32_t id)
@@ -181,8 +180,7 @@ int getgroups(int count, gid_t groups[])
         return __pm_result(-EINVAL);
     }
     size_t size = (size_t)(count < PM_GROUPS ? count : PM_GROUPS) * sizeof *groups;
-    struct message message = {.type = PM_GET_GROUPS, .buffers = {buffer_out(groups, size)}};
-    return __pm_call(&message);
+    return __pm_result(ask_pm_get_groups(ENDPOINT_PM, buffer_out(groups, size)));
 }
 
 int setgroups(int count, const gid_t *groups)
@@ -191,6 +189,5 @@ int setgroups(int count, const gid_t *groups)
         return __pm_result(-EINVAL);
     }
     size_t size = (size_t)count * sizeof *groups;
-    struct message message = {.type = PM_SET_GROUPS, .buffers = {buffer_in(groups, size)}};
-    return __pm_call(&message);
+    return __pm_result(ask_pm_set_groups(ENDPOINT_PM, buffer_in(groups, size)));
 }

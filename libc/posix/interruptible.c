@@ -52,8 +52,7 @@ int __signal_background(int signal)
         return BACKGROUND_IGNORED;
     }
     uint64_t before = __signal_delivery.interrupted;
-    struct message message = PM_MESSAGE(PM_BACKGROUND, pm_signal_group, .signal = signal);
-    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    int64_t result = ask_pm_background(ENDPOINT_PM, (struct pm_stop){.signal = signal});
     if (result < 0) {
         return (int)result;
     }
@@ -62,8 +61,9 @@ int __signal_background(int signal)
 
 static int suspend(const sigset_t *mask)
 {
-    struct message message = PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .deadline_ns = PM_FOREVER);
-    return __pm_result(__call_until_signal(ENDPOINT_PM, &message, mask));
+    union pm_signal_wait_call call =
+        pm_signal_wait_call((struct pm_signal_wait){.deadline_ns = PM_FOREVER});
+    return __pm_result(__call_until_signal(ENDPOINT_PM, &call.message, mask));
 }
 
 int sigsuspend(const sigset_t *mask)
@@ -85,13 +85,13 @@ int sigtimedwait(const sigset_t *signals, siginfo_t *info, const struct timespec
         return __pm_result(-EINVAL);
     }
     uint64_t deadline_ns = timeout == NULL ? PM_FOREVER : __deadline_after(timeout);
-    struct message message =
-        PM_MESSAGE(PM_SIGNAL_WAIT, pm_signal_wait, .signals = *signals, .deadline_ns = deadline_ns);
-    int64_t result = call_until_change(ENDPOINT_PM, &message, &__signal_delivery.handled);
+    union pm_signal_wait_call call = pm_signal_wait_call(
+        (struct pm_signal_wait){.signals = *signals, .deadline_ns = deadline_ns});
+    int64_t result = call_until_change(ENDPOINT_PM, &call.message, &__signal_delivery.handled);
     if (result < 0) {
         return __pm_result(result);
     }
-    const struct pm_signal *signal = PAYLOAD_AS(struct pm_signal, &message.payload);
+    const struct pm_signal *signal = &call.reply;
     if (info != NULL) {
         *info = __signal_info(signal);
     }

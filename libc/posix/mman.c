@@ -27,36 +27,47 @@ static size_t whole_pages(size_t size)
     return (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
 }
 
-static int64_t call_vfs(enum vfs_request type, const void *address, size_t size,
-                        struct vfs_map details)
+/* A size that can't be rounded up becomes one that no address space has room for. */
+static struct vm_range range_of(const void *address, size_t size)
 {
-    if (!has_mapped_a_file) {
-        return 0;
-    }
-    struct message message = {.type = type};
-    details.address = (uintptr_t)address;
-    details.size = whole_pages(size);
-    *PAYLOAD_AS(struct vfs_map, &message.payload) = details;
-    return ipc_call(ENDPOINT_VFS, &message);
+    return (struct vm_range){.address = (uintptr_t)address,
+                             .size = whole_pages(size > USER_END ? USER_END + 1 : size)};
 }
 
-static int64_t call_vm(enum vm_request type, void *address, size_t size, int access, uint32_t flags)
+static struct vfs_map at(struct vm_range range, struct vfs_map details)
 {
-    if (size > USER_END) {
-        return type == VM_UNMAP ? -EINVAL : -ENOMEM;
-    }
-    struct message message = {.type = type};
-    *PAYLOAD_AS(struct vm_range, &message.payload) = (struct vm_range){
-        .address = (uintptr_t)address,
-        .size = whole_pages(size),
-        .access = (uint32_t)access,
-        .flags = flags,
-    };
-    int64_t result = ipc_call(ENDPOINT_VM, &message);
-    if (result >= 0 && (type == VM_UNMAP || (flags & VM_MAP_FIXED))) {
-        call_vfs(VFS_UNMAP, address, size, (struct vfs_map){0});
+    details.address = range.address;
+    details.size = range.size;
+    return details;
+}
+
+/* Returns vm's result. */
+static int64_t forget_files(struct vm_range range, int64_t result)
+{
+    if (result >= 0 && has_mapped_a_file) {
+        ask_vfs_unmap(ENDPOINT_VFS, at(range, (struct vfs_map){0}));
     }
     return result;
+}
+
+static int64_t map_pages(void *address, size_t size, int access, uint32_t flags)
+{
+    struct vm_range range = range_of(address, size);
+    range.access = (uint32_t)access;
+    range.flags = flags;
+    int64_t result = size > USER_END ? -ENOMEM : ask_vm_map(ENDPOINT_VM, range);
+    return flags & VM_MAP_FIXED ? forget_files(range, result) : result;
+}
+
+static int64_t unmap_pages(void *address, size_t size)
+{
+    struct vm_range range = range_of(address, size);
+    return size > USER_END ? -EINVAL : forget_files(range, ask_vm_unmap(ENDPOINT_VM, range));
+}
+
+static int64_t check_pages(void *address, size_t size)
+{
+    return size > USER_END ? -ENOMEM : ask_vm_check(ENDPOINT_VM, range_of(address, size));
 }
 
 static int status_of(int64_t result)
@@ -72,15 +83,15 @@ static int64_t map_anonymous(void *address, size_t size, int access, int flags)
 {
     uint32_t sharing = (flags & MAP_SHARED) ? VM_MAP_SHARED : 0;
     if (flags & MAP_FIXED) {
-        return call_vm(VM_MAP, address, size, access, sharing | VM_MAP_FIXED);
+        return map_pages(address, size, access, sharing | VM_MAP_FIXED);
     }
     if (address != NULL) {
-        int64_t hinted = call_vm(VM_MAP, address, size, access, sharing | VM_MAP_EXCLUSIVE);
+        int64_t hinted = map_pages(address, size, access, sharing | VM_MAP_EXCLUSIVE);
         if (hinted >= 0) {
             return hinted;
         }
     }
-    return call_vm(VM_MAP, NULL, size, access, sharing);
+    return map_pages(NULL, size, access, sharing);
 }
 
 /* Comes first, so that a refusal under MAP_FIXED leaves what was there. */
@@ -115,14 +126,14 @@ static int64_t map_file(void *address, size_t size, int access, int flags, int d
         .flags = (uint32_t)access | ((flags & MAP_SHARED) ? 0 : VFS_MAP_PRIVATE),
     };
     has_mapped_a_file = true;
-    result = flags & MAP_FIXED ? call_vfs(VFS_MAP, NULL, 0, details) : 0;
+    result = flags & MAP_FIXED ? ask_vfs_map(ENDPOINT_VFS, details) : 0;
     result = result < 0 ? result : map_anonymous(address, size, PROT_NONE, flags & ~MAP_SHARED);
     if (result < 0) {
         return result;
     }
-    int64_t error = call_vfs(VFS_MAP, (void *)result, size, details);
+    int64_t error = ask_vfs_map(ENDPOINT_VFS, at(range_of((void *)result, size), details));
     if (error < 0) {
-        call_vm(VM_UNMAP, (void *)result, size, 0, 0);
+        unmap_pages((void *)result, size);
         return error;
     }
     return result;
@@ -147,12 +158,14 @@ void *mmap(void *address, size_t size, int access, int flags, int descriptor, of
 
 int munmap(void *address, size_t size)
 {
-    return status_of(call_vm(VM_UNMAP, address, size, 0, 0));
+    return status_of(unmap_pages(address, size));
 }
 
 int mprotect(void *address, size_t size, int access)
 {
-    return status_of(call_vm(VM_PROTECT, address, size, access, 0));
+    struct vm_range range = range_of(address, size);
+    range.access = (uint32_t)access;
+    return status_of(size > USER_END ? -ENOMEM : ask_vm_protect(ENDPOINT_VM, range));
 }
 
 /* A mapping is never older than its file, so MS_INVALIDATE has nothing to do. */
@@ -160,20 +173,22 @@ int msync(void *address, size_t size, int flags)
 {
     bool is_known = (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE)) == 0;
     bool is_both = (flags & MS_ASYNC) && (flags & MS_SYNC);
-    int64_t unmapped = is_known && !is_both ? call_vm(VM_CHECK, address, size, 0, 0) : -EINVAL;
+    int64_t unmapped = is_known && !is_both ? check_pages(address, size) : -EINVAL;
     if (unmapped == -EINVAL || size == 0) {
         return status_of(unmapped);
     }
     /* Gaps don't keep the rest from being saved. */
     struct vfs_map details = {.flags = (uint32_t)flags};
-    int64_t unsaved = call_vfs(VFS_SYNC_MAPPED, address, size, details);
+    int64_t unsaved = has_mapped_a_file
+                          ? ask_vfs_sync_mapped(ENDPOINT_VFS, at(range_of(address, size), details))
+                          : 0;
     return status_of(unsaved < 0 ? unsaved : unmapped);
 }
 
 int posix_madvise(void *address, size_t size, int advice)
 {
     bool is_known = advice >= POSIX_MADV_NORMAL && advice <= POSIX_MADV_DONTNEED;
-    return is_known ? (int)-call_vm(VM_CHECK, address, size, 0, 0) : EINVAL;
+    return is_known ? (int)-check_pages(address, size) : EINVAL;
 }
 
 /* MADV_DONTNEED is more than advice: callers count on it to zero the pages. */

@@ -7,11 +7,7 @@
 #include <string.h>
 #include <sys/mount.h>
 
-static int call_on(enum vfs_request type, const char *target)
-{
-    struct vfs_path arguments = {.directory = AT_FDCWD};
-    return (int)__vfs_call_on_path(type, arguments, target, VFS_NO_BUFFER);
-}
+static const struct vfs_path from_here = {.directory = AT_FDCWD};
 
 int mount(const char *source, const char *target, const char *type, unsigned long flags,
           const void *options)
@@ -24,10 +20,12 @@ int mount(const char *source, const char *target, const char *type, unsigned lon
     if (!type || flags != 0 || (options && *(const char *)options != '\0')) {
         return (int)__vfs_result(-EINVAL);
     }
-    return strcmp(type, "tmpfs") == 0 ? call_on(VFS_MOUNT, target) : (int)__vfs_result(-ENODEV);
+    return (int)__vfs_result(strcmp(type, "tmpfs") == 0
+                                 ? ask_vfs_mount(ENDPOINT_VFS, from_here, __vfs_path(target))
+                                 : -ENODEV);
 }
 
 int umount(const char *target)
 {
-    return call_on(VFS_UNMOUNT, target);
+    return (int)__vfs_result(ask_vfs_unmount(ENDPOINT_VFS, from_here, __vfs_path(target)));
 }

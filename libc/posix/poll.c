@@ -44,12 +44,9 @@ static int poll_until(struct pollfd *entries, nfds_t count, uint64_t deadline, c
     if (count > VFS_DESCRIPTORS) {
         return (int)__vfs_result(-EINVAL);
     }
-    struct message message = {
-        .type = VFS_POLL,
-        .buffers = {buffer_lend(entries, count * sizeof *entries, BUFFER_READ | BUFFER_WRITE)},
-    };
-    PAYLOAD_AS(struct vfs_poll, &message.payload)->deadline_ns = deadline;
-    return (int)__vfs_result(__call_until_signal(ENDPOINT_VFS, &message, mask));
+    struct buffer polls = buffer_lend(entries, count * sizeof *entries, BUFFER_READ | BUFFER_WRITE);
+    union vfs_poll_call call = vfs_poll_call((struct vfs_poll){.deadline_ns = deadline}, polls);
+    return (int)__vfs_result(__call_until_signal(ENDPOINT_VFS, &call.message, mask));
 }
 
 int poll(struct pollfd *entries, nfds_t count, int milliseconds)

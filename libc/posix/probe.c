@@ -36,7 +36,7 @@ bool __probe_recover(const struct pm_signal *signal, struct registers *registers
         return false; /* this is the real access */
     }
     if (signal->is_fatal) {
-        ipc_call(ENDPOINT_PM, &(struct message){.type = PM_RECOVER});
+        ask_pm_recover(ENDPOINT_PM);
     }
     registers->rax = is_reported ? PROBE_HEAP_ERROR : (uint64_t)-EFAULT;
     registers->rip = (uintptr_t)__probe_return;

@@ -14,8 +14,7 @@
 
 pid_t __fork_to_exec(void)
 {
-    struct message message = {.type = PM_FORK};
-    return __pm_call(&message);
+    return __pm_result(ask_pm_fork(ENDPOINT_PM));
 }
 
 pid_t _Fork(void)
@@ -39,8 +38,7 @@ pid_t fork(void)
 
 void _exit(int status)
 {
-    struct message message = PM_MESSAGE(PM_EXIT, pm_exit, .status = status);
-    ipc_call(ENDPOINT_PM, &message);
+    ask_pm_exit(ENDPOINT_PM, (struct pm_exit){.status = status});
     __builtin_trap();
 }
 
@@ -90,11 +88,10 @@ int execve(const char *path, char *const arguments[], char *const environment[])
     }
     pack(pack(strings, arguments, argument_count), environment, environment_count);
 
-    struct message message = PM_MESSAGE(PM_EXEC, pm_exec, .argument_count = argument_count,
-                                        .environment_count = environment_count);
-    message.buffers[0] = buffer_in(path, (size_t)path_length);
-    message.buffers[1] = buffer_in(strings, size);
-    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    struct pm_exec counts = {.argument_count = argument_count,
+                             .environment_count = environment_count};
+    int64_t result = ask_pm_exec(ENDPOINT_PM, counts, buffer_in(path, (size_t)path_length),
+                                 buffer_in(strings, size));
     if (strings != small) {
         munmap(strings, size);
     }
@@ -106,6 +103,5 @@ int reboot(int command)
     if (command != RB_POWER_OFF && command != RB_HALT_SYSTEM) {
         return __pm_result(command == RB_AUTOBOOT ? -ENOSYS : -EINVAL);
     }
-    struct message message = {.type = PM_POWER_OFF};
-    return __pm_call(&message);
+    return __pm_result(ask_pm_power_off(ENDPOINT_PM));
 }

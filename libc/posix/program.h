@@ -19,17 +19,6 @@ extern struct pm_startup *__startup;
 void __relocate(const struct pm_startup *startup);
 _Noreturn void __start_program(struct pm_startup *startup, uint64_t *stack);
 
-/* A message for pm, from a request and its payload: PM_MESSAGE(PM_EXIT, pm_exit, .status = 0). */
-#define PM_MESSAGE(request, tag, ...)                                                              \
-    __pm_message(request, &(struct tag){__VA_ARGS__}, sizeof(struct tag))
-
-static inline struct message __pm_message(enum pm_request request, const void *payload, size_t size)
-{
-    struct message message = {.type = request};
-    __builtin_memcpy(&message.payload, payload, size);
-    return message;
-}
-
 /* Turns a negated error into -1 and errno. */
 static inline int __pm_result(int64_t result)
 {
@@ -38,11 +27,6 @@ static inline int __pm_result(int64_t result)
         return -1;
     }
     return (int)result;
-}
-
-static inline int __pm_call(struct message *message)
-{
-    return __pm_result(ipc_call(ENDPOINT_PM, message));
 }
 
 static inline bool __timespec_is_valid(const struct timespec *time)
@@ -74,6 +58,6 @@ static inline struct timeval __timeval_from_ns(uint64_t time_ns)
 }
 
 struct rusage;
-void __rusage_from(const struct pm_usage *usage, uint64_t system_ns, struct rusage *rusage);
+void __rusage_from(const struct process_usage *usage, struct rusage *rusage);
 
 #endif

@@ -14,12 +14,11 @@ int getrlimit(int resource, struct rlimit *limit)
     if (!CAN_WRITE(limit)) {
         return __pm_result(-EFAULT);
     }
-    struct message message = PM_MESSAGE(PM_LIMIT, pm_limit, .resource = (uint32_t)resource);
-    if (__pm_call(&message) != 0) {
+    union pm_limit_call call = pm_limit_call((struct pm_limit){.resource = (uint32_t)resource});
+    if (__pm_result(ipc_call(ENDPOINT_PM, &call.message)) != 0) {
         return -1;
     }
-    const struct pm_limit *reply = PAYLOAD_AS(struct pm_limit, &message.payload);
-    *limit = (struct rlimit){.rlim_cur = reply->soft, .rlim_max = reply->hard};
+    *limit = (struct rlimit){.rlim_cur = call.reply.soft, .rlim_max = call.reply.hard};
     return 0;
 }
 
@@ -28,24 +27,24 @@ int setrlimit(int resource, const struct rlimit *limit)
     if (!CAN_READ(limit)) {
         return __pm_result(-EFAULT);
     }
-    struct message message =
-        PM_MESSAGE(PM_LIMIT, pm_limit, .soft = limit->rlim_cur, .hard = limit->rlim_max,
-                   .resource = (uint32_t)resource, .is_change = true);
-    return __pm_call(&message);
+    return __pm_result(ask_pm_limit(ENDPOINT_PM, (struct pm_limit){.soft = limit->rlim_cur,
+                                                                   .hard = limit->rlim_max,
+                                                                   .resource = (uint32_t)resource,
+                                                                   .is_change = true}));
 }
 
-static struct pm_times_reply own_times(void)
+static struct pm_usage own_times(void)
 {
-    struct message message = {.type = PM_USAGE};
-    ipc_call(ENDPOINT_PM, &message);
-    return *PAYLOAD_AS(struct pm_times_reply, &message.payload);
+    union pm_usage_call call = pm_usage_call();
+    ipc_call(ENDPOINT_PM, &call.message);
+    return call.reply;
 }
 
-void __rusage_from(const struct pm_usage *usage, uint64_t system_ns, struct rusage *rusage)
+void __rusage_from(const struct process_usage *usage, struct rusage *rusage)
 {
     *rusage = (struct rusage){
-        .ru_utime = __timeval_from_ns(usage->cpu_ns - system_ns),
-        .ru_stime = __timeval_from_ns(system_ns),
+        .ru_utime = __timeval_from_ns(usage->user_ns),
+        .ru_stime = __timeval_from_ns(usage->system_ns),
         .ru_maxrss = (long)(usage->peak_pages * PAGE_BYTES / KIBIBYTE),
     };
 }
@@ -58,12 +57,8 @@ int getrusage(int who, struct rusage *rusage)
     if (!CAN_WRITE(rusage)) {
         return __pm_result(-EFAULT);
     }
-    struct pm_times_reply used = own_times();
-    if (who == RUSAGE_SELF) {
-        __rusage_from(&used.usage.own, used.own_system_ns, rusage);
-    } else {
-        __rusage_from(&used.usage.children, used.children_system_ns, rusage);
-    }
+    struct pm_usage used = own_times();
+    __rusage_from(who == RUSAGE_SELF ? &used.own : &used.children, rusage);
     return 0;
 }
 
@@ -73,12 +68,12 @@ clock_t times(struct tms *ticks)
         return (clock_t)__pm_result(-EFAULT);
     }
     if (ticks != NULL) {
-        struct pm_times_reply used = own_times();
+        struct pm_usage used = own_times();
         *ticks = (struct tms){
-            .tms_utime = (used.usage.own.cpu_ns - used.own_system_ns) / TICK_NS,
-            .tms_stime = used.own_system_ns / TICK_NS,
-            .tms_cutime = (used.usage.children.cpu_ns - used.children_system_ns) / TICK_NS,
-            .tms_cstime = used.children_system_ns / TICK_NS,
+            .tms_utime = used.own.user_ns / TICK_NS,
+            .tms_stime = used.own.system_ns / TICK_NS,
+            .tms_cutime = used.children.user_ns / TICK_NS,
+            .tms_cstime = used.children.system_ns / TICK_NS,
         };
     }
     return kernel_clock() / TICK_NS;

@@ -14,8 +14,7 @@ static bool is_signal(int number)
 
 int kill(pid_t pid, int number)
 {
-    struct message message = PM_MESSAGE(PM_KILL, pm_kill, .pid = pid, .signal = number);
-    return __pm_call(&message);
+    return __pm_result(ask_pm_kill(ENDPOINT_PM, (struct pm_kill){.pid = pid, .signal = number}));
 }
 
 /* Group 1 is refused, because kill would take it for every process. */
@@ -31,9 +30,10 @@ int raise(int number)
 
 int sigqueue(pid_t pid, int number, union sigval value)
 {
-    struct message message = PM_MESSAGE(PM_KILL, pm_kill, .value = (uintptr_t)value.sival_ptr,
-                                        .pid = pid, .signal = number, .is_queued = true);
-    return __pm_call(&message);
+    return __pm_result(ask_pm_kill(
+        ENDPOINT_PM,
+        (struct pm_kill){
+            .value = (uintptr_t)value.sival_ptr, .pid = pid, .signal = number, .is_queued = true}));
 }
 
 static bool discards(int number, const struct sigaction *action)

@@ -36,8 +36,7 @@ void __signal_start(void)
 
 void __signal_check(sigset_t discarded)
 {
-    struct message message = PM_MESSAGE(PM_SIGNAL_CHECK, pm_signal_set, .signals = discarded);
-    ipc_call(ENDPOINT_PM, &message);
+    ask_pm_signal_check(ENDPOINT_PM, (struct pm_signal_set){.signals = discarded});
 }
 
 void __signal_set_mask(sigset_t mask)
@@ -187,11 +186,11 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         snapshot->registers = *registers;
         snapshot->mask = SIGNAL_STATE->blocked;
     }
-    struct message message = {.type = PM_SIGNAL_TAKE};
-    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    union pm_signal_take_call call = pm_signal_take_call();
+    int64_t result = ipc_call(ENDPOINT_PM, &call.message);
     struct delivery delivery = {
         .snapshot = snapshot,
-        .signal = *PAYLOAD_AS(struct pm_signal, &message.payload),
+        .signal = call.reply,
     };
     if (result != 0 || delivery.signal.number == 0) {
         resume(snapshot);

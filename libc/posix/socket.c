@@ -49,23 +49,22 @@ void __socket_give_address(struct net_address given, struct sockaddr *address, s
     }
 }
 
-int64_t __socket_call(int descriptor, enum net_request request, struct net_call *call,
+int64_t __socket_call(int descriptor, enum net_request_type request, struct net_call *call,
                       struct buffer bytes)
 {
-    struct message message = {.type = VFS_SOCKET, .buffers = {bytes}};
-    *PAYLOAD_AS(struct vfs_socket, &message.payload) =
-        (struct vfs_socket){.descriptor = descriptor, .request = request, .call = *call};
-    int64_t result = __call_restartable(ENDPOINT_VFS, &message);
-    *call = *PAYLOAD_AS(struct net_call, &message.payload);
+    union vfs_socket_call relayed = vfs_socket_call(
+        (struct vfs_socket){.descriptor = descriptor, .request = request, .call = *call}, bytes);
+    int64_t result = __call_restartable(ENDPOINT_VFS, &relayed.message);
+    *call = relayed.reply;
     return __vfs_result(result);
 }
 
-static int call_plainly(int descriptor, enum net_request request, struct net_call call)
+static int call_plainly(int descriptor, enum net_request_type request, struct net_call call)
 {
-    return (int)__socket_call(descriptor, request, &call, VFS_NO_BUFFER);
+    return (int)__socket_call(descriptor, request, &call, NO_BUFFER);
 }
 
-static int call_with_address(int descriptor, enum net_request request,
+static int call_with_address(int descriptor, enum net_request_type request,
                              const struct sockaddr *address, socklen_t size)
 {
     struct net_call call = {.flags = 0};
@@ -75,14 +74,14 @@ static int call_with_address(int descriptor, enum net_request request,
     return call_plainly(descriptor, request, call);
 }
 
-static int call_for_address(int descriptor, enum net_request request, int flags,
+static int call_for_address(int descriptor, enum net_request_type request, int flags,
                             struct sockaddr *address, socklen_t *size)
 {
     struct net_call call = {.flags = (uint32_t)flags};
     if (__socket_check_room(address, size)) {
         return -1;
     }
-    int result = (int)__socket_call(descriptor, request, &call, VFS_NO_BUFFER);
+    int result = (int)__socket_call(descriptor, request, &call, NO_BUFFER);
     if (result >= 0) {
         __socket_give_address(call.address, address, size);
     }

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 
 /* `call` has the arguments, and gets the reply. */
-int64_t __socket_call(int descriptor, enum net_request request, struct net_call *call,
+int64_t __socket_call(int descriptor, enum net_request_type request, struct net_call *call,
                       struct buffer bytes);
 
 int __socket_take_address(const struct sockaddr *address, socklen_t size,

@@ -31,7 +31,7 @@ static struct buffer lend_argument(unsigned long command, void *argument)
     case FIONBIO:
         return buffer_in(argument, sizeof(int));
     default:
-        return VFS_NO_BUFFER;
+        return NO_BUFFER;
     }
 }
 
@@ -41,15 +41,14 @@ int ioctl(int descriptor, unsigned long command, ...)
     va_start(rest, command);
     void *argument = va_arg(rest, void *);
     va_end(rest);
-    struct message message = {.type = VFS_DEVICE_CONTROL,
-                              .buffers = {lend_argument(command, argument)}};
-    struct vfs_control *arguments = PAYLOAD_AS(struct vfs_control, &message.payload);
-    *arguments = (struct vfs_control){
+    struct buffer lent = lend_argument(command, argument);
+    struct vfs_control control = {
         .descriptor = descriptor,
         .command = command,
-        .value = message.buffers[0].access ? 0 : (int)(intptr_t)argument,
+        .value = lent.access ? 0 : (int)(intptr_t)argument,
     };
-    return (int)__vfs_call_as_job(&message, &arguments->options, SIGTTOU);
+    union vfs_device_control_call call = vfs_device_control_call(control, lent);
+    return (int)__vfs_call_as_job(&call.message, &call.arguments.options, SIGTTOU);
 }
 
 int tcgetattr(int descriptor, struct termios *settings)

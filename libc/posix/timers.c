@@ -14,9 +14,9 @@ _Static_assert(ITIMER_REAL == PM_TIMER_REAL && ITIMER_VIRTUAL == PM_TIMER_VIRTUA
 
 static int exchange(const struct pm_timer *timer, struct pm_timer *old)
 {
-    struct message message = __pm_message(PM_TIMER, timer, sizeof *timer);
-    int result = __pm_call(&message);
-    *old = *PAYLOAD_AS(struct pm_timer, &message.payload);
+    union pm_timer_call call = pm_timer_call(*timer);
+    int result = __pm_result(ipc_call(ENDPOINT_PM, &call.message));
+    *old = call.reply;
     return result;
 }
 
@@ -107,8 +107,7 @@ int timer_create(clockid_t clock, struct sigevent *event, timer_t *created)
     if (error == 0 && __clock_owner(clock) != 0 && __clock_owner(clock) != getpid()) {
         error = -ENOTSUP;
     }
-    struct message message = __pm_message(PM_TIMER_CREATE, &timer, sizeof timer);
-    int id = error != 0 ? __pm_result(error) : __pm_call(&message);
+    int id = __pm_result(error != 0 ? error : ask_pm_timer_create(ENDPOINT_PM, timer));
     if (id < 0) {
         return -1;
     }
@@ -124,8 +123,7 @@ static int32_t id_of(timer_t timer)
 
 int timer_delete(timer_t timer)
 {
-    struct message message = PM_MESSAGE(PM_TIMER_DELETE, pm_timer, .id = id_of(timer));
-    return __pm_call(&message);
+    return __pm_result(ask_pm_timer_delete(ENDPOINT_PM, (struct pm_timer_id){.id = id_of(timer)}));
 }
 
 static int call_created_timer(const struct pm_timer *timer, struct itimerspec *old)

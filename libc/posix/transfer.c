@@ -7,22 +7,16 @@
 
 static ssize_t read_bytes(struct vfs_transfer transfer, void *bytes, size_t size)
 {
-    struct message message = {.type = VFS_READ,
-                              .buffers = {buffer_out(bytes, vfs_limit_size(size))}};
-    struct vfs_transfer *arguments = PAYLOAD_AS(struct vfs_transfer, &message.payload);
-    *arguments = transfer;
-    return __vfs_call_as_job(&message, &arguments->options, SIGTTIN);
+    union vfs_read_call call = vfs_read_call(transfer, buffer_out(bytes, vfs_limit_size(size)));
+    return __vfs_call_as_job(&call.message, &call.arguments.options, SIGTTIN);
 }
 
 static ssize_t write_bytes(struct vfs_transfer transfer, const void *bytes, size_t size)
 {
-    struct message message = {.type = VFS_WRITE,
-                              .buffers = {buffer_in(bytes, vfs_limit_size(size))}};
-    struct vfs_transfer *arguments = PAYLOAD_AS(struct vfs_transfer, &message.payload);
-    *arguments = transfer;
-    ssize_t count = __vfs_call_as_job(&message, &arguments->options, SIGTTOU);
+    union vfs_write_call call = vfs_write_call(transfer, buffer_in(bytes, vfs_limit_size(size)));
+    ssize_t count = __vfs_call_as_job(&call.message, &call.arguments.options, SIGTTOU);
     if (count >= 0 ? (size_t)count < size : errno == EPIPE || errno == EFBIG) {
-        __vfs_raise_after_write(&message);
+        __vfs_raise_after_write(call.reply);
     }
     return count;
 }
@@ -55,8 +49,6 @@ ssize_t pwrite(int descriptor, const void *bytes, size_t size, off_t position)
 
 off_t lseek(int descriptor, off_t offset, int whence)
 {
-    struct message message = {.type = VFS_SEEK};
-    *PAYLOAD_AS(struct vfs_seek, &message.payload) =
-        (struct vfs_seek){.descriptor = descriptor, .whence = whence, .offset = offset};
-    return __vfs_call(&message);
+    struct vfs_seek seek = {.descriptor = descriptor, .whence = whence, .offset = offset};
+    return __vfs_result(ask_vfs_seek(ENDPOINT_VFS, seek));
 }

@@ -18,12 +18,12 @@ static uint32_t pm_options(int options)
            (options & WNOWAIT ? PM_WAIT_PEEK : 0);
 }
 
-static int wait_for(enum pm_selector selector, pid_t id, int options, struct pm_wait_reply *reply)
+static int wait_for(enum pm_selector selector, pid_t id, int options, struct pm_waited *reply)
 {
-    struct message message = PM_MESSAGE(PM_WAIT, pm_wait, .selector = selector, .id = id,
-                                        .options = pm_options(options));
-    int64_t result = __call_restartable(ENDPOINT_PM, &message);
-    *reply = *PAYLOAD_AS(struct pm_wait_reply, &message.payload);
+    union pm_wait_call call = pm_wait_call(
+        (struct pm_wait){.selector = selector, .id = id, .options = pm_options(options)});
+    int64_t result = __call_restartable(ENDPOINT_PM, &call.message);
+    *reply = call.reply;
     return __pm_result(result);
 }
 
@@ -50,21 +50,21 @@ pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
         return __pm_result(-ECHILD);
     }
     enum pm_selector selector = pid > 0 ? PM_SELECT_PROCESS : PM_SELECT_GROUP;
-    struct pm_wait_reply reply;
+    struct pm_waited reply;
     if (wait_for(pid == -1 ? PM_SELECT_ALL : selector, pid < 0 ? -pid : pid, options | WEXITED,
                  &reply) != 0) {
         return -1;
     }
-    if (reply.waited.pid != 0 && (!NULL_OR_WRITABLE(status) || !NULL_OR_WRITABLE(usage))) {
+    if (reply.pid != 0 && (!NULL_OR_WRITABLE(status) || !NULL_OR_WRITABLE(usage))) {
         return __pm_result(-EFAULT);
     }
-    if (reply.waited.pid != 0 && status != NULL) {
-        *status = encode_status(&reply.waited);
+    if (reply.pid != 0 && status != NULL) {
+        *status = encode_status(&reply);
     }
-    if (reply.waited.pid != 0 && usage != NULL) {
-        __rusage_from(&reply.waited.usage, reply.system_ns, usage);
+    if (reply.pid != 0 && usage != NULL) {
+        __rusage_from(&reply.usage, usage);
     }
-    return reply.waited.pid;
+    return reply.pid;
 }
 
 pid_t wait3(int *status, int options, struct rusage *usage)
@@ -93,7 +93,7 @@ int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
         (options & ~(WNOHANG | WNOWAIT | WEXITED | WSTOPPED | WCONTINUED))) {
         return __pm_result(-EINVAL);
     }
-    struct pm_wait_reply reply;
+    struct pm_waited reply;
     if (wait_for(selectors[type], (pid_t)id, options, &reply) != 0) {
         return -1;
     }
@@ -102,11 +102,11 @@ int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
     }
     if (info != NULL) {
         *info = (siginfo_t){
-            .si_signo = reply.waited.pid == 0 ? 0 : SIGCHLD,
-            .si_code = reply.waited.code,
-            .si_pid = reply.waited.pid,
-            .si_uid = reply.waited.user,
-            .si_status = reply.waited.status,
+            .si_signo = reply.pid == 0 ? 0 : SIGCHLD,
+            .si_code = reply.code,
+            .si_pid = reply.pid,
+            .si_uid = reply.user,
+            .si_status = reply.status,
         };
     }
     return 0;

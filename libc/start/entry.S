@@ -1,5 +1,6 @@
 /* Where a program begins: rdi points to its struct pm_startup, and rsp to argc. */
-#include "interfaces/version.h"
+
+    .globl __interface_note /* has the linker take it from the library */
 
     .section .text._start, "ax", @progbits
     .globl _start
@@ -14,17 +15,5 @@ _start:
     call __start_program
     ud2
     .size _start, . - _start
-
-/* For exec. Its alignment keeps it out of the build ID's segment, whose readers expect one note. */
-    .section .note.riffle, "a", @note
-    .balign 8
-    .long .Lowner_end - .Lowner, .Lversion_end - .Lversion, INTERFACE_NOTE_TYPE
-.Lowner:
-    .asciz INTERFACE_NOTE_OWNER
-.Lowner_end:
-    .balign 8
-.Lversion:
-    .quad INTERFACE_VERSION
-.Lversion_end:
 
     .section .note.GNU-stack, "", @progbits

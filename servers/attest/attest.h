@@ -6,16 +6,11 @@
 #include "servers/attest/crypto.h"
 #include <errno.h>
 #include <riffle/component.h>
-#include <riffle/measure.h>
 
 #define NS_PER_MS 1000000UL
 #define NEVER     UINT64_MAX
 
-static inline int64_t kernel_measure(enum measure_operation operation, uint64_t first,
-                                     uint64_t second)
-{
-    return kernel_trap(KERNEL_MEASURE, operation, first, second, 0, 0);
-}
+DECLARE_HANDLERS(ATTEST, endpoint_t);
 
 /* wire.c: answers. */
 
@@ -68,8 +63,6 @@ struct RIFFLE_PINNED path_message {
 
 /* The message is authentic and fresh. */
 void path_serve(struct asker *asker, struct path_message *message, size_t input_size);
-int64_t path_offer(const struct message *request);
-int64_t path_follow(const struct message *request);
 void path_cancel(endpoint_t process);
 uint64_t path_deadline(void);
 void path_cut_off(void);

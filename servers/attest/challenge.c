@@ -27,7 +27,7 @@ static bool draw_first_ticket(void)
 
 void challenge_init(void)
 {
-    has_key = kernel_measure(MEASURE_KEY, (uintptr_t)key, 0) == 0;
+    has_key = kernel_measure_key(key) == 0;
     crypto_hash(key, RUN_KEY_PURPOSE, strlen(RUN_KEY_PURPOSE), run_key);
     has_ticket = false;
     draw_first_ticket();

@@ -4,12 +4,13 @@
  */
 #include "servers/attest/attest.h"
 
+DEFINE_DISPATCH(ATTEST, attest);
+
 static uint64_t armed_ns = NEVER;
 
-static int64_t exchange(const struct message *request)
+int64_t serve_attest_exchange(endpoint_t sender, struct buffer message, struct buffer answer)
 {
-    struct asker asker = {.endpoint = request->sender, .answer = request->buffers[1].grant};
-    struct buffer message = request->buffers[0];
+    struct asker asker = {.endpoint = sender, .answer = answer.grant};
     struct wire_header header;
 
     if (buffer_read(message, 0, &header, sizeof header) != 0 || header.magic != WIRE_MAGIC ||
@@ -23,28 +24,14 @@ static int64_t exchange(const struct message *request)
     return REPLY_LATER;
 }
 
-static bool is_root(endpoint_t process)
+int64_t serve_attest_has_key(endpoint_t)
 {
-    struct process_info info;
-
-    return kernel_process_info(process, &info) == 0 && info.user == 0 && !info.is_component;
+    return challenge_has_key();
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    switch (request->type) {
-    case ATTEST_HAS_KEY:
-        return challenge_has_key();
-    case ATTEST_EXCHANGE:
-        return exchange(request);
-    case ATTEST_OFFER:
-        return is_root(request->sender) ? path_offer(request) : -EPERM;
-    case ATTEST_FOLLOW:
-        return is_root(request->sender) ? path_follow(request) : -EPERM;
-    default:
-        return -ENOSYS;
-    }
+    return attest_dispatch(request->sender, request, reply);
 }
 
 static void timer(void)

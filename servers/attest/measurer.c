@@ -62,15 +62,15 @@ static struct measure_status read_status(void)
 {
     struct measure_status status = {0};
 
-    kernel_measure(MEASURE_STATUS, (uintptr_t)&status, 0);
+    kernel_measure_status(&status);
     return status;
 }
 
 static void stop(void)
 {
-    kernel_measure(MEASURE_RELEASE, MEASURE_ALL, 0);
+    kernel_measure_release(MEASURE_ALL);
     struct measure_status status = read_status();
-    kernel_measure(MEASURE_END, 0, 0);
+    kernel_measure_end();
     report.writes += status.writes;
     report.waited_ns += status.waited_ns;
     report.flags = (report.flags & ~REPORT_GONE) | (status.is_gone ? REPORT_GONE : 0);
@@ -91,13 +91,13 @@ static void send(enum report_stage stage)
 
 static void wait_for_order(void)
 {
-    kernel_measure(MEASURE_SHARE, false, 0);
+    kernel_measure_defer(CLASS_SERVICE);
     deadline_ns = kernel_clock() + challenge.hold_ms * NS_PER_MS;
 }
 
 static int list_more(uint64_t count)
 {
-    int64_t added = kernel_measure(MEASURE_LOCK, count, 0);
+    int64_t added = kernel_measure_lock(count);
 
     if (added < 0) {
         return (int)added;
@@ -124,7 +124,7 @@ static int begin(void)
         kernel_progress();
     }
     if (error == 0) {
-        kernel_measure(MEASURE_SHARE, true, 0);
+        kernel_measure_defer(CLASS_FAVOURED);
         phase = mode_has(COPIES) ? PHASE_COPYING : PHASE_HASHING;
     }
     return error;
@@ -132,10 +132,10 @@ static int begin(void)
 
 static int copy_slice(void)
 {
-    int64_t copied = kernel_measure(MEASURE_COPY, BATCH_PAGES, 0);
+    int64_t copied = kernel_measure_copy(BATCH_PAGES);
 
     if (copied >= 0 && copied < BATCH_PAGES) {
-        kernel_measure(MEASURE_RELEASE, MEASURE_ALL, 0);
+        kernel_measure_release(MEASURE_ALL);
         phase = PHASE_HASHING;
     }
     return copied < 0 ? (int)copied : 0;
@@ -151,7 +151,7 @@ static bool counts(const struct measured_page *page)
 static int hash_page(void)
 {
     struct measured_page page;
-    int64_t result = kernel_measure(MEASURE_READ, hashed, (uintptr_t)&page);
+    int64_t result = kernel_measure_read(hashed, &page);
 
     if (result == 0 && counts(&page)) {
         if (report.pages++ == 0) {
@@ -161,7 +161,7 @@ static int hash_page(void)
     }
     hashed++;
     if (mode_has(RELEASES_HASHED)) {
-        kernel_measure(MEASURE_RELEASE, hashed, 0);
+        kernel_measure_release(hashed);
     }
     return result == -ENOENT ? 0 : (int)result;
 }
@@ -171,9 +171,9 @@ static int restore(void)
 {
     int64_t result = BATCH_PAGES;
 
-    kernel_measure(MEASURE_SHARE, false, 0);
+    kernel_measure_defer(CLASS_SERVICE);
     while (result == BATCH_PAGES) {
-        result = kernel_measure(MEASURE_RESTORE, BATCH_PAGES, 0);
+        result = kernel_measure_restore(BATCH_PAGES);
         kernel_progress();
     }
     report.flags |= read_status().restored_pages < listed ? REPORT_UNRESTORED : 0;
@@ -313,7 +313,7 @@ void measurer_obey(struct asker *asker, const struct wire_order *order)
     }
     verifier = *asker;
     if (phase == PHASE_PAUSED) {
-        kernel_measure(MEASURE_SHARE, true, 0);
+        kernel_measure_defer(CLASS_FAVOURED);
         phase = PHASE_HASHING;
         deadline_ns = kernel_clock();
         return;

@@ -88,7 +88,7 @@ static void send_report(size_t size, bool is_cut_off)
 
 static void end_run(bool is_cut_off)
 {
-    kernel_measure(MEASURE_FOLLOW, ENDPOINT_NONE, 0);
+    kernel_measure_follow(ENDPOINT_NONE);
     kernel_port_write(PORT_COMMAND, WORD_BYTES, COMMAND_FINISH);
     int64_t size = kernel_port_read(PORT_SIZE, WORD_BYTES);
     if (size > 0) {
@@ -123,9 +123,9 @@ static struct offer *find_offer(const char *program)
 static void start_run(struct offer *offer, const struct wire_path_challenge *challenge,
                       const void *input, size_t size)
 {
-    struct payload reply = {0};
+    union attest_offer_call held = {.payload = {{0}}};
 
-    kernel_measure(MEASURE_FOLLOW, ENDPOINT_NONE, 0);
+    kernel_measure_follow(ENDPOINT_NONE);
     kernel_port_write(PORT_COMMAND, WORD_BYTES, COMMAND_RESET);
     for (size_t i = 0; i < PATH_REQUEST_WORDS; i++) {
         kernel_port_write(PORT_DATA, WORD_BYTES, challenge->request[i]);
@@ -134,9 +134,10 @@ static void start_run(struct offer *offer, const struct wire_path_challenge *cha
     offer->runner = ENDPOINT_NONE;
     is_following = false;
     deadline_ns = kernel_clock() + challenge->limit_ms * NS_PER_MS;
-    *PAYLOAD_AS(struct attest_run, &reply) =
+    held.reply =
         (struct attest_run){.input_size = size, .limit_ms = challenge->limit_ms, .runner = runner};
-    ipc_reply(runner, buffer_write((struct buffer){.grant = offer->input}, 0, input, size), &reply);
+    ipc_reply(runner, buffer_write((struct buffer){.grant = offer->input}, 0, input, size),
+              &held.payload);
 }
 
 void path_serve(struct asker *asker, struct path_message *message, size_t input_size)
@@ -167,14 +168,15 @@ void path_serve(struct asker *asker, struct path_message *message, size_t input_
     }
 }
 
-int64_t path_offer(const struct message *request)
+int64_t serve_attest_offer(endpoint_t sender, const struct attest_offer *offered,
+                           struct attest_run *, struct buffer input)
 {
-    const char *program = PAYLOAD_AS(const struct attest_offer, &request->payload)->program;
+    const char *program = offered->program;
 
     if (!has_engine()) {
         return -ENODEV;
     }
-    if (request->sender == runner) {
+    if (sender == runner) {
         end_run(false);
     }
     if (find_offer(program) != NULL) {
@@ -182,7 +184,7 @@ int64_t path_offer(const struct message *request)
     }
     for (struct offer *offer = offers; offer < offers + MAX_OFFERS; offer++) {
         if (!is_alive(offer->runner)) {
-            *offer = (struct offer){.runner = request->sender, .input = request->buffers[0].grant};
+            *offer = (struct offer){.runner = sender, .input = input.grant};
             memcpy(offer->program, program, sizeof offer->program);
             return REPLY_LATER;
         }
@@ -190,14 +192,13 @@ int64_t path_offer(const struct message *request)
     return -ENOSPC;
 }
 
-int64_t path_follow(const struct message *request)
+int64_t serve_attest_follow(endpoint_t sender, const struct attest_run *run)
 {
-    if (runner == ENDPOINT_NONE || is_following ||
-        PAYLOAD_AS(const struct attest_run, &request->payload)->runner != runner) {
+    if (runner == ENDPOINT_NONE || is_following || run->runner != runner) {
         return -EINVAL;
     }
     is_following = true;
-    return kernel_measure(MEASURE_FOLLOW, request->sender, 0);
+    return kernel_measure_follow(sender);
 }
 
 void path_cancel(endpoint_t process)

@@ -18,20 +18,18 @@ static int64_t begin(const struct wire_challenge *challenge, enum measure_policy
                                       .selection = challenge->selection,
                                       .policy = policy};
 
-    return kernel_measure(MEASURE_BEGIN, (uintptr_t)&request, 0);
+    return kernel_measure_begin(&request);
 }
 
 static int begin_process(const struct wire_challenge *challenge, enum measure_policy policy)
 {
-    struct message message = {.type = PM_ENDPOINT};
-
-    *PAYLOAD_AS(struct pm_measured, &message.payload) = (struct pm_measured){
+    struct pm_measured measured = {
         .pid = challenge->pid,
         .is_code_only = challenge->selection == MEASURE_CODE,
         .start = challenge->start,
         .size = challenge->size,
     };
-    int64_t result = ipc_call(ENDPOINT_PM, &message);
+    int64_t result = ask_pm_endpoint(ENDPOINT_PM, measured);
     if (result >= 0) {
         result = begin(challenge, policy, (endpoint_t)result);
     }
@@ -42,18 +40,18 @@ static int begin_process(const struct wire_challenge *challenge, enum measure_po
 static int begin_component(const struct wire_challenge *challenge, enum measure_policy policy,
                            struct placement *placement)
 {
-    struct message message = {.type = RM_INSPECT, .buffers = {buffer_out(build, RM_BUILD_BYTES)}};
-    const struct rm_seed *instance = PAYLOAD_AS(const struct rm_seed, &message.payload);
+    union rm_inspect_call call =
+        rm_inspect_call((struct rm_service){0}, buffer_out(build, RM_BUILD_BYTES));
+    const struct rm_seed *instance = &call.reply;
 
-    memcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name, challenge->component,
-           sizeof challenge->component);
-    int64_t size = ipc_call(ENDPOINT_RM, &message);
+    memcpy(call.arguments.name, challenge->component, sizeof challenge->component);
+    int64_t size = ipc_call(ENDPOINT_RM, &call.message);
     int64_t space = size < 0 ? size : begin(challenge, policy, instance->endpoint);
     if (space < 0) {
         return (int)space;
     }
     if (space != instance->space) {
-        kernel_measure(MEASURE_END, 0, 0);
+        kernel_measure_end();
         return -EAGAIN;
     }
     crypto_hash(NULL, build, (size_t)size, placement->build_hash);

@@ -80,6 +80,13 @@ static uint32_t properties_of(const struct inode *inode)
            (extended_may_exist(inode) ? acl_properties(inode) : 0);
 }
 
+static bool is_as_created(const struct inode *inode)
+{
+    return inode->disk.create_time == inode->disk.modify_time &&
+           ORIGINAL_INODE_SIZE + inode->disk.extra_size >=
+               offsetof(struct disk_inode, create_extra);
+}
+
 void attributes_get(const struct inode *inode, struct fs_attributes *attributes)
 {
     const struct disk_inode *disk = &inode->disk;
@@ -91,7 +98,7 @@ void attributes_get(const struct inode *inode, struct fs_attributes *attributes)
         .group = inode_group(inode),
         .size = inode_size(inode),
         .sectors = disk->sectors,
-        .properties = properties_of(inode),
+        .properties = properties_of(inode) | (is_as_created(inode) ? FS_AS_CREATED : 0),
         .access_ns = decode_time(inode, disk->access_time, disk->access_extra),
         .modify_ns = decode_time(inode, disk->modify_time, disk->modify_extra),
         .change_ns = decode_time(inode, disk->change_time, disk->change_extra),

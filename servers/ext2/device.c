@@ -16,12 +16,17 @@ static uint64_t cluster_offset;
 static size_t cluster_size;
 static bool needs_flush;
 
-static int call_driver(struct message *message, uint64_t offset)
+static struct block_request at(uint64_t offset)
 {
+    return (struct block_request){.disk = BLOCK_DISK_ROOT, .offset = offset};
+}
+
+static int call_driver(struct message *message)
+{
+    const struct block_request place = *PAYLOAD_AS(struct block_request, &message->payload);
     int64_t result = -ESRCH;
     for (int attempt = 0; attempt < ATTEMPT_LIMIT; attempt++) {
-        *PAYLOAD_AS(struct block_request, &message->payload) =
-            (struct block_request){.disk = BLOCK_DISK_ROOT, .offset = offset};
+        *PAYLOAD_AS(struct block_request, &message->payload) = place;
         result = ipc_call(ENDPOINT_VIRTIO_BLK, message);
         if (result != -EOWNERDEAD && result != -ESRCH) {
             break;
@@ -29,7 +34,7 @@ static int call_driver(struct message *message, uint64_t offset)
     }
     if (result < 0) {
         component_log("the root disk failed request %u at byte %lu: error %d", message->type,
-                      offset, (int)-result);
+                      place.offset, (int)-result);
         return -EIO;
     }
     return 0;
@@ -44,16 +49,15 @@ int device_open(struct block_info *info)
         return -ENOMEM;
     }
     cluster_size = 0;
-    struct message message = {.type = BLOCK_INFO};
-    int error = call_driver(&message, 0);
-    *info = *PAYLOAD_AS(struct block_info, &message.payload);
+    union block_info_call call = block_info_call(at(0));
+    int error = call_driver(&call.message);
+    *info = call.reply;
     return error;
 }
 
 int device_read(uint64_t offset, void *to, size_t size)
 {
-    struct message message = {.type = BLOCK_READ, .buffers = {buffer_out(to, size)}};
-    return call_driver(&message, offset);
+    return call_driver(MESSAGE_OF(block_read_call(at(offset), buffer_out(to, size))));
 }
 
 int device_write(uint64_t offset, const void *from, size_t size)
@@ -75,17 +79,18 @@ int device_submit(void)
     if (cluster_size == 0) {
         return 0;
     }
-    struct message message = {.type = BLOCK_WRITE, .buffers = {buffer_in(cluster, cluster_size)}};
+    union block_write_call call =
+        block_write_call(at(cluster_offset), buffer_in(cluster, cluster_size));
     cluster_size = 0;
     needs_flush = true;
-    return call_driver(&message, cluster_offset);
+    return call_driver(&call.message);
 }
 
 int device_flush(void)
 {
     int error = device_submit();
     if (!error && needs_flush) {
-        error = call_driver(&(struct message){.type = BLOCK_FLUSH}, 0);
+        error = call_driver(MESSAGE_OF(block_flush_call(at(0))));
         needs_flush = error != 0;
     }
     return error;

@@ -1,6 +1,6 @@
 /*
- * Serves vfs's requests, one at a time; work.h has what takes longer. A handler checks its request,
- * and leaves in `inode` whatever the reply is to describe.
+ * Serves vfs's requests, one at a time; work.h has what takes longer. A handler that replies with
+ * attributes leaves that inode in its context instead, since the request may have more to do.
  */
 #include "servers/ext2/acl.h"
 #include "servers/ext2/directory.h"
@@ -10,6 +10,9 @@
 #include <errno.h>
 #include <riffle/component.h>
 #include <string.h>
+
+DECLARE_HANDLERS(FS, struct inode *);
+DEFINE_DISPATCH(FS, fs);
 
 static int read_name(struct buffer buffer, struct name *name)
 {
@@ -57,6 +60,14 @@ static int load_path(uint32_t directory, struct buffer name, uint32_t flags, str
     return survey_holds(directory) ? FS_BUSY : conversion_prepare(&path->directory);
 }
 
+/* For a request that begins by changing something. */
+static int load_path_to_change(uint32_t directory, struct buffer name, uint32_t flags,
+                               struct path *path)
+{
+    int error = transaction_step();
+    return error ? error : load_path(directory, name, flags, path);
+}
+
 /* The name is gone by now, so a failure to free the inode is e2fsck's to mend, not the caller's. */
 static void release_unless_kept(const struct inode *inode, uint32_t flags)
 {
@@ -66,20 +77,22 @@ static void release_unless_kept(const struct inode *inode, uint32_t flags)
     }
 }
 
-static int serve_look_up(const struct message *request, struct inode *inode)
+int64_t serve_fs_lookup(struct inode *inode, const struct fs_inode *directory,
+                        struct fs_attributes *, struct buffer name)
 {
-    uint32_t directory = PAYLOAD_AS(const struct fs_inode, &request->payload)->inode;
     struct path path;
-    int error = load_path(directory, request->buffers[0], 0, &path);
+    int error = load_path(directory->inode, name, 0, &path);
     return error ? error : names_look_up(&path.directory, &path.name, inode);
 }
 
-static int serve_change(const struct message *request, struct inode *inode)
+int64_t serve_fs_change(struct inode *inode, const struct fs_change *change, struct fs_attributes *)
 {
-    const struct fs_change *change = PAYLOAD_AS(const struct fs_change, &request->payload);
     bool resizes = change->fields & FS_FIELD_SIZE;
-    int error =
-        resizes ? load_typed(change->inode, TYPE_REGULAR, inode) : inode_load(change->inode, inode);
+    int error = transaction_step();
+    if (!error) {
+        error = resizes ? load_typed(change->inode, TYPE_REGULAR, inode)
+                        : inode_load(change->inode, inode);
+    }
     if (error) {
         return error;
     }
@@ -96,50 +109,57 @@ static int serve_change(const struct message *request, struct inode *inode)
     return inode_store(inode) ? -EIO : error;
 }
 
-static int serve_create(const struct message *request, struct inode *inode)
+int64_t serve_fs_create(struct inode *inode, const struct fs_create *create, struct fs_attributes *,
+                        struct buffer name, struct buffer target)
 {
-    const struct fs_create *create = PAYLOAD_AS(const struct fs_create, &request->payload);
     struct path path;
-    int error = load_path(create->directory, request->buffers[0], create->flags, &path);
-    return error ? error
-                 : names_create(&path.directory, &path.name, create, request->buffers[1], inode);
+    int error = load_path_to_change(create->directory, name, create->flags, &path);
+    return error ? error : names_create(&path.directory, &path.name, create, target, inode);
 }
 
-static int serve_link(const struct message *request, struct inode *inode)
+int64_t serve_fs_link(struct inode *inode, const struct fs_link *link, struct fs_attributes *,
+                      struct buffer name)
 {
-    const struct fs_link *link = PAYLOAD_AS(const struct fs_link, &request->payload);
     struct path path;
-    int error = load_path(link->directory, request->buffers[0], link->flags, &path);
+    int error = load_path_to_change(link->directory, name, link->flags, &path);
     if (!error) {
         error = inode_load(link->inode, inode);
     }
     return error ? error : names_link(&path.directory, &path.name, inode);
 }
 
-static int serve_remove(const struct message *request, struct inode *inode)
+int64_t serve_fs_unlink(struct inode *inode, const struct fs_remove *remove, struct fs_attributes *,
+                        struct buffer name)
 {
-    const struct fs_remove *remove = PAYLOAD_AS(const struct fs_remove, &request->payload);
     struct path path;
-    int error = load_path(remove->directory, request->buffers[0], 0, &path);
-    if (error) {
-        return error;
-    }
-    error = request->type == FS_UNLINK ? names_unlink(&path.directory, &path.name, inode)
-                                       : names_remove_directory(&path.directory, &path.name, inode);
+    int error = load_path_to_change(remove->directory, name, 0, &path);
+    error = error ? error : names_unlink(&path.directory, &path.name, inode);
     if (!error) {
         release_unless_kept(inode, remove->flags);
     }
     return error;
 }
 
-static int serve_rename(const struct message *request, struct inode *replaced)
+int64_t serve_fs_remove_directory(struct inode *inode, const struct fs_remove *remove,
+                                  struct fs_attributes *, struct buffer name)
 {
-    const struct fs_rename *rename = PAYLOAD_AS(const struct fs_rename, &request->payload);
+    struct path path;
+    int error = load_path_to_change(remove->directory, name, 0, &path);
+    error = error ? error : names_remove_directory(&path.directory, &path.name, inode);
+    if (!error) {
+        release_unless_kept(inode, remove->flags);
+    }
+    return error;
+}
+
+int64_t serve_fs_rename(struct inode *replaced, const struct fs_rename *rename,
+                        struct fs_attributes *, struct buffer name, struct buffer new_name)
+{
     struct path from;
     struct path to;
-    int error = load_path(rename->old_directory, request->buffers[0], rename->flags, &from);
+    int error = load_path_to_change(rename->old_directory, name, rename->flags, &from);
     if (!error) {
-        error = load_path(rename->new_directory, request->buffers[1], rename->flags, &to);
+        error = load_path(rename->new_directory, new_name, rename->flags, &to);
     }
     if (error) {
         return error;
@@ -153,57 +173,62 @@ static int serve_rename(const struct message *request, struct inode *replaced)
     return error;
 }
 
-static int serve_release(const struct message *request)
+int64_t serve_fs_discard(struct inode *, const struct fs_inode *file)
 {
     struct inode inode;
-    int error = inode_load(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode, &inode);
+    int error = transaction_step();
+    error = error ? error : inode_load(file->inode, &inode);
     return error || inode.disk.links != 0 ? error : orphan_finish(&inode);
 }
 
-static int serve_note_access(const struct message *request, struct inode *inode)
+int64_t serve_fs_note_access(struct inode *inode, const struct fs_inode *file,
+                             struct fs_attributes *)
 {
-    int error = inode_load(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode, inode);
+    int error = inode_load(file->inode, inode);
     if (!error) {
         attributes_note_access(inode);
     }
     return error;
 }
 
-static int64_t serve_read_link(const struct message *request)
+int64_t serve_fs_read_link(struct inode *, const struct fs_inode *file, struct buffer room)
 {
-    uint32_t number = PAYLOAD_AS(const struct fs_inode, &request->payload)->inode;
     struct inode link;
-    int error = load_typed(number, TYPE_SYMLINK, &link);
-    return error ? error : file_read_target(&link, request->buffers[0]);
+    int error = load_typed(file->inode, TYPE_SYMLINK, &link);
+    return error ? error : file_read_target(&link, room);
 }
 
-static int64_t serve_transfer(const struct message *request, struct inode *inode)
+int64_t serve_fs_read(struct inode *inode, const struct fs_transfer *transfer,
+                      struct fs_attributes *, struct buffer bytes)
 {
-    const struct fs_transfer *transfer = PAYLOAD_AS(const struct fs_transfer, &request->payload);
+    int error = load_typed(transfer->inode, TYPE_REGULAR, inode);
+    return error ? error : file_read(inode, transfer->offset, bytes);
+}
+
+int64_t serve_fs_write(struct inode *inode, const struct fs_transfer *transfer,
+                       struct fs_attributes *, struct buffer bytes)
+{
     int error = load_typed(transfer->inode, TYPE_REGULAR, inode);
     if (error) {
         return error;
     }
-    if (request->type == FS_READ) {
-        return file_read(inode, transfer->offset, request->buffers[0]);
-    }
     inode->is_privileged = transfer->flags & FS_PRIVILEGED;
     inode->keeps_times = transfer->flags & FS_SAME_TIMES;
     uint64_t offset = transfer->flags & FS_APPEND ? inode_size(inode) : transfer->offset;
-    return file_write(inode, offset, request->buffers[0]);
+    return file_write(inode, offset, bytes);
 }
 
-static int64_t serve_read_directory(const struct message *request, struct fs_position *position)
+int64_t serve_fs_read_directory(struct inode *, const struct fs_transfer *transfer,
+                                struct fs_position *position, struct buffer entries)
 {
-    const struct fs_transfer *transfer = PAYLOAD_AS(const struct fs_transfer, &request->payload);
     struct inode directory;
     int error = load_typed(transfer->inode, TYPE_DIRECTORY, &directory);
     position->next = transfer->offset;
-    return error ? error : directory_list(&directory, &position->next, request->buffers[0]);
+    return error ? error : directory_list(&directory, &position->next, entries);
 }
 
 /* A file that has been removed counts as freed, since whoever needs its space will wait for it. */
-static int serve_statistics(struct fs_statistics *statistics)
+int64_t serve_fs_statistics(struct inode *, struct fs_statistics *statistics)
 {
     struct doomed doomed = orphans_doomed();
     uint64_t free_blocks = (uint64_t)volume.super.free_blocks + doomed.blocks;
@@ -219,77 +244,48 @@ static int serve_statistics(struct fs_statistics *statistics)
     return 0;
 }
 
-static int serve_mount(struct inode *root)
+int64_t serve_fs_mount(struct inode *root, struct fs_attributes *)
 {
     int error = volume_mount();
     return error ? error : inode_load(ROOT_INODE, root);
 }
 
-/* The requests that begin by changing something. */
-static int serve_step(const struct message *request, struct inode *inode)
+int64_t serve_fs_unmount(struct inode *, const struct fs_inode *)
 {
-    int error = transaction_step();
-    if (error) {
-        return error;
-    }
-    switch (request->type) {
-    case FS_CHANGE:
-        return serve_change(request, inode);
-    case FS_CREATE:
-        return serve_create(request, inode);
-    case FS_LINK:
-        return serve_link(request, inode);
-    case FS_RENAME:
-        return serve_rename(request, inode);
-    case FS_RELEASE:
-        return serve_release(request);
-    default:
-        return serve_remove(request, inode);
-    }
+    return volume_unmount();
 }
 
-static int64_t serve(const struct message *request, struct payload *reply, struct inode *inode)
+int64_t serve_fs_sync(struct inode *)
 {
-    switch (request->type) {
-    case FS_MOUNT:
-        return serve_mount(inode);
-    case FS_UNMOUNT:
-        return volume_unmount();
-    case FS_SYNC:
-        return transaction_commit();
-    case FS_WORK:
-        work_advance();
-        return 0;
-    case FS_AWAIT_CUTS:
-        return orphans_are_being_cut() ? FS_BUSY : 0;
-    case FS_STATISTICS:
-        return serve_statistics(PAYLOAD_AS(struct fs_statistics, reply));
-    case FS_LOOKUP:
-        return serve_look_up(request, inode);
-    case FS_ATTRIBUTES:
-        return inode_load(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode, inode);
-    case FS_NOTE_ACCESS:
-        return serve_note_access(request, inode);
-    case FS_CHECK_ACL:
-        return acl_check(PAYLOAD_AS(const struct fs_asker, &request->payload), request->buffers[0]);
-    case FS_READ_LINK:
-        return serve_read_link(request);
-    case FS_READ:
-    case FS_WRITE:
-        return serve_transfer(request, inode);
-    case FS_READ_DIRECTORY:
-        return serve_read_directory(request, PAYLOAD_AS(struct fs_position, reply));
-    case FS_CHANGE:
-    case FS_CREATE:
-    case FS_LINK:
-    case FS_UNLINK:
-    case FS_REMOVE_DIRECTORY:
-    case FS_RENAME:
-    case FS_RELEASE:
-        return serve_step(request, inode);
-    default:
-        return -ENOSYS;
-    }
+    return transaction_commit();
+}
+
+int64_t serve_fs_attributes(struct inode *inode, const struct fs_inode *file,
+                            struct fs_attributes *)
+{
+    return inode_load(file->inode, inode);
+}
+
+int64_t serve_fs_check_acl(struct inode *, const struct fs_asker *asker, struct buffer groups)
+{
+    return acl_check(asker, groups);
+}
+
+int64_t serve_fs_work(struct inode *)
+{
+    work_advance();
+    return 0;
+}
+
+int64_t serve_fs_await_cuts(struct inode *)
+{
+    return orphans_are_being_cut() ? FS_BUSY : 0;
+}
+
+/* Whoever needs the room that is being freed gets FS_BUSY instead. */
+int64_t serve_fs_is_freeing(struct inode *)
+{
+    return false;
 }
 
 static bool suits_phase(uint32_t type)
@@ -300,15 +296,12 @@ static bool suits_phase(uint32_t type)
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    if (request->sender != ENDPOINT_VFS) {
-        return -EPERM;
-    }
-    if (!suits_phase(request->type)) {
+    if (!suits_phase(request->type) && fs_admit(request) == 0) {
         return -ENODEV;
     }
     struct inode inode;
     inode.number = 0;
-    int64_t result = serve(request, reply, &inode);
+    int64_t result = fs_dispatch(&inode, request, reply);
     if (result == -ENOSPC && work_may_free_space()) {
         result = FS_BUSY;
     }

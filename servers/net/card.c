@@ -41,10 +41,8 @@ void card_flush(void)
     if (waiting.count == 0 || is_driver_full) {
         return;
     }
-    struct message message = {.type = ETHERNET_SEND,
-                              .buffers = {buffer_in(frames->outgoing, sizeof frames->outgoing)}};
-    *PAYLOAD_AS(struct ethernet_batch, &message.payload) = waiting;
-    int64_t taken = ipc_call(ENDPOINT_VIRTIO_NET, &message);
+    int64_t taken = ask_ethernet_send(ENDPOINT_VIRTIO_NET, waiting,
+                                      buffer_in(frames->outgoing, sizeof frames->outgoing));
     if (taken < 0 || taken >= waiting.count) {
         waiting.count = 0;
         return;
@@ -97,10 +95,10 @@ static void input(const uint8_t *frame, uint16_t size)
 /* Returns whether there may be more. */
 static bool receive_batch(void)
 {
-    struct message message = {.type = ETHERNET_RECEIVE,
-                              .buffers = {buffer_out(frames->incoming, sizeof frames->incoming)}};
-    const struct ethernet_batch *batch = PAYLOAD_AS(struct ethernet_batch, &message.payload);
-    if (ipc_call(ENDPOINT_VIRTIO_NET, &message) != 0) {
+    union ethernet_receive_call call =
+        ethernet_receive_call(buffer_out(frames->incoming, sizeof frames->incoming));
+    const struct ethernet_batch *batch = &call.reply;
+    if (ipc_call(ENDPOINT_VIRTIO_NET, &call.message) != 0) {
         return false;
     }
     for (unsigned i = 0; i < batch->count && i < ETHERNET_BATCH_FRAMES; i++) {
@@ -148,8 +146,8 @@ static err_t set_up(struct netif *added)
 
 void card_start(void)
 {
-    struct message message = {.type = ETHERNET_DESCRIBE};
-    int64_t result = ipc_call(ENDPOINT_VIRTIO_NET, &message);
+    union ethernet_describe_call call = ethernet_describe_call();
+    int64_t result = ipc_call(ENDPOINT_VIRTIO_NET, &call.message);
     if (result == -ENODEV) {
         return;
     }
@@ -157,8 +155,7 @@ void card_start(void)
     if (!frames) {
         component_abort("cannot use the card: error %d", result ? (int)-result : ENOMEM);
     }
-    memcpy(interface.hwaddr, PAYLOAD_AS(struct ethernet_card, &message.payload)->address,
-           ETHERNET_ADDRESS_BYTES);
+    memcpy(interface.hwaddr, call.reply.address, ETHERNET_ADDRESS_BYTES);
     netif_add_noaddr(&interface, NULL, set_up, ethernet_input);
     netif_set_default(&interface);
     netif_set_status_callback(&interface, report_address);

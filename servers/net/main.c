@@ -11,6 +11,9 @@
 #include <errno.h>
 #include <netinet/in.h>
 
+DECLARE_HANDLERS(NET, struct socket *);
+DEFINE_DISPATCH(NET, net);
+
 static void start(void)
 {
     socket_start();
@@ -18,9 +21,8 @@ static void start(void)
     card_start();
 }
 
-static int64_t open_socket(const struct request *request)
+int64_t serve_net_open(struct socket *, const struct net_call *arguments, struct net_call *reply)
 {
-    const struct net_call *arguments = request->arguments;
     const struct socket_kind *kind = arguments->value == SOCK_DGRAM ? &datagram_kind : &stream_kind;
     if (arguments->value != kind->type) {
         return -ESOCKTNOSUPPORT;
@@ -31,79 +33,130 @@ static int64_t open_socket(const struct request *request)
     struct socket *socket = NULL;
     int error = socket_create(kind, arguments->user, &socket);
     if (!error) {
-        request->reply->socket = socket->handle;
+        reply->socket = socket->handle;
     }
     return error;
 }
 
-static int64_t dispatch(enum net_request type, struct socket *socket, const struct request *request)
+int64_t serve_net_changes(struct socket *, struct net_changes *changes)
 {
-    const struct socket_kind *kind = socket->kind;
-    int how = request->arguments->value;
-    switch (type) {
-    case NET_ACCEPT:
-        return kind == &stream_kind ? request_accept(socket, request) : -EOPNOTSUPP;
-    case NET_LISTEN:
-        return kind == &stream_kind ? request_listen(socket, request) : -EOPNOTSUPP;
-    case NET_CONNECT:
-        return kind->connect(socket, request);
-    case NET_SEND:
-        return kind->send(socket, request);
-    case NET_RECEIVE:
-        return kind->receive(socket, request);
-    case NET_POLL:
-        return kind->poll(socket, request);
-    case NET_AVAILABLE:
-        return kind->available(socket, request);
-    case NET_SHUTDOWN:
-        return how >= SHUT_RD && how <= SHUT_RDWR ? kind->shut_down(socket, request) : -EINVAL;
-    case NET_BIND:
-        return request_bind(socket, request);
-    case NET_OWN_NAME:
-        return request_own_name(socket, request);
-    case NET_PEER_NAME:
-        return request_peer_name(socket, request);
-    case NET_SET_OPTION:
-        return request_set_option(socket, request);
-    case NET_GET_OPTION:
-        return request_get_option(socket, request);
-    default:
-        return -ENOSYS;
-    }
+    *changes = socket_take_changes();
+    return 0;
+}
+
+int64_t serve_net_drain(struct socket *)
+{
+    return closing_drain();
+}
+
+static int64_t run(socket_handler *handler, struct socket *socket, const struct net_call *arguments,
+                   struct net_call *reply, struct buffer bytes)
+{
+    return handler(socket,
+                   &(struct request){.arguments = arguments, .reply = reply, .bytes = bytes});
+}
+
+int64_t serve_net_close(struct socket *socket, const struct net_call *arguments,
+                        struct net_call *reply)
+{
+    return run(socket->kind->close, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_accept(struct socket *socket, const struct net_call *arguments,
+                         struct net_call *reply)
+{
+    return socket->kind == &stream_kind ? run(request_accept, socket, arguments, reply, NO_BUFFER)
+                                        : -EOPNOTSUPP;
+}
+
+int64_t serve_net_listen(struct socket *socket, const struct net_call *arguments,
+                         struct net_call *reply)
+{
+    return socket->kind == &stream_kind ? run(request_listen, socket, arguments, reply, NO_BUFFER)
+                                        : -EOPNOTSUPP;
+}
+
+int64_t serve_net_connect(struct socket *socket, const struct net_call *arguments,
+                          struct net_call *reply)
+{
+    return run(socket->kind->connect, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_send(struct socket *socket, const struct net_call *arguments,
+                       struct net_call *reply, struct buffer bytes)
+{
+    return run(socket->kind->send, socket, arguments, reply, bytes);
+}
+
+int64_t serve_net_receive(struct socket *socket, const struct net_call *arguments,
+                          struct net_call *reply, struct buffer bytes)
+{
+    return run(socket->kind->receive, socket, arguments, reply, bytes);
+}
+
+int64_t serve_net_poll(struct socket *socket, const struct net_call *arguments,
+                       struct net_call *reply)
+{
+    return run(socket->kind->poll, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_available(struct socket *socket, const struct net_call *arguments,
+                            struct net_call *reply)
+{
+    return run(socket->kind->available, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_shutdown(struct socket *socket, const struct net_call *arguments,
+                           struct net_call *reply)
+{
+    bool is_valid = arguments->value >= SHUT_RD && arguments->value <= SHUT_RDWR;
+    return is_valid ? run(socket->kind->shut_down, socket, arguments, reply, NO_BUFFER) : -EINVAL;
+}
+
+int64_t serve_net_bind(struct socket *socket, const struct net_call *arguments,
+                       struct net_call *reply)
+{
+    return run(request_bind, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_own_name(struct socket *socket, const struct net_call *arguments,
+                           struct net_call *reply)
+{
+    return run(request_own_name, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_peer_name(struct socket *socket, const struct net_call *arguments,
+                            struct net_call *reply)
+{
+    return run(request_peer_name, socket, arguments, reply, NO_BUFFER);
+}
+
+int64_t serve_net_set_option(struct socket *socket, const struct net_call *arguments,
+                             struct net_call *reply, struct buffer bytes)
+{
+    return run(request_set_option, socket, arguments, reply, bytes);
+}
+
+int64_t serve_net_get_option(struct socket *socket, const struct net_call *arguments,
+                             struct net_call *reply, struct buffer bytes)
+{
+    return run(request_get_option, socket, arguments, reply, bytes);
 }
 
 static int64_t call(const struct message *message, struct payload *reply)
 {
-    const struct request request = {
-        .arguments = PAYLOAD_AS(const struct net_call, &message->payload),
-        .reply = PAYLOAD_AS(struct net_call, reply),
-        .bytes = message->buffers[0],
-    };
-    enum net_request type = message->type;
-    if (message->sender != ENDPOINT_VFS) {
-        return -EPERM;
+    enum net_request_type type = message->type;
+    if (type < NET_FIRST_ABOUT_SOCKET || net_admit(message) != 0) {
+        return net_dispatch(NULL, message, reply);
     }
-    if (type == NET_OPEN) {
-        return open_socket(&request);
-    }
-    if (type == NET_CHANGES) {
-        *PAYLOAD_AS(struct net_changes, reply) = socket_take_changes();
-        return 0;
-    }
-    if (type == NET_DRAIN) {
-        return closing_drain();
-    }
-    struct socket *socket = socket_find(request.arguments->socket);
-    if (!socket) {
-        return -ENETRESET;
-    }
-    if (type == NET_CLOSE) {
-        return socket->kind->close(socket, &request);
-    }
-    int64_t result = dispatch(type, socket, &request);
-    if (type == NET_POLL || result == -EAGAIN || result == -EINPROGRESS || result == -EALREADY) {
+    struct socket *socket =
+        socket_find(PAYLOAD_AS(const struct net_call, &message->payload)->socket);
+    int64_t result = socket ? net_dispatch(socket, message, reply) : -ENETRESET;
+    bool will_wait =
+        type == NET_POLL || result == -EAGAIN || result == -EINPROGRESS || result == -EALREADY;
+    if (socket && will_wait && type != NET_CLOSE) {
         bool is_outgoing = type == NET_SEND || type == NET_CONNECT;
-        request.reply->patience_ns =
+        PAYLOAD_AS(struct net_call, reply)->patience_ns =
             is_outgoing ? socket->options.send_patience_ns : socket->options.receive_patience_ns;
         socket->is_watched = true;
     }

@@ -196,7 +196,7 @@ bool socket_may_grow(const struct socket *socket, uint32_t bytes)
     struct system_info system = {0};
     uint32_t frames = (bytes + PAGE_BYTES - 1) / PAGE_BYTES;
     return frames == 0 || (kernel_system_info(&system) >= 0 &&
-                           reserve_allows(&system, reserve_pool_of(socket->owner), frames, 0));
+                           reserve_allows(&system, pool_of_user(socket->owner), frames, 0));
 }
 
 void socket_changed(struct socket *socket)

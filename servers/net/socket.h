@@ -9,12 +9,12 @@
 #include "ring.h"
 
 #include <riffle/component.h>
+#include <riffle/users.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 
 #define SOCKET_SLOTS   NET_SLOTS
 #define DATAGRAM_LIMIT 65507 /* bytes: what fits in an IP packet */
-#define ROOT_USER      0
 
 /* The options that are kept as an int. */
 enum option {

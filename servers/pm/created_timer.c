@@ -42,7 +42,7 @@ static int32_t fresh_id(struct process *process)
     return id;
 }
 
-int64_t created_timer_add(struct process *caller, const struct pm_new_timer *request)
+int64_t serve_pm_timer_create(struct process *caller, const struct pm_new_timer *request)
 {
     if (request->clock >= PM_CLOCKS || request->signal < 0 || request->signal > PM_SIGNALS) {
         return -EINVAL;
@@ -65,7 +65,7 @@ int64_t created_timer_add(struct process *caller, const struct pm_new_timer *req
     return id;
 }
 
-int64_t created_timer_delete(struct process *caller, int32_t id)
+static int64_t delete_timer(struct process *caller, int32_t id)
 {
     struct created_timer **link = find(caller, id);
     struct created_timer *timer = *link;
@@ -82,7 +82,7 @@ int64_t created_timer_delete(struct process *caller, int32_t id)
 void created_timer_delete_all(struct process *process)
 {
     while (process->created_timers != NULL) {
-        created_timer_delete(process, process->created_timers->id);
+        delete_timer(process, process->created_timers->id);
     }
 }
 
@@ -158,4 +158,9 @@ uint64_t created_timer_first_due(const struct process *process, enum pm_clock cl
         }
     }
     return first;
+}
+
+int64_t serve_pm_timer_delete(struct process *caller, const struct pm_timer_id *timer)
+{
+    return delete_timer(caller, timer->id);
 }

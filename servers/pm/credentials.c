@@ -87,7 +87,13 @@ static int set_id_at_exec(struct process *caller, const struct pm_set_ids *reque
     return 0;
 }
 
-int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *request)
+void credentials_tell_kernel(const struct process *process)
+{
+    struct standing standing = standing_of_user(process->credentials.user.effective);
+    kernel_process_set_standing(process->endpoint, &standing);
+}
+
+int64_t serve_pm_set_ids(struct process *caller, const struct pm_set_ids *request)
 {
     if (request->rule == PM_RULE_AT_EXEC) {
         return set_id_at_exec(caller, request);
@@ -104,13 +110,13 @@ int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *req
         /* A process that gives root up must not keep a way back. */
         credentials->next_user.is_set = false;
         credentials->next_group.is_set = false;
-        kernel_process_set_user(caller->endpoint, credentials->user.effective);
+        credentials_tell_kernel(caller);
         files_update_identity(caller);
     }
     return error;
 }
 
-int64_t credentials_get_groups(const struct process *caller, struct buffer groups)
+int64_t serve_pm_get_groups(struct process *caller, struct buffer groups)
 {
     const struct credentials *credentials = &caller->credentials;
     size_t size = credentials->group_count * sizeof credentials->groups[0];
@@ -124,7 +130,7 @@ int64_t credentials_get_groups(const struct process *caller, struct buffer group
     return error != 0 ? error : (int64_t)credentials->group_count;
 }
 
-int64_t credentials_set_groups(struct process *caller, struct buffer groups)
+int64_t serve_pm_set_groups(struct process *caller, struct buffer groups)
 {
     uint32_t wanted[PM_GROUPS] = {0};
     if (!process_is_root(caller)) {
@@ -140,5 +146,16 @@ int64_t credentials_set_groups(struct process *caller, struct buffer groups)
     memcpy(caller->credentials.groups, wanted, sizeof wanted);
     caller->credentials.group_count = groups.size / sizeof wanted[0];
     files_update_identity(caller);
+    return 0;
+}
+
+int64_t serve_pm_identity(struct process *caller, const struct pm_target *wanted,
+                          struct pm_identity *identity)
+{
+    const struct process *target = wanted->pid == 0 ? caller : process_by_pid(wanted->pid);
+    if (target == NULL) {
+        return -ESRCH;
+    }
+    *identity = process_identity(target);
     return 0;
 }

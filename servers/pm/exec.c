@@ -145,7 +145,7 @@ static int replace_program(struct exec *exec)
     process->has_execed = true;
     created_timer_delete_all(process);
     memcpy(process->name, program->name, sizeof process->name);
-    kernel_process_set_user(process->endpoint, credentials.user.effective);
+    credentials_tell_kernel(process);
     files_exec(process);
     if (process->life == LIFE_RUNNING) {
         kernel_process_continue(process->endpoint);
@@ -188,25 +188,24 @@ static int begin(struct exec *exec)
     return error != 0 ? error : map_program(exec);
 }
 
-static int receive(struct exec *exec, const struct message *request)
+static int receive(struct exec *exec, const union pm_exec_call *request)
 {
-    struct buffer path = request->buffers[0];
+    struct buffer path = request->message.buffers[0];
     if (path.size == 0 || path.size >= VFS_PATH_SIZE) {
         return path.size == 0 ? -ENOENT : -ENAMETOOLONG;
     }
     int error = buffer_read(path, 0, exec->path, path.size);
     return error != 0 ? error
-                      : arguments_receive(&exec->arguments,
-                                          PAYLOAD_AS(const struct pm_exec, &request->payload),
-                                          request->buffers[1]);
+                      : arguments_receive(&exec->arguments, &request->arguments,
+                                          request->message.buffers[1]);
 }
 
-static int start_request(struct process *caller, const struct message *request)
+static int start_request(struct process *caller, const union pm_exec_call *request)
 {
     struct exec exec = {.process = caller};
     int error = receive(&exec, request);
     error = error != 0 ? error : begin(&exec);
-    if (error == IS_UNFINISHED && exec_queue_join(caller, request) != 0) {
+    if (error == IS_UNFINISHED && exec_queue_join(caller, &request->message) != 0) {
         error = -ENOMEM;
     }
     if (error != IS_UNFINISHED || !exec_queue_has_turn(caller)) {
@@ -241,9 +240,12 @@ static int go_on(void)
     return error == IS_UNFINISHED ? error : conclude_unfinished(error);
 }
 
-int64_t exec_request(struct process *caller, const struct message *request)
+int64_t serve_pm_exec(struct process *caller, const struct pm_exec *counts, struct buffer path,
+                      struct buffer strings)
 {
-    int error = is_unfinished(caller) ? go_on() : start_request(caller, request);
+    union pm_exec_call request = pm_exec_call(*counts, path, strings);
+    request.message.sender = caller->endpoint;
+    int error = is_unfinished(caller) ? go_on() : start_request(caller, &request);
     if (error != IS_UNFINISHED) {
         exec_queue_leave(caller);
     }

@@ -47,12 +47,12 @@ void exit_begin(struct process *process, int32_t code, int32_t status)
     family_refile(process);
 }
 
-int64_t exit_request(struct process *caller, int32_t status)
+int64_t serve_pm_exit(struct process *caller, const struct pm_exit *exit)
 {
     if (caller->fatal_signal != 0) {
         exit_begin(caller, CLD_KILLED, caller->fatal_signal);
     } else {
-        exit_begin(caller, CLD_EXITED, status & EXIT_STATUS_MASK);
+        exit_begin(caller, CLD_EXITED, exit->status & EXIT_STATUS_MASK);
     }
     return REPLY_LATER;
 }
@@ -129,10 +129,7 @@ bool exit_has_work(void)
     return halted != NULL || emptying != NULL;
 }
 
-int64_t exit_power_off(const struct process *caller)
+int64_t serve_pm_power_off(struct process *)
 {
-    if (!process_is_root(caller)) {
-        return -EPERM;
-    }
     shutdown_system();
 }

@@ -7,45 +7,34 @@
 
 _Static_assert(PM_GROUPS <= VFS_GROUPS, "vfs must hold every group of a process");
 
-static struct message about_process(enum vfs_request type, const struct process *process)
+static struct vfs_process about(const struct process *process)
 {
-    struct message message = {.type = type};
-    *PAYLOAD_AS(struct vfs_process, &message.payload) = (struct vfs_process){
+    return (struct vfs_process){
         .process = process->endpoint,
         .parent = process->parent == NULL ? ENDPOINT_NONE : process->parent->endpoint,
         .pid = process->pid,
     };
-    return message;
-}
-
-static int tell(enum vfs_request type, const struct process *process)
-{
-    struct message message = about_process(type, process);
-    return (int)ipc_call(ENDPOINT_VFS, &message);
 }
 
 int files_create(const struct process *init)
 {
-    return tell(VFS_PROCESS_CREATE, init);
+    return (int)ask_vfs_process_create(ENDPOINT_VFS, about(init));
 }
 
 int files_fork(const struct process *child)
 {
-    return tell(VFS_PROCESS_FORK, child);
+    return (int)ask_vfs_process_fork(ENDPOINT_VFS, about(child));
 }
 
 void files_exit(const struct process *process)
 {
-    tell(VFS_PROCESS_EXIT, process);
+    ask_vfs_process_exit(ENDPOINT_VFS, about(process));
 }
 
-static void tell_identity(enum vfs_request type, const struct process *process)
+static struct vfs_identity identity_of(const struct process *process)
 {
     const struct credentials *credentials = &process->credentials;
-    size_t groups_size = credentials->group_count * sizeof credentials->groups[0];
-    struct message message = {.type = type,
-                              .buffers = {buffer_in(credentials->groups, groups_size)}};
-    *PAYLOAD_AS(struct vfs_identity, &message.payload) = (struct vfs_identity){
+    return (struct vfs_identity){
         .process = process->endpoint,
         .real_user = credentials->user.real,
         .effective_user = credentials->user.effective,
@@ -54,52 +43,49 @@ static void tell_identity(enum vfs_request type, const struct process *process)
         .process_group = process->process_group,
         .session = process->session,
     };
-    int64_t result = ipc_call(ENDPOINT_VFS, &message);
+}
+
+/* Otherwise the process would keep access that it has given up. */
+static void require_accepted(const struct process *process, int64_t result)
+{
     if (result < 0) {
-        /* The process would keep access that it has given up. */
         component_abort("vfs refused the IDs of process %d (error %ld)", process->pid, -result);
     }
 }
 
 void files_exec(const struct process *process)
 {
-    tell_identity(VFS_PROCESS_EXEC, process);
+    require_accepted(process, ask_vfs_process_exec(ENDPOINT_VFS, identity_of(process)));
 }
 
 void files_update_identity(const struct process *process)
 {
-    tell_identity(VFS_PROCESS_IDENTITY, process);
+    const struct credentials *credentials = &process->credentials;
+    struct buffer groups =
+        buffer_in(credentials->groups, credentials->group_count * sizeof *credentials->groups);
+    require_accepted(process, ask_vfs_process_identity(ENDPOINT_VFS, identity_of(process), groups));
 }
 
 int files_set_limits(const struct process *process)
 {
-    struct message message = {.type = VFS_PROCESS_LIMITS};
-    *PAYLOAD_AS(struct vfs_limits, &message.payload) = (struct vfs_limits){
+    struct vfs_limits limits = {
         .process = process->endpoint,
         .descriptors = (uint32_t)process->limits[RLIMIT_NOFILE].soft,
         .file_size = process->limits[RLIMIT_FSIZE].soft,
     };
-    return (int)ipc_call(ENDPOINT_VFS, &message);
+    return (int)ask_vfs_process_limits(ENDPOINT_VFS, limits);
 }
 
 int files_shut_down(void)
 {
-    struct message message = {.type = VFS_SHUTDOWN};
-    return (int)ipc_call(ENDPOINT_VFS, &message);
-}
-
-static int ask_for_pages(enum vfs_request type, struct vfs_pages pages)
-{
-    struct message message = {.type = type};
-    *PAYLOAD_AS(struct vfs_pages, &message.payload) = pages;
-    return (int)ipc_call(ENDPOINT_VFS, &message);
+    return (int)ask_vfs_shutdown(ENDPOINT_VFS);
 }
 
 int files_supply(const struct process *process, const struct fault *fault)
 {
     struct vfs_pages page = {
         .process = process->endpoint, .access = fault->access, .address = fault->address};
-    return ask_for_pages(VFS_PAGE_SUPPLY, page);
+    return (int)ask_vfs_page_supply(ENDPOINT_VFS, page);
 }
 
 void files_supply_all(const struct process *process, const struct pm_measured *measured)
@@ -108,29 +94,29 @@ void files_supply_all(const struct process *process, const struct pm_measured *m
                               .access = measured->is_code_only ? PAGE_EXECUTE : PAGE_READ,
                               .address = measured->start,
                               .size = measured->size};
-    ask_for_pages(VFS_PAGE_SUPPLY_ALL, pages);
+    ask_vfs_page_supply_all(ENDPOINT_VFS, pages);
 }
 
 bool files_reclaim(void)
 {
-    return ipc_call(ENDPOINT_VFS, &(struct message){.type = VFS_PAGE_RECLAIM}) > 0;
+    return ask_vfs_page_reclaim(ENDPOINT_VFS) > 0;
 }
 
 int files_open(const struct process *process, const char *path, struct vfs_executable *executable)
 {
-    struct message message = about_process(VFS_EXECUTABLE_OPEN, process);
-    message.buffers[0] = buffer_in(path, strlen(path));
-    int64_t result = ipc_call(ENDPOINT_VFS, &message);
+    union vfs_executable_open_call call =
+        vfs_executable_open_call(about(process), buffer_in(path, strlen(path)));
+    int64_t result = ipc_call(ENDPOINT_VFS, &call.message);
     if (result < 0) {
         return (int)result;
     }
-    *executable = *PAYLOAD_AS(struct vfs_executable, &message.payload);
+    *executable = call.reply;
     return 0;
 }
 
 void files_close(const struct process *process)
 {
-    tell(VFS_EXECUTABLE_CLOSE, process);
+    ask_vfs_executable_close(ENDPOINT_VFS, about(process));
 }
 
 int files_read(const struct vfs_executable *executable, uint64_t offset, void *to, size_t size)
@@ -138,10 +124,8 @@ int files_read(const struct vfs_executable *executable, uint64_t offset, void *t
     if (offset > executable->size || size > executable->size - offset) {
         return -ENOEXEC;
     }
-    struct message message = {.type = VFS_EXECUTABLE_READ, .buffers = {buffer_out(to, size)}};
-    *PAYLOAD_AS(struct vfs_executable_read, &message.payload) =
-        (struct vfs_executable_read){.offset = offset, .process = executable->process};
-    int64_t result = ipc_call(ENDPOINT_VFS, &message);
+    struct vfs_executable_read place = {.offset = offset, .process = executable->process};
+    int64_t result = ask_vfs_executable_read(ENDPOINT_VFS, place, buffer_out(to, size));
     if (result < 0) {
         return (int)result;
     }

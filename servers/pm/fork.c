@@ -1,4 +1,5 @@
 /* New processes. One either comes to exist in the kernel, vm and vfs alike, or in none of them. */
+#include "interfaces/version.h"
 #include "servers/pm/files.h"
 #include "servers/pm/group.h"
 #include "servers/pm/memory.h"
@@ -51,7 +52,7 @@ static int duplicate(struct process *child, const struct process *parent)
         return (int)endpoint;
     }
     process_set_endpoint(child, (endpoint_t)endpoint);
-    kernel_process_set_user(child->endpoint, child->credentials.user.effective);
+    credentials_tell_kernel(child);
     return files_fork(child);
 }
 
@@ -66,7 +67,7 @@ static void abandon(struct process *child)
     process_free(child);
 }
 
-int64_t fork_process(struct process *parent)
+int64_t serve_pm_fork(struct process *parent)
 {
     struct process *child = is_within_limits(parent) ? process_create() : NULL;
     if (child == NULL) {
@@ -112,14 +113,16 @@ static const char *describe_refusal(int error)
         return "no root disk is mounted";
     case -ENOENT:
     case -ENOTDIR:
-        return "the root disk has no such file; `riffle disk` makes a disk with the system on it";
+        return "the root disk is not Riffle's; `riffle disk` makes one";
     case -EACCES:
     case -EISDIR:
         return "it is not an executable file";
     case -ELOOP:
         return "its links or interpreters form a loop";
     case -ENOEXEC:
-        return "it is damaged, or of a later release";
+        return "it is damaged";
+    case -EREBUILD:
+        return "the disk has its own, built for another release: rebuild it, or remove it";
     case -ENOMEM:
         return "there is not enough memory";
     default:

@@ -1,6 +1,6 @@
 /*
- * Refuses a program of a later release, which may make calls that this one lacks. A program with no
- * note has start-up code of its own, and is taken on trust.
+ * Refuses a program of another interface version, whose calls would mean something else here. One
+ * that states no version is of the first, or is not Riffle's at all.
  */
 #include "interfaces/version.h"
 
@@ -11,18 +11,22 @@
 #include <riffle/component.h>
 #include <string.h>
 
-#define NOTE_BYTES 256 /* that are searched, of each segment or section */
+#define NOTE_BYTES    256 /* that are searched, of each segment or section */
+#define MOST_SECTIONS 128 /* likewise, of a linked program */
+#define NO_VERSION    0
 
-static int check(const struct program *program, const uint8_t *notes, size_t size,
-                 uint64_t alignment)
+static int judge(const struct program *program, uint64_t version)
 {
-    uint64_t version = note_find_version(notes, size, alignment);
-    if (version <= INTERFACE_VERSION) {
+    if (version == INTERFACE_VERSION) {
         return 0;
     }
-    component_log("%s needs interface version %lu, and this is %d: use a later release",
-                  program->name, version, INTERFACE_VERSION);
-    return -ENOEXEC;
+    if (version == NO_VERSION) {
+        component_log("%s is not built for this release: rebuild it", program->name);
+    } else {
+        component_log("%s has interface version %lu, and this release has %d: rebuild it",
+                      program->name, version, INTERFACE_VERSION);
+    }
+    return -EREBUILD;
 }
 
 static size_t searched(uint64_t size)
@@ -30,28 +34,60 @@ static size_t searched(uint64_t size)
     return size < NOTE_BYTES ? size : NOTE_BYTES;
 }
 
-int interface_check_linked(const struct program *program, const struct vfs_executable *executable,
-                           const Elf64_Phdr *segments, unsigned count)
+static int search(const struct vfs_executable *executable, uint64_t offset, uint64_t size,
+                  uint64_t alignment, uint64_t *version)
+{
+    uint8_t notes[NOTE_BYTES];
+    int error = files_read(executable, offset, notes, searched(size));
+    *version = error != 0 ? NO_VERSION : note_find_version(notes, searched(size), alignment);
+    return error;
+}
+
+/* tcc makes no segment for notes, and keeps ours only as plain data. */
+static int search_sections(const struct vfs_executable *executable, const Elf64_Ehdr *header,
+                           uint64_t *version)
 {
     int error = 0;
-    for (const Elf64_Phdr *segment = segments; error == 0 && segment < segments + count;
-         segment++) {
-        if (segment->p_type == PT_NOTE) {
-            uint8_t notes[NOTE_BYTES];
-            size_t size = searched(segment->p_filesz);
-            error = files_read(executable, segment->p_offset, notes, size);
-            error = error != 0 ? error : check(program, notes, size, segment->p_align);
+    for (unsigned index = 0;
+         error == 0 && *version == NO_VERSION && index < header->e_shnum && index < MOST_SECTIONS;
+         index++) {
+        Elf64_Shdr section;
+        error = files_read(executable, header->e_shoff + (index * sizeof section), &section,
+                           sizeof section);
+        if (error == 0 && section.sh_type != SHT_NOBITS &&
+            section.sh_size == INTERFACE_NOTE_BYTES) {
+            error = search(executable, section.sh_offset, section.sh_size, section.sh_addralign,
+                           version);
         }
     }
     return error;
+}
+
+int interface_check_linked(const struct program *program, const struct vfs_executable *executable,
+                           const Elf64_Ehdr *header, const Elf64_Phdr *segments)
+{
+    uint64_t version = NO_VERSION;
+    int error = 0;
+    for (const Elf64_Phdr *segment = segments;
+         error == 0 && version == NO_VERSION && segment < segments + header->e_phnum; segment++) {
+        if (segment->p_type == PT_NOTE) {
+            error = search(executable, segment->p_offset, segment->p_filesz, segment->p_align,
+                           &version);
+        }
+    }
+    error = error != 0 ? error : search_sections(executable, header, &version);
+    return error != 0 ? error : judge(program, version);
 }
 
 int interface_check_relocatable(const struct program *program, const uint8_t *file, size_t size)
 {
     Elf64_Ehdr header;
     memcpy(&header, file, sizeof header);
-    int error = 0;
-    for (unsigned index = 0; error == 0 && index < header.e_shnum; index++) {
+    if (header.e_shoff > size || header.e_shnum > (size - header.e_shoff) / sizeof(Elf64_Shdr)) {
+        return -ENOEXEC;
+    }
+    uint64_t version = NO_VERSION;
+    for (unsigned index = 0; version == NO_VERSION && index < header.e_shnum; index++) {
         Elf64_Shdr section;
         memcpy(&section, file + header.e_shoff + (index * sizeof section), sizeof section);
         if (section.sh_type != SHT_NOTE) {
@@ -60,8 +96,8 @@ int interface_check_relocatable(const struct program *program, const uint8_t *fi
         if (section.sh_offset > size || section.sh_size > size - section.sh_offset) {
             return -ENOEXEC;
         }
-        error = check(program, file + section.sh_offset, searched(section.sh_size),
-                      section.sh_addralign);
+        version = note_find_version(file + section.sh_offset, searched(section.sh_size),
+                                    section.sh_addralign);
     }
-    return error;
+    return judge(program, version);
 }

@@ -20,7 +20,7 @@ static int check_may_move(const struct process *caller, const struct process *ta
     return target->session == target->pid ? -EPERM : 0;
 }
 
-int64_t job_set_group(struct process *caller, const struct pm_set_group *request)
+int64_t serve_pm_set_group(struct process *caller, const struct pm_set_group *request)
 {
     if (request->process_group < 0) {
         return -EINVAL;
@@ -47,7 +47,7 @@ int64_t job_set_group(struct process *caller, const struct pm_set_group *request
     return error;
 }
 
-int64_t job_new_session(struct process *caller)
+int64_t serve_pm_new_session(struct process *caller)
 {
     if (group_first_member(caller->pid) != NULL) {
         return -EPERM;

@@ -56,7 +56,7 @@ static int kill_members(const struct process *caller, int32_t process_group,
     return result;
 }
 
-int64_t kill_request(struct process *caller, const struct pm_kill *request)
+int64_t serve_pm_kill(struct process *caller, const struct pm_kill *request)
 {
     if (request->signal < 0 || request->signal > PM_SIGNALS) {
         return -EINVAL;
@@ -88,13 +88,20 @@ void kill_group(const struct pm_signal_group *request)
 }
 
 /* Sent with the caller's own rights, since only the caller says that its terminal refused it. */
-int64_t kill_background(struct process *caller, int signal)
+int64_t serve_pm_background(struct process *caller, const struct pm_stop *stop)
 {
+    int signal = stop->signal;
     if (signal != SIGTTIN && signal != SIGTTOU) {
         return -EINVAL;
     }
     if (job_is_orphaned(caller->process_group)) {
         return -EIO;
     }
-    return kill_request(caller, &(struct pm_kill){.signal = signal});
+    return serve_pm_kill(caller, &(struct pm_kill){.signal = signal});
+}
+
+int64_t serve_pm_signal_group(struct process *, const struct pm_signal_group *request)
+{
+    kill_group(request);
+    return 0;
 }

@@ -19,17 +19,8 @@ struct space_change *memory_add(struct change_list *list, enum space_operation o
     return change;
 }
 
-static struct message about_space(enum vm_request type, space_t space)
+static int take_space(int64_t result, space_t *space)
 {
-    struct message message = {.type = type};
-    PAYLOAD_AS(struct vm_space, &message.payload)->space = space;
-    return message;
-}
-
-static int request_space(enum vm_request type, space_t original, space_t *space)
-{
-    struct message message = about_space(type, original);
-    int64_t result = ipc_call(ENDPOINT_VM, &message);
     if (result < 0) {
         return (int)result;
     }
@@ -39,34 +30,32 @@ static int request_space(enum vm_request type, space_t original, space_t *space)
 
 int memory_create(space_t *space)
 {
-    return request_space(VM_SPACE_CREATE, SPACE_NONE, space);
+    return take_space(ask_vm_space_create(ENDPOINT_VM), space);
 }
 
 int memory_clone(space_t original, space_t *space)
 {
-    return request_space(VM_SPACE_FORK, original, space);
+    return take_space(ask_vm_space_fork(ENDPOINT_VM, (struct vm_space){original}), space);
 }
 
 int memory_change(space_t space, const struct change_list *list)
 {
-    struct message message = about_space(VM_SPACE_CHANGE, space);
-    message.buffers[0] = buffer_in(list->changes, list->count * sizeof list->changes[0]);
-    return (int)ipc_call(ENDPOINT_VM, &message);
+    struct buffer changes = buffer_in(list->changes, list->count * sizeof list->changes[0]);
+    return (int)ask_vm_space_change(ENDPOINT_VM, (struct vm_space){space}, changes);
 }
 
 void memory_destroy(space_t space)
 {
-    struct message message = about_space(VM_SPACE_DESTROY, space);
-    if (ipc_send(ENDPOINT_VM, &message) != 0) {
-        ipc_call(ENDPOINT_VM, &message);
+    union vm_space_destroy_call call = vm_space_destroy_call((struct vm_space){space});
+    if (ipc_send(ENDPOINT_VM, &call.message) != 0) {
+        ipc_call(ENDPOINT_VM, &call.message);
     }
 }
 
-/* vm takes what was sent to it before any call, so a call about no space will do. */
+/* vm takes what was sent to it before any call. */
 void memory_settle(void)
 {
-    struct message message = about_space(VM_SPACE_DESTROY, SPACE_NONE);
-    ipc_call(ENDPOINT_VM, &message);
+    ask_vm_settle(ENDPOINT_VM);
 }
 
 uint64_t memory_random_below(uint64_t limit)

@@ -24,7 +24,7 @@ static bool has_room(const struct process *process, uint64_t frames, uint64_t ta
 {
     struct system_info system = {0};
     kernel_system_info(&system);
-    return reserve_allows(&system, reserve_pool_of(process->credentials.user.effective), frames,
+    return reserve_allows(&system, pool_of_user(process->credentials.user.effective), frames,
                           tables);
 }
 

@@ -85,9 +85,9 @@ static int write_segments(const struct placer *placer, struct program *program)
 static int place(const uint8_t *file, size_t size, struct program *program)
 {
     struct placer placer;
-    int error = placer_open(&placer, file, size);
+    int error = interface_check_relocatable(program, file, size);
     if (error == 0) {
-        error = interface_check_relocatable(program, file, size);
+        error = placer_open(&placer, file, size);
     }
     if (error != 0) {
         return error;

@@ -1,6 +1,6 @@
 /*
- * What pm's files offer each other. A function that serves a request takes the caller first, and
- * returns what the caller gets: a value, a negated errno or REPLY_LATER.
+ * What pm's files offer each other. A request's handler gets the caller's record, or NULL for a
+ * component, and returns a value, a negated errno or REPLY_LATER.
  */
 #ifndef PM_PM_H
 #define PM_PM_H
@@ -11,9 +11,10 @@
 #include <riffle/component.h>
 #include <signal.h>
 
+DECLARE_HANDLERS(PM, struct process *);
+
 /* fork.c */
 void fork_init(void);
-int64_t fork_process(struct process *parent);
 
 /* family.c */
 #define ANY_GROUP 0
@@ -36,25 +37,18 @@ bool exec_queue_has_turn(const struct process *process);
 const struct message *exec_queue_first(void);
 
 /* exec.c */
-int64_t exec_request(struct process *caller, const struct message *request);
 void exec_abandon(struct process *process);
 int exec_init(struct process *init, const char *path);
 
 /* exit.c */
-int64_t exit_request(struct process *caller, int32_t status);
 void exit_begin(struct process *process, int32_t code, int32_t status);
 void exit_finish(void);
 bool exit_has_work(void);
-int64_t exit_power_off(const struct process *caller);
 
 /* wait.c */
-int64_t wait_request(struct process *caller, const struct pm_wait *wait,
-                     struct pm_wait_reply *reply);
 void wait_announce(struct process *child);
 
 /* job.c */
-int64_t job_set_group(struct process *caller, const struct pm_set_group *request);
-int64_t job_new_session(struct process *caller);
 bool job_is_orphaned(int32_t process_group);
 bool job_is_anchored_by_parent(const struct process *process);
 void job_hang_up_if_orphaned(int32_t process_group);
@@ -62,9 +56,7 @@ void job_stop(struct process *process, int signal);
 void job_continue(struct process *process);
 
 /* credentials.c */
-int64_t credentials_set_ids(struct process *caller, const struct pm_set_ids *request);
-int64_t credentials_get_groups(const struct process *caller, struct buffer groups);
-int64_t credentials_set_groups(struct process *caller, struct buffer groups);
+void credentials_tell_kernel(const struct process *process);
 
 /* signal.c */
 struct pm_signal_state signal_state(const struct process *process);
@@ -75,13 +67,8 @@ void signal_discard(struct process *process, uint64_t signals);
 void signal_withdraw(struct process *process, int32_t timer_id);
 void signal_interrupt(struct process *process);
 int64_t signal_check(struct process *caller, uint64_t discarded);
-int64_t signal_take(struct process *caller, struct pm_signal *reply);
-int64_t signal_wait(struct process *caller, const struct pm_signal_wait *wait,
-                    struct pm_signal *reply);
 
 /* kill.c */
-int64_t kill_request(struct process *caller, const struct pm_kill *request);
-int64_t kill_background(struct process *caller, int signal);
 void kill_group(const struct pm_signal_group *request);
 
 /* fault.c */
@@ -93,7 +80,6 @@ void oom_handle_fault(struct process *process, uint64_t address);
 bool oom_is_overdrawn(const struct process *process);
 
 /* timer.c */
-int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old);
 void timer_update(struct process *process);
 void timer_expire(void);
 uint64_t timer_advance(struct interval_timer *timer, uint64_t now);
@@ -103,8 +89,6 @@ void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_
                     struct pm_timer *old);
 
 /* created_timer.c */
-int64_t created_timer_add(struct process *caller, const struct pm_new_timer *request);
-int64_t created_timer_delete(struct process *caller, int32_t id);
 void created_timer_delete_all(struct process *process);
 int64_t created_timer_request(struct process *caller, const struct pm_timer *request,
                               struct pm_timer *old);
@@ -114,12 +98,9 @@ void created_timer_signal_taken(struct process *process, int32_t id);
 
 /* resource.c */
 void resource_set_defaults(struct process *process);
-int64_t resource_limit(struct process *caller, const struct pm_limit *limit, struct pm_limit *old);
 struct process_usage resource_usage(const struct process *process);
 uint64_t resource_cpu_ns(const struct process *process);
 void resource_measure(struct process *process);
 void resource_add(struct process_usage *total, const struct process_usage *usage);
-struct pm_usage resource_summary(const struct process_usage *usage);
-int64_t resource_list(struct buffer listings);
 
 #endif

@@ -5,13 +5,13 @@
 #include "interfaces/protocols/pm.h"
 
 #include <riffle/ipc.h>
+#include <riffle/users.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
 #include <sys/tree.h>
 
-#define INIT_PID  1
-#define ROOT_USER 0
+#define INIT_PID 1
 
 enum life {
     LIFE_RUNNING,

@@ -26,7 +26,7 @@ static bool is_enforced(uint32_t resource)
            resource != RLIMIT_MEMLOCK;
 }
 
-int64_t resource_limit(struct process *caller, const struct pm_limit *limit, struct pm_limit *old)
+int64_t serve_pm_limit(struct process *caller, const struct pm_limit *limit, struct pm_limit *old)
 {
     if (limit->resource >= RLIM_NLIMITS || (limit->is_change && limit->soft > limit->hard)) {
         return -EINVAL;
@@ -83,10 +83,16 @@ void resource_add(struct process_usage *total, const struct process_usage *usage
     }
 }
 
-struct pm_usage resource_summary(const struct process_usage *usage)
+int64_t serve_pm_usage(struct process *caller, struct pm_usage *usage)
 {
-    return (struct pm_usage){.cpu_ns = usage->user_ns + usage->system_ns,
-                             .peak_pages = usage->peak_pages};
+    *usage = (struct pm_usage){.own = resource_usage(caller), .children = caller->children_usage};
+    return 0;
+}
+
+int64_t serve_pm_cpu_time(struct process *caller, const struct pm_target *wanted)
+{
+    const struct process *target = wanted->pid == 0 ? caller : process_by_pid(wanted->pid);
+    return target == NULL ? -ESRCH : (int64_t)resource_cpu_ns(target);
 }
 
 static uint64_t resident_pages(const struct process *process)
@@ -106,7 +112,7 @@ static uint32_t state_letter(const struct process *process)
     return info.waiting_for == ENDPOINT_NONE || is_served ? 'R' : 'S';
 }
 
-int64_t resource_list(struct buffer listings)
+int64_t serve_pm_list(struct process *, struct buffer listings)
 {
     size_t offset = 0;
     FOR_EACH_PROCESS (process) {

@@ -173,9 +173,9 @@ static void take_default_actions(struct process *process, const struct pm_signal
 static void act_on_pending(struct process *process, const struct pm_signal_state *state)
 {
     if (process->held == HELD_SIGNAL_WAIT && (process->pending & process->signal_wait.signals)) {
-        struct payload reply = {0};
-        *PAYLOAD_AS(struct pm_signal, &reply) = dequeue(process, process->signal_wait.signals);
-        process_answer(process, 0, &reply);
+        union pm_signal_wait_call held = {.payload = {{0}}};
+        held.reply = dequeue(process, process->signal_wait.signals);
+        process_answer(process, 0, &held.payload);
     }
     take_default_actions(process, state);
     if (process->life == LIFE_RUNNING && (process->pending & ~state->blocked)) {
@@ -223,7 +223,7 @@ int64_t signal_check(struct process *caller, uint64_t discarded)
     return 0;
 }
 
-int64_t signal_take(struct process *caller, struct pm_signal *reply)
+int64_t serve_pm_signal_take(struct process *caller, struct pm_signal *reply)
 {
     if (caller->fault.number != 0) {
         *reply = caller->fault;
@@ -239,8 +239,8 @@ int64_t signal_take(struct process *caller, struct pm_signal *reply)
     return 0;
 }
 
-int64_t signal_wait(struct process *caller, const struct pm_signal_wait *wait,
-                    struct pm_signal *reply)
+int64_t serve_pm_signal_wait(struct process *caller, const struct pm_signal_wait *wait,
+                             struct pm_signal *reply)
 {
     uint64_t signals = wait->signals & ~PM_UNBLOCKABLE;
     if (caller->pending & signals) {
@@ -256,4 +256,15 @@ int64_t signal_wait(struct process *caller, const struct pm_signal_wait *wait,
         (struct pm_signal_wait){.signals = signals, .deadline_ns = wait->deadline_ns};
     timer_update(caller);
     return REPLY_LATER;
+}
+
+int64_t serve_pm_signal_check(struct process *caller, const struct pm_signal_set *discarded)
+{
+    return signal_check(caller, discarded->signals);
+}
+
+int64_t serve_pm_recover(struct process *caller)
+{
+    caller->fatal_signal = 0;
+    return 0;
 }

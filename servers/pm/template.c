@@ -173,13 +173,10 @@ static int read_image(const struct vfs_executable *executable, const Elf64_Ehdr 
     }
     Elf64_Phdr headers[IMAGE_HEADERS];
     int error = files_read(executable, header->e_phoff, headers, header->e_phnum * sizeof *headers);
-    if (error == 0) {
-        error = interface_check_linked(program, executable, headers, header->e_phnum);
+    if (error != 0 || !image_parse(image, header, headers, executable->size)) {
+        return error != 0 ? error : -ENOEXEC;
     }
-    if (error != 0) {
-        return error;
-    }
-    return image_parse(image, header, headers, executable->size) ? 0 : -ENOEXEC;
+    return interface_check_linked(program, executable, header, headers);
 }
 
 int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *header,

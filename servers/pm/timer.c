@@ -203,7 +203,7 @@ void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_
     }
 }
 
-int64_t timer_request(struct process *caller, const struct pm_timer *timer, struct pm_timer *old)
+int64_t serve_pm_timer(struct process *caller, const struct pm_timer *timer, struct pm_timer *old)
 {
     int64_t result = 0;
     if (timer->id >= 0 && timer->id < PM_TIMER_KINDS) {

@@ -14,18 +14,17 @@ static const uint32_t option_for[] = {
     [NEWS_NONE] = 0,
 };
 
-static void report(struct process *child, uint32_t options, struct pm_wait_reply *reply)
+static void report(struct process *child, uint32_t options, struct pm_waited *reply)
 {
     struct process_usage usage = child->life == LIFE_ZOMBIE ? child->usage : resource_usage(child);
     resource_add(&usage, &child->children_usage);
-    reply->waited = (struct pm_waited){
-        .usage = resource_summary(&usage),
+    *reply = (struct pm_waited){
+        .usage = usage,
         .pid = child->pid,
         .user = child->credentials.user.real,
         .code = child->event_code,
         .status = child->event_status,
     };
-    reply->system_ns = usage.system_ns;
     if (options & PM_WAIT_PEEK) {
         return;
     }
@@ -39,7 +38,7 @@ static void report(struct process *child, uint32_t options, struct pm_wait_reply
 }
 
 /* These two return zero with an event, -ECHILD if none can come, or else REPLY_LATER. */
-static int64_t collect_from(struct process *child, uint32_t options, struct pm_wait_reply *reply)
+static int64_t collect_from(struct process *child, uint32_t options, struct pm_waited *reply)
 {
     if (!(options & option_for[child->news])) {
         return child->life == LIFE_ZOMBIE ? -ECHILD : REPLY_LATER;
@@ -48,8 +47,7 @@ static int64_t collect_from(struct process *child, uint32_t options, struct pm_w
     return 0;
 }
 
-static int64_t collect(struct process *parent, const struct pm_wait *wait,
-                       struct pm_wait_reply *reply)
+static int64_t collect(struct process *parent, const struct pm_wait *wait, struct pm_waited *reply)
 {
     if (wait->selector == PM_SELECT_PROCESS) {
         struct process *child = process_by_pid(wait->id);
@@ -69,8 +67,7 @@ static int64_t collect(struct process *parent, const struct pm_wait *wait,
     return result;
 }
 
-int64_t wait_request(struct process *caller, const struct pm_wait *wait,
-                     struct pm_wait_reply *reply)
+int64_t serve_pm_wait(struct process *caller, const struct pm_wait *wait, struct pm_waited *reply)
 {
     if (wait->selector > PM_SELECT_GROUP || (wait->options & ~WAIT_OPTIONS) ||
         !(wait->options & WAIT_EVENTS)) {
@@ -93,10 +90,10 @@ int64_t wait_request(struct process *caller, const struct pm_wait *wait,
 
 static void retry_held_wait(struct process *parent)
 {
-    struct payload reply = {0};
-    int64_t result = collect(parent, &parent->wait, PAYLOAD_AS(struct pm_wait_reply, &reply));
+    union pm_wait_call held = {.payload = {{0}}};
+    int64_t result = collect(parent, &parent->wait, &held.reply);
     if (result != REPLY_LATER) {
-        process_answer(parent, result, &reply);
+        process_answer(parent, result, &held.payload);
     }
 }
 

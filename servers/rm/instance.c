@@ -140,11 +140,8 @@ static __attribute__((noinline, used)) void debugger_layout_retired(const uint8_
 /* Through vm, which may have a record of its heap. */
 void instance_destroy(const struct instance *instance)
 {
-    struct message message = {.type = VM_SPACE_DESTROY};
-
     debugger_layout_retired(instance->seed);
-    *PAYLOAD_AS(struct vm_space, &message.payload) = (struct vm_space){.space = instance->space};
-    int64_t result = ipc_call(ENDPOINT_VM, &message);
+    int64_t result = ask_vm_space_destroy(ENDPOINT_VM, (struct vm_space){.space = instance->space});
     if (result != 0) {
         component_log("vm could not free an old instance: error %ld", -result);
     }

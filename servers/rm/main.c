@@ -1,4 +1,4 @@
-/* rm, the rerandomization manager: its requests, and who may make them. */
+/* rm, the rerandomization manager: its requests. */
 #include "servers/rm/history.h"
 #include "servers/rm/instance.h"
 #include "servers/rm/mover.h"
@@ -6,6 +6,9 @@
 #include "servers/rm/startup.h"
 #include "servers/rm/supervisor.h"
 #include <string.h>
+
+DECLARE_HANDLERS(RM, const struct message *);
+DEFINE_DISPATCH(RM, rm);
 
 #define MAX_PERIOD_NS (1UL << 62)
 
@@ -26,7 +29,7 @@ static void start(void)
     component_log("started %u components", service_count);
 }
 
-static int64_t list_status(struct buffer buffer)
+int64_t serve_rm_status(const struct message *, struct buffer buffer)
 {
     for (unsigned i = 0; i < service_count; i++) {
         const struct rm_status *status = &services[i]->status;
@@ -38,38 +41,93 @@ static int64_t list_status(struct buffer buffer)
     return service_count;
 }
 
-static int64_t set_period(struct service *service, uint64_t period_ns)
+int64_t serve_rm_get_period(const struct message *)
 {
-    if (period_ns >= MAX_PERIOD_NS && (service == NULL || period_ns != RM_PERIOD_SYSTEM)) {
+    return (int64_t)mover_period();
+}
+
+int64_t serve_rm_log(const struct message *, struct buffer moves)
+{
+    return history_read(moves);
+}
+
+int64_t serve_rm_install(const struct message *, struct buffer archive, struct buffer answer)
+{
+    return startup_install(archive, answer);
+}
+
+static struct service *find(const struct rm_service *named)
+{
+    return memchr(named->name, '\0', sizeof named->name) != NULL ? service_named(named->name)
+                                                                 : NULL;
+}
+
+int64_t serve_rm_look_up(const struct message *, const struct rm_service *named)
+{
+    const struct service *service = find(named);
+
+    if (service == NULL) {
+        return -ENOENT;
+    }
+    return service->endpoint != ENDPOINT_NONE ? (int64_t)service->endpoint : -ESRCH;
+}
+
+int64_t serve_rm_move(const struct message *request, const struct rm_order *order,
+                      struct buffer move)
+{
+    struct service *service = find(&order->service);
+
+    if (order->injection != INJECT_NOTHING && !may_inspect) {
+        return -EACCES;
+    }
+    return service != NULL ? mover_request(service, order, request->sender, move) : -ENOENT;
+}
+
+int64_t serve_rm_set_period(const struct message *, const struct rm_period *period)
+{
+    struct service *service = find(&period->service);
+
+    if (service == NULL && period->service.name[0] != '\0') {
+        return -ENOENT;
+    }
+    if (period->period_ns >= MAX_PERIOD_NS &&
+        (service == NULL || period->period_ns != RM_PERIOD_SYSTEM)) {
         return -EINVAL;
     }
     if (service != NULL) {
-        service->status.period_ns = period_ns;
+        service->status.period_ns = period->period_ns;
     } else {
-        mover_set_period(period_ns);
+        mover_set_period(period->period_ns);
     }
     return 0;
 }
 
-static int64_t inspect(const struct service *service, struct buffer buffer, struct payload *reply)
+int64_t serve_rm_inspect(const struct message *request, const struct rm_service *named,
+                         struct rm_seed *seed, struct buffer build)
 {
-    const struct instance *instance = &service->instance;
+    const struct service *service = find(named);
 
-    if (service->status.state != RM_RUNNING) {
-        return -ESRCH;
+    if (!may_inspect && request->sender != ENDPOINT_ATTEST) {
+        return -EACCES;
     }
-    *PAYLOAD_AS(struct rm_seed, reply) = (struct rm_seed){.generation = service->status.generation,
-                                                          .space = instance->space,
-                                                          .endpoint = service->endpoint};
-    memcpy(PAYLOAD_AS(struct rm_seed, reply)->bytes, instance->seed, sizeof instance->seed);
-    int result = buffer_write(buffer, 0, instance->file, instance->file_size);
+    if (service == NULL || service->status.state != RM_RUNNING) {
+        return service == NULL ? -ENOENT : -ESRCH;
+    }
+    const struct instance *instance = &service->instance;
+    *seed = (struct rm_seed){.generation = service->status.generation,
+                             .space = instance->space,
+                             .endpoint = service->endpoint};
+    memcpy(seed->bytes, instance->seed, sizeof instance->seed);
+    int result = buffer_write(build, 0, instance->file, instance->file_size);
     return result != 0 ? result : (int64_t)instance->file_size;
 }
 
-static int64_t start_stopped(struct service *service)
+int64_t serve_rm_start(const struct message *, const struct rm_service *named)
 {
-    if (service->status.state != RM_STOPPED) {
-        return -EEXIST;
+    struct service *service = find(named);
+
+    if (service == NULL || service->status.state != RM_STOPPED) {
+        return service == NULL ? -ENOENT : -EEXIST;
     }
     const char *error = service_launch(service);
     if (error != NULL) {
@@ -78,75 +136,31 @@ static int64_t start_stopped(struct service *service)
     return error != NULL ? -ENOEXEC : 0;
 }
 
-static int64_t serve_named(struct service *service, const struct message *request,
-                           struct payload *reply)
+static int64_t end(const struct rm_service *named, enum ending ending, endpoint_t caller)
 {
-    switch (request->type) {
-    case RM_LOOK_UP:
-        return service->endpoint != ENDPOINT_NONE ? (int64_t)service->endpoint : -ESRCH;
-    case RM_MOVE:
-        return mover_request(service, request);
-    case RM_SET_PERIOD:
-        return set_period(service,
-                          PAYLOAD_AS(const struct rm_request, &request->payload)->period_ns);
-    case RM_INSPECT:
-        return inspect(service, request->buffers[0], reply);
-    case RM_START:
-        return start_stopped(service);
-    case RM_STOP:
-        return supervisor_end(service, ENDING_STOP, request->sender);
-    case RM_RESTART:
-        return supervisor_end(service, ENDING_RESTART, request->sender);
-    case RM_CRASH:
-        return supervisor_end(service, ENDING_CRASH, request->sender);
-    default:
-        return -ENOSYS;
-    }
+    struct service *service = find(named);
+
+    return service != NULL ? supervisor_end(service, ending, caller) : -ENOENT;
 }
 
-static int check_permission(const struct message *request, const struct rm_request *arguments)
+int64_t serve_rm_stop(const struct message *request, const struct rm_service *named)
 {
-    struct process_info caller;
+    return end(named, ENDING_STOP, request->sender);
+}
 
-    if (request->type <= RM_LOG ||
-        (request->type == RM_INSPECT && request->sender == ENDPOINT_ATTEST)) {
-        return 0;
-    }
-    if (kernel_process_info(request->sender, &caller) != 0 || caller.user != 0 ||
-        caller.is_component) {
-        return -EPERM;
-    }
-    bool inspects = request->type == RM_INSPECT || request->type == RM_CRASH ||
-                    (request->type == RM_MOVE && arguments->injection != INJECT_NOTHING);
-    return inspects && !may_inspect ? -EACCES : 0;
+int64_t serve_rm_restart(const struct message *request, const struct rm_service *named)
+{
+    return end(named, ENDING_RESTART, request->sender);
+}
+
+int64_t serve_rm_crash(const struct message *request, const struct rm_service *named)
+{
+    return may_inspect ? end(named, ENDING_CRASH, request->sender) : -EACCES;
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    struct rm_request arguments = *PAYLOAD_AS(const struct rm_request, &request->payload);
-    int result = check_permission(request, &arguments);
-
-    if (result != 0) {
-        return result;
-    }
-    arguments.name[sizeof arguments.name - 1] = '\0';
-    if (request->type == RM_STATUS) {
-        return list_status(request->buffers[0]);
-    }
-    if (request->type == RM_GET_PERIOD) {
-        return (int64_t)mover_period();
-    }
-    if (request->type == RM_LOG) {
-        return history_read(request->buffers[0]);
-    }
-    if (request->type == RM_INSTALL) {
-        return startup_install(request);
-    }
-    if (request->type == RM_SET_PERIOD && arguments.name[0] == '\0') {
-        return set_period(NULL, arguments.period_ns);
-    }
-    struct service *service = service_named(arguments.name);
-    return service != NULL ? serve_named(service, request, reply) : -ENOENT;
+    return rm_dispatch(request, request, reply);
 }
 
 static void move_ended(endpoint_t endpoint)

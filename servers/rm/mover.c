@@ -58,9 +58,9 @@ bool mover_is_moving(const struct service *service)
     return current.service == service;
 }
 
-int64_t mover_request(struct service *service, const struct message *request)
+int64_t mover_request(struct service *service, const struct rm_order *wanted, endpoint_t caller,
+                      struct buffer answer)
 {
-    const struct rm_request *wanted = PAYLOAD_AS(const struct rm_request, &request->payload);
     struct order **end = &orders;
 
     if (wanted->injection > INJECT_CORRUPT) {
@@ -74,8 +74,8 @@ int64_t mover_request(struct service *service, const struct message *request)
         return -ENOMEM;
     }
     *order = (struct order){.service = service,
-                            .caller = request->sender,
-                            .answer = request->buffers[0].grant,
+                            .caller = caller,
+                            .answer = answer.grant,
                             .verify = wanted->verify != 0,
                             .injection = wanted->injection};
     while (*end != NULL) {
@@ -117,6 +117,9 @@ static bool is_running(const struct service *service)
     return service->status.state == RM_RUNNING && service->ending == ENDING_NONE;
 }
 
+/* It reserves its heap before the freeze. */
+#define SUCCESSORS_CALLEES (1ULL << ENDPOINT_VM)
+
 static const char *launch_successor(void)
 {
     struct component_start record = {
@@ -136,9 +139,9 @@ static const char *launch_successor(void)
     if (error != NULL) {
         return error;
     }
-    int result =
-        kernel_move_begin(current.service->endpoint, &start,
-                          record.injection == INJECT_HANG ? INJECTED_TIMEOUT_NS : TIMEOUT_NS);
+    int result = kernel_move_begin(
+        current.service->endpoint, &start,
+        record.injection == INJECT_HANG ? INJECTED_TIMEOUT_NS : TIMEOUT_NS, SUCCESSORS_CALLEES);
     if (result != 0) {
         instance_destroy(&successor);
         return result == -EAGAIN ? "it is still starting" : "the kernel could not begin the move";

@@ -7,7 +7,8 @@
 void mover_init(uint64_t period_ns);
 
 /* RM_MOVE. */
-int64_t mover_request(struct service *service, const struct message *request);
+int64_t mover_request(struct service *service, const struct rm_order *wanted, endpoint_t caller,
+                      struct buffer answer);
 
 /* The system's period. */
 uint64_t mover_period(void);

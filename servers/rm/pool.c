@@ -17,29 +17,22 @@ void pool_init(void)
     }
 }
 
-static int64_t call_disk(struct message *message, uint64_t offset)
-{
-    *PAYLOAD_AS(struct block_request, &message->payload) =
-        (struct block_request){.offset = offset, .disk = BLOCK_DISK_SYSTEM};
-    return ipc_call(ENDPOINT_VIRTIO_BLK, message);
-}
-
 static bool read_image(uint64_t offset, void *to, uint64_t size)
 {
-    size = (size + BLOCK_SECTOR_BYTES - 1) / BLOCK_SECTOR_BYTES * BLOCK_SECTOR_BYTES;
-    struct message message = {.type = BLOCK_READ, .buffers = {buffer_out(to, size)}};
+    struct block_request place = {.offset = offset, .disk = BLOCK_DISK_SYSTEM};
 
-    return size == 0 || call_disk(&message, offset) >= 0;
+    size = (size + BLOCK_SECTOR_BYTES - 1) / BLOCK_SECTOR_BYTES * BLOCK_SECTOR_BYTES;
+    return size == 0 || ask_block_read(ENDPOINT_VIRTIO_BLK, place, buffer_out(to, size)) >= 0;
 }
 
 const struct archive_header *pool_read_system_image(const char **error)
 {
-    struct message message = {.type = BLOCK_INFO};
+    union block_info_call call = block_info_call((struct block_request){.disk = BLOCK_DISK_SYSTEM});
     uint64_t readable = FIRST_READ;
 
     *error = "can't be read";
-    if (image_size == 0 && call_disk(&message, 0) >= 0) {
-        image_size = PAYLOAD_AS(struct block_info, &message.payload)->bytes;
+    if (image_size == 0 && ipc_call(ENDPOINT_VIRTIO_BLK, &call.message) >= 0) {
+        image_size = call.reply.bytes;
     }
     if (image_size == 0 || !read_image(0, directory, readable)) {
         return NULL;

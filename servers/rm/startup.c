@@ -100,62 +100,64 @@ void startup_boot(void)
     start_all(system, NULL);
 }
 
-static int64_t answer(const struct message *request, int64_t result, const char *first,
-                      const char *second)
+static int64_t answer(struct buffer room, int64_t result, const char *first, const char *second)
 {
     char text[ANSWER_SIZE];
     size_t length = format_text(text, sizeof text, "%s%s", first, second);
 
-    (void)buffer_write(request->buffers[1], 0, text, length + 1);
+    (void)buffer_write(room, 0, text, length + 1);
     return result;
 }
 
 /* Reads and checks the entries and the manifest, without touching any service's store. */
-static int64_t examine(const struct message *request, char name[COMPONENT_NAME_SIZE],
+static int64_t examine(struct buffer file, struct buffer room, char name[COMPONENT_NAME_SIZE],
                        struct manifest *manifest)
 {
     _Alignas(struct archive_entry) char bytes[HEADER_BYTES];
     const struct archive_header *archive = (const struct archive_header *)bytes;
-    struct buffer file = request->buffers[0];
     size_t readable = file.size < sizeof bytes ? file.size : sizeof bytes;
 
     if (file.size > RM_ARCHIVE_BYTES || buffer_read(file, 0, bytes, readable) != 0) {
-        return answer(request, -EINVAL, "it is over 4 MiB, or can't be read", "");
+        return answer(room, -EINVAL, "it is over 4 MiB, or can't be read", "");
     }
     const char *error = archive_check(archive, readable, file.size);
     if (error != NULL) {
-        return answer(request, -ENOEXEC, "it ", error);
+        return answer(room, -ENOEXEC, "it ", error);
     }
     struct archive_entry entry = archive_entries(archive)[0];
     if (archive->entry_count == 0 || entry.kind != ARCHIVE_MANIFEST || entry.name[0] == '\0' ||
         entry.size > sizeof bytes || buffer_read(file, entry.offset, bytes, entry.size) != 0 ||
         !archive_is_intact(&entry, bytes)) {
-        return answer(request, -ENOEXEC, "it has no manifest, or a damaged one", "");
+        return answer(room, -ENOEXEC, "it has no manifest, or a damaged one", "");
     }
     if (!manifest_parse(manifest, bytes, entry.size)) {
-        return answer(request, -ENOEXEC, "its manifest, ", manifest->error);
+        return answer(room, -ENOEXEC, "its manifest, ", manifest->error);
+    }
+    /* Not even root may have the device's key. */
+    if (manifest->rights.kernel & RIGHT_MEASURE) {
+        return answer(room, -ENOEXEC, "only the system's own components may have `kernel measure`",
+                      "");
     }
     memcpy(name, entry.name, COMPONENT_NAME_SIZE);
     return 0;
 }
 
-int64_t startup_install(const struct message *request)
+int64_t startup_install(struct buffer file, struct buffer room)
 {
-    struct buffer file = request->buffers[0];
     char name[COMPONENT_NAME_SIZE];
     struct manifest manifest;
-    int64_t result = examine(request, name, &manifest);
+    int64_t result = examine(file, room, name, &manifest);
 
     if (result != 0) {
         return result;
     }
     struct service *service = service_named(name);
     if (service != NULL && (!service->is_installed || service->status.state != RM_STOPPED)) {
-        return answer(request, -EEXIST, "there is already a component named ", name);
+        return answer(room, -EEXIST, "there is already a component named ", name);
     }
     service = service_define(name, &manifest);
     if (service == NULL) {
-        return answer(request, -ENOSPC, "there is no room for another component", "");
+        return answer(room, -ENOSPC, "there is no room for another component", "");
     }
     service->is_installed = true;
     service->instance = (struct instance){.build = UINT32_MAX};
@@ -174,5 +176,5 @@ int64_t startup_install(const struct message *request)
         service->instance = first;
         error = service_launch(service);
     }
-    return error != NULL ? answer(request, -ENOEXEC, error, "") : answer(request, 0, name, "");
+    return error != NULL ? answer(room, -ENOEXEC, error, "") : answer(room, 0, name, "");
 }

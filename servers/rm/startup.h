@@ -7,6 +7,6 @@
 void startup_boot(void);
 
 /* RM_INSTALL. */
-int64_t startup_install(const struct message *request);
+int64_t startup_install(struct buffer file, struct buffer room);
 
 #endif

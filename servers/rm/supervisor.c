@@ -72,12 +72,10 @@ static void report_crash(const struct service *service, const struct fault *faul
 /* Its memory must not be reused until this has worked, which it can't while pci is down too. */
 static void silence_devices(struct service *service)
 {
-    struct message message = {.type = PCI_RELEASE};
+    struct pci_release release = {.driver = service->endpoint};
 
     if (service->has_live_devices) {
-        *PAYLOAD_AS(struct pci_release, &message.payload) =
-            (struct pci_release){.driver = service->endpoint};
-        service->has_live_devices = ipc_call(ENDPOINT_PCI, &message) == -EOWNERDEAD;
+        service->has_live_devices = ask_pci_release(ENDPOINT_PCI, release) == -EOWNERDEAD;
     }
 }
 

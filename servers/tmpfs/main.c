@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+DEFINE_DISPATCH(FS, fs);
+
 #define ROOT_MODE (S_IFDIR | S_ISVTX | S_IRWXU | S_IRWXG | S_IRWXO)
 
-static int mount_volume(struct fs_attributes *reply)
+int64_t serve_fs_mount(const struct message *, struct fs_attributes *reply)
 {
     struct inode *root = inode_create(&(struct fs_create){.mode = ROOT_MODE}, 0);
     if (!root) {
@@ -17,132 +19,157 @@ static int mount_volume(struct fs_attributes *reply)
     return 0;
 }
 
-static struct fs_statistics statistics(void)
+int64_t serve_fs_statistics(const struct message *, struct fs_statistics *reply)
 {
     uint32_t free_pages = store.page_count - store.pages_used + sweep_waiting_pages();
-    return (struct fs_statistics){.blocks = store.page_count,
-                                  .free_blocks = free_pages,
-                                  .available_blocks = free_pages,
-                                  .inodes = store.record_count - 1,
-                                  .free_inodes = inode_free_count(),
-                                  .block_size = PAGE_BYTES,
-                                  .name_max = FS_NAME_MAX};
+    *reply = (struct fs_statistics){.blocks = store.page_count,
+                                    .free_blocks = free_pages,
+                                    .available_blocks = free_pages,
+                                    .inodes = store.record_count - 1,
+                                    .free_inodes = inode_free_count(),
+                                    .block_size = PAGE_BYTES,
+                                    .name_max = FS_NAME_MAX};
+    return 0;
 }
 
-/* The requests that reply with the inode that they name. */
-static int64_t serve_file(struct inode *inode, const struct message *request)
+static int64_t describe(const struct inode *inode, int64_t result, struct fs_attributes *reply)
 {
-    const struct fs_transfer *transfer = PAYLOAD_AS(const struct fs_transfer, &request->payload);
-    bool is_regular = S_ISREG(inode->attributes.mode);
-    struct buffer bytes = request->buffers[0];
-    switch (request->type) {
-    case FS_ATTRIBUTES:
-        return 0;
-    case FS_CHANGE:
-        return inode_change(inode, PAYLOAD_AS(const struct fs_change, &request->payload));
-    case FS_READ_LINK:
-        return S_ISLNK(inode->attributes.mode) ? contents_read(inode, 0, bytes) : -EINVAL;
-    case FS_NOTE_ACCESS:
-        inode_note_access(inode);
-        return 0;
-    case FS_READ:
-        inode_note_access(inode);
-        return is_regular ? contents_read(inode, transfer->offset, bytes) : -EINVAL;
-    case FS_WRITE: {
-        uint64_t offset = transfer->flags & FS_APPEND ? inode->attributes.size : transfer->offset;
-        if (is_regular && !(transfer->flags & FS_SAME_TIMES)) {
-            inode_mark_modified(inode);
-        }
-        return is_regular ? contents_write(inode, offset, bytes) : -EINVAL;
-    }
-    default:
-        return -ENOSYS;
-    }
+    *reply = inode->attributes;
+    return result;
 }
 
-/* The requests whose payload begins with an inode's number. */
-static int64_t serve_inode(const struct message *request, struct payload *reply)
+int64_t serve_fs_unmount(const struct message *, const struct fs_inode *file)
 {
-    struct inode *inode = inode_find(PAYLOAD_AS(const struct fs_inode, &request->payload)->inode);
+    struct inode *inode = inode_find(file->inode);
     if (!inode) {
         return -ENOENT;
     }
-    switch (request->type) {
-    case FS_UNMOUNT:
-        sweep_add_volume(&store.inodes[inode->volume]);
-        return 0;
-    case FS_RELEASE:
-        if (inode->attributes.links == 0) {
-            inode_free(inode);
-        }
-        return 0;
-    case FS_READ_DIRECTORY: {
-        uint64_t *position = &PAYLOAD_AS(struct fs_position, reply)->next;
-        *position = PAYLOAD_AS(const struct fs_transfer, &request->payload)->offset;
-        return S_ISDIR(inode->attributes.mode)
-                   ? directory_list(inode, position, request->buffers[0])
-                   : -ENOTDIR;
-    }
-    default: {
-        int64_t result = serve_file(inode, request);
-        *PAYLOAD_AS(struct fs_attributes, reply) = inode->attributes;
-        return result;
-    }
-    }
+    sweep_add_volume(&store.inodes[inode->volume]);
+    return 0;
 }
 
-static bool is_privileged(const struct message *request)
+int64_t serve_fs_discard(const struct message *, const struct fs_inode *file)
 {
-    const struct payload *payload = &request->payload;
-    switch (request->type) {
-    case FS_CREATE:
-        return PAYLOAD_AS(const struct fs_create, payload)->flags & FS_PRIVILEGED;
-    case FS_LINK:
-        return PAYLOAD_AS(const struct fs_link, payload)->flags & FS_PRIVILEGED;
-    case FS_WRITE:
-        return PAYLOAD_AS(const struct fs_transfer, payload)->flags & FS_PRIVILEGED;
-    default:
-        return true; /* only root mounts, and a rename frees as much as it takes */
+    struct inode *inode = inode_find(file->inode);
+    if (!inode) {
+        return -ENOENT;
     }
+    if (inode->attributes.links == 0) {
+        inode_free(inode);
+    }
+    return 0;
 }
 
-static int64_t serve(const struct message *request, struct payload *reply)
+int64_t serve_fs_attributes(const struct message *, const struct fs_inode *file,
+                            struct fs_attributes *reply)
 {
-    store.is_privileged = is_privileged(request);
-    struct fs_attributes *attributes = PAYLOAD_AS(struct fs_attributes, reply);
-    switch (request->type) {
-    case FS_MOUNT:
-        return mount_volume(attributes);
-    case FS_SYNC:
-        return 0;
-    case FS_IS_FREEING:
-        return sweep_has_work();
-    case FS_STATISTICS:
-        *PAYLOAD_AS(struct fs_statistics, reply) = statistics();
-        return 0;
-    case FS_LOOKUP:
-        return names_look_up(request, attributes);
-    case FS_CREATE:
-        return names_create(request, attributes);
-    case FS_LINK:
-        return names_link(request, attributes);
-    case FS_UNLINK:
-    case FS_REMOVE_DIRECTORY:
-        return names_remove(request, attributes);
-    case FS_RENAME:
-        return names_rename(request, attributes);
-    default:
-        return serve_inode(request, reply);
+    struct inode *inode = inode_find(file->inode);
+    if (!inode) {
+        return -ENOENT;
     }
+    return describe(inode, 0, reply);
+}
+
+int64_t serve_fs_change(const struct message *, const struct fs_change *change,
+                        struct fs_attributes *reply)
+{
+    struct inode *inode = inode_find(change->inode);
+    if (!inode) {
+        return -ENOENT;
+    }
+    return describe(inode, inode_change(inode, change), reply);
+}
+
+int64_t serve_fs_note_access(const struct message *, const struct fs_inode *file,
+                             struct fs_attributes *reply)
+{
+    struct inode *inode = inode_find(file->inode);
+    if (!inode) {
+        return -ENOENT;
+    }
+    inode_note_access(inode);
+    return describe(inode, 0, reply);
+}
+
+int64_t serve_fs_read_link(const struct message *, const struct fs_inode *file, struct buffer room)
+{
+    struct inode *inode = inode_find(file->inode);
+    if (!inode) {
+        return -ENOENT;
+    }
+    return S_ISLNK(inode->attributes.mode) ? contents_read(inode, 0, room) : -EINVAL;
+}
+
+int64_t serve_fs_read(const struct message *, const struct fs_transfer *transfer,
+                      struct fs_attributes *reply, struct buffer bytes)
+{
+    struct inode *inode = inode_find(transfer->inode);
+    if (!inode || !S_ISREG(inode->attributes.mode)) {
+        return inode ? -EINVAL : -ENOENT;
+    }
+    inode_note_access(inode);
+    return describe(inode, contents_read(inode, transfer->offset, bytes), reply);
+}
+
+int64_t serve_fs_write(const struct message *, const struct fs_transfer *transfer,
+                       struct fs_attributes *reply, struct buffer bytes)
+{
+    struct inode *inode = inode_find(transfer->inode);
+    if (!inode || !S_ISREG(inode->attributes.mode)) {
+        return inode ? -EINVAL : -ENOENT;
+    }
+    store.is_privileged = transfer->flags & FS_PRIVILEGED;
+    uint64_t offset = transfer->flags & FS_APPEND ? inode->attributes.size : transfer->offset;
+    if (!(transfer->flags & FS_SAME_TIMES)) {
+        inode_mark_modified(inode);
+    }
+    return describe(inode, contents_write(inode, offset, bytes), reply);
+}
+
+int64_t serve_fs_read_directory(const struct message *, const struct fs_transfer *transfer,
+                                struct fs_position *position, struct buffer entries)
+{
+    struct inode *inode = inode_find(transfer->inode);
+    if (!inode) {
+        return -ENOENT;
+    }
+    position->next = transfer->offset;
+    return S_ISDIR(inode->attributes.mode) ? directory_list(inode, &position->next, entries)
+                                           : -ENOTDIR;
+}
+
+int64_t serve_fs_is_freeing(const struct message *)
+{
+    return sweep_has_work();
+}
+
+/* There is no disk and no ACL, and no request is ever busy. */
+int64_t serve_fs_sync(const struct message *)
+{
+    return 0;
+}
+
+int64_t serve_fs_check_acl(const struct message *, const struct fs_asker *, struct buffer)
+{
+    return -ENODATA;
+}
+
+int64_t serve_fs_work(const struct message *)
+{
+    return 0;
+}
+
+int64_t serve_fs_await_cuts(const struct message *)
+{
+    return 0;
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    if (request->sender != ENDPOINT_VFS) {
-        return -EPERM;
-    }
+    /* Unless the handler says otherwise. Only root mounts, and a rename frees what it takes. */
+    store.is_privileged = true;
     uint64_t additions = sweep_additions();
-    int64_t result = serve(request, reply);
+    int64_t result = fs_dispatch(request, request, reply);
     if (sweep_additions() == additions) {
         return result;
     }

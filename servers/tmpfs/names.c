@@ -56,11 +56,11 @@ static int find_entry(struct place *place, uint32_t directory, struct buffer tex
     return error || place->entry ? error : -ENOENT;
 }
 
-int names_look_up(const struct message *request, struct fs_attributes *reply)
+int64_t serve_fs_lookup(const struct message *, const struct fs_inode *directory,
+                        struct fs_attributes *reply, struct buffer name)
 {
     struct place place;
-    uint32_t directory = PAYLOAD_AS(const struct fs_inode, &request->payload)->inode;
-    int error = find_place(&place, directory, request->buffers[0]);
+    int error = find_place(&place, directory->inode, name);
     if (error || !place.inode) {
         return error ? error : -ENOENT;
     }
@@ -68,11 +68,12 @@ int names_look_up(const struct message *request, struct fs_attributes *reply)
     return 0;
 }
 
-int names_create(const struct message *request, struct fs_attributes *reply)
+int64_t serve_fs_create(const struct message *, const struct fs_create *create,
+                        struct fs_attributes *reply, struct buffer name, struct buffer target)
 {
-    const struct fs_create *create = PAYLOAD_AS(const struct fs_create, &request->payload);
+    store.is_privileged = create->flags & FS_PRIVILEGED;
     struct place place;
-    int error = find_free_place(&place, create->directory, request->buffers[0]);
+    int error = find_free_place(&place, create->directory, name);
     if (error || (create->mode & S_IFMT) == 0) {
         return error ? error : -EINVAL;
     }
@@ -83,7 +84,7 @@ int names_create(const struct message *request, struct fs_attributes *reply)
     if (!inode) {
         return -ENOSPC;
     }
-    int64_t result = S_ISLNK(create->mode) ? contents_write(inode, 0, request->buffers[1]) : 0;
+    int64_t result = S_ISLNK(create->mode) ? contents_write(inode, 0, target) : 0;
     error = result < 0 ? (int)result : directory_add(place.directory, &place.name, inode);
     if (error) {
         inode_free(inode);
@@ -95,12 +96,13 @@ int names_create(const struct message *request, struct fs_attributes *reply)
     return 0;
 }
 
-int names_link(const struct message *request, struct fs_attributes *reply)
+int64_t serve_fs_link(const struct message *, const struct fs_link *link,
+                      struct fs_attributes *reply, struct buffer name)
 {
-    const struct fs_link *link = PAYLOAD_AS(const struct fs_link, &request->payload);
+    store.is_privileged = link->flags & FS_PRIVILEGED;
     struct inode *inode = inode_find(link->inode);
     struct place place;
-    int error = find_free_place(&place, link->directory, request->buffers[0]);
+    int error = find_free_place(&place, link->directory, name);
     if (error || !inode || inode->attributes.links == 0) {
         return error ? error : -ENOENT;
     }
@@ -137,16 +139,28 @@ static void remove_name(const struct place *place, uint32_t flags, struct fs_att
     }
 }
 
-int names_remove(const struct message *request, struct fs_attributes *reply)
+static int remove_entry(const struct fs_remove *remove, struct buffer name, bool wants_directory,
+                        struct fs_attributes *reply)
 {
-    const struct fs_remove *remove = PAYLOAD_AS(const struct fs_remove, &request->payload);
     struct place place;
-    int error = find_entry(&place, remove->directory, request->buffers[0]);
-    error = error ? error : check_removal(place.inode, request->type == FS_REMOVE_DIRECTORY);
+    int error = find_entry(&place, remove->directory, name);
+    error = error ? error : check_removal(place.inode, wants_directory);
     if (!error) {
         remove_name(&place, remove->flags, reply);
     }
     return error;
+}
+
+int64_t serve_fs_unlink(const struct message *, const struct fs_remove *remove,
+                        struct fs_attributes *reply, struct buffer name)
+{
+    return remove_entry(remove, name, false, reply);
+}
+
+int64_t serve_fs_remove_directory(const struct message *, const struct fs_remove *remove,
+                                  struct fs_attributes *reply, struct buffer name)
+{
+    return remove_entry(remove, name, true, reply);
 }
 
 static bool is_within(const struct inode *directory, const struct inode *ancestor)
@@ -169,13 +183,13 @@ static int check_rename(const struct place *from, const struct place *to)
     return adds_link && to->directory->attributes.links >= MOST_LINKS ? -EMLINK : 0;
 }
 
-int names_rename(const struct message *request, struct fs_attributes *reply)
+int64_t serve_fs_rename(const struct message *, const struct fs_rename *rename,
+                        struct fs_attributes *reply, struct buffer name, struct buffer new_name)
 {
-    const struct fs_rename *rename = PAYLOAD_AS(const struct fs_rename, &request->payload);
     struct place from;
     struct place to;
-    int error = find_entry(&from, rename->old_directory, request->buffers[0]);
-    error = error ? error : find_place(&to, rename->new_directory, request->buffers[1]);
+    int error = find_entry(&from, rename->old_directory, name);
+    error = error ? error : find_place(&to, rename->new_directory, new_name);
     if (error || from.inode == to.inode) {
         return error;
     }

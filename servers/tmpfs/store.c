@@ -59,11 +59,11 @@ bool store_may_grow(void)
     struct system_info system = {0};
     kernel_system_info(&system);
     /* No death would free it, so even root's files leave half of root's reserve alone. */
-    uint64_t spared = (reserve_frames(system.total_frames, POOL_USERS) -
-                       reserve_frames(system.total_frames, POOL_ROOT)) /
+    uint64_t spared = (reserve_frames(system.total_frames, POOL_ORDINARY) -
+                       reserve_frames(system.total_frames, POOL_FAVOURED)) /
                       2;
-    return store.is_privileged ? reserve_allows(&system, POOL_ROOT, spared + GROUP_PAGES, 1)
-                               : reserve_allows(&system, POOL_USERS, GROUP_PAGES, 1);
+    return store.is_privileged ? reserve_allows(&system, POOL_FAVOURED, spared + GROUP_PAGES, 1)
+                               : reserve_allows(&system, POOL_ORDINARY, GROUP_PAGES, 1);
 }
 
 bool store_has_room(uint32_t used, uint32_t total)

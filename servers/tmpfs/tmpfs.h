@@ -127,9 +127,6 @@ int directory_add(struct inode *directory, const struct name *name, const struct
 void directory_remove(struct inode *directory, struct entry *entry);
 int64_t directory_list(const struct inode *directory, uint64_t *position, struct buffer entries);
 
-/* names.c: the requests about names. Each leaves in `reply` what filesystem.h says. */
-
-typedef int name_request(const struct message *request, struct fs_attributes *reply);
-name_request names_look_up, names_create, names_link, names_remove, names_rename;
+DECLARE_HANDLERS(FS, const struct message *);
 
 #endif

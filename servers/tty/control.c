@@ -61,9 +61,7 @@ int control_restore(const struct buffer buffers[2])
 
 static void send_signal(void)
 {
-    struct message message = {.type = PM_SIGNAL_GROUP};
-    *PAYLOAD_AS(struct pm_signal_group, &message.payload) = unsent;
-    if (ipc_send(ENDPOINT_PM, &message) != -EAGAIN) {
+    if (ipc_send(ENDPOINT_PM, MESSAGE_OF(pm_signal_group_call(unsent))) != -EAGAIN) {
         unsent.signal = 0;
     }
 }

@@ -2,10 +2,20 @@
  * Input is fetched from a driver only while the queue has room, so none is dropped. Whatever may
  * have changed the terminal's readiness ends in `settle`, which moves bytes and tells vfs.
  */
+#include "interfaces/protocols/vfs.h"
 #include "tty.h"
 
 #include <errno.h>
 #include <riffle/entropy.h>
+
+enum {
+    ENDPOINT_CLIENT = ENDPOINT_VFS
+};
+
+DECLARE_HANDLERS(CHARACTER, const struct message *);
+DEFINE_DISPATCH(CHARACTER, character);
+DECLARE_HANDLERS(TTY, const struct message *);
+DEFINE_DISPATCH(TTY, tty);
 
 #define FETCH_SIZE 256U
 
@@ -37,9 +47,8 @@ static void fetch_input(endpoint_t driver, bool *may_have_input)
 {
     while (edit_fetched() && *may_have_input && input_room() > 0) {
         uint32_t size = input_room() < FETCH_SIZE ? input_room() : FETCH_SIZE;
-        struct message message = {.type = CHARACTER_READ,
-                                  .buffers = {buffer_out(fetched.bytes, size)}};
-        int64_t count = ipc_call(driver, &message);
+        int64_t count =
+            ask_character_read(driver, (struct character_read){0}, buffer_out(fetched.bytes, size));
         *may_have_input = count > 0;
         fetched.count = count > 0 ? (uint32_t)count : 0;
         fetched.next = 0;
@@ -49,7 +58,7 @@ static void fetch_input(endpoint_t driver, bool *may_have_input)
 /* At boot there is no vfs yet, and nothing to restore. */
 static void announce_start(void)
 {
-    int error = ipc_send(ENDPOINT_VFS, &(struct message){.type = TTY_STARTED});
+    int error = ipc_send(ENDPOINT_VFS, MESSAGE_OF(vfs_terminal_started_call()));
     must_announce_start = error == -EAGAIN;
     awaits_restore = error != -ESRCH;
 }
@@ -77,73 +86,81 @@ static void notify(endpoint_t sender)
     settle();
 }
 
-static int64_t restore(const struct message *request)
+int64_t serve_character_open(const struct message *)
 {
-    control_set_foreground(PAYLOAD_AS(const struct tty_foreground, &request->payload));
-    int error = request->buffers[0].size != 0 ? control_restore(request->buffers) : 0;
-    awaits_restore = false;
-    settle();
-    return error;
+    return 0;
 }
 
-static int64_t read_input(const struct message *request)
+int64_t serve_character_read(const struct message *, const struct character_read *reader,
+                             struct buffer bytes)
 {
-    int64_t result =
-        input_read(PAYLOAD_AS(const struct character_read, &request->payload), request->buffers[0]);
+    int64_t result = input_read(reader, bytes);
     if (result >= 0 && (uart_may_have_input || console_may_have_input)) {
         settle();
     }
     return result;
 }
 
-static int64_t control(const struct message *request)
+int64_t serve_character_write(const struct message *, struct buffer bytes)
 {
-    int64_t result = control_request(PAYLOAD_AS(const struct character_control, &request->payload),
-                                     request->buffers[0]);
+    return output_write(bytes);
+}
+
+int64_t serve_character_poll(const struct message *)
+{
+    owes_notification = true;
+    return (input_is_ready() ? CHARACTER_READABLE : 0) |
+           (output_has_room() ? CHARACTER_WRITABLE : 0);
+}
+
+int64_t serve_character_control(const struct message *, const struct character_control *control,
+                                struct buffer argument)
+{
+    int64_t result = awaits_restore ? -EAGAIN : control_request(control, argument);
     if (result != -EAGAIN) {
         settle();
     }
     return result;
 }
 
-static int64_t serve(const struct message *request)
+int64_t serve_character_drain(const struct message *)
 {
-    if (awaits_restore && (request->type == CHARACTER_CONTROL || request->type == TTY_SAVE)) {
-        return -EAGAIN;
-    }
-    switch (request->type) {
-    case CHARACTER_READ:
-        return read_input(request);
-    case CHARACTER_WRITE:
-        return output_write(request->buffers[0]);
-    case CHARACTER_POLL:
-        owes_notification = true;
-        return (input_is_ready() ? CHARACTER_READABLE : 0) |
-               (output_has_room() ? CHARACTER_WRITABLE : 0);
-    case CHARACTER_CONTROL:
-        return control(request);
-    case CHARACTER_DRAIN:
-        /* This is the shutdown, which a forgotten Ctrl-S must not hold up. */
-        output_set_stopped(false);
-        return output_drain();
-    case TTY_SET_FOREGROUND:
-        control_set_foreground(PAYLOAD_AS(const struct tty_foreground, &request->payload));
-        return 0;
-    case TTY_STOPS_WRITERS:
-        return is_local_set(TOSTOP);
-    case TTY_SAVE:
-        return control_save(request->buffers);
-    case TTY_RESTORE:
-        return restore(request);
-    default:
-        return -ENOSYS;
-    }
+    /* This is the shutdown, which a forgotten Ctrl-S must not hold up. */
+    output_set_stopped(false);
+    return output_drain();
+}
+
+int64_t serve_tty_set_foreground(const struct message *, const struct tty_foreground *foreground)
+{
+    control_set_foreground(foreground);
+    return 0;
+}
+
+int64_t serve_tty_stops_writers(const struct message *)
+{
+    return is_local_set(TOSTOP);
+}
+
+int64_t serve_tty_save(const struct message *, struct buffer settings, struct buffer window)
+{
+    return awaits_restore ? -EAGAIN : control_save((struct buffer[]){settings, window});
+}
+
+int64_t serve_tty_restore(const struct message *, const struct tty_foreground *foreground,
+                          struct buffer settings, struct buffer window)
+{
+    control_set_foreground(foreground);
+    int error = settings.size != 0 ? control_restore((struct buffer[]){settings, window}) : 0;
+    awaits_restore = false;
+    settle();
+    return error;
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    int64_t result = request->sender == ENDPOINT_VFS ? serve(request) : -EPERM;
+    int64_t result = request->type < CHARACTER_REQUEST_END
+                         ? character_dispatch(request, request, reply)
+                         : tty_dispatch(request, request, reply);
     owes_notification |= result == -EAGAIN;
     return result;
 }

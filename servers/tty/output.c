@@ -74,11 +74,9 @@ bool output_has_room(void)
 /* The screen, if there is one, shows whatever the UART takes. */
 static int64_t write_to_uart(const uint8_t *bytes, uint32_t size)
 {
-    struct message message = {.type = CHARACTER_WRITE, .buffers = {buffer_in(bytes, size)}};
-    int64_t count = ipc_call(ENDPOINT_UART, &message);
+    int64_t count = ask_character_write(ENDPOINT_UART, buffer_in(bytes, size));
     if (count > 0) {
-        message.buffers[0].size = (uint32_t)count;
-        ipc_call(ENDPOINT_CONSOLE, &message);
+        ask_character_write(ENDPOINT_CONSOLE, buffer_in(bytes, (size_t)count));
     }
     return count;
 }
@@ -130,6 +128,5 @@ void output_flush(void)
 int64_t output_drain(void)
 {
     output_send();
-    struct message message = {.type = CHARACTER_DRAIN};
-    return byte_queue_count(&queue) > 0 ? -EAGAIN : ipc_call(ENDPOINT_UART, &message);
+    return byte_queue_count(&queue) > 0 ? -EAGAIN : ask_character_drain(ENDPOINT_UART);
 }

@@ -76,9 +76,8 @@ static int add(const struct vfs_process *arguments, const struct process *parent
     return 0;
 }
 
-int64_t request_process_create(const struct request *request)
+int64_t serve_vfs_process_create(struct process *, const struct vfs_process *arguments)
 {
-    const struct vfs_process *arguments = ARGUMENTS(struct vfs_process, request);
     if (!mount_has_server(MOUNT_ROOT)) {
         return -ENODEV;
     }
@@ -98,13 +97,12 @@ int64_t request_process_create(const struct request *request)
     return error;
 }
 
-int64_t request_process_fork(const struct request *request)
+int64_t serve_vfs_process_fork(struct process *caller, const struct vfs_process *arguments)
 {
-    const struct vfs_process *arguments = ARGUMENTS(struct vfs_process, request);
     const struct process *parent = process_find(arguments->parent);
     struct mapping_table *mappings = NULL;
     int64_t result =
-        parent ? mapping_copy_all(request->caller, parent, arguments->process, &mappings) : -ESRCH;
+        parent ? mapping_copy_all(caller, parent, arguments->process, &mappings) : -ESRCH;
     result = result ? result : add(arguments, parent, mappings);
     if (result) {
         mapping_end_all(&mappings);
@@ -120,9 +118,8 @@ static void set_user_and_group(struct process *process, const struct vfs_identit
     process->credentials.group = identity->effective_group;
 }
 
-int64_t request_process_exec(const struct request *request)
+int64_t serve_vfs_process_exec(struct process *, const struct vfs_identity *identity)
 {
-    const struct vfs_identity *identity = ARGUMENTS(struct vfs_identity, request);
     struct process *process = process_find(identity->process);
     if (!process) {
         return -ESRCH;
@@ -136,9 +133,9 @@ int64_t request_process_exec(const struct request *request)
     return 0;
 }
 
-int64_t request_process_exit(const struct request *request)
+int64_t serve_vfs_process_exit(struct process *, const struct vfs_process *arguments)
 {
-    struct process **link = find_link(ARGUMENTS(struct vfs_process, request)->process);
+    struct process **link = find_link(arguments->process);
     struct process *process = *link;
     if (!process) {
         return -ESRCH;
@@ -155,15 +152,14 @@ int64_t request_process_exit(const struct request *request)
     return 0;
 }
 
-int64_t request_process_identity(const struct request *request)
+int64_t serve_vfs_process_identity(struct process *, const struct vfs_identity *identity,
+                                   struct buffer groups)
 {
-    const struct vfs_identity *identity = ARGUMENTS(struct vfs_identity, request);
     struct process *process = process_find(identity->process);
     if (!process) {
         return -ESRCH;
     }
     struct credentials changed = process->credentials;
-    struct buffer groups = request->message->buffers[0];
     if (groups.size > sizeof changed.groups) {
         return -EINVAL;
     }
@@ -179,9 +175,8 @@ int64_t request_process_identity(const struct request *request)
     return 0;
 }
 
-int64_t request_process_limits(const struct request *request)
+int64_t serve_vfs_process_limits(struct process *, const struct vfs_limits *limits)
 {
-    const struct vfs_limits *limits = ARGUMENTS(struct vfs_limits, request);
     struct process *process = process_find(limits->process);
     if (!process) {
         return -ESRCH;
@@ -194,10 +189,9 @@ int64_t request_process_limits(const struct request *request)
     return 0;
 }
 
-int64_t request_umask(const struct request *request)
+int64_t serve_vfs_umask(struct process *caller, const struct vfs_umask *arguments)
 {
-    uint32_t old = request->caller->umask;
-    request->caller->umask =
-        ARGUMENTS(struct vfs_path, request)->mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    uint32_t old = caller->umask;
+    caller->umask = arguments->mode & (S_IRWXU | S_IRWXG | S_IRWXO);
     return old;
 }

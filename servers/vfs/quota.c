@@ -41,7 +41,7 @@ static bool is_memory_left(enum quota quota, uint32_t count)
 {
     struct system_info system = {0};
     return used_by_all[quota] / MEMORY_STEP == (used_by_all[quota] + count) / MEMORY_STEP ||
-           (kernel_system_info(&system) >= 0 && reserve_allows(&system, POOL_USERS, 0, 0));
+           (kernel_system_info(&system) >= 0 && reserve_allows(&system, POOL_ORDINARY, 0, 0));
 }
 
 bool quota_allows(enum quota quota, uint32_t count)

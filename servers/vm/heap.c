@@ -226,28 +226,53 @@ static int unmap_object(struct space *space, const struct vm_heap_object *reques
     return request->size == 0 ? 0 : heap_unmap(space, address, whole_pages(request->size));
 }
 
-int64_t heap_serve(struct space *space, const struct message *request)
+static int find_heap(endpoint_t owner, bool is_plain, struct space **space)
 {
-    const struct payload *payload = &request->payload;
-    if ((heap_boot_mode() == HEAP_PLAIN) != (request->type == VM_HEAP_BREAK)) {
+    if ((heap_boot_mode() == HEAP_PLAIN) != is_plain) {
         return -ENOSYS;
     }
-    switch (request->type) {
-    case VM_HEAP_BREAK:
-        return set_break(space, request->sender,
-                         PAYLOAD_AS(const struct vm_heap_break, payload)->size);
-    case VM_HEAP_ARM:
-        return arm(space, PAYLOAD_AS(const struct vm_heap_arm, payload));
-    case VM_HEAP_RECLAIM:
-        return reclaim(space, PAYLOAD_AS(const struct vm_heap_reclaim, payload));
-    case VM_HEAP_MAP:
-        return map_object(space, request->sender, PAYLOAD_AS(const struct vm_heap_object, payload));
-    case VM_HEAP_GROW:
-        return grow_object(space, request->sender,
-                           PAYLOAD_AS(const struct vm_heap_object, payload));
-    case VM_HEAP_UNMAP:
-        return unmap_object(space, PAYLOAD_AS(const struct vm_heap_object, payload));
-    default:
-        return -ENOSYS;
-    }
+    *space = space_of_process(owner);
+    return *space == NULL ? -ENOMEM : 0;
+}
+
+int64_t serve_vm_heap_break(endpoint_t owner, const struct vm_heap_break *wanted)
+{
+    struct space *space = NULL;
+    int error = find_heap(owner, true, &space);
+    return error ? error : set_break(space, owner, wanted->size);
+}
+
+int64_t serve_vm_heap_arm(endpoint_t owner, const struct vm_heap_arm *wanted)
+{
+    struct space *space = NULL;
+    int error = find_heap(owner, false, &space);
+    return error ? error : arm(space, wanted);
+}
+
+int64_t serve_vm_heap_reclaim(endpoint_t owner, const struct vm_heap_reclaim *wanted)
+{
+    struct space *space = NULL;
+    int error = find_heap(owner, false, &space);
+    return error ? error : reclaim(space, wanted);
+}
+
+int64_t serve_vm_heap_map(endpoint_t owner, const struct vm_heap_object *wanted)
+{
+    struct space *space = NULL;
+    int error = find_heap(owner, false, &space);
+    return error ? error : map_object(space, owner, wanted);
+}
+
+int64_t serve_vm_heap_grow(endpoint_t owner, const struct vm_heap_object *wanted)
+{
+    struct space *space = NULL;
+    int error = find_heap(owner, false, &space);
+    return error ? error : grow_object(space, owner, wanted);
+}
+
+int64_t serve_vm_heap_unmap(endpoint_t owner, const struct vm_heap_object *wanted)
+{
+    struct space *space = NULL;
+    int error = find_heap(owner, false, &space);
+    return error ? error : unmap_object(space, wanted);
 }

@@ -7,6 +7,8 @@
 
 #include <riffle/heap.h>
 
+DEFINE_DISPATCH(VM, vm);
+
 /* Each instance has its own, so one's memory tells nothing about the next one's choices. */
 static struct random generator RIFFLE_INSTANCE;
 static bool generator_seeded RIFFLE_INSTANCE;
@@ -24,9 +26,13 @@ uint64_t random_offset(uint64_t limit, uint64_t unit)
     return random_below(&generator, limit / unit) * unit;
 }
 
-static int change_space(struct space *space, struct buffer buffer)
+int64_t serve_vm_space_change(endpoint_t, const struct vm_space *wanted, struct buffer buffer)
 {
     struct space_change changes[VM_CHANGES_MAX];
+    struct space *space = space_of_program(wanted->space);
+    if (space == NULL) {
+        return -ESRCH;
+    }
     if (buffer.size > sizeof changes || buffer.size % sizeof *changes != 0) {
         return -EINVAL;
     }
@@ -37,30 +43,37 @@ static int change_space(struct space *space, struct buffer buffer)
     return error;
 }
 
-static int64_t serve_manager(const struct message *request)
+int64_t serve_vm_space_create(endpoint_t)
 {
-    space_t handle = PAYLOAD_AS(const struct vm_space, &request->payload)->space;
-    struct space *program = space_of_program(handle);
-    if (request->sender == ENDPOINT_RM && request->type == VM_SPACE_DESTROY && program == NULL) {
-        return space_destroy(handle);
+    return space_create();
+}
+
+int64_t serve_vm_space_fork(endpoint_t, const struct vm_space *wanted)
+{
+    struct space *program = space_of_program(wanted->space);
+    return program == NULL ? -ESRCH : space_fork(program);
+}
+
+int64_t serve_vm_space_destroy(endpoint_t sender, const struct vm_space *wanted)
+{
+    bool is_programs = space_of_program(wanted->space) != NULL;
+    if (is_programs != (sender == ENDPOINT_PM)) {
+        return is_programs ? -EPERM : -ESRCH;
     }
-    if (request->sender != ENDPOINT_PM) {
-        return -EPERM;
+    return space_destroy(wanted->space);
+}
+
+int64_t serve_vm_settle(endpoint_t)
+{
+    while (teardown_hurry()) {
+        /* Each turn frees some. */
     }
-    if (request->type == VM_SPACE_CREATE) {
-        return space_create();
-    }
-    while (handle == SPACE_NONE && teardown_hurry()) {
-        /* pm wants to know how much memory there is. */
-    }
-    if (program == NULL) {
-        return -ESRCH;
-    }
-    if (request->type == VM_SPACE_FORK) {
-        return space_fork(program);
-    }
-    return request->type == VM_SPACE_DESTROY ? space_destroy(handle)
-                                             : change_space(program, request->buffers[0]);
+    return 0;
+}
+
+int64_t serve_vm_map_file(endpoint_t, const struct vm_file_range *range)
+{
+    return mapping_file(range);
 }
 
 static int protect(struct space *space, const struct vm_range *range)
@@ -73,50 +86,42 @@ static int protect(struct space *space, const struct vm_range *range)
     return error < 0 || range->size == 0 ? error : mapping_change(space, &change);
 }
 
-static int64_t serve_owner(endpoint_t owner, const struct message *request)
+int64_t serve_vm_map(endpoint_t owner, const struct vm_range *wanted)
 {
     struct space *space = space_of_process(owner);
-    if (space == NULL) {
-        return -ENOMEM;
-    }
-    const struct payload *payload = &request->payload;
-    switch (request->type) {
-    case VM_MAP:
-        return mapping_map(space, PAYLOAD_AS(const struct vm_range, payload));
-    case VM_UNMAP:
-        return mapping_unmap(space, PAYLOAD_AS(const struct vm_range, payload));
-    case VM_PROTECT:
-        return protect(space, PAYLOAD_AS(const struct vm_range, payload));
-    case VM_CHECK:
-        return mapping_check(space, PAYLOAD_AS(const struct vm_range, payload));
-    default:
-        return heap_serve(space, request);
-    }
+    return space == NULL ? -ENOMEM : mapping_map(space, wanted);
+}
+
+int64_t serve_vm_unmap(endpoint_t owner, const struct vm_range *wanted)
+{
+    struct space *space = space_of_process(owner);
+    return space == NULL ? -ENOMEM : mapping_unmap(space, wanted);
+}
+
+int64_t serve_vm_protect(endpoint_t owner, const struct vm_range *wanted)
+{
+    struct space *space = space_of_process(owner);
+    return space == NULL ? -ENOMEM : protect(space, wanted);
+}
+
+int64_t serve_vm_check(endpoint_t owner, const struct vm_range *wanted)
+{
+    struct space *space = space_of_process(owner);
+    return space == NULL ? -ENOMEM : mapping_check(space, wanted);
 }
 
 static int64_t on_call(const struct message *request, struct payload *reply)
 {
-    (void)reply;
-    if (request->type >= VM_SPACE_CREATE && request->type <= VM_SPACE_CHANGE) {
-        return serve_manager(request);
-    }
-    if (request->type == VM_MAP_FILE) {
-        const struct vm_file_range *range =
-            PAYLOAD_AS(const struct vm_file_range, &request->payload);
-        return request->sender == ENDPOINT_VFS ? mapping_file(range) : -EPERM;
-    }
-    return serve_owner(request->sender, request);
+    return vm_dispatch(request->sender, request, reply);
 }
 
 /* Nobody needs to wait while a space is taken apart. */
 static void on_send(const struct message *message)
 {
-    if (message->type == VM_SPACE_DESTROY) {
-        int error = (int)serve_manager(message);
-        if (error < 0) {
-            component_log("could not destroy a space for endpoint %u: error %d", message->sender,
-                          -error);
-        }
+    int64_t error = vm_admit(message) == 0 ? on_call(message, NULL) : 0;
+    if (error < 0) {
+        component_log("could not destroy a space for endpoint %u: error %ld", message->sender,
+                      -error);
     }
 }
 
@@ -133,7 +138,7 @@ int64_t heap_call_vm(struct message *request)
         }
         serving = true;
     }
-    return serve_owner(ENDPOINT_NONE, request);
+    return vm_dispatch(ENDPOINT_NONE, request, NULL);
 }
 
 static void on_slice(void)

@@ -70,7 +70,7 @@ struct space *space_of_process(endpoint_t process)
             insert(space, info.space);
         }
     } else {
-        space->user = info.user;
+        space->user = info.label;
     }
     return space;
 }
@@ -116,7 +116,7 @@ int space_destroy(space_t handle)
 /* Whether the space may have this many more bytes of frames now. */
 bool space_may_take(const struct space *space, uint64_t bytes)
 {
-    enum frame_pool pool = space->is_program ? reserve_pool_of(space->user) : POOL_COMPONENT_HEAPS;
+    enum frame_pool pool = space->is_program ? pool_of_user(space->user) : POOL_COMPONENT_HEAPS;
     struct system_info system;
     do {
         if (kernel_system_info(&system) == 0 &&
@@ -130,6 +130,7 @@ bool space_may_take(const struct space *space, uint64_t bytes)
 /* Whether the set of the space's ranges may grow, or be copied. */
 bool space_may_record(const struct space *space)
 {
-    return space->user == 0 || space->mapped.count + space->never_writable.count < OWN_RANGES ||
+    return space->user == ROOT_USER ||
+           space->mapped.count + space->never_writable.count < OWN_RANGES ||
            range_sets_capacity() < SHARED_RANGES;
 }

@@ -40,6 +40,9 @@ struct space {
     struct range_set never_writable; /* shared with a file that it opened only to read */
 };
 
+/* The context is the sender, or ENDPOINT_NONE for vm itself. */
+DECLARE_HANDLERS(VM, endpoint_t);
+
 /* space.c */
 struct space *space_of_process(endpoint_t process); /* ENDPOINT_NONE is vm itself */
 struct space *space_of_program(space_t handle);
@@ -60,8 +63,5 @@ int mapping_file(const struct vm_file_range *request);
 int teardown_begin(space_t handle);
 void teardown_slice(void);
 bool teardown_hurry(void); /* for when memory is needed now: false if there is none to free */
-
-/* heap.c */
-int64_t heap_serve(struct space *space, const struct message *request);
 
 #endif

@@ -70,7 +70,7 @@ void machine_relay(const void *bytes, size_t size)
     assert(result == REPLY_LATER);
 }
 
-void machine_call_as_runner(enum attest_request type, const char program[COMPONENT_NAME_SIZE])
+void machine_call_as_runner(enum attest_request_type type, const char program[COMPONENT_NAME_SIZE])
 {
     struct message request = {
         .type = type, .sender = MACHINE_RUNNER, .buffers = {{.grant = GRANT_INPUT}}};
@@ -155,31 +155,32 @@ static int64_t begin(const struct measure_request *request)
     return SPACE;
 }
 
-static int64_t measure(enum measure_operation operation, uint64_t first, uint64_t second)
+static int64_t measure(enum kernel_call call, uint64_t first, uint64_t second)
 {
-    switch (operation) {
-    case MEASURE_KEY:
+    switch (call) {
+    case KERNEL_MEASURE_KEY:
         memcpy(memory_at(first), MACHINE_KEY, MEASURE_KEY_BYTES);
         return 0;
-    case MEASURE_BEGIN:
+    case KERNEL_MEASURE_BEGIN:
         return begin(memory_at(first));
-    case MEASURE_LOCK:
+    case KERNEL_MEASURE_LOCK:
         return advance(&listed, pages, first);
-    case MEASURE_COPY:
+    case KERNEL_MEASURE_COPY:
         return advance(&copied, listed, first);
-    case MEASURE_READ:
+    case KERNEL_MEASURE_READ:
         /* Only the first counts, since hashing is slow. */
         assert(machine.is_measuring && first < listed);
         *(struct measured_page *)memory_at(second) = (struct measured_page){.bytes = {first == 0}};
         return first == 0 || first == 1 ? 0 : -ENOENT;
-    case MEASURE_STATUS:
+    case KERNEL_MEASURE_STATUS:
         *(struct measure_status *)memory_at(first) = (struct measure_status){
             .writes = machine.troubles & TROUBLE_WRITE, .is_gone = machine.troubles & TROUBLE_GONE};
         return 0;
-    case MEASURE_END:
+    case KERNEL_MEASURE_END:
         machine.is_measuring = false;
         return 0;
     default:
+        assert(call >= KERNEL_MEASURE_KEY && call <= KERNEL_MEASURE_FOLLOW);
         return 0;
     }
 }
@@ -211,20 +212,19 @@ static int64_t read_port(uint64_t port)
 }
 
 int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint64_t third,
-                    uint64_t fourth, uint64_t fifth)
+                    uint64_t fourth)
 {
     static uint64_t draws;
 
-    (void)fifth;
     switch (call) {
-    case KERNEL_MEASURE:
-        return measure((enum measure_operation)first, second, third);
     case KERNEL_BUFFER_READ:
         return read_message(second, memory_at(third), fourth);
     case KERNEL_BUFFER_WRITE:
         return write_buffer((grant_t)first, second, memory_at(third), fourth);
     case KERNEL_PORT_READ:
         return read_port(first);
+    case KERNEL_PROGRESS:
+        return 0;
     case KERNEL_CLOCK:
         return (int64_t)++now_ns;
     case KERNEL_TIMER_SET:
@@ -240,10 +240,11 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
             (struct system_info){.entropy_sources = ENTROPY_HOST};
         return 0;
     case KERNEL_PROCESS_INFO:
-        *(struct process_info *)memory_at(second) = (struct process_info){.user = 0};
+        *(struct process_info *)memory_at(second) = (struct process_info){.label = ROOT_USER};
         return machine.troubles & TROUBLE_NO_RUNNER ? -ESRCH : 0;
     default:
-        assert(call == KERNEL_PORT_WRITE || call == KERNEL_BULK_DISCARD);
-        return 0;
+        return call == KERNEL_PORT_WRITE || call == KERNEL_BULK_DISCARD
+                   ? 0
+                   : measure(call, first, second);
     }
 }

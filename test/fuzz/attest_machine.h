@@ -28,7 +28,7 @@ extern struct machine {
 
 /* A new relay passes this message on. */
 void machine_relay(const void *bytes, size_t size);
-void machine_call_as_runner(enum attest_request type, const char program[COMPONENT_NAME_SIZE]);
+void machine_call_as_runner(enum attest_request_type type, const char program[COMPONENT_NAME_SIZE]);
 
 /* Lets time pass until the timer expires. Returns false if it isn't set. */
 bool machine_wait(void);

@@ -81,7 +81,7 @@ uint64_t forgery_plant(enum bug_call what)
 {
     physical_t root = what == FORGE_USER_ROOT ? user_root() : kernel_root();
     struct swap swap = {.genuine = what == FORGE_WINDOW ? user_window() : root,
-                        .forged = frame_allocate_zeroed(FRAME_KERNEL, POOL_ROOT)};
+                        .forged = frame_allocate_zeroed(FRAME_KERNEL, POOL_FAVOURED)};
 
     swap_under(&swap, kernel_root(), ROOT_LEVEL, UPPER_HALF);
     for (unsigned i = 0; i < TABLE_ENTRIES; i++) {

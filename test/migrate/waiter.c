@@ -13,7 +13,7 @@ static void wait_for_cases(void)
 {
     struct message look_up = {.type = RM_LOOK_UP};
 
-    *PAYLOAD_AS(struct rm_request, &look_up.payload) = (struct rm_request){.name = "cases"};
+    *PAYLOAD_AS(struct rm_service, &look_up.payload) = (struct rm_service){.name = "cases"};
     endpoint_t cases = (endpoint_t)ipc_call(ENDPOINT_RM, &look_up);
     component_log("about to wait");
     (void)ipc_call(cases, &(struct message){.type = CASES_NEVER_ANSWER});

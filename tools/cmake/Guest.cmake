@@ -5,7 +5,8 @@
 # is all that a plain program links.
 
 set(RIFFLE_SYSROOT "${PROJECT_BINARY_DIR}/sysroot")
-set(RIFFLE_WARNINGS -Wall -Wextra -Werror)
+# From C23 we take one thing: a handler leaves a parameter that it has no use for unnamed.
+set(RIFFLE_WARNINGS -Wall -Wextra -Werror -Wno-c23-extensions)
 # Those whose headers users' code may include, as <riffle/NAME.h>.
 set(RIFFLE_PUBLIC_FOLDERS
     "${PROJECT_SOURCE_DIR}/interfaces"
@@ -52,7 +53,7 @@ function(riffle_guest_target target)
 endfunction()
 
 # riffle_program(NAME name SOURCES file... [DESTINATION /bin] [MODE 755] [OPTIONS flag...])
-# A static position-independent program, as the target program_NAME. The root image gets a copy
+# A static position-independent program, as the target program_NAME. The release's image gets a copy
 # without debugging sections.
 function(riffle_program)
     cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;DESTINATION;MODE" "SOURCES;OPTIONS")

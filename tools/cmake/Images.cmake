@@ -1,5 +1,5 @@
 # What the machine boots from, in images/: boot.iso (GRUB, the stub and the core archive),
-# system.img (every build) and root.img (the root file system).
+# system.img (every build), release.img (the system's files) and root.img (a new root disk).
 
 # rm starts components in this order. `*` stands for all that aren't named.
 set(RIFFLE_START_ORDER
@@ -14,7 +14,7 @@ set(RIFFLE_NOT_LIVE virtio-blk)
 # riffle_install(TREE folder AS /path DEPENDS ...)     merges a folder in, with its modes and links
 # riffle_install(LINK text AS /path)
 # riffle_install(FOLDER AS /path [MODE 755])
-# Adds to the root image. Parent folders are made as needed, and all is owned by root.
+# Adds to the system's files. Parent folders are made as needed, and all is owned by root.
 function(riffle_install)
     cmake_parse_arguments(PARSE_ARGV 0 arg "FOLDER" "FILE;TREE;LINK;AS;MODE" "DEPENDS")
     if(arg_FILE)
@@ -31,8 +31,8 @@ function(riffle_install)
     else()
         set(entry "folder\t")
     endif()
-    set_property(GLOBAL APPEND_STRING PROPERTY RIFFLE_ROOT "${entry}\t${arg_AS}\t${arg_MODE}\n")
-    set_property(GLOBAL APPEND PROPERTY RIFFLE_ROOT_DEPENDS ${arg_DEPENDS})
+    set_property(GLOBAL APPEND_STRING PROPERTY RIFFLE_INSTALLED "${entry}\t${arg_AS}\t${arg_MODE}\n")
+    set_property(GLOBAL APPEND PROPERTY RIFFLE_INSTALLED_DEPENDS ${arg_DEPENDS})
 endfunction()
 
 function(_riffle_pool_in_start_order result)
@@ -69,6 +69,7 @@ function(_riffle_archive output)
         OUTPUT "${output}"
         COMMAND ${RIFFLE_PYTHON} riffle.images.archive "${output}" ${arguments}
         DEPENDS ${ARGN} ${files} "${PROJECT_SOURCE_DIR}/tools/python/riffle/images/archive.py"
+                "${PROJECT_SOURCE_DIR}/interfaces/version.h"
         VERBATIM)
 endfunction()
 
@@ -102,13 +103,16 @@ function(riffle_images)
         DEPENDS boot_stub "${images}/core.img" "${image_tools}/iso.py"
         VERBATIM)
 
-    get_property(root GLOBAL PROPERTY RIFFLE_ROOT)
-    get_property(root_depends GLOBAL PROPERTY RIFFLE_ROOT_DEPENDS)
-    file(GENERATE OUTPUT "${images}/root.list" CONTENT "${root}")
+    get_property(contents GLOBAL PROPERTY RIFFLE_INSTALLED)
+    get_property(contents_depends GLOBAL PROPERTY RIFFLE_INSTALLED_DEPENDS)
+    file(GENERATE OUTPUT "${images}/installed.list" CONTENT "${contents}")
     add_custom_command(
-        OUTPUT "${images}/root.img"
+        OUTPUT "${images}/release.img" "${images}/root.list" "${images}/root.img"
+        COMMAND ${RIFFLE_PYTHON} riffle.images.release "${images}/installed.list"
+                "${images}/release.img" "${images}/root.list"
         COMMAND ${RIFFLE_PYTHON} riffle.images.root "${images}/root.img" "${images}/root.list"
-        DEPENDS "${images}/root.list" ${root_depends} "${image_tools}/root.py"
+        DEPENDS "${images}/installed.list" ${contents_depends} "${image_tools}/release.py"
+                "${image_tools}/root.py" "${image_tools}/staging.py"
         VERBATIM)
 
     add_custom_target(images ALL

@@ -81,11 +81,9 @@ static void choose_user(const char *name)
 
 static void set_id_at_exec(bool is_group, uint32_t id)
 {
-    struct message request = {.type = PM_SET_IDS};
+    struct pm_set_ids ids = {.is_group = is_group, .rule = PM_RULE_AT_EXEC, .ids.effective = id};
+    int64_t result = ask_pm_set_ids(ENDPOINT_PM, ids);
 
-    *PAYLOAD_AS(struct pm_set_ids, &request.payload) =
-        (struct pm_set_ids){.is_group = is_group, .rule = PM_RULE_AT_EXEC, .ids.effective = id};
-    int64_t result = ipc_call(ENDPOINT_PM, &request);
     if (result != 0) {
         fail(STATUS_CANNOT_RUN, "can't give up root: %s", strerror((int)-result));
     }
@@ -101,9 +99,6 @@ static void close_inherited(void)
 
 static _Noreturn void become(char **command, const int input[2], const struct attest_run *order)
 {
-    struct message request = {.type = ATTEST_FOLLOW};
-
-    *PAYLOAD_AS(struct attest_run, &request.payload) = *order;
     setpgid(0, 0);
     signal(SIGPIPE, SIG_DFL);
     dup2(input[0], STDIN_FILENO);
@@ -111,7 +106,7 @@ static _Noreturn void become(char **command, const int input[2], const struct at
     close(input[1]);
     set_id_at_exec(true, group);
     set_id_at_exec(false, user);
-    if (ipc_call(ENDPOINT_ATTEST, &request) != 0) {
+    if (ask_attest_follow(ENDPOINT_ATTEST, *order) != 0) {
         fail(STATUS_CANNOT_RUN, "the run was called off");
     }
     execv(command[0], command);
@@ -169,12 +164,12 @@ int main(int count, char **arguments)
     catch_unless_ignored(SIGINT);
     catch_unless_ignored(SIGHUP);
     for (;;) {
-        struct message message = {.type = ATTEST_OFFER,
-                                  .buffers = {buffer_out(input, sizeof input)}};
-        memcpy(PAYLOAD_AS(struct attest_offer, &message.payload)->program, name, strlen(name) + 1);
-        int64_t result = ipc_call(ENDPOINT_ATTEST, &message);
+        union attest_offer_call call =
+            attest_offer_call((struct attest_offer){0}, buffer_out(input, sizeof input));
+        memcpy(call.arguments.program, name, strlen(name) + 1);
+        int64_t result = ipc_call(ENDPOINT_ATTEST, &call.message);
         if (result == 0) {
-            run(command, input, PAYLOAD_AS(struct attest_run, &message.payload));
+            run(command, input, &call.reply);
         } else if (result != -EINTR && result != -EOWNERDEAD) {
             fail(EXIT_FAILURE, "%s", explain((int)-result));
         }

@@ -59,11 +59,9 @@ static _Noreturn void serve(int connection)
         if (!receive(connection, request.bytes + head, size - head)) {
             break;
         }
-        struct message message = {
-            .type = ATTEST_EXCHANGE,
-            .buffers = {buffer_in(&request, size), buffer_out(answer, sizeof answer)}};
         alarm(0);
-        int64_t result = ipc_call(ENDPOINT_ATTEST, &message);
+        int64_t result = ask_attest_exchange(ENDPOINT_ATTEST, buffer_in(&request, size),
+                                             buffer_out(answer, sizeof answer));
         alarm(LATER_SECONDS);
         if (result < 0 || !transmit(connection, answer, (size_t)result) || !fits) {
             break;

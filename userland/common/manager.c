@@ -62,18 +62,16 @@ void expect_end(char **arguments)
     }
 }
 
-struct message manager_request(enum rm_request_type type, const char *name)
+struct rm_service manager_service(const char *name)
 {
-    struct message message = {.type = type};
+    struct rm_service service = {0};
 
-    strlcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name, name, COMPONENT_NAME_SIZE);
-    return message;
+    strlcpy(service.name, name, sizeof service.name);
+    return service;
 }
 
-int64_t manager_call(struct message *message)
+int64_t manager_result(int64_t result)
 {
-    int64_t result = ipc_call(ENDPOINT_RM, message);
-
     if (result == -EPERM) {
         fail(EXIT_FAILURE, "only root may do that");
     }
@@ -85,10 +83,8 @@ int64_t manager_call(struct message *message)
 
 void manager_statuses(struct statuses *statuses)
 {
-    struct message message = manager_request(RM_STATUS, "");
+    int64_t count = ask_rm_status(ENDPOINT_RM, buffer_out(statuses->each, sizeof statuses->each));
 
-    message.buffers[0] = buffer_out(statuses->each, sizeof statuses->each);
-    int64_t count = manager_call(&message);
     if (count < 0) {
         fail(EXIT_FAILURE, "rm did not answer: %s", strerror((int)-count));
     }

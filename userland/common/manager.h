@@ -31,10 +31,10 @@ void manager_statuses(struct statuses *statuses);
 /* Refuses a name that no component has. */
 void manager_check_name(const char *name);
 
-struct message manager_request(enum rm_request_type type, const char *name);
+struct rm_service manager_service(const char *name);
 
-/* Fails for want of permission; returns other errors. */
-int64_t manager_call(struct message *message);
+/* Takes rm's answer. Fails for want of permission; returns other errors. */
+int64_t manager_result(int64_t result);
 
 void print_json_string(const char *text);
 

@@ -11,8 +11,7 @@
 
 void attestation_start(void)
 {
-    struct message question = {.type = ATTEST_HAS_KEY};
-    if (ipc_call(ENDPOINT_ATTEST, &question) == 1 && fork_session() == 0) {
+    if (ask_attest_has_key(ENDPOINT_ATTEST) == 1 && fork_session() == 0) {
         execl(RELAY_PATH, RELAY_PATH, (char *)NULL);
         _exit(STATUS_CANNOT_RUN);
     }

@@ -74,9 +74,7 @@ static void print_entropy(const struct system_info *system)
 
 static uint64_t rerandomization_period_ms(void)
 {
-    struct message message = manager_request(RM_GET_PERIOD, "");
-
-    return (uint64_t)manager_call(&message) / NS_PER_MS;
+    return (uint64_t)ask_rm_get_period(ENDPOINT_RM) / NS_PER_MS;
 }
 
 static void print_defences(const struct system_info *system)

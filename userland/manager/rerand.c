@@ -20,13 +20,12 @@ static const char usage[] =
 
 static bool move(const char *name, bool verify, enum move_injection injection)
 {
-    struct message message = manager_request(RM_MOVE, name);
+    struct rm_order order = {
+        .service = manager_service(name), .verify = verify, .injection = injection};
     struct rm_move outcome = {0};
+    int64_t result =
+        manager_result(ask_rm_move(ENDPOINT_RM, order, buffer_out(&outcome, sizeof outcome)));
 
-    PAYLOAD_AS(struct rm_request, &message.payload)->verify = verify;
-    PAYLOAD_AS(struct rm_request, &message.payload)->injection = injection;
-    message.buffers[0] = buffer_out(&outcome, sizeof outcome);
-    int64_t result = manager_call(&message);
     if (result < 0) {
         complain("%s was not moved: %s", name, strerror((int)-result));
     } else if (!outcome.is_committed) {
@@ -89,10 +88,9 @@ static int move_all(char **names)
 
 static void set_period(const char *name, uint64_t period_ns)
 {
-    struct message message = manager_request(RM_SET_PERIOD, name);
+    struct rm_period period = {.service = manager_service(name), .period_ns = period_ns};
+    int64_t result = manager_result(ask_rm_set_period(ENDPOINT_RM, period));
 
-    PAYLOAD_AS(struct rm_request, &message.payload)->period_ns = period_ns;
-    int64_t result = manager_call(&message);
     if (result < 0) {
         fail(EXIT_FAILURE, "the period was not set: %s", strerror((int)-result));
     }

@@ -25,14 +25,14 @@ static void replay(const char *name, struct placer *placer)
 {
     static _Alignas(16) uint8_t file[RM_BUILD_BYTES];
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
-    struct message message = manager_request(RM_INSPECT, name);
+    union rm_inspect_call call =
+        rm_inspect_call(manager_service(name), buffer_out(file, sizeof file));
+    int64_t size = manager_result(ipc_call(ENDPOINT_RM, &call.message));
 
-    message.buffers[0] = buffer_out(file, sizeof file);
-    int64_t size = manager_call(&message);
     if (size < 0) {
         fail(EXIT_FAILURE, "%s is not running", name);
     }
-    memcpy(request.seed, PAYLOAD_AS(struct rm_seed, &message.payload)->bytes, sizeof request.seed);
+    memcpy(request.seed, call.reply.bytes, sizeof request.seed);
     if (placer_open(placer, file, (size_t)size) != 0 ||
         placer_plan(placer, &request, allocate(placer->scratch_size)) != 0) {
         fail(EXIT_FAILURE, "the build of %s can't be placed: %s", name, placer->error);

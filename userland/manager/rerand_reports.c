@@ -84,10 +84,8 @@ static void print_move(const struct rm_move *move)
 void print_log(bool as_json)
 {
     static struct rm_move moves[RM_LOG_RECORDS];
-    struct message message = manager_request(RM_LOG, "");
+    int64_t count = ask_rm_log(ENDPOINT_RM, buffer_out(moves, sizeof moves));
 
-    message.buffers[0] = buffer_out(moves, sizeof moves);
-    int64_t count = manager_call(&message);
     if (count < 0) {
         fail(EXIT_FAILURE, "rm did not answer: %s", strerror((int)-count));
     }

@@ -16,9 +16,11 @@ static const char usage[] =
 
 static const struct {
     const char *name;
-    enum rm_request_type type;
-} actions[] = {
-    {"start", RM_START}, {"stop", RM_STOP}, {"restart", RM_RESTART}, {"crash", RM_CRASH}};
+    int64_t (*ask)(endpoint_t, struct rm_service);
+} actions[] = {{"start", ask_rm_start},
+               {"stop", ask_rm_stop},
+               {"restart", ask_rm_restart},
+               {"crash", ask_rm_crash}};
 
 static void list(const struct statuses *statuses, const char *name)
 {
@@ -38,7 +40,6 @@ static void install(const char *path)
 {
     static char archive[RM_ARCHIVE_BYTES + 1];
     char answer[ANSWER_SIZE] = "rm gave no reason";
-    struct message message = manager_request(RM_INSTALL, "");
     FILE *file = fopen(path, "rb");
 
     if (file == NULL) {
@@ -49,9 +50,8 @@ static void install(const char *path)
         fail(EXIT_FAILURE, "%s: %s", path, strerror(errno));
     }
     fclose(file);
-    message.buffers[0] = buffer_in(archive, size);
-    message.buffers[1] = buffer_out(answer, sizeof answer);
-    if (manager_call(&message) < 0) {
+    if (manager_result(ask_rm_install(ENDPOINT_RM, buffer_in(archive, size),
+                                      buffer_out(answer, sizeof answer))) < 0) {
         fail(EXIT_FAILURE, "%s can't be started: %s", path, answer);
     }
 }
@@ -82,7 +82,8 @@ static bool is_path(const struct statuses *statuses, const char *word)
     return word[0] != '-';
 }
 
-static void act(const struct statuses *statuses, enum rm_request_type type, char **arguments)
+static void act(const struct statuses *statuses, int64_t (*ask)(endpoint_t, struct rm_service),
+                char **arguments)
 {
     const char *name = arguments[1];
 
@@ -90,13 +91,12 @@ static void act(const struct statuses *statuses, enum rm_request_type type, char
         fail(STATUS_USAGE, "%s needs a component's name", arguments[0]);
     }
     expect_end(arguments + 2);
-    if (type == RM_START && is_path(statuses, name)) {
+    if (ask == ask_rm_start && is_path(statuses, name)) {
         install(name);
         return;
     }
     manager_check_name(name);
-    struct message message = manager_request(type, name);
-    int64_t result = manager_call(&message);
+    int64_t result = manager_result(ask(ENDPOINT_RM, manager_service(name)));
     if (result < 0) {
         fail(EXIT_FAILURE, "can't %s %s: %s", arguments[0], name, explain(result));
     }
@@ -119,7 +119,7 @@ int main(int count, char **arguments)
     }
     for (size_t i = 0; i < sizeof actions / sizeof actions[0]; i++) {
         if (strcmp(command, actions[i].name) == 0) {
-            act(&statuses, actions[i].type, arguments + 1);
+            act(&statuses, actions[i].ask, arguments + 1);
             return EXIT_SUCCESS;
         }
     }

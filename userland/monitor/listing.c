@@ -21,9 +21,8 @@ struct listings listings_take(void)
 {
     for (size_t capacity = FIRST_CAPACITY;;) {
         struct pm_listing *each = malloc(capacity * sizeof *each);
-        struct message message = {.type = PM_LIST,
-                                  .buffers = {buffer_out(each, capacity * sizeof *each)}};
-        int64_t result = each == NULL ? -ENOMEM : ipc_call(ENDPOINT_PM, &message);
+        struct buffer room = buffer_out(each, capacity * sizeof *each);
+        int64_t result = each == NULL ? -ENOMEM : ask_pm_list(ENDPOINT_PM, room);
         if (result < 0) {
             fail(EXIT_FAILURE, "can't list the processes: %s", strerror((int)-result));
         }

@@ -36,12 +36,16 @@ static void print_mount(const char *path, const char *type)
 static int list(void)
 {
     static char path[VFS_PATH_SIZE];
-    struct message message = {.type = VFS_DESCRIBE_MOUNT,
-                              .buffers = {buffer_out(path, sizeof path)}};
-    struct vfs_mount *found = PAYLOAD_AS(struct vfs_mount, &message.payload);
-    int64_t result;
-    for (; (result = ipc_call(ENDPOINT_VFS, &message)) == 0; found->number++) {
-        print_mount(path, found->type);
+    struct vfs_mount found = {.number = 0};
+    int64_t result = 0;
+    for (; result == 0; found.number++) {
+        union vfs_describe_mount_call call =
+            vfs_describe_mount_call(found, buffer_out(path, sizeof path));
+        result = ipc_call(ENDPOINT_VFS, &call.message);
+        found = call.reply;
+        if (result == 0) {
+            print_mount(path, found.type);
+        }
     }
     if (result != -ENOENT) {
         fprintf(stderr, "mount: can't list the rest: %s\n", strerror((int)-result));

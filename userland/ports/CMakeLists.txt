@@ -4,7 +4,7 @@
 # riffle_port(NAME name PROGRAM /path [ALSO name...] SOURCE package file sha256 [SOURCE ...]
 #             [OUTPUTS path...])
 # Runs NAME/build.sh, which leaves the program in $PREFIX/program.o, and in $PREFIX/root whatever
-# else the root image gets. ALSO names more programs for the same folder, each in $PREFIX/name.o.
+# else the system gets. ALSO names more programs for the same folder, each in $PREFIX/name.o.
 function(riffle_port)
     cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;PROGRAM" "ALSO;SOURCE;OUTPUTS")
     list(TRANSFORM arg_ALSO APPEND .o OUTPUT_VARIABLE other_objects)
@@ -78,12 +78,14 @@ riffle_port(NAME tcc PROGRAM /bin/tcc
     SOURCE tcc tcc_0.9.27+git20200814.62c30a4a.orig.tar.bz2
         d63c113bcdd657f51c8ee197a0b0a24203603313e19a52b5f678d40ab7f5df35)
 
-# What tcc compiles against: the sysroot, less the bitcode and the debugging sections.
+# What tcc compiles against: the sysroot, less the bitcode and the debugging sections. tcc drops
+# notes, so the interface version becomes plain data (type 1).
 set(native_libc "${CMAKE_CURRENT_BINARY_DIR}/libc.a")
 add_custom_command(
     OUTPUT "${native_libc}"
     COMMAND "${RIFFLE_OBJCOPY}" --strip-debug --remove-section=.llvm.lto
             --remove-section=.llvm_addrsig --remove-section=.comment
+            --set-section-type=.note.riffle=1
             "${RIFFLE_SYSROOT}/lib/libc.a" "${native_libc}"
     DEPENDS sysroot "${RIFFLE_SYSROOT}/lib/libc.a"
     VERBATIM)

@@ -65,7 +65,7 @@ static bool may_expand(const struct space *space, virtual_t address)
     const struct space_usage *usage = &space->usage;
 
     if (address >= HEAP_START) {
-        return space->pool != POOL_USERS || usage->heap_tables < MOST_USER_HEAP_TABLES;
+        return space->pool != POOL_ORDINARY || usage->heap_tables < MOST_USER_HEAP_TABLES;
     }
     return space->pool == POOL_COMPONENTS ||
            usage->other_tables < MOST_SPARSE_TABLES + usage->mapped_pages / TABLE_ENTRIES;

@@ -25,7 +25,7 @@ typedef uint64_t pte_t;
 #define PTE_OWNS_FRAME   BIT(9)  /* holds a reference; not present while it allows no access */
 #define PTE_LAZY         BIT(10) /* not present: zero pages to come. At any level but the root */
 #define PTE_SHARED       BIT(11) /* never copied on write */
-#define PTE_ACCESS_SHIFT 52      /* the enum page_access that vm asked for */
+#define PTE_ACCESS_SHIFT 52      /* the enum page_access that was asked for */
 #define PTE_ACCESS       (7UL << PTE_ACCESS_SHIFT)
 #define PTE_RUN          BIT(55) /* one of the heap pages that alias a frame; it has a record */
 #define PTE_PAIR         BIT(56) /* in a directory: a frame of records follows the table */

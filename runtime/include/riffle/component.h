@@ -7,7 +7,7 @@
 #define RIFFLE_COMPONENT_H
 
 #include <riffle/annotations.h>
-#include <riffle/ipc.h>
+#include <riffle/dispatch.h>
 
 /* From a call handler: the request is now a record, and ipc_reply will answer it. */
 #define REPLY_LATER INT64_MIN

@@ -137,7 +137,7 @@ int devfs_open(struct process *process, struct file **file, uint32_t flags)
     case DEVICE_HOST:
         device_open(*file, ENDPOINT_VIRTIO_CONSOLE);
         /* If this fails, so does each read and write. */
-        ipc_call(ENDPOINT_VIRTIO_CONSOLE, &(struct message){.type = CHARACTER_OPEN});
+        ask_character_open(ENDPOINT_VIRTIO_CONSOLE);
         return 0;
     case DEVICE_DESCRIPTOR:
         return open_descriptor(process, file, (uint8_t)entry->number);

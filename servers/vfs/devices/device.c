@@ -43,29 +43,26 @@ static int64_t call_driver(endpoint_t driver, struct message *message)
     return result == -EOWNERDEAD || result == -ESRCH ? -EIO : result;
 }
 
-int64_t device_read(struct file *file, const struct request *request, struct buffer bytes)
+int64_t device_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     struct wait *wait = &request->caller->wait;
     if (wait->started_ns == 0) {
         wait->started_ns = kernel_clock();
     }
-    struct message message = {.type = CHARACTER_READ, .buffers = {bytes}};
-    *PAYLOAD_AS(struct character_read, &message.payload) = (struct character_read){
-        .started_ns = wait->started_ns, .is_nonblocking = (file->flags & O_NONBLOCK) != 0};
-    return call_driver(file->driver, &message);
+    struct character_read reader = {.started_ns = wait->started_ns,
+                                    .is_nonblocking = (file->flags & O_NONBLOCK) != 0};
+    return call_driver(file->driver, MESSAGE_OF(character_read_call(reader, bytes)));
 }
 
-int64_t device_write(struct file *file, const struct request *request, struct buffer bytes)
+int64_t device_write(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)request;
-    struct message message = {.type = CHARACTER_WRITE, .buffers = {bytes}};
-    return call_driver(file->driver, &message);
+    return call_driver(file->driver, MESSAGE_OF(character_write_call(bytes)));
 }
 
 unsigned device_poll(struct file *file)
 {
-    struct message message = {.type = CHARACTER_POLL};
-    int64_t readiness = call_driver(file->driver, &message);
+    int64_t readiness = call_driver(file->driver, MESSAGE_OF(character_poll_call()));
     if (readiness < 0) {
         return POLLERR;
     }
@@ -73,13 +70,11 @@ unsigned device_poll(struct file *file)
            ((readiness & CHARACTER_WRITABLE) ? POLLOUT : 0);
 }
 
-int64_t device_control(struct file *file, const struct request *request)
+int64_t device_control(struct file *file, struct process *, const struct vfs_control *arguments,
+                       struct buffer argument)
 {
-    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
-    struct message message = {.type = CHARACTER_CONTROL, .buffers = {request->message->buffers[0]}};
-    *PAYLOAD_AS(struct character_control, &message.payload) =
-        (struct character_control){.request = arguments->command, .value = arguments->value};
-    return call_driver(file->driver, &message);
+    struct character_control control = {.request = arguments->command, .value = arguments->value};
+    return call_driver(file->driver, MESSAGE_OF(character_control_call(control, argument)));
 }
 
 static const struct file_operations device_operations = {
@@ -112,8 +107,7 @@ int64_t device_drain_all(struct process *caller)
         return REPLY_LATER;
     }
     for (size_t i = 0; i < DRIVERS; i++) {
-        struct message message = {.type = CHARACTER_DRAIN};
-        if (call_driver(drivers[i], &message) == -EAGAIN) {
+        if (call_driver(drivers[i], MESSAGE_OF(character_drain_call())) == -EAGAIN) {
             return wait_on(caller, &queues[i].waiters);
         }
     }

@@ -11,9 +11,10 @@ void device_notified(endpoint_t driver);
 int64_t device_drain_all(struct process *caller);
 
 /* Its file operations, which a terminal wraps. */
-int64_t device_read(struct file *file, const struct request *request, struct buffer bytes);
-int64_t device_write(struct file *file, const struct request *request, struct buffer bytes);
+int64_t device_read(struct file *file, const struct transfer *request, struct buffer bytes);
+int64_t device_write(struct file *file, const struct transfer *request, struct buffer bytes);
 unsigned device_poll(struct file *file);
-int64_t device_control(struct file *file, const struct request *request);
+int64_t device_control(struct file *file, struct process *caller,
+                       const struct vfs_control *arguments, struct buffer argument);
 
 #endif

@@ -37,12 +37,10 @@ void hang_up(struct tty_foreground foreground)
 
 static bool send_signal(const struct waiting_hang_up *waiting)
 {
-    struct message message = {.type = PM_SIGNAL_GROUP};
-    *PAYLOAD_AS(struct pm_signal_group, &message.payload) =
-        (struct pm_signal_group){.process_group = waiting->foreground.process_group,
-                                 .session = waiting->foreground.session,
-                                 .signal = waiting->signal};
-    return ipc_send(ENDPOINT_PM, &message) == 0;
+    struct pm_signal_group signal = {.process_group = waiting->foreground.process_group,
+                                     .session = waiting->foreground.session,
+                                     .signal = waiting->signal};
+    return ipc_send(ENDPOINT_PM, MESSAGE_OF(pm_signal_group_call(signal))) == 0;
 }
 
 void hang_up_send_waiting(void)

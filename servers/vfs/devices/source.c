@@ -11,7 +11,7 @@
 #define CHUNK_SIZE 4096U
 
 /* Fills `bytes` from the generator, or with zeros if there is none. */
-static int64_t fill(const struct request *request, struct buffer bytes, struct random *generator)
+static int64_t fill(const struct transfer *request, struct buffer bytes, struct random *generator)
 {
     int error = supply_buffer(request->caller, bytes);
     uint8_t chunk[CHUNK_SIZE];
@@ -30,19 +30,19 @@ static int64_t fill(const struct request *request, struct buffer bytes, struct r
     return error ? error : (int64_t)bytes.size;
 }
 
-static int64_t read_nothing(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t read_nothing(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)file, (void)request, (void)bytes;
     return 0;
 }
 
-static int64_t read_zeros(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t read_zeros(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)file;
     return fill(request, bytes, NULL);
 }
 
-static int64_t read_random(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t read_random(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)file;
     uint8_t seed[RANDOM_SEED_SIZE];
@@ -60,13 +60,13 @@ static int64_t read_random(struct file *file, const struct request *request, str
     return count;
 }
 
-static int64_t discard(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t discard(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)file, (void)request;
     return bytes.size;
 }
 
-static int64_t refuse(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t refuse(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)file, (void)request, (void)bytes;
     return -ENOSPC;

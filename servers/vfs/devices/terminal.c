@@ -24,34 +24,24 @@ static bool has_saved;
 static void set_owner(int32_t session, int32_t process_group)
 {
     owner = (struct tty_foreground){.session = session, .process_group = process_group};
-    struct message message = {.type = TTY_SET_FOREGROUND};
-    *PAYLOAD_AS(struct tty_foreground, &message.payload) = owner;
-    ipc_call(ENDPOINT_TTY, &message);
+    ask_tty_set_foreground(ENDPOINT_TTY, owner);
     /* A reader that waits may be in the background now. */
     device_notified(ENDPOINT_TTY);
 }
 
 static void save_settings(void)
 {
-    struct message message = {.type = TTY_SAVE,
-                              .buffers = {buffer_out(&saved_settings, sizeof saved_settings),
-                                          buffer_out(&saved_window, sizeof saved_window)}};
-    has_saved |= ipc_call(ENDPOINT_TTY, &message) == 0;
+    has_saved |= ask_tty_save(ENDPOINT_TTY, buffer_out(&saved_settings, sizeof saved_settings),
+                              buffer_out(&saved_window, sizeof saved_window)) == 0;
 }
 
-void terminal_hear(const struct message *message)
+int64_t serve_vfs_terminal_started(struct process *)
 {
-    if (message->sender != ENDPOINT_TTY || message->type != TTY_STARTED) {
-        return;
-    }
-    struct message restore = {.type = TTY_RESTORE};
-    *PAYLOAD_AS(struct tty_foreground, &restore.payload) = owner;
-    if (has_saved) {
-        restore.buffers[0] = buffer_in(&saved_settings, sizeof saved_settings);
-        restore.buffers[1] = buffer_in(&saved_window, sizeof saved_window);
-    }
-    ipc_call(ENDPOINT_TTY, &restore);
+    ask_tty_restore(ENDPOINT_TTY, owner,
+                    has_saved ? buffer_in(&saved_settings, sizeof saved_settings) : NO_BUFFER,
+                    has_saved ? buffer_in(&saved_window, sizeof saved_window) : NO_BUFFER);
     device_notified(ENDPOINT_TTY);
+    return 0;
 }
 
 static bool is_controlled(const struct process *process)
@@ -77,10 +67,10 @@ void terminal_leave(const struct process *process)
     }
 }
 
-static int64_t terminal_read(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t terminal_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     if (is_in_background(request->caller)) {
-        bool ignores_stop = ARGUMENTS(struct vfs_transfer, request)->options & VFS_IGNORES_STOP;
+        bool ignores_stop = request->arguments->options & VFS_IGNORES_STOP;
         return ignores_stop ? -EIO : VFS_IN_BACKGROUND;
     }
     return device_read(file, request, bytes);
@@ -88,13 +78,13 @@ static int64_t terminal_read(struct file *file, const struct request *request, s
 
 static bool stops_background_writers(void)
 {
-    struct message message = {.type = TTY_STOPS_WRITERS};
-    return ipc_call(ENDPOINT_TTY, &message) > 0;
+    return ask_tty_stops_writers(ENDPOINT_TTY) > 0;
 }
 
-static int64_t terminal_write(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t terminal_write(struct file *file, const struct transfer *request,
+                              struct buffer bytes)
 {
-    bool ignores_stop = ARGUMENTS(struct vfs_transfer, request)->options & VFS_IGNORES_STOP;
+    bool ignores_stop = request->arguments->options & VFS_IGNORES_STOP;
     if (is_in_background(request->caller) && !ignores_stop && stops_background_writers()) {
         return VFS_IN_BACKGROUND;
     }
@@ -146,12 +136,12 @@ static int give_up_control(const struct process *caller)
     return 0;
 }
 
-static int report(const struct request *request, int32_t value)
+static int report(const struct process *caller, int32_t value, struct buffer room)
 {
-    if (!is_controlled(request->caller)) {
+    if (!is_controlled(caller)) {
         return -ENOTTY;
     }
-    return buffer_write(request->message->buffers[0], 0, &value, sizeof value);
+    return buffer_write(room, 0, &value, sizeof value);
 }
 
 static bool changes_terminal(uint64_t command)
@@ -160,30 +150,30 @@ static bool changes_terminal(uint64_t command)
            command == TCXONC || command == TCFLSH || command == TIOCSPGRP;
 }
 
-static int64_t change_settings(struct file *file, const struct request *request)
+static int64_t change_settings(struct file *file, struct process *caller,
+                               const struct vfs_control *arguments, struct buffer argument)
 {
-    int64_t result = device_control(file, request);
+    int64_t result = device_control(file, caller, arguments, argument);
     if (result == 0) {
         save_settings();
     }
     return result;
 }
 
-static int64_t terminal_control(struct file *file, const struct request *request)
+static int64_t terminal_control(struct file *file, struct process *caller,
+                                const struct vfs_control *arguments, struct buffer argument)
 {
-    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
-    const struct process *caller = request->caller;
     if (changes_terminal(arguments->command) && is_in_background(caller) &&
         !(arguments->options & VFS_IGNORES_STOP)) {
         return VFS_IN_BACKGROUND;
     }
     switch (arguments->command) {
     case TIOCGPGRP:
-        return report(request, owner.process_group);
+        return report(caller, owner.process_group, argument);
     case TIOCGSID:
-        return report(request, owner.session);
+        return report(caller, owner.session, argument);
     case TIOCSPGRP:
-        return set_foreground(caller, request->message->buffers[0]);
+        return set_foreground(caller, argument);
     case TIOCSCTTY:
         return take_control(caller, arguments->value == 1);
     case TIOCNOTTY:
@@ -192,9 +182,9 @@ static int64_t terminal_control(struct file *file, const struct request *request
     case TCSETSW:
     case TCSETSF:
     case TIOCSWINSZ:
-        return change_settings(file, request);
+        return change_settings(file, caller, arguments, argument);
     default:
-        return device_control(file, request);
+        return device_control(file, caller, arguments, argument);
     }
 }
 

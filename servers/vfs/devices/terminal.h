@@ -13,7 +13,4 @@ int terminal_open_own(const struct process *process, struct file *file);
 /* If the process leads the terminal's session, hangs up on the foreground group. */
 void terminal_leave(const struct process *process);
 
-/* Handles what is sent to vfs, and not called. */
-void terminal_hear(const struct message *message);
-
 #endif

@@ -24,8 +24,7 @@ void cleanup_note_cut(void)
 static bool is_cutting(void)
 {
     if (may_be_cutting) {
-        may_be_cutting =
-            mount_call(MOUNT_ROOT, &(struct message){.type = FS_AWAIT_CUTS}) == FS_BUSY;
+        may_be_cutting = mount_call(MOUNT_ROOT, MESSAGE_OF(fs_await_cuts_call())) == FS_BUSY;
         /* ext2's word that the sectors have changed may not have arrived yet. */
         cache_date_mount(MOUNT_ROOT);
     }
@@ -34,26 +33,26 @@ static bool is_cutting(void)
 
 static bool has_work(void)
 {
-    return is_cutting() || vnode_has_unreleased() ||
-           ipc_call(ENDPOINT_TMPFS, &(struct message){.type = FS_IS_FREEING}) > 0 ||
+    return is_cutting() || vnode_has_unreleased() || ask_fs_is_freeing(ENDPOINT_TMPFS) > 0 ||
            !mapping_is_tidy();
 }
 
-int64_t cleanup_run(request_handler *handler, const struct request *request)
+int64_t cleanup_run(untyped_handler *handler, struct process *caller, const struct message *request,
+                    struct payload *reply)
 {
-    struct wait *wait = &request->caller->wait;
+    struct wait *wait = &caller->wait;
     if (wait->awaits_cleanup) {
-        return has_work() ? wait_for_slice(request->caller) : wait->result;
+        return has_work() ? wait_for_slice(caller) : wait->result;
     }
     is_noted = false;
-    int64_t result = handler(request);
+    int64_t result = handler(caller, request, reply);
     /* pm has everybody else to serve. */
-    if (!is_noted || result == REPLY_LATER || request->caller->endpoint == ENDPOINT_PM) {
+    if (!is_noted || result == REPLY_LATER || caller->endpoint == ENDPOINT_PM) {
         return result;
     }
-    wait_end(request->caller);
+    wait_end(caller);
     wait->awaits_cleanup = true;
     wait->ignores_signals = true;
     wait->result = result;
-    return wait_for_slice(request->caller);
+    return wait_for_slice(caller);
 }

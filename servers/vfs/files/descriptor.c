@@ -154,22 +154,19 @@ void descriptor_close_all(struct process *process)
     free(process->descriptors.entries);
 }
 
-int64_t request_close(const struct request *request)
+int64_t serve_vfs_close(struct process *caller, const struct vfs_descriptor *arguments)
 {
-    struct process *caller = request->caller;
     int error = 0;
     if (!socket_is_lingering(caller)) {
-        int32_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
+        int32_t number = arguments->descriptor;
         socket_hold_for_linger(caller, descriptor_file(caller, number));
         error = close_number(caller, number);
     }
     return error ? error : socket_linger(caller, 0);
 }
 
-int64_t request_duplicate(const struct request *request)
+int64_t serve_vfs_duplicate(struct process *caller, const struct vfs_duplicate *arguments)
 {
-    const struct vfs_duplicate *arguments = ARGUMENTS(struct vfs_duplicate, request);
-    struct process *caller = request->caller;
     if (socket_is_lingering(caller)) {
         return socket_linger(caller, (uint32_t)arguments->target);
     }
@@ -205,10 +202,8 @@ static int duplicate_from(struct process *process, struct file *file, int64_t lo
     return number;
 }
 
-int64_t request_file_control(const struct request *request)
+int64_t serve_vfs_file_control(struct process *caller, const struct vfs_control *arguments)
 {
-    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
-    struct process *caller = request->caller;
     struct file *file = descriptor_file(caller, arguments->descriptor);
     if (!file) {
         return -EBADF;

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int64_t request_executable_close(const struct request *request)
+int64_t serve_vfs_executable_close(struct process *, const struct vfs_process *arguments)
 {
-    struct process *process = process_find(ARGUMENTS(struct vfs_process, request)->process);
+    struct process *process = process_find(arguments->process);
     if (process) {
         process_close_executable(process);
     }
@@ -26,14 +26,15 @@ static int find_executable(struct path *path, struct buffer text)
     return access_check(path->credentials, &path->attributes, X_OK);
 }
 
-int64_t request_executable_open(const struct request *request)
+int64_t serve_vfs_executable_open(struct process *caller, const struct vfs_process *arguments,
+                                  struct vfs_executable *reply, struct buffer text)
 {
-    request_executable_close(request);
-    struct process *process = process_find(ARGUMENTS(struct vfs_process, request)->process);
-    struct path path = {.process = process, .last_link = LINK_FOLLOW};
+    serve_vfs_executable_close(caller, arguments);
+    struct process *process = process_find(arguments->process);
+    struct path path = {.process = process, .last_link = LINK_FOLLOW, .is_urgent = true};
     uint64_t version = 0;
-    int error = path.process ? find_executable(&path, request->message->buffers[0]) : -ESRCH;
-    int64_t unsaved = error ? error : writeback_file(request->caller, vnode_find(path.node));
+    int error = path.process ? find_executable(&path, text) : -ESRCH;
+    int64_t unsaved = error ? error : writeback_file(caller, vnode_find(path.node));
     if (unsaved) {
         return unsaved;
     }
@@ -50,7 +51,7 @@ int64_t request_executable_open(const struct request *request)
     times_note_access(path.node); /* pm reads nothing of a program that it has cached */
     uint32_t mode = path.attributes.mode;
     process->executable_set_id_bits = access_set_id_bits(mode);
-    *PAYLOAD_AS(struct vfs_executable, request->reply) = (struct vfs_executable){
+    *reply = (struct vfs_executable){
         .process = process->endpoint,
         .version = version,
         .size = path.attributes.size,
@@ -69,9 +70,9 @@ static int check_bits_remain(const struct vnode *executable, uint32_t set_id_bit
     return error || (attributes.mode & set_id_bits) == set_id_bits ? error : -ETXTBSY;
 }
 
-int64_t request_executable_read(const struct request *request)
+int64_t serve_vfs_executable_read(struct process *, const struct vfs_executable_read *arguments,
+                                  struct buffer bytes)
 {
-    const struct vfs_executable_read *arguments = ARGUMENTS(struct vfs_executable_read, request);
     const struct process *process = process_find(arguments->process);
     struct vnode *executable = process ? process->executable : NULL;
     if (!executable) {
@@ -83,5 +84,5 @@ int64_t request_executable_read(const struct request *request)
         return error;
     }
     struct fs_transfer transfer = {.offset = arguments->offset};
-    return node_transfer(executable->node, FS_READ, &transfer, request->message->buffers[0]);
+    return node_read(executable->node, &transfer, bytes);
 }

@@ -5,15 +5,23 @@
 #include "servers/vfs/names/vnode.h"
 #include "servers/vfs/request.h"
 
+/* A read or a write. */
+struct transfer {
+    struct process *caller;
+    const struct vfs_transfer *arguments;
+    struct vfs_written *written; /* the reply to a write; NULL for a read */
+};
+
 /* What differs between kinds of file. The last three may be NULL. */
 struct file_operations {
     /* These move what they can at once, and return how much or -EAGAIN. `bytes` is not empty. */
-    int64_t (*read)(struct file *file, const struct request *request, struct buffer bytes);
-    int64_t (*write)(struct file *file, const struct request *request, struct buffer bytes);
+    int64_t (*read)(struct file *file, const struct transfer *request, struct buffer bytes);
+    int64_t (*write)(struct file *file, const struct transfer *request, struct buffer bytes);
     /* Which of poll's events hold. Without it, the file is always ready and has a position. */
     unsigned (*poll)(struct file *file);
     /* An ioctl; -EAGAIN makes it wait. */
-    int64_t (*control)(struct file *file, const struct request *request);
+    int64_t (*control)(struct file *file, struct process *caller,
+                       const struct vfs_control *arguments, struct buffer argument);
     void (*close)(struct file *file);
 };
 

@@ -46,17 +46,17 @@ void long_transfer_end(struct process *process)
     wait_wake(&waiters);
 }
 
-static bool is_write(const struct request *request)
+static bool is_write(const struct transfer *request)
 {
-    return request->message->type == VFS_WRITE;
+    return request->written != NULL;
 }
 
-static bool uses_position(const struct request *request)
+static bool uses_position(const struct transfer *request)
 {
-    return !(ARGUMENTS(struct vfs_transfer, request)->options & VFS_POSITIONED);
+    return !(request->arguments->options & VFS_POSITIONED);
 }
 
-static void hold(struct file *file, const struct request *request)
+static void hold(struct file *file, const struct transfer *request)
 {
     struct process *caller = request->caller;
     caller->wait.long_file = file;
@@ -70,30 +70,29 @@ static void hold(struct file *file, const struct request *request)
     }
 }
 
-static int64_t move(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t move(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     return is_write(request) ? file->operations->write(file, request, bytes)
                              : file->operations->read(file, request, bytes);
 }
 
-static int64_t move_piece(struct file *file, const struct request *request, uint32_t done,
-                          uint32_t size)
+static int64_t move_piece(struct file *file, const struct transfer *request, struct buffer bytes)
 {
-    struct message message = *request->message;
-    struct request piece = {
-        .caller = request->caller, .message = &message, .reply = request->reply};
-    if (!uses_position(request)) {
-        PAYLOAD_AS(struct vfs_transfer, &message.payload)->position += done;
-    }
-    return move(file, &piece, buffer_slice(message.buffers[0], done, size));
+    struct vfs_transfer arguments = *request->arguments;
+    struct transfer piece = *request;
+    piece.arguments = &arguments;
+    arguments.position += uses_position(request) ? 0 : request->caller->wait.written;
+    return move(file, &piece, bytes);
 }
 
 /* What was moved so far is the result, unless that would hide the caller's bad buffer from it. */
-static int64_t fail(struct file *file, const struct request *request, int64_t error)
+static int64_t fail(struct file *file, const struct transfer *request, int64_t error)
 {
     const struct wait *wait = &request->caller->wait;
     if (wait->written > 0 && error != -EFAULT) {
-        *request->reply = (struct payload){.words = {0}};
+        if (is_write(request)) {
+            request->written->signal = 0;
+        }
         return wait->written;
     }
     if (file->position_holder == request->caller) {
@@ -102,10 +101,10 @@ static int64_t fail(struct file *file, const struct request *request, int64_t er
     return error;
 }
 
-int64_t long_transfer_continue(struct file *file, const struct request *request)
+int64_t long_transfer_continue(struct file *file, const struct transfer *request,
+                               struct buffer bytes)
 {
     struct wait *wait = &request->caller->wait;
-    struct buffer bytes = request->message->buffers[0];
     bool is_regular = S_ISREG(file->type);
     if (!wait->long_file && ((is_write(request) && file->vnode->long_writer) ||
                              (uses_position(request) && file->position_holder))) {
@@ -120,7 +119,7 @@ int64_t long_transfer_continue(struct file *file, const struct request *request)
         hold(file, request);
     }
     uint32_t size = MIN(bytes.size - wait->written, piece_bytes);
-    int64_t count = move_piece(file, request, wait->written, size);
+    int64_t count = move_piece(file, request, buffer_slice(bytes, wait->written, size));
     if (count < 0) {
         return count == REPLY_LATER || count == FS_BUSY ? count : fail(file, request, count);
     }

@@ -5,7 +5,8 @@
 #include "file.h"
 
 /* Serves a VFS_READ or a VFS_WRITE, a piece in each slice. */
-int64_t long_transfer_continue(struct file *file, const struct request *request);
+int64_t long_transfer_continue(struct file *file, const struct transfer *request,
+                               struct buffer bytes);
 
 /* Lets go of what the process's transfer holds, if it has one. */
 void long_transfer_end(struct process *process);

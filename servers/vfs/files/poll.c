@@ -46,10 +46,8 @@ static int poll_batch(struct process *caller, struct buffer list, uint32_t first
     return error ? error : ready;
 }
 
-int64_t request_poll(const struct request *request)
+int64_t serve_vfs_poll(struct process *caller, const struct vfs_poll *arguments, struct buffer list)
 {
-    struct process *caller = request->caller;
-    struct buffer list = request->message->buffers[0];
     uint32_t count = list.size / sizeof(struct pollfd);
     int error = count > caller->descriptors.limit ? -EINVAL : wait_reserve(caller, count);
     if (error) {
@@ -63,7 +61,7 @@ int64_t request_poll(const struct request *request)
         }
         ready += result;
     }
-    uint64_t deadline_ns = ARGUMENTS(struct vfs_poll, request)->deadline_ns;
+    uint64_t deadline_ns = arguments->deadline_ns;
     if (ready > 0 || (deadline_ns != VFS_FOREVER && deadline_ns <= kernel_clock())) {
         return ready;
     }

@@ -53,33 +53,34 @@ int regular_allow_changes(const struct process *writer, struct node node)
     return error ? error : drop_set_id(writer, node, &attributes);
 }
 
-static uint64_t start_of(const struct file *file, const struct request *request)
+static uint64_t start_of(const struct file *file, const struct transfer *request)
 {
-    const struct vfs_transfer *arguments = ARGUMENTS(struct vfs_transfer, request);
+    const struct vfs_transfer *arguments = request->arguments;
     return (arguments->options & VFS_POSITIONED) ? (uint64_t)arguments->position : file->position;
 }
 
-static void advance(struct file *file, const struct request *request, uint64_t position)
+static void advance(struct file *file, const struct transfer *request, uint64_t position)
 {
-    if (!(ARGUMENTS(struct vfs_transfer, request)->options & VFS_POSITIONED)) {
+    if (!(request->arguments->options & VFS_POSITIONED)) {
         file->position = position;
     }
 }
 
-static int64_t move_bytes(struct file *file, const struct request *request, enum fs_request type,
+static int64_t move_bytes(struct file *file, const struct transfer *request,
                           struct fs_transfer transfer, struct buffer bytes)
 {
     if (transfer.offset > (uint64_t)INT64_MAX - bytes.size) {
         return -EINVAL;
     }
-    int64_t count = node_transfer(file->vnode->node, type, &transfer, bytes);
+    int64_t count =
+        (request->written ? node_write : node_read)(file->vnode->node, &transfer, bytes);
     if (count > 0) {
         advance(file, request, transfer.offset);
     }
     return count;
 }
 
-static int64_t read_mapped(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t read_mapped(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     uint64_t start = start_of(file, request);
     int error = mapped_file_read(file->vnode->mapped, start, bytes);
@@ -91,7 +92,7 @@ static int64_t read_mapped(struct file *file, const struct request *request, str
     return bytes.size;
 }
 
-static int64_t regular_read(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t regular_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     struct fs_attributes attributes;
     int error = node_attributes(file->vnode->node, &attributes);
@@ -107,10 +108,10 @@ static int64_t regular_read(struct file *file, const struct request *request, st
         return error;
     }
     return file->vnode->mapped ? read_mapped(file, request, bytes)
-                               : move_bytes(file, request, FS_READ, transfer, bytes);
+                               : move_bytes(file, request, transfer, bytes);
 }
 
-static int64_t regular_write(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t regular_write(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     const struct process *writer = request->caller;
     struct node node = file->vnode->node;
@@ -126,7 +127,7 @@ static int64_t regular_write(struct file *file, const struct request *request, s
         .offset = (file->flags & O_APPEND) ? attributes.size : start_of(file, request),
     };
     if (transfer.offset >= writer->file_size_limit) {
-        PAYLOAD_AS(struct vfs_written, request->reply)->signal = SIGXFSZ;
+        request->written->signal = SIGXFSZ;
         return -EFBIG;
     }
     if (bytes.size > writer->file_size_limit - transfer.offset) {
@@ -135,7 +136,7 @@ static int64_t regular_write(struct file *file, const struct request *request, s
     if (transfer.offset > attributes.size) {
         mapped_file_will_grow(file->vnode, attributes.size);
     }
-    int64_t count = move_bytes(file, request, FS_WRITE, transfer, bytes);
+    int64_t count = move_bytes(file, request, transfer, bytes);
     if (count > 0) {
         /* With the hole, if any, where a mapping may hold bytes that were past the end. */
         uint64_t start = transfer.offset < attributes.size ? transfer.offset : attributes.size;
@@ -144,15 +145,15 @@ static int64_t regular_write(struct file *file, const struct request *request, s
         mapped_file_reconcile(file->vnode, transfer.offset, transfer.offset + bytes.size);
     }
     if (!error && count > 0 && (file->flags & O_SYNC)) {
-        struct message message = {.type = FS_SYNC};
-        error = (int)mount_call(node.mount, &message);
+        error = (int)mount_call(node.mount, MESSAGE_OF(fs_sync_call()));
     }
     return error ? error : count;
 }
 
-static int64_t regular_control(struct file *file, const struct request *request)
+static int64_t regular_control(struct file *file, struct process *,
+                               const struct vfs_control *arguments, struct buffer argument)
 {
-    if (ARGUMENTS(struct vfs_control, request)->command != FIONREAD || !S_ISREG(file->type)) {
+    if (arguments->command != FIONREAD || !S_ISREG(file->type)) {
         return -ENOTTY;
     }
     struct fs_attributes attributes;
@@ -161,7 +162,7 @@ static int64_t regular_control(struct file *file, const struct request *request)
         return error;
     }
     int left = (int)(attributes.size - file->position);
-    return buffer_write(request->message->buffers[0], 0, &left, sizeof left);
+    return buffer_write(argument, 0, &left, sizeof left);
 }
 
 const struct file_operations regular_operations = {

@@ -5,6 +5,7 @@
 #include "file.h"
 #include "long_transfer.h"
 #include "servers/vfs/mappings/supply.h"
+#include "servers/vfs/names/busy.h"
 #include "servers/vfs/process.h"
 
 #include <errno.h>
@@ -20,10 +21,10 @@ static bool is_stream(const struct file *file)
     return file->operations->poll != NULL;
 }
 
-static int find_file(const struct request *request, bool (*is_allowed)(const struct file *),
+static int find_file(const struct transfer *request, bool (*is_allowed)(const struct file *),
                      struct file **file)
 {
-    const struct vfs_transfer *arguments = ARGUMENTS(struct vfs_transfer, request);
+    const struct vfs_transfer *arguments = request->arguments;
     bool is_positioned = arguments->options & VFS_POSITIONED;
     *file = descriptor_file(request->caller, arguments->descriptor);
     if (is_positioned && arguments->position < 0) {
@@ -48,27 +49,28 @@ static int64_t wait_if_blocking(struct process *caller, const struct file *file,
     return wait_on(caller, line ? line : file->waiters);
 }
 
-int64_t request_read(const struct request *request)
+int64_t serve_vfs_read(struct process *caller, const struct vfs_transfer *arguments,
+                       struct buffer bytes)
 {
+    const struct transfer *request = &(struct transfer){.caller = caller, .arguments = arguments};
     struct file *file = NULL;
-    struct buffer bytes = request->message->buffers[0];
     int error = find_file(request, file_is_readable, &file);
     if (error || bytes.size == 0) {
         return error;
     }
     if (!is_stream(file)) {
-        return long_transfer_continue(file, request);
+        return long_transfer_continue(file, request, bytes);
     }
-    int64_t result = supply_stream_buffer(request->caller, &bytes);
+    int64_t result = supply_stream_buffer(caller, &bytes);
     result = result ? result : file->operations->read(file, request, bytes);
-    return wait_if_blocking(request->caller, file, file->reading_line, result);
+    return wait_if_blocking(caller, file, file->reading_line, result);
 }
 
 /*
  * Goes on until all is written. If something stops it, what was written so far is the result,
  * unless that would hide that the write ran off the end of a heap object.
  */
-static int64_t write_stream(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t write_stream(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     uint32_t *written = &request->caller->wait.written;
     for (int writes = 0; *written < bytes.size; writes++) {
@@ -87,26 +89,28 @@ static int64_t write_stream(struct file *file, const struct request *request, st
     return *written;
 }
 
-int64_t request_write(const struct request *request)
+int64_t serve_vfs_write(struct process *caller, const struct vfs_transfer *arguments,
+                        struct vfs_written *reply, struct buffer bytes)
 {
+    const struct transfer *request =
+        &(struct transfer){.caller = caller, .arguments = arguments, .written = reply};
     struct file *file = NULL;
-    struct buffer bytes = request->message->buffers[0];
     int error = find_file(request, file_is_writable, &file);
     /* No bytes still make a datagram. */
     if (error || (bytes.size == 0 && !S_ISSOCK(file->type))) {
         return error;
     }
     if (!is_stream(file)) {
-        return long_transfer_continue(file, request);
+        busy_allow();
+        return long_transfer_continue(file, request, bytes);
     }
     return bytes.size > 0 ? write_stream(file, request, bytes)
                           : file->operations->write(file, request, bytes);
 }
 
-int64_t request_seek(const struct request *request)
+int64_t serve_vfs_seek(struct process *caller, const struct vfs_seek *arguments)
 {
-    const struct vfs_seek *arguments = ARGUMENTS(struct vfs_seek, request);
-    struct file *file = descriptor_file(request->caller, arguments->descriptor);
+    struct file *file = descriptor_file(caller, arguments->descriptor);
     if (!file || is_stream(file)) {
         return file ? -ESPIPE : -EBADF;
     }
@@ -114,7 +118,7 @@ int64_t request_seek(const struct request *request)
         return 0;
     }
     if (file->position_holder) {
-        return long_transfer_await(request->caller);
+        return long_transfer_await(caller);
     }
     int64_t position = file_offset(file, arguments->whence, arguments->offset);
     if (position >= 0) {
@@ -133,19 +137,19 @@ static int set_nonblocking(struct file *file, struct buffer argument)
     return error;
 }
 
-int64_t request_device_control(const struct request *request)
+int64_t serve_vfs_device_control(struct process *caller, const struct vfs_control *arguments,
+                                 struct buffer argument)
 {
-    const struct vfs_control *arguments = ARGUMENTS(struct vfs_control, request);
-    struct file *file = descriptor_file(request->caller, arguments->descriptor);
+    struct file *file = descriptor_file(caller, arguments->descriptor);
     if (!file) {
         return -EBADF;
     }
     if (arguments->command == FIONBIO) {
-        return set_nonblocking(file, request->message->buffers[0]);
+        return set_nonblocking(file, argument);
     }
     if (!file->operations->control) {
         return -ENOTTY;
     }
-    int64_t result = file->operations->control(file, request);
-    return result == -EAGAIN && is_stream(file) ? wait_on(request->caller, file->waiters) : result;
+    int64_t result = file->operations->control(file, caller, arguments, argument);
+    return result == -EAGAIN && is_stream(file) ? wait_on(caller, file->waiters) : result;
 }

@@ -75,12 +75,11 @@ static int report_conflict(struct locks *locks, const struct lock *wanted, struc
     return 0;
 }
 
-int64_t request_lock(const struct request *request)
+int64_t serve_vfs_lock(struct process *caller, const struct vfs_lock *arguments,
+                       struct vfs_lock *reply)
 {
-    const struct vfs_lock *arguments = ARGUMENTS(struct vfs_lock, request);
     int32_t command = arguments->command;
     int32_t type = arguments->type;
-    struct process *caller = request->caller;
     struct file *file = descriptor_file(caller, arguments->descriptor);
     if (!file || (type != F_RDLCK && type != F_WRLCK && type != F_UNLCK)) {
         return file ? -EINVAL : -EBADF;
@@ -101,7 +100,7 @@ int64_t request_lock(const struct request *request)
         return error;
     }
     if (command == F_GETLK) {
-        return report_conflict(locks, &wanted, PAYLOAD_AS(struct vfs_lock, request->reply));
+        return report_conflict(locks, &wanted, reply);
     }
     if (command != F_SETLK && command != F_SETLKW) {
         return -EINVAL;

@@ -33,16 +33,8 @@ uint64_t cluster_place(const struct cluster *cluster, uint64_t offset)
     return STORE_START + (cluster->number * CLUSTER_BYTES) + (offset - cluster->in_file.start);
 }
 
-/* Between the passage and the store. */
-static int use_store(const struct cluster *cluster, enum pager_operation operation, uint64_t offset,
-                     uint64_t size)
-{
-    return (int)call_pager(operation, ENDPOINT_NONE, (uintptr_t)passage, size,
-                           cluster_place(cluster, offset));
-}
-
 /* Between the passage and the file, as far as that goes. Returns how far. */
-static int64_t use_file(const struct cluster *cluster, enum fs_request type,
+static int64_t use_file(const struct cluster *cluster, enum fs_request_type type,
                         struct fs_transfer transfer, uint64_t size)
 {
     struct node node = cluster->file->vnode->node;
@@ -54,7 +46,7 @@ static int64_t use_file(const struct cluster *cluster, enum fs_request type,
     size = MIN(size, attributes.size - transfer.offset);
     effort_spend(EFFORT_PAGE * (uint32_t)(whole_pages(size) / PAGE_BYTES));
     struct buffer bytes = type == FS_READ ? buffer_out(passage, size) : buffer_in(passage, size);
-    int64_t count = node_transfer(node, type, &transfer, bytes);
+    int64_t count = (type == FS_READ ? node_read : node_write)(node, &transfer, bytes);
     if (count < 0 || (uint64_t)count == size) {
         return count;
     }
@@ -62,27 +54,31 @@ static int64_t use_file(const struct cluster *cluster, enum fs_request type,
 }
 
 /* What lies past the file's end becomes zero. */
-static int load(const struct cluster *cluster, enum pager_operation operation, uint64_t start,
-                uint64_t end)
+/* Fills the passage from the file. */
+static int load(const struct cluster *cluster, uint64_t start, uint64_t end)
 {
     int64_t count = use_file(cluster, FS_READ, (struct fs_transfer){.offset = start}, end - start);
     if (count < 0) {
         return (int)count;
     }
     memset(passage + count, 0, end - start - (uint64_t)count);
-    return use_store(cluster, operation, start, end - start);
+    return 0;
 }
 
 int cluster_refresh(const struct cluster *cluster, uint64_t start, uint64_t end)
 {
     start = MAX(start, cluster->in_file.start);
     end = MIN(end, cluster_loaded_end(cluster));
-    return start < end ? load(cluster, PAGER_WRITE, start, end) : 0;
+    if (start >= end) {
+        return 0;
+    }
+    int error = load(cluster, start, end);
+    return error ? error : kernel_store_write(cluster_place(cluster, start), passage, end - start);
 }
 
 int cluster_write(const struct cluster *cluster, uint64_t start, uint64_t end, uint32_t flags)
 {
-    int64_t result = use_store(cluster, PAGER_READ, start, end - start);
+    int64_t result = kernel_store_read(cluster_place(cluster, start), passage, end - start);
     if (result == 0) {
         struct fs_transfer transfer = {.flags = flags, .offset = start};
         result = use_file(cluster, FS_WRITE, transfer, end - start);
@@ -93,7 +89,7 @@ int cluster_write(const struct cluster *cluster, uint64_t start, uint64_t end, u
 int64_t cluster_read(const struct cluster *cluster, uint64_t offset, struct buffer bytes)
 {
     uint64_t size = MIN(bytes.size, cluster_loaded_end(cluster) - offset);
-    int error = use_store(cluster, PAGER_READ, offset, size);
+    int error = kernel_store_read(cluster_place(cluster, offset), passage, size);
     error = error ? error : buffer_write(bytes, 0, passage, size);
     return error ? error : (int64_t)size;
 }
@@ -103,7 +99,7 @@ void cluster_shorten(struct cluster *cluster, uint64_t offset)
     uint64_t end = cluster_loaded_end(cluster);
     offset = MIN(MAX(offset, cluster->in_file.start), end);
     uint32_t dropped = (uint32_t)((end - offset) / PAGE_BYTES);
-    use_store(cluster, PAGER_REMOVE, offset, end - offset);
+    kernel_store_remove(cluster_place(cluster, offset), end - offset);
     effort_spend(EFFORT_RECORD + dropped);
     total_pages -= dropped;
     cluster->loaded_pages -= dropped;
@@ -124,7 +120,7 @@ static void move_to_back(struct cluster *cluster)
 }
 
 /* Tries the one that was needed longest ago. There must be one. */
-static bool evict_first(enum pager_operation operation)
+static bool evict_first(enum page_revocation operation)
 {
     struct cluster *cluster = TAILQ_FIRST(&clusters);
     const struct interval *range = &cluster->in_file;
@@ -144,7 +140,7 @@ int64_t cluster_reclaim(void)
 {
     int64_t freed = 0;
     for (uint32_t left = cluster_count; left > 0 && (freed == 0 || !effort_is_spent()); left--) {
-        freed += evict_first(PAGER_EVICT);
+        freed += evict_first(REVOKE_PAGES);
     }
     return freed;
 }
@@ -168,11 +164,11 @@ uint64_t cluster_most_bytes(void)
 static bool make_room(enum frame_pool pool)
 {
     for (uint32_t refusals = 0;;
-         refusals += !evict_first(refusals < cluster_count ? PAGER_EVICT : PAGER_EVICT_LENT)) {
+         refusals += !evict_first(refusals < cluster_count ? REVOKE_PAGES : REVOKE_LENT_PAGES)) {
         struct system_info system = {0};
         kernel_system_info(&system);
         bool is_possible =
-            cluster_count < (pool == POOL_USERS ? USUAL_CLUSTERS : MOST_CLUSTERS) &&
+            cluster_count < (pool == POOL_ORDINARY ? USUAL_CLUSTERS : MOST_CLUSTERS) &&
             reserve_allows(&system, pool, CLUSTER_PAGES + SPARE_TABLES, SPARE_TABLES);
         bool is_within_share =
             cluster_count < USUAL_CLUSTERS && total_pages + CLUSTER_PAGES <= most_pages(&system);
@@ -212,7 +208,8 @@ static int load_rest(struct cluster *cluster, uint64_t file_size)
 {
     uint64_t start = cluster_loaded_end(cluster);
     uint64_t end = MIN(cluster->in_file.end, whole_pages(file_size));
-    int error = load(cluster, PAGER_ADD, start, end);
+    int error = load(cluster, start, end);
+    error = error ? error : kernel_store_add(cluster_place(cluster, start), passage, end - start);
     if (error) {
         cluster_shorten(cluster, start);
         return error;

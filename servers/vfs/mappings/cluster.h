@@ -29,12 +29,6 @@ struct cluster {
     TAILQ_ENTRY(cluster) by_age;
 };
 
-static inline int64_t call_pager(enum pager_operation operation, endpoint_t process,
-                                 uint64_t address, uint64_t size, uint64_t place)
-{
-    return kernel_trap(KERNEL_PAGER, operation, process, address, size, place);
-}
-
 static inline uint64_t whole_pages(uint64_t size)
 {
     return (size + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);

@@ -65,8 +65,7 @@ static int64_t ask_vm(const struct process *caller, const struct file *file,
                       const struct vfs_map *wanted)
 {
     bool is_private = wanted->flags & VFS_MAP_PRIVATE;
-    struct message message = {.type = VM_MAP_FILE};
-    *PAYLOAD_AS(struct vm_file_range, &message.payload) = (struct vm_file_range){
+    struct vm_file_range range = {
         .address = wanted->address,
         .size = wanted->size,
         .process = caller->endpoint,
@@ -74,13 +73,11 @@ static int64_t ask_vm(const struct process *caller, const struct file *file,
         .is_shared = !is_private,
         .may_write = is_private || file_is_writable(file),
     };
-    return ipc_call(ENDPOINT_VM, &message);
+    return ask_vm_map_file(ENDPOINT_VM, range);
 }
 
-int64_t request_map(const struct request *request)
+int64_t serve_vfs_map(struct process *caller, const struct vfs_map *wanted)
 {
-    const struct vfs_map *wanted = ARGUMENTS(struct vfs_map, request);
-    struct process *caller = request->caller;
     const struct file *file = descriptor_file(caller, wanted->descriptor);
     int64_t result = is_valid(wanted) ? check_file(file, wanted) : -EINVAL;
     if (wanted->size == 0) {
@@ -101,13 +98,12 @@ int64_t request_map(const struct request *request)
     return result;
 }
 
-int64_t request_unmap(const struct request *request)
+int64_t serve_vfs_unmap(struct process *caller, const struct vfs_map *range)
 {
-    const struct vfs_map *range = ARGUMENTS(struct vfs_map, request);
     if (!is_valid(range) || range->size == 0) {
         return -EINVAL;
     }
-    int64_t result = mapping_remove(request->caller, range->address, range->address + range->size);
+    int64_t result = mapping_remove(caller, range->address, range->address + range->size);
     mapping_tidy();
     if (!mapping_is_tidy()) {
         cleanup_note();
@@ -115,10 +111,8 @@ int64_t request_unmap(const struct request *request)
     return result;
 }
 
-int64_t request_sync_mapped(const struct request *request)
+int64_t serve_vfs_sync_mapped(struct process *caller, const struct vfs_map *range)
 {
-    const struct vfs_map *range = ARGUMENTS(struct vfs_map, request);
-    struct process *caller = request->caller;
     struct wait *wait = &caller->wait;
     if (!is_valid(range)) {
         return -ENOMEM;
@@ -141,6 +135,6 @@ int64_t request_sync_mapped(const struct request *request)
     if (!is_on_disk || !(range->flags & MS_SYNC)) {
         return wait->save_error;
     }
-    int64_t unsynced = mount_call(MOUNT_ROOT, &(struct message){.type = FS_SYNC});
+    int64_t unsynced = mount_call(MOUNT_ROOT, MESSAGE_OF(fs_sync_call()));
     return wait->save_error ? wait->save_error : unsynced;
 }

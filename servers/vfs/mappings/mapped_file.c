@@ -89,8 +89,8 @@ static int64_t read_some(const struct mapped_file *file, uint64_t offset, struct
     if (dirty) {
         end = offset < dirty->start ? dirty->start : dirty->end;
     }
-    return node_transfer(file->vnode->node, FS_READ, &(struct fs_transfer){.offset = offset},
-                         buffer_slice(bytes, 0, (uint32_t)MIN(bytes.size, end - offset)));
+    return node_read(file->vnode->node, &(struct fs_transfer){.offset = offset},
+                     buffer_slice(bytes, 0, (uint32_t)MIN(bytes.size, end - offset)));
 }
 
 int mapped_file_read(const struct mapped_file *file, uint64_t start, struct buffer bytes)
@@ -150,7 +150,7 @@ int mapped_file_resize(const struct vnode *vnode, uint64_t old_size)
     uint64_t kept = MIN(old_size, attributes.size);
     uint64_t kept_end = whole_pages(kept);
     if (kept < old_size) {
-        mapping_revoke(file, kept_end, TO_THE_END, PAGER_TRUNCATE);
+        mapping_revoke(file, kept_end, TO_THE_END, REVOKE_ALL);
         for (struct interval *next = interval_first(file->clusters, kept_end, TO_THE_END); next;) {
             struct interval *cut = next;
             next = interval_first(file->clusters, cut->end, TO_THE_END);

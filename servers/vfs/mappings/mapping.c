@@ -75,21 +75,21 @@ static void destroy(struct mapping *mapping)
 }
 
 static bool revoke(const struct mapping *mapping, uint64_t start, uint64_t end,
-                   enum pager_operation operation)
+                   enum page_revocation operation)
 {
     endpoint_t process = mapping->table->process;
     if (!mapping->is_touched || process == ENDPOINT_NONE ||
-        (operation == PAGER_CLEAN && !mapping->may_store)) {
+        (operation == REVOKE_WRITING && !mapping->may_store)) {
         return true;
     }
     effort_spend(EFFORT_RECORD);
     uint64_t address = mapping_address(mapping, start);
     uint64_t size = mapping_address(mapping, end) - address;
-    return call_pager(operation, process, address, size, 0) != -EBUSY;
+    return kernel_pages_revoke(process, address, size, operation) != -EBUSY;
 }
 
 bool mapping_revoke(const struct mapped_file *file, uint64_t start, uint64_t end,
-                    enum pager_operation operation)
+                    enum page_revocation operation)
 {
     bool is_complete = true;
     for (struct interval *next = interval_first(file->mappings, start, end); next;
@@ -121,7 +121,7 @@ static int cut(struct mapping *mapping, uint64_t start, uint64_t end)
             return -ENOMEM;
         }
     }
-    revoke(mapping, mapping_offset(mapping, start), mapping_offset(mapping, end), PAGER_TRUNCATE);
+    revoke(mapping, mapping_offset(mapping, start), mapping_offset(mapping, end), REVOKE_ALL);
     if (keeps_below || keeps_above) {
         detach(mapping);
         narrow(mapping, keeps_below ? 0 : end, keeps_below ? start : USER_END);

@@ -40,7 +40,7 @@ int64_t mapping_remove(struct process *process, uint64_t start, uint64_t end);
 
 /* Has the kernel clean, evict or truncate a file's range, in every process. False if it can't. */
 bool mapping_revoke(const struct mapped_file *file, uint64_t start, uint64_t end,
-                    enum pager_operation operation);
+                    enum page_revocation operation);
 
 /* For a fork, which `caller` asks for. Returns zero, -ENOMEM, or REPLY_LATER. */
 int64_t mapping_copy_all(struct process *caller, const struct process *parent, endpoint_t child,

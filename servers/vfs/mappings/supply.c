@@ -6,6 +6,7 @@
 #include "writeback.h"
 
 #include <errno.h>
+#include <riffle/users.h>
 #include <sys/param.h>
 
 #define STREAM_BYTES   0x10000U /* holds a full pipe, or any datagram */
@@ -14,11 +15,12 @@
 /* From supply_cluster: the process may have no more page tables. */
 #define NO_TABLE (-EMLINK)
 
-static int give(const struct mapping *mapping, const struct cluster *cluster,
-                enum pager_operation operation, uint64_t start, uint64_t end)
+static int give(const struct mapping *mapping, const struct cluster *cluster, bool is_dirty,
+                uint64_t start, uint64_t end)
 {
-    int error = (int)call_pager(operation, mapping->table->process, mapping_address(mapping, start),
-                                end - start, cluster_place(cluster, start));
+    int error = (is_dirty ? kernel_pages_supply_dirty : kernel_pages_supply)(
+        mapping->table->process, mapping_address(mapping, start), end - start,
+        cluster_place(cluster, start));
     return error == -ENOMEM ? NO_TABLE : error;
 }
 
@@ -28,15 +30,15 @@ static int supply_cluster(const struct process *process, struct mapping *mapping
 {
     const struct credentials *who = &process->credentials;
     struct cluster *cluster = NULL;
-    int error = cluster_acquire(mapping->file, *next, reserve_pool_of(who->user), &cluster);
+    int error = cluster_acquire(mapping->file, *next, pool_of_user(who->user), &cluster);
     if (error) {
         return error;
     }
     uint64_t last = MIN(cluster_loaded_end(cluster), mapping->in_file.end);
     mapping->is_touched = true;
     effort_spend(EFFORT_RECORD);
-    error = give(mapping, cluster, PAGER_SUPPLY,
-                 MAX(cluster->in_file.start, mapping->in_file.start), last);
+    error =
+        give(mapping, cluster, false, MAX(cluster->in_file.start, mapping->in_file.start), last);
     if (error || !stores || !mapping->may_store) {
         *next = last;
         return error;
@@ -47,7 +49,7 @@ static int supply_cluster(const struct process *process, struct mapping *mapping
                                 mapping->is_ordinary || !access_is_root(who));
         *next += error ? 0 : PAGE_BYTES;
     }
-    int refusal = give(mapping, cluster, PAGER_SUPPLY_DIRTY, first, *next);
+    int refusal = give(mapping, cluster, true, first, *next);
     return error ? error : refusal;
 }
 
@@ -71,7 +73,7 @@ static int supply(const struct process *process, uint64_t address, uint64_t size
     int error = supply_pages(process, start, end, stores);
     if (error == NO_TABLE) {
         /* The tables go with their pages, which stay in the store and are soon had again. */
-        call_pager(PAGER_EVICT, process->endpoint, 0, HEAP_START, 0);
+        kernel_pages_revoke(process->endpoint, 0, HEAP_START, REVOKE_PAGES);
         error = supply_pages(process, start, end, stores);
     }
     return error == NO_TABLE ? -ENOMEM : error;
@@ -84,7 +86,7 @@ static int supply_part(const struct process *caller, unsigned index, struct buff
     if (!caller->mappings || !caller->mappings->mappings || bytes->size == 0) {
         return 0;
     }
-    int64_t lent = call_pager(PAGER_FIND_BUFFER, caller->endpoint, index, 0, 0);
+    int64_t lent = kernel_buffer_find(caller->endpoint, index);
     uint64_t address = (uint64_t)lent + bytes->offset;
     if (lent < 0 || !mapping_first(caller, address, address + bytes->size)) {
         return 0;
@@ -118,9 +120,8 @@ int supply_arguments(const struct process *caller, const struct message *message
     return error;
 }
 
-int64_t request_page_supply(const struct request *request)
+int64_t serve_vfs_page_supply(struct process *, const struct vfs_pages *wanted)
 {
-    const struct vfs_pages *wanted = ARGUMENTS(struct vfs_pages, request);
     const struct process *process = process_find(wanted->process);
     if (!process || !mapping_first(process, wanted->address, wanted->address + 1)) {
         return -EFAULT;
@@ -129,18 +130,17 @@ int64_t request_page_supply(const struct request *request)
 }
 
 /* It stops where more would only push out what it has just loaded. */
-int64_t request_page_supply_all(const struct request *request)
+int64_t serve_vfs_page_supply_all(struct process *caller, const struct vfs_pages *wanted)
 {
-    const struct vfs_pages *wanted = ARGUMENTS(struct vfs_pages, request);
     const struct process *process = process_find(wanted->process);
-    struct wait *wait = &request->caller->wait;
+    struct wait *wait = &caller->wait;
     uint64_t end = wanted->address + wanted->size;
     uint64_t most_bytes = cluster_most_bytes();
     wait->progress = wait->is_held ? wait->progress : wanted->address;
     while (process && wait->written < most_bytes) {
         const struct mapping *mapping = mapping_first(process, wait->progress, end);
         if (!mapping || effort_is_spent()) {
-            return mapping ? effort_pause(request->caller) : 0;
+            return mapping ? effort_pause(caller) : 0;
         }
         effort_spend(EFFORT_RECORD);
         uint64_t start = MAX(wait->progress, mapping->in_process.start);
@@ -156,8 +156,7 @@ int64_t request_page_supply_all(const struct request *request)
     return 0;
 }
 
-int64_t request_page_reclaim(const struct request *request)
+int64_t serve_vfs_page_reclaim(struct process *)
 {
-    (void)request;
     return cluster_reclaim();
 }

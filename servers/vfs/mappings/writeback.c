@@ -87,7 +87,7 @@ int writeback_cluster(struct cluster *cluster)
         return 0;
     }
     const struct interval *range = &cluster->in_file;
-    bool is_closed = mapping_revoke(cluster->file, range->start, range->end, PAGER_CLEAN);
+    bool is_closed = mapping_revoke(cluster->file, range->start, range->end, REVOKE_WRITING);
     int error = cluster->has_ordinary_writer ? drop_set_id(cluster->file->vnode->node) : 0;
     error = error ? error : write_runs(cluster, pages);
     effort_spend(EFFORT_RECORD);

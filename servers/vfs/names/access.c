@@ -61,13 +61,10 @@ static bool is_up_to_acl(const struct credentials *who, const struct fs_attribut
 static int check_acl(const struct credentials *who, const struct fs_attributes *file,
                      unsigned wanted)
 {
-    struct message message = {
-        .type = FS_CHECK_ACL,
-        .buffers = {buffer_in(who->groups, who->group_count * sizeof *who->groups)},
-    };
-    *PAYLOAD_AS(struct fs_asker, &message.payload) = (struct fs_asker){
+    struct fs_asker asker = {
         .inode = file->inode, .user = who->user, .group = who->group, .wanted = wanted};
-    return (int)mount_call(MOUNT_ROOT, &message);
+    struct buffer groups = buffer_in(who->groups, who->group_count * sizeof *who->groups);
+    return (int)mount_call(MOUNT_ROOT, MESSAGE_OF(fs_check_acl_call(asker, groups)));
 }
 
 /* Kept apart, so that an ordinary file's check needs no stack. */

@@ -18,10 +18,9 @@
 /* stdio sizes its buffers by this, and every call costs several context switches. */
 #define PREFERRED_TRANSFER 16384
 
-int64_t request_access(const struct request *request)
+int64_t serve_vfs_access(struct process *caller, const struct vfs_path *arguments,
+                         struct buffer text)
 {
-    const struct vfs_path *arguments = ARGUMENTS(struct vfs_path, request);
-    const struct process *caller = request->caller;
     if ((arguments->flags & ~(uint32_t)(AT_EACCESS | AT_SYMLINK_NOFOLLOW)) ||
         (arguments->mode & ~(uint32_t)(R_OK | W_OK | X_OK))) {
         return -EINVAL;
@@ -36,7 +35,7 @@ int64_t request_access(const struct request *request)
         .credentials = &who,
         .last_link = (arguments->flags & AT_SYMLINK_NOFOLLOW) ? LINK_KEEP : LINK_FOLLOW,
     };
-    int error = path_find(&path, arguments->directory, request->message->buffers[0]);
+    int error = path_find(&path, arguments->directory, text);
     return error ? error : access_check(&who, &path.attributes, arguments->mode);
 }
 
@@ -46,11 +45,12 @@ static struct timespec to_timespec(int64_t ns)
     return (struct timespec){.tv_sec = seconds, .tv_nsec = ns - (seconds * NS_PER_SECOND)};
 }
 
-int64_t request_status(const struct request *request)
+int64_t serve_vfs_status(struct process *caller, const struct vfs_path *arguments,
+                         struct buffer text, struct buffer room)
 {
     struct path path;
     const struct fs_attributes *attributes = &path.attributes;
-    int error = path_find_requested(&path, request);
+    int error = path_find_requested(&path, caller, arguments, text);
     error = error ? error : node_exact_attributes(path.node, &path.attributes);
     if (error) {
         return error;
@@ -73,25 +73,26 @@ int64_t request_status(const struct request *request)
     status.st_atim = to_timespec(attributes->access_ns);
     status.st_mtim = to_timespec(attributes->modify_ns);
     status.st_ctim = to_timespec(attributes->change_ns);
-    return buffer_write(request->message->buffers[1], 0, &status, sizeof status);
+    return buffer_write(room, 0, &status, sizeof status);
 }
 
-int64_t request_read_link(const struct request *request)
+int64_t serve_vfs_read_link(struct process *caller, const struct vfs_path *arguments,
+                            struct buffer text, struct buffer target)
 {
     struct path path;
-    struct buffer target = request->message->buffers[1];
-    int error = target.size == 0 ? -EINVAL : path_find_requested(&path, request);
+    int error = target.size == 0 ? -EINVAL : path_find_requested(&path, caller, arguments, text);
     if (error) {
         return error;
     }
     return S_ISLNK(path.attributes.mode) ? node_read_link(path.node, target) : -EINVAL;
 }
 
-int64_t request_change_mode(const struct request *request)
+int64_t serve_vfs_change_mode(struct process *caller, const struct vfs_path *arguments,
+                              struct buffer text)
 {
-    const struct credentials *who = &request->caller->credentials;
+    const struct credentials *who = &caller->credentials;
     struct path path;
-    int error = path_find_requested(&path, request);
+    int error = path_find_requested(&path, caller, arguments, text);
     if (error) {
         return error;
     }
@@ -101,7 +102,7 @@ int64_t request_change_mode(const struct request *request)
     if (!access_owns(who, &path.attributes) || access_is_sealed(&path.attributes)) {
         return -EPERM;
     }
-    uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & PERMISSION_BITS;
+    uint32_t mode = arguments->mode & PERMISSION_BITS;
     if (!access_may_set_group_id(who, path.attributes.group)) {
         mode &= ~(uint32_t)S_ISGID;
     }
@@ -118,16 +119,16 @@ static bool may_change_owner(const struct credentials *who, const struct fs_attr
             (change->group == file->group || access_in_group(who, change->group)));
 }
 
-int64_t request_change_owner(const struct request *request)
+int64_t serve_vfs_change_owner(struct process *caller, const struct vfs_owner *arguments,
+                               struct buffer text)
 {
-    const struct vfs_owner *arguments = ARGUMENTS(struct vfs_owner, request);
     struct path path;
-    int error = path_find_requested(&path, request);
+    int error = path_find_requested(&path, caller, &arguments->path, text);
     if (error) {
         return error;
     }
     const struct fs_attributes *file = &path.attributes;
-    const struct credentials *who = &request->caller->credentials;
+    const struct credentials *who = &caller->credentials;
     uint32_t mode = S_ISDIR(file->mode) ? file->mode : access_without_set_id(who, file);
     struct fs_change change = {
         .fields = FS_FIELD_USER | FS_FIELD_GROUP | FS_FIELD_MODE,
@@ -175,15 +176,15 @@ static int check_new_times(const struct credentials *who, const struct fs_attrib
     return access_owns(who, file) ? 0 : access_check(who, file, W_OK);
 }
 
-int64_t request_change_times(const struct request *request)
+int64_t serve_vfs_change_times(struct process *caller, const struct vfs_times *times,
+                               struct buffer text)
 {
-    const struct vfs_times *times = ARGUMENTS(struct vfs_times, request);
-    const struct credentials *who = &request->caller->credentials;
+    const struct credentials *who = &caller->credentials;
     if (times->accessed.nanoseconds == UTIME_OMIT && times->modified.nanoseconds == UTIME_OMIT) {
         return 0;
     }
     struct path path;
-    int error = path_find_requested(&path, request);
+    int error = path_find_requested(&path, caller, &times->path, text);
     if (error || !is_valid_time(times->accessed) || !is_valid_time(times->modified)) {
         return error ? error : -EINVAL;
     }
@@ -208,21 +209,21 @@ static int check_truncation(const struct path *path)
     return access_check(&path->process->credentials, &path->attributes, W_OK);
 }
 
-int64_t request_truncate(const struct request *request)
+int64_t serve_vfs_truncate(struct process *caller, const struct vfs_truncate *arguments,
+                           struct vfs_written *reply, struct buffer text)
 {
-    int64_t size = ARGUMENTS(struct vfs_truncate, request)->size;
+    int64_t size = arguments->size;
     struct path path;
-    int error = size < 0 ? -EINVAL : path_find_requested(&path, request);
+    int error = size < 0 ? -EINVAL : path_find_requested(&path, caller, &arguments->path, text);
     error = error ? error : check_truncation(&path);
     if (error || access_is_sealed(&path.attributes)) {
         return error ? error : -EPERM;
     }
     if (long_transfer_is_writing(path.node)) {
-        return long_transfer_await(request->caller);
+        return long_transfer_await(caller);
     }
-    if ((uint64_t)size > path.attributes.size &&
-        (uint64_t)size > request->caller->file_size_limit) {
-        PAYLOAD_AS(struct vfs_written, request->reply)->signal = SIGXFSZ;
+    if ((uint64_t)size > path.attributes.size && (uint64_t)size > caller->file_size_limit) {
+        reply->signal = SIGXFSZ;
         return -EFBIG;
     }
     return regular_truncate(&path, (uint64_t)size);

@@ -18,7 +18,7 @@ int64_t busy_insist(uint32_t mount, struct message *message)
         if (request.type == FS_READ_DIRECTORY) {
             PAYLOAD_AS(struct fs_transfer, &message->payload)->offset = position;
         }
-        mount_call(mount, &(struct message){.type = FS_WORK});
+        mount_call(mount, MESSAGE_OF(fs_work_call()));
     }
     return result;
 }
@@ -28,21 +28,13 @@ int64_t busy_try(uint32_t mount, struct message *message)
     return can_put_off ? mount_call(mount, message) : busy_insist(mount, message);
 }
 
-static bool is_repeatable(uint32_t type)
+void busy_allow(void)
 {
-    bool takes_path = type == VFS_OPEN || (type >= VFS_CHANGE_DIRECTORY && type <= VFS_RENAME);
-    return takes_path || type == VFS_WRITE || type == VFS_READ_DIRECTORY ||
-           type == VFS_GET_DIRECTORY || type == VFS_DESCRIBE_MOUNT;
+    can_put_off = true;
 }
 
-int64_t busy_run(request_handler *handler, const struct request *request)
+int64_t busy_conclude(struct process *caller, int64_t result)
 {
-    struct process *caller = request->caller;
-    if (request->message->type == VFS_OPEN) {
-        caller->wait.ignores_signals = false; /* it may go on to wait for a FIFO's partner */
-    }
-    can_put_off = is_repeatable(request->message->type);
-    int64_t result = handler(request);
     can_put_off = false;
     if (result != FS_BUSY) {
         return result;

@@ -10,11 +10,14 @@
 /* As mount_call, but never returns FS_BUSY. */
 int64_t busy_insist(uint32_t mount, struct message *message);
 
-/* Returns FS_BUSY if the request in hand can be put off. Its handler must then return that. */
+/* From here on, the handler in hand returns any FS_BUSY that it gets, and is safe to repeat. */
+void busy_allow(void);
+
+/* Returns FS_BUSY only after busy_allow. */
 int64_t busy_try(uint32_t mount, struct message *message);
 
-/* Runs the handler, and has its caller wait if the result is FS_BUSY. No signal ends that wait. */
-int64_t busy_run(request_handler *handler, const struct request *request);
+/* After each handler: has the caller wait if the result is FS_BUSY. No signal ends that wait. */
+int64_t busy_conclude(struct process *caller, int64_t result);
 
 void busy_notified(void);
 

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const struct buffer no_target;
-
 static int check_new_name(const struct path *path, uint32_t mode)
 {
     if (path->exists) {
@@ -46,30 +44,33 @@ int create_file(struct path *path, uint32_t mode, struct buffer target)
     return error ? error : node_attributes(path->node, &path->attributes);
 }
 
-static int create_requested(const struct request *request, uint32_t mode, struct buffer target)
+static int create_requested(struct process *caller, const struct vfs_path *arguments,
+                            struct buffer text, uint32_t mode, struct buffer target)
 {
-    struct path path = {.process = request->caller, .last_link = LINK_ENTRY};
-    int error = path_walk(&path, ARGUMENTS(struct vfs_path, request)->directory,
-                          request->message->buffers[0]);
+    struct path path = {.process = caller, .last_link = LINK_ENTRY};
+    int error = path_walk(&path, arguments->directory, text);
     return error ? error : create_file(&path, mode, target);
 }
 
-int64_t request_make_directory(const struct request *request)
+int64_t serve_vfs_make_directory(struct process *caller, const struct vfs_path *arguments,
+                                 struct buffer text)
 {
-    uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & PERMISSION_BITS;
-    return create_requested(request, S_IFDIR | (mode & ~(uint32_t)(S_ISUID | S_ISGID)), no_target);
+    uint32_t mode = arguments->mode & PERMISSION_BITS;
+    return create_requested(caller, arguments, text,
+                            S_IFDIR | (mode & ~(uint32_t)(S_ISUID | S_ISGID)), NO_BUFFER);
 }
 
-int64_t request_make_node(const struct request *request)
+int64_t serve_vfs_make_node(struct process *caller, const struct vfs_path *arguments,
+                            struct buffer text)
 {
-    uint32_t mode = ARGUMENTS(struct vfs_path, request)->mode & (S_IFMT | PERMISSION_BITS);
+    uint32_t mode = arguments->mode & (S_IFMT | PERMISSION_BITS);
     switch (mode & S_IFMT) {
     case 0:
-        return create_requested(request, mode | S_IFREG, no_target);
+        return create_requested(caller, arguments, text, mode | S_IFREG, NO_BUFFER);
     case S_IFREG:
     case S_IFIFO:
     case S_IFSOCK:
-        return create_requested(request, mode, no_target);
+        return create_requested(caller, arguments, text, mode, NO_BUFFER);
     case S_IFDIR:
     case S_IFCHR: /* devices exist only in /dev */
     case S_IFBLK:
@@ -79,13 +80,13 @@ int64_t request_make_node(const struct request *request)
     }
 }
 
-int64_t request_make_symlink(const struct request *request)
+int64_t serve_vfs_make_symlink(struct process *caller, const struct vfs_path *arguments,
+                               struct buffer text, struct buffer target)
 {
-    struct buffer target = request->message->buffers[1];
     if (target.size == 0 || target.size >= VFS_PATH_SIZE) {
         return target.size == 0 ? -ENOENT : -ENAMETOOLONG;
     }
-    return create_requested(request, S_IFLNK | S_IRWXU | S_IRWXG | S_IRWXO, target);
+    return create_requested(caller, arguments, text, S_IFLNK | S_IRWXU | S_IRWXG | S_IRWXO, target);
 }
 
 /* As on Linux, nobody can pin another's set-ID program, or a file that they couldn't change. */
@@ -96,18 +97,17 @@ static bool may_link(const struct credentials *who, const struct fs_attributes *
             access_check(who, file, R_OK | W_OK) == 0);
 }
 
-int64_t request_link(const struct request *request)
+int64_t serve_vfs_link(struct process *caller, const struct vfs_two_paths *arguments,
+                       struct buffer text, struct buffer new_text)
 {
-    const struct vfs_two_paths *arguments = ARGUMENTS(struct vfs_two_paths, request);
-    const struct buffer *texts = request->message->buffers;
     if (arguments->old.flags & ~(uint32_t)AT_SYMLINK_FOLLOW) {
         return -EINVAL;
     }
-    struct path old = {.process = request->caller,
+    struct path old = {.process = caller,
                        .last_link = arguments->old.flags ? LINK_FOLLOW : LINK_KEEP};
-    struct path new = {.process = request->caller, .last_link = LINK_ENTRY};
-    int error = texts[0].size > 0 ? path_find(&old, arguments->old.directory, texts[0]) : -ENOENT;
-    error = error ? error : path_walk(&new, arguments->new_directory, texts[1]);
+    struct path new = {.process = caller, .last_link = LINK_ENTRY};
+    int error = text.size > 0 ? path_find(&old, arguments->old.directory, text) : -ENOENT;
+    error = error ? error : path_walk(&new, arguments->new_directory, new_text);
     error = error ? error : check_new_name(&new, S_IFREG);
     if (error) {
         return error;

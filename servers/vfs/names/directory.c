@@ -1,4 +1,5 @@
 /* Listing directories, and the working directory. */
+#include "busy.h"
 #include "path.h"
 #include "servers/vfs/files/file.h"
 #include "spell.h"
@@ -9,10 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int64_t request_read_directory(const struct request *request)
+int64_t serve_vfs_read_directory(struct process *caller, const struct vfs_descriptor *arguments,
+                                 struct buffer entries)
 {
-    struct file *file =
-        descriptor_file(request->caller, ARGUMENTS(struct vfs_descriptor, request)->descriptor);
+    struct file *file = descriptor_file(caller, arguments->descriptor);
     if (!file || !S_ISDIR(file->type)) {
         return file ? -ENOTDIR : -EBADF;
     }
@@ -20,14 +21,15 @@ int64_t request_read_directory(const struct request *request)
         return 0;
     }
     times_note_access(file->vnode->node);
-    return node_read_directory(file->vnode->node, &file->position, request->message->buffers[0]);
+    busy_allow();
+    return node_read_directory(file->vnode->node, &file->position, entries);
 }
 
-int64_t request_change_directory(const struct request *request)
+int64_t serve_vfs_change_directory(struct process *caller, const struct vfs_path *arguments,
+                                   struct buffer text)
 {
-    struct process *caller = request->caller;
     struct path path;
-    int error = path_find_requested(&path, request);
+    int error = path_find_requested(&path, caller, arguments, text);
     if (error || !S_ISDIR(path.attributes.mode)) {
         return error ? error : -ENOTDIR;
     }
@@ -44,22 +46,20 @@ int64_t request_change_directory(const struct request *request)
     return 0;
 }
 
-int64_t request_get_directory(const struct request *request)
+int64_t serve_vfs_get_directory(struct process *caller, struct buffer room)
 {
-    const struct vnode *directory = request->caller->directory;
-    return directory->is_unlinked
-               ? -ENOENT
-               : spell_directory(request->caller, directory->node, request->message->buffers[0]);
+    const struct vnode *directory = caller->directory;
+    return directory->is_unlinked ? -ENOENT : spell_directory(caller, directory->node, room);
 }
 
-int64_t request_describe_mount(const struct request *request)
+int64_t serve_vfs_describe_mount(struct process *caller, const struct vfs_mount *arguments,
+                                 struct vfs_mount *found, struct buffer room)
 {
-    struct vfs_mount *found = PAYLOAD_AS(struct vfs_mount, request->reply);
-    for (uint32_t i = ARGUMENTS(struct vfs_mount, request)->number; i < MOUNT_COUNT; i++) {
+    for (uint32_t i = arguments->number; i < MOUNT_COUNT; i++) {
         if (mount_root_of(i).inode != 0) {
             found->number = i;
             memcpy(found->type, mount_type(i), strlen(mount_type(i)));
-            return spell_directory(request->caller, mount_root_of(i), request->message->buffers[0]);
+            return spell_directory(caller, mount_root_of(i), room);
         }
     }
     return -ENOENT;

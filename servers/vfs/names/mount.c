@@ -4,6 +4,7 @@
 #include "node.h"
 #include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/files/cleanup.h"
+#include "servers/vfs/release/merge.h"
 #include "vnode.h"
 
 #include <errno.h>
@@ -31,11 +32,11 @@ static bool find_top_folder(const char *text, struct node *folder)
 
 static int attach(uint32_t index, endpoint_t server, struct node covered)
 {
-    struct message message = {.type = FS_MOUNT};
-    int error = (int)ipc_call(server, &message);
+    union fs_mount_call call = fs_mount_call();
+    int error = (int)ipc_call(server, &call.message);
     if (!error) {
-        uint32_t root = PAYLOAD_AS(struct fs_attributes, &message.payload)->inode;
-        mounts[index] = (struct mount){.server = server, .root = root, .covered = covered};
+        mounts[index] =
+            (struct mount){.server = server, .root = call.reply.inode, .covered = covered};
     }
     return error;
 }
@@ -54,6 +55,7 @@ void mount_start(void)
         return;
     }
     mounts[MOUNT_DEVICES] = (struct mount){.root = DEVFS_ROOT, .covered = folder};
+    merge_start();
     error = find_top_folder("tmp", &folder) ? mount_add(folder) : 0;
     if (error) {
         component_log("/tmp stays on the disk: error %d", -error);
@@ -94,9 +96,8 @@ int mount_remove(struct node root)
     if (is_busy(root.mount)) {
         return -EBUSY;
     }
-    struct message message = {.type = FS_UNMOUNT};
-    PAYLOAD_AS(struct fs_inode, &message.payload)->inode = root.inode;
-    int error = (int)mount_call(root.mount, &message);
+    int error =
+        (int)mount_call(root.mount, MESSAGE_OF(fs_unmount_call((struct fs_inode){root.inode})));
     if (!error) {
         cache_forget_mount(root.mount);
         mounts[root.mount] = (struct mount){.server = ENDPOINT_NONE};

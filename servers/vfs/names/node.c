@@ -1,6 +1,7 @@
 /*
  * Every request that changes a file system goes through here, and updates the caches with its
- * reply. One that fails may be partly done, so the caches forget what it touched.
+ * reply. One that fails may be partly done, so the caches forget what it touched. The release's
+ * files are on no file system, so requests about them turn off here.
  */
 #include "node.h"
 
@@ -8,6 +9,9 @@
 #include "lib/attribute_rules.h"
 #include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/files/cleanup.h"
+#include "servers/vfs/release/copy.h"
+#include "servers/vfs/release/listing.h"
+#include "servers/vfs/release/merge.h"
 #include "times.h"
 #include "vnode.h"
 
@@ -19,47 +23,42 @@ const struct name parent_name = {.text = "..", .length = 2};
 
 static uint64_t last_version;
 
-static const struct fs_attributes *replied(const struct message *message)
-{
-    return PAYLOAD_AS(const struct fs_attributes, &message->payload);
-}
-
 static struct buffer name_buffer(const struct name *name)
 {
     return buffer_in(name->text, name->length);
 }
 
 /* For the requests that reply with the attributes of `node`. Returns `result`. */
-static int64_t note_reply(struct node node, const struct message *message, int64_t result)
+static int64_t note_reply(struct node node, int64_t result, const struct fs_attributes *reply)
 {
     if (result < 0) {
         cache_forget_node(node);
-        return result;
-    }
-    struct cached_node *cached = cache_store_node(node.mount, replied(message));
-    if (message->type == FS_WRITE || message->type == FS_CHANGE) {
-        cached->version = 0;
+    } else {
+        cache_store_node(node.mount, reply);
     }
     return result;
 }
 
-static int64_t call_about(struct node node, struct message *message)
+/* The same, for those that may have changed its contents. */
+static int64_t note_change(struct node node, int64_t result, const struct fs_attributes *reply)
 {
-    return note_reply(node, message, busy_insist(node.mount, message));
-}
-
-static int64_t try_about(struct node node, struct message *message)
-{
-    return note_reply(node, message, busy_try(node.mount, message));
+    if (result < 0) {
+        cache_forget_node(node);
+    } else {
+        cache_store_node(node.mount, reply)->version = 0;
+    }
+    return result;
 }
 
 static int fetch_attributes(struct node node, struct fs_attributes *attributes)
 {
-    struct message message = {.type = FS_ATTRIBUTES};
-    PAYLOAD_AS(struct fs_inode, &message.payload)->inode = node.inode;
-    int error = (int)call_about(node, &message);
-    *attributes = *replied(&message);
-    return error;
+    if (image_has(node)) {
+        return (int)note_reply(node, merge_attributes(node, attributes), attributes);
+    }
+    union fs_attributes_call call = fs_attributes_call((struct fs_inode){node.inode});
+    int64_t error = busy_insist(node.mount, &call.message);
+    *attributes = call.reply;
+    return (int)note_reply(node, error, attributes);
 }
 
 int node_attributes(struct node node, struct fs_attributes *attributes)
@@ -102,25 +101,33 @@ int node_version(struct node node, uint64_t *version)
     return 0;
 }
 
+static int fetch_name(struct node directory, const struct name *name, uint32_t *inode)
+{
+    union fs_lookup_call call =
+        fs_lookup_call((struct fs_inode){directory.inode}, name_buffer(name));
+    int error = image_has(directory) ? -ENOENT : (int)busy_try(directory.mount, &call.message);
+    if (error && error != -ENOENT) {
+        return error;
+    }
+    if (!error) {
+        cache_store_node(directory.mount, &call.reply);
+    }
+    *inode = merge_choose(directory, name, error ? NULL : &call.reply);
+    cache_store_name(directory, name, *inode);
+    return 0;
+}
+
 int node_lookup(struct node directory, const struct name *name, struct node *found)
 {
+    int error = 0;
     *found = (struct node){.mount = directory.mount};
     if (directory.mount == MOUNT_DEVICES) {
         found->inode = devfs_lookup(name);
     } else if (!cache_find_name(directory, name, &found->inode)) {
-        struct message message = {.type = FS_LOOKUP, .buffers = {name_buffer(name)}};
-        PAYLOAD_AS(struct fs_inode, &message.payload)->inode = directory.inode;
-        int error = (int)busy_try(directory.mount, &message);
-        found->inode = error ? 0 : replied(&message)->inode;
-        if (error && error != -ENOENT) {
-            return error;
-        }
-        if (!error) {
-            cache_store_node(directory.mount, replied(&message));
-        }
-        cache_store_name(directory, name, found->inode);
+        found->inode = 0;
+        error = fetch_name(directory, name, &found->inode);
     }
-    return found->inode ? 0 : -ENOENT;
+    return error || found->inode ? error : -ENOENT;
 }
 
 int node_change(struct node node, struct fs_change change)
@@ -129,10 +136,15 @@ int node_change(struct node node, struct fs_change change)
         fs_apply_change(&vnode_find(node)->nameless, &change, times_now_ns());
         return 0;
     }
-    struct message message = {.type = FS_CHANGE};
+    int error = copy_for_change(&node, &change);
+    if (error) {
+        return error;
+    }
     change.inode = node.inode;
-    *PAYLOAD_AS(struct fs_change, &message.payload) = change;
-    int64_t result = (change.fields & FS_FIELD_SIZE ? try_about : call_about)(node, &message);
+    union fs_change_call call = fs_change_call(change);
+    int64_t result =
+        (change.fields & FS_FIELD_SIZE ? busy_try : busy_insist)(node.mount, &call.message);
+    note_change(node, result, &call.reply);
     if (result != FS_CUT_GOES_ON) {
         return (int)result;
     }
@@ -142,31 +154,55 @@ int node_change(struct node node, struct fs_change change)
 
 void node_note_access(struct node node)
 {
-    struct message message = {.type = FS_NOTE_ACCESS};
-    PAYLOAD_AS(struct fs_inode, &message.payload)->inode = node.inode;
-    call_about(node, &message);
+    union fs_note_access_call call = fs_note_access_call((struct fs_inode){node.inode});
+    if (!image_has(node)) {
+        note_reply(node, busy_insist(node.mount, &call.message), &call.reply);
+    }
 }
 
 int64_t node_read_link(struct node node, struct buffer target)
 {
+    if (image_has(node)) {
+        return image_read(node, 0, target);
+    }
     times_note_access(node);
-    struct message message = {.type = FS_READ_LINK, .buffers = {target}};
-    PAYLOAD_AS(struct fs_inode, &message.payload)->inode = node.inode;
-    return mount_call(node.mount, &message);
+    return mount_call(node.mount,
+                      MESSAGE_OF(fs_read_link_call((struct fs_inode){node.inode}, target)));
 }
 
-int64_t node_transfer(struct node node, enum fs_request type, struct fs_transfer *transfer,
-                      struct buffer bytes)
+int64_t node_read(struct node node, struct fs_transfer *transfer, struct buffer bytes)
 {
-    struct message message = {.type = type, .buffers = {bytes}};
     transfer->inode = node.inode;
-    *PAYLOAD_AS(struct fs_transfer, &message.payload) = *transfer;
-    int64_t count = (transfer->flags & FS_MAY_WAIT ? try_about : call_about)(node, &message);
-    if (count > 0) {
+    union fs_read_call call = fs_read_call(*transfer, bytes);
+    int64_t count = image_has(node)
+                        ? image_read(node, transfer->offset, bytes)
+                        : note_reply(node, busy_insist(node.mount, &call.message), &call.reply);
+    transfer->offset += count > 0 ? (uint64_t)count : 0;
+    return count;
+}
+
+int64_t node_write(struct node node, struct fs_transfer *transfer, struct buffer bytes)
+{
+    transfer->inode = node.inode;
+    union fs_write_call call = fs_write_call(*transfer, bytes);
+    int64_t count =
+        (transfer->flags & FS_MAY_WAIT ? busy_try : busy_insist)(node.mount, &call.message);
+    if (note_change(node, count, &call.reply) > 0) {
         bool appended = transfer->flags & FS_APPEND;
-        transfer->offset = appended ? replied(&message)->size : transfer->offset + (uint64_t)count;
+        transfer->offset = appended ? call.reply.size : transfer->offset + (uint64_t)count;
     }
     return count;
+}
+
+int64_t node_read_own_entries(struct node directory, uint64_t *position, struct buffer entries)
+{
+    struct fs_transfer transfer = {.inode = directory.inode, .offset = *position};
+    union fs_read_directory_call call = fs_read_directory_call(transfer, entries);
+    int64_t size = busy_try(directory.mount, &call.message);
+    if (size > 0 || size == FS_BUSY) {
+        *position = call.reply.next;
+    }
+    return size;
 }
 
 int64_t node_read_directory(struct node directory, uint64_t *position, struct buffer entries)
@@ -174,14 +210,8 @@ int64_t node_read_directory(struct node directory, uint64_t *position, struct bu
     if (directory.mount == MOUNT_DEVICES) {
         return devfs_read_directory(position, entries);
     }
-    struct message message = {.type = FS_READ_DIRECTORY, .buffers = {entries}};
-    *PAYLOAD_AS(struct fs_transfer, &message.payload) =
-        (struct fs_transfer){.inode = directory.inode, .offset = *position};
-    int64_t size = busy_try(directory.mount, &message);
-    if (size > 0 || size == FS_BUSY) {
-        *position = PAYLOAD_AS(struct fs_position, &message.payload)->next;
-    }
-    return size;
+    return (merge_is_directory(directory) ? listing_read
+                                          : node_read_own_entries)(directory, position, entries);
 }
 
 /* Records that a request has tried to make `entry` name `inode`, or nothing. */
@@ -201,15 +231,14 @@ static void note_entry(const struct entry *entry, uint32_t inode, int error)
 int node_create(const struct entry *entry, struct fs_create create, struct buffer target,
                 struct node *created)
 {
-    struct message message = {.type = FS_CREATE, .buffers = {name_buffer(&entry->name), target}};
     create.directory = entry->directory.inode;
-    *PAYLOAD_AS(struct fs_create, &message.payload) = create;
-    int error = (int)busy_try(entry->directory.mount, &message);
-    *created = (struct node){.mount = entry->directory.mount, .inode = replied(&message)->inode};
+    union fs_create_call call = fs_create_call(create, name_buffer(&entry->name), target);
+    int error = (int)busy_try(entry->directory.mount, &call.message);
+    *created = (struct node){.mount = entry->directory.mount, .inode = call.reply.inode};
     note_entry(entry, created->inode, error);
     if (!error) {
         /* The inode's number may have been another file's. */
-        cache_store_node(created->mount, replied(&message))->version = 0;
+        cache_store_node(created->mount, &call.reply)->version = 0;
         if (S_ISDIR(create.mode)) {
             cache_forget_name(*created, &parent_name);
         }
@@ -219,35 +248,59 @@ int node_create(const struct entry *entry, struct fs_create create, struct buffe
 
 int node_link(const struct entry *entry, struct node node, uint32_t flags)
 {
-    struct message message = {.type = FS_LINK, .buffers = {name_buffer(&entry->name)}};
-    *PAYLOAD_AS(struct fs_link, &message.payload) =
-        (struct fs_link){.directory = entry->directory.inode, .inode = node.inode, .flags = flags};
-    int error = (int)try_about(node, &message);
+    int error = copy_to_disk(&node, WHOLE_FILE);
+    if (error) {
+        return error;
+    }
+    struct fs_link link = {
+        .directory = entry->directory.inode, .inode = node.inode, .flags = flags};
+    union fs_link_call call = fs_link_call(link, name_buffer(&entry->name));
+    error = (int)note_reply(node, busy_try(node.mount, &call.message), &call.reply);
     note_entry(entry, node.inode, error);
     return error;
 }
 
-/* Makes a request that takes a name from `node`, which lives on while it is in use. */
-static int call_to_unlink(struct node directory, struct node node, struct message *message,
-                          uint32_t *flags)
+/* A file that loses its last name lives on while it is in use. */
+static uint32_t keep_if_used(struct node node)
+{
+    return vnode_find(node) ? FS_KEEP : 0;
+}
+
+/* Records that a request has tried to take a name from `node`. Returns `error`. */
+static int note_removal(struct node directory, struct node node, int64_t error,
+                        const struct fs_attributes *reply)
 {
     struct vnode *vnode = vnode_find(node);
-    *flags |= vnode ? FS_KEEP : 0;
-    int error = (int)busy_try(node.mount, message);
     cache_forget_node(node);
-    if (!error && vnode && replied(message)->links == 0) {
+    if (!error && vnode && reply->links == 0) {
         vnode->is_unlinked = true;
-        vnode->last_directory = S_ISDIR(replied(message)->mode) ? vnode_acquire(directory) : NULL;
+        vnode->last_directory = S_ISDIR(reply->mode) ? vnode_acquire(directory) : NULL;
     }
+    return (int)error;
+}
+
+int node_unlink(const struct entry *entry, struct node node)
+{
+    struct node own = merge_on_disk(node);
+    struct fs_remove remove = {.directory = entry->directory.inode, .flags = keep_if_used(own)};
+    union fs_unlink_call call = fs_unlink_call(remove, name_buffer(&entry->name));
+    int error = own.inode == 0 ? 0
+                               : note_removal(entry->directory, own,
+                                              busy_try(own.mount, &call.message), &call.reply);
+    if (!error) {
+        merge_hide(node);
+    }
+    note_entry(entry, 0, error);
     return error;
 }
 
-int node_remove(const struct entry *entry, enum fs_request type, struct node node)
+int node_remove_directory(const struct entry *entry, struct node node)
 {
-    struct message message = {.type = type, .buffers = {name_buffer(&entry->name)}};
-    struct fs_remove *remove = PAYLOAD_AS(struct fs_remove, &message.payload);
-    remove->directory = entry->directory.inode;
-    int error = call_to_unlink(entry->directory, node, &message, &remove->flags);
+    struct fs_remove remove = {.directory = entry->directory.inode, .flags = keep_if_used(node)};
+    union fs_remove_directory_call call =
+        fs_remove_directory_call(remove, name_buffer(&entry->name));
+    int error =
+        note_removal(entry->directory, node, busy_try(node.mount, &call.message), &call.reply);
     note_entry(entry, 0, error);
     return error;
 }
@@ -255,13 +308,20 @@ int node_remove(const struct entry *entry, enum fs_request type, struct node nod
 int node_rename(const struct entry *from, const struct entry *to, struct node moved,
                 struct node replaced, uint32_t flags)
 {
-    struct message message = {.type = FS_RENAME,
-                              .buffers = {name_buffer(&from->name), name_buffer(&to->name)}};
-    struct fs_rename *rename = PAYLOAD_AS(struct fs_rename, &message.payload);
-    *rename = (struct fs_rename){.old_directory = from->directory.inode,
-                                 .new_directory = to->directory.inode,
-                                 .flags = flags};
-    int error = call_to_unlink(to->directory, replaced, &message, &rename->flags);
+    int error = copy_to_disk(&moved, WHOLE_FILE);
+    if (error) {
+        return error;
+    }
+    struct node own = merge_on_disk(replaced);
+    struct fs_rename rename = {.old_directory = from->directory.inode,
+                               .new_directory = to->directory.inode,
+                               .flags = flags | keep_if_used(own)};
+    union fs_rename_call call =
+        fs_rename_call(rename, name_buffer(&from->name), name_buffer(&to->name));
+    error = note_removal(to->directory, own, busy_try(moved.mount, &call.message), &call.reply);
+    if (!error) {
+        merge_hide(replaced);
+    }
     note_entry(from, 0, error);
     note_entry(to, moved.inode, error);
     const struct cached_node *cached = cache_find_node(moved);

@@ -30,18 +30,23 @@ int node_change(struct node node, struct fs_change change);
 void node_note_access(struct node node);
 int64_t node_read_link(struct node node, struct buffer target);
 
-/* FS_READ or FS_WRITE. Moves the transfer's offset to just past the bytes. */
-int64_t node_transfer(struct node node, enum fs_request type, struct fs_transfer *transfer,
-                      struct buffer bytes);
+/* These move the transfer's offset to just past the bytes. A file of the release is never written.
+ */
+int64_t node_read(struct node node, struct fs_transfer *transfer, struct buffer bytes);
+int64_t node_write(struct node node, struct fs_transfer *transfer, struct buffer bytes);
+
 int64_t node_read_directory(struct node directory, uint64_t *position, struct buffer entries);
+
+/* Only what the directory's file system has, without the release's files. */
+int64_t node_read_own_entries(struct node directory, uint64_t *position, struct buffer entries);
 
 /* `target` is for a symbolic link. */
 int node_create(const struct entry *entry, struct fs_create create, struct buffer target,
                 struct node *created);
 int node_link(const struct entry *entry, struct node node, uint32_t flags);
 
-/* FS_UNLINK or FS_REMOVE_DIRECTORY. */
-int node_remove(const struct entry *entry, enum fs_request type, struct node node);
+int node_unlink(const struct entry *entry, struct node node);
+int node_remove_directory(const struct entry *entry, struct node node);
 
 /* `replaced` has inode zero if the new name is free. */
 int node_rename(const struct entry *from, const struct entry *to, struct node moved,

@@ -5,6 +5,7 @@
 #include "servers/vfs/files/long_transfer.h"
 #include "servers/vfs/files/regular.h"
 #include "servers/vfs/quota.h"
+#include "servers/vfs/release/copy.h"
 #include "servers/vfs/streams/pipe.h"
 
 #include <errno.h>
@@ -34,7 +35,7 @@ static bool could_overwrite(uint32_t flags)
     return (flags & O_TRUNC) || ((flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND));
 }
 
-static int prepare_existing(const struct path *path, uint32_t flags)
+static int prepare_existing(struct path *path, uint32_t flags)
 {
     uint32_t mode = path->attributes.mode;
     unsigned wanted = access_wanted(flags);
@@ -54,21 +55,24 @@ static int prepare_existing(const struct path *path, uint32_t flags)
     if (!error && (path->attributes.properties & FS_APPEND_ONLY) && could_overwrite(flags)) {
         return -EPERM;
     }
+    if (!error && (wanted & W_OK)) {
+        error = copy_to_disk(&path->node, flags & O_TRUNC ? 0 : WHOLE_FILE);
+        error = error ? error : node_attributes(path->node, &path->attributes);
+    }
     if (!error && S_ISREG(mode) && (flags & O_TRUNC)) {
         error = long_transfer_is_writing(path->node) ? -EAGAIN : regular_truncate(path, 0);
     }
     return error;
 }
 
-static int find_or_create(struct path *path, const struct request *request)
+static int find_or_create(struct path *path, const struct vfs_path *arguments, struct buffer text)
 {
-    const struct vfs_path *arguments = ARGUMENTS(struct vfs_path, request);
     bool may_create = arguments->flags & O_CREAT;
     if ((arguments->flags & O_ACCMODE) == O_ACCMODE ||
         (may_create && (arguments->flags & O_DIRECTORY))) {
         return -EINVAL;
     }
-    int error = path_walk(path, arguments->directory, request->message->buffers[0]);
+    int error = path_walk(path, arguments->directory, text);
     if (error) {
         return error;
     }
@@ -81,17 +85,16 @@ static int find_or_create(struct path *path, const struct request *request)
     if (!may_create) {
         return -ENOENT;
     }
-    return create_file(path, S_IFREG | (arguments->mode & PERMISSION_BITS),
-                       (struct buffer){.access = 0});
+    return create_file(path, S_IFREG | (arguments->mode & PERMISSION_BITS), NO_BUFFER);
 }
 
 /* Leaves the file in the caller's record, which releases it if the request goes no further. */
-static int begin_opening(const struct request *request)
+static int begin_opening(struct process *caller, const struct vfs_path *arguments,
+                         struct buffer text)
 {
-    struct process *caller = request->caller;
-    uint32_t flags = ARGUMENTS(struct vfs_path, request)->flags;
+    uint32_t flags = arguments->flags;
     struct path path = {.process = caller, .last_link = last_link_for(flags)};
-    int error = quota_allows(QUOTA_FILES, 1) ? find_or_create(&path, request) : -ENFILE;
+    int error = quota_allows(QUOTA_FILES, 1) ? find_or_create(&path, arguments, text) : -ENFILE;
     if (error) {
         return error;
     }
@@ -111,14 +114,14 @@ static int begin_opening(const struct request *request)
                                             : -ENXIO;
 }
 
-int64_t request_open(const struct request *request)
+int64_t serve_vfs_open(struct process *caller, const struct vfs_path *arguments, struct buffer text)
 {
-    struct process *caller = request->caller;
+    caller->wait.ignores_signals = false; /* it may go on to wait for a FIFO's partner */
     int number = descriptor_reserve(caller, 0);
     if (number < 0) {
         return number;
     }
-    int error = caller->wait.opening ? 0 : begin_opening(request);
+    int error = caller->wait.opening ? 0 : begin_opening(caller, arguments, text);
     struct file *file = caller->wait.opening;
     if (error || !file) {
         return error == -EAGAIN ? long_transfer_await(caller) : error;
@@ -128,6 +131,6 @@ int64_t request_open(const struct request *request)
         return wait_on(caller, file->waiters);
     }
     caller->wait.opening = NULL;
-    descriptor_install(caller, number, file, ARGUMENTS(struct vfs_path, request)->flags);
+    descriptor_install(caller, number, file, arguments->flags);
     return number;
 }

@@ -4,6 +4,7 @@
  */
 #include "path.h"
 
+#include "busy.h"
 #include "servers/vfs/files/file.h"
 
 #include <errno.h>
@@ -174,11 +175,19 @@ static int arrive_at_start(struct path *path, int32_t start)
     return path->file ? arrive(path, path->file->vnode->node) : -EBADF;
 }
 
+static void allow_busy(const struct path *path)
+{
+    if (!path->is_urgent) {
+        busy_allow();
+    }
+}
+
 int path_walk(struct path *path, int32_t start, struct buffer text)
 {
     if (text.size == 0 || text.size >= VFS_PATH_SIZE) {
         return text.size == 0 ? -ENOENT : -ENAMETOOLONG;
     }
+    allow_busy(path);
     if (!path->credentials) {
         path->credentials = &path->process->credentials;
     }
@@ -198,7 +207,8 @@ int path_walk(struct path *path, int32_t start, struct buffer text)
 
 int path_find(struct path *path, int32_t start, struct buffer text)
 {
-    if (text.size == 0) {
+    if (text.access == 0) {
+        allow_busy(path);
         return arrive_at_start(path, start);
     }
     int error = path_walk(path, start, text);
@@ -208,13 +218,13 @@ int path_find(struct path *path, int32_t start, struct buffer text)
     return path->ends_in_slash && !S_ISDIR(path->attributes.mode) ? -ENOTDIR : 0;
 }
 
-int path_find_requested(struct path *path, const struct request *request)
+int path_find_requested(struct path *path, const struct process *caller,
+                        const struct vfs_path *arguments, struct buffer text)
 {
-    const struct vfs_path *arguments = ARGUMENTS(struct vfs_path, request);
     if (arguments->flags & ~(uint32_t)AT_SYMLINK_NOFOLLOW) {
         return -EINVAL;
     }
-    *path = (struct path){.process = request->caller,
-                          .last_link = arguments->flags ? LINK_KEEP : LINK_FOLLOW};
-    return path_find(path, arguments->directory, request->message->buffers[0]);
+    *path =
+        (struct path){.process = caller, .last_link = arguments->flags ? LINK_KEEP : LINK_FOLLOW};
+    return path_find(path, arguments->directory, text);
 }

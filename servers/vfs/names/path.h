@@ -26,6 +26,7 @@ struct path {
     const struct process *process;
     const struct credentials *credentials; /* the process's effective ones, if NULL */
     enum last_link last_link;
+    bool is_urgent; /* otherwise the walk calls busy_allow */
 
     /* Where the path ends. */
     struct entry entry;
@@ -43,10 +44,11 @@ struct path {
 /* Succeeds if all but the last name exist. `start` is a descriptor or AT_FDCWD. */
 int path_walk(struct path *path, int32_t start, struct buffer text);
 
-/* The file must exist. Empty text names `start` itself. */
+/* The file must exist. No buffer at all names `start` itself. */
 int path_find(struct path *path, int32_t start, struct buffer text);
 
 /* path_find for a request's vfs_path, whose only flag may be AT_SYMLINK_NOFOLLOW. */
-int path_find_requested(struct path *path, const struct request *request);
+int path_find_requested(struct path *path, const struct process *caller,
+                        const struct vfs_path *arguments, struct buffer text);
 
 #endif

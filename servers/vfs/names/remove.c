@@ -1,5 +1,6 @@
 /* The requests that take a name out of a directory. Errors come in the order that Linux's do. */
 #include "path.h"
+#include "servers/vfs/release/merge.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,7 @@ static int check_removal(const struct path *path)
         return error;
     }
     bool is_mount_point = path->node.mount != path->entry.directory.mount;
-    return is_mount_point ? -EBUSY : 0;
+    return is_mount_point || merge_is_directory(path->node) ? -EBUSY : 0;
 }
 
 static int remove_directory(const struct path *path)
@@ -33,7 +34,7 @@ static int remove_directory(const struct path *path)
     if (error || !S_ISDIR(path->attributes.mode)) {
         return error ? error : -ENOTDIR;
     }
-    return node_remove(&path->entry, FS_REMOVE_DIRECTORY, path->node);
+    return node_remove_directory(&path->entry, path->node);
 }
 
 static int remove_file(const struct path *path)
@@ -46,17 +47,17 @@ static int remove_file(const struct path *path)
     if (is_directory && (!error || error == -EBUSY)) {
         return -EISDIR;
     }
-    return error ? error : node_remove(&path->entry, FS_UNLINK, path->node);
+    return error ? error : node_unlink(&path->entry, path->node);
 }
 
-int64_t request_unlink(const struct request *request)
+int64_t serve_vfs_unlink(struct process *caller, const struct vfs_path *arguments,
+                         struct buffer text)
 {
-    const struct vfs_path *arguments = ARGUMENTS(struct vfs_path, request);
     if (arguments->flags & ~(uint32_t)AT_REMOVEDIR) {
         return -EINVAL;
     }
-    struct path path = {.process = request->caller, .last_link = LINK_ENTRY};
-    int error = path_walk(&path, arguments->directory, request->message->buffers[0]);
+    struct path path = {.process = caller, .last_link = LINK_ENTRY};
+    int error = path_walk(&path, arguments->directory, text);
     if (error || !path.exists) {
         return error ? error : -ENOENT;
     }
@@ -122,13 +123,13 @@ static int check_ancestry(const struct path *old, const struct path *new, int ot
     return is_within(old->entry.directory, new->node) ? -ENOTEMPTY : other_error;
 }
 
-int64_t request_rename(const struct request *request)
+int64_t serve_vfs_rename(struct process *caller, const struct vfs_two_paths *arguments,
+                         struct buffer text, struct buffer new_text)
 {
-    const struct vfs_two_paths *arguments = ARGUMENTS(struct vfs_two_paths, request);
-    struct path old = {.process = request->caller, .last_link = LINK_ENTRY};
+    struct path old = {.process = caller, .last_link = LINK_ENTRY};
     struct path new = old;
-    int error = path_walk(&old, arguments->old.directory, request->message->buffers[0]);
-    error = error ? error : path_walk(&new, arguments->new_directory, request->message->buffers[1]);
+    int error = path_walk(&old, arguments->old.directory, text);
+    error = error ? error : path_walk(&new, arguments->new_directory, new_text);
     error = error ? error : check_rename_names(&old, &new);
     if (error || node_equal(old.node, new.node)) {
         return error;

@@ -5,6 +5,7 @@
  */
 #include "spell.h"
 
+#include "busy.h"
 #include "node.h"
 #include "servers/vfs/process.h"
 
@@ -119,6 +120,7 @@ static bool leads_to(const struct spelling *spelling, struct node directory)
 int64_t spell_directory(struct process *caller, struct node directory, struct buffer room)
 {
     struct wait *wait = &caller->wait;
+    busy_allow();
     struct spelling spelling = {.start = VFS_PATH_SIZE - 1, .reached = directory};
     /* After a rename between two slices, the parts might make a path that never was. */
     if (wait->spelling && leads_to(wait->spelling, directory)) {

@@ -68,9 +68,8 @@ struct vnode *vnode_acquire(struct node node)
 static void destroy(struct vnode *vnode)
 {
     if (vnode->is_unlinked) {
-        struct message message = {.type = FS_RELEASE};
-        PAYLOAD_AS(struct fs_inode, &message.payload)->inode = vnode->node.inode;
-        mount_call(vnode->node.mount, &message);
+        struct fs_inode file = {.inode = vnode->node.inode};
+        mount_call(vnode->node.mount, MESSAGE_OF(fs_discard_call(file)));
         cache_forget_node(vnode->node);
     }
     RB_REMOVE(vnode_table, &table, vnode);

@@ -23,18 +23,13 @@ static int64_t save_mapped(struct process *caller, struct file *file)
 
 static int64_t sync_after(int64_t unsaved, uint32_t mount)
 {
-    int64_t error =
-        unsaved == REPLY_LATER ? 0 : mount_call(mount, &(struct message){.type = FS_SYNC});
+    int64_t error = unsaved == REPLY_LATER ? 0 : mount_call(mount, MESSAGE_OF(fs_sync_call()));
     return error ? error : unsaved;
 }
 
-int64_t request_sync(const struct request *request)
+int64_t serve_vfs_sync(struct process *caller, const struct vfs_descriptor *arguments)
 {
-    int64_t number = ARGUMENTS(struct vfs_descriptor, request)->descriptor;
-    if (number == VFS_EVERY_FILE) {
-        return sync_after(writeback_every_file(request->caller), MOUNT_ROOT);
-    }
-    struct file *file = descriptor_file(request->caller, number);
+    struct file *file = descriptor_file(caller, arguments->descriptor);
     if (!file) {
         return -EBADF;
     }
@@ -42,7 +37,12 @@ int64_t request_sync(const struct request *request)
     if (!mount_has_server(mount) || S_ISFIFO(file->type)) {
         return -EINVAL;
     }
-    return sync_after(save_mapped(request->caller, file), mount);
+    return sync_after(save_mapped(caller, file), mount);
+}
+
+int64_t serve_vfs_sync_all(struct process *caller)
+{
+    return sync_after(writeback_every_file(caller), MOUNT_ROOT);
 }
 
 static int unmount_root(void)
@@ -51,37 +51,39 @@ static int unmount_root(void)
     if (unsaved) {
         component_log("can't save the changes to a mapped file: error %d", -unsaved);
     }
-    int error = (int)mount_call(MOUNT_ROOT, &(struct message){.type = FS_UNMOUNT});
+    int error = (int)mount_call(MOUNT_ROOT,
+                                MESSAGE_OF(fs_unmount_call((struct fs_inode){mount_root().inode})));
     if (error) {
         component_log("can't unmount the root disk: error %d", -error);
     }
     return error ? error : unsaved;
 }
 
-int64_t request_shutdown(const struct request *request)
+int64_t serve_vfs_shutdown(struct process *caller)
 {
     static int disk_error;
 
     /* The disk comes first, in case whoever reads the output has stopped. */
-    if (!request->caller->wait.is_held && mount_has_server(MOUNT_ROOT)) {
+    if (!caller->wait.is_held && mount_has_server(MOUNT_ROOT)) {
         disk_error = unmount_root();
     }
-    int64_t result = device_drain_all(request->caller);
+    int64_t result = device_drain_all(caller);
     return result != 0 ? result : disk_error;
 }
 
-int64_t request_volume_status(const struct request *request)
+int64_t serve_vfs_volume_status(struct process *caller, const struct vfs_path *arguments,
+                                struct buffer text, struct buffer room)
 {
     struct path path;
-    int error = path_find_requested(&path, request);
+    int error = path_find_requested(&path, caller, arguments, text);
     if (error) {
         return error;
     }
     struct fs_statistics statistics = {.block_size = PAGE_BYTES, .name_max = FS_NAME_MAX};
     if (mount_has_server(path.node.mount)) {
-        struct message message = {.type = FS_STATISTICS};
-        error = (int)mount_call(path.node.mount, &message);
-        statistics = *PAYLOAD_AS(struct fs_statistics, &message.payload);
+        union fs_statistics_call call = fs_statistics_call();
+        error = (int)mount_call(path.node.mount, &call.message);
+        statistics = call.reply;
     }
     struct statvfs status;
     memset(&status, 0, sizeof status);
@@ -95,32 +97,35 @@ int64_t request_volume_status(const struct request *request)
     status.f_favail = statistics.free_inodes;
     status.f_fsid = path.node.mount + 1;
     status.f_namemax = statistics.name_max;
-    return error ? error : buffer_write(request->message->buffers[1], 0, &status, sizeof status);
+    return error ? error : buffer_write(room, 0, &status, sizeof status);
 }
 
-static int find_mount_point(struct path *path, const struct request *request)
+static int find_mount_point(struct path *path, struct process *caller,
+                            const struct vfs_path *arguments, struct buffer text)
 {
-    int error = path_find_requested(path, request);
-    return error || access_is_root(&request->caller->credentials) ? error : -EPERM;
+    int error = path_find_requested(path, caller, arguments, text);
+    return error || access_is_root(&caller->credentials) ? error : -EPERM;
 }
 
-int64_t request_mount(const struct request *request)
+int64_t serve_vfs_mount(struct process *caller, const struct vfs_path *arguments,
+                        struct buffer text)
 {
     struct path path;
-    int error = find_mount_point(&path, request);
+    int error = find_mount_point(&path, caller, arguments, text);
     if (error || !S_ISDIR(path.attributes.mode)) {
         return error ? error : -ENOTDIR;
     }
     return path.attributes.links == 0 ? -ENOENT : mount_add(path.node);
 }
 
-int64_t request_unmount(const struct request *request)
+int64_t serve_vfs_unmount(struct process *caller, const struct vfs_path *arguments,
+                          struct buffer text)
 {
     struct path path;
-    int error = find_mount_point(&path, request);
+    int error = find_mount_point(&path, caller, arguments, text);
     /* The mappings of a process that has ended may still hold a file there. */
     if (!error && !mapping_is_tidy()) {
-        return effort_pause(request->caller);
+        return effort_pause(caller);
     }
     return error ? error : mount_remove(path.node);
 }

@@ -55,7 +55,7 @@ static void drop_bytes(struct pipe *pipe, uint32_t count)
     }
 }
 
-static int64_t pipe_read(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t pipe_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     (void)request;
     struct pipe *pipe = file->vnode->pipe;
@@ -105,11 +105,11 @@ static int append(struct pipe *pipe, struct buffer bytes, uint32_t count)
     return 0;
 }
 
-static int64_t pipe_write(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t pipe_write(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     struct pipe *pipe = file->vnode->pipe;
     if (pipe->readers.files == 0) {
-        PAYLOAD_AS(struct vfs_written, request->reply)->signal = SIGPIPE;
+        request->written->signal = SIGPIPE;
         return -EPIPE;
     }
     /* A write of up to PIPE_BUF bytes goes in whole or not at all. */
@@ -156,13 +156,14 @@ static unsigned pipe_poll(struct file *file)
     return events;
 }
 
-static int64_t pipe_control(struct file *file, const struct request *request)
+static int64_t pipe_control(struct file *file, struct process *,
+                            const struct vfs_control *arguments, struct buffer argument)
 {
-    if (ARGUMENTS(struct vfs_control, request)->command != FIONREAD) {
+    if (arguments->command != FIONREAD) {
         return -ENOTTY;
     }
     int count = (int)file->vnode->pipe->count;
-    return buffer_write(request->message->buffers[0], 0, &count, sizeof count);
+    return buffer_write(argument, 0, &count, sizeof count);
 }
 
 static void leave_side(struct pipe *pipe, struct pipe_side *side, struct pipe_side *other)
@@ -254,10 +255,10 @@ static struct file *create_end(struct node node, uint32_t flags)
     return file;
 }
 
-int64_t request_pipe(const struct request *request)
+int64_t serve_vfs_pipe(struct process *caller, const struct vfs_pipe *arguments,
+                       struct vfs_pipe_ends *reply)
 {
-    struct process *caller = request->caller;
-    uint32_t flags = ARGUMENTS(struct vfs_pipe, request)->flags;
+    uint32_t flags = arguments->flags;
     if (flags & ~(uint32_t)(O_CLOEXEC | O_NONBLOCK)) {
         return -EINVAL;
     }
@@ -281,7 +282,6 @@ int64_t request_pipe(const struct request *request)
     }
     descriptor_install(caller, first, reader, flags);
     descriptor_install(caller, second, writer, flags);
-    *PAYLOAD_AS(struct vfs_pipe, request->reply) =
-        (struct vfs_pipe){.reader = first, .writer = second};
+    *reply = (struct vfs_pipe_ends){.reader = first, .writer = second};
     return 0;
 }

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <riffle/component.h>
 #include <riffle/reserve.h>
+#include <riffle/users.h>
 
 #define WORD_BITS 64
 
@@ -37,7 +38,7 @@ static bool back_next(void)
     struct system_info system = {0};
     kernel_system_info(&system);
     int region = region_of(backed_count);
-    if (!reserve_allows(&system, reserve_pool_of(quota_payer), PIPE_BUFFER_SIZE / PAGE_BYTES, 0)) {
+    if (!reserve_allows(&system, pool_of_user(quota_payer), PIPE_BUFFER_SIZE / PAGE_BYTES, 0)) {
         return false;
     }
     regions[region] = regions[region] ? regions[region] : component_bulk(region_size(region));

@@ -19,7 +19,6 @@
 #include <sys/stat.h>
 
 #define OPEN_FLAGS ((uint32_t)(O_CLOEXEC | O_NONBLOCK))
-#define NO_BYTES   ((struct buffer){.access = 0})
 
 #define SEND_FLAGS    ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_EOR))
 #define RECEIVE_FLAGS ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_TRUNC | MSG_WAITALL))
@@ -42,8 +41,8 @@ static struct slot *slot_of(const struct file *file)
     return slots[file->socket % NET_SLOTS];
 }
 
-/* `call` has the arguments, and gets the reply. */
-static int64_t call_net(enum net_request type, struct net_call *call, struct buffer bytes)
+/* For any request about a socket, as a program's may be. `call` gets the reply. */
+static int64_t call_net(enum net_request_type type, struct net_call *call, struct buffer bytes)
 {
     struct message message = {.type = type, .buffers = {bytes}};
     *PAYLOAD_AS(struct net_call, &message.payload) = *call;
@@ -56,9 +55,9 @@ static int64_t call_net(enum net_request type, struct net_call *call, struct buf
     return result;
 }
 
-static int64_t ask_about(uint64_t socket, enum net_request type)
+static int64_t ask_about(uint64_t socket, enum net_request_type type)
 {
-    return call_net(type, &(struct net_call){.socket = socket}, NO_BYTES);
+    return call_net(type, &(struct net_call){.socket = socket}, NO_BUFFER);
 }
 
 void socket_notified(void)
@@ -66,12 +65,12 @@ void socket_notified(void)
     struct net_changes changes = {.are_more = true};
     reports++;
     while (changes.are_more) {
-        struct message message = {.type = NET_CHANGES};
+        union net_changes_call call = net_changes_call();
         /* If net dies first, the next one reports every slot. */
-        if (ipc_call(ENDPOINT_NET, &message) != 0) {
+        if (ipc_call(ENDPOINT_NET, &call.message) != 0) {
             return;
         }
-        changes = *PAYLOAD_AS(struct net_changes, &message.payload);
+        changes = call.reply;
         for (; changes.slots != 0; changes.slots &= changes.slots - 1) {
             struct slot *slot =
                 slots[(changes.first_slot + __builtin_ctzll(changes.slots)) % NET_SLOTS];
@@ -95,7 +94,7 @@ bool socket_is_quiet_since(const struct file *file, uint64_t news)
 }
 
 /* For a request that may have to wait, which the socket's options may limit. */
-static int64_t attempt(struct process *caller, enum net_request type, struct net_call *call,
+static int64_t attempt(struct process *caller, enum net_request_type type, struct net_call *call,
                        struct buffer bytes)
 {
     int64_t result = call_net(type, call, bytes);
@@ -105,17 +104,17 @@ static int64_t attempt(struct process *caller, enum net_request type, struct net
     return result;
 }
 
-static int64_t socket_read(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t socket_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     return attempt(request->caller, NET_RECEIVE, &(struct net_call){.socket = file->socket}, bytes);
 }
 
-static int64_t socket_write(struct file *file, const struct request *request, struct buffer bytes)
+static int64_t socket_write(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     struct net_call call = {.socket = file->socket, .value = request->caller->wait.written > 0};
     int64_t result = attempt(request->caller, NET_SEND, &call, bytes);
     if (result == -EPIPE && call.value == SOCK_STREAM && request->caller->wait.written == 0) {
-        PAYLOAD_AS(struct vfs_written, request->reply)->signal = SIGPIPE;
+        request->written->signal = SIGPIPE;
     }
     return result;
 }
@@ -126,13 +125,14 @@ static unsigned socket_poll(struct file *file)
     return events < 0 ? POLLIN | POLLOUT | POLLERR | POLLHUP : (unsigned)events;
 }
 
-static int64_t socket_control(struct file *file, const struct request *request)
+static int64_t socket_control(struct file *file, struct process *,
+                              const struct vfs_control *arguments, struct buffer argument)
 {
-    if (ARGUMENTS(struct vfs_control, request)->command != FIONREAD) {
+    if (arguments->command != FIONREAD) {
         return -ENOTTY;
     }
     int count = (int)ask_about(file->socket, NET_AVAILABLE);
-    return count < 0 ? count : buffer_write(request->message->buffers[0], 0, &count, sizeof count);
+    return count < 0 ? count : buffer_write(argument, 0, &count, sizeof count);
 }
 
 static void socket_close(struct file *file)
@@ -166,7 +166,7 @@ int64_t socket_linger(struct process *caller, uint32_t result)
     }
     struct file *file = caller->wait.opening;
     struct net_call call = {.socket = file->socket, .value = true};
-    if (attempt(caller, NET_CLOSE, &call, NO_BYTES) != -EAGAIN) {
+    if (attempt(caller, NET_CLOSE, &call, NO_BUFFER) != -EAGAIN) {
         file->socket %= NET_SLOTS; /* the handle has ended, and only its slot is left */
         return result;
     }
@@ -176,7 +176,7 @@ int64_t socket_linger(struct process *caller, uint32_t result)
 
 bool socket_is_draining(struct process *caller)
 {
-    bool must_wait = ask_about(0, NET_DRAIN) == -EAGAIN;
+    bool must_wait = ask_net_drain(ENDPOINT_NET) == -EAGAIN;
     if (must_wait) {
         wait_set_deadline(caller, kernel_clock() + DRAIN_POLL_NS);
     }
@@ -192,7 +192,7 @@ static const struct file_operations socket_operations = {
 };
 
 /* NET_OPEN or NET_ACCEPT. All that can fail here comes first, so that no connection is lost. */
-static int64_t add_socket(struct process *caller, enum net_request type, struct net_call *call)
+static int64_t add_socket(struct process *caller, enum net_request_type type, struct net_call *call)
 {
     uint32_t flags = call->flags;
     int number = flags & ~OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller, 0);
@@ -204,7 +204,7 @@ static int64_t add_socket(struct process *caller, enum net_request type, struct 
     }
     struct slot *fresh = calloc(1, sizeof *fresh);
     struct file *file = fresh ? file_create(vnode_unused_node(), S_IFSOCK, flags | O_RDWR) : NULL;
-    int64_t error = file ? attempt(caller, type, call, NO_BYTES) : -ENOMEM;
+    int64_t error = file ? attempt(caller, type, call, NO_BUFFER) : -ENOMEM;
     if (error) {
         if (file) {
             file_release(file);
@@ -229,7 +229,7 @@ static int64_t add_socket(struct process *caller, enum net_request type, struct 
 }
 
 static int64_t wait_if_allowed(struct process *caller, const struct file *file,
-                               enum net_request type, uint32_t flags)
+                               enum net_request_type type, uint32_t flags)
 {
     bool may_wait = !(file->flags & O_NONBLOCK) && !(flags & MSG_DONTWAIT);
     bool takes = type == NET_ACCEPT || type == NET_RECEIVE;
@@ -239,7 +239,7 @@ static int64_t wait_if_allowed(struct process *caller, const struct file *file,
 static int64_t connect_socket(struct process *caller, const struct file *file,
                               struct net_call *call)
 {
-    int64_t result = attempt(caller, NET_CONNECT, call, NO_BYTES);
+    int64_t result = attempt(caller, NET_CONNECT, call, NO_BUFFER);
     if (result != -EINPROGRESS && result != -EALREADY) {
         return result;
     }
@@ -251,7 +251,7 @@ static int64_t connect_socket(struct process *caller, const struct file *file,
 }
 
 /* A send goes on until all is sent, and so does a stream's receive with MSG_WAITALL. */
-static int64_t transfer(struct process *caller, const struct file *file, enum net_request type,
+static int64_t transfer(struct process *caller, const struct file *file, enum net_request_type type,
                         struct net_call *call, struct buffer bytes)
 {
     const struct net_call arguments = *call;
@@ -282,8 +282,8 @@ static int64_t transfer(struct process *caller, const struct file *file, enum ne
     }
 }
 
-static int64_t use_socket(struct process *caller, const struct file *file, enum net_request type,
-                          struct net_call *call, struct buffer bytes)
+static int64_t use_socket(struct process *caller, const struct file *file,
+                          enum net_request_type type, struct net_call *call, struct buffer bytes)
 {
     call->socket = file->socket;
     if (type == NET_ACCEPT) {
@@ -296,13 +296,13 @@ static int64_t use_socket(struct process *caller, const struct file *file, enum 
     if (type == NET_SEND || type == NET_RECEIVE) {
         return transfer(caller, file, type, call, bytes);
     }
-    return type >= NET_BIND && type <= NET_GET_OPTION ? call_net(type, call, bytes) : -ENOSYS;
+    return type >= NET_FIRST_PASSED_ON && type < NET_REQUEST_END ? call_net(type, call, bytes)
+                                                                 : -ENOSYS;
 }
 
-int64_t request_socket(const struct request *request)
+int64_t serve_vfs_socket(struct process *caller, const struct vfs_socket *arguments,
+                         struct net_call *reply, struct buffer bytes)
 {
-    const struct vfs_socket *arguments = ARGUMENTS(struct vfs_socket, request);
-    struct process *caller = request->caller;
     const struct file *file = descriptor_file(caller, arguments->descriptor);
     struct net_call call = arguments->call;
     call.user = caller->credentials.user;
@@ -310,9 +310,8 @@ int64_t request_socket(const struct request *request)
     if (arguments->request == NET_OPEN) {
         result = add_socket(caller, NET_OPEN, &call);
     } else if (file && file->operations == &socket_operations) {
-        result = use_socket(caller, file, arguments->request, &call, request->message->buffers[0]);
+        result = use_socket(caller, file, arguments->request, &call, bytes);
     }
-    *PAYLOAD_AS(struct net_call, request->reply) =
-        (struct net_call){.address = call.address, .value = call.value};
+    *reply = (struct net_call){.address = call.address, .value = call.value};
     return result;
 }

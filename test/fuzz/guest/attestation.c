@@ -38,8 +38,8 @@ static size_t make_path_challenge(struct wire_path_challenge *challenge)
         memcpy(challenge->program, OFFERED, sizeof OFFERED);
     }
     memcpy(challenge->ticket, ticket, sizeof ticket);
-    challenge->limit_ms = fuzz_field('n');
-    challenge->request[0] = fuzz_one_in(WRONG_ONE_IN) ? fuzz_field('s') : ENGINE_VERSION;
+    challenge->limit_ms = fuzz_field(FIELD_UP_TO_16);
+    challenge->request[0] = fuzz_one_in(WRONG_ONE_IN) ? fuzz_field(FIELD_UP_TO_3) : ENGINE_VERSION;
     return sizeof *challenge + WIRE_HASH_BYTES +
            fuzz_below(2 * ATTEST_INPUT_BYTES >> fuzz_below(8));
 }

@@ -47,7 +47,8 @@ static size_t make_polls(struct pollfd *polls)
 {
     size_t count = fuzz_below(MOST_POLLED);
     for (size_t index = 0; index < count; index++) {
-        polls[index] = (struct pollfd){.fd = (int)fuzz_field('d'), .events = (short)fuzz_random()};
+        polls[index] = (struct pollfd){.fd = (int)fuzz_field(FIELD_DESCRIPTOR),
+                                       .events = (short)fuzz_random()};
     }
     return count * sizeof *polls;
 }
@@ -56,7 +57,7 @@ static size_t make_bytes(uint32_t *words)
 {
     static const size_t sizes[] = {0, 1, 4, 8, 16, 100, 512, 4096, 4097, 12000, 65536, HALF_BYTES};
     for (size_t index = 0; index < RANDOM_BYTES / sizeof *words; index++) {
-        words[index] = (uint32_t)fuzz_field('n');
+        words[index] = (uint32_t)fuzz_field(FIELD_UP_TO_16);
     }
     return fuzz_one_in(2) ? fuzz_below(2UL * RANDOM_BYTES) : PICK(sizes);
 }
@@ -82,32 +83,32 @@ static struct buffer broken(struct buffer buffer)
     return buffer;
 }
 
-struct buffer fuzz_buffer(char kind, unsigned index)
+struct buffer fuzz_buffer(enum buffer_kind kind, unsigned index)
 {
     uint8_t *memory = fuzz_arena + ((size_t)index * HALF_BYTES);
     struct buffer buffer = {.access = 0};
 
     switch (kind) {
-    case 'p':
+    case LEND_PATH:
         buffer = buffer_in(memory, make_path(memory));
         break;
-    case 'x':
+    case LEND_STRINGS:
         buffer = buffer_in(memory, make_path(memory) + 1);
         break;
-    case 'f':
+    case LEND_POLLS:
         buffer =
             buffer_lend(memory, make_polls((struct pollfd *)memory), BUFFER_READ | BUFFER_WRITE);
         break;
-    case 'i':
+    case LEND_BYTES:
         buffer = buffer_in(memory, make_bytes((uint32_t *)memory));
         break;
-    case 'm':
+    case LEND_ATTESTATION:
         buffer = buffer_in(memory, fuzz_make_attestation(memory));
         break;
-    case 'w':
+    case LEND_MUCH_ROOM:
         buffer = buffer_out(memory, HALF_BYTES);
         break;
-    case 'o':
+    case LEND_ROOM:
         buffer = buffer_lend(memory, make_bytes((uint32_t *)memory), BUFFER_READ | BUFFER_WRITE);
         break;
     default:

@@ -5,10 +5,11 @@
 #include "interfaces/protocols/pm.h"
 #include "interfaces/protocols/rm.h"
 
+#include <riffle/service.h>
 #include <string.h>
 
 #define PERCENT       100
-#define DEADLY_ONE_IN 60
+#define ARRAY_BYTES   16
 #define SCANNED_BYTES 0x2000
 
 /* Where calls go, in percent; the rest go to any component. Only vm and rm serve a component. */
@@ -38,20 +39,16 @@ static size_t open_count RIFFLE_INSTANCE;
 
 void fuzz_find_components(void)
 {
-    struct message list = {.type = RM_STATUS, .buffers = {buffer_out(statuses, sizeof statuses)}};
-
     if (component_count > 0) {
         return;
     }
-    for (int64_t count = ipc_call(ENDPOINT_RM, &list); (int64_t)component_count < count;) {
-        struct message message = {.type = RM_LOOK_UP};
-        memcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name,
-               statuses[component_count].name, COMPONENT_NAME_SIZE);
-        endpoint_t endpoint = (endpoint_t)ipc_call(ENDPOINT_RM, &message);
-        endpoints[component_count++] = endpoint;
-        message = (struct message){.type = UINT16_MAX};
+    int64_t count = ask_rm_status(ENDPOINT_RM, buffer_out(statuses, sizeof statuses));
+    for (; (int64_t)component_count < count; component_count++) {
+        endpoint_t endpoint = (endpoint_t)service_look_up(statuses[component_count].name);
+        endpoints[component_count] = endpoint;
         if (endpoint == ENDPOINT_RM ||
-            (endpoint > ENDPOINT_VFS && ipc_call(endpoint, &message) != -EPERM)) {
+            (endpoint > ENDPOINT_VFS &&
+             ipc_call(endpoint, &(struct message){.type = 1}) != -EPERM)) {
             open_endpoints[open_count++] = endpoint;
         }
     }
@@ -62,33 +59,44 @@ static endpoint_t any_endpoint(void)
     return fuzz_one_in(8) ? (endpoint_t)fuzz_wild_value() : endpoints[fuzz_below(component_count)];
 }
 
-static void fill_payload(struct payload *payload, const char *fields)
+static void fill_field(uint8_t *bytes, struct field field)
 {
-    uint8_t *next = (uint8_t *)payload->words;
-
-    for (; *fields != '\0'; fields++) {
-        uint64_t value = fuzz_field(*fields);
-        size_t size = *fields >= 'a' ? sizeof(uint32_t) : sizeof(uint64_t);
-        memcpy(next, &value, size);
-        next += size;
+    if (field.kind == FIELD_COMPONENT && field.size == COMPONENT_NAME_SIZE && !fuzz_one_in(4)) {
+        memcpy(bytes, statuses[fuzz_below(component_count)].name, field.size);
+        return;
+    }
+    /* Of a long array, the last words stay zero. */
+    for (size_t done = 0; done < field.size && done < ARRAY_BYTES; done += sizeof(uint64_t)) {
+        uint64_t value = fuzz_field(field.kind);
+        memcpy(bytes + done, &value,
+               field.size - done < sizeof value ? field.size - done : sizeof value);
     }
 }
 
-static struct message make_message(endpoint_t server, struct shape *shape)
+static struct payload make_payload(const struct shape *shape)
 {
-    static const char *const guessed_payloads[] = {"dsssssssssssss", "dnnnOOOOO", "ssssNNNNN",
-                                                   "NNNNNNN", "VVVVVVV"};
-    static const char *const guessed_buffers[] = {"", "i", "o", "io", "oi", "oo", "po"};
-    struct message message = {.type = shape_choose(server, shape)};
-    const char *buffers = shape->payload != NULL ? shape->buffers : PICK(guessed_buffers);
+    static const enum field_kind guesses[] = {FIELD_UP_TO_3, FIELD_UP_TO_16, FIELD_DESCRIPTOR,
+                                              FIELD_OFFSET, FIELD_ANYTHING};
+    struct payload payload = {{0}};
 
-    fill_payload(&message.payload,
-                 shape->payload != NULL ? shape->payload : PICK(guessed_payloads));
-    for (unsigned index = 0; index < MESSAGE_BUFFERS; index++) {
-        message.buffers[index] = fuzz_buffer(index < strlen(buffers) ? buffers[index] : '-', index);
+    for (size_t index = 0; index < PAYLOAD_WORDS && shape->rarity == 0; index++) {
+        payload.words[index] = fuzz_field(PICK(guesses));
     }
-    if (server == ENDPOINT_RM && !fuzz_one_in(4)) {
-        memcpy(&message.payload, statuses[fuzz_below(component_count)].name, COMPONENT_NAME_SIZE);
+    for (size_t index = 0; index < MOST_FIELDS && shape->fields[index].kind != FIELD_NONE;
+         index++) {
+        fill_field((uint8_t *)&payload + shape->fields[index].offset, shape->fields[index]);
+    }
+    return payload;
+}
+
+static struct message make_message(const struct shape *shape)
+{
+    static const enum buffer_kind guesses[] = {LEND_NOTHING, LEND_BYTES, LEND_ROOM, LEND_PATH};
+    struct message message = {.type = shape->type, .payload = make_payload(shape)};
+
+    for (unsigned index = 0; index < MESSAGE_BUFFERS; index++) {
+        message.buffers[index] =
+            fuzz_buffer(shape->rarity != 0 ? shape->buffers[index] : PICK(guesses), index);
     }
     return message;
 }
@@ -99,7 +107,7 @@ static const char *examine(const struct message *answered, const struct payload 
     const uint8_t *reply = (const uint8_t *)answered->payload.words;
 
     /* When the kernel itself refuses a call, the payload stays as it was. */
-    if (shape->payload != NULL && memcmp(reply, sent, sizeof *sent) != 0) {
+    if (shape->rarity != 0 && memcmp(reply, sent, sizeof *sent) != 0) {
         for (size_t index = shape->reply_bytes; index < sizeof *sent; index++) {
             if (reply[index] != 0) {
                 return "the reply has bytes that its protocol doesn't";
@@ -118,8 +126,8 @@ static const char *examine(const struct message *answered, const struct payload 
 
 static struct outcome call_server(endpoint_t server)
 {
-    struct shape shape;
-    struct message message = make_message(server, &shape);
+    struct shape shape = shape_of_request(server);
+    struct message message = make_message(&shape);
     const struct payload sent = message.payload;
     int64_t result = ipc_call(server, &message);
 
@@ -144,23 +152,16 @@ static uint64_t kernel_argument(void)
 {
     switch (fuzz_below(6)) {
     case 0:
-        return (uintptr_t)fuzz_arena + fuzz_below(PAGE_BYTES);
+        return fuzz_field(FIELD_POINTER);
     case 1:
         return fuzz_below(2 * PAGE_BYTES);
     case 2:
-        return fuzz_field('N');
+        return fuzz_field(FIELD_UP_TO_3);
     case 3:
-        return fuzz_field(fuzz_one_in(2) ? 'A' : 'S');
+        return fuzz_field(fuzz_one_in(2) ? FIELD_ADDRESS : FIELD_PAGES);
     default:
         return fuzz_wild_value();
     }
-}
-
-/* These usually end the caller, or its moves, or fill the log. */
-static bool is_deadly(uint32_t call)
-{
-    return call == KERNEL_ABORT || call == KERNEL_UPCALL_REGISTER || call == KERNEL_UPCALL_RETURN ||
-           call == KERNEL_MOVE_PUBLISH || call == KERNEL_LOG;
 }
 
 /* A claim that stayed would leave the other calls without memory. */
@@ -172,31 +173,31 @@ static int claim_briefly(uint64_t frames)
     return result;
 }
 
-static int64_t call_kernel(uint32_t call)
+static int64_t call_kernel(const struct shape *call)
 {
     endpoint_t peer = any_endpoint();
-    struct shape shape;
     struct message message;
+    struct payload arguments = make_payload(call);
+    uint64_t *words = arguments.words;
 
-    switch (call) {
+    for (size_t index = 0; index < PAYLOAD_WORDS; index++) {
+        words[index] = fuzz_one_in(3) ? kernel_argument() : words[index];
+    }
+    switch (call->type) {
     case KERNEL_RECEIVE:
         kernel_timer_set(1); /* so that there is something to receive */
         return ipc_receive(peer, (int64_t)fuzz_wild_value(), NULL, &message);
     case KERNEL_REPLY:
         return ipc_reply(peer, (int64_t)fuzz_wild_value(), NULL);
     case KERNEL_SEND:
-        message = make_message(peer, &shape);
+        message = make_message((struct shape[]){shape_of_request(peer)});
         return ipc_send(peer, &message);
     case KERNEL_NOTIFY:
         return ipc_notify(peer);
     case KERNEL_MOVE_CLAIM:
         return claim_briefly(kernel_argument());
-    case KERNEL_BULK_CREATE:
-        return kernel_bulk_create((enum bulk_kind)fuzz_field('s'), fuzz_address(), fuzz_field('S'),
-                                  fuzz_wild_value());
     default:
-        return kernel_trap(call, kernel_argument(), kernel_argument(), kernel_argument(),
-                           kernel_argument(), kernel_argument());
+        return kernel_trap(call->type, words[0], words[1], words[2], words[3]);
     }
 }
 
@@ -219,9 +220,7 @@ struct outcome fuzz_make_call(void)
     if (fuzz_below(PERCENT) >= KERNEL_SHARE) {
         return call_server(choose_server());
     }
-    uint32_t call = KERNEL_CALL;
-    while (call == KERNEL_CALL || (is_deadly(call) && !fuzz_one_in(DEADLY_ONE_IN))) {
-        call = (uint32_t)fuzz_below(KERNEL_CALL_COUNT + 2);
-    }
-    return (struct outcome){.server = ENDPOINT_NONE, .type = call, .result = call_kernel(call)};
+    struct shape call = shape_of_kernel_call();
+    return (struct outcome){
+        .server = ENDPOINT_NONE, .type = call.type, .result = call_kernel(&call)};
 }

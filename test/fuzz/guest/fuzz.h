@@ -13,7 +13,7 @@
 #define PICK(array)  ((array)[fuzz_below(COUNT(array))])
 
 #define FUZZ_PORT          4000 /* and the next, on the guest's own loopback */
-#define FUZZ_REQUEST_TYPES 64
+#define FUZZ_REQUEST_TYPES 128
 #define FUZZ_ARENA_BYTES   0x30000U
 
 /* Root keeps runs of this byte in files, pipes, memory and keys. No answer may hold one. */
@@ -42,11 +42,56 @@ uint64_t fuzz_wild_value(void);
 uint64_t fuzz_address(void);
 void fuzz_remember(uint64_t result); /* an address, a process ID or a grant, to use again */
 
-/* A value for a field of this kind, which shapes.c lists. */
-uint64_t fuzz_field(char kind);
+enum field_kind {
+    FIELD_NONE, /* ends a list */
+    FIELD_ZERO,
+    FIELD_BOOLEAN,
+    FIELD_UP_TO_3,
+    FIELD_UP_TO_16,
+    FIELD_ANYTHING,
+    FIELD_DESCRIPTOR,
+    FIELD_DIRECTORY,
+    FIELD_OPEN_FLAGS,
+    FIELD_PIPE_FLAGS,
+    FIELD_AT_FLAG,
+    FIELD_MODE,
+    FIELD_LOCK_COMMAND,
+    FIELD_FILE_CONTROL,
+    FIELD_DEVICE_CONTROL,
+    FIELD_PROCESS,
+    FIELD_SIGNAL,
+    FIELD_USER,
+    FIELD_SLOT_SIZE,
+    FIELD_FAMILY,
+    FIELD_PORT,
+    FIELD_HOST,
+    FIELD_MESSAGE_FLAGS,
+    FIELD_LEVEL,
+    FIELD_SOCKET_VALUE,
+    FIELD_OFFSET,
+    FIELD_PAGE_OFFSET,
+    FIELD_DEADLINE,
+    FIELD_ADDRESS,
+    FIELD_PAGES,
+    FIELD_POINTER,   /* into the arena */
+    FIELD_COMPONENT, /* a name, which calls.c supplies */
+};
+
+uint64_t fuzz_field(enum field_kind kind);
 
 /* buffers.c */
-struct buffer fuzz_buffer(char kind, unsigned index);
+enum buffer_kind {
+    LEND_NOTHING,
+    LEND_BYTES,
+    LEND_ROOM, /* with bytes in it, which may be read too */
+    LEND_MUCH_ROOM,
+    LEND_PATH,
+    LEND_STRINGS,
+    LEND_POLLS,
+    LEND_ATTESTATION,
+};
+
+struct buffer fuzz_buffer(enum buffer_kind kind, unsigned index);
 bool fuzz_holds_secret(const void *memory, size_t size);
 
 /* attestation.c */
@@ -57,15 +102,25 @@ const char *fuzz_examine_attestation(const uint8_t *answer);
 uint32_t fuzz_attestation_kind(const uint8_t *answer);
 
 /* shapes.c */
-struct shape {
-    const char *payload; /* a letter a field. NULL: nothing is known of the request */
-    const char *buffers; /* a letter each */
-    uint8_t reply_bytes; /* the rest of a reply must be zeros */
-    uint8_t rarity;      /* it ends the caller or is slow, so only one in this many is made */
+#define MOST_FIELDS 14
+
+struct field {
+    uint8_t kind; /* enum field_kind */
+    uint8_t offset;
+    uint8_t size; /* of an array: all of it */
 };
 
-/* Picks one of a server's requests, which for an unknown server is any small number. */
-uint16_t shape_choose(endpoint_t server, struct shape *shape);
+struct shape {
+    uint16_t type;
+    uint8_t rarity;      /* only one in this many is made. Zero: nothing is known of the request */
+    uint8_t reply_bytes; /* the rest of a reply must be zeros */
+    uint8_t buffers[MESSAGE_BUFFERS]; /* enum buffer_kind */
+    struct field fields[MOST_FIELDS];
+};
+
+/* These pick one, which for an unknown server is any small number. */
+struct shape shape_of_request(endpoint_t server);
+struct shape shape_of_kernel_call(void);
 
 /* calls.c */
 struct outcome {

@@ -198,9 +198,7 @@ static void run_as_component(void)
     int64_t endpoint = service_look_up(COMPONENT_NAME);
 
     if (endpoint == -ESRCH) {
-        struct message start = {.type = RM_START};
-        strcpy(PAYLOAD_AS(struct rm_request, &start.payload)->name, COMPONENT_NAME);
-        ipc_call(ENDPOINT_RM, &start);
+        ask_rm_start(ENDPOINT_RM, (struct rm_service){COMPONENT_NAME});
         return;
     }
     if (endpoint < 0) {

@@ -110,27 +110,29 @@ static uint64_t some_of(const uint32_t *flags, size_t count)
     return chosen;
 }
 
-static uint64_t socket_field(char kind)
+static uint64_t socket_field(enum field_kind kind)
 {
     static const uint32_t flags[] = {MSG_PEEK, MSG_TRUNC, MSG_DONTWAIT, MSG_WAITALL, MSG_NOSIGNAL};
     static const uint32_t levels[] = {0, SOL_SOCKET, SOL_SOCKET, IPPROTO_TCP};
     switch (kind) {
-    case 'h':
-        return AF_INET | (uint32_t)__builtin_bswap16(FUZZ_PORT + fuzz_below(2)) << 16;
-    case 'j':
+    case FIELD_FAMILY:
+        return AF_INET;
+    case FIELD_PORT:
+        return __builtin_bswap16(FUZZ_PORT + fuzz_below(2));
+    case FIELD_HOST:
         return fuzz_one_in(4) ? INADDR_ANY : __builtin_bswap32(INADDR_LOOPBACK);
-    case 'k':
+    case FIELD_MESSAGE_FLAGS:
         return fuzz_one_in(2) ? 0 : some_of(flags, COUNT(flags));
-    case 'e':
+    case FIELD_LEVEL:
         return PICK(levels);
-    case 'v':
+    case FIELD_SOCKET_VALUE:
         return fuzz_below(fuzz_one_in(2) ? SOCK_DGRAM + 1 : SO_ACCEPTCONN + 1);
     default:
         return fuzz_below(DESCRIPTORS);
     }
 }
 
-static uint64_t file_field(char kind)
+static uint64_t file_field(enum field_kind kind)
 {
     static const uint32_t open_flags[] = {O_EXCL,     O_TRUNC,    O_APPEND,    O_CLOEXEC,
                                           O_NONBLOCK, O_NOFOLLOW, O_DIRECTORY, O_NOCTTY};
@@ -144,63 +146,63 @@ static uint64_t file_field(char kind)
     static const uint32_t controls[] = {FIONREAD,  FIONBIO,   TIOCSCTTY,  TIOCNOTTY,
                                         TIOCGPGRP, TIOCSPGRP, TIOCGWINSZ, TIOCSWINSZ};
     switch (kind) {
-    case 'w':
+    case FIELD_DIRECTORY:
         return fuzz_one_in(4) ? fuzz_below(DESCRIPTORS) : (uint64_t)AT_FDCWD;
-    case 'o':
+    case FIELD_OPEN_FLAGS:
         return fuzz_below(3) | (fuzz_one_in(2) ? O_CREAT : 0) |
                some_of(open_flags, COUNT(open_flags));
-    case 'q':
+    case FIELD_PIPE_FLAGS:
         return some_of(pipe_flags, COUNT(pipe_flags));
-    case 'a':
+    case FIELD_AT_FLAG:
         return PICK(at_flags);
-    case 'm':
+    case FIELD_MODE:
         return PICK(modes);
-    case 'l':
+    case FIELD_LOCK_COMMAND:
         return (uint64_t)PICK(locks);
-    case 'C':
+    case FIELD_FILE_CONTROL:
         return (uint64_t)PICK(commands);
-    case 'I':
+    case FIELD_DEVICE_CONTROL:
         return PICK(controls) + (fuzz_one_in(3) ? fuzz_below(32) - 16 : 0);
     default:
         return socket_field(kind);
     }
 }
 
-uint64_t fuzz_field(char kind)
+uint64_t fuzz_field(enum field_kind kind)
 {
     if (fuzz_one_in(WILD_ONE_IN)) {
         return fuzz_wild_value();
     }
     switch (kind) {
-    case 'z':
-    case 'Z':
+    case FIELD_ZERO:
         return 0;
-    case 'b':
+    case FIELD_BOOLEAN:
         return fuzz_below(2);
-    case 's':
-    case 'N':
+    case FIELD_UP_TO_3:
         return fuzz_below(4);
-    case 'n':
+    case FIELD_UP_TO_16:
         return fuzz_below(17);
-    case 'g':
+    case FIELD_SIGNAL:
         return fuzz_below(SIGNALS);
-    case 'c':
+    case FIELD_SLOT_SIZE:
         return 16 * fuzz_below(17);
-    case 'p':
+    case FIELD_PROCESS:
         return fuzz_one_in(2) ? 0 : PICK(remembered);
-    case 'u':
+    case FIELD_USER:
         return fuzz_one_in(2) ? UINT32_MAX : fuzz_below(2);
-    case 'O':
+    case FIELD_OFFSET:
         return fuzz_below(1UL << fuzz_below(20));
-    case 'P':
+    case FIELD_PAGE_OFFSET:
         return fuzz_below(3) * PAGE_BYTES;
-    case 'T':
+    case FIELD_DEADLINE:
         return kernel_clock() + fuzz_below(NEAR_NS);
-    case 'A':
+    case FIELD_ADDRESS:
         return fuzz_address();
-    case 'S':
+    case FIELD_PAGES:
         return (1 + fuzz_below(fuzz_one_in(16) ? MOST_PAGES : 4)) * PAGE_BYTES;
-    case 'V':
+    case FIELD_POINTER:
+        return (uintptr_t)fuzz_arena + fuzz_below(PAGE_BYTES);
+    case FIELD_ANYTHING:
         return fuzz_wild_value();
     default:
         return file_field(kind);

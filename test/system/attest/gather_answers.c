@@ -61,11 +61,11 @@ static void check_port_is_closed(uint16_t port)
 
 static void ask_kernel(void)
 {
-    kernel_trap(KERNEL_MEASURE, MEASURE_KEY, (uintptr_t)room, 0, 0, 0);
+    kernel_measure_key(room);
     empty_room();
-    kernel_trap(KERNEL_SYSTEM_INFO, (uintptr_t)room, 0, 0, 0, 0);
+    kernel_system_info((struct system_info *)room);
     empty_room();
-    kernel_trap(KERNEL_LOG_READ, (uintptr_t)room, 0, 0, 0, 0);
+    kernel_log_read((char *)room);
     empty_room();
 }
 

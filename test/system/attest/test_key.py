@@ -8,9 +8,8 @@ PROBE = """
 
 static void start(void)
 {
-    char key[MEASURE_KEY_BYTES];
-    component_log("asked for the key: %ld",
-                  kernel_trap(KERNEL_MEASURE, MEASURE_KEY, (uintptr_t)key, 0, 0, 0));
+    uint8_t key[MEASURE_KEY_BYTES];
+    component_log("asked for the key: %d", kernel_measure_key(key));
 }
 
 const struct component component = {.start = start};
@@ -30,6 +29,15 @@ def test_another_component_is_refused_the_key_even_with_every_right(riffle, tmp_
         "service start ./probe && until dmesg | grep 'asked for the key'; do sleep 0.1; done",
     )
     assert result.output.endswith(f"asked for the key: {-EPERM}\n"), result
+
+
+def test_root_cannot_start_a_component_that_has_the_right_to_the_key(riffle, tmp_path):
+    (tmp_path / "probe.c").write_text(PROBE)
+    (tmp_path / "manifest").write_text("kernel measure\n")
+    assert riffle("cc", "--component", "probe.c", "manifest", "-o", "probe").status == 0
+    result = riffle("run", "--put", "probe:/root/probe", "--exec", "service start ./probe")
+    assert result.status == 1
+    assert "only the system's own components may have `kernel measure`" in result.errors
 
 
 def holds_part_of(secret, gathered):

@@ -90,4 +90,4 @@ def test_an_image_of_another_version_is_refused(guest, image):
     result = guest.run(f"rerand {NAME}")
     os.pwrite(image.descriptor, header, 0)
     assert result.status == 1
-    assert "the system image is of another version" in guest.log
+    assert "the system image is not built for this release: rebuild it" in guest.log

@@ -17,6 +17,8 @@ def complaints(root, includer, spelling, included):
     [
         ("interfaces/riffle/a.h", "<riffle/b.h>", "lib/include/riffle/b.h"),
         ("kernel/a.c", "<riffle/b.h>", "runtime/include/riffle/b.h"),
+        ("kernel/a.c", "<riffle/endpoints.h>", "interfaces/riffle/endpoints.h"),
+        ("kernel/a.c", '"interfaces/protocols/b.h"', "interfaces/protocols/b.h"),
         ("libc/posix/a.c", '"kernel/b.h"', "kernel/b.h"),
         ("libc/posix/a.c", '"servers/pm/b.h"', "servers/pm/b.h"),
         ("servers/pm/a.c", '"../vfs/b.h"', "servers/vfs/b.h"),

@@ -143,7 +143,7 @@ TEST(a_program_can_not_speak_as_pm_or_past_vfs)
         CHECK_EQUAL(ipc_call(ENDPOINT_VFS, &(struct message){.type = (uint16_t)type}), -EPERM);
     }
     CHECK_EQUAL(ipc_call(ENDPOINT_VFS, &(struct message){.type = 0}), -ENOSYS);
-    CHECK_EQUAL(ipc_call(ENDPOINT_VFS, &(struct message){.type = VFS_REQUEST_COUNT}), -ENOSYS);
+    CHECK_EQUAL(ipc_call(ENDPOINT_VFS, &(struct message){.type = VFS_REQUEST_END}), -ENOSYS);
     CHECK_EQUAL(ipc_call(ENDPOINT_EXT2, &(struct message){.type = FS_STATISTICS}), -EPERM);
     CHECK_EQUAL(ipc_call(ENDPOINT_TTY, &(struct message){.type = CHARACTER_POLL}), -EPERM);
     CHECK_EQUAL(ipc_call(ENDPOINT_UART, &(struct message){.type = CHARACTER_POLL}), -EPERM);

@@ -20,7 +20,7 @@ struct model {
     uint64_t size;
 };
 
-static int64_t ask_vm(enum vm_request type, const void *payload, size_t size)
+static int64_t ask_vm(enum vm_request_type type, const void *payload, size_t size)
 {
     struct message request = {.type = type};
     memcpy(&request.payload, payload, size);

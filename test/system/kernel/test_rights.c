@@ -12,18 +12,18 @@
 
 static bool is_open_to_programs(enum kernel_call call)
 {
-    return call == KERNEL_CALL || (call >= KERNEL_CLOCK && call <= KERNEL_UPCALL_RETURN) ||
-           call == KERNEL_ABORT || call == KERNEL_LOG_READ; /* the last, to root alone */
+    return call == KERNEL_CALL || (call >= KERNEL_CLOCK && call <= KERNEL_ABORT) ||
+           call == KERNEL_LOG_READ; /* the last, to root alone */
 }
 
 TEST(privileged_calls_are_refused)
 {
     for (enum kernel_call call = 0; call < KERNEL_CALL_COUNT; call++) {
         if (!is_open_to_programs(call)) {
-            CHECK_EQUAL(kernel_trap(call, 0, 0, 0, 0, 0), -EPERM);
+            CHECK_EQUAL(kernel_trap(call, 0, 0, 0, 0), -EPERM);
         }
     }
-    CHECK_EQUAL(kernel_trap(KERNEL_CALL_COUNT, 0, 0, 0, 0, 0), -ENOSYS);
+    CHECK_EQUAL(kernel_trap(KERNEL_CALL_COUNT, 0, 0, 0, 0), -ENOSYS);
 }
 
 TEST(only_public_components_can_be_called)
@@ -81,7 +81,7 @@ TEST(only_root_commands_rm)
     CHECK_EQUAL(setuid(NOBODY), 0);
     for (enum rm_request_type type = RM_MOVE; type <= RM_CRASH; type++) {
         struct message message = {.type = type};
-        strcpy(PAYLOAD_AS(struct rm_request, &message.payload)->name, "vfs");
+        strcpy(PAYLOAD_AS(struct rm_service, &message.payload)->name, "vfs");
         CHECK_EQUAL(ipc_call(ENDPOINT_RM, &message), -EPERM);
     }
 }

@@ -31,15 +31,15 @@ def assert_refused(riffle, disk, cause):
 def test_an_empty_disk_is_refused(riffle, tmp_path):
     disk = tmp_path / "empty"
     e2fsprogs("mke2fs", "-qF", "-t", "ext3", disk, "20M")
-    assert_refused(riffle, disk, "/sbin/init: the root disk has no such file")
+    assert_refused(riffle, disk, "/sbin/init: the root disk is not Riffle's")
     assert_clean(disk)
 
 
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (["set_inode_field /sbin/init mode 0100644"], "not an executable file"),
-        (["rm /sbin/init", "symlink /sbin/init /bin/lua"], "init exited with status"),
+        (["write /dev/null /sbin/init", "set_inode_field /sbin/init mode 0100644"], "not an executable file"),
+        (["symlink /sbin/init /bin/lua"], "init exited with status"),
         (["rmdir /dev"], "no /dev folder"),
     ],
     ids=["mode", "another program", "dev"],

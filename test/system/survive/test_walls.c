@@ -76,7 +76,7 @@ TEST(a_user_cannot_read_anothers_memory)
 TEST(a_user_cannot_read_the_builds)
 {
     struct message inspect = {.type = RM_INSPECT};
-    strcpy(PAYLOAD_AS(struct rm_request, &inspect.payload)->name, "vfs");
+    strcpy(PAYLOAD_AS(struct rm_service, &inspect.payload)->name, "vfs");
     CHECK(setuid(ALICE) == 0);
     CHECK_EQUAL(ipc_call(ENDPOINT_RM, &inspect), -EPERM);
     CHECK_EQUAL(ask(ENDPOINT_VIRTIO_BLK, BLOCK_READ, 0), -EPERM);

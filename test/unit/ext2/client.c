@@ -5,7 +5,7 @@
 
 struct fs_attributes replied;
 
-static int64_t send_once(enum fs_request type, const void *payload, size_t size,
+static int64_t send_once(enum fs_request_type type, const void *payload, size_t size,
                          struct buffer first, struct buffer second)
 {
     struct message message = {.type = type, .buffers = {first, second}};
@@ -30,8 +30,8 @@ static void await_notice(void)
     }
 }
 
-static int64_t send(enum fs_request type, const void *payload, size_t size, struct buffer first,
-                    struct buffer second)
+static int64_t send(enum fs_request_type type, const void *payload, size_t size,
+                    struct buffer first, struct buffer second)
 {
     struct payload request = {.words = {0}};
     memcpy(&request, payload, size);
@@ -50,12 +50,12 @@ static struct buffer text(const char *string)
     return string ? buffer_in(string, strlen(string)) : (struct buffer){0};
 }
 
-int64_t fs_request(enum fs_request type, uint32_t inode)
+int64_t fs_request(enum fs_request_type type, uint32_t inode)
 {
     return send(type, &inode, sizeof inode, text(NULL), text(NULL));
 }
 
-int64_t fs_try(enum fs_request type, uint32_t inode, const char *name)
+int64_t fs_try(enum fs_request_type type, uint32_t inode, const char *name)
 {
     return send_once(type, &inode, sizeof inode, text(name), text(NULL));
 }
@@ -111,7 +111,7 @@ int64_t fs_link(uint32_t directory, const char *name, uint32_t inode)
     return send(FS_LINK, &link, sizeof link, text(name), text(NULL));
 }
 
-int64_t fs_remove(enum fs_request type, uint32_t directory, const char *name, uint32_t flags)
+int64_t fs_remove(enum fs_request_type type, uint32_t directory, const char *name, uint32_t flags)
 {
     struct fs_remove remove = {.directory = directory, .flags = flags};
     return send(type, &remove, sizeof remove, text(name), text(NULL));
@@ -135,7 +135,7 @@ int64_t fs_resize(uint32_t inode, uint64_t size)
     return result == FS_CUT_GOES_ON ? fs_request(FS_AWAIT_CUTS, 0) : result;
 }
 
-int64_t fs_transfer(enum fs_request type, struct fs_transfer transfer, struct buffer buffer)
+int64_t fs_transfer(enum fs_request_type type, struct fs_transfer transfer, struct buffer buffer)
 {
     return send(type, &transfer, sizeof transfer, buffer, text(NULL));
 }

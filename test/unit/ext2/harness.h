@@ -90,8 +90,8 @@ bool machine_run_slice(void);
 
 extern struct fs_attributes replied;
 
-int64_t fs_request(enum fs_request type, uint32_t inode);
-int64_t fs_try(enum fs_request type, uint32_t inode, const char *name);
+int64_t fs_request(enum fs_request_type type, uint32_t inode);
+int64_t fs_try(enum fs_request_type type, uint32_t inode, const char *name);
 int64_t fs_try_resize(uint32_t inode, uint64_t size);
 uint64_t fs_position(void); /* that FS_READ_DIRECTORY replied with */
 void fs_boot(void);
@@ -101,11 +101,11 @@ int64_t fs_look_up(uint32_t directory, const char *name); /* returns the inode *
 int64_t fs_create(struct fs_create request, const char *name, const char *target); /* likewise */
 int64_t fs_make(uint32_t directory, const char *name, uint32_t mode);              /* likewise */
 int64_t fs_link(uint32_t directory, const char *name, uint32_t inode);
-int64_t fs_remove(enum fs_request type, uint32_t directory, const char *name, uint32_t flags);
+int64_t fs_remove(enum fs_request_type type, uint32_t directory, const char *name, uint32_t flags);
 int64_t fs_rename(uint32_t from, const char *old_name, uint32_t to, const char *new_name);
 int64_t fs_change(struct fs_change change);
 int64_t fs_resize(uint32_t inode, uint64_t size);
-int64_t fs_transfer(enum fs_request type, struct fs_transfer transfer, struct buffer buffer);
+int64_t fs_transfer(enum fs_request_type type, struct fs_transfer transfer, struct buffer buffer);
 int64_t fs_read(uint32_t inode, uint64_t offset, void *bytes, size_t size);
 int64_t fs_write(uint32_t inode, uint64_t offset, const void *bytes, size_t size);
 

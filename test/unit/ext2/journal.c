@@ -90,7 +90,7 @@ static void change_file(unsigned number)
         CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, name_of(number), choice ? FS_KEEP : 0), 0);
         if (choice) {
             component.timer();
-            CHECK_EQUAL(fs_request(FS_RELEASE, file->inode), 0);
+            CHECK_EQUAL(fs_request(FS_DISCARD, file->inode), 0);
         }
         file->inode = 0;
         return;

@@ -66,7 +66,7 @@ static void check_removal(void)
 
     uint32_t huge = boot_with_huge_file();
     CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "huge", FS_KEEP), 0);
-    CHECK_EQUAL(fs_request(FS_RELEASE, huge), 0);
+    CHECK_EQUAL(fs_request(FS_DISCARD, huge), 0);
     check_all_is_freed();
 }
 
@@ -102,7 +102,7 @@ static void check_truncation(uint32_t flags)
     CHECK(flags ? fs_resize(huge, HUGE_BYTES + 1) == 0 : fs_write(huge, HUGE_BYTES, "", 1) == 1);
     CHECK(fs_read(huge, 0, bytes, 13) == 13 && memcmp(bytes, "kept\0\0\0\0\0\0\0\0", 13) == 0);
     CHECK(fs_read(huge, HUGE_BYTES - 4, bytes, 4) == 4 && memcmp(bytes, "\0\0\0", 4) == 0);
-    CHECK_EQUAL(fs_request(FS_RELEASE, other), 0);
+    CHECK_EQUAL(fs_request(FS_DISCARD, other), 0);
     finish_in_slices();
 }
 
@@ -137,7 +137,7 @@ static void check_many_orphans(void)
         CHECK_EQUAL(fs_remove(FS_UNLINK, ROOT, "kept", FS_KEEP), 0);
     }
     for (size_t i = 0; i < 9000; i += 1 + random_below(3)) {
-        CHECK_EQUAL(fs_request(FS_RELEASE, files[i]), 0);
+        CHECK_EQUAL(fs_request(FS_DISCARD, files[i]), 0);
         CHECK(machine.most_reads < SLICE_READS);
     }
     finish_in_slices();

@@ -179,9 +179,8 @@ static int copy_buffer(enum kernel_call call, struct buffer grant, uint64_t offs
 }
 
 int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint64_t third,
-                    uint64_t fourth, uint64_t fifth)
+                    uint64_t fourth)
 {
-    (void)fifth;
     void *first_memory = memory_of((struct buffer){.address = first});
     switch (call) {
     case KERNEL_BUFFER_READ:

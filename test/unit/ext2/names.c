@@ -98,7 +98,7 @@ static void check_kept_inodes(void)
     }
     CHECK_EQUAL(fs_link(ROOT, "again", files[0]), -ENOENT);
     CHECK_EQUAL(fs_free_blocks(), free_blocks - 3);
-    CHECK_EQUAL(fs_request(FS_RELEASE, files[1]), 0);
+    CHECK_EQUAL(fs_request(FS_DISCARD, files[1]), 0);
     CHECK_EQUAL(fs_free_blocks(), free_blocks - 2);
 
     uint32_t directory = fs_make(ROOT, "gone", S_IFDIR);

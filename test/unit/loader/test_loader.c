@@ -1,3 +1,4 @@
+#include <riffle/endpoints.h>
 #include <riffle/loader.h>
 #include <riffle/words.h>
 
@@ -5,6 +6,7 @@
 #undef EDEADLK
 #undef ENOSYS
 #undef EOWNERDEAD
+#include "interfaces/version.h"
 #include "test/check.h"
 
 static struct manifest parse(const char *text, bool should_pass)
@@ -24,7 +26,7 @@ TEST(a_manifest_grants_what_it_lists_and_no_more)
     struct manifest manifest = parse("priority driver\ncalls vm pci\nkernel dma\nirqs 4\nbulk 2M\n"
                                      "ports 0x3f8-0x3ff 96\npci-devices 1af4:1042\nrestart",
                                      true);
-    struct rights expected = {.priority = PRIORITY_DRIVER,
+    struct rights expected = {.scheduling_class = CLASS_URGENT,
                               .callees = 1 << ENDPOINT_VM | 1 << ENDPOINT_PCI,
                               .kernel = RIGHT_COMPONENT | RIGHT_DMA,
                               .irqs = 1 << 4,
@@ -90,7 +92,7 @@ TEST(an_archive_is_checked_before_it_is_believed)
     struct {
         struct archive_header header;
         struct archive_entry entry;
-    } archive = {{ARCHIVE_MAGIC, ARCHIVE_VERSION, 1},
+    } archive = {{ARCHIVE_MAGIC, INTERFACE_VERSION, 1},
                  {"vfs", ARCHIVE_BUILD, 0, ARCHIVE_ALIGNMENT, 9, 0x11e60398}};
     const uint64_t size = ARCHIVE_ALIGNMENT + 9;
 
@@ -100,6 +102,7 @@ TEST(an_archive_is_checked_before_it_is_believed)
     CHECK(!archive_is_intact(&archive.entry, "Wikipedie"));
     CHECK(archive_check(&archive.header, sizeof archive, size - 1) != NULL);
     CHECK(archive_check(&archive.header, sizeof archive - 1, size) != NULL);
-    archive.header.version++;
-    CHECK_STRING(archive_check(&archive.header, sizeof archive, size), "is of another version");
+    archive.header.interface_version++;
+    CHECK_STRING(archive_check(&archive.header, sizeof archive, size),
+                 "is not built for this release: rebuild it");
 }

@@ -12,9 +12,9 @@ static bool has_upcalls;
 static uint64_t caught;
 
 int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint64_t third,
-                    uint64_t fourth, uint64_t fifth)
+                    uint64_t fourth)
 {
-    (void)first, (void)second, (void)third, (void)fourth, (void)fifth;
+    (void)first, (void)second, (void)third, (void)fourth;
     if (call == KERNEL_PROCESS_INTERRUPT) {
         return has_upcalls;
     }

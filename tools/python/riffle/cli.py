@@ -181,6 +181,11 @@ def _describe_iso(parser: Parser) -> None:
     parser.epilog = "Boot it with: qemu-system-x86_64 -cpu max -m 512M -cdrom FILE"
 
 
+def _describe_requests(parser: Parser) -> None:
+    purpose = "a component's protocol (default: the kernel's calls and the system's protocols)"
+    parser.add_argument("header", nargs="?", type=values.existing_path, metavar="HEADER", help=purpose)
+
+
 def _describe_lint(parser: Parser) -> None:
     parser.add_argument(
         "paths", nargs="*", type=values.existing_path, metavar="PATH", help="default: every file"
@@ -207,6 +212,7 @@ def _parser() -> Parser:
         ("map", _describe_map, "draw a component's memory over several rerandomizations"),
         ("audit", _describe_audit, "check each defence from outside the guest"),
         ("iso", _describe_iso, "make a live CD, which boots in stock QEMU"),
+        ("requests", _describe_requests, "print tables of requests as a page of Markdown"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
         ("package", _describe_package, "make a .deb and a tarball, which need no checkout"),
         # These two read their own words.

@@ -19,6 +19,7 @@ BUILD = Path(_CHOSEN_BUILD or ROOT / "build").absolute()
 IMAGES = BUILD / "images"
 PACKED_ROOT_IMAGE = IMAGES / "root.qcow2"
 ROOT_IMAGE = PACKED_ROOT_IMAGE if INSTALLED else IMAGES / "root.img"
+RELEASE_IMAGE = IMAGES / "release.img"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "riffle"
 QUIET_TRIES = 500
 SECONDS_BETWEEN_TRIES = 0.02

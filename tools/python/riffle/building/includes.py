@@ -19,6 +19,8 @@ RANKS = {folder: rank for rank, layer in enumerate(LAYERS) for folder in layer}
 # Each folder in these is a program apart, but for what its family shares.
 FAMILIES = {"servers": None, "drivers": "virtio", "userland": "common"}
 SEARCHED = ("interfaces", "lib/include", "libc/include", "runtime/include", ".")
+# These name components or users, of which the kernel knows nothing.
+POLICY = re.compile(r"interfaces/protocols/.*|.*/riffle/(endpoints|ipc|protocol|users)\.h")
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 
@@ -29,6 +31,8 @@ def _objection(includer: Path, included: Path) -> str | None:
     if own == other:
         is_shared = own not in FAMILIES or included.parts[1] in (includer.parts[1], FAMILIES[own])
         return None if is_shared else "that is another's file; move it to interfaces/ or lib/"
+    if own == "kernel" and POLICY.fullmatch(included.as_posix()):
+        return "the kernel knows no component and no user; give it a right or a class"
     if other == "kernel" and own != "test":
         return "only the kernel and its tests may include from kernel/"
     return None if RANKS[other] < RANKS[own] else f"{own}/ may not include from {other}/"

@@ -3,6 +3,7 @@
     guest.cfg     clang's options
     include/      the standard headers, and <riffle/...>
     lib/libc.a    the C library with its start-up code and the compiler's support routines
+    lib/note.o    its interface version, which a program needs even if it takes nothing else
 
 libc/CMakeLists.txt runs this module.
 """
@@ -19,6 +20,7 @@ from riffle.paths import replacing
 
 # Makefiles name these out of habit. What Riffle has of them is in libc.a.
 EMPTY_LIBRARIES = ("m", "rt", "util")
+NOTE_MEMBER = "note.S.o"
 EMPTY_ARCHIVE = b"!<arch>\n"
 
 
@@ -38,8 +40,12 @@ def install_libraries(folder: Path, archives: list[Path]) -> None:
     folder.mkdir(exist_ok=True)
     for name in EMPTY_LIBRARIES:
         (folder / f"lib{name}.a").write_bytes(EMPTY_ARCHIVE)
+    archiver = find_tool("llvm-ar-19", "llvm-19")
     with replacing(folder / "libc.a") as draft:
-        run_quietly(find_tool("llvm-ar-19", "llvm-19"), "qcsLD", draft, *archives)
+        run_quietly(archiver, "qcsLD", draft, *archives)
+        with tempfile.TemporaryDirectory() as scratch:
+            run_quietly(archiver, "x", f"--output={scratch}", draft, NOTE_MEMBER)
+            mirror(Path(scratch, NOTE_MEMBER), folder / "note.o")
 
 
 def main() -> None:

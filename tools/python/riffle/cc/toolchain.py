@@ -44,7 +44,8 @@ class Toolchain:
     def libraries(self) -> list[str]:
         """Return what follows the user's own objects and libraries."""
         omitted = self.command.link_modes & {"-nostdlib", "-nodefaultlibs", "-r"}
-        return [f"-L{LIBC.parent}", *([] if omitted else [str(LIBC)])]
+        note = [] if "-r" in self.command.link_modes else [str(LIBC.with_name("note.o"))]
+        return [f"-L{LIBC.parent}", *note, *([] if omitted else [str(LIBC)])]
 
     def link(self, link_line: list[str], output: str, scratch: Path) -> int:
         """Link the user's objects and options. `scratch` is a folder for intermediate files."""

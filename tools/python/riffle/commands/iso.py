@@ -9,7 +9,7 @@ from riffle.building.build import build
 from riffle.errors import UsageError
 from riffle.images.iso import write_iso
 from riffle.images.root import write_root
-from riffle.paths import BUILD, IMAGES
+from riffle.paths import BUILD, IMAGES, RELEASE_IMAGE
 
 ROOT_BYTES = 64 << 20
 STUB = BUILD / "kernel" / "boot_stub"
@@ -23,5 +23,5 @@ def main(arguments: argparse.Namespace) -> int:
         root = Path(scratch, "root.img")
         write_root(root, IMAGES / "root.list", ROOT_BYTES)
         core, system = IMAGES / "live-core.img", IMAGES / "live-system.img"
-        write_iso(arguments.file.absolute(), STUB, core, system=system, root=root)
+        write_iso(arguments.file.absolute(), STUB, core, system=system, root=root, release=RELEASE_IMAGE)
     return 0

@@ -62,17 +62,12 @@ class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
         self._has_spoken = False
-        self.version = 0  # init's, once it has said HELLO
+        self.is_greeted = False
         self._seal_out = self._seal_in = FIRST_SEAL
-
-    @property
-    def is_current(self) -> bool:
-        """Whether init knows seals, holes and hard links. That of an older disk doesn't."""
-        return self.version > 1
 
     def send(self, frame: Frame, payload: bytes = b"") -> None:
         data = HEADER.pack(frame, len(payload)) + payload
-        if self.is_current:
+        if self.is_greeted:
             data += SEAL.pack(self._seal_out)
             self._seal_out += 1
         try:
@@ -87,7 +82,7 @@ class Channel:
             if kind not in (*expected, Frame.PROBE) or size > PAYLOAD_LIMIT:
                 raise ProtocolError(f"an unexpected frame, of type {kind} and {size} bytes")
             payload = self._read(size)
-            if self.is_current:
+            if self.is_greeted:
                 if self._read(SEAL.size) != SEAL.pack(self._seal_in):
                     raise ProtocolError("a frame with the wrong seal")
                 self._seal_in += 1
@@ -98,12 +93,12 @@ class Channel:
 
     @property
     def has_heard_init(self) -> bool:
-        return bool(self.version) or self._has_spoken
+        return self.is_greeted or self._has_spoken
 
     def hang_up(self) -> None:
-        """End the stream, in whatever state it is. Every version of init then powers off."""
+        """End the stream, in whatever state it is. init then powers off."""
         with suppress(OSError):
-            if not self.version:
+            if not self.is_greeted:
                 # A driver that has never seen the host would wait for it.
                 self._has_spoken |= bool(self.connection.recv(1))
             self.connection.shutdown(socket.SHUT_RDWR)

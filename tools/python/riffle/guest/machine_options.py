@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from riffle import linux
 from riffle.guest.network import card_options
-from riffle.paths import INSTALLED, ROOT_IMAGE
+from riffle.paths import INSTALLED, RELEASE_IMAGE, ROOT_IMAGE
 
 if TYPE_CHECKING:
     from riffle.guest.machine import Configuration
@@ -33,6 +33,8 @@ def _disk_options(boot_image: Path, system_image: Path, disk: Path | None) -> li
         *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
         *("-drive", f"{WRITABLE_DRIVE},format={root_format},id=root,file={root}"),
         *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
+        *("-drive", f"{drive},id=release,readonly=on,file={_escaped(RELEASE_IMAGE)}"),
+        *("-device", "virtio-blk-pci,drive=release,disable-legacy=on"),
     ]
 
 

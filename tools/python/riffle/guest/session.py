@@ -39,11 +39,12 @@ class Streams:
 
 def greet(channel: Channel) -> None:
     """Wait until the guest has booted."""
-    version = channel.version = number_in(channel.receive(Frame.HELLO)[1])
-    if version > VERSION:
+    version = number_in(channel.receive(Frame.HELLO)[1])
+    channel.is_greeted = True
+    if version != VERSION:
         raise RiffleError(
             f"the disk's /sbin/init speaks version {version} of the host protocol, "
-            f"and this is {VERSION}: use a later release",
+            f"and this is {VERSION}: rebuild it, or remove it",
             STATUS_SYSTEM_FAILED,
         )
 

@@ -50,7 +50,7 @@ def _send_tree(channel: Channel, top: Path) -> None:
             waiting += [(child, name + b"/" + os.fsencode(child.name)) for child in children]
             continue
         first_name = name
-        if status.st_nlink > 1 and channel.is_current:
+        if status.st_nlink > 1:
             first_name = first_names.setdefault((status.st_dev, status.st_ino), name)
         if first_name != name:
             channel.send(Frame.HARD_LINK, strings(name, first_name))
@@ -72,7 +72,7 @@ def _send_contents(channel: Channel, file: int) -> None:
     position = end = 0
     while True:
         if position == end:
-            start, end = _next_data(file, position) if channel.is_current else (0, LARGEST_FILE)
+            start, end = _next_data(file, position)
             if start > position:
                 channel.send(Frame.HOLE, HOLE.pack(start - position))
                 position = start

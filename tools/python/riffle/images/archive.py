@@ -10,11 +10,12 @@ from enum import IntEnum
 from pathlib import Path
 
 from riffle.errors import RiffleError, UsageError, run_main
-from riffle.paths import replacing
+from riffle.paths import ROOT, replacing
 
 MAGIC = b"RIFFLEAR"
-VERSION = 1
 ALIGNMENT = 512
+_VERSION_LINE = (ROOT / "interfaces/version.h").read_text().partition("#define INTERFACE_VERSION")[2]
+VERSION = int(_VERSION_LINE.split()[0])
 NAME_BYTES = 24
 HEADER = struct.Struct("<8sII")
 ENTRY = struct.Struct(f"<{NAME_BYTES}sIIQII")
@@ -62,7 +63,7 @@ def members_of(path: Path) -> list[Member]:
         return []
     _, version, count = HEADER.unpack_from(archive)
     if version != VERSION:
-        raise UsageError(f"{path}: its format has version {version}, not {VERSION}")
+        raise UsageError(f"{path}: it is not built for this release: rebuild it")
     table = archive[HEADER.size :][: count * ENTRY.size]
     try:
         return [

@@ -1,13 +1,8 @@
-/*
- * Sending and receiving messages:
- *
- *     struct message message = {.type = VFS_OPEN, .buffers = {buffer_in(path, length)}};
- *     *PAYLOAD_AS(struct vfs_open, &message.payload) = (struct vfs_open){.flags = flags};
- *     int64_t result = ipc_call(ENDPOINT_VFS, &message);
- */
+/* Sending and receiving messages. <riffle/protocol.h> builds typed stubs on these. */
 #ifndef RIFFLE_IPC_H
 #define RIFFLE_IPC_H
 
+#include <riffle/endpoints.h>
 #include <riffle/kernel.h>
 #include <stddef.h>
 
@@ -30,8 +25,10 @@ int ipc_receive(endpoint_t caller, int64_t result, const struct payload *payload
 
 static inline int ipc_notify(endpoint_t receiver)
 {
-    return (int)kernel_trap(KERNEL_NOTIFY, receiver, 0, 0, 0, 0);
+    return kernel_notify(receiver);
 }
+
+#define NO_BUFFER ((struct buffer){.access = 0})
 
 static inline struct buffer buffer_lend(const void *memory, size_t size, uint32_t access)
 {
@@ -69,14 +66,12 @@ static inline struct buffer buffer_slice(struct buffer buffer, uint32_t offset, 
  */
 static inline int buffer_read(struct buffer buffer, size_t offset, void *to, size_t size)
 {
-    return (int)kernel_trap(KERNEL_BUFFER_READ, buffer.grant, buffer.offset + offset, (uintptr_t)to,
-                            size, 0);
+    return kernel_buffer_read(buffer.grant, buffer.offset + offset, to, size);
 }
 
 static inline int buffer_write(struct buffer buffer, size_t offset, const void *from, size_t size)
 {
-    return (int)kernel_trap(KERNEL_BUFFER_WRITE, buffer.grant, buffer.offset + offset,
-                            (uintptr_t)from, size, 0);
+    return kernel_buffer_write(buffer.grant, buffer.offset + offset, from, size);
 }
 
 #endif
