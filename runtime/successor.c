@@ -1,5 +1,6 @@
 /* A new instance's side of a move: prepare, freeze, migrate, commit. */
 #include "internal.h"
+#include <riffle/heap.h>
 #include <riffle/migrate.h>
 
 #define MAX_ATTEMPTS     8 /* at a reservation that the old instance keeps outgrowing */
@@ -103,6 +104,7 @@ static __attribute__((noinline)) void migrate_and_commit(const struct component_
         component_abort("the kernel refused the commit, with error %d", -result);
     }
     migrate_finish();
+    heap_release_surplus(); /* or it would come out of the memory that is kept for root */
 }
 
 /*

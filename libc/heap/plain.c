@@ -5,6 +5,7 @@
  */
 #include "internal.h"
 
+#include <riffle/heap.h>
 #include <riffle/random.h>
 
 /* The heap grows by a share of its size, so that a large one needs few calls. */
@@ -107,4 +108,11 @@ bool __heap_plain_reserve(size_t size, size_t count)
 void __heap_plain_end_reservations(void)
 {
     reserved_end = 0;
+}
+
+void heap_release_surplus(void)
+{
+    if (reserved_end == 0 && mapped > round_up(used, PAGE_BYTES) + MOST_GROWTH) {
+        set_mapped(used);
+    }
 }

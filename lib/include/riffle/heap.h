@@ -22,6 +22,9 @@ bool heap_reserve_aligned(size_t alignment, size_t size, size_t count);
  */
 void heap_seal(bool sealed);
 
+/* Gives vm, if it may be called, what ended reservations left unused at the end of a plain heap. */
+void heap_release_surplus(void);
+
 /* Whether addresses that are nobody's lie between any two objects. Not under `heap=plain`. */
 bool heap_leaves_gaps(void);
 
