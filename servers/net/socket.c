@@ -9,6 +9,8 @@
 #define USER_LIMIT   256 /* for each user but root */
 #define ROOT_RESERVE 128 /* what all of those together must leave */
 
+#define MARGIN_BYTES (64U << 10) /* for each socket: the memory that buffers leave to programs */
+
 #define WORD_BITS     64
 #define SLOT_WORDS    (SOCKET_SLOTS / WORD_BITS)
 #define OWNER_BUCKETS 64
@@ -23,6 +25,7 @@ struct account {
 static struct socket *slots[SOCKET_SLOTS];
 static uint64_t taken_slots[SLOT_WORDS];
 static unsigned slot_end; /* all from here on are free */
+static unsigned socket_count;
 static uint8_t *rings;
 
 static struct account *accounts[OWNER_BUCKETS];
@@ -134,6 +137,7 @@ int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket 
     socket->received.bytes = rings + (size_t)slot * RING_BYTES;
     options_set_defaults(&socket->options);
     slots[slot] = socket;
+    socket_count++;
     taken_slots[slot / WORD_BITS] |= bit_of(slot);
     slot_end = slot < slot_end ? slot_end : slot + 1;
     *created = socket;
@@ -144,6 +148,7 @@ void socket_destroy(struct socket *socket)
 {
     unsigned slot = slot_of(socket->handle);
     slots[slot] = NULL;
+    socket_count--;
     taken_slots[slot / WORD_BITS] &= ~bit_of(slot);
     while (slot_end > 0 && !slots[slot_end - 1]) {
         slot_end--;
@@ -191,12 +196,16 @@ struct socket *socket_take_due(void)
     return socket;
 }
 
+/*
+ * A program that touches a page when its pool is empty gets somebody killed, so buffers must not
+ * empty it. The margin grows with the sockets, as do the steps in which our claim for a move grows.
+ */
 bool socket_may_grow(const struct socket *socket, uint32_t bytes)
 {
     struct system_info system = {0};
-    uint32_t frames = (bytes + PAGE_BYTES - 1) / PAGE_BYTES;
-    return frames == 0 || (kernel_system_info(&system) >= 0 &&
-                           reserve_allows(&system, pool_of_user(socket->owner), frames, 0));
+    uint32_t frames = (bytes + (socket_count * MARGIN_BYTES) + PAGE_BYTES - 1) / PAGE_BYTES;
+    return bytes == 0 || (kernel_system_info(&system) >= 0 &&
+                          reserve_allows(&system, pool_of_user(socket->owner), frames, 0));
 }
 
 void socket_changed(struct socket *socket)

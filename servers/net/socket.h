@@ -121,7 +121,7 @@ struct socket *socket_find(uint64_t handle);
 /* For a walk over all of them, from NULL to NULL. */
 struct socket *socket_next(const struct socket *previous);
 
-/* Whether its buffers may take so much more memory: only if its owner's programs could. */
+/* Whether its buffers may take so much more memory: only while its owner's programs keep some. */
 bool socket_may_grow(const struct socket *socket, uint32_t bytes);
 
 /* Says that its readiness may have changed. */

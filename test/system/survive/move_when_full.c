@@ -25,6 +25,15 @@ static void take_the_rest(void)
     }
 }
 
+/* It would be killed for this, if the buffers had left nothing. */
+static void touch_new_pages(void)
+{
+    static volatile char untouched[CHUNK];
+    for (size_t i = 0; i < sizeof untouched; i++) {
+        untouched[i] = 1;
+    }
+}
+
 static void fill_sockets(void)
 {
     static const char bytes[1 << 16];
@@ -35,6 +44,7 @@ static void fill_sockets(void)
                send(pair.server, bytes, sizeof bytes, MSG_DONTWAIT) > 0) {
         }
     }
+    touch_new_pages();
 }
 
 static void open_files(void)
@@ -44,11 +54,12 @@ static void open_files(void)
     }
 }
 
-static void as_user(uid_t user, void (*take)(void))
+static pid_t as_user(uid_t user, void (*take)(void))
 {
     int done[2];
     CHECK_EQUAL(pipe(done), 0);
-    if (fork() == 0) {
+    pid_t child = fork();
+    if (child == 0) {
         CHECK_EQUAL(setuid(user), 0);
         take();
         close(done[1]);
@@ -56,6 +67,7 @@ static void as_user(uid_t user, void (*take)(void))
     }
     close(done[1]);
     CHECK_EQUAL(read(done[0], &(char){0}, 1), 0);
+    return child;
 }
 
 TEST(every_component_moves_whatever_users_hold)
@@ -63,8 +75,9 @@ TEST(every_component_moves_whatever_users_hold)
     for (int i = 0; i < HOLDERS; i++) {
         as_user(BOB, open_files);
     }
-    as_user(ALICE, fill_sockets);
+    pid_t sender = as_user(ALICE, fill_sockets);
     as_user(ALICE, take_the_rest);
     as_user(BOB + 1, open_files);
     CHECK_EQUAL(system("rerand --all && rerand net vfs"), 0);
+    CHECK_EQUAL(waitpid(sender, NULL, WNOHANG), 0); /* or its sockets were empty for the moves */
 }
