@@ -72,7 +72,7 @@ DECLARE_PAYLOAD(struct net_changes, 16);
         "Returns the events of `<poll.h>` that hold.")                                             \
     ROW(NET_AVAILABLE, net_available, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,     \
         "Returns how many bytes there are to receive: of datagrams, the first one's.")             \
-    /* From here on, vfs passes each on from programs, and sets only `socket` and `user`. */       \
+    /* These vfs passes on from programs, and sets only `socket` and `user`. */            \
     ROW(NET_BIND, net_bind, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,               \
         "To `address`.")                                                                           \
     ROW(NET_LISTEN, net_listen, FROM(VFS), TAKES(net_call), GIVES(net_call), NONE, NONE,           \
@@ -94,5 +94,6 @@ DECLARE_PROTOCOL(NET, net);
 
 #define NET_FIRST_ABOUT_SOCKET NET_CLOSE
 #define NET_FIRST_PASSED_ON    NET_BIND
+#define NET_LAST_PASSED_ON     NET_GET_OPTION
 
 #endif

@@ -5,6 +5,7 @@
 #include "access.h"
 
 #include "mount.h"
+#include "servers/vfs/release/merge.h"
 
 #include <errno.h>
 #include <riffle/ipc.h>
@@ -61,8 +62,9 @@ static bool is_up_to_acl(const struct credentials *who, const struct fs_attribut
 static int check_acl(const struct credentials *who, const struct fs_attributes *file,
                      unsigned wanted)
 {
+    struct node holder = merge_on_disk((struct node){.mount = MOUNT_ROOT, .inode = file->inode});
     struct fs_asker asker = {
-        .inode = file->inode, .user = who->user, .group = who->group, .wanted = wanted};
+        .inode = holder.inode, .user = who->user, .group = who->group, .wanted = wanted};
     struct buffer groups = buffer_in(who->groups, who->group_count * sizeof *who->groups);
     return (int)mount_call(MOUNT_ROOT, MESSAGE_OF(fs_check_acl_call(asker, groups)));
 }

@@ -57,7 +57,6 @@ static int prepare_existing(struct path *path, uint32_t flags)
     }
     if (!error && (wanted & W_OK)) {
         error = copy_to_disk(&path->node, flags & O_TRUNC ? 0 : WHOLE_FILE);
-        error = error ? error : node_attributes(path->node, &path->attributes);
     }
     if (!error && S_ISREG(mode) && (flags & O_TRUNC)) {
         error = long_transfer_is_writing(path->node) ? -EAGAIN : regular_truncate(path, 0);

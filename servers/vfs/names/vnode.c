@@ -65,6 +65,16 @@ struct vnode *vnode_acquire(struct node node)
     return vnode;
 }
 
+void vnode_redirect(struct node from, struct node to)
+{
+    struct vnode *vnode = vnode_find(from);
+    if (vnode) {
+        RB_REMOVE(vnode_table, &table, vnode);
+        vnode->node = to;
+        RB_INSERT(vnode_table, &table, vnode);
+    }
+}
+
 static void destroy(struct vnode *vnode)
 {
     if (vnode->is_unlinked) {

@@ -35,6 +35,9 @@ struct node vnode_unused_node(void);
 struct vnode *vnode_acquire(struct node node);
 void vnode_release(struct vnode *vnode);
 
+/* Whoever uses one file uses another from now on, which nobody did before. */
+void vnode_redirect(struct node from, struct node to);
+
 /* In a slice: goes on with the releases that were too long for one request. */
 void vnode_release_more(void);
 bool vnode_has_unreleased(void);

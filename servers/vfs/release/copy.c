@@ -3,6 +3,7 @@
 #include "copy.h"
 
 #include "merge.h"
+#include "servers/vfs/names/vnode.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,10 +22,12 @@ static int create_like(struct node original, const struct entry *draft, struct n
     int64_t length = error || !S_ISLNK(attributes.mode)
                          ? error
                          : image_read(original, 0, buffer_out(target, sizeof target));
-    if (length < 0) {
-        return (int)length;
+    if (length < 0 || (attributes.properties & FS_APPEND_ONLY)) {
+        return length < 0 ? (int)length : -EPERM;
     }
-    struct fs_create create = {.mode = attributes.mode,
+    /* The copy lacks a stand-in's ACL, whose mask would else become the group's access. */
+    uint32_t withheld = attributes.properties & FS_ACCESS_ACL ? S_IRWXG : 0;
+    struct fs_create create = {.mode = attributes.mode & ~withheld,
                                .user = attributes.user,
                                .group = attributes.group,
                                .flags = FS_PRIVILEGED};
@@ -47,6 +50,15 @@ static int copy_bytes(struct node original, struct node made, uint64_t size)
     return 0;
 }
 
+/* An earlier attempt may have left one. */
+static int remove_draft(const struct entry *draft)
+{
+    struct node left;
+    int error = node_lookup(draft->directory, &draft->name, &left);
+    error = error ? error : node_unlink(draft, left);
+    return error == -ENOENT ? 0 : error;
+}
+
 /* An empty one is a stand-in if it has the release's time. */
 static int replace(struct node original, uint64_t size, int64_t modify_ns, struct node *made)
 {
@@ -54,9 +66,7 @@ static int replace(struct node original, uint64_t size, int64_t modify_ns, struc
     int error = merge_find_entry(original, &entry);
     struct entry draft = {.directory = entry.directory,
                           .name = {.text = DRAFT_NAME, .length = sizeof DRAFT_NAME - 1}};
-    if (!error && node_lookup(draft.directory, &draft.name, made) == 0) {
-        error = node_unlink(&draft, *made); /* an earlier attempt's */
-    }
+    error = error ? error : remove_draft(&draft);
     error = error ? error : create_like(original, &draft, made);
     if (error) {
         return error;
@@ -79,7 +89,11 @@ int copy_to_disk(struct node *node, uint64_t size)
     }
     struct node original = *node;
     bool is_empty = size == 0 || image_entry(image_number(original))->size == 0;
-    return replace(original, size, is_empty ? FS_TIME_NOW : RELEASE_TIME_NS, node);
+    int error = replace(original, size, is_empty ? FS_TIME_NOW : RELEASE_TIME_NS, node);
+    if (!error) {
+        vnode_redirect(original, *node);
+    }
+    return error;
 }
 
 static int make_stand_in(struct node original)
@@ -95,7 +109,17 @@ static int make_stand_in(struct node original)
     return error;
 }
 
-int copy_for_change(struct node *node, const struct fs_change *change)
+/* One that came with the disk stays, since the files of /etc are there to be edited from outside.
+ */
+static int provide_stand_in(struct node original)
+{
+    struct fs_attributes own = {.mode = 0};
+    struct node stand_in = merge_on_disk(original);
+    int error = stand_in.inode ? node_attributes(stand_in, &own) : 0;
+    return error || S_ISREG(own.mode) ? error : make_stand_in(original);
+}
+
+int copy_for_change(struct node *node, struct fs_change *change)
 {
     if (!image_has(*node)) {
         return 0;
@@ -104,9 +128,15 @@ int copy_for_change(struct node *node, const struct fs_change *change)
     if ((change->fields & ~OWNER_FIELDS) || !S_ISREG(image_entry(image_number(original))->mode)) {
         return copy_to_disk(node, change->fields & FS_FIELD_SIZE ? change->size : WHOLE_FILE);
     }
-    /* Always a new one, since the mode of one that came with the disk may be an earlier release's.
-     */
-    int error = make_stand_in(original);
+    /* All three are set, since those of a stand-in that nobody has touched are an earlier
+     * release's. */
+    struct fs_attributes shown;
+    int error = node_attributes(original, &shown);
+    change->mode = change->fields & FS_FIELD_MODE ? change->mode : shown.mode & ~(uint32_t)S_IFMT;
+    change->user = change->fields & FS_FIELD_USER ? change->user : shown.user;
+    change->group = change->fields & FS_FIELD_GROUP ? change->group : shown.group;
+    change->fields = OWNER_FIELDS;
+    error = error ? error : provide_stand_in(original);
     cache_forget_node(original);
     *node = merge_on_disk(original);
     return error;

@@ -8,8 +8,7 @@
 
 #define SECTOR_BYTES 512
 
-/* Nobody but the user would have set these. */
-#define OWN_PROPERTIES (FS_IMMUTABLE | FS_APPEND_ONLY | FS_ACCESS_ACL)
+#define GUARDS (FS_IMMUTABLE | FS_APPEND_ONLY | FS_ACCESS_ACL)
 
 struct RIFFLE_PINNED merged {
     uint32_t on_disk; /* the inode of its stand-in, or of a directory's twin; or zero */
@@ -33,7 +32,12 @@ static void find_twin(uint32_t number)
     struct node found;
     struct fs_create create = {.mode = image_entry(number)->mode, .flags = FS_PRIVILEGED};
     if (merge_find_entry(image_node(number), &entry) != 0 ||
-        node_lookup(entry.directory, &entry.name, &found) != 0 || table[number].is_hidden) {
+        node_lookup(entry.directory, &entry.name, &found) != 0) {
+        return;
+    }
+    if (table[number].is_hidden) {
+        component_log("the disk's %.*s is not a folder, and hides the release's files in that one",
+                      (int)entry.name.length, entry.name.text);
         return;
     }
     if (image_has(found) && node_create(&entry, create, NO_BUFFER, &found) != 0) {
@@ -84,9 +88,14 @@ uint32_t merge_directory_of(struct node node)
 
 static bool stands_in(const struct fs_attributes *own)
 {
-    return (S_ISREG(own->mode) || S_ISLNK(own->mode)) && own->modify_ns == RELEASE_TIME_NS &&
-           (own->size == 0 || (own->properties & FS_AS_CREATED)) &&
-           !(own->properties & OWN_PROPERTIES);
+    if ((!S_ISREG(own->mode) && !S_ISLNK(own->mode)) || own->modify_ns != RELEASE_TIME_NS) {
+        return false;
+    }
+    /* What the user has linked or guarded is the user's, unless it is a program, which couldn't
+     * run. */
+    bool is_program = own->mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+    bool is_adopted = !is_program && (own->links > 1 || (own->properties & GUARDS));
+    return own->size == 0 || ((own->properties & FS_AS_CREATED) && !is_adopted);
 }
 
 static bool is_name(const struct name *name, const struct name *other)
@@ -122,7 +131,8 @@ int merge_attributes(struct node node, struct fs_attributes *attributes)
     bool is_directory = S_ISDIR(entry->mode);
     struct fs_attributes own = {.mode = 0};
     int error = merge_on_disk(node).inode ? node_attributes(merge_on_disk(node), &own) : 0;
-    if (!S_ISREG(own.mode) || !S_ISREG(entry->mode) || own.change_ns == RELEASE_TIME_NS) {
+    uint32_t guards = own.properties & GUARDS;
+    if (((own.mode ^ entry->mode) & S_IFMT) || own.change_ns == RELEASE_TIME_NS) {
         own = (struct fs_attributes){.mode = entry->mode, .change_ns = RELEASE_TIME_NS};
     }
     *attributes = (struct fs_attributes){
@@ -133,7 +143,7 @@ int merge_attributes(struct node node, struct fs_attributes *attributes)
         .group = own.group,
         .size = entry->size,
         .sectors = (entry->size + SECTOR_BYTES - 1) / SECTOR_BYTES,
-        .properties = FS_NO_ACCESS_TIME | (is_directory ? FS_IMMUTABLE : 0),
+        .properties = FS_NO_ACCESS_TIME | (is_directory ? FS_IMMUTABLE : guards),
         .access_ns = RELEASE_TIME_NS,
         .modify_ns = RELEASE_TIME_NS,
         .change_ns = own.change_ns,

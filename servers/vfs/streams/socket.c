@@ -296,8 +296,8 @@ static int64_t use_socket(struct process *caller, const struct file *file,
     if (type == NET_SEND || type == NET_RECEIVE) {
         return transfer(caller, file, type, call, bytes);
     }
-    return type >= NET_FIRST_PASSED_ON && type < NET_REQUEST_END ? call_net(type, call, bytes)
-                                                                 : -ENOSYS;
+    return type >= NET_FIRST_PASSED_ON && type <= NET_LAST_PASSED_ON ? call_net(type, call, bytes)
+                                                                     : -ENOSYS;
 }
 
 int64_t serve_vfs_socket(struct process *caller, const struct vfs_socket *arguments,

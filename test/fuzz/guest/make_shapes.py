@@ -115,7 +115,7 @@ def call_shape(call):
 
 
 def table(name, shapes):
-    return f"static const struct shape {name}_shapes[] = {{\n{''.join(shapes)}}};\n"
+    return f"MAY_BE_UNUSED static const struct shape {name}_shapes[] = {{\n{''.join(shapes)}}};\n"
 
 
 def main():
@@ -126,7 +126,7 @@ def main():
         for protocol in protocols_of(header):
             shapes = (request_shape(it, layouts) for it in protocol.requests)
             parts += [f'#include "interfaces/protocols/{header.name}"\n']
-            parts += [table(protocol.name.lower(), shapes).replace("static", "MAY_BE_UNUSED static")]
+            parts += [table(protocol.name.lower(), shapes)]
     Path(sys.argv[1]).write_text("".join(parts))
 
 

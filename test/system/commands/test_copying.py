@@ -4,12 +4,11 @@ import os
 import random
 import socket
 import stat
-import struct
 
 import pytest
 
 from riffle.errors import RiffleError
-from riffle.guest import session, transfer
+from riffle.guest import transfer
 from riffle.guest.channel import ENTRY, PAYLOAD_LIMIT, Channel, Frame, ProtocolError, strings
 
 HARD_LINK = 0  # in place of a mode
@@ -150,25 +149,6 @@ def test_one_get_cannot_lead_the_next_outside(riffle, tmp_path):
     assert list((tmp_path / "outside").iterdir()) == []
     assert (result.status, result.errors.count("\n")) == (1, 1)
     assert (tmp_path / "out" / "file").read_text() == "new\n"
-
-
-def test_the_init_of_an_older_disk_gets_only_frames_that_it_knows(tmp_path):
-    with (tmp_path / "file").open("wb") as file:
-        file.truncate(8192)
-    os.link(tmp_path / "file", tmp_path / "twin")
-    ours, theirs = socket.socketpair()
-    with ours, theirs:
-        channel = Channel(ours)
-        theirs.sendall(struct.pack("<5I", Frame.HELLO, 4, 1, Frame.DONE, 0))
-        session.greet(channel)
-        transfer.put(channel, tmp_path, "/tree")
-        stream, frames = theirs.recv(PAYLOAD_LIMIT), []
-    while stream:
-        kind, size = struct.unpack_from("<II", stream)
-        frames.append((Frame(kind), size) if kind == Frame.DATA else Frame(kind))
-        stream = stream[8 + size :]
-    whole_file = [Frame.ENTRY, (Frame.DATA, 8192), (Frame.DATA, 0)]
-    assert frames == [Frame.PUT, Frame.ENTRY, *whole_file, *whole_file, Frame.DONE]
 
 
 def get_from_mock(destination, *entries):

@@ -61,7 +61,9 @@ def test_what_the_guests_compiler_links_is_checked_too(guest):
     [(OWN_START, [], 7), (NO_LIBRARY, ["-nostdlib"], KILLED_BY_SIGILL)],
     ids=["own start", "no library"],
 )
-def test_a_program_that_starts_itself_has_a_version(guest, riffle, tmp_path, source, options, status):
+def test_a_program_that_starts_itself_has_a_version(
+    guest, riffle, tmp_path, source, options, status
+):
     (tmp_path / "bare.c").write_text(source)
     assert riffle("cc", *options, "-fno-stack-protector", "bare.c", "-o", "bare").status == 0
     guest.put(tmp_path / "bare", "bare")
@@ -71,7 +73,9 @@ def test_a_program_that_starts_itself_has_a_version(guest, riffle, tmp_path, sou
 def test_a_component_of_another_version_is_refused(guest):
     ours = (BUILD / "test/fuzz/guest/fuzzer.component").read_bytes()
     at = len(archive.MAGIC)
-    guest.write("old.component", ours[:at] + struct.pack("<I", archive.VERSION - 1) + ours[at + 4 :])
+    guest.write(
+        "old.component", ours[:at] + struct.pack("<I", archive.VERSION - 1) + ours[at + 4 :]
+    )
     result = guest.run("service start ./old.component")
     assert result.status == 1
     assert "is not built for this release: rebuild it" in result.errors

@@ -38,7 +38,10 @@ def test_an_empty_disk_is_refused(riffle, tmp_path):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (["write /dev/null /sbin/init", "set_inode_field /sbin/init mode 0100644"], "not an executable file"),
+        (
+            ["write /dev/null /sbin/init", "set_inode_field /sbin/init mode 0100644"],
+            "not an executable file",
+        ),
         (["symlink /sbin/init /bin/lua"], "init exited with status"),
         (["rmdir /dev"], "no /dev folder"),
     ],

@@ -1,4 +1,4 @@
-"""The system's files come from the release that boots, and whatever the user changes from the disk."""
+"""The system's files come from the release that boots, and the user's changes from the disk."""
 
 import pytest
 
@@ -101,7 +101,11 @@ def test_a_new_disk_holds_no_program(tmp_path):
 
 
 CHANGES = {
-    "append": ("echo '/* x */' >>/usr/include/errno.h", "tail -n 1 /usr/include/errno.h", "/* x */"),
+    "append": (
+        "echo '/* x */' >>/usr/include/errno.h",
+        "tail -n 1 /usr/include/errno.h",
+        "/* x */",
+    ),
     "overwrite": ("echo a >/etc/services", "cat /etc/services", "a"),
     "truncate": ("truncate -s 2 /usr/include/stdio.h", "cat /usr/include/stdio.h", "/*"),
     "replace": ("ln -sf /bin/echo /bin/awk", "readlink /bin/awk", "/bin/echo"),
@@ -145,6 +149,32 @@ def test_a_removed_file_of_the_release_is_back_at_the_next_boot(boot, tmp_path):
     assert guest.run("test -e /bin/lua || test -e /bin/awk").status == 1
     guest.power_off()
     assert boot(disk=disk).check(f"{LUA} | awk '{{ print $1 + 1 }}'") == "43\n"
+
+
+def test_chmod_leaves_a_file_of_etc_whole_on_the_disk(boot, tmp_path):
+    disk = new_root_disk(tmp_path)
+    guest = boot(disk=disk)
+    guest.check("chmod 640 /etc/passwd; chown 0:5 /etc/passwd")
+    guest.power_off()
+    assert b"root:x:0:0" in e2fsprogs("debugfs", "-R", "cat /etc/passwd", disk)
+    assert boot(disk=disk).check("stat -c '%a %g' /etc/passwd") == "640 5\n"
+
+
+def test_a_stand_in_that_is_made_immutable_guards_the_releases_file(boot, tmp_path):
+    disk = new_root_disk(tmp_path)
+    guest = boot(disk=disk)
+    guest.check("chmod 700 /bin/lua")
+    guest.power_off()
+    edit(disk, "set_inode_field /bin/lua flags 0x10")
+    guest = boot(disk=disk)
+    assert guest.check(LUA) == "42\n"
+    for command in ("rm /bin/lua", "echo >>/bin/lua", "chmod 755 /bin/lua"):
+        assert guest.run(command).status != 0, command
+
+
+def test_descriptors_locks_and_mappings_follow_a_file_to_its_copy(boot):
+    guest = boot()
+    guest.check(guest.program("follow_copy"))
 
 
 def test_a_user_cannot_change_the_release_and_nobody_can_move_its_folders(guest):

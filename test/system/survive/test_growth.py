@@ -1,4 +1,4 @@
-"""What servers keep in order, or wake in turn, costs about as many instructions an item in a crowd."""
+"""What servers keep in order, or wake in turn, costs about as much an item in a crowd."""
 
 import pytest
 

@@ -183,7 +183,9 @@ def _describe_iso(parser: Parser) -> None:
 
 def _describe_requests(parser: Parser) -> None:
     purpose = "a component's protocol (default: the kernel's calls and the system's protocols)"
-    parser.add_argument("header", nargs="?", type=values.existing_path, metavar="HEADER", help=purpose)
+    parser.add_argument(
+        "header", nargs="?", type=values.existing_path, metavar="HEADER", help=purpose
+    )
 
 
 def _describe_lint(parser: Parser) -> None:

@@ -23,5 +23,7 @@ def main(arguments: argparse.Namespace) -> int:
         root = Path(scratch, "root.img")
         write_root(root, IMAGES / "root.list", ROOT_BYTES)
         core, system = IMAGES / "live-core.img", IMAGES / "live-system.img"
-        write_iso(arguments.file.absolute(), STUB, core, system=system, root=root, release=RELEASE_IMAGE)
+        write_iso(
+            arguments.file.absolute(), STUB, core, system=system, root=root, release=RELEASE_IMAGE
+        )
     return 0

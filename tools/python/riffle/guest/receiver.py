@@ -27,10 +27,6 @@ class _LeftOutError(Exception):
     """The guest could not read a file to its end, and goes on with the next."""
 
 
-class _CutShortError(Exception):
-    """The same, from the init of an older disk, which sends nothing more."""
-
-
 class Receiver:
     def __init__(self, channel: Channel, destination: Path, source_name: str) -> None:
         self.problems: list[str] = []
@@ -56,8 +52,6 @@ class Receiver:
                     self._note(frame, payload)
                     if frame is not Frame.LEFT_OUT:
                         return
-        except _CutShortError:
-            return
         finally:
             self._finish_folders()
 
@@ -161,16 +155,14 @@ class Receiver:
     def _pieces(self) -> Iterator[bytes | int]:
         """Yield a file's data, and the sizes of its holes."""
         while True:
-            frame, payload = self._channel.receive(
-                Frame.DATA, Frame.HOLE, Frame.LEFT_OUT, Frame.FAILED
-            )
+            frame, payload = self._channel.receive(Frame.DATA, Frame.HOLE, Frame.LEFT_OUT)
             if frame is Frame.HOLE:
                 if len(payload) != HOLE.size or HOLE.unpack(payload)[0] > LARGEST_FILE:
                     raise ProtocolError("a malformed hole")
                 yield int(HOLE.unpack(payload)[0])
-            elif frame is not Frame.DATA:
+            elif frame is Frame.LEFT_OUT:
                 self._note(frame, payload)
-                raise _LeftOutError if frame is Frame.LEFT_OUT else _CutShortError
+                raise _LeftOutError
             elif payload:
                 yield payload
             else:

@@ -14,8 +14,8 @@ from riffle.paths import ROOT, replacing
 
 MAGIC = b"RIFFLEAR"
 ALIGNMENT = 512
-_VERSION_LINE = (ROOT / "interfaces/version.h").read_text().partition("#define INTERFACE_VERSION")[2]
-VERSION = int(_VERSION_LINE.split()[0])
+_VERSION_HEADER = (ROOT / "interfaces" / "version.h").read_text()
+VERSION = int(_VERSION_HEADER.partition("#define INTERFACE_VERSION")[2].split()[0])
 NAME_BYTES = 24
 HEADER = struct.Struct("<8sII")
 ENTRY = struct.Struct(f"<{NAME_BYTES}sIIQII")

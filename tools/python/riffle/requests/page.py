@@ -20,12 +20,13 @@ PAGE = ROOT / "docs" / "requests.md"
 OPENING = """\
 # Requests
 
-Everything that a process can ask of the kernel and of the system's components. The build writes this page from the
-tables in `interfaces/`, so edit those. [components.md](components.md#protocols) shows how to use a table, and how to
-write one.
+Everything that a process can ask of the kernel and of the system's components. The build writes
+this page from the tables in `interfaces/`, so edit those. [components.md](components.md#protocols)
+shows how to use a table, and how to write one.
 
-A result is zero unless stated, or a negated error. A request from somebody who may not ask gets -EPERM. The payloads
-are structs in the protocol's header. Numbers and layouts change between releases.
+A result is zero unless stated, or a negated error. A request from somebody who may not ask gets
+-EPERM. The payloads are structs in the protocol's header. Numbers and layouts change between
+releases.
 """
 KINDS_OF_ASKER = {"FROM_ANYONE": "anyone", "FROM_PROGRAMS": "programs", "FROM_ROOT": "root"}
 # Markdown gives these a meaning, outside code.

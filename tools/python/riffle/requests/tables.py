@@ -15,9 +15,9 @@ KERNEL_HEADER = INTERFACES / "riffle" / "calls.h"
 MARK = "riffle_row"
 # Each of these turns a row into a tuple that Python can read.
 ROW_MACROS = f"""
-#define REQUEST(N, n, who, takes, gives, a, b, text) {MARK} (#N, #who, #takes, #gives, #a, #b, text)
+#define REQUEST(N, n, who, in, out, a, b, text) {MARK} (#N, #who, #in, #out, #a, #b, text)
 #define MESSAGE_CALL(N, name, rights, text) {MARK} (#N, #name, #rights, "int", "", text)
-#define PLAIN_CALL(N, name, rights, result, all, text) {MARK} (#N, #name, #rights, #result, #all, text)
+#define PLAIN_CALL(N, name, rights, type, all, text) {MARK} (#N, #name, #rights, #type, #all, text)
 """
 COLUMN = re.compile(r"(\w+)\(([^()]*)\)")
 
@@ -98,7 +98,9 @@ def protocols_of(header: Path) -> list[Protocol]:
     """Those that the header itself declares."""
     text = header.read_text(encoding="utf-8-sig", errors="replace")
     return [
-        Protocol(name, header, [_request(row) for row in _rows(header, f"{name}_REQUESTS(REQUEST)")])
+        Protocol(
+            name, header, [_request(row) for row in _rows(header, f"{name}_REQUESTS(REQUEST)")]
+        )
         for name in re.findall(r"^\s*DECLARE_PROTOCOL(?:_FROM)?\s*\(\s*(\w+)", text, re.MULTILINE)
     ]
 
