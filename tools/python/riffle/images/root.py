@@ -25,6 +25,9 @@ FORMAT_OPTIONS = (
 # A journal has 1,024 blocks at least, so only small blocks keep it a small part of a small disk.
 SMALL_DISK_BYTES = 32 << 20
 SMALL_DISK_OPTIONS = ("-b", "1024", "-J", "size=1")
+# Half of this holds the largest commit that ext2's cache allows. A huge directory needs those.
+LARGE_DISK_BYTES = 8 << 30
+LARGE_DISK_OPTIONS = ("-J", "size=32")
 # Blocks are numbered in 32 bits.
 SIZE_LIMIT = 16 << 40
 
@@ -51,6 +54,7 @@ def write_root(image: Path, contents_list: Path, size: int) -> None:
             file.truncate(size)
         mke2fs = find_tool("mke2fs", "e2fsprogs")
         options = FORMAT_OPTIONS + (SMALL_DISK_OPTIONS if size < SMALL_DISK_BYTES else ())
+        options += LARGE_DISK_OPTIONS if size >= LARGE_DISK_BYTES else ()
         run_quietly(mke2fs, "-qF", *options, "-d", staging.top, image, environment=clock)
         script = Path(scratch, "inodes")
         script.write_text(_inode_commands(staging))
