@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
-int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count)
+int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count,
+                   enum direction direction)
 {
     if (!__can_read(pieces, (size_t)count * sizeof *pieces)) {
         return -EFAULT;
@@ -22,17 +24,25 @@ int __pieces_stage(struct staging *staging, const struct iovec *pieces, int coun
     }
     staging->pieces = pieces;
     staging->size = vfs_limit_size(total);
+    staging->is_mapped = direction == SCATTERING && total > STREAM_BYTES;
+    if (staging->is_mapped) {
+        staging->bytes =
+            mmap(NULL, staging->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return staging->bytes == MAP_FAILED ? -ENOMEM : 0;
+    }
     staging->bytes = total <= sizeof staging->small ? staging->small : malloc(staging->size);
     return staging->bytes ? 0 : -ENOMEM;
 }
 
 void __pieces_unstage(struct staging *staging)
 {
-    if (staging->bytes != staging->small) {
-        int saved = errno;
+    int saved = errno;
+    if (staging->is_mapped) {
+        munmap(staging->bytes, staging->size);
+    } else if (staging->bytes != staging->small) {
         free(staging->bytes);
-        errno = saved;
     }
+    errno = saved;
 }
 
 static size_t share(const struct iovec *piece, size_t left)

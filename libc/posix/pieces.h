@@ -6,18 +6,26 @@
 #define POSIX_PIECES_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/uio.h>
+
+enum direction {
+    GATHERING,
+    SCATTERING,
+};
 
 struct staging {
     const struct iovec *pieces;
     char *bytes;
     size_t size;
+    bool is_mapped; /* a large read may find little, so its buffer gets frames only as it fills */
     char small[PIPE_BUF];
 };
 
 /* `count` is from zero to IOV_MAX. If this succeeds, __pieces_unstage must follow. */
-int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count);
+int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count,
+                   enum direction direction);
 void __pieces_unstage(struct staging *staging);
 
 /* Copies the pieces to the buffer. */

@@ -62,12 +62,12 @@ ssize_t recv(int descriptor, void *bytes, size_t size, int flags)
     return recvfrom(descriptor, bytes, size, flags, NULL, NULL);
 }
 
-static int stage(struct staging *staging, const struct msghdr *message)
+static int stage(struct staging *staging, const struct msghdr *message, enum direction direction)
 {
     if (message->msg_iovlen < 0 || message->msg_iovlen > IOV_MAX) {
         return -EMSGSIZE;
     }
-    return __pieces_stage(staging, message->msg_iov, message->msg_iovlen);
+    return __pieces_stage(staging, message->msg_iov, message->msg_iovlen, direction);
 }
 
 ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)
@@ -76,7 +76,7 @@ ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)
         return __vfs_result(-EFAULT);
     }
     struct staging staging;
-    int error = message->msg_controllen > 0 ? -EINVAL : stage(&staging, message);
+    int error = message->msg_controllen > 0 ? -EINVAL : stage(&staging, message, GATHERING);
     if (error) {
         return __vfs_result(error);
     }
@@ -92,7 +92,7 @@ ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)
 ssize_t recvmsg(int descriptor, struct msghdr *message, int flags)
 {
     struct staging staging;
-    int error = CAN_WRITE(message) ? stage(&staging, message) : -EFAULT;
+    int error = CAN_WRITE(message) ? stage(&staging, message, SCATTERING) : -EFAULT;
     if (error) {
         return __vfs_result(error);
     }
