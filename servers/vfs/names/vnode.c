@@ -96,7 +96,7 @@ void vnode_release(struct vnode *vnode)
             return;
         }
         if (count == RELEASES_A_SLICE) {
-            vnode->next_unreleased = unreleased;
+            vnode->next = unreleased;
             unreleased = vnode;
             cleanup_note();
             return;
@@ -111,8 +111,8 @@ void vnode_release_more(void)
 {
     struct vnode *vnode = unreleased;
     if (vnode) {
-        unreleased = vnode->next_unreleased;
-        vnode->next_unreleased = NULL;
+        unreleased = vnode->next;
+        vnode->next = NULL;
         vnode_release(vnode);
     }
 }

@@ -19,7 +19,7 @@ struct vnode {
     struct mapped_file *mapped;
     uint32_t losses;    /* how often a mapping's changes could not be saved, and went */
     int32_t loss_error; /* the last time */
-    struct vnode *next_unreleased;
+    struct vnode *next; /* of those whose release is unfinished */
     RB_ENTRY(vnode) in_table;
 };
 
