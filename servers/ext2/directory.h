@@ -24,8 +24,8 @@ struct cursor {
 
 /* What an entry says of its name. */
 struct binding {
+    uint8_t type; /* first, or the struct would open like disk_entry, and be pinned with it */
     uint32_t inode;
-    uint8_t type;
 };
 
 struct new_block {

@@ -9,8 +9,8 @@ struct file;
 struct process;
 
 struct descriptor {
+    bool closes_on_exec; /* first, or the struct would open like a cluster, and be pinned */
     struct file *file;
-    bool closes_on_exec;
 };
 
 struct descriptor_table {

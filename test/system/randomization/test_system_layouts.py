@@ -58,6 +58,7 @@ def test_the_share_of_the_systems_own_structs_that_is_randomized():
     outcomes = layout_figures.own_structs()
     others = [key for key, outcome in outcomes.items() if outcome != "randomized"]
     assert Counter(outcomes.values())["randomized"] >= 0.9 * len(outcomes), others
+    assert [key for key in others if outcomes[key] != "chosen"] == [], "pinned by accident"
 
 
 @pytest.mark.skipif(cached_settings()["RIFFLE_POOL_SIZE"] == "1", reason="there is only one build")

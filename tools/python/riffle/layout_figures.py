@@ -48,7 +48,8 @@ def system_builds() -> list[Path]:
 
 def own_structs() -> dict[tuple[str, str], str]:
     """The outcome of each struct of the kernel and the components, by file and tag, leaving aside
-    messages and formats. The outcome of those above is `chosen`."""
+    messages, formats, and what has only one order, such as the head of a list. The outcome of those
+    above is `chosen`."""
     outcomes = {}
     for build in system_builds():
         report = json.loads(build.with_name("structs.json").read_text())
@@ -57,7 +58,7 @@ def own_structs() -> dict[tuple[str, str], str]:
             file = str(path.relative_to(ROOT)) if path.is_relative_to(ROOT) else ""
             if not file.startswith(("kernel/", "servers/", "drivers/")):
                 continue
-            if verdict["outcome"] != "format":
+            if verdict["outcome"] not in ("format", "trivial"):
                 outcomes[file, tag] = verdict["outcome"]
             elif tag in PINNED_BY_CHOICE.get(file, ()):
                 outcomes[file, tag] = "chosen"
