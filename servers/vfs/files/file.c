@@ -62,7 +62,7 @@ void file_release(struct file *file)
     if (file->operations->close) {
         file->operations->close(file);
     }
-    lock_drop_whole_file(file);
+    lock_close_file(file);
     vnode_release(file->vnode);
     quota_return(QUOTA_FILES, 1, file->payer);
     free(file);

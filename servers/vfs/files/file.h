@@ -39,6 +39,7 @@ struct file {
     uint32_t losses_seen; /* of its vnode's: those before its opening, or that fsync has reported */
     uint64_t position;
     struct process *position_holder; /* whose long transfer is moving it */
+    bool uses_locks;                 /* it is counted in its vnode's */
     bool holds_flock;
     uint32_t flock_payer;
     endpoint_t driver;      /* of a device */

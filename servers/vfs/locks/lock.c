@@ -75,6 +75,29 @@ static int report_conflict(struct locks *locks, const struct lock *wanted, struc
     return 0;
 }
 
+/* NULL without memory. */
+static struct locks *use_locks(struct file *file)
+{
+    if (!file->vnode->locks) {
+        file->vnode->locks = calloc(1, sizeof(struct locks));
+    }
+    struct locks *locks = file->vnode->locks;
+    if (locks && !file->uses_locks) {
+        file->uses_locks = true;
+        locks->files++;
+    }
+    return locks;
+}
+
+void lock_close_file(struct file *file)
+{
+    lock_drop_whole_file(file);
+    if (file->uses_locks && --file->vnode->locks->files == 0) {
+        free(file->vnode->locks);
+        file->vnode->locks = NULL;
+    }
+}
+
 int64_t serve_vfs_lock(struct process *caller, const struct vfs_lock *arguments,
                        struct vfs_lock *reply)
 {
@@ -84,10 +107,7 @@ int64_t serve_vfs_lock(struct process *caller, const struct vfs_lock *arguments,
     if (!file || (type != F_RDLCK && type != F_WRLCK && type != F_UNLCK)) {
         return file ? -EINVAL : -EBADF;
     }
-    if (!file->vnode->locks) {
-        file->vnode->locks = calloc(1, sizeof(struct locks));
-    }
-    struct locks *locks = file->vnode->locks;
+    struct locks *locks = use_locks(file);
     if (!locks) {
         return -ENOLCK;
     }

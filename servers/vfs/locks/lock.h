@@ -12,8 +12,10 @@
 struct file;
 struct vnode;
 
-/* A vnode gets these with its first lock. */
+/* A vnode has these while a file is open through which one was asked for. */
 struct locks {
+    uint32_t files;
+
     struct lock_set records;
     RB_HEAD(owned_locks, lock) records_by_owner;
     struct lock_set wanted;
@@ -27,6 +29,9 @@ struct locks {
 /* lock.c. Every lock that is held is counted. False past a limit. */
 bool lock_count_one(uint32_t *payer);
 void lock_uncount_one(uint32_t payer);
+
+/* At the file's last close, when no lock that was taken through it is wanted any more. */
+void lock_close_file(struct file *file);
 
 /* record_lock.c */
 struct lock *record_find_conflict(struct locks *locks, const struct lock *wanted);

@@ -83,7 +83,6 @@ static void destroy(struct vnode *vnode)
         cache_forget_node(vnode->node);
     }
     RB_REMOVE(vnode_table, &table, vnode);
-    free(vnode->locks);
     free(vnode);
 }
 

@@ -89,3 +89,13 @@ def test_random_calls_do_no_harm(boot, key, role):
         # A fuzzer whose every call is refused at the door would find nothing.
         wanted = {KERNEL: 5, RM: 2, VM: 4, PM: 14, VFS: 28, ATTEST: 6 + HAS_ENGINE}
         assert all(reached[endpoint] >= count for endpoint, count in wanted.items()), reached
+
+
+def test_a_lock_leaves_nothing_on_a_file_that_stays_open(boot, key):
+    guest = boot("rerand=off", attest_key=key)
+    program = guest.program("lock_and_leave")
+    guest.check(
+        f"{AWAIT_RELAY}; exec 3</etc/passwd; rerand vfs; {program} /etc/passwd; rerand vfs; true"
+    )
+    before, after = (move["objects"] for move in moves(guest))
+    assert after == before
