@@ -108,6 +108,7 @@ static void hold_pieces(long count)
 {
     static long piece[PIECE_WORDS];
     int file = open(LARGE_FILE, O_RDWR | O_CREAT | O_EXCL, PRIVATE);
+    REQUIRE(file >= 0);
     for (long number = 0; number < count; number++) {
         piece[0] = piece[PIECE_WORDS - 1] = number;
         REQUIRE(write(file, piece, sizeof(piece)) == sizeof(piece));
@@ -169,6 +170,7 @@ static void hold_objects(long count)
 static void be_client(const struct sockaddr_in *server, int ready, long number)
 {
     int own = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(own >= 0);
     long answer = 0;
     REQUIRE(close(ready) == 0);
     REQUIRE(connect(own, (const struct sockaddr *)server, sizeof(*server)) == 0);
@@ -184,6 +186,7 @@ static void hold_clients(long count)
     struct sockaddr *name = (struct sockaddr *)&address;
     pid_t *clients = calloc((size_t)count, sizeof(*clients));
     int listener = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(listener >= 0);
     int ready[2];
     REQUIRE(clients != NULL && pipe(ready) == 0 && bind(listener, name, sizeof(address)) == 0);
     REQUIRE(getsockname(listener, name, &(socklen_t){sizeof(address)}) == 0);

@@ -25,6 +25,7 @@ int open_marked_file(const char *path, uint64_t blocks)
     struct stat status;
     if (stat(path, &status) != 0 || (uint64_t)status.st_size != blocks * BLOCK_BYTES) {
         int output = open(path, O_WRONLY | O_CREAT | O_TRUNC, PRIVATE);
+        REQUIRE(output >= 0);
         for (uint64_t number = 0; number < blocks; number++) {
             mark_block(block, number);
             REQUIRE(write(output, block, BLOCK_BYTES) == BLOCK_BYTES);
@@ -63,6 +64,7 @@ static void create_and_delete(void)
 {
     const char *path = new_paths[position++ % NAMES];
     int output = open(path, O_WRONLY | O_CREAT | O_EXCL, PRIVATE);
+    REQUIRE(output >= 0);
     REQUIRE(write(output, block, PAGE_SIZE) == PAGE_SIZE);
     REQUIRE(close(output) == 0 && unlink(path) == 0);
 }

@@ -10,7 +10,7 @@
 
 #define PATH "/etc/services"
 
-static void check_lock_and_mapping(void)
+TEST(locks_and_mappings)
 {
     int reader = open(PATH, O_RDONLY);
     const volatile char *mapped = mmap(NULL, 1, PROT_READ, MAP_SHARED, reader, 0);
@@ -25,7 +25,7 @@ static void check_lock_and_mapping(void)
     CHECK(text[0] == '!' && mapped[0] == '!' && mapped[1] == '\0');
 }
 
-static void check_attributes(void)
+TEST(attributes)
 {
     int file = open("/bin/lua", O_RDONLY);
     struct stat status;
@@ -33,11 +33,4 @@ static void check_attributes(void)
     CHECK_EQUAL(fchmod(file, S_IRWXU), 0);
     CHECK_EQUAL(fstat(file, &status), 0);
     CHECK(status.st_mtime == 2 && status.st_mode == (S_IFREG | S_IRWXU));
-}
-
-int main(void)
-{
-    check_lock_and_mapping();
-    check_attributes();
-    return 0;
 }

@@ -174,7 +174,8 @@ def test_a_stand_in_that_is_made_immutable_guards_the_releases_file(boot, tmp_pa
 
 def test_descriptors_locks_and_mappings_follow_a_file_to_its_copy(boot):
     guest = boot()
-    guest.check(guest.program("follow_copy"))
+    for case in ("locks_and_mappings", "attributes"):
+        guest.check(f"{guest.program('follow_copy')} {case}")
 
 
 def test_a_user_cannot_change_the_release_and_nobody_can_move_its_folders(guest):
