@@ -16,7 +16,6 @@ from riffle.paths import BUILD
 CHANGED_BEFORE = 3
 CHANGED_AFTER = 8
 SHORTEST_PRINT = 24
-RECOGNIZED_SHARE = 0.9
 
 
 class Sighting(NamedTuple):
@@ -49,7 +48,10 @@ def builds_of(name: str) -> list[Path]:
 
 
 def recognize(memory: Snapshot, pages: Iterable[Page], builds: Sequence[Path]) -> Sighting | None:
-    """Return the build whose code the executable pages hold, if it is one of these."""
+    """Return the build whose code the executable pages hold, if it is one of these.
+
+    Every function must be there: a small component is nearly all runtime, as any other has too.
+    """
     code = [page for page in pages if page.executable]
     image = b"".join(memory.read(page.frame, PAGE) for page in code)
     best = None
@@ -61,8 +63,6 @@ def recognize(memory: Snapshot, pages: Iterable[Page], builds: Sequence[Path]) -
             for name, (offset, start) in offsets.items()
             if offset >= 0
         }
-        if len(functions) >= max(
-            RECOGNIZED_SHARE * len(prints), len(best.functions) if best else 1
-        ):
+        if len(functions) >= max(len(prints), len(best.functions) if best else 1):
             best = Sighting(build, functions)
     return best
