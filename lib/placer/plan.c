@@ -174,11 +174,12 @@ static uint64_t arrange_segments(struct placer *placer, struct random *random)
     return end;
 }
 
-static int choose_addresses(struct placer *placer, const struct placer_request *request)
+static int choose_layout(struct placer *placer, const struct placer_request *request)
 {
     struct random random;
 
     random_seed(&random, request->seed);
+    placer_draw_numbers(placer->state, &random);
     uint64_t pages = arrange_segments(placer, &random) / PAGE_BYTES;
     uint64_t first = request->window_start / PAGE_BYTES + (request->window_start % PAGE_BYTES != 0);
     uint64_t limit = request->window_end / PAGE_BYTES;
@@ -228,10 +229,13 @@ int placer_plan(struct placer *placer, const struct placer_request *request, voi
         error = placer_check_symbols(placer);
     }
     if (error == 0) {
+        error = placer_check_numbers(placer);
+    }
+    if (error == 0) {
         error = placer_check_relocations(placer);
     }
     if (error == 0) {
-        error = choose_addresses(placer, request);
+        error = choose_layout(placer, request);
     }
     if (error == 0) {
         debugger_layout_planned(placer->file, placer->file_size, request);

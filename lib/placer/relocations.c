@@ -9,6 +9,24 @@
 
 #define MAX_ADDEND ((int64_t)(MAX_IMAGE_BYTES - PAGE_BYTES))
 
+/* `lea disp32(%rip), %reg` and `mov $imm32, %reg` each have these three bytes, and then a field. */
+struct opening {
+    uint8_t prefix;
+    uint8_t opcode;
+    uint8_t operands;
+};
+
+#define PREFIX_64_BITS 0x48
+#define PREFIX_HIGH_REGISTER                                                                       \
+    0x04                         /* the register that bits 3 to 5 of `operands` name is r8 to r15 */
+#define PREFIX_HIGH_OPERAND 0x01 /* likewise, of bits 0 to 2 */
+#define OPCODE_LEA          0x8d
+#define OPCODE_MOVE         0xc7
+#define REGISTER_SHIFT      3
+#define REGISTER_MASK       (7 << REGISTER_SHIFT)
+#define OPERAND_FROM_RIP    0x05
+#define OPERAND_IS_REGISTER 0xc0
+
 static bool uses_got(uint32_t type)
 {
     return type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX ||
@@ -18,13 +36,15 @@ static bool uses_got(uint32_t type)
 /* The bytes that a relocation writes, or 0 if its type is not supported. */
 static uint32_t width_of(uint32_t type)
 {
-    if (type == R_X86_64_PC32 || type == R_X86_64_PLT32 || uses_got(type)) {
+    if (type == R_X86_64_PC32 || type == R_X86_64_PLT32 || type == R_X86_64_32 ||
+        type == R_X86_64_32S || uses_got(type)) {
         return sizeof(uint32_t);
     }
     return type == R_X86_64_64 || type == R_X86_64_PC64 ? sizeof(uint64_t) : 0;
 }
 
-/* Nearly every relocation is one of these, so they are checked and applied by shorter ways. */
+/* Nearly every relocation is one of these or a 32S, so those are checked and applied by shorter
+ * ways. */
 static bool is_displacement(uint32_t type)
 {
     return type == R_X86_64_PC32 || type == R_X86_64_PLT32;
@@ -35,6 +55,9 @@ static const char *check_target(const struct placer_state *state, uint32_t type,
 {
     uint64_t bound;
 
+    if (type == R_X86_64_32 || type == R_X86_64_32S) {
+        return "the code is not position-independent";
+    }
     if (symbol_unit(state, symbol) != NULL) {
         return NULL;
     }
@@ -55,14 +78,60 @@ static const char *check_target(const struct placer_state *state, uint32_t type,
                                                  : "a relative relocation has an absolute target";
 }
 
-static const char *check_relocation(const struct placer_state *state, const struct unit *unit,
+/*
+ * For a number plus a constant, LLVM emits `lea number+16(%rip), %reg`, as if it were an address.
+ * No displacement could reach so low, so the placer makes a `mov` of that instruction.
+ */
+static bool is_in_lea(const struct placer *placer, const struct unit *unit, uint64_t offset)
+{
+    const struct placer_state *state = placer->state;
+
+    if (unit->region != REGION_TEXT || offset < sizeof(struct opening)) {
+        return false;
+    }
+    const uint8_t *field = placer->file + state->sections[unit - state->units].offset + offset;
+    const struct opening *opening = (const struct opening *)field - 1;
+    return (opening->prefix & ~PREFIX_HIGH_REGISTER) == PREFIX_64_BITS &&
+           opening->opcode == OPCODE_LEA &&
+           (opening->operands & ~REGISTER_MASK) == OPERAND_FROM_RIP;
+}
+
+static void turn_lea_into_move(struct opening *opening)
+{
+    bool is_high = (opening->prefix & PREFIX_HIGH_REGISTER) != 0;
+
+    opening->prefix = PREFIX_64_BITS | (is_high ? PREFIX_HIGH_OPERAND : 0);
+    opening->opcode = OPCODE_MOVE;
+    opening->operands = OPERAND_IS_REGISTER | opening->operands >> REGISTER_SHIFT;
+}
+
+/* Whether the symbol is a late-bound number that fits 32 bits. */
+static bool is_offset(const struct placer_state *state, uint32_t symbol)
+{
+    uint32_t row = state->number_rows[symbol];
+
+    return row != 0 && number_in_row(state, row - 1).kind != PLACER_CYCLE;
+}
+
+static bool can_take_number(const struct placer *placer, const struct unit *unit,
+                            const struct elf_relocation *relocation)
+{
+    const struct placer_state *state = placer->state;
+
+    if (!is_offset(state, relocation->symbol)) {
+        return relocation->type == R_X86_64_64;
+    }
+    return relocation->type == R_X86_64_32S || relocation->type == R_X86_64_64 ||
+           (relocation->type == R_X86_64_32 && relocation->addend >= 0) ||
+           (relocation->type == R_X86_64_PC32 && is_in_lea(placer, unit, relocation->offset));
+}
+
+static const char *check_relocation(const struct placer *placer, const struct unit *unit,
                                     const struct elf_relocation *relocation)
 {
+    const struct placer_state *state = placer->state;
     uint32_t width = width_of(relocation->type);
 
-    if (relocation->type == R_X86_64_32 || relocation->type == R_X86_64_32S) {
-        return "the code is not position-independent";
-    }
     if (width == 0) {
         return "a relocation has an unsupported type";
     }
@@ -76,10 +145,16 @@ static const char *check_relocation(const struct placer_state *state, const stru
         (relocation->addend < -MAX_ADDEND || relocation->addend > MAX_ADDEND)) {
         return "a relocation's addend is out of range";
     }
+    if (state->number_rows[relocation->symbol] != 0) {
+        return can_take_number(placer, unit, relocation)
+                   ? NULL
+                   : "a late-bound number does not fit where it is used";
+    }
     return check_target(state, relocation->type, &state->symbols[relocation->symbol]);
 }
 
-/* Skips the displacements to loaded sections that check_relocation would accept. */
+/* Skips the offsets, and the displacements to loaded sections, that check_relocation would accept.
+ */
 static const struct elf_relocation *skip_sound(const struct placer_state *state,
                                                const struct unit *unit,
                                                const struct elf_relocation *next,
@@ -89,11 +164,15 @@ static const struct elf_relocation *skip_sound(const struct placer_state *state,
         return next;
     }
     uint64_t last_offset = unit->size - sizeof(uint32_t);
-    while (next < end && is_displacement(next->type) && next->offset <= last_offset &&
-           next->symbol < state->symbol_count && next->addend >= -MAX_ADDEND &&
-           next->addend <= MAX_ADDEND &&
-           symbol_unit(state, &state->symbols[next->symbol]) != NULL) {
-        next++;
+    for (; next < end && next->offset <= last_offset && next->symbol < state->symbol_count &&
+           next->addend >= -MAX_ADDEND && next->addend <= MAX_ADDEND;
+         next++) {
+        bool is_sound = is_displacement(next->type)
+                            ? symbol_unit(state, &state->symbols[next->symbol]) != NULL
+                            : next->type == R_X86_64_32S && is_offset(state, next->symbol);
+        if (!is_sound) {
+            break;
+        }
     }
     return next;
 }
@@ -142,7 +221,7 @@ static const char *check_section(const struct placer *placer, uint16_t index)
         if (next->type == R_X86_64_NONE) {
             continue;
         }
-        const char *problem = check_relocation(state, unit, next);
+        const char *problem = check_relocation(placer, unit, next);
         if (problem != NULL) {
             return problem;
         }
@@ -195,11 +274,32 @@ static uint64_t target_of(const struct placer_state *state, const struct unit *u
     return placer_symbol_address(state, symbol);
 }
 
+static void apply_number(const struct placer_state *state, const struct elf_relocation *relocation,
+                         uint8_t *field)
+{
+    uint64_t value = state->numbers[state->number_rows[relocation->symbol] - 1];
+
+    value += (uint64_t)relocation->addend;
+    if (relocation->type == R_X86_64_64) {
+        __builtin_memcpy(field, &value, sizeof(uint64_t));
+        return;
+    }
+    if (relocation->type == R_X86_64_PC32) {
+        turn_lea_into_move((struct opening *)field - 1);
+        value += sizeof(uint32_t); /* the addend allowed for rip being past the field */
+    }
+    __builtin_memcpy(field, &value, sizeof(uint32_t));
+}
+
 static __attribute__((noinline)) void apply(const struct placer_state *state,
                                             const struct unit *unit,
                                             const struct elf_relocation *relocation, uint8_t *bytes)
 {
     if (relocation->type == R_X86_64_NONE) {
+        return;
+    }
+    if (state->number_rows[relocation->symbol] != 0) {
+        apply_number(state, relocation, bytes + relocation->offset);
         return;
     }
     uint64_t value = target_of(state, unit, relocation) + (uint64_t)relocation->addend;
@@ -218,6 +318,8 @@ void placer_relocate(const struct placer *placer, const struct unit *unit, uint8
     const struct placer_state *state = placer->state;
     const struct elf_symbol *symbols = state->symbols;
     const struct unit *units = state->units;
+    const uint32_t *number_rows = state->number_rows;
+    const uint64_t *numbers = state->numbers;
     uint64_t address = unit_address(state, unit);
     size_t count;
     const struct elf_relocation *next = relocations_of(placer, unit, &count);
@@ -233,6 +335,12 @@ void placer_relocate(const struct placer *placer, const struct unit *unit, uint8
                 __builtin_memcpy(bytes + next->offset, &value, sizeof value);
                 continue;
             }
+        } else if (next->type == R_X86_64_32S) {
+            /* The checks have left only a late-bound number. */
+            uint32_t value =
+                (uint32_t)(numbers[number_rows[next->symbol] - 1] + (uint64_t)next->addend);
+            __builtin_memcpy(bytes + next->offset, &value, sizeof value);
+            continue;
         }
         apply(state, unit, next, bytes);
     }

@@ -42,12 +42,12 @@ static const struct elf_section *section_table(const struct placer *placer)
     return (const struct elf_section *)(placer->file + file_header(placer)->section_headers);
 }
 
-static const struct elf_section *find_symbol_table(const struct placer *placer)
+static const struct elf_section *last_of_type(const struct placer *placer, uint32_t type)
 {
     const struct elf_section *sections = section_table(placer);
 
     for (uint32_t i = file_header(placer)->section_count; i-- > 0;) {
-        if (sections[i].type == SHT_SYMTAB) {
+        if (sections[i].type == type) {
             return &sections[i];
         }
     }
@@ -87,7 +87,7 @@ int placer_open(struct placer *placer, const void *file, size_t file_size)
         return placer_refuse(placer, problem);
     }
 
-    const struct elf_section *symbols = find_symbol_table(placer);
+    const struct elf_section *symbols = last_of_type(placer, SHT_SYMTAB);
     if (symbols == NULL) {
         return placer_refuse(placer, "the file has no symbol table");
     }
@@ -97,28 +97,42 @@ int placer_open(struct placer *placer, const void *file, size_t file_size)
         return placer_refuse(placer, "the symbol table is truncated or malformed");
     }
 
+    const struct elf_section *numbers = last_of_type(placer, PLACER_NUMBERS_TYPE);
+    if (numbers != NULL && (!is_in_file(placer, numbers->offset, numbers->size) ||
+                            numbers->size % sizeof(struct placer_number) != 0)) {
+        return placer_refuse(placer, "the table of late-bound numbers is truncated");
+    }
+
+    size_t number_count = numbers == NULL ? 0 : numbers->size / sizeof(struct placer_number);
     size_t unit_count = file_header(placer)->section_count + TABLE_COUNT;
-    placer->scratch_size = sizeof(struct placer_state) +
+    placer->scratch_size = sizeof(struct placer_state) + number_count * sizeof(uint64_t) +
                            unit_count * (sizeof(struct unit) + 2 * sizeof(uint32_t)) +
-                           symbols->size / sizeof(struct elf_symbol) * sizeof(uint32_t);
+                           symbols->size / sizeof(struct elf_symbol) * 2 * sizeof(uint32_t);
     return 0;
 }
 
 static struct placer_state *divide_scratch(const struct placer *placer, void *scratch)
 {
     struct placer_state *state = scratch;
-    const struct elf_section *symbols = find_symbol_table(placer);
+    const struct elf_section *symbols = last_of_type(placer, SHT_SYMTAB);
+    const struct elf_section *numbers = last_of_type(placer, PLACER_NUMBERS_TYPE);
 
     __builtin_memset(scratch, 0, placer->scratch_size);
     state->sections = section_table(placer);
     state->section_count = file_header(placer)->section_count;
     state->symbols = (const struct elf_symbol *)(placer->file + symbols->offset);
     state->symbol_count = (uint32_t)(symbols->size / sizeof(struct elf_symbol));
+    if (numbers != NULL) {
+        state->number_table = placer->file + numbers->offset;
+        state->number_count = (uint32_t)(numbers->size / sizeof(struct placer_number));
+    }
 
     size_t unit_count = state->section_count + TABLE_COUNT;
-    state->units = (struct unit *)(state + 1);
+    state->numbers = (uint64_t *)(state + 1);
+    state->units = (struct unit *)(state->numbers + state->number_count);
     state->order = (uint32_t *)(state->units + unit_count);
     state->got_slots = state->order + 2 * unit_count;
+    state->number_rows = state->got_slots + state->symbol_count;
     return state;
 }
 
@@ -162,7 +176,7 @@ static const char *check_names(const struct placer *placer)
 {
     struct placer_state *state = placer->state;
     uint32_t section_names = file_header(placer)->section_names;
-    uint32_t symbol_names = find_symbol_table(placer)->link;
+    uint32_t symbol_names = last_of_type(placer, SHT_SYMTAB)->link;
 
     state->section_names = string_table(placer, section_names);
     state->symbol_names = string_table(placer, symbol_names);

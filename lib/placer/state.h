@@ -59,8 +59,10 @@ struct placer_state {
     const struct elf_symbol *symbols RIFFLE_INSTANCE;
     const char *section_names RIFFLE_INSTANCE;
     const char *symbol_names RIFFLE_INSTANCE;
+    const uint8_t *number_table RIFFLE_INSTANCE; /* rows, at any alignment */
     uint32_t section_count;
     uint32_t symbol_count;
+    uint32_t number_count;
 
     struct placer_policy policy;
     uint64_t bases[REGION_COUNT];
@@ -75,6 +77,10 @@ struct placer_state {
     uint32_t *order RIFFLE_INSTANCE;
     /* for each symbol, its slot counting from 1, or 0 */
     uint32_t *got_slots RIFFLE_INSTANCE;
+    /* for each symbol, the row of its late-bound number counting from 1, or 0 */
+    uint32_t *number_rows RIFFLE_INSTANCE;
+    /* for each row, what was drawn */
+    uint64_t *numbers RIFFLE_INSTANCE;
 };
 
 /* Each returns 0, or -ENOEXEC with a reason. They run in this order. */
@@ -82,7 +88,10 @@ int placer_read_sections(struct placer *placer, void *scratch);
 int placer_read_policy(struct placer *placer, const struct placer_policy *requested);
 int placer_join_arrays(struct placer *placer);
 int placer_check_symbols(struct placer *placer);
+int placer_check_numbers(struct placer *placer);
 int placer_check_relocations(struct placer *placer);
+
+void placer_draw_numbers(const struct placer_state *state, struct random *random);
 
 int placer_refuse(struct placer *placer, const char *reason);
 
@@ -98,6 +107,14 @@ uint64_t placer_symbol_address(const struct placer_state *state, const struct el
 
 /* Applies a section's relocations to a copy of its bytes. */
 void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *bytes);
+
+static inline struct placer_number number_in_row(const struct placer_state *state, uint32_t row)
+{
+    struct placer_number number;
+
+    __builtin_memcpy(&number, state->number_table + row * sizeof number, sizeof number);
+    return number;
+}
 
 static inline struct unit *table_unit(const struct placer_state *state, enum table table)
 {

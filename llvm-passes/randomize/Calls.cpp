@@ -1,6 +1,8 @@
 // Lowers the stack by a random amount around a call, so that the distance from one frame to the
 // next depends on the call site. A call in a loop cycles through several amounts. Padding every
 // call is slow, so by default only those that may enter a function with a buffer are padded.
+// In a placed program the amounts are late-bound numbers.
+#include "randomize/Numbers.h"
 #include "randomize/Randomize.h"
 
 #include "llvm/ADT/SCCIterator.h"
@@ -134,15 +136,52 @@ DenseSet<const BasicBlock *> blocksInLoops(Function &function)
     return blocks;
 }
 
-// A variable that holds the cycle's amounts, repeated to fill it.
-AllocaInst *makeCycle(BasicBlock *beforeLoop, Random &random)
+// Makes one function's choices, or leaves them to the placer.
+class Amounts {
+public:
+    Amounts(const Function &function, const Settings &settings, NumberTable &numbers)
+        : random(settings.seed, "calls " + function.getName()), numbers(numbers),
+          isLate(settings.isPlaced)
+    {
+    }
+
+    // In bytes.
+    Constant *single(LLVMContext &context)
+    {
+        if (isLate) {
+            return numbers.add({PLACER_CALL, 0, 0, stackAlignment, amountMask + 1, 0}).symbol;
+        }
+        return ConstantInt::get(Type::getInt64Ty(context),
+                                random.between(0, amountMask) * stackAlignment);
+    }
+
+    // A word of a cycle's amounts, repeated to fill it.
+    Value *cycle(IRBuilder<> &builder)
+    {
+        unsigned cycleBits = cycleOption * amountBits;
+        if (isLate) {
+            Constant *symbol = numbers.add({PLACER_CYCLE, 0, 0, 0, 0, cycleBits}).symbol;
+            auto *type = FunctionType::get(builder.getInt64Ty(), {symbol->getType()}, false);
+            return builder.CreateCall(
+                InlineAsm::get(type, "movabsq $1, $0", "=r,i", /*hasSideEffects=*/false), {symbol});
+        }
+        APInt amounts = APInt(longestCycle * amountBits, random.word()).trunc(cycleBits);
+        return builder.getInt(APInt::getSplat(longestCycle * amountBits, amounts));
+    }
+
+private:
+    Random random;
+    NumberTable &numbers;
+    bool isLate;
+};
+
+// A variable that holds the cycle's amounts.
+AllocaInst *makeCycle(BasicBlock *beforeLoop, Amounts &amounts)
 {
-    unsigned cycleBits = cycleOption * amountBits;
-    APInt amounts = APInt(longestCycle * amountBits, random.word()).trunc(cycleBits);
     IRBuilder<> builder(&beforeLoop->getParent()->getEntryBlock().front());
     AllocaInst *cycle = builder.CreateAlloca(builder.getInt64Ty(), nullptr, "paddings");
     builder.SetInsertPoint(beforeLoop->getTerminator());
-    builder.CreateStore(builder.getInt(APInt::getSplat(longestCycle * amountBits, amounts)), cycle);
+    builder.CreateStore(amounts.cycle(builder), cycle);
     return cycle;
 }
 
@@ -163,31 +202,32 @@ void moveStack(Instruction *before, StringRef mnemonic, Value *bytes)
 {
     IRBuilder<> builder(before);
     auto *type = FunctionType::get(builder.getVoidTy(), {bytes->getType()}, false);
-    builder.CreateCall(InlineAsm::get(type, (mnemonic + " $0, %rsp").str(), "er,~{rsp},~{flags}",
+    StringRef constraints = isa<Constant>(bytes) ? "i,~{rsp},~{flags}" : "r,~{rsp},~{flags}";
+    builder.CreateCall(InlineAsm::get(type, (mnemonic + " $0, %rsp").str(), constraints,
                                       /*hasSideEffects=*/true),
                        {bytes});
 }
 
-void padCallsOf(Function &function, ArrayRef<CallInst *> calls, const Settings &settings,
+void padCallsOf(Function &function, ArrayRef<CallInst *> calls, Amounts amounts,
                 Statistics &statistics)
 {
-    Random random(settings.seed, "calls " + function.getName());
     DenseSet<const BasicBlock *> inLoops = blocksInLoops(function);
     DominatorTree dominators(function);
     std::vector<AllocaInst *> cycles;
 
     for (CallInst *call : calls) {
-        Value *bytes = ConstantInt::get(Type::getInt64Ty(function.getContext()),
-                                        random.between(0, amountMask) * stackAlignment);
+        Value *bytes = nullptr;
         if (inLoops.contains(call->getParent())) {
             // A path that passes the loop by need not set its cycles up.
             const DomTreeNode *beforeLoop = dominators.getNode(call->getParent());
             while (inLoops.contains(beforeLoop->getBlock())) {
                 beforeLoop = beforeLoop->getIDom();
             }
-            cycles.push_back(makeCycle(beforeLoop->getBlock(), random));
+            cycles.push_back(makeCycle(beforeLoop->getBlock(), amounts));
             bytes = nextInCycle(call, cycles.back());
             statistics["calls in loops that cycle through paddings"]++;
+        } else {
+            bytes = amounts.single(function.getContext());
         }
         moveStack(call, "subq", bytes);
         moveStack(call->getNextNode(), "addq", bytes);
@@ -205,10 +245,11 @@ void padCalls(Module &module, const Settings &settings, Statistics &statistics)
         return;
     }
     BufferedCallees buffered(module, settings.isPlaced);
+    NumberTable numbers(module);
     for (Function &function : module) {
         std::vector<CallInst *> calls = callsToPad(function, buffered, statistics);
         if (!calls.empty()) {
-            padCallsOf(function, calls, settings, statistics);
+            padCallsOf(function, calls, Amounts(function, settings, numbers), statistics);
         }
     }
 }

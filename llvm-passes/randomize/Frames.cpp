@@ -1,33 +1,22 @@
 // Permutes and pads each function's locals. Code generation ignores the order of allocas, so they
-// are merged into one, at chosen offsets. Scalars lie below every buffer, out of the way of an
-// overflow. Locals that are never live together may share bytes, as they would have without us.
-// The merged locals are an array, so a stack protector puts its canary above them all.
-#include "randomize/Randomize.h"
+// are merged into one, at offsets that the placer will draw, or else that the seed gives. Scalars
+// lie below every buffer, out of the way of an overflow. The merged locals are an array, so a stack
+// protector puts its canary above them all.
+#include "randomize/Frames.h"
 
-#include "llvm/Analysis/StackLifetime.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace riffle {
 namespace {
 
-struct Local {
-    AllocaInst *original;
-    uint64_t offset;
-    uint64_t end; // of its padding, which follows it
-};
-
-struct Frame {
-    std::vector<Local> locals;
-    uint64_t size = 0;
-    Align alignment;
-    bool sharesBytes = false;
-};
-
-Frame arrangeFrame(Function &function, std::vector<AllocaInst *> order, const Settings &settings)
+Frame arrangeSeededFrame(const Function &function, std::vector<AllocaInst *> order,
+                         const Settings &settings)
 {
     Random random(settings.seed, "frame " + function.getName());
     random.shuffle(order);
@@ -37,55 +26,99 @@ Frame arrangeFrame(Function &function, std::vector<AllocaInst *> order, const Se
                               [&](const AllocaInst *it) { return contentsOf(it) == contents; });
     }
 
-    std::vector<const AllocaInst *> analysed(order.begin(), order.end());
-    StackLifetime lifetimes(function, analysed, StackLifetime::LivenessType::May);
-    lifetimes.run();
-    // A second return from setjmp is an edge that the analysis can't see.
-    bool mayShare = !function.callsFunctionThatReturnsTwice();
-
+    Lifetimes lifetimes(function, order);
     Frame frame;
+    std::vector<uint64_t> ends; // of the padding that follows each local
     for (AllocaInst *local : order) {
         uint64_t offset = 0;
-        for (const Local &earlier : frame.locals) {
-            if (!mayShare ||
-                lifetimes.getLiveRange(local).overlaps(lifetimes.getLiveRange(earlier.original))) {
-                offset = std::max(offset, earlier.end);
+        for (const auto &[earlier, end] : zip(frame.locals, ends)) {
+            if (!lifetimes.mayShareBytes(local, earlier.original)) {
+                offset = std::max(offset, end);
             }
         }
         frame.sharesBytes |= offset < frame.size;
         offset = alignTo(offset, local->getAlign());
-        uint64_t size =
-            local->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero());
-        uint64_t padding = settings.padding.draw(random, size, local->getAlign().value());
-        frame.locals.push_back({local, offset, offset + std::max<uint64_t>(size, 1) + padding});
-        frame.size = std::max(frame.size, frame.locals.back().end);
+        uint64_t padding = settings.padding.draw(random, bytesOf(local), local->getAlign().value());
+        frame.locals.push_back({local, offset});
+        ends.push_back(offset + bytesOf(local) + padding);
+        frame.size = std::max(frame.size, ends.back());
         frame.alignment = std::max(frame.alignment, local->getAlign());
     }
     return frame;
 }
 
-Value *addressBefore(Instruction *before, AllocaInst *merged, uint64_t offset)
+Value *addressBefore(Instruction *before, AllocaInst *merged, const Local &local, int64_t within)
 {
     IRBuilder<> builder(before);
-    return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), merged, offset);
+    const auto *number = std::get_if<LateNumber>(&local.offset);
+    Value *offset = number != nullptr ? builder.CreatePtrToInt(number->symbol, builder.getInt64Ty())
+                                      : builder.getInt64(std::get<uint64_t>(local.offset));
+    Value *start = builder.CreateInBoundsPtrAdd(merged, offset);
+    return within == 0 ? start : builder.CreatePtrAdd(start, builder.getInt64(within));
 }
 
-// Each use computes the address anew: one shared by all would tie up a register.
-void redirectLocal(const Local &local, AllocaInst *merged)
+// Each use computes its address anew, so that it folds into the instruction: one shared by all
+// would tie up a register. That goes for members too, since code generation moves no sum with a
+// symbol in it from one block to another.
+void redirectUses(const Local &local, AllocaInst *merged)
 {
-    while (!local.original->use_empty()) {
-        Use &use = *local.original->use_begin();
-        if (auto *phi = dyn_cast<PHINode>(use.getUser())) {
-            BasicBlock *from = phi->getIncomingBlock(use);
-            phi->setIncomingValueForBlock(
-                from, addressBefore(from->getTerminator(), merged, local.offset));
-        } else {
-            use.set(addressBefore(cast<Instruction>(use.getUser()), merged, local.offset));
+    // The local, and then each pointer to a fixed place in it.
+    std::vector<std::pair<Instruction *, int64_t>> pointers = {{local.original, 0}};
+    for (size_t next = 0; next < pointers.size(); next++) {
+        auto [pointer, within] = pointers[next];
+        for (User *user : SetVector<User *>(pointer->user_begin(), pointer->user_end())) {
+            auto *member = dyn_cast<GetElementPtrInst>(user);
+            APInt offset(merged->getDataLayout().getIndexTypeSizeInBits(merged->getType()), within);
+            if (member != nullptr && member->getType()->isPointerTy() &&
+                member->accumulateConstantOffset(merged->getDataLayout(), offset)) {
+                pointers.emplace_back(member, offset.getSExtValue());
+            } else if (auto *phi = dyn_cast<PHINode>(user)) {
+                for (BasicBlock *from : phi->blocks()) {
+                    if (phi->getIncomingValueForBlock(from) == pointer) {
+                        phi->setIncomingValueForBlock(
+                            from, addressBefore(from->getTerminator(), merged, local, within));
+                    }
+                }
+            } else {
+                auto *instruction = cast<Instruction>(user);
+                user->replaceUsesOfWith(pointer, addressBefore(instruction, merged, local, within));
+            }
         }
     }
-    // Only the debugging records are left.
-    local.original->replaceAllUsesWith(addressBefore(merged->getNextNode(), merged, local.offset));
-    local.original->eraseFromParent();
+    for (const auto &[member, within] : reverse(drop_begin(pointers))) {
+        salvageDebugInfo(*member);
+        member->eraseFromParent();
+    }
+}
+
+void redirectDebugRecords(const Local &local, AllocaInst *merged)
+{
+    SmallVector<uint64_t> addition;
+    if (const auto *number = std::get_if<LateNumber>(&local.offset)) {
+        addition = number->debugAddition();
+    } else {
+        DIExpression::appendOffset(addition,
+                                   static_cast<int64_t>(std::get<uint64_t>(local.offset)));
+    }
+
+    SmallVector<DbgVariableIntrinsic *> intrinsics; // passes see none: all have become records
+    SmallVector<DbgVariableRecord *> records;
+    findDbgUsers(intrinsics, local.original, &records);
+    for (DbgVariableRecord *record : records) {
+        if (record->isDbgAssign() && record->getAddress() == local.original) {
+            record->setAddressExpression(
+                DIExpression::appendOpsToArg(record->getAddressExpression(), addition, 0));
+        }
+        // Either the variable lies at that address, or it is a pointer that holds it.
+        bool isValue = !record->isDbgDeclare() && !record->getExpression()->startsWithDeref();
+        for (unsigned number = 0; number < record->getNumVariableLocationOps(); number++) {
+            if (record->getVariableLocationOp(number) == local.original) {
+                record->setExpression(DIExpression::appendOpsToArg(record->getExpression(),
+                                                                   addition, number, isValue));
+            }
+        }
+    }
+    local.original->replaceAllUsesWith(merged);
 }
 
 // Lifetimes would now apply to the whole frame, and two locals that share bytes do alias.
@@ -129,30 +162,64 @@ std::vector<AllocaInst *> fixedLocals(Function &function, Statistics &statistics
     return locals;
 }
 
+void mergeLocals(Function &function, ArrayRef<AllocaInst *> locals, const Frame &frame)
+{
+    dropStaleFacts(function, frame);
+    IRBuilder<> builder(&function.getEntryBlock().front());
+    AllocaInst *merged =
+        builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), frame.size), nullptr, "frame");
+    merged->setAlignment(frame.alignment);
+    // Optimized code's debugging records find their variable's memory by this mark.
+    merged->mergeDIAssignID(std::vector<const Instruction *>(locals.begin(), locals.end()));
+    for (const Local &local : frame.locals) {
+        redirectUses(local, merged);
+        redirectDebugRecords(local, merged);
+        local.original->eraseFromParent();
+    }
+}
+
 } // namespace
+
+Lifetimes::Lifetimes(const Function &function, ArrayRef<AllocaInst *> locals)
+    : locals(locals.begin(), locals.end()),
+      analysis(function, this->locals, StackLifetime::LivenessType::May),
+      returnsTwice(function.callsFunctionThatReturnsTwice())
+{
+    analysis.run();
+}
+
+// A second return from setjmp is an edge that the analysis can't see.
+bool Lifetimes::mayShareBytes(const AllocaInst *one, const AllocaInst *other) const
+{
+    return !returnsTwice && !analysis.getLiveRange(one).overlaps(analysis.getLiveRange(other));
+}
+
+uint64_t bytesOf(const AllocaInst *local)
+{
+    TypeSize size = local->getAllocationSize(local->getDataLayout()).value_or(TypeSize::getZero());
+    return std::max<uint64_t>(size, 1);
+}
 
 void randomizeFrames(Module &module, const Settings &settings, Statistics &statistics)
 {
+    NumberTable numbers(module);
     for (Function &function : module) {
         std::vector<AllocaInst *> locals = fixedLocals(function, statistics);
         if (locals.empty()) {
             continue;
         }
-        Frame frame = arrangeFrame(function, locals, settings);
-        dropStaleFacts(function, frame);
-
-        IRBuilder<> builder(&function.getEntryBlock().front());
-        AllocaInst *merged =
-            builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), frame.size), nullptr, "frame");
-        merged->setAlignment(frame.alignment);
-        // Optimized code's debugging records find their variable's memory by this mark.
-        merged->mergeDIAssignID(std::vector<const Instruction *>(locals.begin(), locals.end()));
-        for (const Local &local : frame.locals) {
-            redirectLocal(local, merged);
+        std::optional<Frame> frame;
+        if (settings.isPlaced) {
+            frame = arrangeLateFrame(function, locals, settings.padding, numbers);
+            statistics[frame ? "frames left to the placer" : "frames too large for the placer"]++;
         }
+        if (!frame) {
+            frame = arrangeSeededFrame(function, locals, settings);
+        }
+        mergeLocals(function, locals, *frame);
         statistics["frames randomized"]++;
         statistics["locals permuted"] += locals.size();
-        statistics["bytes of frames"] += frame.size;
+        statistics["bytes of frames"] += frame->size;
     }
 }
 

@@ -38,14 +38,31 @@ struct Padding {
         return padding;
     }
 
+    uint64_t least(uint64_t size) const
+    {
+        return minimum * scaleOf(size) / percent;
+    }
+
+    uint64_t most(uint64_t size) const
+    {
+        return maximum * scaleOf(size) / percent;
+    }
+
     // A multiple of `alignment`, rounded up or down at random so that its mean is the policy's.
     // Always rounding up would double the size of a struct of pointers.
     uint64_t draw(Random &random, uint64_t size, uint64_t alignment) const
     {
-        uint64_t scale = isAbsolute ? percent : std::min(size, maxPaddedSize);
+        uint64_t scale = scaleOf(size);
         uint64_t hundredths = random.between(minimum * scale, maximum * scale);
         uint64_t step = alignment * percent;
         return (hundredths + random.between(0, step - 1)) / step * alignment;
+    }
+
+private:
+    // Hundredths of a byte, for each unit of the policy.
+    uint64_t scaleOf(uint64_t size) const
+    {
+        return isAbsolute ? percent : std::min(size, maxPaddedSize);
     }
 };
 

@@ -3,7 +3,9 @@
  *
  *     place run FILE SEED             places a program that makes Linux's system calls, and runs it
  *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
+ *     place frames FILE SEED [COUNT]  likewise, the offsets of locals and the padding of calls
  *     place pin FILE                  writes FILE with its sections relocated and given addresses,
+ *                                     and with its locals' places in its debugging information,
  *                                     for the struct placer_request on standard input
  *     place image FILE                writes each segment of such a placement: its address, size
  *                                     and access in 64 bits each, and its bytes
@@ -11,6 +13,7 @@
 #define _DEFAULT_SOURCE
 
 #include "lib/placer/state.h"
+#include "locals.h"
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -27,8 +30,8 @@
 
 static _Noreturn void usage(void)
 {
-    errx(STATUS_USAGE,
-         "usage: place run FILE SEED | show FILE SEED [COUNT] | pin FILE | image FILE");
+    errx(STATUS_USAGE, "usage: place run FILE SEED | show FILE SEED [COUNT] | "
+                       "frames FILE SEED [COUNT] | pin FILE | image FILE");
 }
 
 static uint64_t parse_number(const char *text)
@@ -133,6 +136,35 @@ static void show(const struct placer *placer)
     printf("]}\n");
 }
 
+/* Each local is [frame, is_buffer, offset]. A call in a loop has a whole cycle of paddings. */
+static void show_frames(const struct placer *placer)
+{
+    const struct placer_state *state = placer->state;
+    const char *separator = "";
+    unsigned frames = 0;
+
+    printf("{\"locals\":[");
+    for (uint32_t row = 0; row < state->number_count; row++) {
+        struct placer_number number = number_in_row(state, row);
+        if (number.kind == PLACER_SCALAR || number.kind == PLACER_BUFFER) {
+            frames += number.rank == 0 && number.start == 0;
+            printf("%s[%u,%s,%" PRIu64 "]", separator, frames,
+                   number.kind == PLACER_BUFFER ? "true" : "false", state->numbers[row]);
+            separator = ",";
+        }
+    }
+    printf("],\"calls\":[");
+    separator = "";
+    for (uint32_t row = 0; row < state->number_count; row++) {
+        uint32_t kind = number_in_row(state, row).kind;
+        if (kind == PLACER_CALL || kind == PLACER_CYCLE) {
+            printf("%s%" PRIu64, separator, state->numbers[row]);
+            separator = ",";
+        }
+    }
+    printf("]}\n");
+}
+
 /* Returns the scratch memory. */
 static void *plan_as_requested(struct placer *placer, const char *path)
 {
@@ -185,6 +217,10 @@ static void pin(const char *path)
     for (uint32_t i = 0; i < state->section_count; i++) {
         const struct unit *unit = &state->units[i];
         if (unit->region == REGION_NONE) {
+            if (sections[i].type == SHT_PROGBITS &&
+                placer_skip_prefix(state->section_names + sections[i].name, ".debug_") != NULL) {
+                bind_locals(state, copy + sections[i].offset, sections[i].size);
+            }
             continue;
         }
         sections[i].address = unit_address(state, unit);
@@ -220,8 +256,15 @@ int main(int argc, char **argv)
     if (argc <= SEED) {
         usage();
     }
-    bool runs = strcmp(argv[COMMAND], "run") == 0 && argc == SEED + 1;
-    if (!runs && (strcmp(argv[COMMAND], "show") != 0 || argc > COUNT + 1)) {
+    void (*use)(const struct placer *) = NULL;
+    if (strcmp(argv[COMMAND], "run") == 0 && argc == SEED + 1) {
+        use = run;
+    } else if (strcmp(argv[COMMAND], "show") == 0) {
+        use = show;
+    } else if (strcmp(argv[COMMAND], "frames") == 0) {
+        use = show_frames;
+    }
+    if (use == NULL || argc > COUNT + 1) {
         usage();
     }
     uint64_t seed = parse_number(argv[SEED]);
@@ -229,11 +272,7 @@ int main(int argc, char **argv)
     void *scratch = open_build(&placer, argv[FILE_NAME]);
     for (uint64_t i = 0; i < count; i++) {
         plan(&placer, scratch, seed + i);
-        if (runs) {
-            run(&placer);
-        } else {
-            show(&placer);
-        }
+        use(&placer);
     }
     free(scratch);
     return EXIT_SUCCESS;

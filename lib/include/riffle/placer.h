@@ -55,6 +55,45 @@ struct placer_policy {
 #define PLACER_BUFFER_PREFIX      ".data.riffle.buffer."
 #define PLACER_ZERO_BUFFER_PREFIX ".bss.riffle.buffer."
 
+/*
+ * A late-bound number is a constant of the code that each placement draws anew. The code refers to
+ * the undefined symbol PLACER_NUMBER_PREFIX "7" for the number in row 7 of the file's table.
+ */
+#define PLACER_NUMBER_PREFIX   "riffle.number."
+#define PLACER_NUMBERS_SECTION ".riffle.numbers"
+#define PLACER_NUMBERS_TYPE    0x80726966 /* of that section, in the range for applications */
+
+enum placer_number_kind {
+    PLACER_SCALAR, /* the offset of a local in its frame */
+    PLACER_BUFFER, /* the same, of one that may hold an array */
+    PLACER_CALL,   /* the padding of a call */
+    PLACER_CYCLE,  /* 64 bits that repeat `size` random ones: the paddings of a call in a loop */
+};
+
+/*
+ * A row of the table. Adjacent rows that differ only in `rank` and `size` form a group, whose
+ * members are laid out from `start` in a random order, with `positions - 1` steps of padding
+ * scattered around them. A frame's first group starts at 0.
+ */
+struct placer_number {
+    uint32_t kind; /* enum placer_number_kind */
+    uint32_t rank; /* counts from 0 in each group */
+    uint32_t start;
+    uint32_t step;
+    uint32_t positions;
+    uint32_t size;
+};
+
+#define PLACER_MAX_GROUP    64
+#define PLACER_OFFSET_LIMIT 0x40000000U /* every group ends below it */
+
+/*
+ * DWARF can't name a symbol. So a local's location adds its offset by the operations
+ * `constu (MARK << ROW_BITS | row), not, plus`, which `place pin` replaces for one placement.
+ */
+#define PLACER_DEBUG_MARK     0x726966666UL
+#define PLACER_DEBUG_ROW_BITS 28
+
 struct placer_request {
     uint8_t seed[RANDOM_SEED_SIZE];
     uint64_t window_start; /* every segment lies in [window_start, window_end) */
@@ -108,9 +147,9 @@ struct placer {
 int placer_open(struct placer *placer, const void *file, size_t file_size);
 
 /*
- * Checks the rest of the file and chooses every address. `scratch` is 8-byte aligned and need not
- * be zero; afterwards it holds the layout, which is a secret. Returns 0, -ENOEXEC, -EINVAL for a
- * bad policy in the request, or -ENOMEM if the image does not fit the window.
+ * Checks the rest of the file and chooses every address and number. `scratch` is 8-byte aligned and
+ * need not be zero; afterwards it holds the layout, which is a secret. Returns 0, -ENOEXEC, -EINVAL
+ * for a bad policy in the request, or -ENOMEM if the image does not fit the window.
  */
 int placer_plan(struct placer *placer, const struct placer_request *request, void *scratch);
 

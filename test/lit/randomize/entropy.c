@@ -1,4 +1,4 @@
-// Measures what a build decides: 1,000 copies of a function, a call and a struct. Choices are keyed
+// Measures what a seed decides without the placer: 1,000 copies of a function, a call and a struct. Choices are keyed
 // on the seed and a name, so 1,000 names are as good as 1,000 seeds. They can show 9.97 bits at
 // most, so every figure has one digit before its point.
 // RUN: %clang_plugin -Xclang -plugin -Xclang riffle-scan -c %s -o %t.facts

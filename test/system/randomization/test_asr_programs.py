@@ -30,6 +30,24 @@ int main(void)
     printf("%d %d %d %d\n", OFFSET(user), OFFSET(name), OFFSET(limit), OFFSET(home));
 }
 """
+FRAMES = r"""
+#include <stdio.h>
+struct pair { long first, second; };
+__attribute__((noinline)) void show_distances(struct pair *pair, char *text, char *frame)
+{
+    printf("%d %d\n", (int)(text - (char *)pair), (int)(frame - text));
+}
+int main(int count, char **arguments)
+{
+    struct pair pair = {count, 42};
+    char text[40];
+    int length;
+    snprintf(text, sizeof text, "run by %s%n", arguments[0], &length);
+    show_distances(&pair, text, __builtin_frame_address(0));
+    return length != 15;
+}
+"""
+RUNS = 20
 VALUES = "7 seven 8 9 /home"
 NATURAL_OFFSETS = "0 4 24 40"
 SECTION_TABLE_FIELD = 40
@@ -67,6 +85,33 @@ def test_separate_compiles_and_an_archive_agree_on_layouts(cc, guest, tmp_path):
     assert link("--asr-pin", "account")[0] == NATURAL_OFFSETS
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["structs"]["account"]["outcome"] == "randomized"
+
+
+def test_each_exec_draws_frames_anew(cc, guest, tmp_path):
+    (tmp_path / "frames.c").write_text(FRAMES)
+
+    def distances(*options):
+        cc(*options, "frames.c", "-o", "frames")
+        guest.put(tmp_path / "frames", "frames")
+        lines = guest.check("./frames;" * RUNS).splitlines()
+        return [len(set(column)) for column in zip(*map(str.split, lines), strict=True)]
+
+    assert min(distances("--asr")) > RUNS / 4
+    assert distances() == [1, 1]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_gdb_finds_locals_in_each_placement(cc, riffle, tmp_path, level):
+    (tmp_path / "frames.c").write_text(FRAMES)
+    cc("--asr", "-g", level, "frames.c", "-o", "frames")
+    look = ["continue", "up", "print pair", 'printf "text is %s, %d\\n", text, length']
+    words = [
+        word for it in ("break show_distances", *look, *look, "continue") for word in ("-ex", it)
+    ]
+    options = ("--boot", "rerand=off", "--put", "frames:/root", "--exec", "./frames; ./frames")
+    output = riffle("debug", *options, "--", "-batch", *words).output
+    assert output.count("{first = 1, second = 42}") == 2, output
+    assert output.count("text is run by ./frames, 15\n") == 2, output
 
 
 def test_the_padding_policy_reaches_structs_and_the_placer(cc, tmp_path):

@@ -46,10 +46,13 @@ def what_moves(file):
     found = placements(file)
     functions = entropy.distances(found.functions)
     variables = entropy.distances([it for it in found.objects if it.size])
+    frames = entropy.place_frames(file, count=2)
     moves = {
         "functions": functions.median > 0,
         "globals": variables.median > 2 and variables.least > 0,
         "shift": entropy.entry_shifts(found.functions) is not None,
+        "frames": entropy.local_distances(frames) is not None,
+        "calls": entropy.call_paddings(frames) is not None,
     }
     return {name for name, does in moves.items() if does}
 
@@ -64,7 +67,7 @@ def test_asr_off_leaves_everything_out(tree):
 
 def test_without_leaves_out_only_what_it_names(tree):
     configure(tree, *QUICK, "--without", "functions")
-    assert what_moves(built(tree)) == {"globals", "shift"}
+    assert what_moves(built(tree)) == {"globals", "shift", "frames", "calls"}
     assert not built(tree).with_name("structs.json").exists()
 
 

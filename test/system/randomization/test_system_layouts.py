@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 import subprocess
 from collections import Counter
 
@@ -12,6 +13,8 @@ from riffle import entropy, layout_figures
 from riffle.building.build import build, cached_settings
 
 LEAST_BITS = 8
+LEAST_FRAME_BITS = 5
+LEAST_CALL_BITS = 3.9
 MOST_PAIRS = 2000
 GENERATIONS = 4
 NAMES = sorted(path.parent.name for path in entropy.POOL.glob("*/0.build"))
@@ -34,6 +37,25 @@ def test_distances_have_eight_bits_of_entropy(name):
     assert entropy.distances(placements.objects, MOST_PAIRS).least >= LEAST_BITS
     assert entropy.entry_shifts(placements.functions).least >= LEAST_BITS
     assert entropy.surviving_offsets(placements.functions) < 0.001
+
+
+@pytest.mark.parametrize("name", ["kernel", "uart", "vfs"])
+def test_every_distance_in_a_frame_has_five_bits_of_entropy(name):
+    frames = entropy.place_frames(entropy.POOL / name / "0.build")
+    assert entropy.local_distances(frames).least >= LEAST_FRAME_BITS
+    assert entropy.return_distances(frames).least >= LEAST_FRAME_BITS
+    assert entropy.call_paddings(frames).least >= LEAST_CALL_BITS
+
+
+@pytest.mark.parametrize("name", ["kernel", "vfs"])
+def test_a_build_is_placed_alike_with_and_without_debugging_sections(name):
+    """The guest places one, and `riffle debug` the other."""
+
+    def image(suffix):
+        command = [entropy.PLACE, "image", entropy.POOL / name / f"0.{suffix}"]
+        return subprocess.check_output(command, input=struct.pack("<Q24x3Q", 7, 0, 1 << 40, 0))
+
+    assert image("build") == image("debug")
 
 
 def test_the_metadata_is_read_only_and_placed_at_random():

@@ -6,7 +6,7 @@ riffle_guest_target(placer_sample FREESTANDING)
 target_compile_options(placer_sample PRIVATE -g0)
 set(sample "$<TARGET_OBJECTS:placer_sample>")
 
-foreach(name placement refusal)
+foreach(name numbers placement refusal)
     riffle_unit_test(NAME placer_${name} SOURCES ${name}.c ${placer_sources}
                      OPTIONS "-DSAMPLE=\"${sample}\"")
     add_dependencies(unit_placer_${name} placer_sample)

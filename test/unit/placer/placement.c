@@ -133,7 +133,7 @@ TEST(text_is_functions_entries_and_traps)
         }
     }
     CHECK_EQUAL(code, JUMP_BYTES + symbol_named("triple").size + symbol_named("construct").size +
-                          symbol_named("_start").size);
+                          symbol_named("read_numbers").size + symbol_named("_start").size);
     CHECK(placer_function_at(&placer, symbol_named("triple").address, &function));
     CHECK_STRING(function.name, "triple");
     free(bytes);

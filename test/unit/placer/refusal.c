@@ -84,6 +84,58 @@ TEST(a_bad_symbol)
     CHECK_REFUSED(symbol("_start")->name++, "_start");
 }
 
+static struct placer_number *row(unsigned number)
+{
+    return (struct placer_number *)(file + section(PLACER_NUMBERS_SECTION)->offset) + number;
+}
+
+static struct elf_relocation *use_of_number(unsigned number)
+{
+    return (struct elf_relocation *)(file + section(".rela.text.read_numbers")->offset) + number;
+}
+
+static uint8_t *before_first_use(unsigned bytes)
+{
+    return file + section(".text.read_numbers")->offset + use_of_number(0)->offset - bytes;
+}
+
+static char *digit_of_first_number(void)
+{
+    size_t name = section(".strtab")->offset + symbol(PLACER_NUMBER_PREFIX "0")->name;
+
+    return (char *)file + name + strlen(PLACER_NUMBER_PREFIX);
+}
+
+TEST(a_bad_table_of_numbers)
+{
+    CHECK_REFUSED(section(PLACER_NUMBERS_SECTION)->size--, "numbers is truncated");
+    CHECK_REFUSED(section(PLACER_NUMBERS_SECTION)->offset = file_size, "numbers is truncated");
+    CHECK_REFUSED(section(PLACER_NUMBERS_SECTION)->type = SHT_NOTE, "missing from its table");
+    CHECK_REFUSED(*digit_of_first_number() = '5', "missing from its table");
+    CHECK_REFUSED(*digit_of_first_number() = 'x', "missing from its table");
+    CHECK_REFUSED(row(0)->rank = 1, "numbers is malformed");
+    CHECK_REFUSED(row(2)->rank = 1, "numbers is malformed");
+    CHECK_REFUSED(row(1)->positions++, "numbers is malformed");
+    CHECK_REFUSED(row(2)->size = PLACER_OFFSET_LIMIT, "numbers is malformed");
+    CHECK_REFUSED(row(3)->positions = 0, "numbers is malformed");
+    CHECK_REFUSED(row(3)->step = UINT32_MAX, "numbers is malformed");
+    CHECK_REFUSED(row(3)->kind = PLACER_CYCLE + 1, "numbers is malformed");
+    CHECK_REFUSED(row(4)->size = 0, "numbers is malformed");
+    CHECK_REFUSED(row(4)->size = 24, "numbers is malformed");
+}
+
+TEST(a_number_where_it_does_not_fit)
+{
+    CHECK_REFUSED(*before_first_use(1) = 0x36, "does not fit"); /* not from rip */
+    CHECK_REFUSED(*before_first_use(2) = 0x8b, "does not fit"); /* a load */
+    CHECK_REFUSED(*before_first_use(3) = 0x90, "does not fit"); /* of 32 bits */
+    CHECK_REFUSED(use_of_number(0)->offset = 2, "does not fit");
+    CHECK_REFUSED(use_of_number(1)->type = R_X86_64_GOTPCREL, "does not fit");
+    CHECK_REFUSED(use_of_number(1)->type = R_X86_64_PLT32, "does not fit");
+    CHECK_REFUSED(use_of_number(2)->addend = -1, "does not fit");
+    CHECK_REFUSED(use_of_number(4)->type = R_X86_64_32S, "does not fit");
+}
+
 TEST(a_bad_relocation)
 {
     CHECK_REFUSED(relocation()->offset = section(".text._start")->size - 1, "outside its section");

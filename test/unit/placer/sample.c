@@ -25,6 +25,38 @@ __attribute__((constructor)) void construct(void)
     second = 1000;
 }
 
+#define STRING(text)    #text
+#define EXPANDED(macro) STRING(macro)
+#define NUMBER(row)     PLACER_NUMBER_PREFIX #row
+
+/* Three locals, a call, and a cycle of four paddings. */
+__asm__(".pushsection " PLACER_NUMBERS_SECTION
+        ", \"\", @" EXPANDED(PLACER_NUMBERS_TYPE) "\n"
+                                                  ".balign 4\n"
+                                                  ".long 1, 0, 64, 16, 36, 16\n"
+                                                  ".long 1, 1, 64, 16, 36, 48\n"
+                                                  ".long 1, 2, 64, 16, 36, 320\n"
+                                                  ".long 2, 0, 0, 16, 16, 0\n"
+                                                  ".long 3, 0, 0, 0, 0, 16\n"
+                                                  ".popsection");
+
+/* Stores those five, and then the first plus 8, each by another kind of instruction. */
+__attribute__((naked)) void read_numbers(__attribute__((unused)) long numbers[6])
+{
+    __asm__("lea " NUMBER(0) "(%rip), %rsi; mov %rsi, (%rdi)\n"
+                             "movq $" NUMBER(
+                                 1) ", 8(%rdi)\n"
+                                    "movl $" NUMBER(
+                                        2) ", %eax; mov %rax, 16(%rdi)\n"
+                                           "movq $" NUMBER(
+                                               3) ", 24(%rdi)\n"
+                                                  "movabs $" NUMBER(
+                                                      4) ", %rax; mov %rax, 32(%rdi)\n"
+                                                         "lea " NUMBER(
+                                                             0) "+8(%rip), %r9; mov %r9, 40(%rdi)\n"
+                                                                "ret");
+}
+
 /* Returns 1000 + 9 + 5 + 'h'. */
 long _start(void)
 {

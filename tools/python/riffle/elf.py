@@ -16,6 +16,7 @@ PF_X = 1
 SHF_ALLOC = 2
 SHF_EXECINSTR = 4
 R_X86_64_64 = 1
+R_X86_64_PC32 = 2
 
 
 class MalformedError(ValueError):
@@ -51,6 +52,7 @@ class Relocation(NamedTuple):
     section: int  # the one that it changes
     offset: int
     type: int
+    symbol: int  # its place among `symbols`
 
 
 @contextmanager
@@ -120,15 +122,8 @@ class Elf:
                 changed = table["sh_info"]
                 if table["sh_type"] == "SHT_RELA" and self.sections[changed].flags & SHF_ALLOC:
                     for it in table.iter_relocations():
-                        yield Relocation(changed, it["r_offset"], it["r_info_type"])
-
-    def store_address(self, copy: bytearray, section: int, address: int) -> None:
-        """Change where a section lies, in a copy of this file."""
-        header = self._sections[section].header.copy()
-        header["sh_addr"] = address
-        packed = self._file.structs.Elf_Shdr.build(header)
-        start = self._file["e_shoff"] + section * len(packed)
-        copy[start : start + len(packed)] = packed
+                        kind, symbol = it["r_info_type"], it["r_info_sym"]
+                        yield Relocation(changed, it["r_offset"], kind, symbol)
 
 
 def is_elf(path: Path) -> bool:

@@ -7,7 +7,7 @@ Entropy here is Shannon's, of the values seen. N samples can't show more than lo
 import json
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -53,6 +53,21 @@ class Spread:
     weakest: str
 
 
+@dataclass(frozen=True)
+class Local:
+    """A local, or several that are never live together, with its offset in each placement."""
+
+    frame: int
+    is_buffer: bool
+    offsets: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Frames:
+    locals: Sequence[Local]
+    calls: Sequence[Sequence[int]]  # each padded call's padding, in each placement
+
+
 def place(build: Path, count: int = PLACEMENTS, seed: int = 1) -> Placements:
     output = run_quietly(PLACE, "show", build, str(seed), str(count))
     layouts = [json.loads(line) for line in output.splitlines()]
@@ -63,6 +78,17 @@ def place(build: Path, count: int = PLACEMENTS, seed: int = 1) -> Placements:
         return [Symbol(names[0], sizes[0], at, bodies) for names, at, bodies, sizes in columns]
 
     return Placements(symbols("functions"), symbols("objects"))
+
+
+def place_frames(build: Path, count: int = PLACEMENTS, seed: int = 1) -> Frames:
+    output = run_quietly(PLACE, "frames", build, str(seed), str(count))
+    layouts = [json.loads(line) for line in output.splitlines()]
+    histories = zip(*(layout["locals"] for layout in layouts), strict=True)
+    columns = (zip(*history, strict=True) for history in histories)
+    return Frames(
+        [Local(frames[0], buffers[0], offsets) for frames, buffers, offsets in columns],
+        list(zip(*(layout["calls"] for layout in layouts), strict=True)),
+    )
 
 
 def bits(values: Iterable[int]) -> float:
@@ -92,6 +118,26 @@ def entry_shifts(functions: Sequence[Symbol]) -> Spread | None:
     """Measure the distance from a pointer to a function to that function's instructions."""
     shifted = (function for function in functions if function.is_shifted)
     return _spread([(bits(map(sub, it.bodies, it.addresses)), it.name) for it in shifted])
+
+
+def local_distances(frames: Frames) -> Spread | None:
+    """Measure the distance between every two locals of each frame."""
+    by_frame = defaultdict(list)
+    for local in frames.locals:
+        by_frame[local.frame].append(local)
+    pairs = (pair for together in by_frame.values() for pair in combinations(together, 2))
+    return _spread([(bits(map(sub, a.offsets, b.offsets)), f"frame {a.frame}") for a, b in pairs])
+
+
+def return_distances(frames: Frames) -> Spread | None:
+    """Measure the distance from each buffer to its return address, which a frame's start fixes."""
+    return _spread(
+        [(bits(it.offsets), f"frame {it.frame}") for it in frames.locals if it.is_buffer]
+    )
+
+
+def call_paddings(frames: Frames) -> Spread | None:
+    return _spread([(bits(paddings), f"call {n}") for n, paddings in enumerate(frames.calls)])
 
 
 def surviving_offsets(functions: Sequence[Symbol]) -> float:

@@ -79,13 +79,18 @@ def _print_row(name: str, *cells: object) -> None:
 
 
 def _print_entropy() -> None:
-    _print_row("least entropy", "functions", "objects", "entries", "surviving")
+    columns = ("functions", "objects", "entries", "locals", "returns", "calls", "surviving")
+    _print_row("least entropy", *columns)
     for build in system_builds():
         placements = entropy.place(build)
+        frames = entropy.place_frames(build)
         spreads = (
             entropy.distances(placements.functions),
             entropy.distances(placements.objects),
             entropy.entry_shifts(placements.functions),
+            entropy.local_distances(frames),
+            entropy.return_distances(frames),
+            entropy.call_paddings(frames),
         )
         _print_row(
             build.parent.name,

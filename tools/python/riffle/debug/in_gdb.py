@@ -77,7 +77,7 @@ class Layouts:
         name, debuggable = identify(build, self.archives)
         self._drop_stub_once_left()
         path = self.files[seed] = self.folder / f"{name}-{next(self.numbers)}"
-        write_symbol_file(path, build, debuggable, request)
+        write_symbol_file(path, debuggable, request)
         if name == PROGRAM_NAME and _current_file().startswith(f"{self.folder}/pm-"):
             self.programs.append(seed)
         _quietly(f"add-symbol-file {_quoted(path)}")

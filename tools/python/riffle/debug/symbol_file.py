@@ -1,4 +1,4 @@
-"""Makes the symbol file of one placement: the build, with its sections at their addresses.
+"""Makes the symbol file of one placement: the build, with its sections and locals in place.
 
 The same file and request always give the same plan, so the host's placer repeats the guest's.
 """
@@ -7,17 +7,11 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from riffle.elf import SHF_ALLOC, Elf, Section
 from riffle.images.archive import debug_archive_of, members_of
 from riffle.paths import BUILD
 
 PLACE = BUILD / "host" / "place"
 PROGRAM_NAME = "program"
-
-
-def _loaded_sections(elf: Elf) -> list[tuple[int, Section]]:
-    """Return each section that takes memory, with its number."""
-    return [(number, it) for number, it in enumerate(elf.sections) if it.flags & SHF_ALLOC]
 
 
 def identify(build: bytes, archives: Sequence[Path]) -> tuple[str, bytes]:
@@ -33,14 +27,7 @@ def identify(build: bytes, archives: Sequence[Path]) -> tuple[str, bytes]:
     return PROGRAM_NAME, build
 
 
-def write_symbol_file(path: Path, build: bytes, debuggable: bytes, request: bytes) -> None:
-    """Stripping renumbers the sections, but keeps the order of those that are loaded."""
-    path.write_bytes(build)
-    placed = Elf(subprocess.check_output([PLACE, "pin", path], input=request))
-    original = Elf(debuggable)
-    result = bytearray(debuggable)
-    pairs = zip(_loaded_sections(placed), _loaded_sections(original), strict=True)
-    for (_, source), (number, section) in pairs:
-        original.store_address(result, number, source.address)
-        result[section.extent] = placed.contents(source)
-    path.write_bytes(result)
+def write_symbol_file(path: Path, debuggable: bytes, request: bytes) -> None:
+    """A build's debugging sections are not loaded, so they make no difference to its plan."""
+    path.write_bytes(debuggable)
+    path.write_bytes(subprocess.check_output([PLACE, "pin", path], input=request))

@@ -40,9 +40,13 @@ def attribute(code: Mapping[int, bytes], images: Sequence[Image]) -> dict[int, t
     for cluster in sorted(_clusters(list(code)), key=len, reverse=True):
         voters = [code[address] for address in cluster[:: max(1, len(cluster) // VOTERS)]]
         votes = {image: sum(certainty(image, window) for window in voters) for image in images}
-        image = max(images, key=lambda image: (votes[image], seen[image]))
-        if not votes[image]:
+        most = max(votes.values())
+        if not most:
             continue
+        tied = [image for image in images if votes[image] == most]
+        if len(tied) > 1:  # the voters were all in shared code, so every address is asked
+            votes = {image: sum(certainty(image, code[it]) for it in cluster) for image in tied}
+        image = max(tied, key=lambda image: (votes[image], seen[image]))
         seen[image] += len(cluster)
         for address in cluster:
             if match := find(image, code[address]):

@@ -11,13 +11,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from riffle.elf import R_X86_64_64, SHF_EXECINSTR, Elf
+from riffle.elf import R_X86_64_64, R_X86_64_PC32, SHF_EXECINSTR, Elf
 from riffle.host import find_tool, run_quietly
 from riffle.profile.sampler import REACH
 
 ENTRY_CODE = ".rodata.entry_code"  # the kernel runs a copy of it
 CODE_SYMBOLS = ("STT_NOTYPE", "STT_OBJECT", "STT_FUNC")
 SHIFTED_PREFIX = "riffle.entry."
+NUMBER_PREFIX = "riffle.number."
+# The placer turns a `lea` of a late-bound number into a `mov`, by changing these before the field.
+LEA_OPENING_BYTES = 3
 # Runs of bytes to search for, as offset and length. Any one may overlap a relocated field.
 ANCHORS = ((0, 8), (-8, 8), (8, 8), (0, 4), (-4, 4), (4, 4), (0, 2), (0, 1))
 TELLING_ANCHORS = ANCHORS[:3]
@@ -54,6 +57,7 @@ class Image:
             if section.flags & SHF_EXECINSTR or section.name.startswith(ENTRY_CODE):
                 self._starts[number] = len(self.code)
                 self.code += self._elf.contents(section)
+        self._symbols = list(self._elf.symbols())
         self._functions = sorted(self._read_functions())
         self._mask = self._read_mask()
 
@@ -63,7 +67,7 @@ class Image:
     def _read_functions(self) -> Iterator[Function]:
         """A label in assembly has no size, and reaches to the next symbol."""
         found: dict[int, Function] = {}
-        for name, kind, section, address, size in self._elf.symbols():
+        for name, kind, section, address, size in self._symbols:
             if section in self._starts and name and kind in CODE_SYMBOLS:
                 start = self._position(section, address)
                 section_end = self._starts[section] + self._elf.sections[section].size
@@ -74,11 +78,13 @@ class Image:
 
     def _read_mask(self) -> bytearray:
         mask = bytearray(b"\xff") * len(self.code)
-        for section, offset, kind in self._elf.relocations():
+        for section, offset, kind, symbol in self._elf.relocations():
             if section in self._starts:
                 start = self._position(section, offset)
-                width = 8 if kind == R_X86_64_64 else 4
-                mask[start : start + width] = bytes(width)
+                end = start + (8 if kind == R_X86_64_64 else 4)
+                if kind == R_X86_64_PC32 and self._symbols[symbol].name.startswith(NUMBER_PREFIX):
+                    start -= LEA_OPENING_BYTES
+                mask[start:end] = bytes(end - start)
         return mask
 
     def _match_at(self, position: int, window: bytes) -> Match | None:

@@ -1,0 +1,129 @@
+/*
+ * Late-bound numbers: where each local lies in its frame, and how far each call lowers the stack.
+ * The file's table says how to draw them, and its relocations where they go.
+ */
+#include "state.h"
+
+#define WORD_BITS    32
+#define CYCLE_BITS   64
+#define DECIMAL_BASE 10
+
+static bool is_valid_cycle(const struct placer_number *number)
+{
+    return number->rank == 0 && number->size != 0 && number->size <= CYCLE_BITS &&
+           CYCLE_BITS % number->size == 0;
+}
+
+/* Afterwards no group is too long, and no offset can reach the limit. */
+static bool is_valid_table(const struct placer_state *state)
+{
+    struct placer_number first = {.kind = PLACER_CYCLE};
+    uint32_t next_rank = 0;
+    uint64_t end = 0;
+
+    for (uint32_t row = 0; row < state->number_count; row++) {
+        struct placer_number number = number_in_row(state, row);
+        if (number.rank == 0) {
+            first = number;
+            next_rank = 0;
+            end = number.start + (uint64_t)number.step * (number.positions - 1);
+        }
+        if (number.kind == PLACER_CYCLE) {
+            if (!is_valid_cycle(&number)) {
+                return false;
+            }
+            continue;
+        }
+        end += number.size;
+        if (number.kind > PLACER_CYCLE || number.rank != next_rank++ ||
+            number.rank >= PLACER_MAX_GROUP || number.kind != first.kind ||
+            number.start != first.start || number.step != first.step ||
+            number.positions != first.positions || number.positions == 0 ||
+            end >= PLACER_OFFSET_LIMIT) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The row that these digits name, or a number beyond the table. */
+static uint64_t row_named(const struct placer_state *state, const char *digits)
+{
+    uint64_t row = 0;
+
+    do {
+        if (*digits < '0' || *digits > '9' || row >= state->number_count) {
+            return UINT64_MAX;
+        }
+        row = row * DECIMAL_BASE + (uint64_t)(*digits - '0');
+    } while (*++digits != '\0');
+    return row;
+}
+
+int placer_check_numbers(struct placer *placer)
+{
+    const struct placer_state *state = placer->state;
+
+    if (!is_valid_table(state)) {
+        return placer_refuse(placer, "the table of late-bound numbers is malformed");
+    }
+    for (uint32_t i = 0; i < state->symbol_count; i++) {
+        if (state->symbols[i].section != SHN_UNDEF) {
+            continue;
+        }
+        const char *name = state->symbol_names + state->symbols[i].name;
+        const char *digits = placer_skip_prefix(name, PLACER_NUMBER_PREFIX);
+        if (digits == NULL) {
+            continue;
+        }
+        uint64_t row = row_named(state, digits);
+        if (row >= state->number_count) {
+            return placer_refuse(placer, "a late-bound number is missing from its table");
+        }
+        state->number_rows[i] = (uint32_t)row + 1;
+    }
+    return 0;
+}
+
+static uint64_t draw_cycle(struct random *random, uint32_t period)
+{
+    uint64_t bits = (uint64_t)random_word(random) << WORD_BITS;
+
+    bits = (bits | random_word(random)) >> (CYCLE_BITS - period);
+    for (; period < CYCLE_BITS; period *= 2) {
+        bits |= bits << period;
+    }
+    return bits;
+}
+
+/*
+ * Each member of a group draws a ticket, which gives it a position, and the members with lower
+ * tickets lie below it. So one draw both permutes and pads, and the members never overlap.
+ */
+void placer_draw_numbers(const struct placer_state *state, struct random *random)
+{
+    uint32_t tickets[PLACER_MAX_GROUP] = {0};
+    uint32_t sizes[PLACER_MAX_GROUP] = {0};
+
+    for (uint32_t row = 0; row < state->number_count; row++) {
+        struct placer_number number = number_in_row(state, row);
+        if (number.kind == PLACER_CYCLE) {
+            state->numbers[row] = draw_cycle(random, number.size);
+            continue;
+        }
+        uint64_t *group = &state->numbers[row - number.rank];
+        uint32_t ticket = random_word(random);
+        uint64_t position = (uint64_t)ticket * number.positions >> WORD_BITS;
+        uint64_t offset = number.start + position * number.step;
+        for (uint32_t earlier = 0; earlier < number.rank; earlier++) {
+            if (tickets[earlier] <= ticket) {
+                offset += sizes[earlier];
+            } else {
+                group[earlier] += number.size;
+            }
+        }
+        group[number.rank] = offset;
+        tickets[number.rank] = ticket;
+        sizes[number.rank] = number.size;
+    }
+}
