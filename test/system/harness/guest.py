@@ -3,7 +3,7 @@
 import os
 import posixpath
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,13 +55,16 @@ class Result:
 class Guest:
     """Boots at first use, and again after a panic or a hang, which fails only the test at hand.
 
-    The keywords are the fields of riffle.guest.machine.Configuration.
+    The other keywords are the fields of riffle.guest.machine.Configuration.
     """
 
-    def __init__(self, *boot_options: str, **settings) -> None:
+    def __init__(
+        self, *boot_options: str, emulator_options: Sequence[str] = (), **settings
+    ) -> None:
         keys = {option.partition("=")[0] for option in boot_options}
         boot_options += tuple(it for it in BOOT_DEFAULTS if it.partition("=")[0] not in keys)
         self.configuration = replace(Configuration(MODEL, boot_options=boot_options), **settings)
+        self._emulator_options = emulator_options
         self._machine: Machine | None = None
         self._programs: set[str] = set()
         self._folder = "/root"
@@ -153,7 +156,8 @@ class Guest:
     def _booted(self, timeout: float = TIMEOUT_SECONDS) -> Iterator[Machine]:
         is_new = self._machine is None
         if self._machine is None:
-            self._machine = Machine(self.configuration, emulator_command(self.configuration.model))
+            command = [*emulator_command(self.configuration.model), *self._emulator_options]
+            self._machine = Machine(self.configuration, command)
         try:
             with time_limit(timeout), self._machine.explaining_failure():
                 if is_new:

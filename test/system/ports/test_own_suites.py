@@ -1,76 +1,94 @@
 """The tests that come with busybox and awk, run in the guest. bzip2's are in test_programs.py.
 
-RIFFLE_TEST_WHOLE_SUITES=1 runs all of them in place of a sample.
+RIFFLE_TEST_WHOLE_SUITES=1 runs all of them in place of a sample. Either way each case must
+end as its list in `expected/` says. docs/posix.md gives the reason for each failure.
 """
 
 import os
 import re
 import shutil
 import subprocess
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from harness.guest import TIMEOUT_SECONDS
+from harness.results import hold_to_list
 from riffle.paths import BUILD
 
 BUSYBOX = BUILD / "third-party" / "busybox" / "tests"
 AWK = BUILD / "third-party" / "awk"
+EXPECTED = Path(__file__).with_name("expected")
 WHOLE = bool(os.environ.get("RIFFLE_TEST_WHOLE_SUITES"))
 SUITE_SECONDS = TIMEOUT_SECONDS * (10 if WHOLE else 1)
 
-APPLETS = "" if WHOLE else "cp cut dirname grep sort tr"
-AWK_SCRIPTS = "T.*" if WHOLE else "T.func T.getline T.redir T.system"
+SAMPLED_APPLETS = ("cp", "cut", "dirname", "grep", "sort", "tr")
+SAMPLED_SCRIPTS = ("T.func", "T.getline", "T.redir", "T.system")
 
 # Each converts millions of numbers, for longer than all the other tests take together.
 SLOW_BC_TESTS = r'/^testing "bc \(parsing\|printing\) of numbers"/,/^}.$/d'
-BUSYBOX_FAILURES = {
-    # The suite itself marks these four as busybox's known bugs.
-    "cpio lists hardlinks",
-    "sed embedded NUL",
-    "sed NUL in command",
-    "sed nonexistent label",
-    "du-m-works",  # on ext2, a file of 1 MiB also has an indirect block
-    "unzip (subdir only)",  # needs zip
-}
+NAME_EACH_APPLET = 's/^for applet in $applets; do/& echo "APPLET: $applet"/'
+BUSYBOX_LINE = re.compile(r"^(APPLET|PASS|FAIL|SKIPPED|UNTESTED): (.*)", re.MULTILINE)
 
-# The first is meant to. The second expects a core dump. The third fails on any system, as it looks
-# for a message that this awk doesn't have.
-AWK_COMPLAINTS = {
-    "BAD\a: this should print a BAD message failed",
-    "BAD: T.arnold (system-status)",
-    "\aT.flags: bad empty field separator",
-}
+AWK_COMPLAINT = re.compile(r"(?i).*(?:\bbad\b|heap-|differ|\*\*\*).*")
 # T.misc expects a write to a pipe to fail, but doesn't wait for the reader to leave.
 AWAIT_CLOSED_PIPE = "s|^(trap '' PIPE;|& while echo 2>/dev/null; do :; done;|"
-AWK_USES_RAND = {"printed/p.48b", "printed/t.randk"}
+
+
+def within(sample):
+    """A case is named `GROUP` or `GROUP: CHECK`, and a sample is made of whole groups."""
+    return lambda case: WHOLE or case.partition(":")[0] in sample
+
+
+def busybox_results(report):
+    """Some tests share a name, so the later ones get a number."""
+    results, seen, applet = {}, Counter(), None
+    for word, name in BUSYBOX_LINE.findall(report):
+        if word == "APPLET":
+            applet = name
+            continue
+        case = f"{applet}: {name.strip()}"
+        seen[case] += 1
+        results[case if seen[case] == 1 else f"{case} #{seen[case]}"] = word.lower()
+    return results
+
+
+def awk_results(report):
+    """A script prints nothing for a check that passes, so only the others are cases too."""
+    results = {}
+    for printed, script in re.findall(r"(?s)(.*?)\nran (T\.\S+)\n", report):
+        complaints = AWK_COMPLAINT.findall(printed.replace("\a", ""))
+        results[script] = "fail" if complaints else "pass"
+        results |= {f"{script}: {complaint.strip()}": "fail" for complaint in complaints}
+    return results
 
 
 def test_busybox(guest):
     guest.put(BUSYBOX, "busybox")
+    applets = "" if WHOLE else " ".join(SAMPLED_APPLETS)
     report = guest.run(
         "cd busybox; ln -s /bin/busybox; cd testsuite; chmod +x *.tests; "
         "rm -r wget; "  # each of its tests needs a public web site
-        f"sed -i '{SLOW_BC_TESTS}' bc.tests; "
-        f"ECHO=/bin/echo sh runtest -v {APPLETS} 2>&1",
+        f"sed -i '{SLOW_BC_TESTS}' bc.tests; sed -i '{NAME_EACH_APPLET}' runtest; "
+        f"ECHO=/bin/echo sh runtest -v {applets} 2>&1",
         timeout=SUITE_SECONDS,
     ).output
     (BUILD / "busybox-suite.txt").write_text(report)
-    assert set(re.findall("^FAIL: (.*)", report, re.MULTILINE)) <= BUSYBOX_FAILURES
-    assert len(re.findall("^PASS: ", report, re.MULTILINE)) > 50
+    hold_to_list(EXPECTED / "busybox.txt", busybox_results(report), within(SAMPLED_APPLETS))
 
 
 def test_awk_scripts(guest):
-    """A script names itself, and then prints BAD for each check that fails."""
     guest.put(AWK / "tests", "tests")
+    scripts = "T.*" if WHOLE else " ".join(SAMPLED_SCRIPTS)
     report = guest.run(
         "ln -s /bin/awk a.out; cd tests; cc echo.c -o echo; "
         f'sed -i "{AWAIT_CLOSED_PIPE}" T.misc; '
-        f"for script in {AWK_SCRIPTS}; do sh $script; echo; echo ran $script; done 2>&1",
+        f"for script in {scripts}; do sh $script; echo; echo ran $script; done 2>&1",
         timeout=SUITE_SECONDS,
     ).output
     (BUILD / "awk-suite.txt").write_text(report)
-    assert set(re.findall(r"(?i).*(?:\bbad\b|heap-|differ|\*\*\*).*", report)) <= AWK_COMPLAINTS
-    assert report.count("\nran T.") >= len(AWK_SCRIPTS.split())
+    hold_to_list(EXPECTED / "awk-scripts.txt", awk_results(report), within(SAMPLED_SCRIPTS))
 
 
 @pytest.mark.skipif(not WHOLE, reason="builds awk for the host")
@@ -89,8 +107,11 @@ def test_awk_programs_print_what_they_print_on_the_host(guest, tmp_path):
         ["sh", "-c", script], cwd=tmp_path, env=environment, text=True
     )
     printed = guest.check(script, timeout=SUITE_SECONDS)
-    differing = {*printed.splitlines()} ^ {*expected.splitlines()}
-    assert {line.split()[-1] for line in differing} == AWK_USES_RAND
+    results = {
+        line.rpartition("/")[2]: "same" if line in expected.splitlines() else "different"
+        for line in printed.splitlines()
+    }
+    hold_to_list(EXPECTED / "awk-programs.txt", results)
 
 
 def test_an_awk_function_may_end_by_setting_a_local_array(guest):

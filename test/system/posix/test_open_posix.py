@@ -1,28 +1,40 @@
 """The Open POSIX Test Suite's tests that start no thread. docs/posix.md has the results.
 
 A sample always runs. With RIFFLE_TEST_WHOLE_SUITES=1 so does every test, on Riffle and on Linux.
+Each case must end as its system's list in `expected/` says.
 """
 
 import os
 import random
 import re
+import signal
 import subprocess
 import tarfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+from harness.results import hold_to_list, read_results
 from riffle import linux
+from riffle.bench.runner import COUNT_INSTRUCTIONS
 from riffle.building.sources import Source, fetch
 from riffle.cc.toolchain import SYSROOT
+from riffle.guest.machine import MODELS
 from riffle.host import run_quietly
-from riffle.paths import BUILD
+from riffle.paths import ROOT
 
 SUITE = Source(
     "posixtestsuite",
     "posixtestsuite_1.5.2.orig.tar.gz",
     "15a2185672127cba851d35ec9d538ff6148defdbb75f99c7e9c50aeba0f94757",
 )
+ON_RIFFLE = Path(__file__).with_name("expected") / "open-posix-riffle.txt"
+ON_LINUX = ON_RIFFLE.with_name("open-posix-linux.txt")
+whole_suite = pytest.mark.skipif(
+    not os.environ.get("RIFFLE_TEST_WHOLE_SUITES"), reason="takes minutes"
+)
+
 USES_THREADS = re.compile(r"\bpthread_\w+ *\(")
 # A case belongs to the first of these that it calls, or else to the parts that Riffle has.
 ABSENT_PARTS = {
@@ -34,16 +46,21 @@ ABSENT_PARTS = {
     "memory locking": "m(?:un)?lock",
 }
 PRESENT = "the parts that Riffle has"
-LEAST_SHARE = 0.95
 
 DEPENDS_ON_SPEED = re.compile(r"sleep|select|alarm|time|clock")
+# These would disturb their neighbours: they take the CPU or all memory.
+DISTURBING = re.compile(r"sched_set|mmap/24")
 SAMPLED = re.compile(r"sig|kill|raise")
-FAIL_ON_LINUX_TOO = {"sigaltstack/9-1", "sigset/6-1", "sigset/7-1", "sigset/8-1"}
 SAMPLE_SEED = 1
 SAMPLE_PER_FUNCTION = 4
 
 AT_ONCE = 16
 CASE_SECONDS = 200
+
+# The suite's own statuses, and one of ours.
+UNCOMPILED = 99
+RESULTS = {0: "pass", 1: "fail", 2: "unresolved", 4: "unsupported", 5: "untested"}
+RESULTS |= {UNCOMPILED: "uncompiled"} | {128 + number: number.name for number in signal.Signals}
 
 # Some cases take a lock around each line that they print, though they have one thread.
 LOCK_FOR_ONE_THREAD = """
@@ -56,6 +73,7 @@ LOCK_FOR_ONE_THREAD = """
 # One program holds all the cases, which saves a link and a copy for each.
 DISPATCHER = """
 #include <stdlib.h>
+static int uncompiled() { return %d; }
 %s
 static int (*const cases[])() = {%s};
 int main(int count, char **arguments) { return cases[atoi(arguments[1])](1, arguments); }
@@ -89,7 +107,7 @@ def part_of(name, text):
 
 
 def compile_cases(interfaces, names, folder, options):
-    """Returns what to link. A case that doesn't compile aborts."""
+    """Returns what to link. A case that doesn't compile exits with UNCOMPILED."""
     command = ["clang-19", *options, "-std=gnu99", "-w", "-D_XOPEN_SOURCE=600", "-c"]
     command += ["-Wno-implicit-function-declaration", "-Wno-implicit-int", "-Wno-int-conversion"]
     command += ["-Wno-incompatible-function-pointer-types", "-Wno-return-mismatch"]
@@ -102,10 +120,8 @@ def compile_cases(interfaces, names, folder, options):
             run_quietly("llvm-objcopy-19", f"--keep-global-symbol={function}", target)
             objects[function] = target
     declarations = "".join(f"int {function}();" for function in objects)
-    table = [
-        f"case_{n}" if f"case_{n}" in objects else "(int (*)())abort" for n in range(len(names))
-    ]
-    (folder / "main.c").write_text(DISPATCHER % (declarations, ",".join(table)))
+    table = [f"case_{n}" if f"case_{n}" in objects else "uncompiled" for n in range(len(names))]
+    (folder / "main.c").write_text(DISPATCHER % (UNCOMPILED, declarations, ",".join(table)))
     return ["-w", folder / "main.c", *objects.values()]
 
 
@@ -127,34 +143,50 @@ def build_for_linux(interfaces, names, folder):
     return folder / "cases"
 
 
-def failures(guest, program, names):
-    """Runs each case in a session of its own, since some signal their whole group."""
+def run_cases(guest, program, cases, at_once):
+    """`cases` has each one's name by its number in the program. Returns results by name.
+
+    Each runs in a session of its own, since some signal their whole group.
+    """
     guest.put(program, "cases")
     run_one = f"timeout -s KILL {CASE_SECONDS} setsid ./cases $0 >$0.out 2>&1; echo $0 $?"
-    # These would disturb their neighbours: they set the clock, or take the CPU or all memory.
-    disturbing = re.compile("clock_settime|clock_gettime|sched_set|mmap/24")
-    script = ""
-    for is_alone, at_once in ((False, AT_ONCE), (True, 1)):
-        chosen = [n for n, name in enumerate(names) if bool(disturbing.match(name)) == is_alone]
-        numbers = " ".join(map(str, chosen))
-        script += f"echo {numbers} | xargs -r -P {at_once} -n 1 sh -c '{run_one}'\n"
-    output = guest.check(script, timeout=CASE_SECONDS * len(names))
-    statuses = dict(map(int, line.split()) for line in output.splitlines())
-    assert len(statuses) == len(names)
-    return {
-        names[
-            number
-        ]: f"status {status}: {' '.join(guest.check(f'tail -n 2 {number}.out').split())}"
-        for number, status in sorted(statuses.items())
-        if status != 0
+    output = guest.check(
+        f"echo {' '.join(map(str, cases))} | xargs -P {at_once} -n 1 sh -c '{run_one}'",
+        timeout=CASE_SECONDS * len(cases),
+    )
+    results = {}
+    for number, status in (map(int, line.split()) for line in output.splitlines()):
+        results[cases[number]] = RESULTS.get(status, f"status-{status}")
+        if status not in (0, UNCOMPILED):  # pytest shows this if the test fails
+            print(f"{cases[number]}:", *guest.check(f"tail -n 2 {number}.out").split())
+    return results
+
+
+def run_all(start, program, names, texts):
+    """A case that watches the clock has a guest to itself, where time is counted in instructions.
+
+    So its result doesn't depend on the host's load, and its sleeps take no time.
+    """
+    alone = {
+        number: name
+        for number, name in enumerate(names)
+        if DEPENDS_ON_SPEED.search(texts[name]) or DISTURBING.match(name)
     }
+    together = {number: name for number, name in enumerate(names) if number not in alone}
+    results = {}
+    for cases, at_once, is_counted in ((together, AT_ONCE, False), (alone, 1, True)):
+        clock = {"model": MODELS[0], "emulator_options": COUNT_INSTRUCTIONS} if is_counted else {}
+        guest = start(is_counted, **clock)
+        results |= run_cases(guest, program, cases, at_once)
+        guest.kill()
+    return results
 
 
-def test_a_sample_passes(interfaces, texts, guest, riffle, tmp_path):
+def test_a_sample(interfaces, texts, guest, riffle, tmp_path):
     functions = {}
     for name, text in texts.items():
         is_steady = SAMPLED.match(name) and not DEPENDS_ON_SPEED.search(text)
-        if is_steady and name not in FAIL_ON_LINUX_TOO and part_of(name, text) == PRESENT:
+        if is_steady and part_of(name, text) == PRESENT:
             functions.setdefault(name.partition("/")[0], []).append(name)
     choice = random.Random(SAMPLE_SEED)
     names = [
@@ -163,30 +195,41 @@ def test_a_sample_passes(interfaces, texts, guest, riffle, tmp_path):
         for name in choice.sample(cases, min(len(cases), SAMPLE_PER_FUNCTION))
     ]
     program = build_for_riffle(riffle, interfaces, names, tmp_path / "riffle")
-    assert failures(guest, program, names) == {}
+    results = run_cases(guest, program, dict(enumerate(names)), AT_ONCE)
+    hold_to_list(ON_RIFFLE, results, lambda case: case in names)
 
 
-@pytest.mark.skipif(not os.environ.get("RIFFLE_TEST_WHOLE_SUITES"), reason="takes minutes")
-def test_nearly_all_that_linux_passes(interfaces, texts, boot, riffle, tmp_path):
-    names = list(texts)
-    peer = boot(os="linux")
-    peer.check("mkdir -p /dev/shm; chmod 1777 /dev/shm")
-    theirs = failures(peer, build_for_linux(interfaces, names, tmp_path / "linux"), names)
-    peer.kill()
+@whole_suite
+def test_all_on_riffle(interfaces, texts, boot, riffle, tmp_path):
+    def start(is_counted, **clock):
+        # A move takes some milliseconds, which is more than a few cases allow.
+        return boot("rerand=off", **clock) if is_counted else boot()
 
-    parts = {name: part_of(name, texts[name]) for name in names}
-    present = [name for name in names if parts[name] == PRESENT]
-    program = build_for_riffle(riffle, interfaces, present, tmp_path / "riffle")
-    ours = failures(boot(), program, present)
-    passable = Counter(parts[name] for name in names if name not in theirs)
-    passed = Counter(parts[name] for name in present if name not in theirs and name not in ours)
-    report = [
-        f"{part}: {count} cases, Linux passes {passable[part]}, Riffle {passed[part]} of those"
-        for part, count in Counter(parts.values()).items()
-    ]
-    for system, failed in (("Riffle", ours), ("Linux", theirs)):
-        report += [
-            f"{system} fails {name}, {failed[name]}" for name in failed if parts[name] == PRESENT
-        ]
-    (BUILD / "open-posix.txt").write_text("\n".join(report) + "\n")
-    assert passed[PRESENT] >= LEAST_SHARE * passable[PRESENT] > 0, report
+    names = [name for name, text in texts.items() if part_of(name, text) == PRESENT]
+    program = build_for_riffle(riffle, interfaces, names, tmp_path / "riffle")
+    hold_to_list(ON_RIFFLE, dict.fromkeys(texts, "absent") | run_all(start, program, names, texts))
+
+
+@whole_suite
+def test_all_on_linux(interfaces, texts, boot, tmp_path):
+    def start(_, **clock):
+        peer = boot(os="linux", **clock)
+        peer.check("mkdir -p /dev/shm; chmod 1777 /dev/shm")
+        return peer
+
+    program = build_for_linux(interfaces, list(texts), tmp_path / "linux")
+    hold_to_list(ON_LINUX, run_all(start, program, list(texts), texts))
+
+
+def test_the_manual_has_the_totals_of_the_lists(texts):
+    ours, theirs = read_results(ON_RIFFLE), read_results(ON_LINUX)
+    assert ours.keys() == theirs.keys() == texts.keys()
+    parts = {name: part_of(name, text) for name, text in texts.items()}
+    passable = Counter(parts[name] for name in parts if theirs[name] == "pass")
+    passed = sum(ours[name] == theirs[name] == "pass" for name in parts)
+    manual = (ROOT / "docs" / "posix.md").read_text()
+    for part, count in Counter(parts.values()).items():
+        assert (
+            f"| {count} | {passable[part]} | {passed if part == PRESENT else 'Absent'} " in manual
+        )
+    assert f"{passed} of {passable.total():,}" in manual
