@@ -16,6 +16,7 @@
 #define MEMORY_SHARE   8 /* it takes this part of memory at most, and grows while as much is free */
 #define SLOT_LIMIT     (LARGEST_BYTES >> SMALLEST_BLOCK_LOG)
 #define BUCKETS        (1U << 15)
+#define LONGEST_GAP    4  /* in blocks, that one write may span */
 #define NO_SLOT        0U /* slot zero stays unused */
 
 struct RIFFLE_PINNED slot {
@@ -261,23 +262,46 @@ const void *cache_next_metadata(uint32_t *slot, block_t *block)
     return data_of(*slot);
 }
 
-static bool is_in_state(block_t block, enum block_state state)
+/*
+ * How far it is to the next block in this state, upwards if `direction` is 1 and downwards if it is
+ * -1. Zero unless there is one with only a few clean blocks on the way.
+ */
+static uint32_t distance_in_run(block_t block, int direction, enum block_state state)
 {
-    return memory->slots[find(block)].state == state;
+    for (uint32_t distance = 1; distance <= LONGEST_GAP + 1; distance++) {
+        block += (block_t)direction;
+        enum block_state found = memory->slots[find(block)].state;
+        if (found != BLOCK_CLEAN) {
+            return found == state ? distance : 0;
+        }
+    }
+    return 0;
 }
 
-/* Each run of neighbours is written from its first block on, so that the device can gather it. */
+static int write_run(block_t first, enum block_state state)
+{
+    block_t block = first;
+    for (uint32_t left = 1; left > 0; block++) {
+        if (device_write((uint64_t)block * block_bytes, data_of(find(block)), block_bytes)) {
+            return -EIO;
+        }
+        left = left > 1 ? left - 1 : distance_in_run(block, 1, state);
+    }
+    return 0;
+}
+
+/*
+ * Each run of neighbours is written from its first block on, so that the device can gather it. A
+ * short gap of clean blocks is written too: that changes no byte, and costs less than a request.
+ */
 static int write_runs(enum block_state state)
 {
     for (uint32_t slot = 1; slot < slot_count; slot++) {
         block_t block = memory->slots[slot].block;
-        if (memory->slots[slot].state != state || is_in_state(block - 1, state)) {
-            continue;
-        }
-        for (; is_in_state(block, state); block++) {
-            if (device_write((uint64_t)block * block_bytes, data_of(find(block)), block_bytes)) {
-                return -EIO;
-            }
+        bool is_first =
+            memory->slots[slot].state == state && distance_in_run(block, -1, state) == 0;
+        if (is_first && write_run(block, state)) {
+            return -EIO;
         }
     }
     return device_submit();

@@ -33,6 +33,31 @@ static void check_reads_what_mke2fs_wrote(void)
     CHECK_EQUAL(shell("debugfs -R 'dump copy copy' " IMAGE " && cmp copy tree/big"), 0);
 }
 
+/* Every second block is changed, as in a large directory. */
+static void check_writes_span_short_gaps(void)
+{
+    const size_t block = 4 * KIB;
+    const size_t size = 512 * KIB;
+    random_fill(written, size);
+    make_image("-t ext2 -b 4096", "8M");
+    fs_boot();
+    uint32_t file = fs_make(ROOT, "file", S_IFREG);
+    CHECK_EQUAL(fs_write(file, 0, written, size), size);
+    CHECK_EQUAL(fs_request(FS_SYNC, file), 0);
+    unsigned writes = machine.writes;
+    for (size_t offset = 0; offset < size; offset += 2 * block) {
+        random_fill(written + offset, block);
+        CHECK_EQUAL(fs_write(file, offset, written + offset, block), block);
+    }
+    CHECK_EQUAL(fs_request(FS_SYNC, file), 0);
+    CHECK(machine.writes - writes < size / block / 8);
+    fs_finish();
+    fs_boot();
+    CHECK_EQUAL(fs_read(file, 0, read_back, size), size);
+    CHECK(memcmp(written, read_back, size) == 0);
+    fs_finish();
+}
+
 /* One byte on each side of the border of each depth of indirection, and one past 4 GiB. */
 static void check_sparse_file(const char *options, uint64_t block)
 {
@@ -239,6 +264,7 @@ static void check_synchronous_files(void)
 void test_files(void)
 {
     check_reads_what_mke2fs_wrote();
+    check_writes_span_short_gaps();
     check_sparse_file("-t ext2 -b 1024", KIB);
     check_sparse_file("-t ext2 -b 4096", 4 * KIB);
     check_attributes();
