@@ -68,7 +68,7 @@ def test_a_boot_without_good_entropy_says_so(boot, monkeypatch):
 
 
 def test_with_no_good_entropy_at_all_programs_are_refused(boot, monkeypatch):
-    options = machine._options  # noqa: SLF001
+    options = machine.machine_options
 
     def without_the_device(*arguments):
         words = options(*arguments)
@@ -76,7 +76,7 @@ def test_with_no_good_entropy_at_all_programs_are_refused(boot, monkeypatch):
         return words[: at - 1] + words[at + 1 :]
 
     monkeypatch.setattr(machine, "SEED_BYTES", 1)
-    monkeypatch.setattr(machine, "_options", without_the_device)
+    monkeypatch.setattr(machine, "machine_options", without_the_device)
     assert ask_random(boot(cpu="qemu64")) == {
         **dict.fromkeys(("getrandom", "getentropy", "/dev/random", "/dev/urandom"), "I/O error"),
         "nonblock": "Resource temporarily unavailable",

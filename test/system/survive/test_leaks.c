@@ -92,6 +92,8 @@ TEST(answers_are_the_same_from_every_layout)
     int file = open("file", O_RDWR | O_CREAT, ACCESSPERMS);
     CHECK(fcntl(file, F_SETLK, &(struct flock){.l_type = F_RDLCK}) == 0 &&
           symlink("file", "link") == 0);
+    /* The first listing of a folder that has changed sets its access time. */
+    CHECK(exits_with(spawn_as(ALICE, ask_all), 0));
     for (int round = 0; round < 3; round++) {
         CHECK(exits_with(spawn_as(ALICE, ask_all), 0));
         if (round == 0) {
