@@ -24,7 +24,7 @@ add_custom_command(
             -fno-strict-aliasing ${includes} su.c ${shared} -o "${su}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     DEPENDS su.c password.h ${shared} su_checked third_party_crypt sysroot
-            "${RIFFLE_SYSROOT}/lib/libc.a" ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES}
+            "${RIFFLE_SYSROOT}/lib/libc.a" ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES} place
     COMMENT "Building su with --asr"
     VERBATIM)
 add_custom_target(program_su DEPENDS "${su}")

@@ -44,7 +44,7 @@ add_custom_command(
             "${PROJECT_SOURCE_DIR}/tools/riffle" cc --asr=${RIFFLE_SEED} -Wl,--undefined=main
             "${httpd_bitcode}" -o "${httpd}"
     DEPENDS "${httpd_bitcode}" third_party_busybox sysroot "${RIFFLE_SYSROOT}/lib/libc.a"
-            ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES}
+            ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES} place
     COMMENT "Building httpd with --asr"
     VERBATIM)
 add_custom_target(program_httpd DEPENDS "${httpd}")
