@@ -1,6 +1,7 @@
 /*
  * The placer on the host.
  *
+ *     place check FILE                says why FILE would be refused, if it would
  *     place run FILE SEED             places a program that makes Linux's system calls, and runs it
  *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
  *     place frames FILE SEED [COUNT]  likewise, the offsets of locals and the padding of calls
@@ -30,7 +31,7 @@
 
 static _Noreturn void usage(void)
 {
-    errx(STATUS_USAGE, "usage: place run FILE SEED | show FILE SEED [COUNT] | "
+    errx(STATUS_USAGE, "usage: place check FILE | run FILE SEED | show FILE SEED [COUNT] | "
                        "frames FILE SEED [COUNT] | pin FILE | image FILE");
 }
 
@@ -77,6 +78,15 @@ static void plan(struct placer *placer, void *scratch, uint64_t seed)
     if (placer_plan(placer, &request, scratch) != 0) {
         errx(EXIT_FAILURE, "%s", placer->error);
     }
+}
+
+static void check(const char *path)
+{
+    struct placer placer;
+    void *scratch = open_build(&placer, path);
+
+    plan(&placer, scratch, 0);
+    free(scratch);
 }
 
 static void run(const struct placer *placer)
@@ -245,6 +255,10 @@ int main(int argc, char **argv)
     };
     struct placer placer;
 
+    if (argc == SEED && strcmp(argv[COMMAND], "check") == 0) {
+        check(argv[FILE_NAME]);
+        return EXIT_SUCCESS;
+    }
     if (argc == SEED && strcmp(argv[COMMAND], "pin") == 0) {
         pin(argv[FILE_NAME]);
         return EXIT_SUCCESS;

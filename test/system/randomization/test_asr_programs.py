@@ -1,13 +1,17 @@
 """`riffle cc --asr` as make would use it, and its programs in the guest."""
 
 import json
+import os
+import pty
 import re
 import struct
 import subprocess
+import sys
 
 import pytest
 
 from harness.placements import typical_gap
+from riffle.cc import link_progress
 
 HEADER = """
 struct account { int user; char name[20]; long limit; short shell; char *home; long quota; };
@@ -144,6 +148,60 @@ def test_a_corrupt_or_truncated_program_is_refused(cc, guest, tmp_path):
     for bad in (image, whole[: len(whole) // 2], whole[:-1]):
         guest.write("bad", bytes(bad), 0o755)
         assert guest.check(f"{guest.program('exec_error')} ./bad") == "Exec format error\n"
+
+
+@pytest.mark.parametrize(
+    ("declaration", "reason"),
+    [
+        ("_Alignas(8192) char area[10];", "alignment is not a power of two up to 4096"),
+        ("_Thread_local char area[10];", "thread-local storage is not supported"),
+        ("char area[3L << 29];", "larger than 1 GiB"),
+    ],
+)
+def test_the_link_refuses_what_exec_would(riffle, tmp_path, declaration, reason):
+    use = "int main(void) { char *volatile pointer = area; return *pointer; }"
+    (tmp_path / "bad.c").write_text(f"{declaration}\n{use}\n")
+    result = riffle("cc", "--asr", "bad.c", "-o", "bad")
+    assert result.status == 1
+    [line] = result.errors.splitlines()
+    assert line.startswith("riffle: bad could not be placed in the guest: ")
+    assert reason in line
+    assert not (tmp_path / "bad").exists()
+
+
+@pytest.mark.parametrize(
+    ("expression", "links"),
+    [
+        ("count * 5.0", 1),
+        ("sqrt(count * 25)", 1),
+        ("floor(count * 5.5)", 1),
+        ("5 * cexp(count - 1)", 2),
+    ],
+)
+def test_only_the_maths_that_is_used_is_linked(cc, guest, tmp_path, expression, links):
+    """cexp calls exp, which the first link had taken to be spare."""
+    (tmp_path / "maths.c").write_text(
+        "#include <complex.h>\n#include <math.h>\n"
+        f"int main(int count, char **words) {{ return {expression} != 5; }}\n"
+    )
+    commands = [it for it in cc("-v", "--asr", "maths.c").splitlines() if "link.sh" in it]
+    assert len(commands) == links
+    assert ("--defsym=sqrt=" in commands[-1]) == (expression == "count * 5.0")
+    guest.put(tmp_path / "a.out", "maths")
+    guest.check("./maths")
+
+
+def test_a_long_link_shows_progress_at_a_terminal_only(monkeypatch, capsys):
+    monkeypatch.setattr(link_progress, "QUIET_SECONDS", 0)
+    with link_progress.showing_progress("program"):
+        pass
+    assert capsys.readouterr().err == ""
+
+    screen, terminal = pty.openpty()
+    with os.fdopen(screen) as shown, os.fdopen(terminal, "w") as errors:
+        monkeypatch.setattr(sys, "stderr", errors)
+        with link_progress.showing_progress("program"):
+            assert re.match(r"riffle: linking program, \d+ s: reading", shown.readline())
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,12 @@ static union { char *text; long number; } last;
 static void start(void) { last.number = 1; }
 const struct component component = {.start = start};
 """
+UNPLACEABLE = """\
+#include <riffle/component.h>
+static volatile _Alignas(8192) char area[10];
+static void start(void) { area[0] = 1; }
+const struct component component = {.start = start};
+"""
 
 MOST_MOVES = 60
 
@@ -66,6 +72,14 @@ def test_state_that_cannot_move_is_one_build_error(riffle, tmp_path):
     assert result.status == 1
     assert len(result.errors.splitlines()) == 1, result
     assert "bad.c:2: can't migrate 'last': this union may hold a pointer" in result.errors
+    assert not (tmp_path / "bad.component").exists()
+
+
+def test_a_build_that_rm_could_not_place_is_refused(riffle, tmp_path):
+    (tmp_path / "bad.c").write_text(UNPLACEABLE)
+    result = riffle("cc", "--component", "bad.c", timeout=600)
+    assert result.status == 1
+    assert "bad.component could not be placed in the guest: a section's alignment" in result.errors
     assert not (tmp_path / "bad.component").exists()
 
 

@@ -18,7 +18,10 @@ from riffle.cc.asr_structs import (
 )
 from riffle.cc.command_line import STOP_EARLY, CommandLine, Source
 from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
+from riffle.cc.link_progress import LinkProgress, showing_progress
+from riffle.cc.spare_maths import spare_functions
 from riffle.cc.toolchain import LIBC, Toolchain
+from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.errors import STATUS_FAILED, UsageError, say
 from riffle.host import find_tool, run_quietly
 from riffle.paths import BUILD, ROOT
@@ -50,7 +53,12 @@ def _undefined_symbols(path: Path) -> set[str]:
 
 
 class AsrToolchain(Toolchain):
-    needs = (*Toolchain.needs, ("plugins", PASS_PLUGIN), ("plugins", CLANG_PLUGIN))
+    needs = (
+        *Toolchain.needs,
+        ("plugins", PASS_PLUGIN),
+        ("plugins", CLANG_PLUGIN),
+        ("place", PLACE),
+    )
 
     def __init__(self, command: CommandLine, asr: AsrOptions) -> None:
         super().__init__(command)
@@ -99,11 +107,20 @@ class AsrToolchain(Toolchain):
         )
 
     def link(self, link_line: list[str], output: str, scratch: Path) -> int:
+        with showing_progress(output) as progress:
+            return self._link(link_line, output, scratch, progress)
+
+    def _link(
+        self, link_line: list[str], output: str, scratch: Path, progress: LinkProgress
+    ) -> int:
         objects, options = split_link_line(link_line, LIBC.parent)
         if self.asr.structs:
-            self._randomize_structs(objects, scratch)
-        whole = [*write_objects(objects, scratch / "all"), *options, *self.libraries()]
+            self._randomize_structs(objects, scratch, progress)
+        own = write_objects(objects, scratch / "all")
+        whole = [*own, *options, *self.libraries()]
+        spare: frozenset[str] = frozenset()
         if str(LIBC) in whole or "-lc" in whole:
+            spare = spare_functions(objects, [word for word in own if not word.startswith("--")])
             objects += archive_members(LIBC, is_lazy=True)
         native = write_objects([it for it in objects if not it.has_bitcode], scratch / "native")
         native += [option for option in options if option.startswith(SYMBOL_OPTIONS)]
@@ -112,22 +129,30 @@ class AsrToolchain(Toolchain):
         # is too late to add bitcode. Then the link is repeated with that function in it.
         program = scratch / "program"
         wanted: set[str] = set()
+        progress.doing = "optimizing the whole program"
         while True:
             roots = [f"--undefined={name}" for name in sorted(wanted)]
+            # With a definition of its own, the first link leaves the library's out.
+            roots += [f"--defsym={name}=_start" for name in sorted(spare)]
             if self._link_once([*whole, *roots], native, program) != 0:
                 return STATUS_FAILED
             missing = _undefined_symbols(program)
             if missing <= wanted:
                 break
             wanted |= missing
+            spare = frozenset()
+            progress.doing = f"optimizing it again, with {', '.join(sorted(missing))}"
         if missing:
             say(f"--asr: only a linker could define {', '.join(sorted(missing))}")
             return STATUS_FAILED
+        refuse_unplaceable(program, output)
         return self._finish(program, Path(output), stripped="--strip-all" in options)
 
-    def _randomize_structs(self, objects: list[Object], scratch: Path) -> None:
+    def _randomize_structs(
+        self, objects: list[Object], scratch: Path, progress: LinkProgress
+    ) -> None:
         compiler = Toolchain(CommandLine([])).compiler()
-        for item in rebuild_with_layouts(objects, compiler, self.asr, scratch):
+        for item in rebuild_with_layouts(objects, compiler, self.asr, scratch, progress):
             if item.has_bitcode or item.section(COMPILER_SECTION):
                 say(f"warning: {item.name} lacks --asr-structs: --asr-pin any struct it shares")
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from riffle.cc.asr_options import AsrOptions
 from riffle.cc.link_inputs import Object
+from riffle.cc.link_progress import LinkProgress
 from riffle.errors import RiffleError, say
 from riffle.paths import BUILD
 
@@ -81,7 +82,11 @@ def _compile_each(compiler: Sequence[str], jobs: Sequence[Sequence[str]]) -> Non
 
 
 def rebuild_with_layouts(
-    objects: Sequence[Object], compiler: Sequence[str], asr: AsrOptions, scratch: Path
+    objects: Sequence[Object],
+    compiler: Sequence[str],
+    asr: AsrOptions,
+    scratch: Path,
+    progress: LinkProgress,
 ) -> list[Object]:
     """Replace each carrier's contents by bitcode with random layouts. Return the other objects."""
     packed = [(item, item.section(SOURCE_SECTION)) for item in objects]
@@ -90,6 +95,7 @@ def rebuild_with_layouts(
         for number, (item, source) in enumerate(packed)
         if source
     ]
+    progress.doing = "finding which structs can be randomized"
     scan = ("-Xclang", "-plugin", "-Xclang", "riffle-scan", "-c")
     _compile_each(
         compiler, [[*it.options, *scan, str(it.source), "-o", str(it.facts)] for it in sources]
@@ -107,6 +113,7 @@ def rebuild_with_layouts(
     if asr.report:
         report = _plugin_arguments(f"report={asr.report}")
         jobs.append([*decisions, *report, "-fsyntax-only", "-xc", os.devnull])
+    progress.doing = "compiling each file with its structs randomized"
     _compile_each(compiler, jobs)
     for source in sources:
         source.carrier.contents = source.bitcode.read_bytes()

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from riffle.cc.command_line import STOP_EARLY, CommandLine
 from riffle.cc.readiness import make_ready
+from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.cc.unknown_options import refuse_unknown_options
 from riffle.errors import STATUS_FAILED, UsageError
 from riffle.host import find_tool, run_quietly
@@ -129,11 +130,12 @@ def build_component(words: list[str]) -> int:
     manifest, side_files = _sort_inputs(command)
     output = Path(command.output or f"{Path(command.sources[0].path).stem}.component")
     name = _name_of(output)
-    make_ready([("component_kit", KIT)])
+    make_ready([("component_kit", KIT), ("place", PLACE)])
     refuse_unknown_options(command)
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
         if not _make_builds(command, side_files, seed, Path(scratch)):
             return STATUS_FAILED
+        refuse_unplaceable(Path(scratch, "pool", "component", "0.build"), output)
         outputs = {".build": output}
         if "-g" in command.compiler_options:
             outputs[".debug"] = debug_archive_of(output)

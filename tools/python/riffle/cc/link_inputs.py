@@ -22,7 +22,7 @@ FAT_BITCODE_SECTION = ".llvm.lto"
 def _find_section(file: bytes, name: bytes) -> bytes | None:
     """Not by pyelftools, whose import alone would take a tenth of a second of each link."""
     table, count, names = ELF_HEADER.unpack_from(file)
-    rows = [SECTION_HEADER.unpack_from(file, table + n * SECTION_HEADER.size) for n in range(count)]
+    rows = list(SECTION_HEADER.iter_unpack(file[table : table + count * SECTION_HEADER.size]))
     for name_offset, start, size in rows:
         if file.startswith(name, rows[names][1] + name_offset):
             return file[start : start + size]
@@ -109,10 +109,10 @@ def split_link_line(words: Sequence[str], system_folder: Path) -> tuple[list[Obj
 
 def write_objects(objects: Sequence[Object], folder: Path) -> list[str]:
     """Return the linker's words for these objects. A lazy one is linked only if it is needed."""
+    folder.mkdir(exist_ok=True)
     words = []
     for number, item in enumerate(objects):
-        path = folder / str(number) / Path(item.name).name
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path = folder / f"{number}-{Path(item.name).name}"
         path.write_bytes(item.contents)
         words += ["--start-lib", str(path), "--end-lib"] if item.is_lazy else [str(path)]
     return words

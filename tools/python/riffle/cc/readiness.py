@@ -12,7 +12,15 @@ from pathlib import Path
 
 from riffle.paths import BUILD, INSTALLED, ROOT
 
-SOURCE_FOLDERS = ("interfaces", "lib", "libc", "llvm-passes", "runtime", "tools/cmake")
+SOURCE_FOLDERS = (
+    "interfaces",
+    "lib",
+    "libc",
+    "llvm-passes",
+    "runtime",
+    "tools/cmake",
+    "tools/place",
+)
 
 
 def _last_change_ns(folder: Path | os.DirEntry[str]) -> int:
