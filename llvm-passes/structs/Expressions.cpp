@@ -62,6 +62,30 @@ bool pointsPastObject(const Expr *expression)
            isa<IntegerLiteral>(sum->getRHS()->IgnoreParenCasts());
 }
 
+bool measuresStruct(const Stmt *expression)
+{
+    if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression)) {
+        return recordOf(size->getTypeOfArgument()) != nullptr;
+    }
+    return isa<OffsetOfExpr>(expression) ||
+           llvm::any_of(expression->children(),
+                        [](const Stmt *it) { return it != nullptr && measuresStruct(it); });
+}
+
+const RecordDecl *structSizedBy(const Expr *expression)
+{
+    expression = expression->IgnoreParenCasts();
+    if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression)) {
+        return size->getKind() == UETT_SizeOf ? recordOf(size->getTypeOfArgument()) : nullptr;
+    }
+    const auto *product = dyn_cast<BinaryOperator>(expression);
+    if (product == nullptr || (product->getOpcode() != BO_Mul && product->getOpcode() != BO_Shl)) {
+        return nullptr;
+    }
+    const RecordDecl *record = structSizedBy(product->getLHS());
+    return record != nullptr ? record : structSizedBy(product->getRHS());
+}
+
 bool isZero(const Expr *expression)
 {
     const auto *literal = dyn_cast<IntegerLiteral>(expression->IgnoreParenCasts());

@@ -24,6 +24,12 @@ const clang::MemberExpr *memberAt(const clang::Expr *expression);
 // `header + 1` or `&header[1]`: the memory after an object, rather than the object.
 bool pointsPastObject(const clang::Expr *expression);
 
+// Whether it has a `sizeof` of a struct or an `offsetof` in it, and so follows the layout.
+bool measuresStruct(const clang::Stmt *expression);
+
+// The struct in `sizeof(struct tag)`, or in a multiple of that.
+const clang::RecordDecl *structSizedBy(const clang::Expr *expression);
+
 // `0` or `NULL`.
 bool isZero(const clang::Expr *expression);
 

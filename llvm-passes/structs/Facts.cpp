@@ -10,7 +10,7 @@ namespace json = llvm::json;
 namespace riffle {
 namespace {
 
-constexpr int64_t factsVersion = 2;
+constexpr int64_t factsVersion = 3;
 
 } // namespace
 
@@ -19,7 +19,8 @@ json::Value toJSON(const Member &member)
 {
     return json::Object{{"name", member.name},      {"type", member.type},
                         {"count", member.count},    {"bits", member.isBitField},
-                        {"last", member.staysLast}, {"selected", member.isSelected}};
+                        {"last", member.staysLast}, {"selected", member.isSelected},
+                        {"offset", member.offset}};
 }
 
 bool fromJSON(const json::Value &value, Member &member, json::Path path)
@@ -27,24 +28,23 @@ bool fromJSON(const json::Value &value, Member &member, json::Path path)
     json::ObjectMapper object(value, path);
     return object && object.map("name", member.name) && object.map("type", member.type) &&
            object.map("count", member.count) && object.map("bits", member.isBitField) &&
-           object.map("last", member.staysLast) && object.map("selected", member.isSelected);
+           object.map("last", member.staysLast) && object.map("selected", member.isSelected) &&
+           object.map("offset", member.offset);
 }
 
 json::Value toJSON(const Definition &definition)
 {
-    return json::Object{{"tag", definition.tag},
-                        {"file", definition.file},
-                        {"line", definition.line},
-                        {"union", definition.isUnion},
-                        {"members", definition.members}};
+    return json::Object{{"tag", definition.tag},       {"file", definition.file},
+                        {"line", definition.line},     {"size", definition.size},
+                        {"union", definition.isUnion}, {"members", definition.members}};
 }
 
 bool fromJSON(const json::Value &value, Definition &definition, json::Path path)
 {
     json::ObjectMapper object(value, path);
     return object && object.map("tag", definition.tag) && object.map("file", definition.file) &&
-           object.map("line", definition.line) && object.map("union", definition.isUnion) &&
-           object.map("members", definition.members);
+           object.map("line", definition.line) && object.map("size", definition.size) &&
+           object.map("union", definition.isUnion) && object.map("members", definition.members);
 }
 
 json::Value toJSON(const Reliance &reliance)
@@ -52,19 +52,20 @@ json::Value toJSON(const Reliance &reliance)
     return json::Object{{"kind", static_cast<uint64_t>(reliance.kind)},
                         {"tag", reliance.tag},
                         {"detail", reliance.detail},
-                        {"place", reliance.place}};
+                        {"place", reliance.place},
+                        {"bytes", reliance.bytes}};
 }
 
 bool fromJSON(const json::Value &value, Reliance &reliance, json::Path path)
 {
     json::ObjectMapper object(value, path);
     uint64_t kind = 0;
-    if (!object || !object.map("kind", kind) || kind > Reliance::FromVoid) {
+    if (!object || !object.map("kind", kind) || kind > Reliance::Untyped) {
         return false;
     }
     reliance.kind = static_cast<Reliance::Kind>(kind);
     return object.map("tag", reliance.tag) && object.map("detail", reliance.detail) &&
-           object.map("place", reliance.place);
+           object.map("place", reliance.place) && object.map("bytes", reliance.bytes);
 }
 
 bool fromJSON(const json::Value &value, Facts &facts, json::Path path)

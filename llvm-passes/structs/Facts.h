@@ -20,6 +20,7 @@ struct Member {
     std::string name;
     std::string type; // of an array's elements; a record's tag, or else a scalar's name in quotes
     uint64_t count;   // of an array's elements, or of a bit-field's bits
+    uint64_t offset;  // in bytes, where C puts it
     bool isBitField;
     bool staysLast;
     bool isSelected; // a tag beside its union says when it is the live member
@@ -29,6 +30,7 @@ struct Definition {
     std::string tag;
     std::string file;
     uint64_t line;
+    uint64_t size; // in bytes, as C lays it out
     bool isUnion;
     std::vector<Member> members;
 };
@@ -36,18 +38,21 @@ struct Definition {
 // Something that the source does with a struct, and that may rely on its layout.
 struct Reliance {
     enum Kind : uint8_t {
-        Declared, // the layout is part of a format or an interface; `detail` says how we know
-        Detected, // the code assumes the layout; `detail` says how
-        Cast,     // `detail` is the other type
-        ToBytes,  // a pointer to it becomes a pointer to char
-        ToVoid,   // a pointer to it becomes a void pointer or an integer
-        FromVoid, // the reverse
+        Declared,  // the layout is part of a format or an interface; `detail` says how we know
+        Detected,  // the code assumes the layout; `detail` says how
+        Cast,      // `detail` is the other type
+        ToBytes,   // a pointer to it becomes a pointer to char
+        ToVoid,    // a pointer to it becomes a void pointer or an integer
+        FromVoid,  // the reverse
+        Backwards, // code steps back from it by bytes, perhaps into a struct around it
+        Untyped,   // `bytes` are filled or copied through a void pointer, so there is no `tag`
     };
 
     Kind kind;
     std::string tag;
     std::string detail;
     std::string place;
+    uint64_t bytes = 0;
 };
 
 struct Facts {

@@ -112,9 +112,31 @@ public:
         case Reliance::FromVoid:
             if (Verdict *verdict = find(reliance.tag)) {
                 verdict->isFromVoid |= reliance.kind == Reliance::FromVoid;
+                verdict->meetsVoid = true;
                 pinOpening(reliance.tag, "a void pointer may mean its first member" + place);
             }
             break;
+        case Reliance::Backwards:
+            pinHolders(reliance.tag, "code steps back from the " + reliance.tag + " in it" + place);
+            break;
+        case Reliance::Untyped:
+            untyped.push_back(&reliance);
+            break;
+        }
+    }
+
+    // Any struct that a void pointer may mean, and that is long enough, may be what is filled.
+    void pinUntypedSpans()
+    {
+        for (const Reliance *span : untyped) {
+            std::string reason = "a fill or copy of " + std::to_string(span->bytes) +
+                                 " bytes through a void pointer may mean its start (" +
+                                 span->place + ")";
+            for (const Definition *definition : allDefinitions()) {
+                if (find(definition->tag)->meetsVoid && definition->size >= span->bytes) {
+                    pinFirstBytes(*definition, span->bytes, reason);
+                }
+            }
         }
     }
 
@@ -176,6 +198,7 @@ public:
 
 private:
     Verdicts verdicts;
+    std::vector<const Reliance *> untyped;
 
     Verdict *find(const std::string &tag)
     {
@@ -219,6 +242,30 @@ private:
         if (verdict->kind == Verdict::Randomized && verdict->pinnedMembers < members) {
             verdict->pinnedMembers = members;
             verdict->reason = reason;
+        }
+    }
+
+    void pinFirstBytes(const Definition &definition, uint64_t bytes, const std::string &reason)
+    {
+        for (const auto &[number, member] : llvm::enumerate(definition.members)) {
+            if (member.offset >= bytes) {
+                break;
+            }
+            pinPrefix(definition.tag, number + 1, reason);
+            pinWhole(member.type, Verdict::Detected,
+                     "it is part of " + definition.tag + ", and " + reason);
+        }
+    }
+
+    // Pins each struct in which something lies before an `inner`, however deeply.
+    void pinHolders(const std::string &inner, const std::string &reason)
+    {
+        for (const Definition *definition : allDefinitions()) {
+            for (const Member &member : definition->members) {
+                if (member.offset != 0 && llvm::is_contained(openingTypes(member.type), inner)) {
+                    pinWhole(definition->tag, Verdict::Detected, reason);
+                }
+            }
         }
     }
 
@@ -320,6 +367,7 @@ llvm::Expected<Verdicts> decidePins(const Facts &facts, const PinRequests &reque
         pinner.applyReliance(reliance);
     }
     pinner.pinUnionMembers();
+    pinner.pinUntypedSpans();
     pinner.pinSharedOpenings();
     return pinner.finish();
 }

@@ -28,6 +28,7 @@ struct Verdict {
     size_t pinnedMembers = 0; // of a randomized struct: how many of the first stay in place
     std::string reason;
     bool isFromVoid = false;
+    bool meetsVoid = false; // a pointer to it comes from a void pointer, or becomes one
     std::vector<Definition> definitions; // different files may give one tag different members
 };
 

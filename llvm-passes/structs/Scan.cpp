@@ -4,6 +4,7 @@
 #include "structs/Facts.h"
 
 #include "clang/AST/Attr.h"
+#include "clang/AST/RecordLayout.h"
 #include "clang/AST/RecursiveASTVisitor.h"
 #include "clang/Basic/Builtins.h"
 #include "clang/Basic/FileManager.h"
@@ -98,6 +99,13 @@ public:
             harmlessOffsets.insert(operation->getRHS()->IgnoreParenCasts());
         } else if (operation->getOpcode() == BO_Sub) {
             checkDistance(memberAt(operation->getLHS()), memberAt(operation->getRHS()));
+            checkStep(operation->getLHS(), operation->getRHS(), /*isSubtracted=*/true);
+            if (valueOf(operation->getRHS()) == 1) {
+                checkMask(operation->getLHS());
+            }
+        } else if (operation->getOpcode() == BO_Add) {
+            checkStep(operation->getLHS(), operation->getRHS(), /*isSubtracted=*/false);
+            checkStep(operation->getRHS(), operation->getLHS(), /*isSubtracted=*/false);
         }
         return true;
     }
@@ -116,6 +124,8 @@ public:
     {
         if (const FieldDecl *field = fieldOfNull(operation)) {
             checkOffset(operation, field);
+        } else if (operation->getOpcode() == UO_Minus || operation->getOpcode() == UO_Not) {
+            checkMask(operation->getSubExpr());
         }
         return true;
     }
@@ -126,6 +136,7 @@ public:
         if (member != nullptr && context.hasSameType(member->getType(), element->getType())) {
             relyOnParent(member, "its members are indexed like an array");
         }
+        checkStep(element->getBase(), element->getIdx(), /*isSubtracted=*/false);
         return true;
     }
 
@@ -147,9 +158,11 @@ public:
                 checkSpan(call->getArg(1), call->getArg(2));
                 checkCopy(call->getArg(0), call->getArg(1));
                 checkCopy(call->getArg(1), call->getArg(0));
+                checkFixedSpan(call->getArg(1), call->getArg(2));
             } else {
                 excuseVoid(call->getArg(0));
             }
+            checkFixedSpan(call->getArg(0), call->getArg(2));
         } else if (managesMemory(call)) {
             llvm::for_each(call->arguments(), [&](const Expr *it) { excuseVoid(it); });
         }
@@ -175,12 +188,25 @@ private:
         return {std::string(path), presumed.getLine()};
     }
 
+    std::string placeOf(SourceLocation where) const
+    {
+        auto [file, line] = fileAndLine(where);
+        return (llvm::sys::path::filename(file) + ":" + Twine(line)).str();
+    }
+
+    std::optional<int64_t> valueOf(const Expr *expression) const
+    {
+        Expr::EvalResult result;
+        if (!expression->EvaluateAsInt(result, context)) {
+            return std::nullopt;
+        }
+        return static_cast<int64_t>(result.Val.getInt().extOrTrunc(64).getZExtValue());
+    }
+
     void rely(Reliance::Kind kind, const RecordDecl *record, StringRef detail, SourceLocation where)
     {
         if (record != nullptr) {
-            auto [file, line] = fileAndLine(where);
-            std::string place = (llvm::sys::path::filename(file) + ":" + Twine(line)).str();
-            facts.reliances.push_back({kind, tagOf(record), detail.str(), place});
+            facts.reliances.push_back({kind, tagOf(record), detail.str(), placeOf(where)});
         }
     }
 
@@ -193,14 +219,17 @@ private:
     void define(const RecordDecl *record)
     {
         auto [file, line] = fileAndLine(record->getLocation());
-        Definition definition{tagOf(record), file, line, record->isUnion(), {}};
+        const ASTRecordLayout &layout = context.getASTRecordLayout(record);
+        uint64_t size = layout.getSize().getQuantity();
+        Definition definition{tagOf(record), file, line, size, record->isUnion(), {}};
         for (const FieldDecl *field : record->fields()) {
             uint64_t count = field->isBitField() ? field->getBitWidthValue(context) : 1;
             if (const ConstantArrayType *array = context.getAsConstantArrayType(field->getType())) {
                 count = context.getConstantArrayElementCount(array);
             }
+            uint64_t offset = layout.getFieldOffset(field->getFieldIndex()) / CHAR_BIT;
             definition.members.push_back({field->getName().str(), nameOfType(field->getType()),
-                                          count, field->isBitField(), staysLast(field),
+                                          count, offset, field->isBitField(), staysLast(field),
                                           hasTag(field, "riffle.when ")});
         }
         facts.definitions.push_back(std::move(definition));
@@ -280,6 +309,41 @@ private:
         if (!harmlessOffsets.contains(offset) && !staysLast(field)) {
             rely(Reliance::Detected, field->getParent(), "code computes with a member's offset",
                  offset->getExprLoc());
+        }
+    }
+
+    // `size - 1`, `-size` and `~size` make masks, which need the size to stay a power of two. But
+    // `sizeof(struct tag) - 1` is also the room for all of a struct but its open end.
+    void checkMask(const Expr *size)
+    {
+        const RecordDecl *record = structSizedBy(size);
+        if (record != nullptr && llvm::none_of(record->fields(), staysLast) &&
+            context.getASTRecordLayout(record).getSize().isPowerOfTwo()) {
+            rely(Reliance::Detected, record, "its size makes a mask", size->getExprLoc());
+        }
+    }
+
+    // `(char *)record + 8` reaches a member without naming it, and `- 8` one of a struct around it.
+    void checkStep(const Expr *pointer, const Expr *distance, bool isSubtracted)
+    {
+        QualType type = pointer->getType();
+        bool countsBytes = type->isPointerType()
+                               ? type->getPointeeType()->isCharType() || type->isVoidPointerType()
+                               : type->isIntegerType();
+        const RecordDecl *record = recordOf(originalPointee(pointer));
+        if (!countsBytes || record == nullptr || record->getDefinition() == nullptr ||
+            measuresStruct(distance)) {
+            return;
+        }
+        int64_t bytes = valueOf(distance).value_or(0);
+        if (bytes == 0) {
+            return;
+        }
+        if ((bytes < 0) != isSubtracted) {
+            rely(Reliance::Backwards, record, "", distance->getExprLoc());
+        } else {
+            rely(Reliance::Detected, record, "code steps through it by a fixed number of bytes",
+                 distance->getExprLoc());
         }
     }
 
@@ -366,6 +430,24 @@ private:
         } else {
             rely(Reliance::Detected, recordOf(type),
                  "it is copied or compared as " + nameOfType(other), side->getExprLoc());
+        }
+    }
+
+    // A size that is a plain number can't follow a layout. One that is a scalar's `sizeof` means
+    // just the first member, which a void pointer pins anyway.
+    void checkFixedSpan(const Expr *pointer, const Expr *size)
+    {
+        int64_t bytes = valueOf(size).value_or(0);
+        QualType type = originalPointee(pointer);
+        if (bytes <= 1 || type.isNull() || measuresStruct(size) || pointsPastObject(pointer)) {
+            return;
+        }
+        if (!type->isVoidType()) {
+            rely(Reliance::Detected, recordOf(type),
+                 "a fixed number of its bytes is filled or copied", size->getExprLoc());
+        } else if (!isa<UnaryExprOrTypeTraitExpr>(size->IgnoreParenCasts())) {
+            facts.reliances.push_back({Reliance::Untyped, "", "", placeOf(size->getExprLoc()),
+                                       static_cast<uint64_t>(bytes)});
         }
     }
 

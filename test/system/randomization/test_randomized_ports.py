@@ -39,7 +39,7 @@ def test_the_results_are_the_same(guest, tmp_path, port, number):
     # Optimizing SQLite takes minutes, so only every fifth seed does.
     level = "-O0" if port == "sqlite" and (number + 1) % 5 else "-O2"
     report = tmp_path / "report.json"
-    options = [level, *randomizing_options(port, seed), f"--asr-report={report}"]
+    options = [level, *randomizing_options(seed), f"--asr-report={report}"]
     guest.put(build_port(port, tmp_path / "randomized", *options), "randomized")
     guest.put(data, "input")
 

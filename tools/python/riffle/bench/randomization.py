@@ -35,7 +35,7 @@ def programs(port: str, *, randomized: bool) -> Callable[[Path], Path]:
         if port == "busybox":
             _link_busybox(folder, [f"--asr={seed}"] if randomized else list(WHOLE_PROGRAM))
         else:
-            options = randomizing_options(port, seed) if randomized else WHOLE_PROGRAM
+            options = randomizing_options(seed) if randomized else WHOLE_PROGRAM
             build_port(port, folder / port, "-O2", *options)
         return folder
 

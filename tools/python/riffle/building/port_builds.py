@@ -17,13 +17,9 @@ LINUX_AMENDMENTS = {
     "busybox": ("sys/un.h", "#include <net/if.h>"),
 }
 
-# What the scan can't see. SQLite's pager clears the first bytes of a MemPage without knowing its
-# type, and Lua finds the start of an LX by subtracting from the address of its second member.
-PINS = {"lua": ("LX",), "bzip2": (), "sqlite": ("MemPage",)}
 
-
-def randomizing_options(port: str, seed: int) -> list[str]:
-    return [f"--asr={seed}", "--asr-structs", *(f"--asr-pin={tag}" for tag in PINS[port])]
+def randomizing_options(seed: int) -> list[str]:
+    return [f"--asr={seed}", "--asr-structs"]
 
 
 def build_port(port: str, output: Path, *options: str) -> Path:
