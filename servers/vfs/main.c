@@ -54,7 +54,7 @@ static int64_t run(struct process *caller, const struct message *message, struct
     return result;
 }
 
-static int64_t call(const struct message *message, struct payload *reply)
+static int64_t on_call(const struct message *message, struct payload *reply)
 {
     struct process *caller =
         message->sender == ENDPOINT_PM ? &manager : process_find(message->sender);
@@ -135,7 +135,7 @@ static void slice(void)
 
 const struct component component = {
     .start = start,
-    .call = call,
+    .call = on_call,
     .send = send,
     .notify = notify,
     .cancel = cancel,

@@ -329,7 +329,8 @@ def test_another_key_is_refused(device, attest, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("version", "table", "complaint"), [(2, b"", "version 2, not 1"), (1, b"short", "damaged")]
+    ("version", "table", "complaint"),
+    [(archive.VERSION + 1, b"", "rebuild it"), (archive.VERSION, b"short", "damaged")],
 )
 def test_an_unreadable_archive_is_no_verdict(device, attest, tmp_path, version, table, complaint):
     (tmp_path / "other.img").write_bytes(archive.HEADER.pack(archive.MAGIC, version, 1) + table)

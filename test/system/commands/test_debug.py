@@ -33,7 +33,7 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
     commands = [
         *("break servers/pm/main.c:on_call", *in_pm, "disable 1"),
         *("break sum.c:5", *in_program, "next", 'printf "total %d\\n", total', *in_program),
-        *("tbreak move_begin", "continue", "backtrace"),
+        *("tbreak serve_kernel_move_begin", "continue", "backtrace"),
         *("enable 1", *in_pm, "info breakpoints 1", "delete", "continue"),
     ]
     script = "./sum; ./sum; rerand pm; /bin/true; echo the end"
@@ -43,7 +43,9 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
         assert len(set(re.findall(rf"^{place} at (0x\w+)$", output, re.MULTILINE))) == 2, output
     assert re.findall(r"^total (\d+)$", output, re.MULTILINE) == ["100", "141", "100"], output
     assert len(re.findall(r"#0 +add \(value=41\).*\n#1 .* in main .*sum.c:10", output)) == 2, output
-    assert re.search(r"#0 +move_begin .*kernel/move/move.c:\d+\n#1 .*kernel/", output), output
+    assert re.search(
+        r"#0 +serve_kernel_move_begin .*kernel/move/move.c:\d+\n#1 .*kernel/", output
+    ), output
     assert len(re.findall(r"sender = [1-9].*\n#0 .* at servers/pm/.*\n#1 ", output)) == 2, output
     assert "<MULTIPLE>" not in output, "the retired layout's symbols remain"
     assert output.count("the program got 141") == 2
@@ -51,5 +53,5 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
 
 
 def test_a_line_is_typed_into_the_console(riffle):
-    commands = ["break move_begin", "guest rerand vfs", "backtrace 1"]
-    assert "#0  move_begin" in debug(riffle, commands).output
+    commands = ["break serve_kernel_move_begin", "guest rerand vfs", "backtrace 1"]
+    assert "#0  serve_kernel_move_begin" in debug(riffle, commands).output

@@ -9,6 +9,7 @@
 
 static const int sharings[] = {MAP_SHARED, MAP_PRIVATE};
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared */
 #define FOR_EACH_SHARING(flags) for (const int *flags = sharings; (flags) < sharings + 2; (flags)++)
 
 TEST(past_the_end_is_a_bus_error)

@@ -223,9 +223,17 @@ def test_the_other_commands(installed):
     assert "pipe_open" in (installed.home / "vfs.html").read_text()
     installed.riffle("iso", "live.iso")
     assert b"RIFFLE" in (installed.home / "live.iso").read_bytes()
-    commands = ("-batch", "-ex", "break move_begin", "-ex", "continue", "-ex", "backtrace")
+    commands = (
+        "-batch",
+        "-ex",
+        "break serve_kernel_move_begin",
+        "-ex",
+        "continue",
+        "-ex",
+        "backtrace",
+    )
     result = installed.run("riffle", "debug", "--exec", "rerand vfs", "--", *commands)
-    assert re.search(r"#0 .*move_begin .* at kernel/", result.output), result
+    assert re.search(r"#0 .*serve_kernel_move_begin .* at kernel/", result.output), result
 
 
 @slow

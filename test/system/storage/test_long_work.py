@@ -9,7 +9,7 @@ from riffle.images.root import write_root
 from riffle.paths import IMAGES
 
 BLOCK_BYTES = 4096
-DISK_BYTES = 128 << 20
+DISK_BYTES = 116 << 20
 PIECES = 10_000
 PIECE_DISTANCE = 4 << 20
 HUGE_BLOCKS = 2 * PIECES

@@ -1,4 +1,5 @@
 /* Whoever takes all memory, by whatever road, gets an error or is the only one to die. */
+#include "interfaces/version.h"
 #include "support.h"
 
 #include <elf.h>
@@ -237,6 +238,10 @@ static void execute_huge(uint16_t type)
     struct {
         Elf64_Ehdr header;
         Elf64_Phdr text;
+        Elf64_Phdr notes;
+        Elf64_Nhdr note;
+        char owner[INTERFACE_NOTE_BYTES - sizeof(Elf64_Nhdr) - sizeof(uint64_t)];
+        uint64_t version;
     } file = {
         {.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB},
          .e_type = type,
@@ -244,8 +249,14 @@ static void execute_huge(uint16_t type)
          .e_version = EV_CURRENT,
          .e_phoff = sizeof(Elf64_Ehdr),
          .e_phentsize = sizeof(Elf64_Phdr),
-         .e_phnum = 1},
-        {.p_type = PT_LOAD, .p_flags = PF_X, .p_filesz = TERABYTE / 2, .p_memsz = TERABYTE / 2}};
+         .e_phnum = 2},
+        {.p_type = PT_LOAD, .p_flags = PF_X, .p_filesz = TERABYTE / 2, .p_memsz = TERABYTE / 2},
+        {.p_type = PT_NOTE,
+         .p_offset = offsetof(__typeof__(file), note),
+         .p_filesz = INTERFACE_NOTE_BYTES},
+        {sizeof INTERFACE_NOTE_OWNER, sizeof file.version, INTERFACE_NOTE_TYPE},
+        INTERFACE_NOTE_OWNER,
+        INTERFACE_VERSION};
     int descriptor = open("/tmp/huge", O_WRONLY | O_CREAT, S_IRWXU);
     CHECK(write(descriptor, &file, sizeof file) > 0 && ftruncate(descriptor, TERABYTE) == 0);
     CHECK_FAILS(execl("/tmp/huge", "huge", NULL), ENOMEM);

@@ -122,7 +122,7 @@ TEST(a_user_cannot_signal_a_component_or_talk_to_a_driver)
     /* No component has a process ID, so this would reach only the user's own. */
     CHECK_FAILS(kill(-1, SIGKILL), EPERM);
     CHECK_FAILS(kill(1, SIGKILL), EPERM);
-    CHECK_EQUAL(ask(ENDPOINT_PM, PM_SIGNAL_GROUP, 0), -ENOSYS);
+    CHECK_EQUAL(ask(ENDPOINT_PM, PM_SIGNAL_GROUP, 0), -EPERM);
     CHECK_EQUAL(ask(ENDPOINT_PM, PM_POWER_OFF, 0), -EPERM);
     CHECK_EQUAL(kernel_log_read((char[LOG_BYTES]){0}), -EPERM);
 }
