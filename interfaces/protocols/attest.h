@@ -56,7 +56,7 @@ enum wire_type {
     WIRE_RESUME,                 /* struct wire_order */
     WIRE_RELEASE,                /* struct wire_order */
     WIRE_KEYLESS_PATH_CHALLENGE, /* from a verifier of an earlier release: always refused */
-    WIRE_PATH_REPORT,            /* a header, and what the engine signed */
+    WIRE_PATH_REPORT,            /* a header, and what the engine signed, encrypted */
     WIRE_PATH_CHALLENGE,
     WIRE_TYPE_END,
 };
@@ -178,6 +178,13 @@ struct wire_report {
 
 /* The run key is the BLAKE2s of this text under the memory key, which it doesn't give away. */
 #define RUN_KEY_PURPOSE "runs"
+
+/*
+ * A run's input and report travel under ChaCha20. Each key is the BLAKE2s, under the run key, of
+ * one of these texts and then the verifier's nonce, or the hash of the whole challenge.
+ */
+#define INPUT_KEY_PURPOSE  "give"
+#define REPORT_KEY_PURPOSE "path"
 
 /* The program's input follows, and then a MAC of all under the run key. */
 struct wire_path_challenge {

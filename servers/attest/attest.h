@@ -34,6 +34,10 @@ bool challenge_has_key(void);
 void challenge_serve(struct asker *asker, const struct wire_header *header, struct buffer message);
 void challenge_start_digest(blake2s_state *digest, const struct wire_challenge *challenge);
 
+/* A key for one text of one run, from the run key. */
+void challenge_derive_for_run(const char *purpose, const uint8_t nonce[WIRE_HASH_BYTES],
+                              uint8_t derived[CRYPTO_BYTES]);
+
 /* Encrypts, authenticates and sends. Only one report of a challenge may be at STAGE_MEASURED. */
 void challenge_report(struct asker *asker, const struct wire_report *report);
 

@@ -131,17 +131,21 @@ void challenge_start_digest(blake2s_state *digest, const struct wire_challenge *
     crypto_start(digest, key, "page", challenge->mac);
 }
 
+void challenge_derive_for_run(const char *purpose, const uint8_t nonce[WIRE_HASH_BYTES],
+                              uint8_t derived[CRYPTO_BYTES])
+{
+    crypto_derive(run_key, purpose, nonce, derived);
+}
+
 void challenge_report(struct asker *asker, const struct wire_report *report)
 {
     struct wire_report sent = *report;
 
     sent.header = wire_header(WIRE_REPORT, sizeof sent);
     if (sent.stage == STAGE_MEASURED) {
-        blake2s_state state;
         uint8_t once[CRYPTO_BYTES];
-        crypto_start(&state, key, "seal", sent.challenge);
-        blake2s_final(&state, once, sizeof once);
-        crypto_encrypt(once, &sent.placement, sizeof sent.placement);
+        crypto_derive(key, "seal", sent.challenge, once);
+        crypto_encrypt(once, 0, &sent.placement, sizeof sent.placement);
     } else {
         memset(sent.digest, 0, sizeof sent.digest);
         sent.placement = (struct placement){0};

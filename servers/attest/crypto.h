@@ -17,8 +17,15 @@ void crypto_hash(const uint8_t *key, const void *data, size_t size, uint8_t hash
 void crypto_start(blake2s_state *state, const uint8_t key[CRYPTO_BYTES], const char *purpose,
                   const uint8_t challenge[CRYPTO_BYTES]);
 
-/* ChaCha20 in place. Its nonce is zero, so a key must serve only once. */
-void crypto_encrypt(const uint8_t key[CRYPTO_BYTES], void *data, size_t size);
+/* The whole of such a hash, as a key. */
+void crypto_derive(const uint8_t key[CRYPTO_BYTES], const char *purpose,
+                   const uint8_t challenge[CRYPTO_BYTES], uint8_t derived[CRYPTO_BYTES]);
+
+/*
+ * ChaCha20 in place, on the part of a text that starts at `offset`, a multiple of 64. Its nonce is
+ * zero, so a key must serve only one text.
+ */
+void crypto_encrypt(const uint8_t key[CRYPTO_BYTES], uint64_t offset, void *data, size_t size);
 
 /* In constant time. */
 bool crypto_equal(const uint8_t first[CRYPTO_BYTES], const uint8_t second[CRYPTO_BYTES]);

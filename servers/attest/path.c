@@ -33,6 +33,7 @@ static endpoint_t runner;
 static struct asker verifier;
 static uint64_t deadline_ns;
 static bool is_following;
+static uint8_t report_key[CRYPTO_BYTES];
 
 /*
  * The verifiers' nonces of the latest runs. A verifier that is refused asks again, with a new
@@ -80,6 +81,7 @@ static void send_report(size_t size, bool is_cut_off)
             wire_refuse(&verifier, REFUSAL_CUT_OFF);
             return;
         }
+        crypto_encrypt(report_key, done, piece, words * WORD_BYTES);
         error = wire_write(&verifier, sizeof header + done, piece, words * WORD_BYTES);
         done += words * WORD_BYTES;
     }
@@ -163,6 +165,10 @@ void path_serve(struct asker *asker, struct path_message *message, size_t input_
         /* The engine's nonce is a hash of all that was asked, so its report vouches for all. */
         uint8_t hash[CRYPTO_BYTES];
         crypto_hash(NULL, message, sizeof *challenge + input_size + WIRE_HASH_BYTES, hash);
+        uint8_t input_key[CRYPTO_BYTES];
+        challenge_derive_for_run(INPUT_KEY_PURPOSE, nonce, input_key);
+        crypto_encrypt(input_key, 0, message->input_and_mac, input_size);
+        challenge_derive_for_run(REPORT_KEY_PURPOSE, hash, report_key);
         memcpy(nonce, hash, sizeof hash);
         start_run(offer, challenge, message->input_and_mac, input_size);
     }

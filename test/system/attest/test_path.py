@@ -316,23 +316,46 @@ def test_a_run_ends_with_its_offer(device, link):
         device.check(AWAIT_NO_RUN)
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [(b"nested 3", b"nested 4"), (b"paths\0", b"other\0")], ids=["input", "name"]
-)
+def test_the_network_sees_neither_the_input_nor_the_report(device, link, monkeypatch):
+    seen, transfer = [], link.transfer
+
+    def watch(request):
+        seen.extend([request, transfer(request)])
+        return seen[-1]
+
+    monkeypatch.setattr(link, "transfer", watch)
+    with offered(device, "paths"):
+        run = run_paths(device, link, "nested 40")
+    for secret in (b"nested", engine.MAGIC, bytes.fromhex(run.segments[-1].hash)):
+        assert secret not in b"".join(seen)
+
+
+def with_other_input(body):
+    """It is encrypted, so this can only flip a bit: "nested 3" becomes "nested 2"."""
+    return body[:-1] + bytes([body[-1] ^ 1])
+
+
+def with_other_name(body):
+    return body.replace(b"paths\0", b"other\0")
+
+
+@pytest.mark.parametrize("alter", [with_other_input, with_other_name])
 @pytest.mark.parametrize("has_key", [False, True], ids=["outsider", "another verifier"])
 def test_a_request_that_was_changed_on_its_way_is_noticed(
-    device, link, monkeypatch, old, new, has_key
+    device, link, monkeypatch, alter, has_key
 ):
     def change(request):
-        if has_key and old in request:
-            body = request[wire.HEADER.size : -memory.HASH_BYTES].replace(old, new)
+        if wire.HEADER.unpack_from(request)[2] != Kind.PATH_CHALLENGE:
+            return request
+        body = alter(request[wire.HEADER.size : -memory.HASH_BYTES])
+        if has_key:
             return memory.authenticated(device.key.run, Kind.PATH_CHALLENGE, body)
-        return request.replace(old, new)
+        return request[: wire.HEADER.size] + body + request[-memory.HASH_BYTES :]
 
     transfer = link.transfer
     monkeypatch.setattr(link, "transfer", lambda request: transfer(change(request)))
     device.check("ln -sf paths /usr/local/bin/other")
-    complaint = "changed on its way" if has_key else "another key"
+    complaint = "altered" if has_key else "another key"
     with (
         offered(device, "paths"),
         offered(device, "other"),

@@ -39,7 +39,7 @@ TEST(chacha20_gives_the_known_answers)
         uint8_t stream[STREAM_BYTES] = {0};
         char ours[2 * STREAM_BYTES + 1];
         char theirs[sizeof ours + sizeof "[]\n"];
-        crypto_encrypt(key, stream, sizeof stream);
+        crypto_encrypt(key, 0, stream, sizeof stream);
         for (size_t i = 0; i < sizeof stream; i++) {
             snprintf(&ours[2 * i], sizeof "00", "%02x", stream[i]);
         }

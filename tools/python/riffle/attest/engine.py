@@ -102,9 +102,16 @@ def _parse(report: bytes, request: bytes) -> Run:
     return Run(segments, order.hex(), instructions, calls, flags)
 
 
+def _crypt(run_key: bytes, purpose: bytes, nonce: bytes, text: bytes) -> bytes:
+    return sodium.chacha20(hashlib.blake2s(purpose + nonce, key=run_key).digest(), text)
+
+
 def challenge_for(link: Link, run_key: bytes, body: bytes) -> bytes:
     """Return a challenge that the device will take once, and only until it takes another."""
-    return authenticated(run_key, Kind.PATH_CHALLENGE, fetch_ticket(link) + body)
+    start, given = body[: CHALLENGE.size + REQUEST.size], body[CHALLENGE.size + REQUEST.size :]
+    nonce = start[CHALLENGE.size + NONCE_OFFSET :][:NONCE_BYTES]
+    sealed = start + _crypt(run_key, b"give", nonce, given)
+    return authenticated(run_key, Kind.PATH_CHALLENGE, fetch_ticket(link) + sealed)
 
 
 def run(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> Run:
@@ -121,9 +128,10 @@ def run(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> Ru
     # A run has effects, so it is asked for again only if it was refused, and so never began.
     link.patiently(lambda: fetch_ticket(link))
     challenge, answer = link.patiently(attempt, reconnects=False)
-    report = answer[wire.HEADER.size : -sodium.SIGNATURE_BYTES]
-    if not sodium.is_signed(public_key, report, answer[-sodium.SIGNATURE_BYTES :]):
-        raise BadAnswerError("it was altered, or signed with another key")
     # The device gives the engine this nonce, which binds the name, the limit and the input too.
     nonce = hashlib.blake2s(challenge).digest()
+    signed = _crypt(run_key, b"path", nonce, answer[wire.HEADER.size :])
+    report = signed[: -sodium.SIGNATURE_BYTES]
+    if not sodium.is_signed(public_key, report, signed[-sodium.SIGNATURE_BYTES :]):
+        raise BadAnswerError("it was altered, replayed, or signed with another key")
     return _parse(report, request[:NONCE_OFFSET] + nonce + request[NONCE_OFFSET + NONCE_BYTES :])
