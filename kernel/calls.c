@@ -37,13 +37,21 @@ static const uint32_t needed_rights[] = {KERNEL_MESSAGE_CALLS(CALL_RIGHTS)
                                              KERNEL_CALLS(CALL_RIGHTS)};
 
 /* NOLINTNEXTLINE(readability-function-size): it is the table, with a case for each row */
+static OFF_THE_FAST_PATH int64_t serve(struct process *caller, enum kernel_call call)
+{
+    switch (call) {
+        KERNEL_CALLS(CALL_CASE)
+    default:
+        return -ENOSYS;
+    }
+}
+
 static int64_t carry_out(struct process *caller, enum kernel_call call)
 {
     switch (call) {
         KERNEL_MESSAGE_CALLS(MESSAGE_CASE)
-        KERNEL_CALLS(CALL_CASE)
     default:
-        return -ENOSYS;
+        return serve(caller, call);
     }
 }
 

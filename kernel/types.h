@@ -56,4 +56,10 @@ static inline bool range_within(uint64_t start, uint64_t size, uint64_t low, uin
     return start >= low && start <= high && size <= high - start;
 }
 
+/*
+ * Keeps a function out of those that every message passes through, which would otherwise pay for
+ * its registers and its canary each time.
+ */
+#define OFF_THE_FAST_PATH __attribute__((noinline))
+
 #endif

@@ -8,7 +8,7 @@
 #include "kernel/process/process.h"
 
 /* Before a call is sent. False if the caller has faulted instead. */
-bool loan_prepare(struct process *caller, const struct process *callee);
+OFF_THE_FAST_PATH bool loan_prepare(struct process *caller, const struct process *callee);
 
 /* Whether the page lies in a buffer of the space's last call. */
 bool loan_holds(const struct space *space, virtual_t page);
@@ -17,7 +17,7 @@ bool loan_holds(const struct space *space, virtual_t page);
 void loan_note_miss(virtual_t address, unsigned access);
 
 /* After that result. True if a miss was the cause, and the caller has faulted. */
-bool loan_retry(struct process *caller);
+OFF_THE_FAST_PATH bool loan_retry(struct process *caller);
 
 /* The page can't be had, so the call that a process has faulted in fails with -EFAULT. */
 void loan_refuse(struct process *caller);

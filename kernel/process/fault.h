@@ -4,7 +4,7 @@
 
 #include "kernel/process/process.h"
 
-void fault_raise(struct process *process, struct fault fault);
+OFF_THE_FAST_PATH void fault_raise(struct process *process, struct fault fault);
 
 /* Resolves a page fault if it can, and raises it if not. */
 void fault_on_page(struct process *process, virtual_t address, unsigned access);

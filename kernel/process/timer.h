@@ -8,6 +8,6 @@ void timer_init(void);
 void timer_interrupt(void);
 
 /* Gives each component that has asked for a slice its message now. False if none had. */
-bool timer_give_slices(void);
+OFF_THE_FAST_PATH bool timer_give_slices(void);
 
 #endif

@@ -10,7 +10,7 @@ static inline bool upcall_is_due(const struct process *process)
 }
 
 /* For the current process, which is about to run. A bad upcall stack is a fault. */
-void upcall_deliver(struct process *process);
+OFF_THE_FAST_PATH void upcall_deliver(struct process *process);
 
 /* Returns whether upcalls are enabled. */
 int upcall_request(struct process *process);

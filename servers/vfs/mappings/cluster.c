@@ -53,8 +53,7 @@ static int64_t use_file(const struct cluster *cluster, enum fs_request_type type
     return type == FS_READ ? -EIO : -ENOSPC;
 }
 
-/* What lies past the file's end becomes zero. */
-/* Fills the passage from the file. */
+/* Fills the passage from the file. What lies past the file's end becomes zero. */
 static int load(const struct cluster *cluster, uint64_t start, uint64_t end)
 {
     int64_t count = use_file(cluster, FS_READ, (struct fs_transfer){.offset = start}, end - start);
