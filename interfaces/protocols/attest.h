@@ -151,9 +151,9 @@ enum report_flag {
 
 /* It gives the layout away, so it travels encrypted. */
 struct placement {
-    uint8_t build_hash[WIRE_HASH_BYTES]; /* these three are a component's */
-    uint8_t seed[RANDOM_SEED_SIZE];
-    uint64_t generation;
+    uint8_t build_hash[WIRE_HASH_BYTES]; /* a component's */
+    uint8_t seed[RANDOM_SEED_SIZE];      /* a component's, or an --asr program's */
+    uint64_t generation;                 /* a component's */
     uint64_t first_address;
 };
 

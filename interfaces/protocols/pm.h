@@ -6,6 +6,7 @@
 #define INTERFACES_PROTOCOLS_PM_H
 
 #include <riffle/protocol.h>
+#include <riffle/seed.h>
 
 #define PM_SIGNALS            64
 #define PM_SIGNAL_BIT(signal) (1UL << ((signal) - 1))
@@ -117,6 +118,12 @@ struct pm_measured {
     uint64_t size;
 };
 DECLARE_PAYLOAD(struct pm_measured, 24);
+
+/* What the placer drew a program's layout from. Zeros for one that was linked to its layout. */
+struct pm_seed {
+    uint8_t bytes[RANDOM_SEED_SIZE];
+};
+DECLARE_PAYLOAD(struct pm_seed, 32);
 
 struct pm_ids {
     uint32_t real;
@@ -317,7 +324,7 @@ struct pm_listing {
     ROW(PM_SIGNAL_GROUP, pm_signal_group, SENT(FROM(TTY) | FROM(VFS)), TAKES(pm_signal_group),     \
         NONE, NONE, NONE,                                                                          \
         "Signals a group for its terminal.")                                                       \
-    ROW(PM_ENDPOINT, pm_endpoint, FROM(ATTEST), TAKES(pm_measured), NONE, NONE, NONE,              \
+    ROW(PM_ENDPOINT, pm_endpoint, FROM(ATTEST), TAKES(pm_measured), GIVES(pm_seed), NONE, NONE,    \
         "Returns the endpoint of a process that is to be measured.")
 /* clang-format on */
 DECLARE_PROTOCOL(PM, pm);

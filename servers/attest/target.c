@@ -21,7 +21,9 @@ static int64_t begin(const struct wire_challenge *challenge, enum measure_policy
     return kernel_measure_begin(&request);
 }
 
-static int begin_process(const struct wire_challenge *challenge, enum measure_policy policy)
+/* If it execs after pm has answered, the seed is the wrong one, which can only make it differ. */
+static int begin_process(const struct wire_challenge *challenge, enum measure_policy policy,
+                         struct placement *placement)
 {
     struct pm_measured measured = {
         .pid = challenge->pid,
@@ -29,8 +31,10 @@ static int begin_process(const struct wire_challenge *challenge, enum measure_po
         .start = challenge->start,
         .size = challenge->size,
     };
-    int64_t result = ask_pm_endpoint(ENDPOINT_PM, measured);
+    union pm_endpoint_call call = pm_endpoint_call(measured);
+    int64_t result = ipc_call(ENDPOINT_PM, &call.message);
     if (result >= 0) {
+        memcpy(placement->seed, call.reply.bytes, sizeof placement->seed);
         result = begin(challenge, policy, (endpoint_t)result);
     }
     return result < 0 ? (int)result : 0;
@@ -65,7 +69,7 @@ int target_begin(const struct wire_challenge *challenge, enum measure_policy pol
 {
     *placement = (struct placement){0};
     if (challenge->component[0] == '\0') {
-        return begin_process(challenge, policy);
+        return begin_process(challenge, policy, placement);
     }
     if (build == NULL) {
         build = component_bulk(RM_BUILD_BYTES);

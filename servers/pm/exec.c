@@ -138,6 +138,7 @@ static int replace_program(struct exec *exec)
     memory_destroy(process->space);
     process->space = program->start.space;
     process->startup_address = program->start.argument;
+    process->seed = program->seed;
     process->published_pending = process->pending;
     process->credentials = credentials;
     process->fault = (struct pm_signal){0};

@@ -26,6 +26,7 @@ static bool is_within_limits(const struct process *parent)
 static void inherit(struct process *child, struct process *parent)
 {
     child->startup_address = parent->startup_address;
+    child->seed = parent->seed;
     child->credentials = parent->credentials;
     child->published_pending = parent->published_pending;
     memcpy(child->name, parent->name, sizeof child->name);

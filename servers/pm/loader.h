@@ -24,6 +24,7 @@ struct program {
     char name[PM_NAME_SIZE];
     struct process_start start;
     struct pm_startup startup;
+    struct pm_seed seed;
     struct template *template;  /* that is still being read, if any */
     struct change_list changes; /* what has yet to be asked of vm */
 };

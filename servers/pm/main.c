@@ -7,13 +7,15 @@
 
 DEFINE_DISPATCH(PM, pm);
 
-int64_t serve_pm_endpoint(struct process *, const struct pm_measured *measured)
+int64_t serve_pm_endpoint(struct process *, const struct pm_measured *measured,
+                          struct pm_seed *seed)
 {
     const struct process *target = process_by_pid(measured->pid);
     if (target == NULL || !process_is_alive(target)) {
         return -ESRCH;
     }
     files_supply_all(target, measured);
+    *seed = target->seed;
     return target->endpoint;
 }
 

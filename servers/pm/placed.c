@@ -100,6 +100,7 @@ static int place(const uint8_t *file, size_t size, struct program *program)
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
     error = kernel_random(request.seed, sizeof request.seed);
     if (error == 0) {
+        memcpy(program->seed.bytes, request.seed, sizeof request.seed);
         error = placer_plan(&placer, &request, scratch);
         kernel_progress();
     }

@@ -89,6 +89,7 @@ struct process {
     char name[PM_NAME_SIZE];
     uint64_t started_ns;
     uint64_t startup_address; /* of its struct pm_startup, in its own space */
+    struct pm_seed seed;
     struct credentials credentials;
     struct limit limits[RLIM_NLIMITS];
     struct process_usage usage; /* as resource_measure last found it */

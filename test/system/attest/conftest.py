@@ -24,10 +24,10 @@ def pump(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def boot_device(pump):
-    def start(*boot_options, **settings):
+    def start(*boot_options, programs=(), **settings):
         configuration = Guest(*boot_options, memory=MEMORY_BYTES, **settings).configuration
         helpers = [BUILD / "programs" / name for name in ("marker", "paths", "free_memory")]
-        return rig.booted(configuration, [pump, *helpers], TIMEOUT_SECONDS)
+        return rig.booted(configuration, [pump, *helpers, *programs], TIMEOUT_SECONDS)
 
     return start
 

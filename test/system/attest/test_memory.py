@@ -2,10 +2,13 @@
 
 import json
 import socket
+import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from harness.processes import RIFFLE
 from harness.wire_tap import tapped
 from riffle.attest import genuine, keys, memory, verify_memory, wire
 from riffle.attest.memory import MODES, USER_END, Access, Challenge, Flag, Measurement
@@ -13,7 +16,7 @@ from riffle.attest.wire import Kind, Reason, RefusedError
 from riffle.errors import RiffleError
 from riffle.guest.qmp import Qmp
 from riffle.images import archive
-from riffle.paths import BUILD, IMAGES
+from riffle.paths import BUILD, IMAGES, ROOT
 
 HONEST_RUNS = 100
 TRAP = b"\xcc"
@@ -158,6 +161,67 @@ def test_a_process_is_compared_with_its_program_or_with_a_file(device, attest, t
             device.check("true")
         result = attest(device, "memory", pid, "--program", BUILD / "programs/marker")
         assert (result.status, complaint in result.output + result.errors) == (1, True)
+
+
+@pytest.fixture(scope="module")
+def placed_markers(tmp_path_factory):
+    """Two --asr builds of one source, and an object file, which is relocatable as they are."""
+    folder = tmp_path_factory.mktemp("placed")
+    source = Path(__file__).with_name("marker.c")
+    for name, options in (("placed", "--asr -O1"), ("other", "--asr -O0"), ("object", "-c")):
+        command = [RIFFLE, "cc", *options.split(), f"-I{ROOT}/interfaces", source]
+        subprocess.run([*command, "-o", folder / name], check=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def placing_device(boot_device, placed_markers):
+    with boot_device(programs=[placed_markers / "placed"]) as booted:
+        yield booted
+
+
+def verdict(attest, device, pid, program):
+    result = attest(device, "memory", pid, "--program", program)
+    return result.status, "its memory differs" in result.output
+
+
+def test_an_asr_program_is_genuine_in_each_of_its_layouts(placing_device, attest, placed_markers):
+    device, seeds = placing_device, set()
+    for _ in range(3):
+        device.send("placed store 0")
+        pid, _ = device.read_line().split()
+        device.send("find")
+        assert (device.read_line(), device.read_line()) == ("10000000", "done")
+        assert verdict(attest, device, pid, placed_markers / "placed") == (0, False)
+        assert verdict(attest, device, pid, placed_markers / "other") == (1, True)
+        assert verdict(attest, device, pid, BUILD / "programs/marker") == (1, True)
+        with closing(device.link()) as link:
+            challenge = Challenge(int(pid), "all-lock")
+            seeds.add(Measurement(link, device.key.memory, challenge).placement.seed)
+        device.send("execute")
+        assert device.read_line() == "done"
+        assert verdict(attest, device, pid, placed_markers / "placed") == (1, True)
+        device.send("quit")
+        assert device.read_line() == "done"
+    assert len(seeds) == 3
+
+
+def test_a_forked_asr_program_is_genuine_and_outlasts_a_move_of_pm(
+    placing_device, attest, placed_markers
+):
+    device = placing_device
+    device.check("rm -f in out; mkfifo in out; placed alias <in >out & exec 3>in 4<out")
+    parent = device.check("read pid arena <&4; echo $pid").strip()
+    (child,) = set(device.check("ps | awk '/[p]laced/ { print $1 }'").split()) - {parent}
+    device.check("rerand pm")
+    assert verdict(attest, device, child, placed_markers / "placed") == (0, False)
+    device.check("echo quit >&3; wait; exec 3>&- 4<&-")
+
+
+def test_other_files_are_no_asr_program(placing_device, attest, placed_markers):
+    assert verdict(attest, placing_device, 1, placed_markers / "placed") == (1, True)
+    result = attest(placing_device, "memory", 1, "--program", placed_markers / "object")
+    assert (result.status, "not a program" in result.errors) == (2, True)
 
 
 def test_a_components_writable_memory_is_never_locked(device, link):

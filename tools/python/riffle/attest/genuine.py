@@ -53,6 +53,14 @@ def placer() -> Path:
     return PLACE
 
 
+def placeable(path: Path) -> bytes:
+    """Return the contents of an --asr program. An object file is relocatable too, but no program."""
+    trial = subprocess.run([placer(), "check", path], capture_output=True, check=False)
+    if trial.returncode != 0:
+        raise UsageError(f"{path}: not a program")
+    return path.read_bytes()
+
+
 def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
     """Replay the placer, and yield every page that isn't writable, padding and all."""
     with tempfile.NamedTemporaryFile() as file:
@@ -69,6 +77,11 @@ def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
         segment, image = image[SEGMENT.size :][:size], image[SEGMENT.size + size :]
         if not access & Access.WRITE:
             yield from pages_of(address, access, segment)
+
+
+def placed_program_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
+    """Yield the code of an --asr program, which is placed as a component is."""
+    return (page for page in component_pages(contents, seed) if page.access & Access.EXECUTE)
 
 
 def program_pages(program: Program, first_address: int) -> list[Page]:

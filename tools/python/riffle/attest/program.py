@@ -12,6 +12,10 @@ from riffle.errors import UsageError
 OUTSIDE = 0xFFFF_FFFF  # the path engine's name for any address that is not in the image
 
 
+class RelocatableError(UsageError):
+    """The file has no addresses until it is placed."""
+
+
 class Segment(NamedTuple):
     address: int
     size: int
@@ -36,8 +40,10 @@ class Program:
         try:
             elf = Elf(self.contents)
             if elf.type == "ET_REL":
-                advice = "link it without --asr"
-                raise UsageError(f"{path}: an --asr program can't be attested; {advice}")
+                raise RelocatableError(
+                    f"{path}: the paths of an --asr program can't be attested; "
+                    "link it without --asr"
+                )
             self.entry = elf.entry
             self.segments = list(self._segments(elf))
             self.functions = sorted(

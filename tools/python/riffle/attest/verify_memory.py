@@ -4,6 +4,7 @@ import argparse
 import errno
 import time
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from riffle.attest import genuine, wire
 from riffle.attest.keys import KeyFile
@@ -17,7 +18,7 @@ from riffle.attest.memory import (
     Page,
     Placement,
 )
-from riffle.attest.program import Program
+from riffle.attest.program import Program, RelocatableError
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
 
 ACCESSES = {"rw": Access.READ | Access.WRITE, "r": Access.READ, "rx": Access.READ | Access.EXECUTE}
@@ -62,10 +63,18 @@ def _component(arguments: argparse.Namespace) -> Expectation:
     return pages
 
 
+def _program(path: Path) -> Expectation:
+    try:
+        program = Program(path)
+    except RelocatableError:
+        contents = genuine.placeable(path)
+        return lambda placement: genuine.placed_program_pages(contents, placement.seed)
+    return lambda placement: genuine.program_pages(program, placement.first_address)
+
+
 def _process(arguments: argparse.Namespace) -> tuple[Expectation, range | None]:
     if arguments.program and arguments.expect is None and arguments.at is None:
-        program = Program(arguments.program)
-        return lambda placement: genuine.program_pages(program, placement.first_address), None
+        return _program(arguments.program), None
     if arguments.program or arguments.expect is None or arguments.at is None:
         raise UsageError(f"process {arguments.name} needs either --program, or --expect with --at")
     contents = arguments.expect.read_bytes()
