@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the file, the placer's scratch memory, or a segment. Any user can have pm work on as much. */
-#define LARGEST_BYTES 0x2000000UL
-
 /* A segment passes through a buffer of this size, or of its largest section's. */
 #define PART_BYTES 0x8000UL
 
@@ -22,7 +19,7 @@ _Static_assert((int)PLACER_READ == (int)PAGE_READ && (int)PLACER_WRITE == (int)P
 
 static uint8_t *allocate(size_t size)
 {
-    if (size > LARGEST_BYTES) {
+    if (size > PLACER_PROGRAM_BYTES) {
         return NULL;
     }
     uint8_t *bytes = malloc(size);
@@ -39,7 +36,7 @@ static void erase_and_free(uint8_t *bytes, size_t size)
 static int write_segment(const struct placer *placer, unsigned index, space_t space)
 {
     const struct placer_segment *segment = &placer->segments[index];
-    if (segment->size > LARGEST_BYTES) {
+    if (segment->size > PLACER_PROGRAM_BYTES) {
         return -ENOMEM;
     }
     size_t room = placer_largest_section(placer, index);

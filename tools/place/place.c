@@ -80,12 +80,27 @@ static void plan(struct placer *placer, void *scratch, uint64_t seed)
     }
 }
 
+static void check_size(const char *what, uint64_t size)
+{
+    if (size > PLACER_PROGRAM_BYTES) {
+        errx(EXIT_FAILURE, "%s has %" PRIu64 " bytes, and the limit is %lu", what, size,
+             PLACER_PROGRAM_BYTES);
+    }
+}
+
 static void check(const char *path)
 {
     struct placer placer;
     void *scratch = open_build(&placer, path);
 
+    check_size("the file", placer.file_size);
+    check_size("the placer's table of it", placer.scratch_size);
     plan(&placer, scratch, 0);
+    for (unsigned i = 0; i < placer.segment_count; i++) {
+        if (!placer.segments[i].is_zero) {
+            check_size("a segment, with its padding,", placer.segments[i].size);
+        }
+    }
     free(scratch);
 }
 

@@ -25,6 +25,12 @@
 
 #define PLACER_MAX_SEGMENTS 5
 
+/*
+ * The most that exec takes of a program's file, its scratch memory, or a segment that isn't zeros.
+ * Any user can have pm work on as much.
+ */
+#define PLACER_PROGRAM_BYTES 0x2000000UL
+
 enum placer_padding {
     PLACER_PADDING_RELATIVE = 0, /* a percentage of the size of what follows */
     PLACER_PADDING_ABSOLUTE = 1, /* bytes */

@@ -54,7 +54,7 @@ def placer() -> Path:
 
 
 def placeable(path: Path) -> bytes:
-    """Return the contents of an --asr program. An object file is relocatable too, but no program."""
+    """Return the contents of an --asr program. A mere object file is refused."""
     trial = subprocess.run([placer(), "check", path], capture_output=True, check=False)
     if trial.returncode != 0:
         raise UsageError(f"{path}: not a program")

@@ -22,7 +22,7 @@ from riffle.cc.link_progress import LinkProgress, showing_progress
 from riffle.cc.spare_maths import spare_functions
 from riffle.cc.toolchain import LIBC, Toolchain
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
-from riffle.errors import STATUS_FAILED, UsageError, say
+from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
 from riffle.host import find_tool, run_quietly
 from riffle.paths import BUILD, ROOT
 
@@ -145,7 +145,6 @@ class AsrToolchain(Toolchain):
         if missing:
             say(f"--asr: only a linker could define {', '.join(sorted(missing))}")
             return STATUS_FAILED
-        refuse_unplaceable(program, output)
         return self._finish(program, Path(output), stripped="--strip-all" in options)
 
     def _randomize_structs(
@@ -172,7 +171,16 @@ class AsrToolchain(Toolchain):
         status = self.run(
             [*objcopy, *([] if debugs else ["--strip-debug"]), str(program), str(output)]
         )
-        if status == 0 and output.is_file():
-            mode = output.stat().st_mode
-            output.chmod(mode | (mode & READ_BITS) >> EXECUTE_BITS_SHIFT)
-        return status
+        if status != 0:
+            return status
+        if not output.is_file():
+            refuse_unplaceable(program, output)
+            return 0
+        try:
+            refuse_unplaceable(output, output)
+        except RiffleError:
+            output.unlink()
+            raise
+        mode = output.stat().st_mode
+        output.chmod(mode | (mode & READ_BITS) >> EXECUTE_BITS_SHIFT)
+        return 0

@@ -16,9 +16,17 @@ from riffle.cc.command_line import STOP_EARLY, CommandLine
 from riffle.cc.readiness import make_ready
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.cc.unknown_options import refuse_unknown_options
-from riffle.errors import STATUS_FAILED, UsageError
+from riffle.errors import STATUS_FAILED, RiffleError, UsageError
 from riffle.host import find_tool, run_quietly
-from riffle.images.archive import NAME_BYTES, Kind, Member, debug_archive_of, pack
+from riffle.images.archive import (
+    MOST_BUILD_BYTES,
+    MOST_COMPONENT_BYTES,
+    NAME_BYTES,
+    Kind,
+    Member,
+    debug_archive_of,
+    pack,
+)
 from riffle.paths import BUILD, ROOT, replacing
 
 HELP = """
@@ -124,6 +132,18 @@ def _make_builds(command: CommandLine, side_files: list[Path], seed: int, scratc
     return result.returncode == 0
 
 
+def _refuse_too_large(output: Path, builds: list[Member], contents: bytes) -> None:
+    for what, size, limit in (
+        ("a build", max(len(build.contents) for build in builds), MOST_BUILD_BYTES),
+        ("the file", len(contents), MOST_COMPONENT_BYTES),
+    ):
+        if size > limit:
+            raise RiffleError(
+                f"{output} could not be started in the guest: "
+                f"{what} has {size} bytes, and the limit is {limit}"
+            )
+
+
 def build_component(words: list[str]) -> int:
     seed, words = _take_seed(words)
     command = CommandLine(words)
@@ -142,6 +162,9 @@ def build_component(words: list[str]) -> int:
         for suffix, path in outputs.items():
             builds = [Path(scratch, "pool", "component", f"{n}{suffix}") for n in range(BUILDS)]
             members = [Member(name, Kind.BUILD, build.read_bytes()) for build in builds]
+            contents = pack([Member(name, Kind.MANIFEST, manifest), *members])
+            if path == output:
+                _refuse_too_large(output, members, contents)
             with replacing(path) as draft:
-                draft.write_bytes(pack([Member(name, Kind.MANIFEST, manifest), *members]))
+                draft.write_bytes(contents)
     return 0

@@ -17,6 +17,8 @@ ALIGNMENT = 512
 _VERSION_HEADER = (ROOT / "interfaces" / "version.h").read_text()
 VERSION = int(_VERSION_HEADER.partition("#define INTERFACE_VERSION")[2].split()[0])
 NAME_BYTES = 24
+MOST_BUILD_BYTES = 2 << 20  # RM_BUILD_BYTES
+MOST_COMPONENT_BYTES = 4 << 20  # RM_ARCHIVE_BYTES
 HEADER = struct.Struct("<8sII")
 ENTRY = struct.Struct(f"<{NAME_BYTES}sIIQII")
 

@@ -10,9 +10,9 @@ import zlib
 from typing import NamedTuple, Self
 
 from riffle.errors import RiffleError
-from riffle.images.archive import ENTRY, HEADER, Kind
+from riffle.images.archive import ENTRY, HEADER, MOST_BUILD_BYTES, Kind
 
-SLOT_BYTES = 2 << 20  # RM_BUILD_BYTES: rm takes no larger build
+SLOT_BYTES = MOST_BUILD_BYTES
 SLOTS_AN_ENTRY = 2
 
 
