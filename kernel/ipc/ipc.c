@@ -171,37 +171,50 @@ void ipc_abandon(struct process *process)
     process->callee = NULL;
 }
 
-static void answer(struct process *caller, uint64_t result, const struct payload *payload)
-{
-    ipc_abandon(caller);
-    caller->registers.rax = result;
-    process_message(caller)->payload = *payload;
-    scheduler_wake(caller);
-}
-
-int ipc_reply(struct process *callee, endpoint_t endpoint)
+/* Returns the caller, who has yet to be woken; NULL if it doesn't wait for this callee. */
+static struct process *answer(struct process *callee, endpoint_t endpoint)
 {
     struct process *caller = process_find(endpoint);
 
     if (caller == NULL || caller->state != STATE_AWAITING || caller->callee != callee) {
+        return NULL;
+    }
+    ipc_abandon(caller);
+    caller->registers.rax = callee->registers.rdi;
+    process_message(caller)->payload = process_message(callee)->payload;
+    return caller;
+}
+
+int ipc_reply(struct process *callee, endpoint_t endpoint)
+{
+    struct process *caller = answer(callee, endpoint);
+
+    if (caller == NULL) {
         return -ESRCH;
     }
-    answer(caller, callee->registers.rdi, &process_message(callee)->payload);
+    scheduler_wake(caller);
     return 0;
 }
 
 int64_t ipc_receive(struct process *receiver, endpoint_t answered)
 {
     struct component *component = receiver->component;
+    /* The caller may have been killed meanwhile. */
+    struct process *caller = answered != ENDPOINT_NONE ? answer(receiver, answered) : NULL;
 
-    if (answered != ENDPOINT_NONE) {
-        (void)ipc_reply(receiver, answered); /* the caller may have been killed meanwhile */
-    }
     component->busy_ticks = 0;
+    if (!component->should_freeze && !take_message(receiver)) {
+        receiver->state = STATE_RECEIVING;
+        if (caller != NULL) {
+            scheduler_hand_back(caller);
+        }
+        return RESULT_LATER;
+    }
+    if (caller != NULL) {
+        scheduler_wake(caller);
+    }
     if (component->should_freeze) {
         move_reach_loop();
-    } else if (!take_message(receiver)) {
-        receiver->state = STATE_RECEIVING;
     }
     return RESULT_LATER;
 }
@@ -211,7 +224,9 @@ void ipc_fail_callers(const struct process *callee, enum process_state state)
     for (unsigned slot = 0; slot < ENDPOINT_SLOTS; slot++) {
         struct process *caller = process_in_slot(slot);
         if (caller != NULL && caller->callee == callee && caller->state == state) {
-            answer(caller, (uint64_t)-EOWNERDEAD, &process_message(caller)->payload);
+            ipc_abandon(caller);
+            caller->registers.rax = (uint64_t)-EOWNERDEAD;
+            scheduler_wake(caller);
         }
     }
 }
@@ -238,7 +253,7 @@ static bool has_room_for(const struct component *component, endpoint_t sender)
     return component->send_count < SEND_QUEUE_SIZE && queued < SENDS_PER_SENDER;
 }
 
-int ipc_send(struct process *sender, endpoint_t endpoint)
+OFF_THE_FAST_PATH int ipc_send(struct process *sender, endpoint_t endpoint)
 {
     struct process *receiver;
     int result = find_receiver(sender, endpoint, &receiver);

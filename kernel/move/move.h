@@ -9,7 +9,7 @@
 #include "kernel/process/process.h"
 
 /* The old instance has come to the top of its loop, where the new one wants it. */
-void move_reach_loop(void);
+OFF_THE_FAST_PATH void move_reach_loop(void);
 
 /* Discards the new instance. The old one carries on as if nothing had happened. */
 void move_roll_back(enum move_outcome outcome, const char *reason);

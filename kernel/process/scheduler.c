@@ -47,6 +47,16 @@ void scheduler_hand_over(struct process *process)
     cpu.current = process;
 }
 
+void scheduler_hand_back(struct process *process)
+{
+    process->state = STATE_RUNNABLE;
+    if (process->last_turn == tick) {
+        cpu.current = process;
+    } else {
+        scheduler_wake(process);
+    }
+}
+
 void scheduler_set_class(struct process *process, enum scheduling_class scheduling_class)
 {
     process->scheduling_class = scheduling_class;

@@ -16,6 +16,9 @@ void scheduler_wake(struct process *process);
 /* The same, straight from the current process, which has just blocked. */
 void scheduler_hand_over(struct process *process);
 
+/* Likewise to a caller, but only if its turn isn't over. It saves a trip through the queue. */
+void scheduler_hand_back(struct process *process);
+
 void scheduler_set_class(struct process *process, enum scheduling_class scheduling_class);
 void scheduler_tick(uint64_t elapsed_ns);
 
