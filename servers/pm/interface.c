@@ -10,10 +10,11 @@
 #include <errno.h>
 #include <riffle/component.h>
 #include <string.h>
+#include <sys/param.h>
 
-#define NOTE_BYTES    256 /* that are searched, of each segment or section */
-#define MOST_SECTIONS 128 /* likewise, of a linked program */
-#define NO_VERSION    0
+#define NOTE_BYTES     256 /* that are searched, of each segment or section */
+#define BATCH_SECTIONS 32U
+#define NO_VERSION     0
 
 static int judge(const struct program *program, uint64_t version)
 {
@@ -43,20 +44,26 @@ static int search(const struct vfs_executable *executable, uint64_t offset, uint
     return error;
 }
 
-/* tcc makes no segment for notes, and keeps ours only as plain data. */
+/*
+ * tcc makes no segment for notes, and keeps ours only as plain data. It also keeps a section for
+ * each function that it takes from a library, so ours may be any of thousands.
+ */
 static int search_sections(const struct vfs_executable *executable, const Elf64_Ehdr *header,
                            uint64_t *version)
 {
+    Elf64_Shdr batch[BATCH_SECTIONS];
     int error = 0;
-    for (unsigned index = 0;
-         error == 0 && *version == NO_VERSION && index < header->e_shnum && index < MOST_SECTIONS;
+    for (unsigned index = 0; error == 0 && *version == NO_VERSION && index < header->e_shnum;
          index++) {
-        Elf64_Shdr section;
-        error = files_read(executable, header->e_shoff + (index * sizeof section), &section,
-                           sizeof section);
-        if (error == 0 && section.sh_type != SHT_NOBITS &&
-            section.sh_size == INTERFACE_NOTE_BYTES) {
-            error = search(executable, section.sh_offset, section.sh_size, section.sh_addralign,
+        const Elf64_Shdr *section = &batch[index % BATCH_SECTIONS];
+        if (section == batch) {
+            kernel_progress();
+            error = files_read(executable, header->e_shoff + (index * sizeof *section), batch,
+                               MIN(header->e_shnum - index, BATCH_SECTIONS) * sizeof *section);
+        }
+        if (error == 0 && section->sh_type != SHT_NOBITS &&
+            section->sh_size == INTERFACE_NOTE_BYTES) {
+            error = search(executable, section->sh_offset, section->sh_size, section->sh_addralign,
                            version);
         }
     }
