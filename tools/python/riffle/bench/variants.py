@@ -49,7 +49,7 @@ def _builds(scratch: Path, padding: str | None, pins: Sequence[str]) -> list[Pat
     """The project behind `riffle cc --component` follows the rules of the system's own build."""
     project = (ROOT / "tools" / "component" / "CMakeLists.txt").read_text()
     (scratch / "CMakeLists.txt").write_text(project + PINNING if pins else project)
-    for side_file in FOLDER.glob("*.state"):
+    for side_file in FOLDER.rglob("*.state"):
         shutil.copy(side_file, scratch)
     settings = {
         "ROOT": ROOT,
@@ -57,7 +57,7 @@ def _builds(scratch: Path, padding: str | None, pins: Sequence[str]) -> list[Pat
         "RIFFLE_SEED": cached_settings()["RIFFLE_SEED"],
         "RIFFLE_POOL_SIZE": 2,
         "RIFFLE_PADDING_component": padding or "",
-        "SOURCES": ";".join(map(str, sorted(FOLDER.glob("*.c")))),
+        "SOURCES": ";".join(map(str, sorted(FOLDER.rglob("*.c")))),
         "PINS": ";".join(f"-fplugin-arg-structs-pin={tag}" for tag in pins),
     }
     cmake = find_tool("cmake", "cmake")
