@@ -99,8 +99,9 @@ def measure_structs() -> dict[str, object]:
         if not tags:
             raise RiffleError(f"this build randomizes no struct of {COMPONENT}")
         points = {len(tags): moves}
+        named = sorted(tag for tag in tags if "." not in tag)  # the rest are members of these
         for share in PINNED_SHARES:
-            pins = sorted(tags)[: round(share * len(tags))]
+            pins = named[: round(share * len(named))]
             moves, changed = _observe(_builds(inputs.new_folder(), None, pins))
             points[len(changed)] = moves
     return {
