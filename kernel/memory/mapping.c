@@ -49,7 +49,9 @@ static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, v
 
 int mapping_unmap(struct space *space, virtual_t address, uint64_t size)
 {
-    return paging_walk(&(struct walk){.space = space, .visit = unmap_entry}, address, size);
+    struct walk walk = {.space = space, .visit = unmap_entry, .drops_lazy = true};
+
+    return paging_walk(&walk, address, size);
 }
 
 static int unmap_counted(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
@@ -64,7 +66,8 @@ static int unmap_counted(const struct walk *walk, struct slot slot, pte_t entry,
 
 int mapping_empty(struct space *space, uint64_t most_pages)
 {
-    struct walk walk = {.space = space, .visit = unmap_counted, .context = &most_pages};
+    struct walk walk = {
+        .space = space, .visit = unmap_counted, .drops_lazy = true, .context = &most_pages};
 
     return paging_walk(&walk, 0, USER_END);
 }
@@ -233,6 +236,14 @@ static int clone_table(struct space *space, physical_t copy, physical_t source, 
             if (clone_table(space, table, pte_frame(entry), level - 1) != 0) {
                 return -ENOMEM;
             }
+            continue;
+        }
+        /* A stack's top table has up to 511 of these, by its random base. */
+        if (entry & PTE_LAZY) {
+            unsigned end = table_run_end(source, i, TABLE_ENTRIES, entry);
+            table_fill(copy, i, end, entry);
+            frame_of(copy)->references += end - i;
+            i = end - 1;
             continue;
         }
         /* The pager has not heard of the copy yet, and so could not take its pages back. */

@@ -85,9 +85,7 @@ static pte_t expand(struct space *space, struct slot slot, pte_t old, virtual_t 
     }
     *table_count(space, address) += pte_table_frames(flags);
     if (old & PTE_LAZY) {
-        for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
-            table_write(table, i, old);
-        }
+        table_fill(table, 0, TABLE_ENTRIES, old);
         frame_of(table)->references = TABLE_ENTRIES;
     }
     slot_write(space, slot, old, table.address | flags);
@@ -118,12 +116,17 @@ static pte_t fold(physical_t table)
     if (!(last & PTE_LAZY) || !(last & PTE_FILE)) {
         return 0;
     }
-    for (unsigned i = 0; i < TABLE_ENTRIES; i++) {
-        if (table_read(table, i) != last) {
-            return 0;
-        }
-    }
-    return last;
+    return table_run_end(table, 0, TABLE_ENTRIES, last) == TABLE_ENTRIES ? last : 0;
+}
+
+/* Empties the lazy entries that are alike from `index` on, and returns where they end. */
+static unsigned drop_lazy_run(physical_t table, unsigned index, unsigned limit)
+{
+    unsigned end = table_run_end(table, index, limit, table_read(table, index));
+
+    table_fill(table, index, end, 0);
+    frame_of(table)->references -= end - index;
+    return end;
 }
 
 static int walk_table(const struct walk *walk, physical_t table, unsigned level, virtual_t start,
@@ -171,6 +174,10 @@ static int walk_table(const struct walk *walk, physical_t table, unsigned level,
             if (index == limit) {
                 break;
             }
+        }
+        if (walk->drops_lazy && level == 0 && (table_read(table, index) & PTE_LAZY)) {
+            index = drop_lazy_run(table, index, limit) - 1;
+            continue;
         }
         virtual_t first = base + index * span;
         result = walk_entry(walk, (struct slot){.table = table, .index = index, .level = level},

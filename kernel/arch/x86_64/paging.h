@@ -42,6 +42,7 @@ struct walk {
     bool visits_gaps;  /* empty entries too, making their tables */
     bool by_page;      /* otherwise one visit may cover a whole lazy or empty directory */
     bool keeps_lazy;   /* and does so even if the range has only part of it */
+    bool drops_lazy;   /* pages that were never touched are unmapped, with no visit */
     bool folds_tables; /* a table of a file's pages that is left with none becomes lazy again */
     void *context;
 };

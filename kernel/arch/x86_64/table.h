@@ -46,22 +46,41 @@ static inline void record_write(physical_t table, unsigned index, uint64_t recor
     table_write(table, TABLE_ENTRIES + index, record);
 }
 
-/* The first index in [index, end) whose entry is not zero, or else `end`. */
-static inline unsigned table_next_used(physical_t table, unsigned index, unsigned end)
+/* The first index in [index, end) whose entry is not `entry`, or else `end`. */
+static inline unsigned table_run_end(physical_t table, unsigned index, unsigned end, pte_t entry)
 {
     uint64_t at = table.address + index * sizeof(pte_t);
 
     __asm__ volatile(SECRET_LOAD "1: cmp %1, %0\n"
                                  "jae 2f\n"
-                                 "cmpq $0, (%%r11,%0)\n"
+                                 "cmp %2, (%%r11,%0)\n"
                                  "jne 2f\n"
                                  "add $8, %0\n"
                                  "jmp 1b\n"
                                  "2:\n" SECRET_DROP
                      : "+&r"(at)
-                     : "r"(table.address + end * sizeof(pte_t))
+                     : "r"(table.address + end * sizeof(pte_t)), "r"(entry)
                      : "r11", "cc");
     return (unsigned)((at - table.address) / sizeof(pte_t));
+}
+
+static inline unsigned table_next_used(physical_t table, unsigned index, unsigned end)
+{
+    return table_run_end(table, index, end, 0);
+}
+
+/* Writes `entry` at each index in [index, end), which is not empty. */
+static inline void table_fill(physical_t table, unsigned index, unsigned end, pte_t entry)
+{
+    uint64_t at = table.address + index * sizeof(pte_t);
+
+    __asm__ volatile(SECRET_LOAD "1: mov %2, (%%r11,%0)\n"
+                                 "add $8, %0\n"
+                                 "cmp %1, %0\n"
+                                 "jb 1b\n" SECRET_DROP
+                     : "+&r"(at)
+                     : "r"(table.address + end * sizeof(pte_t)), "r"(entry)
+                     : "r11", "cc");
 }
 
 /* `frames` contiguous tables, zeroed. NO_FRAME without memory, or at the cap on tables. */

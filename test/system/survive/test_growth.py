@@ -7,6 +7,8 @@ from riffle.building.build import build
 
 FACTOR = 10
 MOST_GROWTH = 1.3
+LAYOUTS = 20
+MOST_SPREAD = 1.25
 
 
 @pytest.fixture(scope="module")
@@ -29,3 +31,10 @@ def test_ten_times_as_many_cost_little_more_each(counting, kind, count):
     few, many = ((instructions(size) - idle) / size for size in (count // FACTOR, count))
     print(f"{kind}: {few:.0f} instructions each, and {many:.0f} among {count}")
     assert many <= MOST_GROWTH * few
+
+
+def test_a_fork_costs_about_the_same_wherever_the_stack_lies(counting):
+    """Or the test above would compare two layouts, not two sizes."""
+    costs = [int(counting.ask("./crowds jobs 100").split()[1]) for _ in range(LAYOUTS)]
+    print("instructions:", sorted(costs))
+    assert max(costs) <= MOST_SPREAD * min(costs)
