@@ -38,8 +38,8 @@ DECLARE_PAYLOAD(struct attest_run, 12);
         FILLS(input), NONE,                                                                        \
         "Waits until a verifier wants the program run. -ENODEV if the machine has no path "        \
         "engine.")                                                                                 \
-    ROW(ATTEST_FOLLOW, attest_follow, FROM_ROOT, TAKES(attest_run), NONE, NONE, NONE,              \
-        "The program that the caller execs next is followed.")
+    ROW(ATTEST_FOLLOW, attest_follow, FROM_ROOT, TAKES(attest_run), NONE, READS(path), NONE,       \
+        "The program that the caller execs next, which is at this path, is followed.")
 /* clang-format on */
 DECLARE_PROTOCOL(ATTEST, attest);
 
@@ -56,7 +56,7 @@ enum wire_type {
     WIRE_RESUME,                 /* struct wire_order */
     WIRE_RELEASE,                /* struct wire_order */
     WIRE_KEYLESS_PATH_CHALLENGE, /* from a verifier of an earlier release: always refused */
-    WIRE_PATH_REPORT,            /* a header, and what the engine signed, encrypted */
+    WIRE_PATH_REPORT,            /* a header, what the engine signed, and any seed; encrypted */
     WIRE_PATH_CHALLENGE,
     WIRE_TYPE_END,
 };
@@ -85,6 +85,7 @@ enum refusal {
     REFUSAL_NOT_OFFERED,
     REFUSAL_CUT_OFF,
     REFUSAL_REPEATED,
+    REFUSAL_OTHER_PROGRAM,
 };
 
 struct wire_refusal {
@@ -173,18 +174,34 @@ struct wire_report {
     uint8_t mac[WIRE_HASH_BYTES];
 };
 
-#define PATH_REQUEST_WORDS 76
-#define PATH_REQUEST_NONCE 4 /* the index of its first word */
+#define PATH_LIBRARY_FUNCTIONS 63
+#define PATH_PLACED            1 /* an option: it is an --asr program */
+
+/*
+ * What the engine is to follow. Addresses count from the program's base. A placed program has none
+ * yet, so its verifier names each function by its rank in the file, and attest fills them in.
+ */
+struct path_request {
+    uint16_t version;
+    uint16_t options;
+    uint32_t entry;
+    uint32_t region;
+    uint32_t image_size;
+    uint8_t nonce[WIRE_HASH_BYTES];
+    uint32_t library_count;
+    uint32_t library[PATH_LIBRARY_FUNCTIONS];
+};
 
 /* The run key is the BLAKE2s of this text under the memory key, which it doesn't give away. */
 #define RUN_KEY_PURPOSE "runs"
 
 /*
- * A run's input and report travel under ChaCha20. Each key is the BLAKE2s, under the run key, of
- * one of these texts and then the verifier's nonce, or the hash of the whole challenge.
+ * A run's input, report and seed travel under ChaCha20. Each key is the BLAKE2s, under the run key,
+ * of one of these texts and then the verifier's nonce, or the hash of the whole challenge.
  */
 #define INPUT_KEY_PURPOSE  "give"
 #define REPORT_KEY_PURPOSE "path"
+#define SEED_KEY_PURPOSE   "seed"
 
 /* The program's input follows, and then a MAC of all under the run key. */
 struct wire_path_challenge {
@@ -192,7 +209,7 @@ struct wire_path_challenge {
     uint8_t ticket[WIRE_HASH_BYTES];
     char program[COMPONENT_NAME_SIZE];
     uint64_t limit_ms;
-    uint32_t request[PATH_REQUEST_WORDS]; /* for the engine */
+    struct path_request request;
 };
 
 _Static_assert(sizeof(struct wire_challenge) == 184 && sizeof(struct wire_report) == 240 &&

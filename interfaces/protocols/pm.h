@@ -125,6 +125,21 @@ struct pm_seed {
 };
 DECLARE_PAYLOAD(struct pm_seed, 32);
 
+#define PM_PLAN_FUNCTIONS 64 /* the most that one request locates */
+
+struct pm_plan {
+    endpoint_t process;
+};
+DECLARE_PAYLOAD(struct pm_plan, 4);
+
+/* Where an --asr program's code will be. An offset counts from the start of that code. */
+struct pm_layout {
+    struct pm_seed seed;
+    uint32_t entry_offset;
+    uint32_t code_size;
+};
+DECLARE_PAYLOAD(struct pm_layout, 40);
+
 struct pm_ids {
     uint32_t real;
     uint32_t effective;
@@ -325,7 +340,11 @@ struct pm_listing {
         NONE, NONE, NONE,                                                                          \
         "Signals a group for its terminal.")                                                       \
     ROW(PM_ENDPOINT, pm_endpoint, FROM(ATTEST), TAKES(pm_measured), GIVES(pm_seed), NONE, NONE,    \
-        "Returns the endpoint of a process that is to be measured.")
+        "Returns the endpoint of a process that is to be measured.")                               \
+    ROW(PM_PLAN, pm_plan, FROM(ATTEST), TAKES(pm_plan), GIVES(pm_layout), READS(path),             \
+        CHANGES(functions),                                                                        \
+        "Draws the layout that an `--asr` program gets at the process's next exec. Each 32-bit "   \
+        "word names a function by its rank in the file, and becomes its offset.")
 /* clang-format on */
 DECLARE_PROTOCOL(PM, pm);
 

@@ -34,6 +34,8 @@ static struct asker verifier;
 static uint64_t deadline_ns;
 static bool is_following;
 static uint8_t report_key[CRYPTO_BYTES];
+static struct path_request request;
+static uint8_t sealed_seed[RANDOM_SEED_SIZE]; /* of a placed program, once it is followed */
 
 /*
  * The verifiers' nonces of the latest runs. A verifier that is refused asks again, with a new
@@ -64,10 +66,16 @@ static bool is_alive(endpoint_t process)
     return process != ENDPOINT_NONE && kernel_process_info(process, &info) == 0;
 }
 
+static bool is_placed(void)
+{
+    return (request.options & PATH_PLACED) != 0;
+}
+
 /* A run that is cut off outside the region would look whole, so its report stays here. */
 static void send_report(size_t size, bool is_cut_off)
 {
-    struct wire_header header = wire_header(WIRE_PATH_REPORT, sizeof header + size);
+    size_t seed_size = is_placed() ? sizeof sealed_seed : 0;
+    struct wire_header header = wire_header(WIRE_PATH_REPORT, sizeof header + size + seed_size);
     int error = wire_write(&verifier, 0, &header, sizeof header);
 
     for (size_t done = 0; done < size && error == 0;) {
@@ -85,6 +93,9 @@ static void send_report(size_t size, bool is_cut_off)
         error = wire_write(&verifier, sizeof header + done, piece, words * WORD_BYTES);
         done += words * WORD_BYTES;
     }
+    if (error == 0 && is_placed()) {
+        error = wire_write(&verifier, sizeof header + size, sealed_seed, seed_size);
+    }
     ipc_reply(verifier.endpoint, error != 0 ? error : (int64_t)header.size, NULL);
 }
 
@@ -96,7 +107,7 @@ static void end_run(bool is_cut_off)
     if (size > 0) {
         send_report((size_t)size, is_cut_off);
     } else {
-        wire_refuse(&verifier, REFUSAL_VERSION);
+        wire_refuse(&verifier, is_placed() && !is_following ? REFUSAL_CUT_OFF : REFUSAL_VERSION);
     }
     runner = ENDPOINT_NONE;
 }
@@ -122,6 +133,35 @@ static struct offer *find_offer(const char *program)
     return NULL;
 }
 
+static void arm_engine(void)
+{
+    uint32_t words[sizeof request / WORD_BYTES];
+
+    memcpy(words, &request, sizeof words);
+    for (size_t i = 0; i < sizeof words / WORD_BYTES; i++) {
+        kernel_port_write(PORT_DATA, WORD_BYTES, words[i]);
+    }
+}
+
+/* The seed is drawn after the input is fixed, and goes into the nonce, which the engine signs. */
+static int arm_for_placed(endpoint_t process, struct buffer path)
+{
+    uint8_t bound[WIRE_HASH_BYTES + RANDOM_SEED_SIZE];
+    uint8_t seed_key[CRYPTO_BYTES];
+    int error = target_plan(process, path, &request, sealed_seed);
+
+    if (error != 0) {
+        return error;
+    }
+    memcpy(bound, request.nonce, WIRE_HASH_BYTES);
+    memcpy(bound + WIRE_HASH_BYTES, sealed_seed, RANDOM_SEED_SIZE);
+    challenge_derive_for_run(SEED_KEY_PURPOSE, request.nonce, seed_key);
+    crypto_encrypt(seed_key, 0, sealed_seed, sizeof sealed_seed);
+    crypto_hash(NULL, bound, sizeof bound, request.nonce);
+    arm_engine();
+    return 0;
+}
+
 static void start_run(struct offer *offer, const struct wire_path_challenge *challenge,
                       const void *input, size_t size)
 {
@@ -129,8 +169,9 @@ static void start_run(struct offer *offer, const struct wire_path_challenge *cha
 
     kernel_measure_follow(ENDPOINT_NONE);
     kernel_port_write(PORT_COMMAND, WORD_BYTES, COMMAND_RESET);
-    for (size_t i = 0; i < PATH_REQUEST_WORDS; i++) {
-        kernel_port_write(PORT_DATA, WORD_BYTES, challenge->request[i]);
+    request = challenge->request;
+    if (!is_placed()) {
+        arm_engine();
     }
     runner = offer->runner;
     offer->runner = ENDPOINT_NONE;
@@ -145,7 +186,7 @@ static void start_run(struct offer *offer, const struct wire_path_challenge *cha
 void path_serve(struct asker *asker, struct path_message *message, size_t input_size)
 {
     struct wire_path_challenge *challenge = &message->challenge;
-    uint8_t *nonce = (uint8_t *)&challenge->request[PATH_REQUEST_NONCE];
+    uint8_t *nonce = challenge->request.nonce;
 
     if (runner != ENDPOINT_NONE && !is_alive(runner)) {
         path_cut_off();
@@ -198,10 +239,16 @@ int64_t serve_attest_offer(endpoint_t sender, const struct attest_offer *offered
     return -ENOSPC;
 }
 
-int64_t serve_attest_follow(endpoint_t sender, const struct attest_run *run)
+int64_t serve_attest_follow(endpoint_t sender, const struct attest_run *run, struct buffer path)
 {
     if (runner == ENDPOINT_NONE || is_following || run->runner != runner) {
         return -EINVAL;
+    }
+    int error = is_placed() ? arm_for_placed(sender, path) : 0;
+    if (error != 0) {
+        wire_refuse(&verifier, REFUSAL_OTHER_PROGRAM);
+        runner = ENDPOINT_NONE;
+        return error;
     }
     is_following = true;
     return kernel_measure_follow(sender);

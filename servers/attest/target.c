@@ -4,6 +4,7 @@
  */
 #include "interfaces/protocols/pm.h"
 #include "interfaces/protocols/rm.h"
+#include "interfaces/protocols/vfs.h"
 #include "servers/attest/attest.h"
 #include <string.h>
 
@@ -80,4 +81,34 @@ int target_begin(const struct wire_challenge *challenge, enum measure_policy pol
     int result = begin_component(challenge, policy, placement);
     kernel_bulk_discard(build, RM_BUILD_BYTES);
     return result;
+}
+
+int target_plan(endpoint_t process, struct buffer path, struct path_request *request,
+                uint8_t seed[RANDOM_SEED_SIZE])
+{
+    char name[VFS_PATH_SIZE];
+    uint32_t functions[1 + PATH_LIBRARY_FUNCTIONS] = {request->region};
+    size_t library_size = request->library_count * sizeof *functions;
+
+    if (library_size > sizeof request->library || path.size >= sizeof name) {
+        return -EINVAL;
+    }
+    int error = buffer_read(path, 0, name, path.size);
+    if (error != 0) {
+        return error;
+    }
+    memcpy(functions + 1, request->library, library_size);
+    union pm_plan_call call = pm_plan_call(
+        (struct pm_plan){.process = process}, buffer_in(name, path.size),
+        buffer_lend(functions, sizeof *functions + library_size, BUFFER_READ | BUFFER_WRITE));
+    int64_t result = ipc_call(ENDPOINT_PM, &call.message);
+    if (result < 0) {
+        return (int)result;
+    }
+    request->entry = call.reply.entry_offset;
+    request->image_size = call.reply.code_size;
+    request->region = functions[0];
+    memcpy(request->library, functions + 1, library_size);
+    memcpy(seed, call.reply.seed.bytes, RANDOM_SEED_SIZE);
+    return 0;
 }

@@ -52,7 +52,9 @@ static int map_file(struct exec *exec, const struct vfs_executable *executable)
     Elf64_Ehdr header;
     memcpy(&header, head, sizeof header);
     if (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_REL) {
-        return placed_map(executable, &exec->program);
+        const struct process *process = exec->process;
+        return placed_map(executable, process->has_plan ? &process->planned_seed : NULL,
+                          &exec->program);
     }
     return template_map(executable, &header, &exec->program);
 }
@@ -139,6 +141,7 @@ static int replace_program(struct exec *exec)
     process->space = program->start.space;
     process->startup_address = program->start.argument;
     process->seed = program->seed;
+    process->has_plan = false;
     process->published_pending = process->pending;
     process->credentials = credentials;
     process->fault = (struct pm_signal){0};

@@ -53,8 +53,13 @@ void template_abandon(struct program *program);
 /* Follows memory_change, which may still need a template that is too large to keep. */
 void template_trim(bool drops_all);
 
-/* placed.c: relocatable programs. */
-int placed_map(const struct vfs_executable *executable, struct program *program);
+/* placed.c: relocatable programs. Without a `seed`, one is drawn. */
+int placed_map(const struct vfs_executable *executable, const struct pm_seed *seed,
+               struct program *program);
+
+/* Finds what placed_map would make of the layout's seed. `functions` are as for PM_PLAN. */
+int placed_locate(const struct vfs_executable *executable, struct pm_layout *layout,
+                  uint32_t *functions, size_t count);
 
 /* stack.c. Makes the changes that are left, and then writes the stack and `startup`. */
 int stack_create(struct program *program, const struct arguments *arguments, uint64_t limit);

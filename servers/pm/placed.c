@@ -79,45 +79,112 @@ static int write_segments(const struct placer *placer, struct program *program)
     return error;
 }
 
-static int place(const uint8_t *file, size_t size, struct program *program)
-{
+/* A file in memory, and one layout of it. It starts as zeros, and always ends in `discard`. */
+struct plan {
+    uint8_t *file;
+    uint8_t *scratch;
     struct placer placer;
-    int error = interface_check_relocatable(program, file, size);
-    if (error == 0) {
-        error = placer_open(&placer, file, size);
-    }
+};
+
+static int read_file(struct plan *plan, const struct vfs_executable *executable)
+{
+    plan->file = allocate(executable->size);
+    return plan->file == NULL ? -ENOMEM : files_read(executable, 0, plan->file, executable->size);
+}
+
+static int lay_out(struct plan *plan, size_t file_size, const struct pm_seed *seed)
+{
+    int error = placer_open(&plan->placer, plan->file, file_size);
     if (error != 0) {
         return error;
     }
     kernel_progress();
-    uint8_t *scratch = allocate(placer.scratch_size);
-    if (scratch == NULL) {
+    plan->scratch = allocate(plan->placer.scratch_size);
+    if (plan->scratch == NULL) {
         return -ENOMEM;
     }
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
-    error = kernel_random(request.seed, sizeof request.seed);
-    if (error == 0) {
-        memcpy(program->seed.bytes, request.seed, sizeof request.seed);
-        error = placer_plan(&placer, &request, scratch);
-        kernel_progress();
-    }
-    if (error == 0) {
-        error = write_segments(&placer, program);
-    }
-    erase_and_free(scratch, placer.scratch_size);
+    memcpy(request.seed, seed->bytes, sizeof request.seed);
+    error = placer_plan(&plan->placer, &request, plan->scratch);
+    kernel_progress();
     return error;
 }
 
-int placed_map(const struct vfs_executable *executable, struct program *program)
+static void discard(struct plan *plan)
 {
-    uint8_t *file = allocate(executable->size);
-    if (file == NULL) {
-        return -ENOMEM;
+    if (plan->scratch != NULL) {
+        erase_and_free(plan->scratch, plan->placer.scratch_size);
     }
-    int error = files_read(executable, 0, file, executable->size);
+    free(plan->file);
+}
+
+int placed_map(const struct vfs_executable *executable, const struct pm_seed *seed,
+               struct program *program)
+{
+    struct plan plan = {0};
+    int error = 0;
+    if (seed != NULL) {
+        program->seed = *seed;
+    } else {
+        error = kernel_random(program->seed.bytes, sizeof program->seed.bytes);
+    }
     if (error == 0) {
-        error = place(file, executable->size, program);
+        error = read_file(&plan, executable);
     }
-    free(file);
+    if (error == 0) {
+        error = interface_check_relocatable(program, plan.file, executable->size);
+    }
+    if (error == 0) {
+        error = lay_out(&plan, executable->size, &program->seed);
+    }
+    if (error == 0) {
+        error = write_segments(&plan.placer, program);
+    }
+    discard(&plan);
+    return error;
+}
+
+static bool find_function(const struct placer *placer, uint32_t rank, struct placer_symbol *symbol)
+{
+    for (size_t cursor = 0; placer_next_symbol(placer, &cursor, symbol);) {
+        if (symbol->kind == PLACER_FUNCTION && rank-- == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int locate(const struct placer *placer, struct pm_layout *layout, uint32_t *functions,
+                  size_t count)
+{
+    const struct placer_segment *code = placer->segments;
+    while (!(code->access & PLACER_EXECUTE)) {
+        code++; /* there is one, as the plan has an entry point */
+    }
+    layout->entry_offset = (uint32_t)(placer->entry - code->address);
+    layout->code_size = (uint32_t)code->size;
+    for (size_t index = 0; index < count; index++) {
+        struct placer_symbol function;
+        if (!find_function(placer, functions[index], &function)) {
+            return -ENOEXEC;
+        }
+        functions[index] = (uint32_t)(function.body - code->address);
+        kernel_progress();
+    }
+    return 0;
+}
+
+int placed_locate(const struct vfs_executable *executable, struct pm_layout *layout,
+                  uint32_t *functions, size_t count)
+{
+    struct plan plan = {0};
+    int error = read_file(&plan, executable);
+    if (error == 0) {
+        error = lay_out(&plan, executable->size, &layout->seed);
+    }
+    if (error == 0) {
+        error = locate(&plan.placer, layout, functions, count);
+    }
+    discard(&plan);
     return error;
 }

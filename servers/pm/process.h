@@ -90,6 +90,8 @@ struct process {
     uint64_t started_ns;
     uint64_t startup_address; /* of its struct pm_startup, in its own space */
     struct pm_seed seed;
+    struct pm_seed planned_seed; /* of its next exec, if `has_plan` */
+    bool has_plan;
     struct credentials credentials;
     struct limit limits[RLIM_NLIMITS];
     struct process_usage usage; /* as resource_measure last found it */

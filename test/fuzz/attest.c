@@ -125,7 +125,9 @@ static void send_path_challenge(bool has_run_key)
     take(challenge->program, sizeof challenge->program);
     take(&challenge->limit_ms, sizeof challenge->limit_ms);
     nonce += take_byte() != 1;
-    challenge->request[PATH_REQUEST_NONCE] = nonce;
+    memcpy(challenge->request.nonce, &nonce, sizeof nonce);
+    challenge->request.options = take_byte();
+    challenge->request.library_count = take_byte();
     size_t size = sizeof *challenge + ((input_size + WIRE_HASH_BYTES) % sizeof last_path.input);
     send_with_key(key, &challenge->header, WIRE_PATH_CHALLENGE, size);
     assert(has_run_key || machine.runs == runs);

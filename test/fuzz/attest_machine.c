@@ -1,6 +1,7 @@
 /* Each answer is checked here: it goes to a relay that waits, fits, and holds no secret. */
 #include "test/fuzz/attest_machine.h"
 
+#include "interfaces/protocols/pm.h"
 #include "interfaces/protocols/rm.h"
 
 #include <assert.h>
@@ -118,6 +119,12 @@ int64_t ipc_call(endpoint_t callee, struct message *message)
 {
     if (machine.troubles & TROUBLE_GONE) {
         return -ESRCH;
+    }
+    if (callee == ENDPOINT_PM && message->type == PM_PLAN) {
+        struct pm_seed *seed = &PAYLOAD_AS(struct pm_layout, &message->payload)->seed;
+        assert(message->buffers[1].size <= PM_PLAN_FUNCTIONS * sizeof(uint32_t));
+        memcpy(seed->bytes, MACHINE_SEED, sizeof seed->bytes);
+        return 0;
     }
     if (callee == ENDPOINT_PM) {
         return MACHINE_RUNNER;

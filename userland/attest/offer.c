@@ -106,7 +106,8 @@ static _Noreturn void become(char **command, const int input[2], const struct at
     close(input[1]);
     set_id_at_exec(true, group);
     set_id_at_exec(false, user);
-    if (ask_attest_follow(ENDPOINT_ATTEST, *order) != 0) {
+    struct buffer path = buffer_in(command[0], strlen(command[0]));
+    if (ask_attest_follow(ENDPOINT_ATTEST, *order, path) != 0) {
         fail(STATUS_CANNOT_RUN, "the run was called off");
     }
     execv(command[0], command);

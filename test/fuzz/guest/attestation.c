@@ -39,7 +39,10 @@ static size_t make_path_challenge(struct wire_path_challenge *challenge)
     }
     memcpy(challenge->ticket, ticket, sizeof ticket);
     challenge->limit_ms = fuzz_field(FIELD_UP_TO_16);
-    challenge->request[0] = fuzz_one_in(WRONG_ONE_IN) ? fuzz_field(FIELD_UP_TO_3) : ENGINE_VERSION;
+    challenge->request.version =
+        fuzz_one_in(WRONG_ONE_IN) ? (uint16_t)fuzz_field(FIELD_UP_TO_3) : ENGINE_VERSION;
+    challenge->request.options =
+        fuzz_one_in(WRONG_ONE_IN) ? (uint16_t)fuzz_field(FIELD_UP_TO_3) : 0;
     return sizeof *challenge + WIRE_HASH_BYTES +
            fuzz_below(2 * ATTEST_INPUT_BYTES >> fuzz_below(8));
 }
