@@ -7,7 +7,7 @@ import pytest
 
 from harness.guest import TIMEOUT_SECONDS, Guest, Result
 from harness.processes import RIFFLE
-from riffle.attest import command, rig
+from riffle.attest import command, keys, rig
 from riffle.errors import RiffleError
 from riffle.paths import BUILD, ROOT
 
@@ -60,5 +60,19 @@ def attest(capsys):
             status, complaint = error.status, str(error)
         printed = capsys.readouterr()
         return Result(status, printed.out.encode(), (printed.err + complaint).encode())
+
+    return run
+
+
+@pytest.fixture
+def path(device, attest, tmp_path):
+    """path("record", program, "5", ...) runs that action with that input, and a verifier's key."""
+    keys.authorize(device.key, tmp_path / "verifier")
+
+    def run(action, program, given, *options, **settings):
+        (tmp_path / "input").write_text(f"{given}\n")
+        files = ("--input", tmp_path / "input", "--reference", tmp_path / "reference")
+        settings = {"key": tmp_path / "verifier", **settings}
+        return attest(device, "path", action, program, *files, *options, **settings)
 
     return run

@@ -4,12 +4,12 @@ import json
 import re
 import shutil
 import socket
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from harness.guest import MODEL
+from harness.offers import offered
 from harness.wire_tap import tapped
 from riffle.attest import diagnosis, engine, keys, memory, wire
 from riffle.attest.graph import Graph
@@ -23,29 +23,6 @@ TABLE_SEGMENTS = 4096
 AWAIT_NO_RUN = "while ps | grep -q ' paths$'; do sleep 0.1; done"
 
 pytestmark = pytest.mark.skipif(MODEL != "riffle", reason="only our emulator has the engine")
-
-
-@contextmanager
-def offered(device, command, folder="/usr/local/bin"):
-    pid = device.check(f"attest-offer {folder}/{command} >printed 2>&1 & echo $!").strip()
-    try:
-        yield
-    finally:
-        device.check(f"kill {pid}; wait {pid} 2>/dev/null; true")
-
-
-@pytest.fixture
-def path(device, attest, tmp_path):
-    """path("record", program, "5", ...) runs that action with that input, and a verifier's key."""
-    keys.authorize(device.key, tmp_path / "verifier")
-
-    def run(action, program, given, *options, **settings):
-        (tmp_path / "input").write_text(f"{given}\n")
-        files = ("--input", tmp_path / "input", "--reference", tmp_path / "reference")
-        settings = {"key": tmp_path / "verifier", **settings}
-        return attest(device, "path", action, program, *files, *options, **settings)
-
-    return run
 
 
 @pytest.fixture

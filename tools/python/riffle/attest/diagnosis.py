@@ -15,7 +15,9 @@ OVERFLOWS = {
 
 
 def is_same(run: Run, reference: Run) -> bool:
-    return (run.order, run.flags) == (reference.order, reference.flags)
+    """The order of an --asr program's segments is of their numbers, so it says nothing of these."""
+    ours, theirs = ([segment.hash for segment in it.segments] for it in (run, reference))
+    return (ours, run.order, run.flags) == (theirs, reference.order, reference.flags)
 
 
 def shortcomings(run: Run, region: Region) -> list[str]:

@@ -3,8 +3,8 @@
 import hashlib
 import os
 import struct
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import IntFlag
 from itertools import islice
 from typing import NamedTuple
@@ -12,12 +12,14 @@ from typing import NamedTuple
 from riffle.attest import sodium, wire
 from riffle.attest.keys import KeyFile
 from riffle.attest.memory import authenticated, fetch_ticket
+from riffle.attest.placed import SEED_BYTES, PlacedProgram
 from riffle.attest.program import OUTSIDE, Program
 from riffle.attest.wire import BadAnswerError, Kind, Link
-from riffle.errors import UsageError
+from riffle.errors import RiffleError, UsageError
 
 MAGIC = b"RIFFLEPA"
 VERSION = 1
+OPTION_PLACED = 1
 HASH_BYTES = 32
 NONCE_OFFSET = 16
 NONCE_BYTES = 32
@@ -25,7 +27,7 @@ MOST_LIBRARY_FUNCTIONS = 63
 LONGEST_INPUT = 4096
 SHARE_FOR_THE_RUN = 0.8  # of the time-out, so that the report of a stuck run still arrives
 
-REQUEST = struct.Struct(f"<IIII{NONCE_BYTES}sI{MOST_LIBRARY_FUNCTIONS}I")
+REQUEST = struct.Struct(f"<HHIII{NONCE_BYTES}sI{MOST_LIBRARY_FUNCTIONS}I")
 CHALLENGE = struct.Struct(f"<{wire.NAME_BYTES}sQ")
 REPORT = struct.Struct(f"<8sII{REQUEST.size}sQQII{HASH_BYTES}s")
 SEGMENT = struct.Struct(f"<{HASH_BYTES}sQIIIIII")
@@ -71,28 +73,43 @@ class Region:
     def library_addresses(self) -> list[int]:
         return [self.program.address_of(name) for name in self.library]
 
-    def request(self) -> bytes:
-        program, library = self.program, self.library_addresses
-        start = program.address_of(self.function)
-        if start in library:
+    def _pack(self, nonce: bytes, entry: int, size: int, locate: Callable[[str], int]) -> bytes:
+        start, library = locate(self.function), [locate(name) for name in self.library]
+        if self.program.address_of(self.function) in self.library_addresses:
             raise UsageError(f"--library {self.function}: that is the region itself")
         if len(library) > MOST_LIBRARY_FUNCTIONS:
             raise UsageError(f"--library: the engine lists {MOST_LIBRARY_FUNCTIONS} at most")
-        if program.size >= OUTSIDE:
-            raise UsageError(f"{program.path}: the engine follows no program of 4 GiB or more")
+        if size >= OUTSIDE:
+            raise UsageError(f"{self.program.path}: the engine follows no program of 4 GiB or more")
         unused = [0] * (MOST_LIBRARY_FUNCTIONS - len(library))
         return REQUEST.pack(
-            *(VERSION, program.entry, start, program.size, os.urandom(NONCE_BYTES)),
+            *(VERSION, OPTION_PLACED if self.program.is_placed else 0, entry, start, size, nonce),
             *(len(library), *library, *unused),
         )
 
+    def engine_request(self, nonce: bytes) -> bytes:
+        """Return what the engine must be told, for the program in this layout."""
+        return self._pack(nonce, self.program.entry, self.program.size, self.program.address_of)
 
-def _parse(report: bytes, request: bytes) -> Run:
+    def request(self) -> bytes:
+        """Return what to send. For an --asr program, the device turns ranks into addresses."""
+        nonce = os.urandom(NONCE_BYTES)
+        if isinstance(self.program, PlacedProgram):
+            return self._pack(nonce, 0, 0, self.program.rank_of)
+        return self.engine_request(nonce)
+
+
+def _parse(report: bytes, region: Region, nonce: bytes) -> Run:
     magic, version, flags, echo, instructions, calls, count, _, order = REPORT.unpack_from(report)
     if (magic, version) != (MAGIC, VERSION):
         raise BadAnswerError(f"its format has version {version}, not {VERSION}")
-    if echo != request:
-        raise BadAnswerError("it is a replay, or the request was changed on its way")
+    if echo != region.engine_request(nonce):
+        if region.program.is_placed and echo[NONCE_OFFSET:][:NONCE_BYTES] == nonce:
+            raise RiffleError(
+                f"the device ran another program than {region.program.path}, "
+                "or has another version of the placer"
+            )
+        raise BadAnswerError("it is a replay, or the request or the seed was changed on its way")
     end = REPORT.size + count * SEGMENT.size
     edges = EDGE.iter_unpack(report[end:])
     segments = [
@@ -114,8 +131,11 @@ def challenge_for(link: Link, run_key: bytes, body: bytes) -> bytes:
     return authenticated(run_key, Kind.PATH_CHALLENGE, fetch_ticket(link) + sealed)
 
 
-def run(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> Run:
-    """Have the device run the program that it offers under this name, with this input."""
+def follow(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> tuple[Run, Region]:
+    """Have the device run the program that it offers under this name, with this input.
+
+    The region that is returned has the program in the layout of that run.
+    """
     public_key, run_key = key.path_public, key.run
     request = region.request()
     limit = min(link.timeout * SHARE_FOR_THE_RUN, wire.LONGEST_WAIT_SECONDS)
@@ -130,8 +150,17 @@ def run(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> Ru
     challenge, answer = link.patiently(attempt, reconnects=False)
     # The device gives the engine this nonce, which binds the name, the limit and the input too.
     nonce = hashlib.blake2s(challenge).digest()
-    signed = _crypt(run_key, b"path", nonce, answer[wire.HEADER.size :])
+    end = len(answer) - (SEED_BYTES if region.program.is_placed else 0)
+    signed = _crypt(run_key, b"path", nonce, answer[wire.HEADER.size : end])
     report = signed[: -sodium.SIGNATURE_BYTES]
     if not sodium.is_signed(public_key, report, signed[-sodium.SIGNATURE_BYTES :]):
         raise BadAnswerError("it was altered, replayed, or signed with another key")
-    return _parse(report, request[:NONCE_OFFSET] + nonce + request[NONCE_OFFSET + NONCE_BYTES :])
+    if isinstance(region.program, PlacedProgram):
+        seed = _crypt(run_key, b"seed", nonce, answer[end:])
+        nonce = hashlib.blake2s(nonce + seed).digest()
+        region = replace(region, program=region.program.placed_by(seed))
+    return _parse(report, region, nonce), region
+
+
+def run(link: Link, key: KeyFile, region: Region, name: str, given: bytes) -> Run:
+    return follow(link, key, region, name, given)[0]

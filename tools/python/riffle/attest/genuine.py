@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from riffle.attest.memory import PAGE_BYTES, Access, Page
 from riffle.attest.program import Program
@@ -19,6 +20,12 @@ PLACE = BUILD / "host" / "place"
 IMAGE_WINDOW = (0x0100_0000_0000, 0x0800_0000_0000)
 PLACER_REQUEST = struct.Struct("<32sQQ8x")
 SEGMENT = struct.Struct("<QQQ")
+
+
+class Segment(NamedTuple):
+    address: int
+    access: int
+    contents: bytes
 
 
 def pages_of(address: int, access: int, contents: bytes) -> Iterator[Page]:
@@ -61,22 +68,37 @@ def placeable(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
-    """Replay the placer, and yield every page that isn't writable, padding and all."""
+def _replay(action: str, contents: bytes, seed: bytes) -> bytes:
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(contents)
         request = PLACER_REQUEST.pack(seed, *IMAGE_WINDOW)
-        command = [str(placer()), "image", file.name]
+        command = [str(placer()), action, file.name]
         replay = subprocess.run(command, input=request, capture_output=True, check=False)
     if replay.returncode != 0:
         reason = replay.stderr.decode(errors="replace").strip()
         raise RiffleError(f"can't replay that build ({reason}); use the device's version of riffle")
-    image = replay.stdout
+    return replay.stdout
+
+
+def pinned(contents: bytes, seed: bytes) -> bytes:
+    """Return the file, with the addresses that the placer gives its sections."""
+    return _replay("pin", contents, seed)
+
+
+def placed_segments(contents: bytes, seed: bytes) -> list[Segment]:
+    image, segments = _replay("image", contents, seed), []
     while image:
         address, size, access = SEGMENT.unpack_from(image)
-        segment, image = image[SEGMENT.size :][:size], image[SEGMENT.size + size :]
-        if not access & Access.WRITE:
-            yield from pages_of(address, access, segment)
+        segments.append(Segment(address, access, image[SEGMENT.size :][:size]))
+        image = image[SEGMENT.size + size :]
+    return segments
+
+
+def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
+    """Replay the placer, and yield every page that isn't writable, padding and all."""
+    for segment in placed_segments(contents, seed):
+        if not segment.access & Access.WRITE:
+            yield from pages_of(*segment)
 
 
 def placed_program_pages(contents: bytes, seed: bytes) -> Iterator[Page]:

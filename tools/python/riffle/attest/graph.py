@@ -24,6 +24,7 @@ SLOT_INSTRUCTION = re.compile(r"^ *([0-9a-f]+): 0f 04 +\t<unknown>", re.MULTILIN
 SECOND_BYTE_OF_NO_OP = 0x1F
 TRAP = b"\xcc"
 NUMBER = re.compile(r"(?:# |\$)0x([0-9a-f]+)")
+RELATIVE_NUMBER = re.compile(r"# 0x([0-9a-f]+)")  # no immediate of placed code is an address
 PREFIXES = bytes([0x26, 0x2E, 0x36, 0x3E, *range(0x40, 0x50), *range(0x64, 0x68), 0xF0, 0xF2, 0xF3])
 ADDRESS = struct.Struct("<I")
 WORD = struct.Struct("<Q")
@@ -51,6 +52,7 @@ class Instruction(NamedTuple):
 class Replay(NamedTuple):
     addresses: list[int]  # of its instructions, and then of the next; as far as they are legal
     impossibility: str | None
+    hash: str = ""  # that the genuine code would give, if the edges are legal
 
 
 def _decode(address: int, code: bytes) -> Instruction:
@@ -110,7 +112,8 @@ class Graph:
         starts = {function.address for function in program.functions}
 
         # An address is taken by an operand, or by a word of data or of a relocation.
-        numbers = {int(digits, 16) for digits in NUMBER.findall(listing)}
+        operands = (RELATIVE_NUMBER if program.is_placed else NUMBER).findall(listing)
+        numbers = {int(digits, 16) for digits in operands}
         for segment in (it for it in program.segments if not it.is_code):
             data = segment.contents[-segment.address % WORD.size :]
             numbers.update(
@@ -194,4 +197,5 @@ class Graph:
                 return Replay(addresses, f"{describe(address)} can't lead to {describe(target)}")
         digest.update(ADDRESS.pack(segment.next))
         is_genuine = digest.hexdigest() == segment.hash
-        return Replay(addresses, None if is_genuine else "it ran code that is not the program's")
+        problem = None if is_genuine else "it ran code that is not the program's"
+        return Replay(addresses, problem, digest.hexdigest())

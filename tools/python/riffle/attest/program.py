@@ -33,17 +33,16 @@ class Function(NamedTuple):
 class Program:
     """Addresses are the file's own, whatever its base was in the guest."""
 
-    def __init__(self, path: Path) -> None:
+    is_placed = False  # whether each run has another layout
+
+    def __init__(self, path: Path, contents: bytes | None = None) -> None:
         self.path = path
-        self.contents = path.read_bytes()
+        self.contents = path.read_bytes() if contents is None else contents
         self.sha256 = hashlib.sha256(self.contents).hexdigest()
         try:
             elf = Elf(self.contents)
             if elf.type == "ET_REL":
-                raise RelocatableError(
-                    f"{path}: the paths of an --asr program can't be attested; "
-                    "link it without --asr"
-                )
+                raise RelocatableError(f"{path}: not a linked program")
             self.entry = elf.entry
             self.segments = list(self._segments(elf))
             self.functions = sorted(

@@ -45,6 +45,7 @@ class Reason(IntEnum):
     NOT_OFFERED = 8
     CUT_OFF = 9
     REPEATED = 10
+    OTHER_PROGRAM = 11
 
 
 EXPLANATIONS = {
@@ -58,6 +59,7 @@ EXPLANATIONS = {
     Reason.NOT_OFFERED: "that program is not on offer; run attest-offer on the device",
     Reason.CUT_OFF: "the program did not end in time; see --timeout",
     Reason.REPEATED: "that run has been made already, and its answer was tampered with",
+    Reason.OTHER_PROGRAM: "what the device offers can't be laid out as that --asr program",
 }
 PASSING = (Reason.STALE, Reason.BUSY, Reason.NOT_OFFERED)
 
