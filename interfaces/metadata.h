@@ -2,8 +2,9 @@
  * The metadata that the pass writes into each build, and that the migration library reads. It is
  * one read-only object: a header, the objects, the types, the members, then the names.
  *
- * Two builds of one component list the same types and members at the same indexes, and only sizes
- * and offsets differ; `shape` is a digest of the rest. A type comes after the types inside it.
+ * Two instances of one component list the same types and members at the same indexes, and only
+ * sizes and offsets differ; `shape` is a digest of the rest. A type comes after the types inside
+ * it.
  */
 #ifndef INTERFACES_METADATA_H
 #define INTERFACES_METADATA_H
@@ -12,7 +13,7 @@
 #include <stdint.h>
 
 #define METADATA_MAGIC   0x4154454dU /* "META" */
-#define METADATA_VERSION 1U
+#define METADATA_VERSION 2U
 
 #define TYPE_INDEX_BYTE    0U      /* one plain byte */
 #define TYPE_INDEX_UNKNOWN 0xffffU /* an allocation that no caller has typed */
@@ -48,7 +49,7 @@ enum type_kind {
     TYPE_ARRAY,    /* `value` of `inner` */
     TYPE_STRUCT,   /* `count` members, from member `inner` on, in the order of the source */
     TYPE_FLEXIBLE, /* a struct's last member: as many of `inner` as the object has room for */
-    TYPE_BITS,     /* a member that is `value` bits wide */
+    TYPE_BITS,     /* a member that is `value` bits wide, from bit `count` of its byte */
     TYPE_INSTANCE, /* a member that stays behind */
     TYPE_ARM,      /* a union's `inner`, live while the struct's member `count` equals `value` */
     TYPE_SUSPECT,  /* bytes that the code may put an address in; `value` may be SUSPECT_ENCODED */
@@ -67,7 +68,7 @@ struct RIFFLE_PINNED metadata_type {
 };
 
 struct RIFFLE_PINNED metadata_member {
-    uint32_t bit_offset;
+    uint32_t offset; /* the placer relocates it, if the member moves */
     uint16_t type;
     uint16_t name;
 };

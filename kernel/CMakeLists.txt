@@ -4,14 +4,14 @@ set(options -mgeneral-regs-only -mno-red-zone "-I${lib}/freestanding")
 
 file(GLOB sources CONFIGURE_DEPENDS
     *.c arch/x86_64/*.[cS] attest/*.c ipc/*.c memory/*.c move/*.c process/*.c)
-riffle_builds(NAME kernel SOURCES ${sources} ${base} FREESTANDING CORE OPTIONS ${options})
+riffle_build(NAME kernel SOURCES ${sources} ${base} FREESTANDING CORE OPTIONS ${options})
 
-get_target_property(builds kernel RIFFLE_BUILDS)
+get_target_property(build kernel RIFFLE_BUILD)
 add_custom_command(
     OUTPUT secret.checked
-    COMMAND ${RIFFLE_PYTHON} riffle.building.secret_check ${builds}
+    COMMAND ${RIFFLE_PYTHON} riffle.building.secret_check "${build}"
     COMMAND "${CMAKE_COMMAND}" -E touch secret.checked
-    DEPENDS ${builds} "${PROJECT_SOURCE_DIR}/tools/python/riffle/building/secret_check.py"
+    DEPENDS "${build}" "${PROJECT_SOURCE_DIR}/tools/python/riffle/building/secret_check.py"
     COMMENT "Checking that the page tables' secret never reaches memory"
     VERBATIM)
 target_sources(kernel PRIVATE secret.checked)

@@ -1,8 +1,9 @@
 # The two plugins, in plugins/: RifflePasses.so for opt, clang and lld, and RiffleClang.so for
 # clang. Options.cmake says how the system's builds use them.
 
-set(pass_plugin_folders plugin randomize metadata)
-set(clang_plugin_folders structs heap-types)
+set(pass_plugin_folders plugin late-structs randomize metadata)
+# Clang runs them in this order, and `structs` rewrites what `heap-types` reads.
+set(clang_plugin_folders heap-types structs)
 
 riffle_find_tool(RIFFLE_LLVM_CONFIG llvm-config-19 llvm-19-dev)
 execute_process(COMMAND "${RIFFLE_LLVM_CONFIG}" --includedir --version

@@ -1,9 +1,9 @@
 # Struct layouts must agree across a component's files, so all are scanned before any is compiled.
-# The verdicts, which are the same for each of its builds, go to pool/NAME/structs.json.
+# The verdicts go to builds/NAME/structs.json.
 
 # _riffle_scan_structs(RESULT name folder padding SOURCES file... COMPILATION)
 # Makes the target name_structs, and sets RESULT to the options that compile those sources with
-# random layouts. If structs are left out, there is no target and RESULT is empty.
+# late-bound layouts. If structs are left out, there is no target and RESULT is empty.
 function(_riffle_scan_structs result name folder padding)
     cmake_parse_arguments(PARSE_ARGV 4 arg "FREESTANDING" "" "")
     set(${result} "" PARENT_SCOPE)
@@ -39,11 +39,11 @@ function(_riffle_scan_structs result name folder padding)
         COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_structs DEPENDS "${facts}")
 
-    set(layouts seed=@SEED@ padding=${padding})
+    set(layouts late-bound padding=${padding})
     if(NOT arg_FREESTANDING)
         list(APPEND layouts distinct-addresses)
     endif()
     list(TRANSFORM layouts PREPEND -fplugin-arg-structs-)
     set(${result} "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions} ${layouts}
-        "-Xclang=-fdepfile-entry=${outcomes}" PARENT_SCOPE)
+        "-fpass-plugin=${RIFFLE_PASS_PLUGIN}" "-Xclang=-fdepfile-entry=${outcomes}" PARENT_SCOPE)
 endfunction()

@@ -11,7 +11,6 @@
 #define RM_MAX_SERVICES  (COMPONENT_SLOTS - 2)
 #define RM_LOG_RECORDS   256
 #define RM_ARCHIVE_BYTES 0x400000UL /* the largest that RM_INSTALL takes */
-#define RM_BUILD_BYTES   (RM_ARCHIVE_BYTES / 2)
 
 /* Besides a time. */
 #define RM_PERIOD_OFF    0UL
@@ -57,20 +56,20 @@ struct rm_status {
     uint64_t restarts;
     uint64_t last_pause_ns;
     uint64_t period_ns;
-    uint32_t build;
+    uint32_t build; /* its checksum */
     uint32_t state; /* enum rm_state */
 };
 
 struct rm_move {
     char name[COMPONENT_NAME_SIZE];
     uint64_t time_ns;    /* when it ended */
-    uint64_t load_ns;    /* rm reads and places a build */
+    uint64_t load_ns;    /* rm places the build */
     uint64_t prepare_ns; /* the new instance pairs, reserves and rehearses */
     uint64_t pause_ns;   /* from the freeze to the commit or rollback */
     uint64_t cleanup_ns; /* the spare instance is freed */
     uint64_t age_ns;     /* of the old layout */
     struct move_statistics statistics;
-    uint32_t build;
+    uint32_t build; /* its checksum */
     uint32_t is_committed;
     char reason[MOVE_REASON_SIZE]; /* if it is not */
 };

@@ -14,6 +14,12 @@
 #define RIFFLE_PINNED RIFFLE_ANNOTATE("pinned")
 
 /*
+ * `struct RIFFLE_BULK name {...}`: it lies in bulk memory, which a move doesn't convert. So its
+ * layout is drawn when the component starts, and moves keep it. Mark the structs inside it too.
+ */
+#define RIFFLE_BULK RIFFLE_ANNOTATE("bulk")
+
+/*
  * On a variable or member: it belongs to one instance, and the next starts with its own. On a
  * function: so does whatever it allocates.
  */

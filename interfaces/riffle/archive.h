@@ -25,7 +25,7 @@ enum archive_kind {
 struct archive_entry {
     char name[24]; /* a component's, or "kernel"; padded with at least one NUL */
     uint32_t kind;
-    uint32_t build; /* its number among that name's builds, from 0 */
+    uint32_t reserved;
     uint64_t offset;
     uint32_t size;
     uint32_t checksum; /* Adler-32 of the contents */

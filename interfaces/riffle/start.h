@@ -18,7 +18,6 @@ enum move_injection {
 struct boot_handover {
     uint64_t archive; /* a copy of the core archive, in the mmap window */
     uint64_t archive_size;
-    uint64_t build;
     uint8_t seed[RANDOM_SEED_SIZE];
 };
 

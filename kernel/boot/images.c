@@ -1,4 +1,4 @@
-/* Picks a build of the kernel and one of the core archive's first component, and places each. */
+/* Places the kernel, and the core archive's first component. */
 #include "kernel/boot/stub.h"
 #include "kernel/boot/windows.h"
 #include <riffle/format.h>
@@ -6,15 +6,13 @@
 
 static const struct archive_header *archive;
 
-static const struct archive_entry *pick(const char *name, enum archive_kind kind)
+static const struct archive_entry *intact_entry(const char *name, enum archive_kind kind)
 {
-    unsigned count = archive_count(archive, name, kind);
+    const struct archive_entry *entry = archive_find(archive, name, kind);
 
-    if (count == 0) {
+    if (entry == NULL) {
         stub_refuse("the core archive lacks %s: build it again", name);
     }
-    const struct archive_entry *entry =
-        archive_find(archive, name, kind, (unsigned)random_below(&stub_random, count));
     if (!archive_is_intact(entry, archive_contents(archive, entry))) {
         stub_refuse("%s is damaged in the core archive: build it again", name);
     }
@@ -66,7 +64,7 @@ static uint64_t place_kernel(void)
                                      .window_end = IMAGE_WINDOW + BIT(IMAGE_BITS + 1) * PAGE_BYTES};
     struct placer placer;
 
-    plan(&placer, pick("kernel", ARCHIVE_BUILD), &request);
+    plan(&placer, intact_entry("kernel", ARCHIVE_BUILD), &request);
     for (unsigned i = 0; i < placer.segment_count; i++) {
         const struct placer_segment *segment = &placer.segments[i];
         tables_map(segment->address, emit(&placer, i, FRAME_IMAGE), segment->size, segment->access);
@@ -88,7 +86,7 @@ static const char *first_component(void)
 
 static void place_manager(void)
 {
-    const struct archive_entry *entry = pick(first_component(), ARCHIVE_MANIFEST);
+    const struct archive_entry *entry = intact_entry(first_component(), ARCHIVE_MANIFEST);
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
     struct manifest manifest;
     struct placer placer;
@@ -98,7 +96,7 @@ static void place_manager(void)
     }
     boot.manager_rights = manifest.rights;
     __builtin_memcpy(boot.manager_name, entry->name, sizeof boot.manager_name);
-    entry = pick(entry->name, ARCHIVE_BUILD);
+    entry = intact_entry(entry->name, ARCHIVE_BUILD);
     plan(&placer, entry, &request);
     for (unsigned i = 0; i < placer.segment_count; i++) {
         boot.manager_segments[i].placed = placer.segments[i];
@@ -108,7 +106,6 @@ static void place_manager(void)
     }
     boot.manager_segment_count = placer.segment_count;
     boot.manager_entry = placer.entry;
-    boot.handover.build = entry->build;
     __builtin_memcpy(boot.handover.seed, request.seed, sizeof request.seed);
 }
 

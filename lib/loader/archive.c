@@ -28,26 +28,15 @@ const char *archive_check(const struct archive_header *archive, uint64_t readabl
 }
 
 const struct archive_entry *archive_find(const struct archive_header *archive, const char *name,
-                                         enum archive_kind kind, unsigned index)
+                                         enum archive_kind kind)
 {
     for (uint32_t i = 0; i < archive->entry_count; i++) {
         const struct archive_entry *entry = &archive_entries(archive)[i];
-        if (entry->kind == kind && strcmp(entry->name, name) == 0 && index-- == 0) {
+        if (entry->kind == kind && strcmp(entry->name, name) == 0) {
             return entry;
         }
     }
     return NULL;
-}
-
-unsigned archive_count(const struct archive_header *archive, const char *name,
-                       enum archive_kind kind)
-{
-    unsigned count = 0;
-
-    while (archive_find(archive, name, kind, count) != NULL) {
-        count++;
-    }
-    return count;
 }
 
 bool archive_is_intact(const struct archive_entry *entry, const void *contents)

@@ -18,7 +18,7 @@ static bool is_struct_a_block(const struct metadata_type *type)
         const struct metadata_member *from = &migration.from.members[i];
         uint32_t member_size = migration.block_sizes[from->type];
 
-        if (member_size == 0 || from->bit_offset != migration.to.members[i].bit_offset) {
+        if (member_size == 0 || from->offset != migration.to.members[i].offset) {
             return false;
         }
         size += member_size;
@@ -82,8 +82,8 @@ static void convert_struct(const struct metadata_type *record, const uint8_t *fr
     const uint32_t *block_sizes = migration.block_sizes;
 
     for (const struct metadata_member *old = first; old < end; old++, new ++) {
-        const uint8_t *source = from + member_offset(old);
-        uint8_t *destination = to + member_offset(new);
+        const uint8_t *source = from + old->offset;
+        uint8_t *destination = to + new->offset;
 
         if (block_sizes[new->type] != 0) {
             copy(destination, source, block_sizes[new->type]);
@@ -163,8 +163,8 @@ void object_walk(const struct pair *pair, element_action *action)
     migration.current_member = 0;
     if (tail != NULL) {
         action(type, 1, from, to);
-        from_start = member_offset(tail);
-        to_start = member_offset(layout_flexible(&migration.to, type));
+        from_start = tail->offset;
+        to_start = layout_flexible(&migration.to, type)->offset;
         type = migration.from.types[tail->type].inner;
     }
     /* These differ if the padding at the end of one build's struct has room for elements. */

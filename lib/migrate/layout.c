@@ -27,9 +27,9 @@ const struct metadata_member *layout_flexible(const struct layout *layout, unsig
 uint64_t layout_value(const struct layout *layout, const struct metadata_member *member,
                       const uint8_t *record)
 {
-    const uint8_t *byte = record + member_offset(member);
+    const uint8_t *byte = record + member->offset;
     uint32_t width = width_of(layout, member);
-    uint32_t shift = member->bit_offset % BITS_PER_BYTE;
+    uint32_t shift = layout->types[member->type].count;
     uint64_t value = *byte >> shift;
 
     for (uint32_t done = BITS_PER_BYTE - shift; done < width; done += BITS_PER_BYTE) {
@@ -41,8 +41,8 @@ uint64_t layout_value(const struct layout *layout, const struct metadata_member 
 void layout_store_bits(const struct layout *layout, const struct metadata_member *member,
                        uint8_t *record, uint64_t value)
 {
-    uint8_t *byte = record + member_offset(member);
-    uint32_t shift = member->bit_offset % BITS_PER_BYTE;
+    uint8_t *byte = record + member->offset;
+    uint32_t shift = layout->types[member->type].count;
     uint64_t mask = low_bits(UINT64_MAX, width_of(layout, member));
 
     for (; mask != 0; byte++, shift = 0) {

@@ -35,11 +35,6 @@ static inline void *layout_read(const struct layout *layout, uint64_t address)
     return (void *)(uintptr_t)(address + layout->view_offset);
 }
 
-static inline uint32_t member_offset(const struct metadata_member *member)
-{
-    return member->bit_offset / BITS_PER_BYTE;
-}
-
 /* The flexible array that ends a type, or NULL. */
 const struct metadata_member *layout_flexible(const struct layout *layout, unsigned type);
 

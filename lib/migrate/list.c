@@ -56,7 +56,7 @@ bool migrate_list_members(const void *metadata, size_t size,
             const struct migrate_member listed = {
                 .tag = layout.names + type->name,
                 .name = layout.names + member->name,
-                .offset = member_offset(member),
+                .offset = member->offset,
                 .is_first = j == 0,
             };
             visit(&listed, context);

@@ -11,6 +11,8 @@
 
 #include <riffle/migrate.h>
 
+#define MIGRATE_OTHER_VERSION "the builds are of different versions"
+
 /* The root's first word stays as it is in every version. */
 struct RIFFLE_PINNED root {
     const struct metadata *metadata;

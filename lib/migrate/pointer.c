@@ -39,7 +39,7 @@ static uint64_t offset_in_struct(const struct metadata_type *record, uint64_t of
 
     for (unsigned i = 0; i < record->count; i++) {
         const struct metadata_type *type = &migration.from.types[members[i].type];
-        uint64_t within = offset - member_offset(&members[i]);
+        uint64_t within = offset - members[i].offset;
         unsigned index = members[i].type;
 
         if (within > type->size || type->kind == TYPE_BITS || type->kind == TYPE_FLEXIBLE) {
@@ -51,9 +51,9 @@ static uint64_t offset_in_struct(const struct metadata_type *record, uint64_t of
             }
             index = type->inner;
         }
-        uint64_t base = member_offset(&migration.to.members[record->inner + i]);
+        uint64_t base = migration.to.members[record->inner + i].offset;
         if (within < type->size) {
-            const uint8_t *member = object + member_offset(&members[i]);
+            const uint8_t *member = object + members[i].offset;
 
             place = agreed(place, shifted(base, convert_offset(index, within, member)));
         } else if (migration.from.types[index].kind == TYPE_ARRAY) {
@@ -96,14 +96,14 @@ static uint64_t offset_in_object(const struct pair *object, uint64_t offset)
     uint64_t base = 0;
 
     if (tail != NULL) {
-        if (offset < member_offset(tail)) {
+        if (offset < tail->offset) {
             return offset_in_struct(&migration.from.types[type], offset, contents);
         }
-        base = member_offset(layout_flexible(&migration.to, type));
+        base = layout_flexible(&migration.to, type)->offset;
         type = migration.from.types[tail->type].inner;
-        contents += member_offset(tail);
-        offset -= member_offset(tail);
-        size -= member_offset(tail);
+        contents += tail->offset;
+        offset -= tail->offset;
+        size -= tail->offset;
     }
     uint64_t count = offset / migration.from.types[type].size;
     if (count >= size / migration.from.types[type].size) {

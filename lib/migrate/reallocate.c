@@ -22,10 +22,10 @@ static uint64_t converted_size(unsigned type, uint32_t size)
     uint64_t least = 0;
     uint64_t header = 0;
 
-    if (from_tail != NULL && size >= member_offset(from_tail)) {
+    if (from_tail != NULL && size >= from_tail->offset) {
         least = migration.to.types[type].size;
-        header = member_offset(layout_flexible(&migration.to, type));
-        size -= member_offset(from_tail);
+        header = layout_flexible(&migration.to, type)->offset;
+        size -= from_tail->offset;
         type = migration.to.types[from_tail->type].inner;
     } else if (size % migration.from.types[type].size != 0) {
         return UINT64_MAX;

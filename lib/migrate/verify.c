@@ -52,7 +52,7 @@ static void compare_struct(const struct metadata_type *record, const uint8_t *ne
                    layout_value(&migration.to, &olds[i], old));
         } else if (type->kind != TYPE_ARM || layout_arm_is_live(&migration.to, type, olds, old)) {
             compare_elements(type->kind == TYPE_ARM ? type->inner : news[i].type, 1,
-                             new + member_offset(&news[i]), old + member_offset(&olds[i]));
+                             new + news[i].offset, old + olds[i].offset);
         }
     }
 }
@@ -127,7 +127,7 @@ static uint8_t *first_byte(unsigned index, uint8_t *object)
     for (unsigned i = 0; type->kind == TYPE_STRUCT && i < type->count && byte == NULL; i++) {
         const struct metadata_member *member = &migration.to.members[type->inner + i];
 
-        byte = first_byte(member->type, object + member_offset(member));
+        byte = first_byte(member->type, object + member->offset);
     }
     return type->kind <= TYPE_POINTER ? object : byte;
 }

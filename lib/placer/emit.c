@@ -39,13 +39,16 @@ static void emit_got(const struct placer_state *state, uint8_t *bytes)
     }
 }
 
-static void emit_section(const struct placer *placer, uint32_t index, uint8_t *bytes)
+void placer_emit_section(const struct placer *placer, uint32_t index, uint8_t *bytes)
 {
     const struct unit *unit = &placer->state->units[index];
 
     __builtin_memcpy(bytes, placer->file + placer->state->sections[index].offset, unit->size);
     if (unit->relocations != 0) {
         placer_relocate(placer, unit, bytes);
+    }
+    if (unit->first_data != 0) {
+        placer_arrange_data(placer->state, unit, bytes);
     }
 }
 
@@ -56,7 +59,7 @@ static void emit_array(const struct placer *placer, enum table table, uint8_t *b
     for (uint32_t i = 0, left = state->part_counts[table]; left > 0; i++) {
         if (state->units[i].table == table) {
             uint32_t offset = state->units[i].offset - table_unit(state, table)->offset;
-            emit_section(placer, i, bytes + offset);
+            placer_emit_section(placer, i, bytes + offset);
             left--;
         }
     }
@@ -74,7 +77,7 @@ static bool emit_item(const struct placer *placer, uint32_t item, uint8_t *bytes
     } else if (item >= state->section_count) {
         emit_array(placer, item - state->section_count, bytes);
     } else if (state->sections[item].type != SHT_NOBITS) {
-        emit_section(placer, item, bytes);
+        placer_emit_section(placer, item, bytes);
     } else {
         return false;
     }

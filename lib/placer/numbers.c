@@ -8,10 +8,31 @@
 #define CYCLE_BITS   64
 #define DECIMAL_BASE 10
 
+/* Initial data is rearranged once for each struct around it, and work must follow the file's size.
+ */
+#define DATA_WORK_A_BYTE 64
+
 static bool is_valid_cycle(const struct placer_number *number)
 {
     return number->rank == 0 && number->size != 0 && number->size <= CYCLE_BITS &&
            CYCLE_BITS % number->size == 0;
+}
+
+static bool is_offset_before(const struct placer_state *state, uint32_t row, uint32_t later)
+{
+    if (row >= later) {
+        return false;
+    }
+    uint32_t kind = number_in_row(state, row).kind;
+    return kind != PLACER_CYCLE && kind <= PLACER_MEMBER;
+}
+
+static bool is_valid_sum(const struct placer_state *state, uint32_t row)
+{
+    struct placer_number sum = number_in_row(state, row);
+
+    return sum.rank == 0 && is_offset_before(state, sum.start, row) &&
+           is_offset_before(state, sum.step, row);
 }
 
 /* Afterwards no group is too long, and no offset can reach the limit. */
@@ -21,15 +42,15 @@ static bool is_valid_table(const struct placer_state *state)
     uint32_t next_rank = 0;
     uint64_t end = 0;
 
-    for (uint32_t row = 0; row < state->number_count; row++) {
+    for (uint32_t row = state->struct_rows; row < state->number_count; row++) {
         struct placer_number number = number_in_row(state, row);
         if (number.rank == 0) {
             first = number;
             next_rank = 0;
             end = number.start + (uint64_t)number.step * (number.positions - 1);
         }
-        if (number.kind == PLACER_CYCLE) {
-            if (!is_valid_cycle(&number)) {
+        if (number.kind == PLACER_CYCLE || number.kind == PLACER_SUM) {
+            if (number.kind == PLACER_SUM ? !is_valid_sum(state, row) : !is_valid_cycle(&number)) {
                 return false;
             }
             continue;
@@ -60,27 +81,40 @@ static uint64_t row_named(const struct placer_state *state, const char *digits)
     return row;
 }
 
+static bool check_symbol(const struct placer_state *state, uint32_t index, uint64_t *work_left)
+{
+    const struct elf_symbol *symbol = &state->symbols[index];
+    const char *name = state->symbol_names + symbol->name;
+    bool is_number = symbol->section == SHN_UNDEF;
+    const char *digits = is_number ? placer_skip_prefix(name, PLACER_NUMBER_PREFIX)
+                                   : placer_skip_prefix(name, PLACER_DATA_PREFIX);
+
+    if (digits == NULL) {
+        return true;
+    }
+    uint64_t row = row_named(state, digits);
+    if (row >= state->number_count) {
+        return false;
+    }
+    if (!is_number) {
+        return placer_mark_data(state, symbol, (uint32_t)row, work_left);
+    }
+    state->number_rows[index] = (uint32_t)row + 1;
+    return number_in_row(state, (uint32_t)row).kind <= PLACER_MEMBER;
+}
+
 int placer_check_numbers(struct placer *placer)
 {
-    const struct placer_state *state = placer->state;
+    struct placer_state *state = placer->state;
+    uint64_t work_left = DATA_WORK_A_BYTE * placer->file_size;
 
-    if (!is_valid_table(state)) {
+    if (!placer_check_structs(state) || !is_valid_table(state)) {
         return placer_refuse(placer, "the table of late-bound numbers is malformed");
     }
     for (uint32_t i = 0; i < state->symbol_count; i++) {
-        if (state->symbols[i].section != SHN_UNDEF) {
-            continue;
-        }
-        const char *name = state->symbol_names + state->symbols[i].name;
-        const char *digits = placer_skip_prefix(name, PLACER_NUMBER_PREFIX);
-        if (digits == NULL) {
-            continue;
-        }
-        uint64_t row = row_named(state, digits);
-        if (row >= state->number_count) {
+        if (state->symbols[i].binding != STB_LOCAL && !check_symbol(state, i, &work_left)) {
             return placer_refuse(placer, "a late-bound number is missing from its table");
         }
-        state->number_rows[i] = (uint32_t)row + 1;
     }
     return 0;
 }
@@ -100,13 +134,20 @@ static uint64_t draw_cycle(struct random *random, uint32_t period)
  * Each member of a group draws a ticket, which gives it a position, and the members with lower
  * tickets lie below it. So one draw both permutes and pads, and the members never overlap.
  */
-void placer_draw_numbers(const struct placer_state *state, struct random *random)
+bool placer_draw_numbers(const struct placer_state *state, struct random *random)
 {
     uint32_t tickets[PLACER_MAX_GROUP] = {0};
     uint32_t sizes[PLACER_MAX_GROUP] = {0};
 
-    for (uint32_t row = 0; row < state->number_count; row++) {
+    for (uint32_t row = state->struct_rows; row < state->number_count; row++) {
         struct placer_number number = number_in_row(state, row);
+        if (number.kind == PLACER_SUM) {
+            state->numbers[row] = state->numbers[number.start] + state->numbers[number.step];
+            if (state->numbers[row] >= PLACER_OFFSET_LIMIT) {
+                return false;
+            }
+            continue;
+        }
         if (number.kind == PLACER_CYCLE) {
             state->numbers[row] = draw_cycle(random, number.size);
             continue;
@@ -126,4 +167,5 @@ void placer_draw_numbers(const struct placer_state *state, struct random *random
         tickets[number.rank] = ticket;
         sizes[number.rank] = number.size;
     }
+    return true;
 }

@@ -20,17 +20,6 @@
 #define MAX_GAP_PAGES 256U
 #define PERCENT       100U
 
-/* Off from uniform by under limit / 2^32, and several times cheaper than random_below. */
-static uint32_t draw(struct random *random, uint32_t limit)
-{
-    return (uint32_t)((uint64_t)random_word(random) * limit >> 32);
-}
-
-static uint64_t align_up(uint64_t value, uint64_t alignment)
-{
-    return (value + alignment - 1) & ~(alignment - 1);
-}
-
 static void shuffle(struct random *random, uint32_t *items, uint32_t count)
 {
     for (; count > 1; count--) {
@@ -179,7 +168,10 @@ static int choose_layout(struct placer *placer, const struct placer_request *req
     struct random random;
 
     random_seed(&random, request->seed);
-    placer_draw_numbers(placer->state, &random);
+    if (!placer_draw_structs(placer->state, &random, request->seed) ||
+        !placer_draw_numbers(placer->state, &random)) {
+        return placer_refuse(placer, "the late-bound numbers leave no room for what was drawn");
+    }
     uint64_t pages = arrange_segments(placer, &random) / PAGE_BYTES;
     uint64_t first = request->window_start / PAGE_BYTES + (request->window_start % PAGE_BYTES != 0);
     uint64_t limit = request->window_end / PAGE_BYTES;

@@ -47,6 +47,7 @@ struct unit {
     uint32_t entry_offset;
     uint32_t size;
     uint32_t alignment;
+    uint32_t first_data;  /* the first row of one of its variables with structs, from 1, or 0 */
     uint16_t relocations; /* the section that holds them, or 0 */
     uint8_t region;
     uint8_t table; /* the table that this section is a part of */
@@ -63,6 +64,8 @@ struct placer_state {
     uint32_t section_count;
     uint32_t symbol_count;
     uint32_t number_count;
+    uint32_t
+        struct_rows; /* how many at the start of the table are those of structs and their data */
 
     struct placer_policy policy;
     uint64_t bases[REGION_COUNT];
@@ -79,8 +82,10 @@ struct placer_state {
     uint32_t *got_slots RIFFLE_INSTANCE;
     /* for each symbol, the row of its late-bound number counting from 1, or 0 */
     uint32_t *number_rows RIFFLE_INSTANCE;
-    /* for each row, what was drawn */
+    /* for each row, what was drawn; but see data.c */
     uint64_t *numbers RIFFLE_INSTANCE;
+    /* room for the order of any struct's members, and for the bytes of any that is initial data */
+    void *spare RIFFLE_INSTANCE;
 };
 
 /* Each returns 0, or -ENOEXEC with a reason. They run in this order. */
@@ -91,7 +96,23 @@ int placer_check_symbols(struct placer *placer);
 int placer_check_numbers(struct placer *placer);
 int placer_check_relocations(struct placer *placer);
 
-void placer_draw_numbers(const struct placer_state *state, struct random *random);
+/* False if they don't fit where the table says that they do. */
+bool placer_draw_numbers(const struct placer_state *state, struct random *random);
+
+/* structs.c. `table` is unchecked. */
+uint64_t placer_spare_size(const uint8_t *table, size_t rows);
+bool placer_check_structs(struct placer_state *state);
+bool placer_draw_structs(const struct placer_state *state, struct random *random,
+                         const uint8_t seed[RANDOM_SEED_SIZE]);
+
+/* data.c. `work_left` bounds how much may be rearranged. False if the variable's rows are
+ * malformed. */
+bool placer_mark_data(const struct placer_state *state, const struct elf_symbol *symbol,
+                      uint32_t row, uint64_t *work_left);
+void placer_arrange_data(const struct placer_state *state, const struct unit *unit, uint8_t *bytes);
+
+/* Copies a section's bytes, as they are once placed. */
+void placer_emit_section(const struct placer *placer, uint32_t index, uint8_t *bytes);
 
 int placer_refuse(struct placer *placer, const char *reason);
 
@@ -108,12 +129,28 @@ uint64_t placer_symbol_address(const struct placer_state *state, const struct el
 /* Applies a section's relocations to a copy of its bytes. */
 void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *bytes);
 
-static inline struct placer_number number_in_row(const struct placer_state *state, uint32_t row)
+static inline struct placer_number number_in_table(const uint8_t *table, size_t row)
 {
     struct placer_number number;
 
-    __builtin_memcpy(&number, state->number_table + row * sizeof number, sizeof number);
+    __builtin_memcpy(&number, table + row * sizeof number, sizeof number);
     return number;
+}
+
+static inline struct placer_number number_in_row(const struct placer_state *state, uint32_t row)
+{
+    return number_in_table(state->number_table, row);
+}
+
+/* Off from uniform by under limit / 2^32, and several times cheaper than random_below. */
+static inline uint32_t draw(struct random *random, uint32_t limit)
+{
+    return (uint32_t)((uint64_t)random_word(random) * limit >> 32);
+}
+
+static inline uint64_t align_up(uint64_t value, uint64_t alignment)
+{
+    return (value + alignment - 1) & ~(alignment - 1);
 }
 
 static inline struct unit *table_unit(const struct placer_state *state, enum table table)

@@ -1,6 +1,7 @@
 // Questions about a C type, answered from its debug information.
 #include "DebugTypes.h"
 #include "Program.h"
+#include "support/LateStruct.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 
@@ -70,14 +71,18 @@ bool holdsPointer(const BareType &type)
     });
 }
 
-// Debug information doesn't say so, but only a randomized struct opens with padding or has its
-// members out of order. An unnamed bit-field, which is not listed, can look like padding.
+// A late-bound struct is marked. Of the others, only one that a seed has laid out opens with
+// padding or has its members out of order. An unnamed bit-field, which is not listed, can look like
+// padding.
 bool holdsRandomizedStruct(const BareType &type)
 {
     BareType element = type.element();
 
     if (!isRecord(element)) {
         return false;
+    }
+    if (lateStructOf(element.type)) {
+        return true;
     }
     const DIDerivedType *previous = nullptr;
     for (const DIDerivedType *member : membersOf(element.composite())) {

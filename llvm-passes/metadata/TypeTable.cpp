@@ -69,8 +69,9 @@ unsigned TypeTable::intern(StateType type, StringRef identity)
         return one.bitOffset == other.bitOffset;
     };
     if (type.kind == TYPE_STRUCT &&
-        (known.size != type.size || !std::equal(type.members.begin(), type.members.end(),
-                                                known.members.begin(), isSamePlace))) {
+        (known.size != type.size || known.late.has_value() != type.late.has_value() ||
+         !std::equal(type.members.begin(), type.members.end(), known.members.begin(),
+                     isSamePlace))) {
         refuse({identity.str(), type.name, "", true}, "two files lay it out differently");
     }
     return entry->second;
@@ -241,7 +242,8 @@ unsigned TypeTable::addMember(const DIDerivedType &member, const BareType &type,
                       use.place + use.holder);
     }
     if (member.isBitField()) {
-        return intern({TYPE_BITS, 0, uint32_t(member.getSizeInBits())});
+        return intern({TYPE_BITS, 0, uint32_t(member.getSizeInBits()), 0,
+                       unsigned(member.getOffsetInBits() % CHAR_BIT)});
     }
     if (type.size() == 0) {
         return intern({TYPE_FLEXIBLE, 0, 0, addElement(type, use)});
@@ -263,6 +265,8 @@ unsigned TypeTable::addStruct(const BareType &type, const TypeUse &use)
     if (record.name.empty()) {
         record.name = use.path;
     }
+
+    record.late = lateStructOf(&source);
 
     auto members = membersOf(source);
     auto typeOf = [&](const DIDerivedType *member) {

@@ -8,6 +8,7 @@
 #include "Program.h"
 
 #include "interfaces/metadata.h"
+#include "support/LateStruct.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -31,6 +32,7 @@ struct StateType {
     std::string name = {};
     std::vector<StateMember> members = {};
     uint64_t shape = 0;
+    std::optional<LateStruct> late = {};
 };
 
 // Where a type was met, for error messages.

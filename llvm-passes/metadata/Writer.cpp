@@ -1,4 +1,4 @@
-// Encodes the metadata. Addresses are relative, so it is plain read-only data to the placer.
+// Encodes the metadata. It is read-only data, in which the placer relocates addresses and offsets.
 #include "Writer.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -23,12 +23,13 @@ private:
     template <typename Record> Constant *bytesOf(ArrayRef<Record> records);
     uint16_t nameOffset(StringRef name);
     void encode(const StateType &type);
+    Constant *encode(const StateType &record, const StateMember &member);
     Constant *encode(const StateObject &object, Constant *base);
 
     const Program &program;
     LLVMContext &context;
     std::vector<metadata_type> types;
-    std::vector<metadata_member> members;
+    std::vector<Constant *> members;
     std::vector<uint64_t> shapes;
     std::string names = std::string(1, '\0');
     StringMap<uint16_t> nameOffsets = {{"", 0}};
@@ -73,9 +74,24 @@ void Writer::encode(const StateType &type)
                      uint16_t(isStruct ? type.members.size() : type.selector),
                      nameOffset(type.name)});
     for (const StateMember &member : type.members) {
-        members.push_back({fit<uint32_t>(member.bitOffset, type.name), uint16_t(member.type),
-                           nameOffset(member.name)});
+        members.push_back(encode(type, member));
     }
+}
+
+Constant *Writer::encode(const StateType &record, const StateMember &member)
+{
+    IntegerType *word = Type::getInt64Ty(context);
+    IntegerType *index = Type::getInt16Ty(context);
+    uint64_t bytes = fit<uint32_t>(member.bitOffset / CHAR_BIT, record.name);
+    Constant *offset = ConstantInt::get(word, bytes);
+
+    if (const LateStruct::Piece *piece = record.late ? record.late->pieceAt(bytes) : nullptr) {
+        offset = ConstantExpr::getAdd(offsetOfPiece(program.module, record.late->text(), *piece),
+                                      ConstantInt::get(word, bytes - piece->offset));
+    }
+    return ConstantStruct::getAnon({ConstantExpr::getTrunc(offset, Type::getInt32Ty(context)),
+                                    ConstantInt::get(index, member.type),
+                                    ConstantInt::get(index, nameOffset(member.name))});
 }
 
 Constant *Writer::encode(const StateObject &object, Constant *base)
@@ -122,7 +138,7 @@ void Writer::write(const TypeTable &table, ArrayRef<StateObject> variables,
                     uint32_t(names.size())};
     parts.front() = bytesOf(ArrayRef(header));
     parts.push_back(bytesOf(ArrayRef(types)));
-    parts.push_back(bytesOf(ArrayRef(members)));
+    append_range(parts, members);
     parts.push_back(bytesOf(ArrayRef(names.data(), names.size())));
 
     Constant *contents = ConstantStruct::getAnon(parts, /*Packed=*/true);

@@ -1,4 +1,5 @@
 // What opt, clang and lld call when they load the pass plugin.
+#include "late-structs/LateStructs.h"
 #include "metadata/Metadata.h"
 #include "randomize/Randomize.h"
 
@@ -8,6 +9,7 @@ namespace {
 
 void registerPasses(llvm::PassBuilder &builder)
 {
+    riffle::registerLateStructPasses(builder);
     riffle::registerMetadataPasses(builder);
     riffle::registerRandomizingPasses(builder);
 }

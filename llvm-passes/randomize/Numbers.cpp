@@ -1,4 +1,5 @@
 #include "randomize/Numbers.h"
+#include "support/LateStruct.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/Constants.h"
@@ -9,33 +10,11 @@ using namespace llvm;
 namespace riffle {
 namespace {
 
-constexpr unsigned addressBits = 64;
+static_assert(LateStruct::sizeLimit == PLACER_OFFSET_LIMIT);
 
 bool isLateNumber(const GlobalVariable &variable)
 {
     return variable.getName().starts_with(PLACER_NUMBER_PREFIX);
-}
-
-// It is weak, or LLVM would take it for nonzero. It has no alignment, or LLVM would take its low
-// bits for zero. Its range lets it be an instruction's displacement, in spite of -fPIE.
-GlobalVariable *declareNumber(Module &module, unsigned row, bool fillsWord)
-{
-    LLVMContext &context = module.getContext();
-    auto *symbol = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(context), 0),
-                                      /*isConstant=*/false, GlobalValue::ExternalWeakLinkage,
-                                      nullptr, PLACER_NUMBER_PREFIX + Twine(row));
-    symbol->setVisibility(GlobalValue::HiddenVisibility);
-
-    ConstantRange range = ConstantRange::getFull(addressBits);
-    if (!fillsWord) {
-        range = ConstantRange(APInt::getZero(addressBits), APInt(addressBits, PLACER_OFFSET_LIMIT));
-    }
-    auto bound = [&](const APInt &value) {
-        return ConstantAsMetadata::get(ConstantInt::get(context, value));
-    };
-    symbol->setMetadata(LLVMContext::MD_absolute_symbol,
-                        MDNode::get(context, {bound(range.getLower()), bound(range.getUpper())}));
-    return symbol;
 }
 
 } // namespace
@@ -61,7 +40,8 @@ LateNumber NumberTable::add(const placer_number &number)
                 number.step, number.positions, number.size)
             .str());
     unsigned row = rows++;
-    return {declareNumber(module, row, number.kind == PLACER_CYCLE), row};
+    uint64_t limit = number.kind == PLACER_CYCLE ? 0 : PLACER_OFFSET_LIMIT;
+    return {declareNumber(module, PLACER_NUMBER_PREFIX + Twine(row), limit), row};
 }
 
 } // namespace riffle

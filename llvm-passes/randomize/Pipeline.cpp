@@ -75,15 +75,20 @@ void emitPlacerPolicy(Module &module, const Padding &padding, unsigned placerSha
 }
 
 // LLVM's own statistics print nothing in a release build, which is what distributions ship.
+void report(StringRef name, const Statistics &statistics)
+{
+    if (statisticsOption) {
+        for (const auto &[what, count] : statistics) {
+            errs() << "riffle-" << name << ": " << count << " " << what << "\n";
+        }
+    }
+}
+
 void applyAndReport(const Transformation &transformation, Module &module, const Settings &settings)
 {
     Statistics statistics;
     transformation.apply(module, settings, statistics);
-    if (statisticsOption) {
-        for (const auto &[what, count] : statistics) {
-            errs() << "riffle-" << transformation.name << ": " << count << " " << what << "\n";
-        }
-    }
+    report(transformation.name, statistics);
 }
 
 struct OnePass : PassInfoMixin<OnePass> {
@@ -110,12 +115,18 @@ struct AllPasses : PassInfoMixin<AllPasses> {
         if (!settings) {
             return PreservedAnalyses::all();
         }
+        Statistics ofStructs;
+        bool hasStructs = settings->isPlaced && bindStructs(module, ofStructs);
         unsigned placerShare = 0;
         for (const Transformation &transformation : transformations) {
             if (!is_contained(withoutOption, transformation.name)) {
                 applyAndReport(transformation, module, *settings);
                 placerShare |= transformation.placerShare;
             }
+        }
+        if (hasStructs) {
+            foldOffsets(module, ofStructs);
+            report("structs", ofStructs);
         }
         if (settings->isPlaced) {
             emitPlacerPolicy(module, settings->padding, placerShare);

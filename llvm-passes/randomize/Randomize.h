@@ -35,6 +35,11 @@ void padCalls(llvm::Module &module, const Settings &settings, Statistics &statis
 void randomizeFrames(llvm::Module &module, const Settings &settings, Statistics &statistics);
 void randomizeStackBase(llvm::Module &module, const Settings &settings, Statistics &statistics);
 
+// For late-bound structs, before the transformations and after them. The first returns whether
+// there are any.
+bool bindStructs(llvm::Module &module, Statistics &statistics);
+void foldOffsets(llvm::Module &module, Statistics &statistics);
+
 // Whether an object holds an array that could be overrun. A frame has them in this order.
 enum class Contents : uint8_t {
     Scalars,

@@ -1,25 +1,17 @@
 // The Clang plugin's two actions. `riffle-scan` replaces compilation, and writes a file's facts.
 // `structs` runs beside compilation and supplies the layouts: by the time there is IR, every size
 // and offset is a mere number.
-#include "structs/Layout.h"
+#include "structs/LayoutConsumer.h"
 #include "structs/Pins.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
-#include "clang/Sema/Sema.h"
-#include "clang/Sema/SemaConsumer.h"
 
 using namespace clang;
 
 namespace riffle {
 namespace {
-
-void reportError(DiagnosticsEngine &diagnostics, SourceLocation where, const Twine &message)
-{
-    diagnostics.Report(where, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "structs: %0"))
-        << message.str();
-}
 
 class ScanConsumer : public ASTConsumer {
 public:
@@ -54,65 +46,6 @@ public:
     }
 };
 
-class LayoutSource : public ExternalASTSource {
-public:
-    LayoutSource(Verdicts verdicts, LayoutSettings settings)
-        : verdicts(std::move(verdicts)), settings(std::move(settings))
-    {
-    }
-
-    bool layoutRecordType(const RecordDecl *record, uint64_t &size, uint64_t &alignment,
-                          llvm::DenseMap<const FieldDecl *, uint64_t> &offsets,
-                          llvm::DenseMap<const CXXRecordDecl *, CharUnits> & /*bases*/,
-                          llvm::DenseMap<const CXXRecordDecl *, CharUnits> & /*virtuals*/) override
-    {
-        if (record->isUnion() || record->isImplicit() || record->isInvalidDecl()) {
-            return false;
-        }
-        auto found = verdicts.find(tagOf(record));
-        if (found == verdicts.end()) {
-            reportError(record->getASTContext().getDiagnostics(), record->getLocation(),
-                        "'" + tagOf(record) + "' is not in the facts; scan this file too");
-            return false;
-        }
-        if (found->second.kind != Verdict::Randomized) {
-            return false;
-        }
-        Layout layout = randomLayout(record, found->second.pinnedMembers, settings);
-        size = layout.size;
-        alignment = layout.alignment;
-        offsets = std::move(layout.offsets);
-        return true;
-    }
-
-private:
-    Verdicts verdicts;
-    LayoutSettings settings;
-};
-
-class LayoutConsumer : public SemaConsumer {
-public:
-    explicit LayoutConsumer(IntrusiveRefCntPtr<ExternalASTSource> source)
-        : source(std::move(source))
-    {
-    }
-
-    // Any earlier, and Clang would take the source for a precompiled header and declare no
-    // builtins.
-    void InitializeSema(Sema &sema) override
-    {
-        ASTContext &context = sema.getASTContext();
-        if (context.getExternalSource() != nullptr || context.getLangOpts().CPlusPlus) {
-            reportError(context.getDiagnostics(), {}, "only C without precompiled headers will do");
-        } else {
-            context.setExternalSource(source);
-        }
-    }
-
-private:
-    IntrusiveRefCntPtr<ExternalASTSource> source;
-};
-
 class LayoutAction : public PluginASTAction {
 public:
     ActionType getActionType() override
@@ -130,15 +63,18 @@ public:
             reportError(compiler.getDiagnostics(), {}, toString(std::move(error)));
             return false;
         }
-        return !settings.seed.empty();
+        return !settings.seed.empty() || isLateBound;
     }
 
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                    StringRef /*file*/) override
     {
+        if (isLateBound && !compiler.getCodeGenOpts().hasReducedDebugInfo()) {
+            reportError(compiler.getDiagnostics(), {}, "late-bound structs need -g");
+        }
         // Type-based alias analysis takes members to be in the order of their offsets.
         compiler.getCodeGenOpts().RelaxedAliasing = true;
-        return std::make_unique<LayoutConsumer>(new LayoutSource(std::move(verdicts), settings));
+        return makeLayoutConsumer(std::move(verdicts), settings);
     }
 
 private:
@@ -147,14 +83,15 @@ private:
     std::string factsPath;
     std::string reportPath;
     Verdicts verdicts;
+    bool isLateBound = false;
 
     llvm::Error parseArgument(StringRef argument)
     {
         auto [key, value] = argument.split('=');
         if (key == "seed") {
             settings.seed = value;
-        } else if (key == "other-seed") {
-            settings.otherSeeds.emplace_back(value);
+        } else if (argument == "late-bound") {
+            isLateBound = true;
         } else if (key == "facts") {
             factsPath = value;
         } else if (key == "report") {
@@ -184,8 +121,12 @@ private:
                 return error;
             }
         }
-        if (factsPath.empty() || (settings.seed.empty() && reportPath.empty())) {
-            return llvm::createStringError("give facts=FILE, and seed=SEED or report=FILE");
+        if (factsPath.empty() || (settings.seed.empty() && !isLateBound && reportPath.empty())) {
+            return llvm::createStringError(
+                "give facts=FILE, and seed=SEED, late-bound or report=FILE");
+        }
+        if (isLateBound && !settings.seed.empty()) {
+            return llvm::createStringError("late-bound structs take no seed");
         }
         llvm::Expected<Facts> facts = readFacts(factsPath);
         if (!facts) {

@@ -5,6 +5,7 @@
 #include "structs/Facts.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
@@ -14,14 +15,12 @@ namespace {
 constexpr uint64_t byteBits = 8;
 constexpr uint64_t wordBits = 64;
 
-// Clang assigns a struct of up to 16 bytes to registers as if its members were in order.
+// Clang assigns a struct of up to 16 bytes to registers as if its members were in order. And LLVM
+// may copy as few as one number, which would hide from the passes that members lie in it.
 constexpr uint64_t smallestStructBits = 17 * byteBits;
 
 // Clang may widen its access to a run of bit-fields from five bytes to eight.
 constexpr uint64_t bitFieldSlack = 3 * byteBits;
-
-// Each at least halves the chance of a repeat, unless the members are empty and have one layout.
-constexpr unsigned mostRedraws = 64;
 
 struct Piece {
     SmallVector<const FieldDecl *, 1> fields;
@@ -99,13 +98,10 @@ void putPiece(Layout &layout, const Layout &natural, const Piece &piece, uint64_
     layout.size = start + piece.size;
 }
 
-Random streamOf(const RecordDecl *record, StringRef seed)
-{
-    return {seed, "struct " + tagOf(record)};
-}
-
-Layout drawLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings,
-                  Random &random)
+// Puts the pinned prefix in place, has `putMoving` do so with the other pieces, and ends the
+// struct.
+Layout layOut(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings,
+              llvm::function_ref<void(Layout &, const Layout &, std::vector<Piece> &)> putMoving)
 {
     Layout natural = naturalLayout(record);
     Layout layout;
@@ -115,8 +111,7 @@ Layout drawLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSe
     std::optional<Piece> openEnd;
 
     for (const Piece &piece : cutIntoPieces(record, natural)) {
-        bool isOpenEnd = staysLast(piece.fields.front());
-        if (isOpenEnd) {
+        if (staysLast(piece.fields.front())) {
             openEnd = piece;
         } else if (piece.fields.front()->getFieldIndex() < pinnedMembers) {
             putPiece(layout, natural, piece, piece.naturalStart);
@@ -125,41 +120,80 @@ Layout drawLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSe
             moving.push_back(piece);
         }
     }
-
-    random.shuffle(moving);
-    for (const Piece &piece : moving) {
-        uint64_t padding =
-            settings.padding.draw(random, piece.size / byteBits, piece.alignment / byteBits);
-        putPiece(layout, natural, piece,
-                 llvm::alignTo(layout.size, piece.alignment) + padding * byteBits);
-        layout.size += gapAfter(piece, settings);
-    }
+    putMoving(layout, natural, moving);
     layout.size = std::max(layout.size, smallestStructBits);
     if (openEnd) {
-        putPiece(layout, natural, *openEnd, llvm::alignTo(layout.size, openEnd->alignment));
+        putPiece(layout, natural, *openEnd, llvm::alignTo(layout.size, layout.alignment));
     }
     layout.size = llvm::alignTo(layout.size, layout.alignment);
     return layout;
 }
 
+// Alignment costs less than its own size before each piece, and no more than filling each piece up
+// to the largest. What an order doesn't need of that is padding, so it counts towards the policy's.
+uint64_t endOfAnyOrder(const LateStruct &late, uint64_t meanPadding)
+{
+    uint64_t step = 1;
+    for (const LateStruct::Piece &piece : late.pieces) {
+        step = std::max(step, piece.alignment);
+    }
+    uint64_t packed = late.start;
+    uint64_t withGaps = late.start;
+    uint64_t filledUp = llvm::alignTo(late.start, step);
+    for (const LateStruct::Piece &piece : late.pieces) {
+        packed += piece.size;
+        withGaps += piece.alignment - 1 + piece.size;
+        filledUp += llvm::alignTo(piece.size, step);
+    }
+    return llvm::alignTo(std::max({std::min(withGaps, filledUp), packed + meanPadding,
+                                   late.start + smallestStructBits / byteBits}),
+                         step);
+}
+
 } // namespace
 
-// The other builds' layouts are worked out with this build's sizes of members. That is exact unless
-// a member is a randomized struct itself, and then the innermost one is sure to vary.
-Layout randomLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings)
+bool isInBulkMemory(const RecordDecl *record)
 {
-    Random random = streamOf(record, settings.seed);
-    Layout layout = drawLayout(record, pinnedMembers, settings, random);
-    auto drawsTheSame = [&](StringRef seed) {
-        Random theirs = streamOf(record, seed);
-        return drawLayout(record, pinnedMembers, settings, theirs).offsets == layout.offsets;
+    return llvm::any_of(record->specific_attrs<AnnotateAttr>(),
+                        [](const auto *it) { return it->getAnnotation() == "riffle.bulk"; });
+}
+
+Layout seededLayout(const RecordDecl *record, size_t pinnedMembers, const LayoutSettings &settings)
+{
+    auto putMoving = [&](Layout &layout, const Layout &natural, std::vector<Piece> &moving) {
+        Random random(settings.seed, "struct " + tagOf(record));
+        random.shuffle(moving);
+        for (const Piece &piece : moving) {
+            uint64_t padding =
+                settings.padding.draw(random, piece.size / byteBits, piece.alignment / byteBits);
+            putPiece(layout, natural, piece,
+                     llvm::alignTo(layout.size, piece.alignment) + padding * byteBits);
+            layout.size += gapAfter(piece, settings);
+        }
     };
-    for (unsigned redraws = 0; redraws < mostRedraws && !settings.otherSeeds.empty() &&
-                               llvm::all_of(settings.otherSeeds, drawsTheSame);
-         redraws++) {
-        layout = drawLayout(record, pinnedMembers, settings, random);
-    }
-    return layout;
+    return layOut(record, pinnedMembers, settings, putMoving);
+}
+
+Layout canonicalLayout(const RecordDecl *record, size_t pinnedMembers,
+                       const LayoutSettings &settings)
+{
+    auto putMoving = [&](Layout &layout, const Layout &natural, std::vector<Piece> &moving) {
+        LateStruct &late = layout.late;
+        late = {tagOf(record), isInBulkMemory(record), layout.size / byteBits, 0, {}};
+        uint64_t meanPadding = 0;
+        for (const Piece &piece : moving) {
+            uint64_t start = llvm::alignTo(layout.size, piece.alignment);
+            uint64_t least = settings.padding.least(piece.size / byteBits);
+            meanPadding += settings.padding.most(piece.size / byteBits) - least;
+            putPiece(layout, natural, piece, start);
+            layout.size += std::max(gapAfter(piece, settings), least * byteBits);
+            late.pieces.push_back(
+                {start / byteBits, (layout.size - start) / byteBits, piece.alignment / byteBits});
+        }
+        late.end = endOfAnyOrder(late, meanPadding / 2);
+        layout.size = late.end * byteBits;
+    };
+    return layOut(record, pinnedMembers, settings, putMoving);
 }
 
 } // namespace riffle

@@ -1,8 +1,9 @@
-// Chooses the offsets of a struct's members. The choice depends only on the seeds, the struct's tag
-// and its members, so every file makes the same one.
+// Chooses the offsets of a struct's members. The choice depends only on the settings, the struct's
+// tag and its members, so every file makes the same one.
 #ifndef RIFFLE_STRUCTS_LAYOUT_H
 #define RIFFLE_STRUCTS_LAYOUT_H
 
+#include "support/LateStruct.h"
 #include "support/Padding.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -15,12 +16,8 @@ class RecordDecl;
 namespace riffle {
 
 struct LayoutSettings {
-    std::string seed;
+    std::string seed; // none if the structs are late-bound
     Padding padding;
-
-    // Those of the pool's other builds. A small struct has so few layouts that they may all have
-    // drawn the same one, and then this build takes another, or no move would ever change it.
-    std::vector<std::string> otherSeeds;
 
     // Live migration must tell which member a pointer means. So no member may share its address
     // with the struct, or with the end of an array.
@@ -32,10 +29,18 @@ struct Layout {
     uint64_t size = 0;
     uint64_t alignment = 0;
     llvm::DenseMap<const clang::FieldDecl *, uint64_t> offsets;
+    LateStruct late; // of a canonical layout
 };
 
-Layout randomLayout(const clang::RecordDecl *record, size_t pinnedMembers,
+// For a program that no placer will load.
+Layout seededLayout(const clang::RecordDecl *record, size_t pinnedMembers,
                     const LayoutSettings &settings);
+
+// In the order of the source, with room for any other.
+Layout canonicalLayout(const clang::RecordDecl *record, size_t pinnedMembers,
+                       const LayoutSettings &settings);
+
+bool isInBulkMemory(const clang::RecordDecl *record);
 
 } // namespace riffle
 

@@ -2,6 +2,7 @@
 // errs towards pinning: a struct pinned in vain costs entropy, but one moved in error breaks.
 #include "structs/Expressions.h"
 #include "structs/Facts.h"
+#include "structs/Unfold.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/RecordLayout.h"
@@ -36,6 +37,10 @@ public:
 
     Facts takeFacts()
     {
+        findFoldedLayouts(context,
+                          [&](const RecordDecl *record, StringRef reason, SourceLocation where) {
+                              rely(Reliance::Detected, record, reason, where);
+                          });
         return std::move(facts);
     }
 

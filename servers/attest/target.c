@@ -46,7 +46,7 @@ static int begin_component(const struct wire_challenge *challenge, enum measure_
                            struct placement *placement)
 {
     union rm_inspect_call call =
-        rm_inspect_call((struct rm_service){0}, buffer_out(build, RM_BUILD_BYTES));
+        rm_inspect_call((struct rm_service){0}, buffer_out(build, RM_ARCHIVE_BYTES));
     const struct rm_seed *instance = &call.reply;
 
     memcpy(call.arguments.name, challenge->component, sizeof challenge->component);
@@ -73,13 +73,13 @@ int target_begin(const struct wire_challenge *challenge, enum measure_policy pol
         return begin_process(challenge, policy, placement);
     }
     if (build == NULL) {
-        build = component_bulk(RM_BUILD_BYTES);
+        build = component_bulk(RM_ARCHIVE_BYTES);
     }
     if (build == NULL) {
         return -ENOMEM;
     }
     int result = begin_component(challenge, policy, placement);
-    kernel_bulk_discard(build, RM_BUILD_BYTES);
+    kernel_bulk_discard(build, RM_ARCHIVE_BYTES);
     return result;
 }
 

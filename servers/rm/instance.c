@@ -116,10 +116,11 @@ const char *instance_create(struct instance *instance, const struct component_st
 {
     struct placer placer;
 
-    kernel_random(instance->seed, sizeof instance->seed);
+    /* Bulk memory is not converted, so a successor keeps the part that lays its structs out. */
+    kernel_random(instance->seed,
+                  sizeof instance->seed - (record->is_successor ? PLACER_LASTING_SEED_BYTES : 0));
     const char *error = plan(&placer, instance);
     if (error != NULL) {
-        instance->is_unfit = true;
         return error;
     }
     error = load(&placer, record, start);

@@ -2,7 +2,6 @@
 #include "servers/rm/history.h"
 #include "servers/rm/instance.h"
 #include "servers/rm/mover.h"
-#include "servers/rm/pool.h"
 #include "servers/rm/startup.h"
 #include "servers/rm/supervisor.h"
 #include <string.h>
@@ -22,7 +21,6 @@ static void start(void)
     may_inspect = system.options.inspect;
     service_init();
     instance_init();
-    pool_init();
     history_init();
     startup_boot();
     mover_init(system.options.rerand_period_ns);

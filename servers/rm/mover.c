@@ -1,9 +1,7 @@
 #include "servers/rm/mover.h"
 #include "servers/rm/history.h"
 #include "servers/rm/instance.h"
-#include "servers/rm/pool.h"
 #include <riffle/format.h>
-#include <riffle/migrate.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +89,7 @@ static void conclude(struct rm_move *move)
     struct service *service = current.service;
 
     memcpy(move->name, service->status.name, sizeof move->name);
+    move->build = service->status.build;
     move->time_ns = kernel_clock();
     if (current.is_turn) {
         last_turn_end_ns = move->time_ns;
@@ -129,13 +128,8 @@ static const char *launch_successor(void)
     if (!is_running(current.service)) {
         return "it is not running";
     }
-    const char *error = pool_choose(current.service, &successor);
-    if (error == NULL) {
-        error = instance_create(&successor, &record, &start);
-    }
-    if (successor.is_unfit) {
-        pool_refuse(current.service, successor.build, error);
-    }
+    successor = current.service->instance;
+    const char *error = instance_create(&successor, &record, &start);
     if (error != NULL) {
         return error;
     }
@@ -155,7 +149,7 @@ static void begin(struct order order)
     began_ns = kernel_clock();
     const char *error = launch_successor();
     if (error != NULL) {
-        struct rm_move move = {.build = current.service->instance.build};
+        struct rm_move move = {0};
         format_text(move.reason, sizeof move.reason, "%s", error);
         conclude(&move);
     }
@@ -192,21 +186,16 @@ void mover_finish(void)
                            .pause_ns = report.ended_ns - frozen_ns,
                            .age_ns = report.ended_ns - service->instance.born_ns,
                            .statistics = report.statistics,
-                           .build = successor.build,
                            .is_committed = report.outcome == MOVE_COMMITTED};
     struct instance spare = successor;
     if (move.is_committed) {
         spare = service->instance;
         service->instance = successor;
         service->instance.born_ns = report.ended_ns;
-        service->status.build = successor.build;
         service->status.generation++;
         service->status.last_pause_ns = move.pause_ns;
     } else {
         explain(&report, move.reason);
-        if (strstr(move.reason, MIGRATE_OTHER_VERSION) != NULL) {
-            pool_refuse(service, successor.build, "it is of another version");
-        }
     }
     spare.space = report.spare_space;
     instance_destroy(&spare);
@@ -258,11 +247,6 @@ static unsigned earliest(void)
 
 uint64_t mover_run(void)
 {
-    /* Builds come from the disk, and rm can't wait for a driver that it has yet to restart. */
-    const struct service *disk = service_at(ENDPOINT_VIRTIO_BLK);
-    if (disk != NULL && !is_running(disk)) {
-        return NEVER;
-    }
     while (current.service == NULL && orders != NULL) {
         struct order order = *orders;
         free(orders);

@@ -107,7 +107,6 @@ const char *service_launch(struct service *service)
     service->instance = instance;
     service->started_ns = instance.born_ns;
     service->last_move_ns = instance.born_ns;
-    service->status.build = instance.build;
     service->status.state = RM_RUNNING;
     return NULL;
 }

@@ -9,17 +9,13 @@
 #define NS_PER_MS     1000000UL
 #define NS_PER_SECOND 1000000000UL
 
-#define REFUSED_BUILDS 8
-
-/* One placement of one build. The file and the seed are enough to find any address in it again. */
+/* One placement of the build. The file and the seed are enough to find any address in it again. */
 struct instance {
     const uint8_t *file; /* in its service's store */
     uint32_t file_size;
-    uint32_t build;
     uint8_t seed[RANDOM_SEED_SIZE];
     space_t space;
     uint64_t born_ns;
-    bool is_unfit; /* the placer refused the file */
 };
 
 /* Why rm has made a running component fault. */
@@ -37,12 +33,9 @@ struct service {
     endpoint_t endpoint; /* ENDPOINT_NONE while it is stopped */
     struct instance instance;
 
-    /* Bulk memory: the whole archive of an installed component, or else room for two builds. */
+    /* Bulk memory: the whole archive of an installed component, or else its build. */
     uint8_t *store;
     bool is_installed;
-    uint32_t newest_build;                   /* that rm has seen on offer */
-    uint32_t refused_builds[REFUSED_BUILDS]; /* the latest that can never be moved to */
-    uint32_t refused_count;
 
     uint64_t started_ns;
     uint64_t last_move_ns; /* when its last move ended, either way */
@@ -66,7 +59,7 @@ struct service *service_at(endpoint_t endpoint);
 /* Adds a stopped service, or gives the one of that name new rights. NULL if there is no room. */
 struct service *service_define(const char *name, const struct manifest *manifest);
 
-/* Runs a fresh instance of the service's present build. Returns NULL, or why it could not. */
+/* Runs a fresh instance of the service's build. Returns NULL, or why it could not. */
 const char *service_launch(struct service *service);
 
 #endif

@@ -1,5 +1,5 @@
 #include "servers/rm/startup.h"
-#include "servers/rm/pool.h"
+#include "servers/rm/system_image.h"
 #include <riffle/format.h>
 #include <string.h>
 
@@ -7,31 +7,23 @@
 #define HEADER_BYTES   0x1000
 #define ANSWER_SIZE    160
 
-/* `whole` is as for pool_fetch. Returns false, with the manifest's error set. */
+/* `whole` is as for system_image_fetch. Returns false, with the manifest's error set. */
 static bool read_manifest(const struct archive_header *whole, const struct archive_entry *entry,
                           struct manifest *manifest)
 {
     char text[MANIFEST_BYTES];
 
-    if (entry->size > sizeof text || !pool_fetch(whole, entry, text)) {
+    if (entry->size > sizeof text || !system_image_fetch(whole, entry, text)) {
         format_text(manifest->error, sizeof manifest->error, "is damaged, or over 4 KiB");
         return false;
     }
     return manifest_parse(manifest, text, entry->size);
 }
 
-static const struct archive_entry *first_build(const struct archive_header *archive,
-                                               const char *name)
+static void use_build(struct service *service, const struct archive_entry *build, const void *file)
 {
-    const struct boot_handover *handover = component_boot_handover();
-    unsigned count = archive_count(archive, name, ARCHIVE_BUILD);
-
-    if (count == 0) {
-        component_abort("%s has no build", name);
-    }
-    /* rm's own is the one that is running already. */
-    unsigned index = strcmp(name, "rm") == 0 ? (unsigned)handover->build : pool_random(count);
-    return archive_find(archive, name, ARCHIVE_BUILD, index);
+    service->instance = (struct instance){.file = file, .file_size = build->size};
+    service->status.build = build->checksum;
 }
 
 static void adopt_self(struct service *service)
@@ -42,7 +34,6 @@ static void adopt_self(struct service *service)
     memcpy(service->instance.seed, component_boot_handover()->seed, sizeof service->instance.seed);
     service->instance.space = self.space;
     service->endpoint = ENDPOINT_RM;
-    service->status.build = service->instance.build;
     service->status.state = RM_RUNNING;
 }
 
@@ -58,14 +49,13 @@ static void start_own(const struct archive_header *archive, const struct archive
     if (service == NULL) {
         component_abort("no room for %s", entry->name);
     }
-    const struct archive_entry *build = first_build(archive, entry->name);
-    if (build->size > RM_BUILD_BYTES || !pool_fetch(whole, build, service->store)) {
-        component_abort("build %u of %s is damaged: build the images again", build->build,
-                        build->name);
+    const struct archive_entry *build = archive_find(archive, entry->name, ARCHIVE_BUILD);
+    if (build == NULL || build->size > RM_ARCHIVE_BYTES ||
+        !system_image_fetch(whole, build, service->store)) {
+        component_abort("the build of %s is missing or damaged: build the images again",
+                        entry->name);
     }
-    service->instance =
-        (struct instance){.file = service->store, .file_size = build->size, .build = build->build};
-    service->newest_build = archive_count(archive, entry->name, ARCHIVE_BUILD) - 1;
+    use_build(service, build, service->store);
     if (strcmp(entry->name, "rm") == 0) {
         adopt_self(service);
         return;
@@ -93,7 +83,7 @@ void startup_boot(void)
     const char *error;
 
     start_all(core, core);
-    const struct archive_header *system = pool_read_system_image(&error);
+    const struct archive_header *system = system_image_open(&error);
     if (system == NULL) {
         component_abort("the system image, which must be the first virtio disk, %s", error);
     }
@@ -142,6 +132,24 @@ static int64_t examine(struct buffer file, struct buffer room, char name[COMPONE
     return 0;
 }
 
+static const char *take_build(struct service *service, struct buffer file)
+{
+    const struct archive_header *archive = (const struct archive_header *)service->store;
+
+    service->instance = (struct instance){0};
+    /* The caller could have changed it since it was examined. */
+    if (buffer_read(file, 0, service->store, file.size) != 0 ||
+        archive_check(archive, file.size, file.size) != NULL) {
+        return "it changed while it was read";
+    }
+    const struct archive_entry *build = archive_find(archive, service->status.name, ARCHIVE_BUILD);
+    if (build == NULL || !archive_is_intact(build, archive_contents(archive, build))) {
+        return "it has no build, or a damaged one";
+    }
+    use_build(service, build, archive_contents(archive, build));
+    return NULL;
+}
+
 int64_t startup_install(struct buffer file, struct buffer room)
 {
     char name[COMPONENT_NAME_SIZE];
@@ -160,20 +168,8 @@ int64_t startup_install(struct buffer file, struct buffer room)
         return answer(room, -ENOSPC, "there is no room for another component", "");
     }
     service->is_installed = true;
-    service->instance = (struct instance){.build = UINT32_MAX};
-    service->newest_build = UINT32_MAX;
-    service->refused_count = 0;
-
-    /* The caller could have changed it since it was examined. */
-    const char *error = "it changed while it was read";
-    struct instance first;
-    if (buffer_read(file, 0, service->store, file.size) == 0 &&
-        archive_check((const struct archive_header *)service->store, file.size, file.size) ==
-            NULL) {
-        error = pool_choose(service, &first);
-    }
+    const char *error = take_build(service, file);
     if (error == NULL) {
-        service->instance = first;
         error = service_launch(service);
     }
     return error != NULL ? answer(room, -ENOEXEC, error, "") : answer(room, 0, name, "");

@@ -12,9 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     for (uint32_t index = 0; index < archive->entry_count; index++) {
         const struct archive_entry *entry = &archive_entries(archive)[index];
         if (entry->kind == ARCHIVE_MANIFEST || entry->kind == ARCHIVE_BUILD) {
-            unsigned count = archive_count(archive, entry->name, entry->kind);
-            assert(count > 0 &&
-                   archive_find(archive, entry->name, entry->kind, count - 1) >= entry);
+            const struct archive_entry *found = archive_find(archive, entry->name, entry->kind);
+            assert(found != NULL && found <= entry);
         }
         archive_is_intact(entry, archive_contents(archive, entry));
     }

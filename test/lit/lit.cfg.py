@@ -48,6 +48,8 @@ config.substitutions += [
     ("%clang_plugin", f"clang -fplugin={CLANG}"),
     ("%link_passes", f"ld.lld --load-pass-plugin={PASSES} -mllvm -load={PASSES}"),
     ("%build_placed", shlex.join(["sh", str(here / "Inputs/build-placed.sh")])),
+    ("%build_late", shlex.join(["sh", str(here / "Inputs/build-late.sh")])),
+    ("%placements", shlex.join(["sh", str(here / "Inputs/placements.sh")])),
     ("%build_structs", shlex.join(["sh", str(here / "Inputs/structs.sh")])),
     ("%seeds", f"sh {shlex.quote(str(here / 'Inputs/seeds.sh'))}"),
     ("%root", shlex.quote(str(root))),

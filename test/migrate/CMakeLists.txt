@@ -6,7 +6,7 @@ riffle_component(NAME waiter TEST_ONLY SOURCES waiter.c)
 set_target_properties(waiter PROPERTIES RIFFLE_MANIFEST "${CMAKE_CURRENT_SOURCE_DIR}/waiter.manifest")
 riffle_component(NAME toiler TEST_ONLY SOURCES toiler.c)
 
-riffle_builds(NAME rogue TEST_ONLY COUNT 1 SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
+riffle_build(NAME rogue TEST_ONLY SOURCES rogue.c OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
 
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/cases.component" cases)
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/waiter.component" waiter)

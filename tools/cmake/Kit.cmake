@@ -1,5 +1,5 @@
 # component-kit.cmake lets another project build components by this tree's rules, with the plugins
-# and libraries that this tree has built. tools/component and tools/generator are such projects.
+# and libraries that this tree has built. tools/component is such a project.
 #
 # The kit holds no path of this tree, so a copy works anywhere. It finds what was built beside
 # itself, and the sources under ${ROOT}, which the project sets.
@@ -43,7 +43,7 @@ include("${ROOT}/llvm-passes/Structs.cmake")
     # The project chooses its own seed, and finds the tools of the machine that it runs on.
     get_cmake_property(variables VARIABLES)
     list(FILTER variables INCLUDE REGEX "^RIFFLE_")
-    list(REMOVE_ITEM variables RIFFLE_GUEST_OPTIONS RIFFLE_SEED RIFFLE_POOL_SIZE RIFFLE_PYTHON)
+    list(REMOVE_ITEM variables RIFFLE_GUEST_OPTIONS RIFFLE_SEED RIFFLE_PYTHON)
     foreach(name IN LISTS variables)
         get_property(type CACHE ${name} PROPERTY TYPE)
         if(NOT type STREQUAL "FILEPATH")

@@ -1,23 +1,13 @@
 # What the user may choose about a build. The same settings give the same bytes.
 
 if(NOT DEFINED RIFFLE_SEED)
-    # string(RANDOM) starts from 32 bits, which a leaked layout would let one search.
     file(READ /dev/urandom random_digits LIMIT 8 HEX)
     string(SUBSTRING "${random_digits}" 0 15 random_digits)
     math(EXPR fresh_seed "0x${random_digits}")
 endif()
-set(RIFFLE_SEED "${fresh_seed}" CACHE STRING "The seed of every build's layout")
+set(RIFFLE_SEED "${fresh_seed}" CACHE STRING "The seed of what the passes leave to no placement")
 if(NOT RIFFLE_SEED MATCHES "^[0-9]+$")
     message(FATAL_ERROR "RIFFLE_SEED must be a whole number, not '${RIFFLE_SEED}'")
-endif()
-
-set(default_pool_size 4)
-if(DEFINED ENV{RIFFLE_POOL_SIZE})
-    set(default_pool_size "$ENV{RIFFLE_POOL_SIZE}")
-endif()
-set(RIFFLE_POOL_SIZE "${default_pool_size}" CACHE STRING "How many builds each component has")
-if(NOT RIFFLE_POOL_SIZE MATCHES "^[1-9][0-9]*$")
-    message(FATAL_ERROR "RIFFLE_POOL_SIZE must be 1 or more, not '${RIFFLE_POOL_SIZE}'")
 endif()
 
 option(RIFFLE_ASR "Randomize each build's layout" ON)

@@ -1,6 +1,6 @@
 # The placer as a host program, for `riffle map`, `riffle debug` and for tests.
 file(GLOB placer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/placer/*.c")
-add_executable(place locals.c place.c ${placer_sources}
+add_executable(place debug_marks.c place.c ${placer_sources}
                "${PROJECT_SOURCE_DIR}/lib/base/random.c")
 target_include_directories(place PRIVATE ${RIFFLE_HOST_INCLUDE_FOLDERS})
 target_compile_options(place PRIVATE -O2 -fno-strict-aliasing ${RIFFLE_WARNINGS})

@@ -5,16 +5,17 @@
  *     place run FILE SEED             places a program that makes Linux's system calls, and runs it
  *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
  *     place frames FILE SEED [COUNT]  likewise, the offsets of locals and the padding of calls
+ *     place structs FILE SEED [COUNT] likewise, the offsets of each struct's members
  *     place pin FILE                  writes FILE with its sections relocated and given addresses,
- *                                     and with its locals' places in its debugging information,
+ *                                     and its locals and members in its debugging information,
  *                                     for the struct placer_request on standard input
  *     place image FILE                writes each segment of such a placement: its address, size
  *                                     and access in 64 bits each, and its bytes
  */
 #define _DEFAULT_SOURCE
 
+#include "debug_marks.h"
 #include "lib/placer/state.h"
-#include "locals.h"
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -31,8 +32,9 @@
 
 static _Noreturn void usage(void)
 {
-    errx(STATUS_USAGE, "usage: place check FILE | run FILE SEED | show FILE SEED [COUNT] | "
-                       "frames FILE SEED [COUNT] | pin FILE | image FILE");
+    errx(STATUS_USAGE,
+         "usage: place check FILE | run FILE SEED | show FILE SEED [COUNT] | "
+         "frames FILE SEED [COUNT] | structs FILE SEED [COUNT] | pin FILE | image FILE");
 }
 
 static uint64_t parse_number(const char *text)
@@ -75,6 +77,8 @@ static void plan(struct placer *placer, void *scratch, uint64_t seed)
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
 
     memcpy(request.seed, &seed, sizeof seed);
+    memcpy(request.seed + sizeof request.seed - sizeof seed, &seed,
+           sizeof seed); /* the lasting part */
     if (placer_plan(placer, &request, scratch) != 0) {
         errx(EXIT_FAILURE, "%s", placer->error);
     }
@@ -190,6 +194,25 @@ static void show_frames(const struct placer *placer)
     printf("]}\n");
 }
 
+static void show_structs(const struct placer *placer)
+{
+    const struct placer_state *state = placer->state;
+    const char *opening = "[";
+
+    putchar('[');
+    for (uint32_t row = 0; row < state->struct_rows; row++) {
+        struct placer_number record = number_in_row(state, row);
+        if (record.kind == PLACER_STRUCT || record.kind == PLACER_BULK_STRUCT) {
+            for (uint32_t i = 1; i <= record.positions; i++) {
+                printf("%s%" PRIu64, i == 1 ? opening : ",", state->numbers[row + i]);
+            }
+            putchar(']');
+            opening = ",[";
+        }
+    }
+    printf("]\n");
+}
+
 /* Returns the scratch memory. */
 static void *plan_as_requested(struct placer *placer, const char *path)
 {
@@ -244,13 +267,13 @@ static void pin(const char *path)
         if (unit->region == REGION_NONE) {
             if (sections[i].type == SHT_PROGBITS &&
                 placer_skip_prefix(state->section_names + sections[i].name, ".debug_") != NULL) {
-                bind_locals(state, copy + sections[i].offset, sections[i].size);
+                bind_debug_marks(state, copy + sections[i].offset, sections[i].size);
             }
             continue;
         }
         sections[i].address = unit_address(state, unit);
-        if (unit->relocations != 0 && sections[i].type != SHT_NOBITS) {
-            placer_relocate(&placer, unit, copy + sections[i].offset);
+        if (sections[i].type != SHT_NOBITS) {
+            placer_emit_section(&placer, i, copy + sections[i].offset);
         }
     }
     if (fwrite(copy, placer.file_size, 1, stdout) != 1) {
@@ -292,6 +315,8 @@ int main(int argc, char **argv)
         use = show;
     } else if (strcmp(argv[COMMAND], "frames") == 0) {
         use = show_frames;
+    } else if (strcmp(argv[COMMAND], "structs") == 0) {
+        use = show_structs;
     }
     if (use == NULL || argc > COUNT + 1) {
         usage();

@@ -23,7 +23,7 @@ static void *allocate(size_t size)
 
 static void replay(const char *name, struct placer *placer)
 {
-    static _Alignas(16) uint8_t file[RM_BUILD_BYTES];
+    static _Alignas(16) uint8_t file[RM_ARCHIVE_BYTES];
     struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
     union rm_inspect_call call =
         rm_inspect_call(manager_service(name), buffer_out(file, sizeof file));
@@ -45,7 +45,7 @@ static void print_symbols(const struct placer *placer, enum placer_symbol_kind k
     const char *separator = "";
 
     for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
-        /* The compiler's own labels are numbered differently in each build. */
+        /* The compiler's own labels name nothing of the source. */
         if (symbol.kind != kind || symbol.name[0] == '.') {
             continue;
         }

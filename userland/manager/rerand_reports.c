@@ -47,10 +47,10 @@ void print_status(bool as_json)
         print_status_json(&statuses);
         return;
     }
-    puts("COMPONENT       GENERATION ROLLBACKS RESTARTS BUILD LAST PAUSE  PERIOD");
+    puts("COMPONENT       GENERATION ROLLBACKS RESTARTS      BUILD LAST PAUSE  PERIOD");
     for (size_t i = 0; i < statuses.count; i++) {
         const struct rm_status *status = &statuses.each[i];
-        printf("%-15s %10lu %9lu %8lu %5u %7lu us  ", status->name, status->generation,
+        printf("%-15s %10lu %9lu %8lu %10u %7lu us  ", status->name, status->generation,
                status->rollbacks, status->restarts, status->build,
                status->last_pause_ns / NS_PER_US);
         print_period(status->period_ns);

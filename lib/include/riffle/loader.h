@@ -26,12 +26,9 @@ static inline const void *archive_contents(const struct archive_header *archive,
     return (const char *)archive + entry->offset;
 }
 
-unsigned archive_count(const struct archive_header *archive, const char *name,
-                       enum archive_kind kind);
-
-/* The entry that is number `index` among those, or NULL. */
+/* NULL if there is none. */
 const struct archive_entry *archive_find(const struct archive_header *archive, const char *name,
-                                         enum archive_kind kind, unsigned index);
+                                         enum archive_kind kind);
 
 bool archive_is_intact(const struct archive_entry *entry, const void *contents);
 

@@ -56,13 +56,10 @@ void migrate_finish(void);
 /* The caller defines this: it has so much memory kept for this instance's next move, if it can. */
 bool migrate_claim_memory(uint64_t bytes);
 
-/* What a reason holds if no move between these two builds could ever work. */
-#define MIGRATE_OTHER_VERSION "the builds are of different versions"
-
 /* Why the last call failed, in under MOVE_REASON_SIZE bytes. It names objects, never addresses. */
 const char *migrate_reason(void);
 
-/* The read-only object that describes a build. Its layouts can be read placed or unplaced. */
+/* The read-only object that describes a build. Its offsets are those of one placement. */
 #define MIGRATE_METADATA_SYMBOL "riffle_metadata"
 
 struct migrate_member {

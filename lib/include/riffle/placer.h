@@ -74,12 +74,22 @@ enum placer_number_kind {
     PLACER_BUFFER, /* the same, of one that may hold an array */
     PLACER_CALL,   /* the padding of a call */
     PLACER_CYCLE,  /* 64 bits that repeat `size` random ones: the paddings of a call in a loop */
+    PLACER_SUM,    /* of the numbers in the earlier rows `start` and `step` */
+    PLACER_MEMBER, /* the offset of `size` bytes in a struct, a multiple of `step`; `start` in the
+                      file */
+
+    /* These rows have no number. They and the members come before all others. */
+    PLACER_STRUCT,      /* the next `positions` rows are members, which share the `size` bytes from
+                           `start` */
+    PLACER_BULK_STRUCT, /* the same, but drawn from the lasting part of the seed */
+    PLACER_DATA, /* a variable holds `positions` structs of row `size`, from `start`, `step` apart
+                  */
 };
 
 /*
- * A row of the table. Adjacent rows that differ only in `rank` and `size` form a group, whose
- * members are laid out from `start` in a random order, with `positions - 1` steps of padding
- * scattered around them. A frame's first group starts at 0.
+ * A row of the table. Of the first three kinds, adjacent rows that differ only in `rank` and `size`
+ * form a group, whose members are laid out from `start` in a random order, with `positions - 1`
+ * steps of padding scattered around them. A frame's first group starts at 0.
  */
 struct placer_number {
     uint32_t kind; /* enum placer_number_kind */
@@ -90,6 +100,16 @@ struct placer_number {
     uint32_t size;
 };
 
+/*
+ * A global symbol PLACER_DATA_PREFIX "7" marks a variable whose initial data holds structs. Row 7
+ * and those that go on in rank say where. Their members are moved from the file's offsets to those
+ * drawn.
+ */
+#define PLACER_DATA_PREFIX "riffle.data."
+
+/* Seeds that agree in so many of their last bytes give the same layouts to bulk structs. */
+#define PLACER_LASTING_SEED_BYTES 16
+
 #define PLACER_MAX_GROUP    64
 #define PLACER_OFFSET_LIMIT 0x40000000U /* every group ends below it */
 
@@ -99,6 +119,11 @@ struct placer_number {
  */
 #define PLACER_DEBUG_MARK     0x726966666UL
 #define PLACER_DEBUG_ROW_BITS 28
+
+/* Likewise, a member's offset in bits is `(MARK << ROW_BITS | row) << WITHIN_BITS | within`. */
+#define PLACER_MEMBER_MARK        0x7269e6d9UL
+#define PLACER_MEMBER_ROW_BITS    18
+#define PLACER_MEMBER_WITHIN_BITS 14
 
 struct placer_request {
     uint8_t seed[RANDOM_SEED_SIZE];

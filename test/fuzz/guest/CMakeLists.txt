@@ -18,7 +18,7 @@ add_custom_target(fuzzer_shapes DEPENDS shapes.inc)
 riffle_program(NAME fuzz_calls SOURCES program.c ${engine} OPTIONS -D_GNU_SOURCE ${options})
 add_dependencies(program_fuzz_calls third_party_cryptography fuzzer_shapes)
 
-riffle_component(NAME fuzzer TEST_ONLY COUNT 1 SOURCES component.c ${engine} OPTIONS ${options}
+riffle_component(NAME fuzzer TEST_ONLY SOURCES component.c ${engine} OPTIONS ${options}
                  DEPENDS third_party_cryptography fuzzer_shapes)
 _riffle_archive("${CMAKE_CURRENT_BINARY_DIR}/fuzzer.component" fuzzer)
 add_custom_target(fuzzer_archive DEPENDS fuzzer.component)

@@ -13,12 +13,7 @@ randomized=0
 source_flags="-w -I/usr/include/csmith program.c"
 
 build_randomized() {
-    plugin="-fplugin=$RIFFLE_CLANG_PLUGIN"
-    clang "$plugin" -Xclang -plugin -Xclang riffle-scan -include "$inputs/csmith.h" \
-        -c $source_flags -o facts
-    sh "$inputs/build-placed.sh" randomized "$seed" -include "$inputs/csmith.h" $source_flags \
-        "$plugin" -fplugin-arg-structs-facts=facts -fplugin-arg-structs-seed="$seed" \
-        -fplugin-arg-structs-report=report.json
+    SEED=$seed sh "$inputs/build-late.sh" randomized -include "$inputs/csmith.h" $source_flags >report
 }
 
 while [ "$compared" -lt "$3" ]; do
@@ -38,7 +33,7 @@ while [ "$compared" -lt "$3" ]; do
             fi
         done
         compared=$((compared + 1))
-        randomized=$((randomized + $(grep -c '"randomized"' report.json || true)))
+        randomized=$((randomized + $(grep -c '"randomized"' report || true)))
     fi
     seed=$((seed + 1))
 done

@@ -25,17 +25,17 @@ def test_same_seed_gives_the_same_bytes_in_a_checkout_with_spaces(tmp_path):
     settings = cached_settings()
     kept = ("RIFFLE_ASR", "RIFFLE_WITHOUT", "RIFFLE_PASS_PLUGINS")
 
-    def first_build(seed):
+    def build_from(seed):
         definitions = [f"-D{name}={settings[name]}" for name in kept]
-        definitions += ["-DRIFFLE_POOL_SIZE=1", f"-DRIFFLE_SEED={seed}"]
+        definitions += [f"-DRIFFLE_SEED={seed}"]
         run_quietly("cmake", "-GNinja", "-S", checkout, "-B", tree, *definitions)
         run_quietly("cmake", "--build", tree, "--target", SMALL_COMPONENT)
-        return file_sha256(tree / "pool" / SMALL_COMPONENT / "0.build")
+        return file_sha256(tree / "builds" / SMALL_COMPONENT / "build.o")
 
-    ours = file_sha256(BUILD / "pool" / SMALL_COMPONENT / "0.build")
+    ours = file_sha256(BUILD / "builds" / SMALL_COMPONENT / "build.o")
     seed = int(settings["RIFFLE_SEED"])
-    assert first_build(seed) == ours
-    assert (first_build(seed + 1) != ours) == (settings["RIFFLE_ASR"] == "ON")
+    assert build_from(seed) == ours
+    assert (build_from(seed + 1) != ours) == (settings["RIFFLE_ASR"] == "ON")
 
 
 def test_the_boot_image_is_reproducible(tmp_path):

@@ -18,7 +18,6 @@ import pytest
 
 from harness.guest import Result
 from harness.processes import RIFFLE
-from riffle.building.build import cached_settings
 from riffle.building.kit import ThirdParty, third_parties
 from riffle.building.sources import Source, file_sha256
 from riffle.errors import RiffleError
@@ -206,15 +205,6 @@ def test_a_component_on_a_disk_of_ones_own(installed):
     )
     options = ("--disk", "disk.img", "--put", "tally.component:/root", "--put", "count:/root")
     assert installed.riffle("run", *options, "--exec", script) == "red 1\nred 2\n"
-
-
-@slow
-def test_the_generator_feeds_a_running_system(installed):
-    pool_size = int(cached_settings()["RIFFLE_POOL_SIZE"])
-    is_fed = f"""rerand status --json | grep -Eq '"rm"[^}}]*"build": *{pool_size}[,}}]'"""
-    script = f"until {is_fed}; do sleep 1; rerand rm >/dev/null || exit; done; echo fed"
-    options = ("--feed", "1000", "--boot", "rerand=off")
-    assert installed.riffle("run", *options, "--exec", script) == "fed\n"
 
 
 @pytest.mark.skipif(not ALL, reason="set RIFFLE_TEST_PACKAGES=all")

@@ -4,7 +4,7 @@ import pytest
 
 from riffle.images.archive import Kind, Member, pack
 from riffle.images.iso import write_iso
-from riffle.paths import BUILD, ROOT
+from riffle.paths import BUILD, BUILDS, ROOT
 
 CORE = ("servers/rm", "servers/vm", "drivers/pci", "drivers/virtio-blk")
 
@@ -12,9 +12,9 @@ CORE = ("servers/rm", "servers/vm", "drivers/pci", "drivers/virtio-blk")
 @pytest.fixture(scope="session")
 def buggy_image(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stray")
-    members = [Member("kernel", Kind.BUILD, (BUILD / "pool/stray_kernel/0.build").read_bytes())]
+    members = [Member("kernel", Kind.BUILD, (BUILDS / "stray_kernel/build.o").read_bytes())]
     for source in (ROOT / it for it in CORE):
-        build = BUILD / "pool" / source.name / "0.build"
+        build = BUILDS / source.name / "build.o"
         members.append(Member(source.name, Kind.MANIFEST, (source / "manifest").read_bytes()))
         members.append(Member(source.name, Kind.BUILD, build.read_bytes()))
     (folder / "core.img").write_bytes(pack(members))

@@ -28,7 +28,7 @@ def tree(tmp_path_factory):
 
 def configure(tree, *options, **variables):
     """With the variables that `riffle build` makes of its options."""
-    arguments = _parser().parse_args(["build", "--pool-size", "1", *map(str, options)])
+    arguments = _parser().parse_args(["build", *map(str, options)])
     settings = {**settings_from(arguments), f"RIFFLE_PADDING_{COMPONENT}": "", **variables}
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
     run_quietly("cmake", "-GNinja", "-S", ROOT, "-B", tree, *definitions)
@@ -39,7 +39,7 @@ def built(tree, name=COMPONENT):
     run_quietly(
         "cmake", "--build", tree, "--target", name, environment={"RIFFLE_BUILD_DIR": str(tree)}
     )
-    return tree / "pool" / name / "0.build"
+    return tree / "builds" / name / "build.o"
 
 
 def what_moves(file):

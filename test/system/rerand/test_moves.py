@@ -65,13 +65,13 @@ def test_things_move_relative_to_each_other(inspected, name, kind):
     assert sorted(common, key=before.get) != sorted(common, key=after.get)
 
 
-def test_every_component_moves_to_another_build_and_verifies(inspected):
+def test_every_component_moves_and_verifies(inspected):
     before = status(inspected)
     assert before.keys() >= CORE
     inspected.check("rerand --verify --all")
     for name, row in status(inspected).items():
         assert row["generation"] == before[name]["generation"] + 1
-        assert row["build"] != before[name]["build"]
+        assert row["build"] == before[name]["build"] != 0
         assert row["rollbacks"] == before[name]["rollbacks"]
 
 

@@ -21,8 +21,6 @@ static void start(void) { area[0] = 1; }
 const struct component component = {.start = start};
 """
 
-MOST_MOVES = 60
-
 
 def test_the_guides_example_keeps_its_totals_across_moves(riffle, boot, tmp_path):
     shutil.copytree(ROOT / "docs/example", tmp_path, dirs_exist_ok=True)
@@ -42,11 +40,7 @@ def test_the_guides_example_keeps_its_totals_across_moves(riffle, boot, tmp_path
         offsets.append(layout(guest, "tally")["structs"]["entry"])
     assert guest.check("./count green") == "green 2\n"
     assert status(guest)["tally"]["generation"] == 10
-    # Only one build of the four need differ from the first, and a move picks one at random.
-    while all(each == offsets[0] for each in offsets):
-        assert len(offsets) < MOST_MOVES
-        guest.check("rerand tally")
-        offsets.append(layout(guest, "tally")["structs"]["entry"])
+    assert any(each != offsets[0] for each in offsets)
 
 
 def test_gdb_stops_at_a_line_of_the_example_in_each_layout(riffle, tmp_path):
@@ -108,3 +102,17 @@ def test_a_bad_argument_is_named(riffle, tmp_path, arguments, named):
     result = riffle("cc", *arguments.split())
     assert result.status == 2
     assert named in result.errors
+
+
+def test_map_draws_the_example(riffle, tmp_path):
+    shutil.copytree(ROOT / "docs/example", tmp_path, dirs_exist_ok=True)
+    assert riffle("cc", "--component", "tally.c", timeout=600).status == 0
+    result = riffle("map", "tally.component", "--struct", "entry", "-o", "map.html")
+    assert result.status == 0, result
+    page = (tmp_path / "map.html").read_text()
+    assert "struct entry" in page
+    assert len(set(re.findall(r'data-name="entry_count" data-at="(\w+)"', page))) > 1
+
+    result = riffle("map", "tally.c", "-o", "map.html")
+    assert result.status == 2
+    assert "tally.c: not a component" in result.errors

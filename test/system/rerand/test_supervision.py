@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.components import moves, start_cases, status
+from harness.components import start_cases, status
 from riffle.paths import BUILD
 
 STATUS_SYSTEM_FAILED = 125
@@ -97,16 +97,17 @@ def test_losing_a_component_that_cannot_restart_is_a_panic(riffle, name):
     assert f"{name} crashed: root asked for it" in result.errors
 
 
-def test_a_damaged_archive_is_refused_and_a_damaged_build_is_passed_over(boot):
+def test_a_damaged_archive_is_refused_and_a_whole_one_then_starts(boot):
     guest = boot("rerand=off")
     archive = (BUILD / "test/migrate/cases.component").read_bytes()
     guest.write("short", archive[: len(archive) // 2])
     guest.write("flawed", archive.replace(b"\x7fELF", b"\x7fELG", 1))
+    guest.write("whole", archive)
 
-    refused = guest.run("service start ./short")
-    assert refused.status == 1
-    assert "can't be started" in refused.errors
-    guest.check("service start ./flawed")
-    guest.check("for i in $(seq 40); do rerand cases >/dev/null || exit; done")
-    assert "refused build 0 of cases: it is damaged" in guest.log
-    assert all(move["build"] != 0 for move in moves(guest))
+    for name, reason in (("short", "cut short"), ("flawed", "no build, or a damaged one")):
+        refused = guest.run(f"service start ./{name}")
+        assert refused.status == 1
+        assert "can't be started" in refused.errors
+        assert reason in refused.errors
+    assert guest.run("service start cases").status == 1
+    guest.check("service start ./whole && rerand cases")

@@ -9,7 +9,7 @@ from riffle.audit.observation import Observation, run
 from riffle.audit.snapshot import PAGE
 from riffle.guest.machine import Configuration, time_limit
 from riffle.images.archive import Kind, Member, pack
-from riffle.paths import BUILD
+from riffle.paths import BUILDS
 
 MEMORY = 128 << 20
 TIME_LIMIT_SECONDS = 600
@@ -60,7 +60,7 @@ def test_the_frames_of_old_instances_are_zeroed_before_reuse(boot):
 
 def test_a_new_instance_is_confined_until_it_commits(boot):
     manifest = Member("rogue", Kind.MANIFEST, b"calls vm pm\nkernel memory\n")
-    build = Member("rogue", Kind.BUILD, (BUILD / "pool/rogue/0.build").read_bytes())
+    build = Member("rogue", Kind.BUILD, (BUILDS / "rogue/build.o").read_bytes())
     guest = boot("rerand=off")
     guest.write("rogue", pack([manifest, build]))
     guest.check("service start ./rogue")

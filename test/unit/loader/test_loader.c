@@ -97,7 +97,7 @@ TEST(an_archive_is_checked_before_it_is_believed)
     const uint64_t size = ARCHIVE_ALIGNMENT + 9;
 
     CHECK(archive_check(&archive.header, sizeof archive, size) == NULL);
-    CHECK(archive_find(&archive.header, "vfs", ARCHIVE_BUILD, 0) == &archive.entry);
+    CHECK(archive_find(&archive.header, "vfs", ARCHIVE_BUILD) == &archive.entry);
     CHECK(archive_is_intact(&archive.entry, "Wikipedia"));
     CHECK(!archive_is_intact(&archive.entry, "Wikipedie"));
     CHECK(archive_check(&archive.header, sizeof archive, size - 1) != NULL);

@@ -75,12 +75,6 @@ def _describe_run(parser: Parser) -> None:
     add = parser.add_argument
     add("--os", choices=SYSTEMS, default=SYSTEMS[0], help="linux: Debian's kernel, as the peer")
     add(
-        "--feed",
-        type=values.seconds,
-        metavar="SECONDS",
-        help="keep making new builds for the running system, with this pause after each",
-    )
-    add(
         "--gdb",
         type=values.new_socket,
         metavar="PATH",
@@ -100,7 +94,6 @@ def _describe_debug(parser: Parser) -> None:
 def _describe_build(parser: Parser) -> None:
     add, repeatable = parser.add_argument, parser.add_repeatable
     add("--seed", type=values.seed, metavar="N", help="kept until another is given")
-    add("--pool-size", type=values.count, metavar="N", help="builds of each component; kept too")
     add("--asr", choices=("on", "off"), default="on", help="randomize layouts (default on)")
     repeatable("--without", "PASS", str, "drop one transformation")
     repeatable("--pass-plugin", "FILE", values.existing_path, "add an LLVM pass plugin of your own")
@@ -169,7 +162,13 @@ def _describe_disk(parser: Parser) -> None:
 
 def _describe_map(parser: Parser) -> None:
     add = parser.add_argument
-    add("component", nargs="?", default="vfs", metavar="NAME", help="default %(default)s")
+    add(
+        "component",
+        nargs="?",
+        default="vfs",
+        metavar="NAME",
+        help="one of the system's, or a .component file (default %(default)s)",
+    )
     add("-o", dest="output", type=values.new_file, metavar="FILE.html", required=True)
     add("--generations", type=values.count, default=6, metavar="N", help="default %(default)s")
     add("--struct", metavar="TAG", help="the struct to draw; by default, a large one")

@@ -19,7 +19,6 @@ from riffle.host import run_quietly
 from riffle.paths import BUILD
 
 PLACE = BUILD / "host" / "place"
-POOL = BUILD / "pool"
 PLACEMENTS = 1000
 
 
@@ -152,3 +151,12 @@ def surviving_offsets(functions: Sequence[Symbol]) -> float:
         kept += sum(moved_by[it.addresses[after] - it.addresses[before]] for it in pointers)
         total += moved_by.total() * len(pointers)
     return kept / total
+
+
+def struct_layouts(
+    build: Path, count: int = PLACEMENTS, seed: int = 1
+) -> list[list[tuple[int, ...]]]:
+    """For each late-bound struct, the offsets of its members in each placement."""
+    output = run_quietly(PLACE, "structs", build, str(seed), str(count))
+    histories = zip(*map(json.loads, output.splitlines()), strict=True)
+    return [[tuple(offsets) for offsets in history] for history in histories]

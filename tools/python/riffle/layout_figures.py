@@ -10,20 +10,20 @@ from pathlib import Path
 
 from riffle import entropy
 from riffle.audit.examination import booted
+from riffle.audit.members import HEAP_WINDOW
 from riffle.audit.observation import Observation, run
 from riffle.audit.paging import Page
 from riffle.audit.snapshot import PAGE
 from riffle.errors import UsageError, run_main
 from riffle.guest.machine import Configuration, time_limit
 from riffle.host import find_tool, run_quietly
-from riffle.paths import BUILD, ROOT
+from riffle.paths import BUILD, BUILDS, ROOT
 
 RUNTIME = BUILD / "libcomponent_runtime.a"
 KIB = 1 << 10
 BOOT_SECONDS = 600
 # From riffle/layout.h and riffle/start.h.
 BULK_WINDOW = range(0x1000_0000_0000, 0x1800_0000_0000)
-HEAP_WINDOW = range(0x2000_0000_0000, 0x4000_0000_0000)
 STACK_BYTES = 0x40000
 
 # The structs that are RIFFLE_PINNED, and so reported as formats, although they are no message and
@@ -40,9 +40,9 @@ PINNED_BY_CHOICE = {
 
 
 def system_builds() -> list[Path]:
-    """The first build of the kernel and of each component, without those that only tests use."""
+    """The build of the kernel and of each component, without those that only tests use."""
     folders = (path.parent.name for path in ROOT.glob("[ds]*/*/manifest"))
-    builds = (entropy.POOL / name / "0.build" for name in ("kernel", *sorted(folders)))
+    builds = (BUILDS / name / "build.o" for name in ("kernel", *sorted(folders)))
     return [build for build in builds if build.exists()]
 
 

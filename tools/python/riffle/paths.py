@@ -16,6 +16,7 @@ INSTALLED_MARK = ROOT / "INSTALLED"
 INSTALLED = INSTALLED_MARK.exists()
 _CHOSEN_BUILD = None if INSTALLED else os.environ.get("RIFFLE_BUILD_DIR")
 BUILD = Path(_CHOSEN_BUILD or ROOT / "build").absolute()
+BUILDS = BUILD / "builds"  # of the kernel and each component: NAME/build.o and NAME/debug.o
 IMAGES = BUILD / "images"
 PACKED_ROOT_IMAGE = IMAGES / "root.qcow2"
 ROOT_IMAGE = PACKED_ROOT_IMAGE if INSTALLED else IMAGES / "root.img"

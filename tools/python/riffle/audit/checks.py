@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-from riffle.audit.fingerprints import builds_of, recognize
+from riffle.audit.fingerprints import recognize
 from riffle.audit.observation import SPINNER_OBJECTS, Observation
 from riffle.audit.paging import Page
 from riffle.audit.snapshot import PAGE, WORD, Snapshot
@@ -40,10 +40,10 @@ def _compare_layouts(before: Mapping[str, int], after: Mapping[str, int]) -> Ver
 
 def kernel_placement(seen: Observation, other_boot: Observation) -> Verdict:
     boots = (seen, other_boot)
-    first, second = (recognize(it.memory, it.kernel_code, builds_of("kernel")) for it in boots)
+    first, second = (recognize(it.memory, it.kernel_code, "kernel") for it in boots)
     if not first or not second:
-        return False, "the kernel's code is none of its builds"
-    holds, detail = _compare_layouts(first.functions, second.functions)
+        return False, "the kernel's code is not that of its build"
+    holds, detail = _compare_layouts(first, second)
     return holds, f"between two boots, {detail}"
 
 
@@ -195,8 +195,20 @@ def component_moves(before: Observation, after: Observation, name: str) -> Verdi
     old, new = (list(it.instances(name).values()) for it in (before, after))
     if len(old) != 1 or len(new) != 1:
         return False, f"RAM held {len(old)} instances of {name} before a move, and {len(new)} after"
-    holds, detail = _compare_layouts(old[0].functions, new[0].functions)
+    holds, detail = _compare_layouts(old[0], new[0])
     return holds, f"when {name} was moved, {detail}"
+
+
+def members_move(before: Observation, after: Observation) -> Verdict:
+    old, new = before.process_members, after.process_members
+    if old is None or new is None:
+        return False, "vfs's heap holds no record of a process with the marks that it was given"
+    return (
+        old != new,
+        "in vfs's record of a process, the limit on descriptors and the umask lay "
+        f"{old[0]:+} and {old[1]:+} bytes from the limit on a file's size, and after a move "
+        f"{new[0]:+} and {new[1]:+}",
+    )
 
 
 def old_instance(before: Observation, after: Snapshot, name: str) -> Verdict:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from riffle.audit import checks
-from riffle.audit.observation import Observation, memory_after
+from riffle.audit.observation import Observation, memory_after, run
 from riffle.guest import session
 from riffle.guest.machine import Configuration, Machine, emulator_command
 from riffle.guest.qmp import Qmp
@@ -53,6 +53,10 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
     before = Observation(machine, qmp)
     after_move = memory_after(machine, qmp, f"rerand {MOVED_COMPONENT}")
     seen = Observation(machine, qmp)
+    later = seen
+    if seen.process_members == before.process_members:  # as about one draw in thousands does
+        run(machine, f"rerand {MOVED_COMPONENT}")
+        later = Observation(machine, qmp)
     with booted(replace(configuration, log=None)) as other:
         other_boot = Observation(*other)
     return [
@@ -68,6 +72,7 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         _finding("ptrand", checks.ptrand(seen)),
         _finding("ptrand_secret", checks.ptrand_secret(seen)),
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
+        _finding("members_move", checks.members_move(before, later)),
         _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),
         _heap_finding(seen, configuration.boot_options),
     ]

@@ -1,16 +1,15 @@
 """Finds a build's functions in memory by their bytes, with no help from the placer or the guest."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from riffle.audit.paging import Page
 from riffle.audit.snapshot import PAGE, Snapshot
 from riffle.elf import SHF_EXECINSTR, Elf
-from riffle.paths import BUILD
+from riffle.paths import BUILDS
 
 # A relocation changes up to eight bytes, and relaxing one changes the three before it.
 CHANGED_BEFORE = 3
@@ -18,9 +17,7 @@ CHANGED_AFTER = 8
 SHORTEST_PRINT = 24
 
 
-class Sighting(NamedTuple):
-    build: Path
-    functions: dict[str, int]  # where each begins, by the name of its section
+Sighting = dict[str, int]  # where each function begins, by the name of its section
 
 
 @cache
@@ -43,26 +40,17 @@ def _fingerprints(build: Path) -> dict[str, tuple[int, bytes]]:
     return prints
 
 
-def builds_of(name: str) -> list[Path]:
-    return sorted((BUILD / "pool" / name).glob("*.build"))
-
-
-def recognize(memory: Snapshot, pages: Iterable[Page], builds: Sequence[Path]) -> Sighting | None:
-    """Return the build whose code the executable pages hold, if it is one of these.
+def recognize(memory: Snapshot, pages: Iterable[Page], name: str) -> Sighting | None:
+    """Return where each function begins, if the executable pages hold the build of that name.
 
     Every function must be there: a small component is nearly all runtime, as any other has too.
     """
     code = [page for page in pages if page.executable]
     image = b"".join(memory.read(page.frame, PAGE) for page in code)
-    best = None
-    for build in builds:
-        prints = _fingerprints(build)
-        offsets = {name: (image.find(text), start) for name, (start, text) in prints.items()}
-        functions = {
-            name: code[offset // PAGE].address + offset % PAGE - start
-            for name, (offset, start) in offsets.items()
-            if offset >= 0
-        }
-        if len(functions) >= max(len(prints), len(best.functions) if best else 1):
-            best = Sighting(build, functions)
-    return best
+    functions = {}
+    for section, (start, text) in _fingerprints(BUILDS / name / "build.o").items():
+        offset = image.find(text)
+        if offset < 0:
+            return None
+        functions[section] = code[offset // PAGE].address + offset % PAGE - start
+    return functions

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import cycle
 
-from riffle.audit.fingerprints import Sighting, builds_of, recognize
+from riffle.audit.fingerprints import Sighting, recognize
+from riffle.audit.members import Marks, member_distances
 from riffle.audit.paging import FRAME, UPPER_HALF, Page, Walker, sibling_roots
 from riffle.audit.snapshot import PAGE, Snapshot, read_registers
 from riffle.errors import STATUS_SYSTEM_FAILED, RiffleError
@@ -22,9 +24,10 @@ ENTRY_WINDOW_BYTES = 1 << 30
 SPINNER_OBJECTS = 5000
 # It holds heap objects and stays in user mode, until it is told to stop.
 SPINNER = (
-    f"lua -e 'kept = {{}} for i = 1, {SPINNER_OBJECTS} do kept[i] = {{}} end "
-    "print() io.stdout:flush() while true do end' & read -r _; kill -KILL $!"
+    f"(%s; exec lua -e 'kept = {{}} for i = 1, {SPINNER_OBJECTS} do kept[i] = {{}} end "
+    "print() io.stdout:flush() while true do end') & read -r _; kill -KILL $!"
 )
+MARKS = map(Marks.numbered, cycle(range(100)))
 
 
 class Observation:
@@ -35,7 +38,8 @@ class Observation:
         run(machine, "rerand every off && rerand pci")
         with _stopped_where(qmp, "HLT", 1):
             self.in_kernel = read_registers(qmp)
-        with _spinning(machine), _stopped_where(qmp, "CPL", USER_RING):
+        self.marks = next(MARKS)
+        with _spinning(machine, self.marks), _stopped_where(qmp, "CPL", USER_RING):
             self.memory = Snapshot(qmp)
         cpu = qmp.execute("query-cpus-fast")[0]["qom-path"]
         properties = {it["name"] for it in qmp.execute("qom-list", {"path": cpu})}
@@ -89,11 +93,15 @@ class Observation:
 
     def instances(self, name: str) -> dict[int, Sighting]:
         """Return the address spaces that hold this component's code, by root."""
-        builds = builds_of(name)
         seen = {
-            root: recognize(self.memory, self.user_pages(root), builds) for root in self.user_roots
+            root: recognize(self.memory, self.user_pages(root), name) for root in self.user_roots
         }
         return {root: sighting for root, sighting in seen.items() if sighting}
+
+    @cached_property
+    def process_members(self) -> tuple[int, int] | None:
+        pages = (page for root in self.instances("vfs") for page in self.user_pages(root))
+        return member_distances(self.memory, pages, self.marks)
 
 
 def memory_after(machine: Machine, qmp: Qmp, command: str) -> Snapshot:
@@ -126,9 +134,9 @@ def _stopped_where(qmp: Qmp, register: str, value: int) -> Iterator[None]:
 
 
 @contextmanager
-def _spinning(machine: Machine) -> Iterator[None]:
+def _spinning(machine: Machine, marks: Marks) -> Iterator[None]:
     channel = machine.channel
-    channel.send(Frame.EXECUTE, strings(SPINNER.encode()))
+    channel.send(Frame.EXECUTE, strings((SPINNER % marks.commands).encode()))
     awaited = {Frame.OUTPUT, Frame.WANT_INPUT}
     while awaited:
         awaited.discard(channel.receive(*awaited)[0])

@@ -21,7 +21,7 @@ BUSYBOX_APPLETS = ("cp", "grep", "rm", "wc")
 
 
 def build_plain_system() -> None:
-    options = ("--asr", "off", "--pool-size", "1")
+    options = ("--asr", "off")
     run_quietly(RIFFLE, "build", *options, environment={"RIFFLE_BUILD_DIR": str(PLAIN_TREE)})
 
 

@@ -1,7 +1,6 @@
 """Two studies of one busy component, rebuilt in several ways: its pause, and its memory.
 
-Each variant is a pair of builds, which take the place of the component's own in a copy of the
-system image. Moves then go from one to the other.
+Each variant takes the place of the component's own build in a copy of the system image.
 """
 
 import json
@@ -20,8 +19,7 @@ from riffle.bench.systems import still
 from riffle.building.build import build, cached_settings
 from riffle.errors import RiffleError
 from riffle.host import find_tool, run_quietly
-from riffle.images.archive import ENTRY, HEADER, Kind, Member, pack
-from riffle.images.live import Entry
+from riffle.images.archive import Kind, members_of, pack
 from riffle.paths import BUILD, IMAGES, ROOT
 
 STRUCTS_NAME = "rerand/structs"
@@ -31,12 +29,10 @@ FOLDER = ROOT / "servers" / COMPONENT
 PINNED_SHARES = (0.25, 0.5, 0.75, 1)
 PADDINGS = tuple(f"relative:0:{percent}" for percent in (0, 30, 60, 90))
 MOVES = 20
+LAYOUTS = 8
 PLACEMENTS = 20
 OPEN_FILES = 1000
-PINNING = """
-target_compile_options(component_bitcode_0 PRIVATE ${PINS})
-target_compile_options(component_bitcode_1 PRIVATE ${PINS})
-"""
+PINNING = "target_compile_options(component_bitcode PRIVATE ${PINS})\n"
 # Lua opens the files, and holds them while it runs the command that follows.
 WHILE_BUSY = (
     f"mkdir -p held && ulimit -n {2 * OPEN_FILES} && lua -e '"
@@ -45,7 +41,7 @@ WHILE_BUSY = (
 )
 
 
-def _builds(scratch: Path, padding: str | None, pins: Sequence[str]) -> list[Path]:
+def _variant(scratch: Path, padding: str | None, pins: Sequence[str]) -> Path:
     """The project behind `riffle cc --component` follows the rules of the system's own build."""
     project = (ROOT / "tools" / "component" / "CMakeLists.txt").read_text()
     (scratch / "CMakeLists.txt").write_text(project + PINNING if pins else project)
@@ -55,7 +51,6 @@ def _builds(scratch: Path, padding: str | None, pins: Sequence[str]) -> list[Pat
         "ROOT": ROOT,
         "KIT": BUILD / "component-kit.cmake",
         "RIFFLE_SEED": cached_settings()["RIFFLE_SEED"],
-        "RIFFLE_POOL_SIZE": 2,
         "RIFFLE_PADDING_component": padding or "",
         "SOURCES": ";".join(map(str, sorted(FOLDER.rglob("*.c")))),
         "PINS": ";".join(f"-fplugin-arg-structs-pin={tag}" for tag in pins),
@@ -64,45 +59,48 @@ def _builds(scratch: Path, padding: str | None, pins: Sequence[str]) -> list[Pat
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
     run_quietly(cmake, "-GNinja", "-S", scratch, "-B", scratch, *definitions)
     run_quietly(cmake, "--build", scratch, "--target", "component")
-    return sorted((scratch / "pool" / "component").glob("*.build"))
+    return scratch / "builds" / "component" / "build.o"
 
 
-def _system_with(builds: Sequence[Path], image: Path) -> System:
-    archive = (IMAGES / "system.img").read_bytes()
-    table = archive[HEADER.size :][: HEADER.unpack_from(archive)[-1] * ENTRY.size]
+def _system_with(variant: Path) -> System:
     members = [
-        Member(entry.text_name, Kind(entry.kind), archive[entry.offset : entry.offset + entry.size])
-        for entry in map(Entry._make, ENTRY.iter_unpack(table))
-        if (entry.text_name, entry.kind) != (COMPONENT, Kind.BUILD)
+        replace(it, contents=variant.read_bytes())
+        if (it.name, it.kind) == (COMPONENT, Kind.BUILD)
+        else it
+        for it in members_of(IMAGES / "system.img")
     ]
-    members += (Member(COMPONENT, Kind.BUILD, path.read_bytes()) for path in builds)
+    image = variant.with_name("system.img")
     image.write_bytes(pack(members))
     return System(replace(still("inspect=on").configuration, system_image=image))
 
 
-def _observe(builds: Sequence[Path]) -> tuple[list[dict[str, int]], set[str]]:
+def _observe(variant: Path) -> tuple[list[dict[str, int]], set[str]]:
     """Return the log of the moves, and the structs of the state that a move lays out anew."""
-    with booted(_system_with(builds, builds[0].with_name("system.img"))) as guest:
+    with booted(_system_with(variant)) as guest:
         show = f"rerand layout {COMPONENT} --json"
         before = json.loads(guest.ask(show))["structs"]
-        after = json.loads(guest.ask(f"rerand {COMPONENT} >/dev/null && {show}"))["structs"]
+        # A small struct has so few layouts that a move may draw the same one again.
+        later = [
+            json.loads(guest.ask(f"rerand {COMPONENT} >/dev/null && {show}"))["structs"]
+            for _ in range(LAYOUTS)
+        ]
         guest.ask(WHILE_BUSY % f"for n in $(seq {MOVES}); do rerand {COMPONENT} || exit; done")
         moves = json.loads(guest.ask("rerand log --json"))[-MOVES:]
-    return moves, {tag for tag in before if before[tag] != after.get(tag)}
+    return moves, {tag for tag in before if any(it[tag] != before[tag] for it in later)}
 
 
 def measure_structs() -> dict[str, object]:
     """Pinning a struct pins those inside it, so the share is what the guest then shows."""
     build("component_kit")
     with scratch_inputs() as inputs:
-        moves, tags = _observe(_builds(inputs.new_folder(), None, ()))
+        moves, tags = _observe(_variant(inputs.new_folder(), None, ()))
         if not tags:
             raise RiffleError(f"this build randomizes no struct of {COMPONENT}")
         points = {len(tags): moves}
         named = sorted(tag for tag in tags if "." not in tag)  # the rest are members of these
         for share in PINNED_SHARES:
             pins = named[: round(share * len(named))]
-            moves, changed = _observe(_builds(inputs.new_folder(), None, pins))
+            moves, changed = _observe(_variant(inputs.new_folder(), None, pins))
             points[len(changed)] = moves
     return {
         "name": STRUCTS_NAME,
@@ -129,12 +127,12 @@ def measure_padding() -> dict[str, object]:
     points = []
     with scratch_inputs() as inputs:
         for policy in PADDINGS:
-            builds = _builds(inputs.new_folder(), policy, ())
-            moves, _ = _observe(builds)
+            variant = _variant(inputs.new_folder(), policy, ())
+            moves, _ = _observe(variant)
             points.append(
                 {
                     "policy": policy,
-                    "image_bytes": statistics.mean(map(_image_bytes, builds)),
+                    "image_bytes": _image_bytes(variant),
                     "state_bytes": statistics.mean(move["bytes"] for move in moves),
                 }
             )

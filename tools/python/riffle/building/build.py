@@ -34,9 +34,8 @@ def settings_from(arguments: argparse.Namespace) -> dict[str, str]:
         "RIFFLE_WITHOUT": ";".join(arguments.without),
         "RIFFLE_PASS_PLUGINS": ";".join(map(str, arguments.pass_plugin)),
     }
-    for name, value in (("RIFFLE_SEED", arguments.seed), ("RIFFLE_POOL_SIZE", arguments.pool_size)):
-        if value is not None:
-            settings[name] = str(value)
+    if arguments.seed is not None:
+        settings["RIFFLE_SEED"] = str(arguments.seed)
     return settings
 
 

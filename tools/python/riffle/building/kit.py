@@ -1,7 +1,7 @@
 """Copies the kit: the sources, with the plugins and libraries that the build made.
 
-A copy has the shape of a checkout with its `build/`, and is all that tools/component and
-tools/generator need. `run --feed` works from one, and a package is one with more in it.
+A copy has the shape of a checkout with its `build/`, and is all that tools/component needs. A
+package is one with more in it.
 """
 
 import shutil

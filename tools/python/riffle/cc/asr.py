@@ -11,6 +11,7 @@ from pathlib import Path
 from riffle.cc.asr_options import AsrOptions
 from riffle.cc.asr_structs import (
     CLANG_PLUGIN,
+    PASS_PLUGIN,
     SOURCE_SECTION,
     pack_source,
     rebuild_with_layouts,
@@ -24,9 +25,8 @@ from riffle.cc.toolchain import LIBC, Toolchain
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
 from riffle.host import find_tool, run_quietly
-from riffle.paths import BUILD, ROOT
+from riffle.paths import ROOT
 
-PASS_PLUGIN = BUILD / "plugins" / "RifflePasses.so"
 LINK_SCRIPT = ROOT / "tools" / "place" / "link.sh"
 # The rest of the linker's options matter only to the first link.
 SYMBOL_OPTIONS = ("--wrap=", "--defsym=")

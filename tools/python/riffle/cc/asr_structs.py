@@ -19,6 +19,7 @@ from riffle.errors import RiffleError, say
 from riffle.paths import BUILD
 
 CLANG_PLUGIN = BUILD / "plugins" / "RiffleClang.so"
+PASS_PLUGIN = BUILD / "plugins" / "RifflePasses.so"
 SOURCE_SECTION = ".riffle.source"
 SOURCE_VERSION = 1
 DEPENDENCY_OPTIONS_WITH_VALUE = ("-MF", "-MJ", "-MQ", "-MT")
@@ -88,7 +89,7 @@ def rebuild_with_layouts(
     scratch: Path,
     progress: LinkProgress,
 ) -> list[Object]:
-    """Replace each carrier's contents by bitcode with random layouts. Return the other objects."""
+    """Give each carrier bitcode with late-bound layouts. Return the other objects."""
     packed = [(item, item.section(SOURCE_SECTION)) for item in objects]
     sources = [
         _CarriedSource(item, source, scratch / f"source-{number}")
@@ -105,7 +106,9 @@ def rebuild_with_layouts(
 
     pins = _known_pins({*asr.pins, *(pin for it in sources for pin in it.pins)}, facts.read_text())
     decisions = _plugin_arguments(f"facts={facts}", *(f"pin={tag}" for tag in pins))
-    layouts = [*decisions, *_plugin_arguments(f"seed={asr.seed}", f"padding={asr.padding}")]
+    layouts = [*decisions, *_plugin_arguments("late-bound", f"padding={asr.padding}")]
+    # Members are found by their debugging information. The link strips it, unless it is wanted.
+    layouts += [f"-fpass-plugin={PASS_PLUGIN}", "-g"]
     jobs = [
         [*it.options, *layouts, "-flto", "-c", str(it.source), "-o", str(it.bitcode)]
         for it in sources

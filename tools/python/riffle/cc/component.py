@@ -1,6 +1,6 @@
-"""`riffle cc --component`: an archive of a manifest and several builds, for `service start`.
+"""`riffle cc --component`: an archive of a manifest and a build, for `service start`.
 
-The builds are made by the same CMake rules as the system's own, in a scratch project.
+The build is made by the same CMake rules as the system's own, in a scratch project.
 """
 
 import os
@@ -19,7 +19,6 @@ from riffle.cc.unknown_options import refuse_unknown_options
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError
 from riffle.host import find_tool, run_quietly
 from riffle.images.archive import (
-    MOST_BUILD_BYTES,
     MOST_COMPONENT_BYTES,
     NAME_BYTES,
     Kind,
@@ -34,7 +33,6 @@ HELP = """
                       its manifest, and *.state side files. See docs/components.md
 """
 OPTION = "--component"
-BUILDS = 4
 SEED_BITS = 60
 DEFAULT_MANIFEST = b"public\ncalls vm\n"
 KIT = BUILD / "component-kit.cmake"
@@ -99,13 +97,13 @@ def _cmake_options(options: list[str]) -> str:
 
 
 def _show_diagnostics(output: str) -> None:
-    """Each build would repeat them, and ninja's own lines would bury them."""
+    """The scan would repeat them, and ninja's own lines would bury them."""
     steps = (step.partition("\n")[2] for step in output.split(STEP_MARK))
     messages = (re.sub(r"^(FAILED: .*\n.*|ninja: .*)\n", "", s, flags=re.MULTILINE) for s in steps)
     sys.stderr.write("".join(dict.fromkeys(messages)))
 
 
-def _make_builds(command: CommandLine, side_files: list[Path], seed: int, scratch: Path) -> bool:
+def _make_build(command: CommandLine, side_files: list[Path], seed: int, scratch: Path) -> bool:
     shutil.copy(ROOT / "tools" / "component" / "CMakeLists.txt", scratch)
     for number, file in enumerate(side_files):
         shutil.copy(file, scratch / f"{number}-{file.name}")
@@ -113,7 +111,6 @@ def _make_builds(command: CommandLine, side_files: list[Path], seed: int, scratc
         "ROOT": ROOT,
         "KIT": KIT,
         "RIFFLE_SEED": seed,
-        "RIFFLE_POOL_SIZE": BUILDS,
         "SOURCES": ";".join(str(Path(source.path).absolute()) for source in command.sources),
         "OPTIONS": _cmake_options(command.compiler_options),
     }
@@ -132,16 +129,12 @@ def _make_builds(command: CommandLine, side_files: list[Path], seed: int, scratc
     return result.returncode == 0
 
 
-def _refuse_too_large(output: Path, builds: list[Member], contents: bytes) -> None:
-    for what, size, limit in (
-        ("a build", max(len(build.contents) for build in builds), MOST_BUILD_BYTES),
-        ("the file", len(contents), MOST_COMPONENT_BYTES),
-    ):
-        if size > limit:
-            raise RiffleError(
-                f"{output} could not be started in the guest: "
-                f"{what} has {size} bytes, and the limit is {limit}"
-            )
+def _refuse_too_large(output: Path, contents: bytes) -> None:
+    if len(contents) > MOST_COMPONENT_BYTES:
+        raise RiffleError(
+            f"{output} could not be started in the guest: "
+            f"the file has {len(contents)} bytes, and the limit is {MOST_COMPONENT_BYTES}"
+        )
 
 
 def build_component(words: list[str]) -> int:
@@ -153,18 +146,18 @@ def build_component(words: list[str]) -> int:
     make_ready([("component_kit", KIT), ("place", PLACE)])
     refuse_unknown_options(command)
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
-        if not _make_builds(command, side_files, seed, Path(scratch)):
+        if not _make_build(command, side_files, seed, Path(scratch)):
             return STATUS_FAILED
-        refuse_unplaceable(Path(scratch, "pool", "component", "0.build"), output)
-        outputs = {".build": output}
+        folder = Path(scratch, "builds", "component")
+        refuse_unplaceable(folder / "build.o", output)
+        outputs = {"build.o": output}
         if "-g" in command.compiler_options:
-            outputs[".debug"] = debug_archive_of(output)
-        for suffix, path in outputs.items():
-            builds = [Path(scratch, "pool", "component", f"{n}{suffix}") for n in range(BUILDS)]
-            members = [Member(name, Kind.BUILD, build.read_bytes()) for build in builds]
-            contents = pack([Member(name, Kind.MANIFEST, manifest), *members])
+            outputs["debug.o"] = debug_archive_of(output)
+        for file, path in outputs.items():
+            build = Member(name, Kind.BUILD, (folder / file).read_bytes())
+            contents = pack([Member(name, Kind.MANIFEST, manifest), build])
             if path == output:
-                _refuse_too_large(output, members, contents)
+                _refuse_too_large(output, contents)
             with replacing(path) as draft:
                 draft.write_bytes(contents)
     return 0

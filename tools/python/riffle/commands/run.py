@@ -25,7 +25,6 @@ from riffle.errors import (
 from riffle.guest import session, transfer
 from riffle.guest.backtrace import Annotator
 from riffle.guest.channel import Channel, ChannelClosedError
-from riffle.guest.feed import feeding
 from riffle.guest.machine import (
     Configuration,
     Machine,
@@ -79,8 +78,6 @@ def main(arguments: argparse.Namespace) -> int:
     )
     if configuration.os == "linux" and configuration.boot_options:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
-    if configuration.os == "linux" and arguments.feed:
-        raise UsageError("--feed: Linux takes no builds")
     if configuration.os == "linux" and configuration.attest_key:
         raise UsageError("--attest-key: Linux answers no verifier")
     session.check_command(arguments.exec or "")
@@ -88,9 +85,6 @@ def main(arguments: argparse.Namespace) -> int:
         if configuration.disk:
             stack.enter_context(_claimed(configuration.disk))
         emulator = prepare(configuration)
-        if arguments.feed:
-            image = stack.enter_context(feeding(arguments.feed))
-            configuration = replace(configuration, system_image=image)
         if configuration.interactive:
             stack.enter_context(_terminal_restored())
         machine = stack.enter_context(closing(Machine(configuration, emulator)))

@@ -1,4 +1,4 @@
-"""Makes the symbol file of one placement: the build, with its sections and locals in place.
+"""Makes the symbol file of one placement: the build, with all that was drawn in place.
 
 The same file and request always give the same plan, so the host's placer repeats the guest's.
 """
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from riffle.images.archive import debug_archive_of, members_of
-from riffle.paths import BUILD
+from riffle.paths import BUILD, BUILDS
 
 PLACE = BUILD / "host" / "place"
 PROGRAM_NAME = "program"
@@ -16,9 +16,9 @@ PROGRAM_NAME = "program"
 
 def identify(build: bytes, archives: Sequence[Path]) -> tuple[str, bytes]:
     """Return its name, and a copy with debugging sections. A user's program has its own."""
-    for path in (BUILD / "pool").glob("*/*.build"):
+    for path in BUILDS.glob("*/build.o"):
         if path.stat().st_size == len(build) and path.read_bytes() == build:
-            return path.parent.name, path.with_suffix(".debug").read_bytes()
+            return path.parent.name, path.with_name("debug.o").read_bytes()
     for path in archives:
         twins = zip(members_of(path), members_of(debug_archive_of(path)), strict=False)
         for member, debuggable in twins:

@@ -3,7 +3,6 @@
 import argparse
 import struct
 import zlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -17,10 +16,9 @@ ALIGNMENT = 512
 _VERSION_HEADER = (ROOT / "interfaces" / "version.h").read_text()
 VERSION = int(_VERSION_HEADER.partition("#define INTERFACE_VERSION")[2].split()[0])
 NAME_BYTES = 24
-MOST_BUILD_BYTES = 2 << 20  # RM_BUILD_BYTES
 MOST_COMPONENT_BYTES = 4 << 20  # RM_ARCHIVE_BYTES
 HEADER = struct.Struct("<8sII")
-ENTRY = struct.Struct(f"<{NAME_BYTES}sIIQII")
+ENTRY = struct.Struct(f"<{NAME_BYTES}sI4xQII")
 
 
 class Kind(IntEnum):
@@ -40,20 +38,17 @@ def _padding(size: int) -> bytes:
 
 
 def pack(members: Sequence[Member]) -> bytes:
-    """Keep the members' order, and number each name's builds from 0."""
+    """Keep the members' order."""
     table_size = HEADER.size + ENTRY.size * len(members)
     table = bytearray(HEADER.pack(MAGIC, VERSION, len(members)))
     body = bytearray(_padding(table_size))
-    seen: Counter[tuple[str, Kind]] = Counter()
     for member in members:
         name = member.name.encode()
         if len(name) >= NAME_BYTES:
             raise RiffleError(f"the name {member.name} is too long: {NAME_BYTES - 1} bytes at most")
-        number = seen[member.name, member.kind]
-        seen[member.name, member.kind] += 1
         offset = table_size + len(body)
         size = len(member.contents)
-        table += ENTRY.pack(name, member.kind, number, offset, size, zlib.adler32(member.contents))
+        table += ENTRY.pack(name, member.kind, offset, size, zlib.adler32(member.contents))
         body += member.contents + _padding(size)
     return bytes(table + body)
 
@@ -70,14 +65,14 @@ def members_of(path: Path) -> list[Member]:
     try:
         return [
             Member(name.rstrip(b"\0").decode(), Kind(kind), archive[offset : offset + size])
-            for name, kind, _, offset, size, _ in ENTRY.iter_unpack(table)
+            for name, kind, offset, size, _ in ENTRY.iter_unpack(table)
         ]
     except (struct.error, ValueError):
         raise UsageError(f"{path}: it is cut short, or damaged") from None
 
 
 def debug_archive_of(path: Path) -> Path:
-    """Where a component's archive has a twin whose builds keep their debugging sections."""
+    """Where a component's archive has a twin whose build keeps its debugging sections."""
     return Path(f"{path}.debug")
 
 

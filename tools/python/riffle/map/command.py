@@ -3,19 +3,23 @@
 import argparse
 import json
 import os
+import shlex
 import tempfile
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from riffle import entropy
 from riffle.building.build import build
 from riffle.commands.run import configuration_from, reporting_failure
 from riffle.errors import RiffleError, UsageError
-from riffle.guest import session
+from riffle.guest import session, transfer
 from riffle.guest.machine import Machine, emulator_command, time_limit
+from riffle.images.archive import Kind, members_of
 from riffle.map.page import Generation, render
-from riffle.paths import replacing
+from riffle.paths import IMAGES, replacing
 
+GUEST_PATH = "/tmp/mapped.component"
 PREFERRED_MEMBERS = 10  # enough to show a permutation, and few enough to label
 
 
@@ -30,17 +34,16 @@ def _ask(machine: Machine, command: str) -> bytes:
 
 
 def _observe(machine: Machine, name: str) -> Generation:
-    layout = json.loads(_ask(machine, f"rerand layout {name} --json"))
+    layout = json.loads(_ask(machine, f"rerand layout {shlex.quote(name)} --json"))
     states = json.loads(_ask(machine, "rerand status --json"))
     state = next(state for state in states if state["name"] == name)
     return Generation(
         state["generation"],
-        state["build"],
         *(layout[k] for k in ("functions", "globals", "structs")),
     )
 
 
-def _record(arguments: argparse.Namespace) -> list[Generation]:
+def _record(arguments: argparse.Namespace, name: str, own: Path | None) -> list[Generation]:
     options = [*arguments.boot, "inspect=on", "rerand=off"]
     configuration = replace(configuration_from(arguments), boot_options=options)
     with (
@@ -50,10 +53,13 @@ def _record(arguments: argparse.Namespace) -> list[Generation]:
         machine.explaining_failure(),
     ):
         session.greet(machine.channel)
-        generations = [_observe(machine, arguments.component)]
+        if own:
+            transfer.put(machine.channel, own, GUEST_PATH)
+            _ask(machine, f"service start {GUEST_PATH}")
+        generations = [_observe(machine, name)]
         while len(generations) < arguments.generations:
-            _ask(machine, f"rerand {arguments.component}")
-            generations.append(_observe(machine, arguments.component))
+            _ask(machine, f"rerand {shlex.quote(name)}")
+            generations.append(_observe(machine, name))
         machine.power_off()
     return generations
 
@@ -70,16 +76,35 @@ def _choose_struct(generations: list[Generation], wanted: str | None) -> str | N
     return wanted or max(tags, key=interest, default=None)
 
 
+def _build_of(wanted: str) -> tuple[str, bytes, Path | None]:
+    """Return the component's name and build, and its file if it is the user's own."""
+
+    def builds_in(archive: Path) -> dict[str, bytes]:
+        return {it.name: it.contents for it in members_of(archive) if it.kind is Kind.BUILD}
+
+    system = builds_in(IMAGES / "system.img")
+    del system["kernel"]
+    if wanted in system:
+        return wanted, system[wanted], None
+    if not Path(wanted).is_file():
+        raise UsageError(
+            f"{wanted}: no such component; give a .component file, "
+            f"or choose from {', '.join(sorted(system))}"
+        )
+    own = list(builds_in(Path(wanted)).items())
+    if len(own) != 1:
+        raise UsageError(f"{wanted}: not a component; `riffle cc --component` makes one")
+    return *own[0], Path(wanted)
+
+
 def main(arguments: argparse.Namespace) -> int:
     build("images", "place")
-    name = arguments.component
-    components = sorted(path.parent.name for path in entropy.POOL.glob("*/0.build"))
-    components.remove("kernel")
-    if name not in components:
-        raise UsageError(f"{name}: no such component; choose from {', '.join(components)}")
-    generations = _record(arguments)
+    name, contents, own = _build_of(arguments.component)
+    generations = _record(arguments, name, own)
     tag = _choose_struct(generations, arguments.struct)
-    page = render(name, generations, tag, entropy.place(entropy.POOL / name / "0.build"))
+    with tempfile.NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(contents)
+        page = render(name, generations, tag, entropy.place(Path(file.name)))
     with replacing(arguments.output) as draft:
         draft.write_text(page, encoding="utf-8")
     return 0

@@ -23,7 +23,6 @@ WIDEST_OBJECT = PAGE_BYTES
 @dataclass(frozen=True)
 class Generation:
     number: int
-    build: int
     functions: Mapping[str, int]
     variables: Mapping[str, int]
     structs: Mapping[str, Mapping[str, int]]
@@ -62,7 +61,7 @@ def _chart(generations: Sequence[Generation], rows: Sequence[Sequence[Block]]) -
     span = max((block.left + block.width for row in rows for block in row), default=1)
     hues = {block.name: rank * HUES // len(rows[0]) for rank, block in enumerate(rows[0])}
     return "\n".join(
-        _row(f"generation {it.number} <small>build {it.build}</small>", row, hues, span)
+        _row(f"generation {it.number}", row, hues, span)
         for it, row in zip(generations, rows, strict=True)
     )
 

@@ -50,7 +50,7 @@ def _side(arguments: argparse.Namespace) -> Side:
 def _images(side: Side, inputs: Inputs) -> Iterator[Image]:
     """Of two files with the same code, the first is the one that is named."""
     tree = side.system.configuration.system_image.parents[1]
-    for path in sorted(tree.glob("pool/*/*.debug")):
+    for path in sorted(tree.glob("builds/*/debug.o")):
         yield Image(path.parent.name, path)
     for place in (*map(inputs.path_of, side.workload.inputs), BUILD / "programs"):
         for path in sorted(place.rglob("*")) if place.is_dir() else [place]:

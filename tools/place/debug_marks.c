@@ -1,9 +1,10 @@
 /*
- * A local's location holds a mark in place of its late-bound offset; see <riffle/placer.h>. The
+ * A local's location or a member's holds a mark in place of its offset; see <riffle/placer.h>. The
  * mark is long enough to be found without parsing DWARF, and what replaces it is just as long.
  */
-#include "locals.h"
+#include "debug_marks.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define DW_OP_CONST8U 0x0e
@@ -51,7 +52,27 @@ static uint64_t row_of(const struct mark *mark)
                : UINT64_MAX;
 }
 
-void bind_locals(const struct placer_state *state, uint8_t *section, size_t size)
+/* DWARF has a bit-field's offset in bits, and any other member's in bytes: `unit` bits each. */
+static bool bind_member(const struct placer_state *state, uint8_t *bytes, uint64_t unit)
+{
+    const unsigned mark_shift = PLACER_MEMBER_ROW_BITS + PLACER_MEMBER_WITHIN_BITS;
+    uint64_t value;
+
+    memcpy(&value, bytes, sizeof value);
+    if (value / ((1UL << mark_shift) / unit) != PLACER_MEMBER_MARK) {
+        return false;
+    }
+    uint32_t row = (uint32_t)(value * unit) >> PLACER_MEMBER_WITHIN_BITS;
+    if (row >= state->struct_rows || number_in_row(state, row).kind != PLACER_MEMBER) {
+        return false;
+    }
+    value =
+        (state->numbers[row] * CHAR_BIT + value * unit % (1UL << PLACER_MEMBER_WITHIN_BITS)) / unit;
+    memcpy(bytes, &value, sizeof value);
+    return true;
+}
+
+void bind_debug_marks(const struct placer_state *state, uint8_t *section, size_t size)
 {
     for (size_t at = 0; at + sizeof(struct mark) <= size; at++) {
         uint64_t row = row_of((const struct mark *)(section + at));
@@ -59,6 +80,8 @@ void bind_locals(const struct placer_state *state, uint8_t *section, size_t size
             struct addition addition = {
                 DW_OP_CONST8U, state->numbers[row], DW_OP_PLUS, {DW_OP_NOP, DW_OP_NOP}};
             memcpy(section + at, &addition, sizeof addition);
+        } else if (!bind_member(state, section + at, CHAR_BIT)) {
+            bind_member(state, section + at, 1);
         }
     }
 }

@@ -1,0 +1,148 @@
+// Turns the call that Clang emits for each access to a member into an addition of its symbol.
+#include "late-structs/LateStructs.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace riffle {
+namespace {
+
+class AccessLowering {
+public:
+    explicit AccessLowering(Module &module) : module(module)
+    {
+    }
+
+    bool run(Function &function)
+    {
+        pieces.clear();
+        bool hasChanged = false;
+        for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+            auto *call = dyn_cast<CallInst>(&instruction);
+            if (Value *address = call != nullptr ? lower(*call) : nullptr) {
+                call->replaceAllUsesWith(address);
+                call->eraseFromParent();
+                hasChanged = true;
+            }
+        }
+        for (Instruction &instruction : instructions(function)) {
+            if (hasChanged) {
+                limitAlignments(instruction);
+            }
+        }
+        return hasChanged;
+    }
+
+private:
+    Module &module;
+    DenseMap<const MDString *, LateStruct> parsed;
+    DenseMap<const Value *, Align> pieces; // the address of each, with its alignment
+
+    Constant *number(uint64_t value) const
+    {
+        return ConstantInt::get(Type::getInt64Ty(module.getContext()), value);
+    }
+
+    static uint64_t constantArgument(const CallInst &call, unsigned position)
+    {
+        return cast<ConstantInt>(call.getArgOperand(position))->getZExtValue();
+    }
+
+    // A step from null is an offsetof, and leaves every object.
+    static Value *step(CallInst &call, Type *unit, Value *base, ArrayRef<Value *> indexes)
+    {
+        auto *address = GetElementPtrInst::Create(unit, base, indexes, "", call.getIterator());
+        address->setIsInBounds(!isa<ConstantPointerNull>(getUnderlyingObject(base, 0)));
+        address->setDebugLoc(call.getDebugLoc());
+        return address;
+    }
+
+    Value *lower(CallInst &call)
+    {
+        switch (call.getIntrinsicID()) {
+        case Intrinsic::preserve_struct_access_index:
+            return lowerMember(call);
+        case Intrinsic::preserve_union_access_index:
+            return call.getArgOperand(0);
+        case Intrinsic::preserve_array_access_index: {
+            SmallVector<Value *> indexes(constantArgument(call, 1), number(0));
+            indexes.push_back(call.getArgOperand(2));
+            return step(call, call.getParamElementType(0), call.getArgOperand(0), indexes);
+        }
+        default:
+            return call.getCalledOperand()->getName() == opaqueFunction ? call.getArgOperand(0)
+                                                                        : nullptr;
+        }
+    }
+
+    Value *lowerMember(CallInst &call)
+    {
+        Type *byte = Type::getInt8Ty(module.getContext());
+        Value *address = call.getArgOperand(0);
+        uint64_t offset = module.getDataLayout()
+                              .getStructLayout(cast<StructType>(call.getParamElementType(0)))
+                              ->getElementOffset(constantArgument(call, 1));
+        const MDString *text = descriptionOf(
+            cast_or_null<DIType>(call.getMetadata(LLVMContext::MD_preserve_access_index)));
+        if (text == nullptr) {
+            return step(call, byte, address, number(offset));
+        }
+        if (!parsed.contains(text)) {
+            parsed[text] = LateStruct::parse(text->getString());
+        }
+        if (const LateStruct::Piece *piece = parsed[text].pieceAt(offset)) {
+            address = step(call, byte, address, offsetOfPiece(module, text->getString(), *piece));
+            pieces[address] = Align(piece->alignment);
+            offset -= piece->offset;
+        }
+        return offset == 0 ? address : step(call, byte, address, number(offset));
+    }
+
+    Align limited(const Value *address, MaybeAlign claimed) const
+    {
+        Align alignment = claimed.valueOrOne();
+        while (const auto *part = dyn_cast<GetElementPtrInst>(address)) {
+            if (auto found = pieces.find(part); found != pieces.end()) {
+                alignment = std::min(alignment, found->second);
+            }
+            address = part->getPointerOperand();
+        }
+        return alignment;
+    }
+
+    // Clang has inferred each from the canonical offset.
+    void limitAlignments(Instruction &instruction) const
+    {
+        if (auto *load = dyn_cast<LoadInst>(&instruction); load && !load->isAtomic()) {
+            load->setAlignment(limited(load->getPointerOperand(), load->getAlign()));
+        } else if (auto *store = dyn_cast<StoreInst>(&instruction); store && !store->isAtomic()) {
+            store->setAlignment(limited(store->getPointerOperand(), store->getAlign()));
+        } else if (auto *fill = dyn_cast<MemIntrinsic>(&instruction)) {
+            fill->setDestAlignment(limited(fill->getRawDest(), fill->getDestAlign()));
+        }
+        if (auto *copy = dyn_cast<MemTransferInst>(&instruction)) {
+            copy->setSourceAlignment(limited(copy->getRawSource(), copy->getSourceAlign()));
+        }
+    }
+};
+
+} // namespace
+
+bool lowerMemberAccesses(Module &module)
+{
+    AccessLowering lowering(module);
+    bool hasChanged = false;
+    for (Function &function : module) {
+        hasChanged |= lowering.run(function);
+    }
+    if (Function *opaque = module.getFunction(opaqueFunction)) {
+        opaque->eraseFromParent();
+    }
+    return hasChanged;
+}
+
+} // namespace riffle

@@ -1,0 +1,158 @@
+// The other half of Unfold.cpp: where C wants a constant, an offset can't be late-bound. The placer
+// lays out the initial data of variables, but can't follow a pointer into one.
+#include "structs/Facts.h"
+#include "structs/Unfold.h"
+
+#include "clang/AST/RecursiveASTVisitor.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace riffle {
+namespace {
+
+class FoldFinder : public RecursiveASTVisitor<FoldFinder> {
+public:
+    FoldFinder(ASTContext &context, FoldedLayoutVisitor pin) : context(context), pin(pin)
+    {
+    }
+
+    // In a function, only the statements and the initializers of locals are rewritten.
+    bool TraverseDecl(Decl *declaration)
+    {
+        const auto *variable = dyn_cast_or_null<VarDecl>(declaration);
+        bool isCode = isa_and_nonnull<FunctionDecl>(declaration) ||
+                      (variable != nullptr && variable->hasLocalStorage());
+        llvm::SaveAndRestore saved(isRewritten, isCode);
+        if (variable != nullptr && !isCode && variable->hasInit()) {
+            checkInitialData(variable->getInit(), /*isInUnion=*/false);
+        }
+        return RecursiveASTVisitor::TraverseDecl(declaration);
+    }
+
+    bool TraverseTypeLoc(TypeLoc type)
+    {
+        llvm::SaveAndRestore saved(isRewritten, false);
+        return RecursiveASTVisitor::TraverseTypeLoc(type);
+    }
+
+    // The operands of typeof and sizeof are not evaluated.
+    static bool TraverseTypeOfExprTypeLoc(TypeOfExprTypeLoc /*type*/)
+    {
+        return true;
+    }
+
+    bool TraverseUnaryExprOrTypeTraitExpr(UnaryExprOrTypeTraitExpr *size)
+    {
+        return !size->isArgumentType() ||
+               TraverseTypeLoc(size->getArgumentTypeInfo()->getTypeLoc());
+    }
+
+    bool TraverseConstantExpr(ConstantExpr *constant)
+    {
+        return traverseConstant(constant->getSubExpr());
+    }
+
+    bool VisitChooseExpr(ChooseExpr *choice)
+    {
+        return traverseConstant(choice->getCond());
+    }
+
+    bool VisitGCCAsmStmt(GCCAsmStmt *statement)
+    {
+        for (unsigned i = 0; i < statement->getNumInputs(); i++) {
+            if (statement->getInputConstraint(i).find_first_of("rmgabcdSDqQx0123456789") ==
+                StringRef::npos) {
+                traverseConstant(statement->getInputExpr(i));
+            }
+        }
+        return true;
+    }
+
+    bool VisitCompoundLiteralExpr(CompoundLiteralExpr *literal)
+    {
+        if (literal->isFileScope() && !copiedLiterals.contains(literal) &&
+            !isAllZeros(literal->getInitializer(), context)) {
+            pin(recordIn(literal->getType()), "a static compound literal holds one",
+                literal->getExprLoc());
+        }
+        return true;
+    }
+
+    bool VisitExpr(Expr *expression)
+    {
+        if (isRewritten) {
+            return true;
+        }
+        SmallVector<const FieldDecl *> members = membersInAddress(expression);
+        if (const auto *offset = dyn_cast<OffsetOfExpr>(expression)) {
+            for (unsigned i = 0; i < offset->getNumComponents(); i++) {
+                if (offset->getComponent(i).getKind() == OffsetOfNode::Field) {
+                    members.push_back(offset->getComponent(i).getField());
+                }
+            }
+        }
+        for (const FieldDecl *member : members) {
+            if (!staysLast(member)) {
+                pin(member->getParent(), "a constant holds a member's address or offset",
+                    expression->getExprLoc());
+            }
+        }
+        return true;
+    }
+
+private:
+    ASTContext &context;
+    FoldedLayoutVisitor pin;
+    bool isRewritten = false;
+    llvm::DenseSet<const Expr *> copiedLiterals; // each is only the value of some variable
+
+    static const RecordDecl *recordIn(QualType type)
+    {
+        return type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+    }
+
+    bool traverseConstant(Expr *constant)
+    {
+        llvm::SaveAndRestore saved(isRewritten, false);
+        return TraverseStmt(constant);
+    }
+
+    // The placer goes by the variable's type, which doesn't say what a union holds.
+    void checkInitialData(const Expr *value, bool isInUnion)
+    {
+        if (isAllZeros(value, context) || recordIn(value->getType()) == nullptr) {
+            return;
+        }
+        value = value->IgnoreParenImpCasts();
+        if (const auto *literal = dyn_cast<CompoundLiteralExpr>(value)) {
+            copiedLiterals.insert(literal);
+            value = literal->getInitializer();
+        }
+        const auto *list = dyn_cast<InitListExpr>(value);
+        if (isInUnion || (list == nullptr && holdsUnion(recordIn(value->getType())))) {
+            pin(recordIn(value->getType()), "it has initial data in a union", value->getExprLoc());
+        } else if (list != nullptr) {
+            for (const Expr *part : list->inits()) {
+                checkInitialData(part, list->getType()->isUnionType());
+            }
+        }
+    }
+
+    static bool holdsUnion(const RecordDecl *record)
+    {
+        return record != nullptr &&
+               (record->isUnion() || llvm::any_of(record->fields(), [](const FieldDecl *it) {
+                    return holdsUnion(recordIn(it->getType()));
+                }));
+    }
+};
+
+} // namespace
+
+void findFoldedLayouts(ASTContext &context, FoldedLayoutVisitor pin)
+{
+    FoldFinder(context, pin).TraverseAST(context);
+}
+
+} // namespace riffle
