@@ -6,7 +6,7 @@ set -e
 output=$1
 shift
 inputs=$(dirname "$0")
-set -- -fplugin="$RIFFLE_CLANG_PLUGIN" -I"$inputs" -I"$inputs/../../../interfaces" "$@"
+set -- -fplugin="$RIFFLE_CLANG_PLUGIN" -idirafter "$inputs" -I"$inputs/../../../interfaces" "$@"
 
 clang -Xclang -plugin -Xclang riffle-scan -c "$@" -o "$output.facts"
 sh "$inputs/build-placed.sh" "$output" "${SEED:-1}" -g -fpass-plugin="$RIFFLE_PASS_PLUGIN" "$@" \

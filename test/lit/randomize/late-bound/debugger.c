@@ -1,6 +1,6 @@
 // `place pin` writes a placement's offsets into the debugging information. Until then a location is
 // a wild address, and not a plausible one.
-// DEFINE: %{request} = python3 -c "import struct, sys; sys.stdout.buffer.write(struct.pack('<Q24x3Q', $seed, 1 << 32, 1 << 44, 0))"
+// DEFINE: %{request} = python3 -c "import struct, sys; sys.stdout.buffer.write(struct.pack('<Q16x4Q', $seed, $seed, 1 << 32, 1 << 44, 0))"
 // DEFINE: %{sums} = sed -nE 's/.*DW_OP_fbreg (-[0-9]+), DW_OP_const8u (0x[0-9a-f]+), DW_OP_plus,.*/\2 \1/p'
 // RUN: for level in -O0 -O2; do %build_placed %t 1 -g $level %s && for seed in 1 2 3; do \
 // RUN:     %{request} | place pin %t > %t.pinned && \
