@@ -77,7 +77,7 @@ static uint64_t row_named(const struct placer_state *state, const char *digits)
             return UINT64_MAX;
         }
         row = row * DECIMAL_BASE + (uint64_t)(*digits - '0');
-    } while (*++digits != '\0');
+    } while (*++digits != '\0' && *digits != '.');
     return row;
 }
 
@@ -85,21 +85,21 @@ static bool check_symbol(const struct placer_state *state, uint32_t index, uint6
 {
     const struct elf_symbol *symbol = &state->symbols[index];
     const char *name = state->symbol_names + symbol->name;
-    bool is_number = symbol->section == SHN_UNDEF;
-    const char *digits = is_number ? placer_skip_prefix(name, PLACER_NUMBER_PREFIX)
-                                   : placer_skip_prefix(name, PLACER_DATA_PREFIX);
+    bool is_defined = symbol->section != SHN_UNDEF;
+    const char *digits =
+        placer_skip_prefix(name, is_defined ? PLACER_PART_PREFIX : PLACER_NUMBER_PREFIX);
 
     if (digits == NULL) {
-        return true;
+        digits = placer_skip_prefix(name, PLACER_DATA_PREFIX);
+        uint64_t row = digits == NULL ? 0 : row_named(state, digits);
+        return digits == NULL || (row < state->number_count &&
+                                  placer_mark_data(state, symbol, (uint32_t)row, work_left));
     }
     uint64_t row = row_named(state, digits);
     if (row >= state->number_count) {
         return false;
     }
-    if (!is_number) {
-        return placer_mark_data(state, symbol, (uint32_t)row, work_left);
-    }
-    state->number_rows[index] = (uint32_t)row + 1;
+    (is_defined ? state->part_rows : state->number_rows)[index] = (uint32_t)row + 1;
     return number_in_row(state, (uint32_t)row).kind <= PLACER_MEMBER;
 }
 

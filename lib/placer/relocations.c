@@ -331,6 +331,7 @@ void placer_relocate(const struct placer *placer, const struct unit *unit, uint8
             const struct unit *target = &units[symbol->section];
             if (symbol->section != SHN_UNDEF && !target->has_entry) {
                 uint32_t value = (uint32_t)(unit_address(state, target) + symbol->value +
+                                            part_offset(state, next->symbol) +
                                             (uint64_t)next->addend - address - next->offset);
                 __builtin_memcpy(bytes + next->offset, &value, sizeof value);
                 continue;

@@ -112,7 +112,7 @@ int placer_open(struct placer *placer, const void *file, size_t file_size)
     size_t unit_count = file_header(placer)->section_count + TABLE_COUNT;
     placer->scratch_size = sizeof(struct placer_state) + spare + number_count * sizeof(uint64_t) +
                            unit_count * (sizeof(struct unit) + 2 * sizeof(uint32_t)) +
-                           symbols->size / sizeof(struct elf_symbol) * 2 * sizeof(uint32_t);
+                           symbols->size / sizeof(struct elf_symbol) * 3 * sizeof(uint32_t);
     return 0;
 }
 
@@ -138,7 +138,8 @@ static struct placer_state *divide_scratch(const struct placer *placer, void *sc
     state->order = (uint32_t *)(state->units + unit_count);
     state->got_slots = state->order + 2 * unit_count;
     state->number_rows = state->got_slots + state->symbol_count;
-    state->spare = state->number_rows + state->symbol_count;
+    state->part_rows = state->number_rows + state->symbol_count;
+    state->spare = state->part_rows + state->symbol_count;
     return state;
 }
 

@@ -82,6 +82,8 @@ struct placer_state {
     uint32_t *got_slots RIFFLE_INSTANCE;
     /* for each symbol, the row of its late-bound number counting from 1, or 0 */
     uint32_t *number_rows RIFFLE_INSTANCE;
+    /* likewise, the row of the number that is added to its address */
+    uint32_t *part_rows RIFFLE_INSTANCE;
     /* for each row, what was drawn; but see data.c */
     uint64_t *numbers RIFFLE_INSTANCE;
     /* room for the order of any struct's members, and for the bytes of any that is initial data */
@@ -151,6 +153,11 @@ static inline uint32_t draw(struct random *random, uint32_t limit)
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
     return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline uint64_t part_offset(const struct placer_state *state, size_t symbol)
+{
+    return state->part_rows[symbol] == 0 ? 0 : state->numbers[state->part_rows[symbol] - 1];
 }
 
 static inline struct unit *table_unit(const struct placer_state *state, enum table table)

@@ -12,6 +12,13 @@ static bool is_entry_marker(const struct placer_state *state, const struct elf_s
            placer_skip_prefix(state->symbol_names + symbol->name, PLACER_ENTRY_PREFIX) != NULL;
 }
 
+/* It speaks to the placer, and is no function or object of the source. */
+static bool is_marker(const struct placer_state *state, const struct elf_symbol *symbol)
+{
+    return symbol->binding != STB_LOCAL &&
+           placer_skip_prefix(state->symbol_names + symbol->name, PLACER_PREFIX) != NULL;
+}
+
 int placer_check_symbols(struct placer *placer)
 {
     const struct placer_state *state = placer->state;
@@ -53,7 +60,8 @@ uint64_t placer_symbol_address(const struct placer_state *state, const struct el
     if (unit->has_entry && symbol->type == STT_FUNC && symbol->value == 0) {
         return state->bases[REGION_TEXT] + unit->entry_offset;
     }
-    return unit_address(state, unit) + symbol->value;
+    return unit_address(state, unit) + symbol->value +
+           part_offset(state, (size_t)(symbol - state->symbols));
 }
 
 static bool describe(const struct placer_state *state, const struct elf_symbol *symbol,
@@ -95,7 +103,7 @@ bool placer_next_symbol(const struct placer *placer, size_t *cursor, struct plac
 
     while (*cursor < state->symbol_count) {
         const struct elf_symbol *next = &state->symbols[(*cursor)++];
-        if ((next->type == STT_FUNC || next->type == STT_OBJECT) && !is_entry_marker(state, next) &&
+        if ((next->type == STT_FUNC || next->type == STT_OBJECT) && !is_marker(state, next) &&
             describe(state, next, symbol)) {
             return true;
         }

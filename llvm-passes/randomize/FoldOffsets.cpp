@@ -111,6 +111,7 @@ private:
     Module &module;
     NumberTable numbers;
     std::map<std::pair<uint64_t, uint64_t>, GlobalVariable *> sums; // by their terms' rows
+    DenseMap<std::pair<GlobalVariable *, GlobalVariable *>, GlobalAlias *> parts;
 
     static bool needsConstant(const Use &use)
     {
@@ -132,6 +133,21 @@ private:
         return sum = sum != nullptr ? sum : numbers.add(row).symbol;
     }
 
+    // It is an alias, or code generation would take it for another object. It is weak, or the
+    // assembler could put the variable itself in its place.
+    GlobalAlias *partOf(GlobalVariable &variable, GlobalVariable &offset)
+    {
+        GlobalAlias *&part = parts[{&variable, &offset}];
+        if (part == nullptr) {
+            part = GlobalAlias::create(GlobalValue::WeakAnyLinkage,
+                                       PLACER_PART_PREFIX + Twine(suffixOf(offset)) + "." +
+                                           Twine(parts.size()),
+                                       &variable);
+            part->setVisibility(GlobalValue::HiddenVisibility);
+        }
+        return part;
+    }
+
     // The terms are in another order now, so a partial sum may leave the object.
     Value *rebuild(Address &address, Instruction &user)
     {
@@ -146,7 +162,13 @@ private:
         };
         sort(address.symbols,
              [](auto *one, auto *other) { return suffixOf(*one) < suffixOf(*other); });
-        add(ConstantExpr::getPtrToInt(sumOf(address.symbols), word), 1);
+        GlobalVariable *sum = sumOf(address.symbols);
+        auto *variable = dyn_cast<GlobalVariable>(pointer);
+        if (variable != nullptr && variable->hasExactDefinition() && !variable->isThreadLocal()) {
+            pointer = partOf(*variable, *sum);
+        } else {
+            add(ConstantExpr::getPtrToInt(sum, word), 1);
+        }
         for (auto [index, scale] : address.indexes) {
             add(index, scale);
         }

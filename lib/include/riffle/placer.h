@@ -54,6 +54,9 @@ struct placer_policy {
 #define PLACER_POLICY_SECTION ".riffle.policy"
 #define PLACER_POLICY_VERSION 1
 
+/* Every symbol that means something to the placer starts so. */
+#define PLACER_PREFIX "riffle."
+
 /* A global symbol of this name, at the start of a function's section, asks for a shifted entry. */
 #define PLACER_ENTRY_PREFIX "riffle.entry."
 
@@ -106,6 +109,9 @@ struct placer_number {
  * drawn.
  */
 #define PLACER_DATA_PREFIX "riffle.data."
+
+/* A global symbol PLACER_PART_PREFIX "7.", and any ending, means its own address plus number 7. */
+#define PLACER_PART_PREFIX "riffle.part."
 
 /* Seeds that agree in so many of their last bytes give the same layouts to bulk structs. */
 #define PLACER_LASTING_SEED_BYTES 16

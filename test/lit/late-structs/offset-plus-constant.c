@@ -1,6 +1,6 @@
 // LLVM computes an offset plus a constant as `lea symbol+16(%rip)`, of which the placer makes a move.
 // RUN: %build_late %t %s | FileCheck %s --check-prefix=REPORT
-// RUN: llvm-objdump -dr %t | FileCheck %s
+// RUN: llvm-objdump -dr --disassemble-symbols=around %t | FileCheck %s
 // RUN: %placements %t
 // REPORT: "shelf": {{.*}}"randomized"
 // CHECK: leaq {{.*}}(%rip)
@@ -15,13 +15,14 @@ struct shelf {
 
 static struct shelf shelf;
 
-static __attribute__((noinline)) struct shelf *around(long *place)
+static __attribute__((noinline)) struct shelf *around(long *place, int is_first)
 {
-    return (struct shelf *)((char *)place - offsetof(struct shelf, places[2]));
+    return is_first ? (struct shelf *)((char *)place - offsetof(struct shelf, places[1]))
+                    : (struct shelf *)((char *)place - offsetof(struct shelf, places[2]));
 }
 
 int main(void)
 {
-    EXPECT(around(HIDDEN(&shelf.places[2])) == &shelf);
+    EXPECT(around(HIDDEN(&shelf.places[2]), HIDDEN(0)) == &shelf);
     return failures;
 }

@@ -1,6 +1,8 @@
 // A member's address is a global plus a symbol, which LLVM must still take for a part of that global.
 // RUN: %build_late %t %s -O2 | FileCheck %s
 // RUN: %placements %t
+// RUN: llvm-objdump -dr --disassemble-symbols=overwrite %t | FileCheck %s --check-prefix=CODE
+// CODE: R_X86_64_PC32 riffle.part.
 // RUN: %build_late %t %s -O0 | FileCheck %s
 // RUN: %placements %t
 // CHECK-DAG: "parcel": {{.*}}"randomized"
