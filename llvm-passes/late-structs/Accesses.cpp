@@ -20,6 +20,7 @@ public:
     bool run(Function &function)
     {
         pieces.clear();
+        aliasTags.clear();
         bool hasChanged = false;
         for (Instruction &instruction : make_early_inc_range(instructions(function))) {
             auto *call = dyn_cast<CallInst>(&instruction);
@@ -32,6 +33,7 @@ public:
         for (Instruction &instruction : instructions(function)) {
             if (hasChanged) {
                 limitAlignments(instruction);
+                tellApart(instruction);
             }
         }
         return hasChanged;
@@ -40,7 +42,8 @@ public:
 private:
     Module &module;
     DenseMap<const MDString *, LateStruct> parsed;
-    DenseMap<const Value *, Align> pieces; // the address of each, with its alignment
+    DenseMap<const Value *, Align> pieces;       // the address of each, with its alignment
+    DenseMap<const Value *, MDNode *> aliasTags; // by the address of each member
 
     Constant *number(uint64_t value) const
     {
@@ -94,12 +97,43 @@ private:
         if (!parsed.contains(text)) {
             parsed[text] = LateStruct::parse(text->getString());
         }
+        uint64_t identity = offset;
         if (const LateStruct::Piece *piece = parsed[text].pieceAt(offset)) {
+            identity = piece->offset;
             address = step(call, byte, address, offsetOfPiece(module, text->getString(), *piece));
             pieces[address] = Align(piece->alignment);
             offset -= piece->offset;
         }
-        return offset == 0 ? address : step(call, byte, address, number(offset));
+        address = step(call, byte, address, number(offset));
+        aliasTags[address] = aliasTag(*text, identity);
+        return address;
+    }
+
+    // Two symbols could be equal for all that LLVM knows, so it is told that two members of a
+    // struct never overlap. Each struct has a root of its own, so nothing is said of any other
+    // access.
+    MDNode *aliasTag(const MDString &description, uint64_t member) const
+    {
+        MDBuilder builder(module.getContext());
+        MDNode *root = builder.createTBAARoot(utohexstr(xxh3_64bits(description.getString())));
+        MDNode *type = builder.createTBAAScalarTypeNode(utostr(member), root);
+        return builder.createTBAAStructTagNode(type, type, 0);
+    }
+
+    void tellApart(Instruction &access) const
+    {
+        const Value *address = getLoadStorePointerOperand(&access);
+        while (const auto *part = dyn_cast_or_null<GetElementPtrInst>(address)) {
+            if (MDNode *tag = aliasTags.lookup(part)) {
+                access.setMetadata(LLVMContext::MD_tbaa, tag);
+                return;
+            }
+            if (part->getSourceElementType()->isIntegerTy(CHAR_BIT) &&
+                !part->hasAllConstantIndices()) {
+                return; // a container_of may have left the member
+            }
+            address = part->getPointerOperand();
+        }
     }
 
     Align limited(const Value *address, MaybeAlign claimed) const

@@ -67,22 +67,25 @@ void inode_mark_modified(struct inode *inode)
 void inode_note_access(struct inode *inode)
 {
     int64_t now_ns = store_now_ns();
-    if (fs_access_is_due(&inode->attributes, now_ns)) {
+    struct fs_attributes attributes = attributes_tell(&inode->attributes);
+    if (fs_access_is_due(&attributes, now_ns)) {
         inode->attributes.access_ns = now_ns;
     }
 }
 
 int inode_change(struct inode *inode, const struct fs_change *change)
 {
-    struct fs_attributes *attributes = &inode->attributes;
     int64_t now_ns = store_now_ns();
     if (change->fields & FS_FIELD_SIZE) {
-        int error = S_ISREG(attributes->mode) ? contents_resize(inode, change->size) : -EINVAL;
+        int error =
+            S_ISREG(inode->attributes.mode) ? contents_resize(inode, change->size) : -EINVAL;
         if (error) {
             return error;
         }
-        attributes->modify_ns = now_ns;
+        inode->attributes.modify_ns = now_ns;
     }
-    fs_apply_change(attributes, change, now_ns);
+    struct fs_attributes attributes = attributes_tell(&inode->attributes);
+    fs_apply_change(&attributes, change, now_ns);
+    attributes_keep(&inode->attributes, &attributes);
     return 0;
 }

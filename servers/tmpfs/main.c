@@ -15,7 +15,7 @@ int64_t serve_fs_mount(const struct message *, struct fs_attributes *reply)
         return -ENOSPC;
     }
     root->attributes.links = 2;
-    *reply = root->attributes;
+    *reply = attributes_tell(&root->attributes);
     return 0;
 }
 
@@ -34,7 +34,7 @@ int64_t serve_fs_statistics(const struct message *, struct fs_statistics *reply)
 
 static int64_t describe(const struct inode *inode, int64_t result, struct fs_attributes *reply)
 {
-    *reply = inode->attributes;
+    *reply = attributes_tell(&inode->attributes);
     return result;
 }
 

@@ -64,7 +64,7 @@ int64_t serve_fs_lookup(const struct message *, const struct fs_inode *directory
     if (error || !place.inode) {
         return error ? error : -ENOENT;
     }
-    *reply = place.inode->attributes;
+    *reply = attributes_tell(&place.inode->attributes);
     return 0;
 }
 
@@ -92,7 +92,7 @@ int64_t serve_fs_create(const struct message *, const struct fs_create *create,
     }
     inode->attributes.links = is_directory(inode) ? 2 : 1;
     place.directory->attributes.links += is_directory(inode);
-    *reply = inode->attributes;
+    *reply = attributes_tell(&inode->attributes);
     return 0;
 }
 
@@ -113,7 +113,7 @@ int64_t serve_fs_link(const struct message *, const struct fs_link *link,
     if (!error) {
         inode->attributes.links++;
         inode->attributes.change_ns = place.directory->attributes.change_ns;
-        *reply = inode->attributes;
+        *reply = attributes_tell(&inode->attributes);
     }
     return error;
 }
@@ -133,7 +133,7 @@ static void remove_name(const struct place *place, uint32_t flags, struct fs_att
     place->directory->attributes.links -= is_directory(inode);
     inode->attributes.links -= is_directory(inode) ? 2 : 1;
     inode->attributes.change_ns = place->directory->attributes.change_ns;
-    *reply = inode->attributes;
+    *reply = attributes_tell(&inode->attributes);
     if (inode->attributes.links == 0 && !(flags & FS_KEEP)) {
         inode_free(inode);
     }

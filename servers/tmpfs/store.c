@@ -34,17 +34,15 @@ void store_start(void)
     store.bucket_count = store.record_count / BUCKET_LOAD;
 
     size_t groups_at = count * PAGE_BYTES;
-    size_t inodes_at = groups_at + (count / GROUP_PAGES * sizeof *groups);
-    size_t entries_at = inodes_at + (store.record_count * sizeof *store.inodes);
-    size_t buckets_at = entries_at + (store.record_count * sizeof *store.entries);
+    size_t buckets_at = groups_at + (count / GROUP_PAGES * sizeof *groups);
     size_t trees_at = buckets_at + (store.bucket_count * sizeof *store.buckets);
     pages = component_bulk(trees_at + ((count + 1) * sizeof *store.trees));
-    if (!pages) {
-        component_abort("no room for the files' region");
+    store.inodes = component_bulk(store.record_count * sizeof *store.inodes);
+    store.entries = component_bulk(store.record_count * sizeof *store.entries);
+    if (!pages || !store.inodes || !store.entries) {
+        component_abort("no room for the files' regions");
     }
     groups = (uint64_t *)(pages + groups_at);
-    store.inodes = (struct inode *)(pages + inodes_at);
-    store.entries = (struct entry *)(pages + entries_at);
     store.buckets = (uint32_t *)(pages + buckets_at);
     store.trees = (struct tree *)(pages + trees_at);
 }

@@ -7,13 +7,14 @@
 #define SERVERS_TMPFS_TMPFS_H
 
 #include "interfaces/protocols/filesystem.h"
+#include "lib/kept_attributes.h"
 
 #include <riffle/component.h>
 #include <stdbool.h>
 
-struct RIFFLE_PINNED inode {
-    struct fs_attributes attributes; /* the mode is zero if it is free */
-    uint32_t volume;                 /* the root of its mount */
+struct RIFFLE_BULK inode {
+    struct kept_attributes attributes; /* the mode is zero if it is free */
+    uint32_t volume;                   /* the root of its mount */
     uint32_t next_free;
 
     /* Of a regular file or a symbolic link. */
@@ -30,7 +31,7 @@ struct name {
     char text[FS_NAME_MAX];
 };
 
-struct RIFFLE_PINNED entry {
+struct RIFFLE_BULK entry {
     uint64_t serial; /* a later entry has a higher one */
     uint32_t directory;
     uint32_t inode;

@@ -17,20 +17,20 @@
 #define FNV_BASIS 2166136261U
 #define FNV_PRIME 16777619U
 
-struct RIFFLE_PINNED cached_name {
+struct RIFFLE_BULK cached_name {
     struct node directory;
     uint32_t inode;
     uint8_t length;
     char text[CACHED_NAME_LENGTH];
 };
 
-struct RIFFLE_PINNED hint {
+struct RIFFLE_BULK hint {
     struct node directory;
     uint8_t length;
     char text[FS_NAME_MAX];
 };
 
-struct RIFFLE_PINNED cache {
+struct RIFFLE_BULK cache {
     struct cached_name names[NAME_ENTRIES];
     struct cached_node nodes[NODE_ENTRIES];
     struct hint hints[HINT_ENTRIES];
@@ -61,8 +61,10 @@ struct cached_node *cache_store_node(uint32_t mount, const struct fs_attributes 
 {
     struct node node = {.mount = mount, .inode = attributes->inode};
     struct cached_node *entry = node_entry(node);
-    uint64_t version = cache_find_node(node) ? entry->version : 0;
-    *entry = (struct cached_node){.attributes = *attributes, .version = version, .mount = mount};
+    entry->version = cache_find_node(node) ? entry->version : 0;
+    entry->mount = mount;
+    entry->is_dated = false;
+    attributes_keep(&entry->attributes, attributes);
     return entry;
 }
 

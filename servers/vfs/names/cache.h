@@ -6,6 +6,7 @@
 #define SERVERS_VFS_NAMES_CACHE_H
 
 #include "interfaces/protocols/filesystem.h"
+#include "lib/kept_attributes.h"
 #include "mount.h"
 
 struct name {
@@ -13,8 +14,8 @@ struct name {
     char text[FS_NAME_MAX]; /* no NUL */
 };
 
-struct RIFFLE_PINNED cached_node {
-    struct fs_attributes attributes;
+struct RIFFLE_BULK cached_node {
+    struct kept_attributes attributes;
     uint64_t version; /* of the contents; zero until somebody asks */
     uint32_t mount;
     uint32_t is_dated; /* its sectors, or a directory's size, link count and times, may be old */

@@ -75,7 +75,7 @@ int node_attributes(struct node node, struct fs_attributes *attributes)
     if (!cached) {
         return fetch_attributes(node, attributes);
     }
-    *attributes = cached->attributes;
+    *attributes = attributes_tell(&cached->attributes);
     return 0;
 }
 

@@ -30,9 +30,12 @@ int64_t times_now_ns(void)
 void times_note_access(struct node node)
 {
     const struct cached_node *cached = cache_find_node(node);
-    bool is_known = cached && !cached->is_dated;
-    if (is_known ? fs_access_is_due(&cached->attributes, times_now_ns())
-                 : mount_has_server(node.mount)) {
+    bool is_due = mount_has_server(node.mount);
+    if (cached && !cached->is_dated) {
+        struct fs_attributes attributes = attributes_tell(&cached->attributes);
+        is_due = fs_access_is_due(&attributes, times_now_ns());
+    }
+    if (is_due) {
         node_note_access(node);
     }
 }

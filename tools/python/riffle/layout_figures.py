@@ -32,9 +32,8 @@ PINNED_BY_CHOICE = {
     "kernel/boot_info.h": ("frame",),
     "kernel/types.h": ("physical",),
     "servers/ext2/cache.c": ("cache_memory", "slot"),
-    "servers/tmpfs/tmpfs.h": ("entry", "inode"),
-    "servers/vfs/names/cache.c": ("cache", "cached_name"),
-    "servers/vfs/names/cache.h": ("cached_node",),
+    "servers/tmpfs/tmpfs.h": ("tree",),
+    "servers/vfs/release/merge.c": ("merged",),
     "servers/vfs/names/mount.h": ("node",),
 }
 
