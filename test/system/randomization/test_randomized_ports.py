@@ -1,6 +1,6 @@
 """Lua, bzip2 and SQLite, with every transformation, do what their ordinary builds do.
 
-RIFFLE_ASR_SEEDS=10 tries ten seeds. The seeds follow from the build's.
+RIFFLE_ASR_PLACEMENTS=100 runs each so often, and optimizes SQLite too, which takes minutes.
 """
 
 import json
@@ -13,7 +13,8 @@ from riffle.building.port_builds import build_port, randomizing_options
 from riffle.paths import BUILD, ROOT
 
 SCRIPTS = ROOT / "bench"
-SEED_COUNT = int(os.environ.get("RIFFLE_ASR_SEEDS", "1"))
+IS_LONG = "RIFFLE_ASR_PLACEMENTS" in os.environ
+PLACEMENTS = int(os.environ.get("RIFFLE_ASR_PLACEMENTS", "2"))
 # The ordinary program, its input, and a command that uses $program on ./input.
 PORTS = {
     "lua": ("lua", SCRIPTS / "objects.lua", "$program input"),
@@ -30,14 +31,12 @@ PORTS = {
 }
 
 
-@pytest.mark.parametrize("number", range(SEED_COUNT))
 @pytest.mark.parametrize("port", PORTS)
-def test_the_results_are_the_same(guest, tmp_path, port, number):
+def test_the_results_are_the_same(guest, tmp_path, port):
     ordinary, data, command = PORTS[port]
-    seed = int(cached_settings()["RIFFLE_SEED"]) + number
+    seed = int(cached_settings()["RIFFLE_SEED"])
     print(f"--asr={seed}")
-    # Optimizing SQLite takes minutes, so only every fifth seed does.
-    level = "-O0" if port == "sqlite" and (number + 1) % 5 else "-O2"
+    level = "-O0" if port == "sqlite" and not IS_LONG else "-O2"
     report = tmp_path / "report.json"
     options = [level, *randomizing_options(seed), f"--asr-report={report}"]
     guest.put(build_port(port, tmp_path / "randomized", *options), "randomized")
@@ -48,4 +47,5 @@ def test_the_results_are_the_same(guest, tmp_path, port, number):
     randomized, pinned = outcomes.count("randomized"), outcomes.count("pinned")
     assert randomized > 0.45 * (randomized + pinned)
     expected = guest.check(f"program={ordinary}; {command}")
-    assert guest.check(f"program=./randomized; {command}") == expected
+    for _ in range(PLACEMENTS):
+        assert guest.check(f"program=./randomized; {command}") == expected

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from riffle.building.build import cached_settings
@@ -25,6 +26,7 @@ def build_plain_system() -> None:
     run_quietly(RIFFLE, "build", *options, environment={"RIFFLE_BUILD_DIR": str(PLAIN_TREE)})
 
 
+@cache  # so that two benchmarks of a port share one link
 def programs(port: str, *, randomized: bool) -> Callable[[Path], Path]:
     """A folder `bin` with the port's program in it, under the port's name."""
 

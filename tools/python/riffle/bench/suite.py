@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from riffle.bench import attestation, pauses, randomization, variants, workloads
-from riffle.bench.model import Benchmark, Side, Study, System
+from riffle.bench.model import Benchmark, Side, Study, System, Workload
 from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, plain, riffle, still
 from riffle.bench.workloads import MICROBENCHMARKS, WORKLOADS
 
@@ -23,6 +23,9 @@ SCALES = {
 SCALE_FACTOR = 10
 # A kind and a count, by the row's name. A tenth of the file is still more than the cache holds.
 DISK_SCALES = {"file-size": ("file-size", 16_000), "million-names": ("names", 1_000_000)}
+# Each starts a port, which has nothing to do.
+IDLE_COMMANDS = {"lua": "lua -e ''", "bzip2": "bzip2", "sqlite": "sqlite -version", "busybox": "wc"}
+IDLE_STARTS = 10
 LARGE_ROOT_BYTES = 17 << 30  # it has an inode for every 16 KiB
 
 
@@ -77,8 +80,8 @@ def _defences() -> Iterator[Benchmark]:
         yield from each_defence("micro-defences", name, Side(UNDEFENDED, workload), None)
 
 
-def _against_asr_off(name: str, port: str) -> Benchmark:
-    workload = WORKLOADS[name]
+def _against_asr_off(name: str, port: str, workload: Workload | None = None) -> Benchmark:
+    workload = workload or WORKLOADS[name]
     subject, baseline = (
         replace(
             workload,
@@ -100,6 +103,9 @@ def _each_paper() -> Iterator[Benchmark]:
     yield _against_asr_off("bzip2", "bzip2")
     yield _against_asr_off("sqlite", "sqlite")
     yield _against_asr_off("source-tree", "busybox")
+    for port, command in IDLE_COMMANDS.items():
+        starts = Workload(f"{command} </dev/null >/dev/null; " * IDLE_STARTS)
+        yield replace(_against_asr_off(f"exec-{port}", port, starts), is_in_mean=False)
     for name in ("sort", "sed", "tar", "trees"):
         benchmark = _pair(f"heap/{name}", name, still("heap=bounds"), still("heap=plain"))
         yield replace(benchmark, measures_memory=name in ("sort", "trees"), is_long=name == "trees")
