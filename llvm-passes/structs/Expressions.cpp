@@ -1,10 +1,98 @@
-// These look at syntax alone, and follow no value through a variable.
+// These look at syntax alone, and follow no value through a variable that can change.
 #include "structs/Expressions.h"
 #include "structs/Facts.h"
+
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
 namespace riffle {
+namespace {
+
+// The `sizeof`s of structs and the `offsetof`s in an expression, and in the constants that it
+// names.
+struct Measures {
+    std::vector<const RecordDecl *> sized;
+    bool hasOffset = false;
+    llvm::SmallPtrSet<const Decl *, 4> constants;
+
+    explicit Measures(const Stmt *expression)
+    {
+        add(expression);
+    }
+
+    bool isEmpty() const
+    {
+        return sized.empty() && !hasOffset;
+    }
+
+    void add(const Stmt *part)
+    {
+        if (part == nullptr || countsElements(part)) {
+            return;
+        }
+        if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(part)) {
+            const RecordDecl *record = recordOf(size->getTypeOfArgument());
+            hasOffset |= record != nullptr && size->getKind() != UETT_SizeOf;
+            if (record != nullptr && size->getKind() == UETT_SizeOf &&
+                !llvm::is_contained(sized, record)) {
+                sized.push_back(record);
+            }
+        } else if (const auto *reference = dyn_cast<DeclRefExpr>(part)) {
+            addConstant(reference->getDecl());
+        } else {
+            hasOffset |= isa<OffsetOfExpr>(part);
+            llvm::for_each(part->children(), [&](const Stmt *it) { add(it); });
+        }
+    }
+
+    void addConstant(const ValueDecl *declaration)
+    {
+        const Expr *value = nullptr;
+        if (const auto *enumerator = dyn_cast<EnumConstantDecl>(declaration)) {
+            value = enumerator->getInitExpr();
+        } else if (const auto *variable = dyn_cast<VarDecl>(declaration)) {
+            QualType type = variable->getType();
+            value = type.isConstQualified() && type->isIntegerType() ? variable->getAnyInitializer()
+                                                                     : nullptr;
+        }
+        if (value != nullptr && constants.insert(declaration).second) {
+            add(value);
+        }
+    }
+
+    // `sizeof array / sizeof *array` is the same in any layout.
+    static bool countsElements(const Stmt *part)
+    {
+        const auto *quotient = dyn_cast<BinaryOperator>(part);
+        return quotient != nullptr && quotient->getOpcode() == BO_Div &&
+               structSizedBy(quotient->getLHS()) != nullptr &&
+               structSizedBy(quotient->getLHS()) == structSizedBy(quotient->getRHS());
+    }
+};
+
+} // namespace
+
+QualType plainType(QualType type)
+{
+    return QualType(type->getBaseElementTypeUnsafe(), 0).getAtomicUnqualifiedType();
+}
+
+const RecordDecl *pointedRecord(QualType type)
+{
+    return type->isPointerType() ? recordOf(type->getPointeeType()) : nullptr;
+}
+
+const FunctionType *functionTypeOf(QualType type)
+{
+    return (type->isPointerType() ? type->getPointeeType() : type)->getAs<FunctionType>();
+}
+
+ArrayRef<QualType> parameterTypesOf(const FunctionType *function)
+{
+    const auto *prototype = dyn_cast_or_null<FunctionProtoType>(function);
+    return prototype == nullptr ? ArrayRef<QualType>() : prototype->getParamTypes();
+}
 
 const RecordDecl *recordOf(QualType type)
 {
@@ -62,14 +150,71 @@ bool pointsPastObject(const Expr *expression)
            isa<IntegerLiteral>(sum->getRHS()->IgnoreParenCasts());
 }
 
+bool pointsAtPayload(const Expr *expression)
+{
+    if (!pointsPastObject(expression)) {
+        return false;
+    }
+    expression = expression->IgnoreParenCasts();
+    if (const auto *sum = dyn_cast<BinaryOperator>(expression)) {
+        return cast<IntegerLiteral>(sum->getRHS()->IgnoreParenCasts())->getValue().isOne() &&
+               !sum->getLHS()->IgnoreParenImpCasts()->getType()->isArrayType();
+    }
+    const Expr *element = cast<UnaryOperator>(expression)->getSubExpr()->IgnoreParens();
+    return !cast<ArraySubscriptExpr>(element)
+                ->getBase()
+                ->IgnoreParenImpCasts()
+                ->getType()
+                ->isArrayType();
+}
+
 bool measuresStruct(const Stmt *expression)
 {
-    if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(expression)) {
-        return recordOf(size->getTypeOfArgument()) != nullptr;
+    return !Measures(expression).isEmpty();
+}
+
+std::vector<const RecordDecl *> structsSizedIn(const Expr *expression)
+{
+    return Measures(expression).sized;
+}
+
+bool skipsStruct(const Expr *distance)
+{
+    distance = distance->IgnoreParenCasts();
+    const auto *operation = dyn_cast<BinaryOperator>(distance);
+    if (operation == nullptr) {
+        return measuresStruct(distance);
     }
-    return isa<OffsetOfExpr>(expression) ||
-           llvm::any_of(expression->children(),
-                        [](const Stmt *it) { return it != nullptr && measuresStruct(it); });
+    switch (operation->getOpcode()) {
+    case BO_Add:
+    case BO_And:
+        return skipsStruct(operation->getLHS()) || skipsStruct(operation->getRHS());
+    case BO_Sub:
+        // `size + 8 - 1` is on its way to being rounded, but `size - 4` is inside the struct.
+        return isa<BinaryOperator>(operation->getLHS()->IgnoreParenCasts()) &&
+               skipsStruct(operation->getLHS());
+    default:
+        return false;
+    }
+}
+
+std::vector<const FieldDecl *> fieldsOfNull(const Expr *expression)
+{
+    const auto *address = dyn_cast<UnaryOperator>(expression->IgnoreParenCasts());
+    if (address == nullptr || address->getOpcode() != UO_AddrOf) {
+        return {};
+    }
+    std::vector<const FieldDecl *> fields;
+    const Expr *object = address->getSubExpr()->IgnoreParenCasts();
+    while (isa<MemberExpr, ArraySubscriptExpr>(object)) {
+        if (const auto *member = dyn_cast<MemberExpr>(object)) {
+            fields.push_back(cast<FieldDecl>(member->getMemberDecl()));
+            object = member->getBase()->IgnoreParenCasts();
+        } else {
+            object = cast<ArraySubscriptExpr>(object)->getBase()->IgnoreParenCasts();
+        }
+    }
+    return isa<IntegerLiteral>(object) ? fields : std::vector<const FieldDecl *>();
 }
 
 const RecordDecl *structSizedBy(const Expr *expression)
@@ -105,6 +250,39 @@ bool managesMemory(const Expr *expression)
     }
     return callee->getName().contains_insensitive("alloc") ||
            callee->getName().ends_with_insensitive("free");
+}
+
+StringRef calledName(const CallExpr *call)
+{
+    const auto *callee = dyn_cast_or_null<NamedDecl>(call->getCalleeDecl());
+    StringRef name =
+        callee == nullptr || callee->getIdentifier() == nullptr ? "" : callee->getName();
+    name.consume_front("__builtin_");
+    if (name.consume_back("_chk")) {
+        name.consume_front("__");
+    }
+    return name;
+}
+
+bool namesMemoryManager(StringRef name)
+{
+    return name.contains_insensitive("alloc") || name.contains_insensitive("free") ||
+           name.contains_insensitive("discard");
+}
+
+bool givesNewMemory(const Expr *expression)
+{
+    const auto *call = dyn_cast<CallExpr>(expression->IgnoreParens());
+    return call != nullptr && calledName(call).contains_insensitive("alloc") &&
+           call->getType()->isPointerType() && pointedRecord(call->getType()) == nullptr &&
+           llvm::any_of(call->arguments(),
+                        [](const Expr *it) { return it->getType()->isIntegerType(); });
+}
+
+bool hasTag(const Decl *declaration, StringRef prefix)
+{
+    return llvm::any_of(declaration->specific_attrs<BTFDeclTagAttr>(),
+                        [&](const auto *tag) { return tag->getBTFDeclTag().starts_with(prefix); });
 }
 
 } // namespace riffle

@@ -10,7 +10,7 @@ namespace json = llvm::json;
 namespace riffle {
 namespace {
 
-constexpr int64_t factsVersion = 3;
+constexpr int64_t factsVersion = 4;
 
 } // namespace
 
@@ -20,7 +20,7 @@ json::Value toJSON(const Member &member)
     return json::Object{{"name", member.name},      {"type", member.type},
                         {"count", member.count},    {"bits", member.isBitField},
                         {"last", member.staysLast}, {"selected", member.isSelected},
-                        {"offset", member.offset}};
+                        {"offset", member.offset},  {"target", member.target}};
 }
 
 bool fromJSON(const json::Value &value, Member &member, json::Path path)
@@ -29,14 +29,18 @@ bool fromJSON(const json::Value &value, Member &member, json::Path path)
     return object && object.map("name", member.name) && object.map("type", member.type) &&
            object.map("count", member.count) && object.map("bits", member.isBitField) &&
            object.map("last", member.staysLast) && object.map("selected", member.isSelected) &&
-           object.map("offset", member.offset);
+           object.map("offset", member.offset) && object.map("target", member.target);
 }
 
 json::Value toJSON(const Definition &definition)
 {
-    return json::Object{{"tag", definition.tag},       {"file", definition.file},
-                        {"line", definition.line},     {"size", definition.size},
-                        {"union", definition.isUnion}, {"members", definition.members}};
+    return json::Object{{"tag", definition.tag},
+                        {"file", definition.file},
+                        {"line", definition.line},
+                        {"size", definition.size},
+                        {"union", definition.isUnion},
+                        {"members", definition.members},
+                        {"alignment", definition.alignment}};
 }
 
 bool fromJSON(const json::Value &value, Definition &definition, json::Path path)
@@ -44,7 +48,8 @@ bool fromJSON(const json::Value &value, Definition &definition, json::Path path)
     json::ObjectMapper object(value, path);
     return object && object.map("tag", definition.tag) && object.map("file", definition.file) &&
            object.map("line", definition.line) && object.map("size", definition.size) &&
-           object.map("union", definition.isUnion) && object.map("members", definition.members);
+           object.map("union", definition.isUnion) && object.map("members", definition.members) &&
+           object.map("alignment", definition.alignment);
 }
 
 json::Value toJSON(const Reliance &reliance)
@@ -72,15 +77,25 @@ bool fromJSON(const json::Value &value, Facts &facts, json::Path path)
 {
     json::ObjectMapper object(value, path);
     int64_t version = 0;
+    std::string flows;
     return object && object.map("version", version) && version == factsVersion &&
-           object.map("definitions", facts.definitions) && object.map("reliances", facts.reliances);
+           object.map("definitions", facts.definitions) &&
+           object.map("reliances", facts.reliances) && object.map("flows", flows) &&
+           decodeFlows(flows, facts.flows);
+}
+
+llvm::ArrayRef<Member> openingMembers(const Definition &definition)
+{
+    llvm::ArrayRef<Member> members = definition.members;
+    return definition.isUnion || members.empty() ? members : members.take_front();
 }
 
 void writeFacts(const Facts &facts, llvm::raw_ostream &output)
 {
     output << json::Value(json::Object{{"version", factsVersion},
                                        {"definitions", facts.definitions},
-                                       {"reliances", facts.reliances}})
+                                       {"reliances", facts.reliances},
+                                       {"flows", encodeFlows(facts.flows)}})
            << "\n";
 }
 
@@ -91,6 +106,7 @@ llvm::Expected<Facts> readFacts(llvm::StringRef path)
         return llvm::createFileError(path, buffer.getError());
     }
     Facts all;
+    std::vector<Flows> flows;
     for (llvm::line_iterator line(**buffer); !line.is_at_end(); ++line) {
         llvm::Expected<Facts> facts = json::parse<Facts>(*line);
         if (!facts) {
@@ -101,7 +117,9 @@ llvm::Expected<Facts> readFacts(llvm::StringRef path)
         }
         llvm::append_range(all.definitions, facts->definitions);
         llvm::append_range(all.reliances, facts->reliances);
+        flows.push_back(std::move(facts->flows));
     }
+    all.flows = joinFlows(std::move(flows));
     return all;
 }
 

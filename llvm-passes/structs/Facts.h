@@ -3,6 +3,9 @@
 #ifndef RIFFLE_STRUCTS_FACTS_H
 #define RIFFLE_STRUCTS_FACTS_H
 
+#include "structs/Flows.h"
+
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -23,7 +26,8 @@ struct Member {
     uint64_t offset;  // in bytes, where C puts it
     bool isBitField;
     bool staysLast;
-    bool isSelected; // a tag beside its union says when it is the live member
+    bool isSelected;    // a tag beside its union says when it is the live member
+    std::string target; // the struct that it points to, through any number of pointers
 };
 
 struct Definition {
@@ -31,6 +35,7 @@ struct Definition {
     std::string file;
     uint64_t line;
     uint64_t size; // in bytes, as C lays it out
+    uint64_t alignment;
     bool isUnion;
     std::vector<Member> members;
 };
@@ -45,6 +50,7 @@ struct Reliance {
         ToVoid,    // a pointer to it becomes a void pointer or an integer
         FromVoid,  // the reverse
         Backwards, // code steps back from it by bytes, perhaps into a struct around it
+        Opening,   // its first `bytes` are used without its type; `detail` says so
         Untyped,   // `bytes` are filled or copied through a void pointer, so there is no `tag`
     };
 
@@ -58,7 +64,11 @@ struct Reliance {
 struct Facts {
     std::vector<Definition> definitions;
     std::vector<Reliance> reliances;
+    Flows flows;
 };
+
+// Those that start at the address of the whole.
+llvm::ArrayRef<Member> openingMembers(const Definition &definition);
 
 // A struct's name in every file: its tag, or else its typedef, or else its members' names.
 std::string tagOf(const clang::RecordDecl *record);

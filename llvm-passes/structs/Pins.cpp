@@ -1,5 +1,6 @@
 // The rules that pin a struct's first member, a prefix that it shares with another, or all of it.
 #include "structs/Pins.h"
+#include "structs/FlowGraph.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -42,10 +43,11 @@ size_t countMovable(const Definition &definition, size_t pinnedMembers)
     return count;
 }
 
-llvm::ArrayRef<Member> openingMembers(const Definition &definition)
+// As the end of a reason.
+std::string placeOfDefinition(const Definition &definition)
 {
-    llvm::ArrayRef<Member> members = definition.members;
-    return definition.isUnion ? members : members.take_front();
+    return " (" + llvm::sys::path::filename(definition.file).str() + ":" +
+           std::to_string(definition.line) + ")";
 }
 
 bool isInFolder(StringRef file, StringRef folder)
@@ -119,6 +121,9 @@ public:
         case Reliance::Backwards:
             pinHolders(reliance.tag, "code steps back from the " + reliance.tag + " in it" + place);
             break;
+        case Reliance::Opening:
+            pinFirstBytesOf(reliance.tag, reliance.bytes, reliance.detail + place);
+            break;
         case Reliance::Untyped:
             untyped.push_back(&reliance);
             break;
@@ -146,7 +151,8 @@ public:
             for (const Member &member : definition->members) {
                 if (definition->isUnion && !member.isSelected) {
                     pinWhole(member.type, Verdict::Detected,
-                             "it overlaps others in union " + definition->tag);
+                             "it overlaps others in union " + definition->tag +
+                                 placeOfDefinition(*definition));
                 }
             }
         }
@@ -164,14 +170,14 @@ public:
             for (const std::string &inner : openingTypes(first->tag)) {
                 if (inner != first->tag && find(inner) != nullptr && find(inner)->isFromVoid) {
                     pinPrefix(first->tag, 1,
-                              "a void pointer may mean it or the " + inner + " in it");
+                              "a void pointer may mean it or the " + inner + " in it" +
+                                  placeOfDefinition(*first));
                 }
             }
             for (const Definition *second : definitions) {
                 if (first->tag != second->tag && !second->isUnion &&
                     (isFromVoid(*first) || isFromVoid(*second))) {
-                    pinPrefix(first->tag, commonPrefix(*first, *second, areSame),
-                              "it opens with the same members as " + second->tag);
+                    pinSharedOpening(*first, *second);
                 }
             }
         }
@@ -199,6 +205,7 @@ public:
 private:
     Verdicts verdicts;
     std::vector<const Reliance *> untyped;
+    std::set<std::pair<std::string, uint64_t>> openings; // that are pinned already
 
     Verdict *find(const std::string &tag)
     {
@@ -231,7 +238,9 @@ private:
         verdict->reason = reason;
         for (const Definition &definition : verdict->definitions) {
             for (const Member &member : definition.members) {
-                pinWhole(member.type, kind, "it is part of " + tag + ", which is pinned");
+                pinWhole(member.type, kind,
+                         "it is part of " + tag + ", which is pinned" +
+                             placeOfDefinition(definition));
             }
         }
     }
@@ -245,6 +254,15 @@ private:
         }
     }
 
+    void pinSharedOpening(const Definition &first, const Definition &second)
+    {
+        if (size_t common = commonPrefix(first, second, areSame)) {
+            pinPrefix(first.tag, common,
+                      "it opens with the same members as " + second.tag +
+                          placeOfDefinition(second));
+        }
+    }
+
     void pinFirstBytes(const Definition &definition, uint64_t bytes, const std::string &reason)
     {
         for (const auto &[number, member] : llvm::enumerate(definition.members)) {
@@ -252,8 +270,28 @@ private:
                 break;
             }
             pinPrefix(definition.tag, number + 1, reason);
-            pinWhole(member.type, Verdict::Detected,
-                     "it is part of " + definition.tag + ", and " + reason);
+            std::string inner = "it is part of " + definition.tag + ", and " + reason;
+            const Verdict *nested = find(member.type);
+            if (nested != nullptr && bytes - member.offset < nested->definitions.front().size) {
+                pinFirstBytesOf(member.type, bytes - member.offset, inner);
+            } else {
+                pinWhole(member.type, Verdict::Detected, inner);
+            }
+        }
+    }
+
+    void pinFirstBytesOf(const std::string &tag, uint64_t bytes, const std::string &reason)
+    {
+        const Verdict *verdict = find(tag);
+        if (verdict == nullptr || !openings.emplace(tag, bytes).second) {
+            return;
+        }
+        for (const Definition &definition : verdict->definitions) {
+            // More than one whole struct is an array of them, which needs C's size.
+            if (bytes > definition.size) {
+                pinWhole(tag, Verdict::Detected, reason);
+            }
+            pinFirstBytes(definition, bytes, reason);
         }
     }
 
@@ -369,6 +407,13 @@ llvm::Expected<Verdicts> decidePins(const Facts &facts, const PinRequests &reque
     pinner.pinUnionMembers();
     pinner.pinUntypedSpans();
     pinner.pinSharedOpenings();
+    FlowGraph graph(facts.flows);
+    for (auto follow : {followAddresses, followSizes}) {
+        for (const Reliance &reliance : follow(graph, facts.definitions)) {
+            pinner.applyReliance(reliance);
+        }
+    }
+
     return pinner.finish();
 }
 
