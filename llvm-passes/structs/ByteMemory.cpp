@@ -2,8 +2,6 @@
 // as after `read` or `mmap`, or it was sized for C's layout, as by `malloc(24)`.
 #include "structs/FlowGraph.h"
 
-#include "llvm/ADT/DenseMap.h"
-
 namespace riffle {
 namespace {
 
@@ -19,27 +17,27 @@ public:
     {
     }
 
-    std::vector<ByteMemory> find(std::vector<const Origin *> foreign)
+    std::vector<ByteMemory> find(const std::vector<const Origin *> &foreign)
     {
         std::vector<const Origin *> blocks = graph.originsOf(Origin::Block);
         llvm::append_range(blocks, graph.originsOf(Origin::Buffer));
-        for (HolderId holder = 0; holder < memory.size(); holder++) {
-            for (const Use *use : graph.usesOf(holder)) {
-                if (use->isOutside() ||
-                    llvm::is_contained({Use::Read, Use::Write, Use::Bytes}, use->kind)) {
-                    spreadBack(*use);
-                }
-            }
-        }
+        spreadBack([](const Use &it) { return it.isOutside() || it.kind == Use::Bytes; });
+        spreadBack([](const Use &it) { return it.kind == Use::Read || it.kind == Use::Write; });
+        // A block that is copied to or from bytes holds bytes too.
         do {
-            std::vector<const Origin *> filled = foreign;
-            llvm::copy_if(blocks, std::back_inserter(filled),
-                          [&](const Origin *it) { return byteUses[it->holder] != nullptr; });
-            spread(filled, /*isFilled=*/true);
-        } while (spreadByCopies());
+            spreadFilled(foreign, blocks);
+        } while (spreadBack([&](const Use &it) {
+            return it.kind == Use::Copy && memory[it.other].origin != nullptr;
+        }));
 
+        // Memory that is merely of a fixed size is fine once it is carved up by structs' sizes.
         llvm::erase_if(blocks, [&](const Origin *it) { return graph.followsLayout(it->length); });
-        spread(blocks, /*isFilled=*/false);
+        llvm::copy_if(graph.originsOf(Origin::Number), std::back_inserter(blocks),
+                      [&](const Origin *it) { return !graph.defines(it->function); });
+        spread(blocks, [&](const Flow &it) {
+            return it.kind == Flow::Allocated || it.kind == Flow::Sized ||
+                   (it.kind == Flow::Step && graph.followsLayout(it.other));
+        });
         return std::move(memory);
     }
 
@@ -48,45 +46,53 @@ private:
     std::vector<ByteMemory> memory;
     std::vector<const Use *> byteUses; // one that each holder leads to
 
-    void spreadBack(const Use &use)
+    // Returns whether any holder is newly known to lead to such a use.
+    bool spreadBack(llvm::function_ref<bool(const Use &)> isByteUse)
     {
-        std::vector<HolderId> pending{use.holder};
-        while (!pending.empty()) {
-            HolderId holder = pending.back();
-            pending.pop_back();
-            if (byteUses[holder] != nullptr) {
-                continue;
+        std::vector<HolderId> reached;
+        auto reach = [&](HolderId holder, const Use *use) {
+            if (byteUses[holder] == nullptr) {
+                byteUses[holder] = use;
+                reached.push_back(holder);
             }
-            byteUses[holder] = &use;
-            for (const Flow *flow : graph.flowsInto(holder)) {
-                if (keepsBlock(*flow)) {
-                    pending.push_back(flow->from);
+        };
+        for (HolderId holder = 0; holder < memory.size(); holder++) {
+            for (const Use *use : graph.usesOf(holder)) {
+                if (isByteUse(*use)) {
+                    reach(holder, use);
                 }
             }
         }
-    }
-
-    // A block that is copied to or from bytes holds bytes too. Returns whether any is new.
-    bool spreadByCopies()
-    {
-        bool isAnyNew = false;
-        for (const Use &use : graph.flows.uses) {
-            if (use.kind == Use::Copy && memory[use.other].origin != nullptr &&
-                byteUses[use.holder] == nullptr) {
-                spreadBack(use);
-                isAnyNew = true;
+        for (size_t next = 0; next < reached.size(); next++) {
+            for (const Flow *flow : graph.flowsInto(reached[next])) {
+                if (keepsBlock(*flow)) {
+                    reach(flow->from, byteUses[flow->to]);
+                }
             }
         }
-        return isAnyNew;
+        return !reached.empty();
     }
 
-    // Memory that is merely of a fixed size is fine once it is carved up by structs' sizes.
-    void spread(llvm::ArrayRef<const Origin *> origins, bool isFilled)
+    // An allocator indexes its blocks for their headers, which says nothing of what it hands out.
+    void spreadFilled(std::vector<const Origin *> filled, llvm::ArrayRef<const Origin *> blocks)
+    {
+        std::vector<const Origin *> indexed;
+        for (const Origin *block : blocks) {
+            if (const Use *use = byteUses[block->holder]) {
+                bool isIndexed = use->kind == Use::Read || use->kind == Use::Write;
+                (isIndexed ? indexed : filled).push_back(block);
+            }
+        }
+        spread(filled, [](const Flow &) { return false; });
+        spread(indexed, [](const Flow &it) { return it.kind == Flow::Allocated; });
+    }
+
+    void spread(llvm::ArrayRef<const Origin *> origins,
+                llvm::function_ref<bool(const Flow &)> stops)
     {
         auto rule = [&](const Flow &flow, FlowGraph::State wasShared) {
-            bool isCarved = llvm::is_contained({Flow::Allocated, Flow::Sized}, flow.kind) ||
-                            (flow.kind == Flow::Step && graph.followsLayout(flow.other));
-            bool passes = isCarved ? isFilled : keepsBlock(flow) || flow.kind == Flow::Past;
+            bool passes = !stops(flow) && (keepsBlock(flow) || flow.kind == Flow::Past ||
+                                           flow.kind == Flow::Allocated);
             FlowGraph::State isShared =
                 wasShared != 0 || flow.isReturn() || graph.flows.holders[flow.to].isShared;
             return passes ? std::optional(isShared) : std::nullopt;
@@ -96,8 +102,7 @@ private:
             bool isDirect = arrival.state == 0;
             if (known.origin == nullptr || (isDirect && !known.isDirect)) {
                 bool isForeign = arrival.origin->kind == Origin::Foreign;
-                known = {arrival.origin,
-                         isFilled && !isForeign ? byteUses[arrival.origin->holder] : nullptr,
+                known = {arrival.origin, isForeign ? nullptr : byteUses[arrival.origin->holder],
                          isDirect};
             }
         }
@@ -106,9 +111,9 @@ private:
 
 } // namespace
 
-std::vector<ByteMemory> findByteMemory(FlowGraph &graph, std::vector<const Origin *> foreign)
+std::vector<ByteMemory> findByteMemory(FlowGraph &graph, const std::vector<const Origin *> &foreign)
 {
-    return ByteMemoryFinder(graph).find(std::move(foreign));
+    return ByteMemoryFinder(graph).find(foreign);
 }
 
 } // namespace riffle

@@ -27,6 +27,15 @@ const BinaryOperator *subtractionIn(const Expr *expression)
     return isa<OffsetOfExpr>(offset) || !fieldsOfNull(offset).empty() ? difference : nullptr;
 }
 
+const RecordDecl *structMeasuredBy(const BinaryOperator *difference)
+{
+    const Expr *offset = withoutNullBase(difference->getRHS())->IgnoreParenCasts();
+    if (const auto *builtin = dyn_cast<OffsetOfExpr>(offset)) {
+        return recordOf(builtin->getTypeSourceInfo()->getType());
+    }
+    return fieldsOfNull(offset).back()->getParent();
+}
+
 } // namespace
 
 void ContainerOfParts::collect(const Stmt *code)
@@ -50,7 +59,8 @@ void ContainerOfParts::search(const Stmt *code)
     const auto *expression = dyn_cast<Expr>(code);
     const BinaryOperator *difference = expression == nullptr ? nullptr : subtractionIn(expression);
     if (difference != nullptr && parts.insert(difference).second) {
-        addCasts(expression);
+        outerStructs[difference] = structMeasuredBy(difference);
+        addResultCasts(expression, outerStructs[difference]);
         addCasts(difference->getLHS());
         addOffset(difference->getRHS());
         const Expr *member = difference->getLHS()->IgnoreParenCasts();
@@ -91,6 +101,21 @@ void ContainerOfParts::addCasts(const Expr *expression)
     while (const auto *cast = dyn_cast<CastExpr>(expression->IgnoreParens())) {
         parts.insert(cast);
         expression = cast->getSubExpr();
+    }
+}
+
+// Those up to the first that gives a struct, if it is the right one. Any others are the user's.
+void ContainerOfParts::addResultCasts(const Expr *expression, const RecordDecl *outer)
+{
+    const CastExpr *first = nullptr;
+    while (const auto *cast = dyn_cast<CastExpr>(expression->IgnoreParens())) {
+        if (pointedRecord(cast->getType()) != nullptr) {
+            first = cast;
+        }
+        expression = cast->getSubExpr();
+    }
+    if (first != nullptr && pointedRecord(first->getType()) == outer) {
+        addCasts(first);
     }
 }
 

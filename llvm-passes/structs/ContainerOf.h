@@ -22,13 +22,21 @@ public:
         return parts.contains(expression);
     }
 
+    // The struct that the subtraction finds. Null for any other operation.
+    const clang::RecordDecl *outerStruct(const clang::BinaryOperator *operation) const
+    {
+        return outerStructs.lookup(operation);
+    }
+
 private:
+    llvm::DenseMap<const clang::BinaryOperator *, const clang::RecordDecl *> outerStructs;
     llvm::DenseSet<const clang::Expr *> parts;
     llvm::DenseMap<const clang::Decl *, unsigned> references;
     std::vector<const clang::VarDecl *> temporaries;
 
     void search(const clang::Stmt *code);
     void addCasts(const clang::Expr *expression);
+    void addResultCasts(const clang::Expr *expression, const clang::RecordDecl *outer);
     void addOffset(const clang::Expr *offset);
 };
 

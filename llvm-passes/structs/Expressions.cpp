@@ -102,6 +102,15 @@ const RecordDecl *recordOf(QualType type)
 QualType originalPointee(const Expr *expression)
 {
     QualType type = expression->IgnoreParenCasts()->getType();
+    // Arithmetic on bytes gives no type of its own, so there the first cast to a struct counts.
+    if (isa<BinaryOperator>(expression->IgnoreParenCasts()) && pointedRecord(type) == nullptr) {
+        for (const auto *cast = dyn_cast<CastExpr>(expression->IgnoreParens()); cast != nullptr;) {
+            cast = dyn_cast<CastExpr>(cast->getSubExpr()->IgnoreParens());
+            if (cast != nullptr && pointedRecord(cast->getType()) != nullptr) {
+                type = cast->getType();
+            }
+        }
+    }
     return type->isArrayType() ? type : type->getPointeeType();
 }
 

@@ -91,7 +91,8 @@ struct ByteMemory {
     const Use *use = nullptr; // that treats it as bytes, if it is more than the origin that tells
     bool isDirect = false;    // it came through no shared holder
 };
-std::vector<ByteMemory> findByteMemory(FlowGraph &graph, std::vector<const Origin *> foreign);
+std::vector<ByteMemory> findByteMemory(FlowGraph &graph,
+                                       const std::vector<const Origin *> &foreign);
 
 } // namespace riffle
 

@@ -26,6 +26,7 @@ struct Flow {
         Managed,   // into an allocator
         Allocated, // out of one
         Sized,     // out of another call that was told a struct's size
+        Narrow,    // to an integer that no address fits in
         Scale,     // the number is multiplied
         Mask,      // `size - 1`, `-size` or `~size`
         Bits,      // `&`, `|` or `^`, which may leave an address as it was
@@ -59,6 +60,7 @@ struct Origin {
         Block,         // new memory, whose size is in `length`
         Buffer,        // memory that is declared as scalars
         Foreign,       // memory that `function` gives, unless the program defines it
+        Number,        // the same as an integer, which is taken to be new memory of unknown size
     };
 
     Kind kind;

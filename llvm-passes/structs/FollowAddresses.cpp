@@ -88,9 +88,9 @@ private:
     std::vector<const Origin *> foreign;
     std::deque<Origin> madeOrigins;
 
-    std::map<HolderId, Visitors> visitors; // the structs that come to each cast and copy
-    std::set<std::string> comeBack;        // those that are cast to their own type again
-    std::set<std::pair<HolderId, std::string>> placed; // in what a function returns
+    std::map<HolderId, Visitors> visitors;            // the structs that come to each cast and copy
+    std::set<std::string> comeBack;                   // those that are cast to their own type again
+    std::map<std::string, std::set<HolderId>> placed; // in these functions' results
     std::set<std::string> exposed;
     std::set<std::tuple<Reliance::Kind, std::string, std::string>> reported;
     std::vector<Reliance> reliances;
@@ -126,7 +126,7 @@ private:
         for (const Flow &flow : graph.flows.flows) {
             for (const Use *use : graph.usesOf(flow.to)) {
                 if (flow.kind == Flow::Sized && use->kind == Use::Cast) {
-                    placed.emplace(flow.from, use->name);
+                    placed[use->name].insert(flow.from);
                 }
             }
         }
@@ -281,12 +281,13 @@ private:
         const Visitors &structs = visitors[cast.holder];
         bool wasPutIn =
             llvm::any_of(structs, [&](const auto &it) { return areAlike(it.first, cast.name); });
-        bool wasPlaced = llvm::any_of(graph.flowsInto(cast.holder), [&](const Flow *flow) {
-            return placed.count({flow->from, cast.name}) != 0;
+        const std::set<HolderId> &homes = placed[cast.name];
+        bool isAtHome = llvm::any_of(graph.flowsInto(cast.holder), [&](const Flow *flow) {
+            return homes.count(flow->from) != 0;
         });
         for (const auto &[tag, arrival] : structs) {
-            bool isContained = (arrival.state & AddressPaths::Shared) &&
-                               (wasPlaced || (wasPutIn && comeBack.count(tag) != 0));
+            bool isBalanced = (wasPutIn || !homes.empty()) && comeBack.count(tag) != 0;
+            bool isContained = (arrival.state & AddressPaths::Shared) && (isAtHome || isBalanced);
             if (tag != cast.name && !isContained) {
                 rely({Reliance::Cast, tag, cast.name, placeOfUse(cast, *arrival.origin)});
             }
@@ -316,7 +317,7 @@ private:
 
     static std::string describe(const ByteMemory &memory)
     {
-        if (memory.origin->kind == Origin::Foreign) {
+        if (!memory.origin->function.empty()) {
             return "memory from " + memory.origin->function;
         }
         if (memory.use != nullptr) {

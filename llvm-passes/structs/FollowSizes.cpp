@@ -22,7 +22,7 @@ uint64_t grownSize(uint64_t size)
 
 std::optional<FlowGraph::State> passSize(const Flow &flow, FlowGraph::State state)
 {
-    if (flow.keepsValue()) {
+    if (flow.keepsValue() || flow.kind == Flow::Narrow) {
         return state;
     }
     switch (flow.kind) {

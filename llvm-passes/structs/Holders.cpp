@@ -119,7 +119,7 @@ Held Holders::result(Held function, QualType type)
     return {part(function.holder, resultPart, !functions.contains(function.holder)), type};
 }
 
-Held Holders::variadic(const FunctionDecl *function, QualType type)
+Held Holders::variadic(StringRef list, QualType type)
 {
     ASTContext &context = findings.context;
     if (type->isVoidPointerType() || pointedRecord(type) != nullptr) {
@@ -127,7 +127,7 @@ Held Holders::variadic(const FunctionDecl *function, QualType type)
     } else if (!type->isPointerType() && !canHideAddress(type)) {
         return {noHolder, type};
     }
-    std::string name = function == nullptr ? "" : function->getName().str();
+    std::string name = list.str();
     if (!type->isPointerType()) {
         return {named(name + "...number"), type};
     }
@@ -137,12 +137,16 @@ Held Holders::variadic(const FunctionDecl *function, QualType type)
     return {named(name + "...other"), type};
 }
 
-void Holders::passVariadic(const FunctionDecl *from, const FunctionDecl *to, SourceLocation where)
+std::vector<QualType> Holders::variadicTypes() const
 {
     ASTContext &context = findings.context;
-    for (QualType type : std::initializer_list<QualType>{
-             context.LongTy, context.VoidPtrTy, context.getPointerType(context.CharTy),
-             context.getPointerType(context.VoidPtrTy)}) {
+    return {context.LongTy, context.VoidPtrTy, context.getPointerType(context.CharTy),
+            context.getPointerType(context.VoidPtrTy)};
+}
+
+void Holders::passVariadic(StringRef from, StringRef to, SourceLocation where)
+{
+    for (QualType type : variadicTypes()) {
         assign(variadic(from, type), variadic(to, type), where);
     }
 }
@@ -218,6 +222,10 @@ void Holders::loseTrack(Held pointer, SourceLocation where)
         Held lost{named("*" + nameOfType(stored.type->getPointeeType())), stored.type};
         assign(stored, lost, where);
         assign(lost, stored, where);
+    } else {
+        assign(stored,
+               {named("*" + nameOfType(findings.context.VoidTy)), findings.context.VoidPtrTy},
+               where);
     }
 }
 

@@ -30,11 +30,13 @@ public:
     Held parameter(Held function, unsigned number, clang::QualType type);
     Held result(Held function, clang::QualType type);
 
-    // The variadic arguments of this type. Without a function, those that any `va_arg` may find,
-    // because their `va_list` was handed on or their call went through a pointer.
-    Held variadic(const clang::FunctionDecl *function, clang::QualType type);
-    void passVariadic(const clang::FunctionDecl *from, const clang::FunctionDecl *to,
-                      clang::SourceLocation where);
+    // Where `va_arg` finds the arguments of this type. `list` is a function's name, or one of
+    // these.
+    static constexpr llvm::StringRef handedOnList = "a va_list";
+    static constexpr llvm::StringRef indirectList = "a call through a pointer";
+    Held variadic(llvm::StringRef list, clang::QualType type);
+    std::vector<clang::QualType> variadicTypes() const; // one for each holder of a list
+    void passVariadic(llvm::StringRef from, llvm::StringRef to, clang::SourceLocation where);
 
     // The types may differ, and then this is a cast.
     void assign(Held from, Held to, clang::SourceLocation where, Flow::Kind kind = Flow::Copy,

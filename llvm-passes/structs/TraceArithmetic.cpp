@@ -82,8 +82,12 @@ Held Tracer::traceBinary(const BinaryOperator *operation)
     if (kind == BO_Comma) {
         return second;
     }
-    if (containerOf.contains(operation) || operation->isLogicalOp() ||
-        (first.holder == noHolder && second.holder == noHolder)) {
+    if (const RecordDecl *outer = containerOf.outerStruct(operation)) {
+        QualType pointer = findings.context.getPointerType(findings.context.getRecordType(outer));
+        return {holders.untyped({noHolder, pointer}, operation->getExprLoc()),
+                operation->getType()};
+    }
+    if (operation->isLogicalOp() || (first.holder == noHolder && second.holder == noHolder)) {
         return {};
     }
     if (operation->isCompoundAssignmentOp()) {

@@ -23,6 +23,14 @@ bool isArgumentList(const Expr *argument)
     return record != nullptr && record->getName() == "__va_list_tag";
 }
 
+bool isCount(QualType type)
+{
+    const auto *name = type->getAs<TypedefType>();
+    return name != nullptr &&
+           llvm::is_contained<std::initializer_list<StringRef>>(
+               {"size_t", "ssize_t", "off_t", "time_t"}, name->getDecl()->getName());
+}
+
 } // namespace
 
 Held Tracer::traceCall(const CallExpr *expression)
@@ -47,7 +55,7 @@ Held Tracer::traceCall(const CallExpr *expression)
     }
     if (currentFunction != nullptr && currentFunction->isVariadic() &&
         llvm::any_of(expression->arguments(), isArgumentList)) {
-        holders.passVariadic(currentFunction, nullptr, call.where);
+        holders.passVariadic(currentFunction->getName(), Holders::handedOnList, call.where);
     }
 
     Held function = callee != nullptr ? holders.of(callee) : trace(expression->getCallee());
@@ -70,7 +78,7 @@ Held Tracer::traceCall(const CallExpr *expression)
 void Tracer::traceFunctionAddress(const FunctionDecl *function, SourceLocation where)
 {
     if (function->isVariadic()) {
-        holders.passVariadic(nullptr, function, where);
+        holders.passVariadic(Holders::indirectList, function->getName(), where);
     }
     if (function->isDefined()) {
         return;
@@ -81,6 +89,11 @@ void Tracer::traceFunctionAddress(const FunctionDecl *function, SourceLocation w
          llvm::enumerate(parameterTypesOf(functionTypeOf(self.type)))) {
         call.arguments.push_back({holders.parameter(self, number, type), nullptr});
     }
+    if (function->isVariadic()) {
+        for (QualType type : holders.variadicTypes()) {
+            call.arguments.push_back({holders.variadic(Holders::indirectList, type), nullptr});
+        }
+    }
     if (!traceLibraryCall(call)) {
         traceOutsideCall(call, function);
     }
@@ -90,7 +103,9 @@ void Tracer::passArguments(const Call &call, Held callee)
 {
     const auto *prototype = dyn_cast_or_null<FunctionProtoType>(functionTypeOf(callee.type));
     for (const auto &[number, argument] : llvm::enumerate(call.arguments)) {
-        Held parameter = holders.variadic(call.callee, argument.value.type);
+        Held parameter = holders.variadic(call.callee == nullptr ? Holders::indirectList
+                                                                 : call.callee->getName(),
+                                          argument.value.type);
         if (prototype == nullptr) {
             bool isStruct = pointedRecord(argument.value.type) != nullptr;
             parameter = holders.parameter(
@@ -133,15 +148,33 @@ void Tracer::traceOutsideCall(const Call &call, const FunctionDecl *callee)
         bool isPrinted =
             isFormatted && number >= callee->getNumParams() && !call.name.contains("scanf");
         bool isManaged = namesMemoryManager(call.name) && argument.value.type->isVoidPointerType();
-        if (!isPrinted && !isManaged && number != context) {
+        bool isLength =
+            number < callee->getNumParams() && isCount(callee->getParamDecl(number)->getType());
+        if (!isPrinted && !isManaged && !isLength && number != context) {
             giveOutside(argument.value, call.name, call.where);
+        }
+        for (const auto &[place, type] :
+             llvm::enumerate(parameterTypesOf(functionTypeOf(argument.value.type)))) {
+            if (type->isVoidPointerType() &&
+                (!context || type->getPointeeType().isConstQualified())) {
+                takeFromOutside(holders.parameter(argument.value, place, type), call.name,
+                                call.where);
+            }
         }
     }
     if (call.result.holder == noHolder) {
         giveOutside(call.result, call.name, call.where);
-    } else if (call.result.type->isPointerType() && !namesMemoryManager(call.name)) {
-        holders.addOrigin({Origin::Foreign, call.result.holder, findings.placeOf(call.where), "", 0,
-                           noHolder, call.name.str()});
+    } else if (!namesMemoryManager(call.name) && !isCount(call.result.type)) {
+        takeFromOutside(call.result, call.name, call.where);
+    }
+}
+
+void Tracer::takeFromOutside(Held value, StringRef name, SourceLocation where)
+{
+    if (holders.canHideAddress(plainType(value.type))) {
+        bool isNumber = value.type->isIntegerType() && name != "syscall";
+        holders.addOrigin({isNumber ? Origin::Number : Origin::Foreign, value.holder,
+                           findings.placeOf(where), "", 0, noHolder, name.str()});
     }
 }
 
@@ -197,6 +230,9 @@ void Tracer::giveOutside(Held value, StringRef name, SourceLocation where)
     holders.addUse({kind, holders.untyped(value, where), findings.placeOf(where), name.str()});
     if (value.type->isPointerType() && plainType(value.type->getPointeeType())->isPointerType()) {
         giveOutside(holders.pointee(value), name, where);
+        if (!value.type->getPointeeType().isConstQualified() && !namesMemoryManager(name)) {
+            takeFromOutside(holders.pointee(value), name, where);
+        }
     }
 }
 
@@ -204,8 +240,9 @@ Held Tracer::traceVariadic(const VAArgExpr *argument)
 {
     Held value = fresh(argument->getType());
     bool isOwn = currentFunction != nullptr && currentFunction->isVariadic();
-    holders.assign(holders.variadic(isOwn ? currentFunction : nullptr, value.type), value,
-                   argument->getExprLoc());
+    holders.assign(
+        holders.variadic(isOwn ? currentFunction->getName() : Holders::handedOnList, value.type),
+        value, argument->getExprLoc());
     return value;
 }
 

@@ -181,7 +181,7 @@ void Tracer::traceFormat(const Call &call)
 {
     if (call.name.starts_with("v")) {
         QualType string = findings.context.getPointerType(findings.context.CharTy);
-        holders.addUse({Use::Bytes, holders.variadic(nullptr, string).holder,
+        holders.addUse({Use::Bytes, holders.variadic(Holders::handedOnList, string).holder,
                         findings.placeOf(call.where), call.name.str()});
     }
     bool printsStrings = true;

@@ -7,6 +7,16 @@
 using namespace clang;
 
 namespace riffle {
+namespace {
+
+// As opposed to a marker, such as `(void *)-1`.
+bool isAddress(int64_t number)
+{
+    constexpr int64_t largestMarker = 4095;
+    return number > largestMarker || number < -largestMarker;
+}
+
+} // namespace
 
 Held Tracer::fresh(QualType type)
 {
@@ -251,7 +261,7 @@ Held Tracer::traceCast(const CastExpr *cast)
     case CK_NonAtomicToAtomic:
         return from;
     case CK_IntegralCast:
-        return findings.sizeOf(cast->getType()) > 1 ? from : Held{};
+        return traceIntegerCast(from, cast->getType());
     case CK_BitCast:
     case CK_IntegralToPointer:
     case CK_PointerToIntegral:
@@ -266,6 +276,11 @@ Held Tracer::traceCast(const CastExpr *cast)
         return {};
     }
     Held to = fresh(cast->getType());
+    if (cast->getCastKind() == CK_IntegralToPointer &&
+        isAddress(findings.valueOf(operand).value_or(0))) {
+        from = fresh(findings.context.VoidPtrTy);
+        takeFromOutside(from, "a fixed address", cast->getExprLoc());
+    }
     if (givesNewMemory(operand) || blindCasts.contains(cast)) {
         // No pointers that are stored in it go along.
         holders.assign({from.holder, isFromStruct ? from.type : findings.context.VoidPtrTy},
@@ -275,6 +290,17 @@ Held Tracer::traceCast(const CastExpr *cast)
         holders.assign(from, to, cast->getExprLoc());
     }
     return to;
+}
+
+Held Tracer::traceIntegerCast(Held from, QualType type)
+{
+    if (from.holder == noHolder || holders.canHideAddress(type) ||
+        !holders.canHideAddress(from.type)) {
+        return from;
+    }
+    Held narrow = fresh(type);
+    holders.addFlow({Flow::Narrow, from.holder, narrow.holder});
+    return narrow;
 }
 
 Held Tracer::traceChoice(const Expr *choice, ArrayRef<const Expr *> values)

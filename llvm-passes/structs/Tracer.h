@@ -55,6 +55,7 @@ private:
     Held traceAnew(const clang::Expr *expression);
     Held traceReference(const clang::DeclRefExpr *reference);
     Held traceCast(const clang::CastExpr *cast);
+    Held traceIntegerCast(Held from, clang::QualType type);
     Held traceChoice(const clang::Expr *choice, llvm::ArrayRef<const clang::Expr *> values);
     Held traceAtomic(const clang::AtomicExpr *atomic);
     Held traceAddress(const clang::Expr *object, clang::QualType type);
@@ -80,6 +81,7 @@ private:
     void traceOutsideCall(const Call &call, const clang::FunctionDecl *callee);
     std::optional<size_t> traceContext(const Call &call);
     void giveOutside(Held value, llvm::StringRef name, clang::SourceLocation where);
+    void takeFromOutside(Held value, llvm::StringRef name, clang::SourceLocation where);
     Held traceVariadic(const clang::VAArgExpr *argument);
     void traceAssembly(const clang::GCCAsmStmt *assembly);
 

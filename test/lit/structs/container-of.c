@@ -39,8 +39,16 @@ static long value_of(struct link *link)
     return container_of(link, struct item, link)->value;
 }
 
+// What is done with the result still counts.
+// CHECK-DAG: "dumped": {{.*}}"pinned"{{.*}}indexed like an array (container-of.c:[[@LINE+2]],
+struct dumped { long first, second; struct link *link; };
+static long second_word(const void *words) { return ((const long *)words)[1]; }
+
 int main(void)
 {
     struct item item = {.value = 7};
     assert(value_of(&item.link) == 7);
+
+    struct dumped dumped = {1, 2};
+    assert(second_word(container_of(&dumped.link, struct dumped, link)) == 2);
 }

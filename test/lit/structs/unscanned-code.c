@@ -18,12 +18,15 @@ STRUCT(untyped);
 STRUCT(context);
 STRUCT(assembled);
 STRUCT(hidden);
+STRUCT(device);
+STRUCT(lent);
 struct pointed { long unused; struct linked *link; };
 
 long follow(const struct pointed *pointed);
 struct returned make(void);
 long second_word(const void *words);
 long report(long (*callback)(struct reported *, void *), void *context);
+void lend(void **memory);
 extern struct exported exported;
 
 #ifdef LIBRARY
@@ -36,7 +39,11 @@ long report(long (*callback)(struct reported *, void *), void *context)
 {
     return callback(&(struct reported){1, 2, 3}, context);
 }
+void lend(void **memory) { static long words[] = {1, 2, 3}; *memory = words; }
 #else
+// CHECK-DAG: "device": {{.*}}"pinned"{{.*}}laid over memory from a fixed address (unscanned-code.c:[[@LINE+1]])
+struct device *const device = (struct device *)0xfee00000;
+
 static long add(struct reported *reported, void *context)
 {
     return reported->reported2 + ((struct context *)context)->context3;
@@ -68,6 +75,12 @@ int main(void)
     long second;
     __asm__("mov 8(%1), %0" : "=r"(second) : "r"(&assembled) : "memory");
     assert(second == 2);
+
+    // ALONE-DAG: "lent": {{.*}}"pinned"{{.*}}laid over memory from lend
+    // BOTH-DAG: "lent": {{.*}}"pinned"{{.*}}laid over memory whose size
+    void *memory;
+    lend(&memory);
+    assert(((struct lent *)memory)->lent2 == 2);
 
     // CHECK-DAG: "hidden": {{.*}}"randomized"
     struct hidden *hidden = &(struct hidden){1, 2, 3};
