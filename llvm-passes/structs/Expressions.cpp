@@ -2,7 +2,9 @@
 #include "structs/Expressions.h"
 #include "structs/Facts.h"
 
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace clang;
 

@@ -278,7 +278,7 @@ void Idioms::checkSpan(const Expr *pointer, const Expr *size)
 {
     const MemberExpr *member = memberAt(pointer);
     if (member != nullptr && !staysLast(cast<FieldDecl>(member->getMemberDecl()))) {
-        std::optional<llvm::APSInt> bytes = size->getIntegerConstantExpr(findings.context);
+        std::optional<int64_t> bytes = findings.valueOf(size);
         if (bytes ? *bytes > findings.context.getTypeSizeInChars(member->getType()).getQuantity()
                   : member->getType()->isScalarType()) {
             relyOnParent(member, "one copy or fill spans several members");

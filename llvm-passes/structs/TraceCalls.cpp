@@ -5,6 +5,7 @@
 
 #include "clang/AST/Attr.h"
 #include "clang/Basic/Builtins.h"
+#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 
@@ -29,6 +30,16 @@ bool isCount(QualType type)
     return name != nullptr &&
            llvm::is_contained<std::initializer_list<StringRef>>(
                {"size_t", "ssize_t", "off_t", "time_t"}, name->getDecl()->getName());
+}
+
+// The C library takes an address as an integer only among variadic arguments, or as an `intptr_t`.
+bool takesNumber(const FunctionDecl *function, unsigned parameter)
+{
+    QualType type = function->getParamDecl(parameter)->getType();
+    bool isLibrary =
+        function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+    return isCount(type) || (isLibrary && type->isIntegerType() &&
+                             !StringRef(type.getAsString()).ends_with("intptr_t"));
 }
 
 } // namespace
@@ -148,8 +159,7 @@ void Tracer::traceOutsideCall(const Call &call, const FunctionDecl *callee)
         bool isPrinted =
             isFormatted && number >= callee->getNumParams() && !call.name.contains("scanf");
         bool isManaged = namesMemoryManager(call.name) && argument.value.type->isVoidPointerType();
-        bool isLength =
-            number < callee->getNumParams() && isCount(callee->getParamDecl(number)->getType());
+        bool isLength = number < callee->getNumParams() && takesNumber(callee, number);
         if (!isPrinted && !isManaged && !isLength && number != context) {
             giveOutside(argument.value, call.name, call.where);
         }
