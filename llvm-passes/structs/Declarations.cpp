@@ -73,8 +73,8 @@ void checkDeclaration(Findings &findings, const RecordDecl *record)
     }
 }
 
-// `sizeof(struct tag) <= 32` may leave no room for padding. The
-// compiler checks a looser bound against the randomized size.
+// `sizeof(struct tag) <= 32` may leave no room for padding. The compiler checks a looser bound
+// against the randomized size.
 void checkBound(Findings &findings, const BinaryOperator *comparison)
 {
     const Expr *size = comparison->getLHS();

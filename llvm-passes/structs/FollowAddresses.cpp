@@ -103,8 +103,7 @@ private:
         }
     }
 
-    // After `void *block = malloc(size); struct tag *typed = block;`, both are the struct's
-    // address.
+    // After `void *block = malloc(size); struct tag *typed = block;`, both point to the struct.
     void typeBlocks()
     {
         for (const Origin *block : graph.originsOf(Origin::Block)) {
