@@ -4,6 +4,7 @@
 # _riffle_scan_structs(RESULT name folder padding SOURCES file... COMPILATION)
 # Makes the target name_structs, and sets RESULT to the options that compile those sources with
 # late-bound layouts. If structs are left out, there is no target and RESULT is empty.
+# RIFFLE_PINS_<name> may list structs to pin, for measuring what they cost.
 function(_riffle_scan_structs result name folder padding)
     cmake_parse_arguments(PARSE_ARGV 4 arg "FREESTANDING" "" "")
     set(${result} "" PARENT_SCOPE)
@@ -22,7 +23,8 @@ function(_riffle_scan_structs result name folder padding)
     # Public headers join code that is scanned apart, and protocols join separate builds.
     set(facts "${folder}/structs.facts")
     list(TRANSFORM RIFFLE_PUBLIC_FOLDERS PREPEND pin-folder= OUTPUT_VARIABLE public)
-    set(decisions "facts=${facts}" pin-file=protocol.h ${public})
+    list(TRANSFORM RIFFLE_PINS_${name} PREPEND pin= OUTPUT_VARIABLE requested)
+    set(decisions "facts=${facts}" pin-file=protocol.h ${public} ${requested})
     list(TRANSFORM decisions PREPEND -fplugin-arg-structs-)
     # The outcomes alone, so that an edit which changes none recompiles no other file.
     set(outcomes "${folder}/structs.outcomes")
@@ -39,11 +41,11 @@ function(_riffle_scan_structs result name folder padding)
         COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_structs DEPENDS "${facts}")
 
-    set(layouts late-bound padding=${padding})
+    set(layouts "verdicts=${folder}/structs.json" late-bound padding=${padding})
     if(NOT arg_FREESTANDING)
         list(APPEND layouts distinct-addresses)
     endif()
     list(TRANSFORM layouts PREPEND -fplugin-arg-structs-)
-    set(${result} "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${decisions} ${layouts}
+    set(${result} "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${layouts}
         "-fpass-plugin=${RIFFLE_PASS_PLUGIN}" "-Xclang=-fdepfile-entry=${outcomes}" PARENT_SCOPE)
 endfunction()

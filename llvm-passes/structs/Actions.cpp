@@ -82,6 +82,7 @@ private:
     PinRequests requests;
     std::string factsPath;
     std::string reportPath;
+    std::string verdictsPath; // an earlier report, which saves deciding again for each file
     Verdicts verdicts;
     bool isLateBound = false;
 
@@ -94,6 +95,8 @@ private:
             isLateBound = true;
         } else if (key == "facts") {
             factsPath = value;
+        } else if (key == "verdicts") {
+            verdictsPath = value;
         } else if (key == "report") {
             reportPath = value;
         } else if (key == "pin") {
@@ -121,12 +124,20 @@ private:
                 return error;
             }
         }
-        if (factsPath.empty() || (settings.seed.empty() && !isLateBound && reportPath.empty())) {
+        if (factsPath.empty() == verdictsPath.empty() ||
+            (settings.seed.empty() && !isLateBound && reportPath.empty())) {
             return llvm::createStringError(
-                "give facts=FILE, and seed=SEED, late-bound or report=FILE");
+                "give facts=FILE or verdicts=FILE, and seed=SEED, late-bound or report=FILE");
         }
         if (isLateBound && !settings.seed.empty()) {
             return llvm::createStringError("late-bound structs take no seed");
+        }
+        if (!verdictsPath.empty()) {
+            if (!reportPath.empty() || !requests.tags.empty() || !requests.folders.empty() ||
+                !requests.fileNames.empty()) {
+                return llvm::createStringError("pins and reports need facts=FILE");
+            }
+            return readReport(verdictsPath).moveInto(verdicts);
         }
         llvm::Expected<Facts> facts = readFacts(factsPath);
         if (!facts) {

@@ -1,6 +1,7 @@
 // These look at syntax alone, and follow no value through a variable that can change.
 #include "structs/Expressions.h"
 #include "structs/Facts.h"
+#include "structs/Layout.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -248,6 +249,12 @@ bool isZero(const Expr *expression)
     return literal != nullptr && literal->getValue().isZero();
 }
 
+bool getsBulkStructs(const CallExpr *call)
+{
+    const RecordDecl *record = call->getNumArgs() == 1 ? structSizedBy(call->getArg(0)) : nullptr;
+    return calledName(call) == "component_bulk" && record != nullptr && isInBulkMemory(record);
+}
+
 bool managesMemory(const Expr *expression)
 {
     if (const auto *choice = dyn_cast<ConditionalOperator>(expression->IgnoreParenCasts())) {
@@ -259,7 +266,7 @@ bool managesMemory(const Expr *expression)
     if (callee == nullptr || callee->getIdentifier() == nullptr) {
         return false;
     }
-    return callee->getName().contains_insensitive("alloc") ||
+    return getsBulkStructs(call) || callee->getName().contains_insensitive("alloc") ||
            callee->getName().ends_with_insensitive("free");
 }
 

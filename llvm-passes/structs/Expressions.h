@@ -55,6 +55,9 @@ const clang::RecordDecl *structSizedBy(const clang::Expr *expression);
 // `0` or `NULL`.
 bool isZero(const clang::Expr *expression);
 
+// `component_bulk(count * sizeof(struct tag))`, of a struct that is marked for it.
+bool getsBulkStructs(const clang::CallExpr *call);
+
 // A call that takes or gives memory, whatever is in it: `malloc`, `free` and their wrappers. Or a
 // choice between such calls and `NULL`.
 bool managesMemory(const clang::Expr *expression);

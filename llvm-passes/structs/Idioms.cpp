@@ -53,6 +53,8 @@ void Idioms::checkBinary(const BinaryOperator *operation)
         if (findings.valueOf(operation->getRHS()) == 1) {
             checkMask(operation->getLHS());
         }
+    } else if (operation->isRelationalOp()) {
+        checkOrder(memberAt(operation->getLHS()), memberAt(operation->getRHS()));
     } else if (operation->getOpcode() == BO_Add) {
         checkStep(operation->getLHS(), operation->getRHS(), /*isSubtracted=*/false);
         checkStep(operation->getRHS(), operation->getLHS(), /*isSubtracted=*/false);
@@ -289,6 +291,19 @@ void Idioms::checkSpan(const Expr *pointer, const Expr *size)
         if (const MemberExpr *end = addressedMember(distance->getLHS())) {
             relyOnParent(end, "one copy or fill spans several members");
         }
+    }
+}
+
+void Idioms::checkOrder(const MemberExpr *one, const MemberExpr *other)
+{
+    if (one == nullptr || other == nullptr) {
+        return;
+    }
+    const auto *first = cast<FieldDecl>(one->getMemberDecl());
+    const auto *second = cast<FieldDecl>(other->getMemberDecl());
+    if (first != second && first->getParent() == second->getParent() && !staysLast(first) &&
+        !staysLast(second)) {
+        relyOnParent(one, "code asks which of two members comes first");
     }
 }
 

@@ -39,6 +39,7 @@ private:
     void checkCopy(const clang::Expr *side, const clang::Expr *otherSide);
     void checkFixedSpan(const clang::Expr *pointer, const clang::Expr *size);
     void checkSpan(const clang::Expr *pointer, const clang::Expr *size);
+    void checkOrder(const clang::MemberExpr *one, const clang::MemberExpr *other);
     void checkDistance(const clang::MemberExpr *end, const clang::MemberExpr *start);
     void checkLiteralSize(const clang::CastExpr *cast);
 };

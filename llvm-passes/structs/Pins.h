@@ -39,6 +39,9 @@ llvm::Expected<Verdicts> decidePins(const Facts &facts, const PinRequests &reque
 // JSON: for each struct, whether it was randomized, and if not, why.
 void writeReport(const Verdicts &verdicts, llvm::raw_ostream &output);
 
+// All that a compilation needs of the verdicts: which structs move, and from which member on.
+llvm::Expected<Verdicts> readReport(llvm::StringRef path);
+
 } // namespace riffle
 
 #endif

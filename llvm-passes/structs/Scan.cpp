@@ -4,6 +4,7 @@
 #include "structs/Expressions.h"
 #include "structs/Idioms.h"
 #include "structs/Tracer.h"
+#include "structs/Unfold.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/RecursiveASTVisitor.h"
@@ -134,6 +135,10 @@ Facts scanFacts(ASTContext &context)
 {
     Findings findings(context);
     Scanner(findings).TraverseAST(context);
+    findFoldedLayouts(context,
+                      [&](const RecordDecl *record, StringRef reason, SourceLocation where) {
+                          findings.rely(Reliance::Detected, record, reason, where);
+                      });
     dropIdleFlows(findings.facts.flows);
     return std::move(findings.facts);
 }

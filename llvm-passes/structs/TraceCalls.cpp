@@ -61,6 +61,10 @@ Held Tracer::traceCall(const CallExpr *expression)
         call.arguments.push_back({trace(argument), argument});
         isSized |= argument->getType()->isIntegerType() && measuresStruct(argument);
     }
+    if (getsBulkStructs(expression)) {
+        traceAllocation(call);
+        return call.result;
+    }
     if (callee != nullptr && traceLibraryCall(call)) {
         return call.result;
     }

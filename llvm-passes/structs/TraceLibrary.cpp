@@ -149,8 +149,9 @@ void Tracer::traceCopy(const Call &call)
         return it.type->isPointerType() && plainType(it.type->getPointeeType())->isScalarType();
     };
 
+    // A comparison would see the padding, which no assignment sets, and the order of the members.
     for (size_t side : {0, 1}) {
-        if (pointsToScalar(sides[1 - side])) {
+        if (pointsToScalar(sides[1 - side]) || call.name.ends_with("cmp")) {
             useAsBytes(call, side);
         } else {
             use(Use::Copy, call.arguments[side].value.holder, call.where, 0,

@@ -25,7 +25,7 @@ struct other_view { long gh, i; };
 struct serialized { char j, k, l; };
 static void append(char *buffer, const void *data, size_t size) { memcpy(buffer, data, size); }
 
-// CHECK-DAG: "compared": {{.*}}"pinned"{{.*}}copied or compared as memory{{.*}}(hidden-casts.c:[[@LINE+2]],
+// CHECK-DAG: "compared": {{.*}}"pinned"{{.*}}memcmp takes it as bytes (hidden-casts.c:[[@LINE+2]],
 struct compared { char m, n, o; };
 static int differ(const void *one, const void *other, size_t size) { return memcmp(one, other, size); }
 

@@ -52,6 +52,19 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
     assert "the end" in output
 
 
+def test_the_members_of_a_moving_component_and_of_the_kernel(riffle):
+    in_vfs = 'printf "umask %o at %d\\n", caller->umask, (char *)&caller->umask - (char *)caller'
+    in_kernel = 'printf "mover %d\\n", cpu.current->endpoint'
+    commands = ["break serve_vfs_umask if caller->umask == 0753", *["continue", in_vfs] * 4]
+    commands += ["delete", "tbreak serve_kernel_move_begin", "continue", in_kernel, "continue"]
+    script = "umask 753; rerand vfs; umask 22; " * 4 + "rerand vfs"
+    output = debug(riffle, commands, "--exec", script).output
+    offsets = re.findall(r"^umask 753 at (\d+)$", output, re.MULTILINE)
+    assert len(offsets) == 4, output
+    assert len(set(offsets)) > 1, output
+    assert "mover rm\n" in output
+
+
 def test_a_line_is_typed_into_the_console(riffle):
     commands = ["break serve_kernel_move_begin", "guest rerand vfs", "backtrace 1"]
     assert "#0  serve_kernel_move_begin" in debug(riffle, commands).output

@@ -25,10 +25,16 @@ PROGRAM = r"""
 #include "account.h"
 #include <stdio.h>
 #define OFFSET(member) (int)((char *)&account.member - (char *)&account)
+__attribute__((noinline)) void pause_here(struct account *account)
+{
+    static struct account *volatile seen;
+    seen = account;
+}
 int main(void)
 {
     struct account account;
     fill(&account);
+    pause_here(&account);
     printf("%d %s %ld %d %s\n", account.user, account.name, account.limit, account.shell,
            account.home);
     printf("%d %d %d %d\n", OFFSET(user), OFFSET(name), OFFSET(limit), OFFSET(home));
@@ -79,14 +85,14 @@ def test_separate_compiles_and_an_archive_agree_on_layouts(cc, guest, tmp_path):
     def link(*options):
         cc("--asr-structs", *options, "main.o", "-L.", "-laccount", "-o", "program")
         guest.put(tmp_path / "program", "program")
-        values, offsets = guest.check("./program").splitlines()
-        assert values == VALUES
-        return offsets, (tmp_path / "program").read_bytes()
+        lines = guest.check("./program;" * RUNS).splitlines()
+        assert set(lines[::2]) == {VALUES}
+        return set(lines[1::2]), (tmp_path / "program").read_bytes()
 
-    first = link("--asr=1", "--asr-report", "report.json")
-    assert link("--asr=1") == first
-    assert link("--asr=2")[0] not in (first[0], NATURAL_OFFSETS)
-    assert link("--asr-pin", "account")[0] == NATURAL_OFFSETS
+    layouts, file = link("--asr=1", "--asr-report", "report.json")
+    assert len(layouts) > RUNS / 2, "each exec draws its own"
+    assert link("--asr=1")[1] == file
+    assert link("--asr-pin", "account")[0] == {NATURAL_OFFSETS}
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["structs"]["account"]["outcome"] == "randomized"
 
@@ -116,6 +122,18 @@ def test_gdb_finds_locals_in_each_placement(cc, riffle, tmp_path, level):
     output = riffle("debug", *options, "--", "-batch", *words).output
     assert output.count("{first = 1, second = 42}") == 2, output
     assert output.count("text is run by ./frames, 15\n") == 2, output
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_gdb_finds_members_in_each_placement(cc, riffle, level):
+    cc("--asr-structs", "-g", level, "main.c", "library.c", "-o", "program")
+    look = ["continue", "up", "print account", "print/d (long)&account.quota - (long)&account.name"]
+    words = [word for it in ("break pause_here", *look * 6, "continue") for word in ("-ex", it)]
+    options = ("--boot", "rerand=off", "--put", "program:/root", "--exec", "./program;" * 6)
+    output = riffle("debug", *options, "--", "-batch", *words).output
+    members = r'user = 7, name = "seven".*, limit = 8, shell = 9, home = \S+ "/home", quota = 10'
+    assert len(re.findall(members, output)) == 6, output
+    assert len(set(re.findall(r"= (-?\d+)$", output, re.MULTILINE))) > 1, output
 
 
 def test_the_padding_policy_reaches_structs_and_the_placer(cc, tmp_path):

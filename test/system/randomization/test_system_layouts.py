@@ -19,6 +19,14 @@ LEAST_FRAME_BITS = 5
 LEAST_CALL_BITS = 3.9
 MOST_PAIRS = 2000
 GENERATIONS = 4
+# The heads of queues, whose static initializers hold the address of their own first member.
+QUEUES = {
+    ("servers/pm/exec_queue.c", "{tqh_first,tqh_last}"),
+    ("servers/vfs/mappings/cluster.c", "cluster_queue"),
+    ("servers/vfs/mappings/mapped_file.c", "unused_files"),
+    ("servers/vfs/mappings/writeback.c", "dirty_queue"),
+    ("servers/vm/extension.c", "{tqh_first,tqh_last}"),
+}
 LAYOUT_MOVES = int(os.environ.get("RIFFLE_LAYOUT_MOVES", "20"))
 NAMES = sorted(path.parent.name for path in BUILDS.glob("*/build.o"))
 
@@ -83,7 +91,7 @@ def test_the_share_of_the_systems_own_structs_that_is_randomized():
     outcomes = layout_figures.own_structs()
     others = [key for key, outcome in outcomes.items() if outcome != "randomized"]
     assert Counter(outcomes.values())["randomized"] >= 0.9 * len(outcomes), others
-    assert [key for key in others if outcomes[key] != "chosen"] == [], "pinned by accident"
+    assert {key for key in others if outcomes[key] != "chosen"} <= QUEUES, "pinned by accident"
 
 
 @pytest.mark.parametrize("file", layout_figures.system_builds(), ids=lambda it: it.parent.name)

@@ -15,3 +15,13 @@ endforeach()
 riffle_fuzz_test(NAME placer RUNS 30000 SEED "${sample}"
                  SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
 add_dependencies(unit_placer_fuzz placer_sample)
+
+add_library(placer_struct_sample OBJECT struct_sample.S)
+riffle_guest_target(placer_struct_sample FREESTANDING)
+set(sample "$<TARGET_OBJECTS:placer_struct_sample>")
+riffle_unit_test(NAME placer_structs SOURCES structs.c ${placer_sources}
+                 OPTIONS "-DSAMPLE=\"${sample}\"")
+riffle_fuzz_test(NAME placer_structs RUNS 30000 SEED "${sample}"
+                 SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
+add_dependencies(unit_placer_structs placer_struct_sample)
+add_dependencies(unit_placer_structs_fuzz placer_struct_sample)

@@ -32,7 +32,6 @@ MOVES = 20
 LAYOUTS = 8
 PLACEMENTS = 20
 OPEN_FILES = 1000
-PINNING = "target_compile_options(component_bitcode PRIVATE ${PINS})\n"
 # Lua opens the files, and holds them while it runs the command that follows.
 WHILE_BUSY = (
     f"mkdir -p held && ulimit -n {2 * OPEN_FILES} && lua -e '"
@@ -43,8 +42,7 @@ WHILE_BUSY = (
 
 def _variant(scratch: Path, padding: str | None, pins: Sequence[str]) -> Path:
     """The project behind `riffle cc --component` follows the rules of the system's own build."""
-    project = (ROOT / "tools" / "component" / "CMakeLists.txt").read_text()
-    (scratch / "CMakeLists.txt").write_text(project + PINNING if pins else project)
+    shutil.copy(ROOT / "tools" / "component" / "CMakeLists.txt", scratch)
     for side_file in FOLDER.rglob("*.state"):
         shutil.copy(side_file, scratch)
     settings = {
@@ -53,7 +51,7 @@ def _variant(scratch: Path, padding: str | None, pins: Sequence[str]) -> Path:
         "RIFFLE_SEED": cached_settings()["RIFFLE_SEED"],
         "RIFFLE_PADDING_component": padding or "",
         "SOURCES": ";".join(map(str, sorted(FOLDER.rglob("*.c")))),
-        "PINS": ";".join(f"-fplugin-arg-structs-pin={tag}" for tag in pins),
+        "RIFFLE_PINS_component": ";".join(pins),
     }
     cmake = find_tool("cmake", "cmake")
     definitions = [f"-D{name}={value}" for name, value in settings.items()]

@@ -105,17 +105,21 @@ def rebuild_with_layouts(
     facts.write_text("".join(source.facts.read_text() for source in sources))
 
     pins = _known_pins({*asr.pins, *(pin for it in sources for pin in it.pins)}, facts.read_text())
-    decisions = _plugin_arguments(f"facts={facts}", *(f"pin={tag}" for tag in pins))
-    layouts = [*decisions, *_plugin_arguments("late-bound", f"padding={asr.padding}")]
+    report = scratch / "report.json"
+    decisions = _plugin_arguments(
+        f"facts={facts}", f"report={report}", *(f"pin={tag}" for tag in pins)
+    )
+    _compile_each(compiler, [[*decisions, "-fsyntax-only", "-xc", os.devnull]])
+    if asr.report:
+        Path(asr.report).write_bytes(report.read_bytes())
+
+    layouts = _plugin_arguments(f"verdicts={report}", "late-bound", f"padding={asr.padding}")
     # Members are found by their debugging information. The link strips it, unless it is wanted.
     layouts += [f"-fpass-plugin={PASS_PLUGIN}", "-g"]
     jobs = [
         [*it.options, *layouts, "-flto", "-c", str(it.source), "-o", str(it.bitcode)]
         for it in sources
     ]
-    if asr.report:
-        report = _plugin_arguments(f"report={asr.report}")
-        jobs.append([*decisions, *report, "-fsyntax-only", "-xc", os.devnull])
     progress.doing = "compiling each file with its structs randomized"
     _compile_each(compiler, jobs)
     for source in sources:
