@@ -62,7 +62,7 @@ def test_the_members_of_a_moving_component_and_of_the_kernel(riffle):
     offsets = re.findall(r"^umask 753 at (\d+)$", output, re.MULTILINE)
     assert len(offsets) == 4, output
     assert len(set(offsets)) > 1, output
-    assert "mover rm\n" in output
+    assert "mover 1\n" in output
 
 
 def test_a_line_is_typed_into_the_console(riffle):
