@@ -50,16 +50,26 @@ static inline void record_write(physical_t table, unsigned index, uint64_t recor
 static inline unsigned table_run_end(physical_t table, unsigned index, unsigned end, pte_t entry)
 {
     uint64_t at = table.address + index * sizeof(pte_t);
+    uint64_t limit = table.address + end * sizeof(pte_t);
 
-    __asm__ volatile(SECRET_LOAD "1: cmp %1, %0\n"
-                                 "jae 2f\n"
-                                 "cmp %2, (%%r11,%0)\n"
+    /* Most tables are nearly empty, so it goes by eight entries while it can, and then by one. */
+    __asm__ volatile(SECRET_LOAD "1: cmp %3, %0\n"
+                                 "jg 2f\n"
+                                 ".irp offset, 0, 8, 16, 24, 32, 40, 48, 56\n"
+                                 "cmp %2, \\offset(%%r11,%0)\n"
                                  "jne 2f\n"
-                                 "add $8, %0\n"
+                                 ".endr\n"
+                                 "add $64, %0\n"
                                  "jmp 1b\n"
-                                 "2:\n" SECRET_DROP
+                                 "2: cmp %1, %0\n"
+                                 "jae 3f\n"
+                                 "cmp %2, (%%r11,%0)\n"
+                                 "jne 3f\n"
+                                 "add $8, %0\n"
+                                 "jmp 2b\n"
+                                 "3:\n" SECRET_DROP
                      : "+&r"(at)
-                     : "r"(table.address + end * sizeof(pte_t)), "r"(entry)
+                     : "r"(limit), "r"(entry), "r"(limit - 8 * sizeof(pte_t))
                      : "r11", "cc");
     return (unsigned)((at - table.address) / sizeof(pte_t));
 }

@@ -11,6 +11,8 @@ from collections import Counter
 import pytest
 
 from riffle import entropy, layout_figures
+from riffle.attest import genuine
+from riffle.audit.snapshot import PAGE
 from riffle.building.build import build, cached_settings
 from riffle.paths import BUILDS
 
@@ -71,10 +73,11 @@ def test_a_build_is_placed_alike_with_and_without_debugging_sections(name):
 
 def test_the_metadata_is_read_only_and_placed_at_random():
     file = BUILDS / "uart/build.o"
-    symbols = subprocess.check_output(["llvm-nm-19", file], text=True)
-    assert re.search(r" [rR] riffle_metadata$", symbols, re.MULTILINE)
     objects = entropy.place(file).objects
     metadata = next(it for it in objects if it.name == "riffle_metadata")
+    first_seed = struct.pack("<Q16xQ", 1, 1)
+    read_only = {it.address for it in genuine.component_pages(file.read_bytes(), first_seed)}
+    assert metadata.bodies[0] & -PAGE in read_only
     for other in objects:
         assert other is metadata or entropy.distances([metadata, other]).least >= LEAST_BITS
 

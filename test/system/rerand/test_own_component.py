@@ -70,12 +70,12 @@ def test_state_that_cannot_move_is_one_build_error(riffle, tmp_path):
 
 
 def test_a_build_that_is_too_large_for_rm_is_refused(riffle, tmp_path):
-    source = UNPLACEABLE.replace("_Alignas(8192) char area[10]", "char area[2 << 20] = {1}")
+    source = UNPLACEABLE.replace("_Alignas(8192) char area[10]", "char area[4 << 20] = {1}")
     (tmp_path / "bad.c").write_text(source)
     result = riffle("cc", "--component", "bad.c", timeout=600)
     assert result.status == 1
-    assert "a build has" in result.errors
-    assert "and the limit is 2097152" in result.errors
+    assert "the file has" in result.errors
+    assert "and the limit is 4194304" in result.errors
     assert not (tmp_path / "bad.component").exists()
 
 
