@@ -89,8 +89,9 @@ private:
         uint64_t offset = module.getDataLayout()
                               .getStructLayout(cast<StructType>(call.getParamElementType(0)))
                               ->getElementOffset(constantArgument(call, 1));
-        const MDString *text = descriptionOf(
-            cast_or_null<DIType>(call.getMetadata(LLVMContext::MD_preserve_access_index)));
+        const auto *type =
+            cast_or_null<DIType>(call.getMetadata(LLVMContext::MD_preserve_access_index));
+        const MDString *text = descriptionOf(type);
         if (text == nullptr) {
             return step(call, byte, address, number(offset));
         }
@@ -105,18 +106,49 @@ private:
             offset -= piece->offset;
         }
         address = step(call, byte, address, number(offset));
-        aliasTags[address] = aliasTag(*text, identity);
+        aliasTags[address] = aliasTag(*text, kindOfMember(*type, identity));
         return address;
+    }
+
+    // A list's head may be taken for the link of a dummy element, and so one member for another of
+    // its type. Hence members that are structs or pointers go by their types, and only numbers by
+    // place.
+    static std::string kindOfMember(const DIType &record, uint64_t offset)
+    {
+        const DIType *type = nullptr;
+        for (const DINode *node : cast<DICompositeType>(unwrapped(&record))->getElements()) {
+            const auto *member = dyn_cast<DIDerivedType>(node);
+            type =
+                member != nullptr && member->getOffsetInBits() == offset * CHAR_BIT ? member : type;
+        }
+        if (type == nullptr) {
+            return utostr(offset);
+        }
+        bool isPointer = false;
+        for (type = unwrapped(type); type != nullptr; type = unwrapped(type)) {
+            if (type->getTag() == dwarf::DW_TAG_array_type) {
+                type = cast<DICompositeType>(type)->getBaseType();
+            } else if (type->getTag() == dwarf::DW_TAG_pointer_type) {
+                isPointer = true;
+                type = cast<DIDerivedType>(type)->getBaseType();
+            } else if (isPointer || (isa<DICompositeType>(type) &&
+                                     type->getTag() != dwarf::DW_TAG_enumeration_type)) {
+                return ("type " + type->getName()).str();
+            } else {
+                return utostr(offset);
+            }
+        }
+        return "void";
     }
 
     // Two symbols could be equal for all that LLVM knows, so it is told that two members of a
     // struct never overlap. Each struct has a root of its own, so nothing is said of any other
     // access.
-    MDNode *aliasTag(const MDString &description, uint64_t member) const
+    MDNode *aliasTag(const MDString &description, const std::string &member) const
     {
         MDBuilder builder(module.getContext());
         MDNode *root = builder.createTBAARoot(utohexstr(xxh3_64bits(description.getString())));
-        MDNode *type = builder.createTBAAScalarTypeNode(utostr(member), root);
+        MDNode *type = builder.createTBAAScalarTypeNode(member, root);
         return builder.createTBAAStructTagNode(type, type, 0);
     }
 

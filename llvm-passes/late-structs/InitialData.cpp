@@ -21,8 +21,8 @@ public:
         return nonzero.empty();
     }
 
-    // An array of unknown length runs to the end of the variable.
-    void findStructs(const DIType *written, uint64_t start)
+    // An array of unknown length runs to the end of the variable, if nothing follows it.
+    void findStructs(const DIType *written, uint64_t start, bool isLast)
     {
         const auto *type = dyn_cast_or_null<DICompositeType>(unwrapped(written));
         if (!holdsLateStruct(type) || type->getTag() == dwarf::DW_TAG_union_type) {
@@ -31,15 +31,16 @@ public:
         uint64_t size = type->getSizeInBits() / CHAR_BIT;
         if (type->getTag() == dwarf::DW_TAG_array_type) {
             const DIType *element = unwrapped(type->getBaseType());
-            uint64_t end = size != 0 ? start + size : nonzero.back().second;
+            uint64_t end = size != 0 || !isLast ? start + size : nonzero.back().second;
             for (uint64_t at = start; at < end; at += element->getSizeInBits() / CHAR_BIT) {
-                findStructs(element, at);
+                findStructs(element, at, /*isLast=*/false);
             }
             return;
         }
         for (const DINode *node : type->getElements()) {
             if (const auto *member = dyn_cast<DIDerivedType>(node)) {
-                findStructs(member, start + member->getOffsetInBits() / CHAR_BIT);
+                findStructs(member, start + member->getOffsetInBits() / CHAR_BIT,
+                            isLast && node == type->getElements()[type->getElements().size() - 1]);
             }
         }
         if (MDString *text = descriptionOf(type)) {
@@ -122,7 +123,7 @@ bool hideInitialData(Module &module)
             variable.setInitializer(Constant::getNullValue(variable.getValueType()));
             continue;
         }
-        data.findStructs(sources.front()->getVariable()->getType(), 0);
+        data.findStructs(sources.front()->getVariable()->getType(), 0, /*isLast=*/true);
         variable.setMetadata(initialDataKind, data.describe(module.getContext()));
         variable.setExternallyInitialized(true);
         variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);

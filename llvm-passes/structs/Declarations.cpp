@@ -15,6 +15,8 @@ namespace {
 // `char name[8]` at the end of a struct is often the start of a longer allocation.
 constexpr uint64_t longestOpenEndedBytes = 8;
 
+constexpr uint64_t largestLateStruct = 1U << 28;
+
 // For padding, in bytes.
 constexpr int64_t leastRoom = 64;
 
@@ -34,7 +36,14 @@ void define(Findings &findings, const RecordDecl *record)
     const ASTRecordLayout &layout = findings.context.getASTRecordLayout(record);
     uint64_t size = layout.getSize().getQuantity();
     uint64_t alignment = layout.getAlignment().getQuantity();
-    Definition definition{tagOf(record), file, line, size, alignment, record->isUnion(), {}};
+    Definition definition{tagOf(record),
+                          file,
+                          line,
+                          size,
+                          alignment,
+                          record->isUnion(),
+                          record->getIdentifier() != nullptr,
+                          {}};
     for (const FieldDecl *field : record->fields()) {
         uint64_t count = field->isBitField() ? field->getBitWidthValue(findings.context) : 1;
         if (const ConstantArrayType *array =
@@ -49,13 +58,26 @@ void define(Findings &findings, const RecordDecl *record)
     findings.facts.definitions.push_back(std::move(definition));
 }
 
+bool hasOpenEnd(const RecordDecl *record)
+{
+    return record != nullptr && llvm::any_of(record->fields(), [](const FieldDecl *field) {
+               const auto *array = field->getASTContext().getAsConstantArrayType(field->getType());
+               return staysLast(field) && (array == nullptr || array->getZExtSize() <= 1) &&
+                      (field->getType()->isArrayType() ||
+                       hasOpenEnd(field->getType()->getAsRecordDecl()));
+           });
+}
+
+bool runsIntoNext(const FieldDecl *field)
+{
+    return !staysLast(field) && hasOpenEnd(field->getType()->getAsRecordDecl());
+}
+
 void checkDeclaration(Findings &findings, const RecordDecl *record)
 {
     SourceLocation where = record->getLocation();
     auto isPacked = [](const Decl *declaration) {
-        return declaration->hasAttr<PackedAttr>() ||
-               declaration->hasAttr<MaxFieldAlignmentAttr>() ||
-               declaration->hasAttr<MSStructAttr>();
+        return declaration->hasAttr<PackedAttr>() || declaration->hasAttr<MaxFieldAlignmentAttr>();
     };
     auto isPin = [](const AnnotateAttr *it) { return it->getAnnotation() == "riffle.pinned"; };
     auto isMarker = [&](const FieldDecl *field) {
@@ -64,12 +86,18 @@ void checkDeclaration(Findings &findings, const RecordDecl *record)
 
     if (llvm::any_of(record->specific_attrs<AnnotateAttr>(), isPin)) {
         findings.rely(Reliance::Declared, record, "it is marked RIFFLE_PINNED", where);
-    } else if (isPacked(record) || llvm::any_of(record->fields(), isPacked)) {
+    } else if (isPacked(record) || record->isMsStruct(findings.context) ||
+               llvm::any_of(record->fields(), isPacked)) {
         findings.rely(Reliance::Declared, record, "it is packed", where);
     } else if (findings.context.getSourceManager().isInSystemHeader(where)) {
         findings.rely(Reliance::Declared, record, "a system header defines it", where);
     } else if (llvm::any_of(record->fields(), isMarker)) {
         findings.rely(Reliance::Detected, record, "an empty member marks a place in it", where);
+    } else if (llvm::any_of(record->fields(), runsIntoNext)) {
+        findings.rely(Reliance::Detected, record,
+                      "a member ends in an open array, and the next may be its room", where);
+    } else if (findings.sizeOf(findings.context.getRecordType(record)) > largestLateStruct) {
+        findings.rely(Reliance::Detected, record, "it is too large for the placer", where);
     }
 }
 

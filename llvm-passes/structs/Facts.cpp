@@ -10,7 +10,7 @@ namespace json = llvm::json;
 namespace riffle {
 namespace {
 
-constexpr int64_t factsVersion = 4;
+constexpr int64_t factsVersion = 5;
 
 } // namespace
 
@@ -34,13 +34,10 @@ bool fromJSON(const json::Value &value, Member &member, json::Path path)
 
 json::Value toJSON(const Definition &definition)
 {
-    return json::Object{{"tag", definition.tag},
-                        {"file", definition.file},
-                        {"line", definition.line},
-                        {"size", definition.size},
-                        {"union", definition.isUnion},
-                        {"members", definition.members},
-                        {"alignment", definition.alignment}};
+    return json::Object{{"tag", definition.tag},         {"file", definition.file},
+                        {"line", definition.line},       {"size", definition.size},
+                        {"union", definition.isUnion},   {"tagged", definition.hasTag},
+                        {"members", definition.members}, {"alignment", definition.alignment}};
 }
 
 bool fromJSON(const json::Value &value, Definition &definition, json::Path path)
@@ -48,7 +45,8 @@ bool fromJSON(const json::Value &value, Definition &definition, json::Path path)
     json::ObjectMapper object(value, path);
     return object && object.map("tag", definition.tag) && object.map("file", definition.file) &&
            object.map("line", definition.line) && object.map("size", definition.size) &&
-           object.map("union", definition.isUnion) && object.map("members", definition.members) &&
+           object.map("union", definition.isUnion) && object.map("tagged", definition.hasTag) &&
+           object.map("members", definition.members) &&
            object.map("alignment", definition.alignment);
 }
 

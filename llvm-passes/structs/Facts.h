@@ -37,6 +37,7 @@ struct Definition {
     uint64_t size; // in bytes, as C lays it out
     uint64_t alignment;
     bool isUnion;
+    bool hasTag; // of its own, rather than from a typedef or its members
     std::vector<Member> members;
 };
 
@@ -50,6 +51,7 @@ struct Reliance {
         ToVoid,    // a pointer to it becomes a void pointer or an integer
         FromVoid,  // the reverse
         Backwards, // code steps back from it by bytes, perhaps into a struct around it
+        Overlay,   // a pointer to a scalar, which may be a member of anything, becomes one to it
         Opening,   // its first `bytes` are used without its type; `detail` says so
         Untyped,   // `bytes` are filled or copied through a void pointer, so there is no `tag`
     };

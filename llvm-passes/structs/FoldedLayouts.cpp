@@ -21,10 +21,13 @@ public:
     bool TraverseDecl(Decl *declaration)
     {
         const auto *variable = dyn_cast_or_null<VarDecl>(declaration);
-        bool isCode = isa_and_nonnull<FunctionDecl>(declaration) ||
-                      (variable != nullptr && variable->hasLocalStorage());
-        llvm::SaveAndRestore saved(isRewritten, isCode);
-        if (variable != nullptr && !isCode && variable->hasInit()) {
+        bool isStatic = variable != nullptr && !variable->hasLocalStorage();
+        Place inner = variable == nullptr ? Place::Constant : place;
+        if (isa_and_nonnull<FunctionDecl>(declaration)) {
+            inner = Place::Code;
+        }
+        llvm::SaveAndRestore saved(place, isStatic ? Place::Data : inner);
+        if (isStatic && variable->hasInit()) {
             checkInitialData(variable->getInit(), /*isInUnion=*/false);
         }
         return RecursiveASTVisitor::TraverseDecl(declaration);
@@ -32,7 +35,7 @@ public:
 
     bool TraverseTypeLoc(TypeLoc type)
     {
-        llvm::SaveAndRestore saved(isRewritten, false);
+        llvm::SaveAndRestore saved(place, Place::Constant);
         return RecursiveASTVisitor::TraverseTypeLoc(type);
     }
 
@@ -81,8 +84,19 @@ public:
 
     bool VisitExpr(Expr *expression)
     {
-        if (isRewritten) {
+        if (place == Place::Code) {
             return true;
+        }
+        if (place == Place::Constant && isStructValue(expression)) {
+            pin(recordIn(expression->getType()), "a constant or a type is worked out from one",
+                expression->getExprLoc());
+        }
+        const auto *name = dyn_cast<DeclRefExpr>(expression);
+        auto *local =
+            name != nullptr ? dyn_cast<VarDecl>(const_cast<ValueDecl *>(name->getDecl())) : nullptr;
+        if (local != nullptr && local->hasLocalStorage() && local->getType().isConstant(context) &&
+            foldedLocals.insert(local).second) {
+            traverseConstant(local->getInit());
         }
         SmallVector<const FieldDecl *> members = membersInAddress(expression);
         if (const auto *offset = dyn_cast<OffsetOfExpr>(expression)) {
@@ -104,7 +118,14 @@ public:
 private:
     ASTContext &context;
     FoldedLayoutVisitor pin;
-    bool isRewritten = false;
+
+    enum class Place : uint8_t {
+        Code,     // which is rewritten
+        Data,     // which the placer rearranges
+        Constant, // or a type
+    };
+    Place place = Place::Constant;
+    llvm::DenseSet<const VarDecl *> foldedLocals;
     llvm::DenseSet<const Expr *> copiedLiterals; // each is only the value of some variable
 
     static const RecordDecl *recordIn(QualType type)
@@ -112,9 +133,16 @@ private:
         return type->getBaseElementTypeUnsafe()->getAsRecordDecl();
     }
 
+    static bool isStructValue(const Expr *expression)
+    {
+        const auto *load = dyn_cast<ImplicitCastExpr>(expression);
+        return isa<InitListExpr>(expression) ||
+               (load != nullptr && load->getCastKind() == CK_LValueToRValue);
+    }
+
     bool traverseConstant(Expr *constant)
     {
-        llvm::SaveAndRestore saved(isRewritten, false);
+        llvm::SaveAndRestore saved(place, Place::Constant);
         return TraverseStmt(constant);
     }
 

@@ -50,6 +50,27 @@ std::string placeOfDefinition(const Definition &definition)
            std::to_string(definition.line) + ")";
 }
 
+std::string placeOf(const Definition &definition)
+{
+    return (llvm::sys::path::filename(definition.file) + ":" + llvm::Twine(definition.line)).str();
+}
+
+// Whether `overlay`, laid over one of the other's members, would find a further one of its own.
+bool fitsOver(const Definition &overlay, const Definition &other)
+{
+    auto has = [&](const Member &wanted, uint64_t start) {
+        return llvm::any_of(other.members, [&](const Member &it) {
+            return it.offset == start + wanted.offset && haveSameType(it, wanted) &&
+                   it.target == wanted.target;
+        });
+    };
+    return overlay.members.size() > 1 && llvm::any_of(other.members, [&](const Member &start) {
+               return has(overlay.members.front(), start.offset) &&
+                      llvm::any_of(llvm::drop_begin(overlay.members),
+                                   [&](const Member &it) { return has(it, start.offset); });
+           });
+}
+
 bool isInFolder(StringRef file, StringRef folder)
 {
     return file.consume_front(folder.rtrim('/')) && file.starts_with("/");
@@ -124,6 +145,10 @@ public:
         case Reliance::Opening:
             pinFirstBytesOf(reliance.tag, reliance.bytes, reliance.detail + place);
             break;
+        case Reliance::Overlay:
+            pinUnderlays(reliance.tag,
+                         "a " + reliance.tag + " may be laid over its members" + place);
+            break;
         case Reliance::Untyped:
             untyped.push_back(&reliance);
             break;
@@ -178,6 +203,29 @@ public:
                 if (first->tag != second->tag && !second->isUnion &&
                     (isFromVoid(*first) || isFromVoid(*second))) {
                     pinSharedOpening(*first, *second);
+                }
+            }
+        }
+    }
+
+    // Files that declare a struct apart may still share it: under two typedefs, if it has no tag,
+    // or with only its first members.
+    void pinRedeclarations()
+    {
+        std::vector<const Definition *> definitions = allDefinitions();
+        for (const Definition *first : definitions) {
+            for (const Definition *second : definitions) {
+                bool isOneTag = first->tag == second->tag;
+                if (first->isUnion || second->isUnion ||
+                    (!isOneTag && (first->hasTag || second->hasTag))) {
+                    continue;
+                }
+                size_t common = commonPrefix(*first, *second, areSame);
+                bool areEqual = common == first->members.size() && common == second->members.size();
+                if (areEqual != isOneTag && common > 0) {
+                    pinPrefix(first->tag, common,
+                              "it may be the " + second->tag + " of another file (" +
+                                  placeOf(*second) + ")");
                 }
             }
         }
@@ -295,6 +343,20 @@ private:
         }
     }
 
+    // TAILQ_LAST takes the two links of an element for the two of a queue's head.
+    void pinUnderlays(const std::string &tag, const std::string &reason)
+    {
+        const Verdict *overlay = find(tag);
+        for (const Definition *other : allDefinitions()) {
+            if (overlay != nullptr && other->tag != tag &&
+                llvm::any_of(overlay->definitions,
+                             [&](const auto &it) { return fitsOver(it, *other); })) {
+                pinWhole(other->tag, Verdict::Detected, reason);
+                pinWhole(tag, Verdict::Detected, reason);
+            }
+        }
+    }
+
     // Pins each struct in which something lies before an `inner`, however deeply.
     void pinHolders(const std::string &inner, const std::string &reason)
     {
@@ -407,6 +469,7 @@ llvm::Expected<Verdicts> decidePins(const Facts &facts, const PinRequests &reque
     pinner.pinUnionMembers();
     pinner.pinUntypedSpans();
     pinner.pinSharedOpenings();
+    pinner.pinRedeclarations();
     FlowGraph graph(facts.flows);
     for (auto follow : {followAddresses, followSizes}) {
         for (const Reliance &reliance : follow(graph, facts.definitions)) {

@@ -18,12 +18,27 @@ public:
     {
     }
 
-    // Clang tries to fold a list in an array even if it doesn't look constant.
+    // Clang tries to fold a list in an array even if it doesn't look constant. The elements of a
+    // range,
+    // `[0 ... 3] = x`, share one expression.
     void rewrite(Stmt *&statement, bool isInArray = false)
     {
-        if (statement == nullptr || isa<ConstantExpr>(statement)) {
-            return;
+        const Stmt *original = statement;
+        if (Stmt *known = rewritten.lookup(original)) {
+            statement = known;
+        } else if (statement != nullptr && !isa<ConstantExpr>(statement)) {
+            rewriteOnce(statement, isInArray);
+            rewritten[original] = statement;
         }
+    }
+
+private:
+    ASTContext &context;
+    const LateStructs &lateStructs;
+    llvm::DenseMap<const Stmt *, Stmt *> rewritten;
+
+    void rewriteOnce(Stmt *&statement, bool isInArray)
+    {
         if (auto *declarations = dyn_cast<DeclStmt>(statement)) {
             for (Decl *declaration : declarations->decls()) {
                 rewriteLocal(dyn_cast<VarDecl>(declaration));
@@ -54,10 +69,6 @@ public:
             statement = combine(BO_Comma, opaqueNull(value->getExprLoc()), value, value->getType());
         }
     }
-
-private:
-    ASTContext &context;
-    const LateStructs &lateStructs;
 
     // An updater's lists have holes that keep the old value, and are never folded by themselves.
     void rewriteParts(Stmt *&element)

@@ -5,7 +5,7 @@ Name any of those three to print it alone. The last boots the system.
 
 import json
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from riffle import entropy
@@ -21,6 +21,7 @@ from riffle.paths import BUILD, BUILDS, ROOT
 
 RUNTIME = BUILD / "libcomponent_runtime.a"
 KIB = 1 << 10
+MANY_MEMBERS = 8
 BOOT_SECONDS = 600
 # From riffle/layout.h and riffle/start.h.
 BULK_WINDOW = range(0x1000_0000_0000, 0x1800_0000_0000)
@@ -107,6 +108,12 @@ def _print_structs() -> None:
     for (file, tag), outcome in sorted(outcomes.items()):
         if outcome != "randomized":
             print(f"  {outcome:<8}{tag} in {file}")
+    by_members = defaultdict(list)
+    for history in (it for build in system_builds() for it in entropy.struct_layouts(build)):
+        by_members[min(len(history[0]), MANY_MEMBERS)].append(entropy.bits(map(hash, history)))
+    for members, bits in sorted(by_members.items()):
+        more = " or more" if members == MANY_MEMBERS else ""
+        print(f"a struct in which {members}{more} members move has at least {min(bits):.1f} bits")
 
 
 def _footprint(build: Path, pages: list[Page], migrating: set[str]) -> list[int]:
