@@ -51,7 +51,7 @@ struct Reliance {
         ToVoid,    // a pointer to it becomes a void pointer or an integer
         FromVoid,  // the reverse
         Backwards, // code steps back from it by bytes, perhaps into a struct around it
-        Overlay,   // a pointer to a scalar, which may be a member of anything, becomes one to it
+        Overlay,   // the address of a pointer, which may be anything's member, becomes its own
         Opening,   // its first `bytes` are used without its type; `detail` says so
         Untyped,   // `bytes` are filled or copied through a void pointer, so there is no `tag`
     };

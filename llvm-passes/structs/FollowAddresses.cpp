@@ -247,7 +247,7 @@ private:
                             ? use->amount > bytes
                             : bytes > 1 && use->amount == bytes &&
                                   llvm::is_contained({Use::Read, Use::Write, Use::Step}, use->kind);
-                    if (leavesMember) {
+                    if (leavesMember || (use->kind == Use::Cast && !areAlike(tag, use->name))) {
                         rely({Reliance::Detected, tag, "code reaches from one member to the next",
                               placeOfUse(*use, *arrival.origin)});
                     }

@@ -218,7 +218,9 @@ void Idioms::checkConversion(QualType from, QualType to, SourceLocation where)
         findings.rely(Reliance::Cast, source, nameOfType(to), where);
     } else {
         findings.rely(Reliance::Cast, target, nameOfType(from), where);
-        findings.rely(Reliance::Overlay, target, "", where);
+        if (from->isPointerType()) {
+            findings.rely(Reliance::Overlay, target, "", where);
+        }
     }
 }
 

@@ -64,7 +64,8 @@ bool fitsOver(const Definition &overlay, const Definition &other)
                    it.target == wanted.target;
         });
     };
-    return overlay.members.size() > 1 && llvm::any_of(other.members, [&](const Member &start) {
+    return overlay.members.size() > 1 && !overlay.members.front().target.empty() &&
+           llvm::any_of(other.members, [&](const Member &start) {
                return has(overlay.members.front(), start.offset) &&
                       llvm::any_of(llvm::drop_begin(overlay.members),
                                    [&](const Member &it) { return has(it, start.offset); });

@@ -4,6 +4,7 @@
 // RUN: %placements %t
 // RUN: %build_late %t %s -O0 | FileCheck %s
 // RUN: %placements %t
+// CHECK-DAG: "sample": {{.*}}"pinned"
 // CHECK-DAG: "item": {{.*}}"randomized"
 // CHECK-DAG: "node": {{.*}}"randomized"
 // CHECK-DAG: "{tqe_next,tqe_prev}": {{.*}}"pinned"{{.*}}(lists.c:{{[0-9]+}})
@@ -36,8 +37,22 @@ static __attribute__((noinline)) struct node *adopt(struct node *parent, struct 
     return eldest != NULL ? eldest : parent->child;
 }
 
+struct sample {
+    long time;
+    float x;
+    float y;
+};
+
+struct position {
+    float across;
+    float down;
+};
+
 int main(void)
 {
+    struct sample sample = {1, 2, 3};
+    EXPECT(((struct position *)&sample.x)->down == 3);
+
     static struct item first, second;
     TAILQ_INIT(&queue);
     TAILQ_INSERT_TAIL(&queue, &first, link);

@@ -108,7 +108,7 @@ def find_objection(
 
 
 def _has_held(measurement: Measurement, is_process: bool) -> bool:
-    """Release an extended lock, and tell whether it lasted. A component's next layout may follow."""
+    """Release an extended lock, and tell whether it lasted. A component may move afterwards."""
     try:
         flags = measurement.release().flags
     except RiffleError as error:
