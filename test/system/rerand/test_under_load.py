@@ -12,7 +12,7 @@ SOAK_MOVES = int(os.environ.get("RIFFLE_SOAK_MOVES", "300"))
 SOAK_MEMORY_MIB = 128
 # Each layout has its own padding and page tables, so the total wanders, but it must not drift.
 FRAMES_OF_WANDER = 100
-# Two looks can happen to find the same build running, but not this many.
+# Two looks can happen to find the same instance running, but not this many.
 GENERATIONS = 25
 FAULTS = {"crash": "crashed", "hang": "timed out", "corrupt": "verification found that it differs"}
 
