@@ -77,7 +77,8 @@ static uint64_t row_named(const struct placer_state *state, const char *digits)
             return UINT64_MAX;
         }
         row = row * DECIMAL_BASE + (uint64_t)(*digits - '0');
-    } while (*++digits != '\0' && *digits != '.');
+        digits++;
+    } while (*digits != '\0' && *digits != '.');
     return row;
 }
 

@@ -48,21 +48,27 @@ bool accessesOneMember(const Use &use)
            access->getDataLayout().getTypeStoreSize(getLoadStoreType(access)) <= widest;
 }
 
+// False if an index varies.
+bool noteOffsets(GetElementPtrInst &part, PrivateLocal &local)
+{
+    for (Use &index : part.indices()) {
+        if (!canonicalValue(index)) {
+            return false;
+        }
+        if (!isa<ConstantInt>(index)) {
+            local.offsets.push_back(&index);
+        }
+    }
+    return true;
+}
+
 bool staysPrivate(Instruction *address, PrivateLocal &local)
 {
     local.addresses.push_back(address);
     for (Use &use : address->uses()) {
         auto *user = cast<Instruction>(use.getUser());
         if (auto *part = dyn_cast<GetElementPtrInst>(user)) {
-            for (Use &index : part->indices()) {
-                if (!canonicalValue(index)) {
-                    return false;
-                }
-                if (!isa<ConstantInt>(index)) {
-                    local.offsets.push_back(&index);
-                }
-            }
-            if (!staysPrivate(part, local)) {
+            if (!noteOffsets(*part, local) || !staysPrivate(part, local)) {
                 return false;
             }
         } else if (auto *fill = dyn_cast<MemIntrinsic>(user)) {

@@ -85,8 +85,9 @@ Constant *Writer::encode(const StateType &record, const StateMember &member)
     uint64_t bytes = fit<uint32_t>(member.bitOffset / CHAR_BIT, record.name);
     Constant *offset = ConstantInt::get(word, bytes);
 
-    if (const LateStruct::Piece *piece = record.late ? record.late->pieceAt(bytes) : nullptr) {
-        offset = ConstantExpr::getAdd(offsetOfPiece(program.module, record.late->text(), *piece),
+    const LateStruct *late = record.late ? &*record.late : nullptr;
+    if (const LateStruct::Piece *piece = late != nullptr ? late->pieceAt(bytes) : nullptr) {
+        offset = ConstantExpr::getAdd(offsetOfPiece(program.module, late->text(), *piece),
                                       ConstantInt::get(word, bytes - piece->offset));
     }
     return ConstantStruct::getAnon({ConstantExpr::getTrunc(offset, Type::getInt32Ty(context)),

@@ -10,6 +10,6 @@ if(NOT RIFFLE_SEED MATCHES "^[0-9]+$")
     message(FATAL_ERROR "RIFFLE_SEED must be a whole number, not '${RIFFLE_SEED}'")
 endif()
 
-option(RIFFLE_ASR "Randomize each build's layout" ON)
+option(RIFFLE_ASR "Randomize layouts" ON)
 set(RIFFLE_WITHOUT "" CACHE STRING "Transformations to leave out")
 set(RIFFLE_PASS_PLUGINS "" CACHE STRING "The user's own LLVM pass plugins, run at each build's link")
