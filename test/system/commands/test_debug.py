@@ -2,6 +2,7 @@
 
 import re
 
+STOPS = 12  # the shell asks twice in each layout, and two layouts may agree on one member
 PROGRAM = """#include <stdio.h>
 int total = 100;
 __attribute__((noinline)) int add(int value)
@@ -55,12 +56,12 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
 def test_the_members_of_a_moving_component_and_of_the_kernel(riffle):
     in_vfs = 'printf "umask %o at %d\\n", caller->umask, (char *)&caller->umask - (char *)caller'
     in_kernel = 'printf "mover %d\\n", cpu.current->endpoint'
-    commands = ["break serve_vfs_umask if caller->umask == 0753", *["continue", in_vfs] * 4]
+    commands = ["break serve_vfs_umask if caller->umask == 0753", *["continue", in_vfs] * STOPS]
     commands += ["delete", "tbreak serve_kernel_move_begin", "continue", in_kernel, "continue"]
-    script = "umask 753; rerand vfs; umask 22; " * 4 + "rerand vfs"
+    script = "umask 753; rerand vfs; umask 22; " * STOPS + "rerand vfs"
     output = debug(riffle, commands, "--exec", script).output
     offsets = re.findall(r"^umask 753 at (\d+)$", output, re.MULTILINE)
-    assert len(offsets) == 4, output
+    assert len(offsets) == STOPS, output
     assert len(set(offsets)) > 1, output
     assert "mover 1\n" in output
 

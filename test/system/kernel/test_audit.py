@@ -25,6 +25,7 @@ def run_audit(riffle, *options):
     result = riffle("audit", "--json", "--memory", "96M", *options, timeout=3 * TIMEOUT_SECONDS)
     report = json.loads(result.output or "{}")
     assert "properties" in report, result
+    print(*(it for it in report["properties"] if it["verdict"] == "fail"), sep="\n")
     assert (result.status == 0) == report["passed"]
     return result, {it["name"]: it["verdict"] for it in report["properties"]}
 

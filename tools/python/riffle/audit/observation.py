@@ -107,7 +107,9 @@ class Observation:
 def memory_after(machine: Machine, qmp: Qmp, command: str) -> Snapshot:
     """Run nothing else meanwhile: it would be given the freed frames, and overwrite them."""
     run(machine, command)
-    time.sleep(WIPE_SECONDS)
+    # In steps, so that a stall of the host doesn't use up the time that the guest has to run.
+    for _ in range(round(WIPE_SECONDS / SAMPLE_SECONDS)):
+        time.sleep(SAMPLE_SECONDS)
     with _stopped_where(qmp, "HLT", 1):
         return Snapshot(qmp)
 
