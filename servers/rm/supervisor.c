@@ -129,10 +129,7 @@ void supervisor_fault(endpoint_t endpoint, const struct fault *fault)
     } else {
         stop_soon(service);
     }
-    if (ending != ENDING_NONE) {
-        service->ending = ENDING_NONE;
-        (void)ipc_reply(service->waiter, 0, NULL);
-    }
+    service->ending = ENDING_NONE;
 }
 
 static bool is_needed(const struct service *service)
@@ -180,7 +177,7 @@ int64_t supervisor_end(struct service *service, enum ending ending, endpoint_t c
     return REPLY_LATER;
 }
 
-static void restart(struct service *service)
+static int restart(struct service *service)
 {
     const char *error = service_launch(service);
 
@@ -191,6 +188,7 @@ static void restart(struct service *service)
         service->status.restarts++;
         component_log("restarted %s", service->status.name);
     }
+    return error != NULL ? -ENOEXEC : 0;
 }
 
 static void replace_or_remove(struct service *service)
@@ -198,10 +196,18 @@ static void replace_or_remove(struct service *service)
     silence_devices(service);
     if (service->has_live_devices) {
         service->restart_ns = kernel_clock() + FIRST_BACKOFF_NS;
-    } else if (service->should_stop) {
+        return;
+    }
+    int result = 0;
+    if (service->should_stop) {
         stop(service);
     } else {
-        restart(service);
+        result = restart(service);
+    }
+    /* Only now, so that whoever ended it finds it running again, or stopped. */
+    if (service->waiter != ENDPOINT_NONE) {
+        (void)ipc_reply(service->waiter, result, NULL);
+        service->waiter = ENDPOINT_NONE;
     }
 }
 

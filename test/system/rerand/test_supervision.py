@@ -51,7 +51,13 @@ def test_a_moved_components_heap_keeps_its_bounds(boot, heap, answer):
         assert "cases crashed: double-free" in guest.log
 
 
-def test_moves_wait_for_a_restarting_disk_driver(boot):
+def test_service_returns_once_a_component_that_backs_off_runs_again(supervised):
+    for _ in range(5):
+        assert "running" in supervised.check("service crash cases && service list cases")
+    assert "the next start is in 400 ms" in supervised.log
+
+
+def test_moves_go_on_while_the_disk_driver_keeps_crashing(boot):
     guest = boot("inspect=on", "rerand=1ms")
     guest.check("for i in 1 2 3 4; do service crash virtio-blk && rerand uart || exit; done")
     assert [row["name"] for row in status(guest).values() if row["rollbacks"]] == []
