@@ -36,7 +36,7 @@ target_compile_options(libc_headers INTERFACE
     "-idirafter${CMAKE_CURRENT_SOURCE_DIR}/include/posix" "-idirafter${headers}/include")
 
 file(GLOB sources CONFIGURE_DEPENDS
-    ../lib/base/*.c ../lib/calls/*.[cS] heap/*.c posix/*.[cS] start/*.[cS])
+    ../lib/base/*.c ../lib/calls/*.[cS] heap/*.c posix/*.[cS] start/*.[cS] thread/*.[cS])
 add_library(libc_own STATIC ${sources})
 riffle_guest_target(libc_own)
 target_compile_options(libc_own PRIVATE "$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")

@@ -41,6 +41,14 @@ enum pm_child_flag {
     PM_CHILD_NO_WAIT = 2, /* SA_NOCLDWAIT */
 };
 
+/* A program's thread-local storage: what each thread's copy starts as. All zeros if it has none. */
+struct pm_thread_storage {
+    uint64_t image; /* the address of its first `image_size` bytes; the rest are zeros */
+    uint64_t image_size;
+    uint64_t size;      /* a multiple of the alignment. A copy ends at the thread pointer */
+    uint64_t alignment; /* a power of two */
+};
+
 /*
  * A program starts with this struct's address in rdi, and its stack as the System V ABI describes:
  * argc, argv, envp and an auxiliary vector. The struct lies above a guard page over the stack, and
@@ -52,6 +60,7 @@ struct pm_startup {
     uint64_t dynamic;     /* where its dynamic section is; zero if there is nothing to relocate */
     uint64_t relro_start; /* whole pages, to make read-only after that */
     uint64_t relro_size;
+    struct pm_thread_storage thread_storage;
     int32_t pid; /* pm keeps it right across fork */
     uint32_t uses_xsave;
     uint32_t is_set_id; /* it runs with IDs that its caller didn't have */

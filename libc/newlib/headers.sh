@@ -20,5 +20,5 @@ cp "$RECIPE/guest.cfg" "$PREFIX"
 # A configure script takes a header as a promise, so none stays without its functions. Clang has
 # its own <stdatomic.h> and <tgmath.h>.
 cd "$PREFIX/include"
-rm -r argz.h devctl.h envz.h iconv.h ndbm.h pthread.h regdef.h rpc stdatomic.h tgmath.h \
-    threads.h utmp.h wordexp.h
+rm -r argz.h devctl.h envz.h iconv.h ndbm.h regdef.h rpc stdatomic.h tgmath.h \
+    utmp.h wordexp.h

@@ -77,7 +77,7 @@ variant stdlib/ldtoa_extended ldtoa "_ldtoa_r __ldtoa_extended"
 {
     all_but libc/ctype categories jp2uc
     all_but libc/locale lctype
-    all_but libc/reent '.*64r' execr mkdirr renamer sbrkr timesr
+    all_but libc/reent '.*64r' getreent execr mkdirr renamer sbrkr timesr
     all_but libc/search hash 'hash_(bigkey|buf|log2|page)' ndbm
     all_but libc/ssp gets_chk stack_protector
     all_but libc/stdlib abort aligned_alloc arc4random calloc dtoastub environ eprintf getopt \

@@ -23,25 +23,9 @@
 #define __FILENAME_MAX__         4096
 #define FD_SETSIZE               1024
 
-/* The options of POSIX that Riffle has. */
-#define _POSIX_VERSION               200809L
-#define _POSIX2_VERSION              200809L
-#define _POSIX_CHOWN_RESTRICTED      1
-#define _POSIX_CLOCK_SELECTION       200809L
-#define _POSIX_CPUTIME               200809L
-#define _POSIX_FSYNC                 200809L
-#define _POSIX_JOB_CONTROL           1
-#define _POSIX_MAPPED_FILES          200809L
-#define _POSIX_MEMORY_PROTECTION     200809L
-#define _POSIX_MONOTONIC_CLOCK       200809L
-#define _POSIX_NO_TRUNC              1
-#define _POSIX_REALTIME_SIGNALS      200809L
-#define _POSIX_REGEXP                1
-#define _POSIX_SAVED_IDS             1
-#define _POSIX_SHELL                 1
-#define _POSIX_SPAWN                 200809L
-#define _POSIX_THREAD_SAFE_FUNCTIONS 200809L
-#define _POSIX_TIMERS                200809L
-#define _POSIX_VDISABLE              0
+/* Each thread has its own `errno`, and the rest of a `struct _reent`. */
+#define __DYNAMIC_REENT__
+
+#include <sys/_options.h>
 
 #endif

@@ -22,6 +22,7 @@ int getresgid(gid_t *, gid_t *, gid_t *);
 int setresuid(uid_t, uid_t, uid_t);
 int setresgid(gid_t, gid_t, gid_t);
 int getgrouplist(const char *, gid_t, gid_t *, int *);
+pid_t gettid(void);
 int dup3(int, int, int);
 int pipe2(int[2], int);
 #endif

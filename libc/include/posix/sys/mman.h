@@ -17,6 +17,7 @@
 #define MAP_ANON      MAP_ANONYMOUS
 #define MAP_NORESERVE 0x4000
 #define MAP_POPULATE  0x8000
+#define MAP_STACK     0x20000
 
 #define MAP_FAILED ((void *)-1)
 
@@ -49,5 +50,7 @@ int mlock(const void *, size_t);
 int munlock(const void *, size_t);
 int mlockall(int);
 int munlockall(void);
+int shm_open(const char *, int, mode_t);
+int shm_unlink(const char *);
 
 #endif

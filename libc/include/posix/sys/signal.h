@@ -66,16 +66,18 @@ union sigval {
     void *sival_ptr;
 };
 
-#define SIGEV_SIGNAL 0
-#define SIGEV_NONE   1
-#define SIGEV_THREAD 2
+#define SIGEV_SIGNAL    0
+#define SIGEV_NONE      1
+#define SIGEV_THREAD    2
+#define SIGEV_THREAD_ID 4
 
 struct sigevent {
     union sigval sigev_value;
     int sigev_signo;
     int sigev_notify;
     void (*sigev_notify_function)(union sigval);
-    void *sigev_notify_attributes;
+    pthread_attr_t *sigev_notify_attributes;
+    pid_t sigev_notify_thread_id;
 };
 
 typedef struct {
@@ -96,6 +98,7 @@ typedef struct {
 #define SI_TIMER   (-2)
 #define SI_MESGQ   (-3)
 #define SI_ASYNCIO (-4)
+#define SI_TKILL   (-6)
 
 #define ILL_ILLOPC 1
 #define ILL_ILLOPN 2
@@ -168,6 +171,7 @@ int sigdelset(sigset_t *, int);
 int sigismember(const sigset_t *, int);
 
 int kill(pid_t, int);
+int pthread_kill(pthread_t, int);
 int killpg(pid_t, int);
 int sigqueue(pid_t, int, union sigval);
 

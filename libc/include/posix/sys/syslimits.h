@@ -17,6 +17,12 @@
 #define SYMLOOP_MAX    40
 #define TTY_NAME_MAX   32
 
+#define MQ_PRIO_MAX                   32768
+#define PTHREAD_DESTRUCTOR_ITERATIONS 4
+#define PTHREAD_KEYS_MAX              256
+#define PTHREAD_STACK_MIN             16384
+#define SEM_VALUE_MAX                 0x7fffffff
+
 #define CHARCLASS_NAME_MAX 14
 #define RE_DUP_MAX         255
 
