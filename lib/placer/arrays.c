@@ -9,10 +9,12 @@
 #define PRIORITY_SHIFT   16 /* a sort key is a priority above a section's index */
 #define PRIORITY_DIGITS  5
 
-static const char array_names[TABLE_GOT][sizeof "preinit_array"] = {
+/* Of the tables whose bounds a file may ask for. */
+static const char array_names[TABLE_COUNT][sizeof "preinit_array"] = {
     [TABLE_PREINIT_ARRAY] = "preinit_array",
     [TABLE_INIT_ARRAY] = "init_array",
     [TABLE_FINI_ARRAY] = "fini_array",
+    [TABLE_UNWIND_INDEX] = "eh_frame_hdr",
 };
 
 /* What follows `prefix` and the table's name in `text`, or null. */
@@ -73,7 +75,7 @@ int placer_join_arrays(struct placer *placer)
 {
     int error = 0;
 
-    for (enum table table = 0; table < TABLE_GOT && error == 0; table++) {
+    for (enum table table = 0; table < ARRAY_COUNT && error == 0; table++) {
         error = join_array(placer, table);
     }
     return error;
@@ -82,12 +84,12 @@ int placer_join_arrays(struct placer *placer)
 bool placer_array_bound(const struct placer_state *state, const struct elf_symbol *symbol,
                         uint64_t *address)
 {
-    for (enum table table = 0; table < TABLE_GOT; table++) {
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
         const char *suffix = skip_array_name(state->symbol_names + symbol->name, "__", table);
-        if (suffix == NULL) {
+        const struct unit *array = table_unit(state, table);
+        if (suffix == NULL || array_names[table][0] == '\0' || array->region == REGION_NONE) {
             continue;
         }
-        const struct unit *array = table_unit(state, table);
         bool is_end = __builtin_strcmp(suffix, "_end") == 0;
         *address = unit_address(state, array) + (is_end ? array->size : 0);
         return is_end || __builtin_strcmp(suffix, "_start") == 0;

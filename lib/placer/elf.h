@@ -91,6 +91,13 @@ struct __attribute__((packed)) elf_symbol {
 #define R_X86_64_GOTPCREL      9
 #define R_X86_64_32            10
 #define R_X86_64_32S           11
+#define R_X86_64_DTPOFF64      17
+#define R_X86_64_TPOFF64       18
+#define R_X86_64_TLSGD         19
+#define R_X86_64_TLSLD         20
+#define R_X86_64_DTPOFF32      21
+#define R_X86_64_GOTTPOFF      22
+#define R_X86_64_TPOFF32       23
 #define R_X86_64_PC64          24
 #define R_X86_64_GOTPCRELX     41
 #define R_X86_64_REX_GOTPCRELX 42

@@ -52,16 +52,20 @@ void placer_emit_section(const struct placer *placer, uint32_t index, uint8_t *b
     }
 }
 
-static void emit_array(const struct placer *placer, enum table table, uint8_t *bytes)
+static void emit_parts(const struct placer *placer, enum table table, uint8_t *bytes)
 {
     const struct placer_state *state = placer->state;
 
+    __builtin_memset(bytes, 0, table_unit(state, table)->size);
     for (uint32_t i = 0, left = state->part_counts[table]; left > 0; i++) {
-        if (state->units[i].table == table) {
+        if (state->units[i].table != table) {
+            continue;
+        }
+        if (state->sections[i].type != SHT_NOBITS) {
             uint32_t offset = state->units[i].offset - table_unit(state, table)->offset;
             placer_emit_section(placer, i, bytes + offset);
-            left--;
         }
+        left--;
     }
 }
 
@@ -74,8 +78,10 @@ static bool emit_item(const struct placer *placer, uint32_t item, uint8_t *bytes
         emit_entry(&state->units[item & ~ENTRY_ITEM], bytes);
     } else if (item == state->section_count + TABLE_GOT) {
         emit_got(state, bytes);
+    } else if (item == state->section_count + TABLE_UNWIND_INDEX) {
+        placer_emit_unwind_index(placer, bytes);
     } else if (item >= state->section_count) {
-        emit_array(placer, item - state->section_count, bytes);
+        emit_parts(placer, item - state->section_count, bytes);
     } else if (state->sections[item].type != SHT_NOBITS) {
         placer_emit_section(placer, item, bytes);
     } else {

@@ -20,7 +20,7 @@
 #define MAX_GAP_PAGES 256U
 #define PERCENT       100U
 
-static void shuffle(struct random *random, uint32_t *items, uint32_t count)
+void placer_shuffle(struct random *random, uint32_t *items, uint32_t count)
 {
     for (; count > 1; count--) {
         uint32_t chosen = draw(random, count);
@@ -30,7 +30,7 @@ static void shuffle(struct random *random, uint32_t *items, uint32_t count)
     }
 }
 
-static uint32_t draw_padding(const struct placer_policy *policy, struct random *random,
+uint32_t placer_draw_padding(const struct placer_policy *policy, struct random *random,
                              uint32_t size, uint32_t scatter)
 {
     uint32_t least = policy->minimum;
@@ -77,9 +77,9 @@ static void list_items(struct placer_state *state)
     }
 }
 
-/* Gives each unit its offset, and returns the region's size. */
+/* Gives each unit its offset, and returns the region's size. It raises `alignment` to theirs. */
 static uint64_t arrange_region(const struct placer_state *state, struct random *random,
-                               enum region region)
+                               enum region region, uint64_t *alignment)
 {
     uint32_t transformation = region == REGION_TEXT ? PLACER_MOVE_CODE : PLACER_MOVE_DATA;
     bool moves = (state->policy.transformations & transformation) != 0;
@@ -91,7 +91,7 @@ static uint64_t arrange_region(const struct placer_state *state, struct random *
         return 0;
     }
     if (moves) {
-        shuffle(random, items, count);
+        placer_shuffle(random, items, count);
     }
     uint32_t scatter = 2 * SCATTER_BYTES / count;
     for (uint32_t i = 0; i < count; i++) {
@@ -99,21 +99,20 @@ static uint64_t arrange_region(const struct placer_state *state, struct random *
         bool is_entry = (items[i] & ENTRY_ITEM) != 0;
         uint32_t size = is_entry ? ENTRY_BYTES : unit->size;
         if (moves) {
-            end += draw_padding(&state->policy, random, size, scatter);
+            end += placer_draw_padding(&state->policy, random, size, scatter);
         }
-        if (is_entry) {
-            unit->entry_offset = (uint32_t)end;
-        } else {
+        if (!is_entry || unit->has_aligned_entry) {
             end = align_up(end, unit->alignment);
-            unit->offset = (uint32_t)end;
         }
+        *(is_entry ? &unit->entry_offset : &unit->offset) = (uint32_t)end;
+        *alignment = unit->alignment > *alignment ? unit->alignment : *alignment;
         end += size;
     }
     /* One byte more, so that code which runs off the last function meets a trap too. */
     return align_up(end + 1, PAGE_BYTES);
 }
 
-static void move_array_parts(const struct placer_state *state, enum table table)
+static void move_parts(const struct placer_state *state, enum table table)
 {
     for (uint32_t i = 0, left = state->part_counts[table]; left > 0; i++) {
         if (state->units[i].table == table) {
@@ -131,8 +130,11 @@ static uint32_t access_of(enum region region)
     return region == REGION_CONSTANTS ? PLACER_READ : PLACER_READ | PLACER_WRITE;
 }
 
-/* Lays the segments out from address 0, each after a gap. Returns where the last one ends. */
-static uint64_t arrange_segments(struct placer *placer, struct random *random)
+/*
+ * Lays the segments out from address 0, each after a gap. Returns where the last one ends, and
+ * raises `alignment` to what their base must have.
+ */
+static uint64_t arrange_segments(struct placer *placer, struct random *random, uint64_t *alignment)
 {
     uint32_t regions[REGION_COUNT];
     uint64_t end = 0;
@@ -140,14 +142,14 @@ static uint64_t arrange_segments(struct placer *placer, struct random *random)
     for (uint32_t i = 0; i < REGION_COUNT; i++) {
         regions[i] = i;
     }
-    shuffle(random, regions, REGION_COUNT);
+    placer_shuffle(random, regions, REGION_COUNT);
     list_items(placer->state);
     for (uint32_t i = 0; i < REGION_COUNT; i++) {
-        uint64_t size = arrange_region(placer->state, random, regions[i]);
+        uint64_t size = arrange_region(placer->state, random, regions[i], alignment);
         if (size == 0) {
             continue;
         }
-        end += (1 + draw(random, MAX_GAP_PAGES)) * PAGE_BYTES;
+        end = align_up(end + (1 + draw(random, MAX_GAP_PAGES)) * PAGE_BYTES, *alignment);
         placer->state->segment_regions[placer->segment_count] = (uint8_t)regions[i];
         placer->segments[placer->segment_count++] = (struct placer_segment){
             .address = end,
@@ -157,8 +159,8 @@ static uint64_t arrange_segments(struct placer *placer, struct random *random)
         };
         end += size;
     }
-    for (enum table table = 0; table < TABLE_GOT; table++) {
-        move_array_parts(placer->state, table);
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        move_parts(placer->state, table);
     }
     return end;
 }
@@ -172,18 +174,27 @@ static int choose_layout(struct placer *placer, const struct placer_request *req
         !placer_draw_numbers(placer->state, &random)) {
         return placer_refuse(placer, "the late-bound numbers leave no room for what was drawn");
     }
-    uint64_t pages = arrange_segments(placer, &random) / PAGE_BYTES;
-    uint64_t first = request->window_start / PAGE_BYTES + (request->window_start % PAGE_BYTES != 0);
-    uint64_t limit = request->window_end / PAGE_BYTES;
-    if (pages > MAX_IMAGE_BYTES / PAGE_BYTES || first + pages > limit) {
+    if (!placer_arrange_thread_storage(placer, &random)) {
+        return placer_refuse(placer, "the thread-local storage is larger than 1 GiB");
+    }
+    uint64_t step = PAGE_BYTES; /* between the bases that there are to choose from */
+    uint64_t size = arrange_segments(placer, &random, &step);
+    uint64_t steps = align_up(size, step) / step;
+    uint64_t first = request->window_start / step + (request->window_start % step != 0);
+    uint64_t limit = request->window_end / step;
+    if (size > MAX_IMAGE_BYTES || first + steps > limit) {
         placer->error = "the image is larger than 1 GiB, or than its window";
         return -ENOMEM;
     }
 
-    uint64_t base = (first + random_below(&random, limit - first - pages + 1)) * PAGE_BYTES;
+    uint64_t base = (first + random_below(&random, limit - first - steps + 1)) * step;
     for (unsigned i = 0; i < placer->segment_count; i++) {
         placer->segments[i].address += base;
         placer->state->bases[placer->state->segment_regions[i]] = placer->segments[i].address;
+    }
+    if (placer->thread_storage.image_size != 0) {
+        placer->thread_storage.image =
+            unit_address(placer->state, table_unit(placer->state, TABLE_THREAD_STORAGE));
     }
     return 0;
 }
@@ -225,6 +236,9 @@ int placer_plan(struct placer *placer, const struct placer_request *request, voi
     }
     if (error == 0) {
         error = placer_check_relocations(placer);
+    }
+    if (error == 0) {
+        error = placer_count_unwind_rows(placer);
     }
     if (error == 0) {
         error = choose_layout(placer, request);

@@ -27,20 +27,46 @@ struct opening {
 #define OPERAND_FROM_RIP    0x05
 #define OPERAND_IS_REGISTER 0xc0
 
+/* These give __tls_get_addr two words, of which it reads only the second: see libc/start. */
+static bool is_thread_lookup(uint32_t type)
+{
+    return type == R_X86_64_TLSGD || type == R_X86_64_TLSLD;
+}
+
+/* A program is one module, whose variables are all counted from the thread pointer. */
+static bool is_thread_offset(uint32_t type)
+{
+    return type == R_X86_64_TPOFF32 || type == R_X86_64_TPOFF64 || type == R_X86_64_DTPOFF32 ||
+           type == R_X86_64_DTPOFF64;
+}
+
+static bool is_for_thread(uint32_t type)
+{
+    return is_thread_offset(type) || is_thread_lookup(type) || type == R_X86_64_GOTTPOFF;
+}
+
 static bool uses_got(uint32_t type)
 {
     return type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX ||
-           type == R_X86_64_REX_GOTPCRELX;
+           type == R_X86_64_REX_GOTPCRELX || type == R_X86_64_GOTTPOFF || is_thread_lookup(type);
+}
+
+/* TLSLD asks for the module's base, which is offset zero: the value of the null symbol. */
+static uint32_t symbol_in_got(const struct elf_relocation *relocation)
+{
+    return relocation->type == R_X86_64_TLSLD ? 0 : relocation->symbol;
 }
 
 /* The bytes that a relocation writes, or 0 if its type is not supported. */
 static uint32_t width_of(uint32_t type)
 {
     if (type == R_X86_64_PC32 || type == R_X86_64_PLT32 || type == R_X86_64_32 ||
-        type == R_X86_64_32S || uses_got(type)) {
+        type == R_X86_64_32S || type == R_X86_64_TPOFF32 || type == R_X86_64_DTPOFF32 ||
+        uses_got(type)) {
         return sizeof(uint32_t);
     }
-    return type == R_X86_64_64 || type == R_X86_64_PC64 ? sizeof(uint64_t) : 0;
+    bool is_wide = type == R_X86_64_64 || type == R_X86_64_PC64 || is_thread_offset(type);
+    return is_wide ? sizeof(uint64_t) : 0;
 }
 
 /* Nearly every relocation is one of these or a 32S, so those are checked and applied by shorter
@@ -58,17 +84,18 @@ static const char *check_target(const struct placer_state *state, uint32_t type,
     if (type == R_X86_64_32 || type == R_X86_64_32S) {
         return "the code is not position-independent";
     }
-    if (symbol_unit(state, symbol) != NULL) {
-        return NULL;
+    const struct unit *unit = symbol_unit(state, symbol);
+    if (unit != NULL ||
+        (symbol->section == SHN_UNDEF && placer_array_bound(state, symbol, &bound))) {
+        return is_thread_local(unit) == is_for_thread(type)
+                   ? NULL
+                   : "a relocation and its symbol disagree about being thread-local";
     }
     if (symbol->section == SHN_UNDEF) {
-        if (placer_array_bound(state, symbol, &bound)) {
-            return NULL;
-        }
         if (symbol->binding != STB_WEAK) {
             return "a symbol is undefined";
         }
-        if (type == R_X86_64_PLT32) {
+        if (type == R_X86_64_PLT32 || is_for_thread(type)) {
             return NULL;
         }
     } else if (symbol->section != SHN_ABS) {
@@ -153,6 +180,11 @@ static const char *check_relocation(const struct placer *placer, const struct un
     return check_target(state, relocation->type, &state->symbols[relocation->symbol]);
 }
 
+static bool has_address(const struct unit *unit)
+{
+    return unit != NULL && !is_thread_local(unit);
+}
+
 /* Skips the offsets, and the displacements to loaded sections, that check_relocation would accept.
  */
 static const struct elf_relocation *skip_sound(const struct placer_state *state,
@@ -168,7 +200,7 @@ static const struct elf_relocation *skip_sound(const struct placer_state *state,
            next->addend >= -MAX_ADDEND && next->addend <= MAX_ADDEND;
          next++) {
         bool is_sound = is_displacement(next->type)
-                            ? symbol_unit(state, &state->symbols[next->symbol]) != NULL
+                            ? has_address(symbol_unit(state, &state->symbols[next->symbol]))
                             : next->type == R_X86_64_32S && is_offset(state, next->symbol);
         if (!is_sound) {
             break;
@@ -187,13 +219,13 @@ static void reserve_got_slot(const struct placer_state *state, uint32_t symbol)
     }
 }
 
-static const struct elf_relocation *relocations_of(const struct placer *placer,
-                                                   const struct unit *unit, size_t *count)
+const struct elf_relocation *placer_relocations_in(const struct placer *placer, uint16_t section,
+                                                   const struct elf_relocation **end)
 {
-    const struct elf_section *section = &placer->state->sections[unit->relocations];
+    const struct elf_section *header = &placer->state->sections[section];
 
-    *count = section->size / sizeof(struct elf_relocation);
-    return (const struct elf_relocation *)(placer->file + section->offset);
+    *end = (const struct elf_relocation *)(placer->file + header->offset + header->size);
+    return (const struct elf_relocation *)(placer->file + header->offset);
 }
 
 static const char *check_section(const struct placer *placer, uint16_t index)
@@ -209,14 +241,15 @@ static const char *check_section(const struct placer *placer, uint16_t index)
         return NULL;
     }
     if (section->type != SHT_RELA || section->size % sizeof(struct elf_relocation) != 0 ||
-        unit->relocations != 0 || state->sections[section->info].type == SHT_NOBITS) {
+        state->sections[section->info].type == SHT_NOBITS) {
         return "a section of relocations is malformed";
     }
+    /* Sections that the link has joined keep their relocations apart. */
+    state->units[index].relocations = unit->relocations;
     unit->relocations = index;
 
-    size_t count;
-    const struct elf_relocation *next = relocations_of(placer, unit, &count);
-    const struct elf_relocation *end = next + count;
+    const struct elf_relocation *end;
+    const struct elf_relocation *next = placer_relocations_in(placer, index, &end);
     for (; (next = skip_sound(state, unit, next, end)) < end; next++) {
         if (next->type == R_X86_64_NONE) {
             continue;
@@ -226,7 +259,7 @@ static const char *check_section(const struct placer *placer, uint16_t index)
             return problem;
         }
         if (uses_got(next->type)) {
-            reserve_got_slot(state, next->symbol);
+            reserve_got_slot(state, symbol_in_got(next));
         }
     }
     return NULL;
@@ -268,8 +301,9 @@ static uint64_t target_of(const struct placer_state *state, const struct unit *u
         return call_target(state, symbol);
     }
     if (uses_got(relocation->type)) {
-        return unit_address(state, table_unit(state, TABLE_GOT)) +
-               (state->got_slots[relocation->symbol] - 1) * sizeof(uint64_t);
+        uint64_t slot = unit_address(state, table_unit(state, TABLE_GOT)) +
+                        (state->got_slots[symbol_in_got(relocation)] - 1) * sizeof(uint64_t);
+        return is_thread_lookup(relocation->type) ? slot - sizeof(uint64_t) : slot;
     }
     return placer_symbol_address(state, symbol);
 }
@@ -303,7 +337,7 @@ static __attribute__((noinline)) void apply(const struct placer_state *state,
         return;
     }
     uint64_t value = target_of(state, unit, relocation) + (uint64_t)relocation->addend;
-    if (relocation->type != R_X86_64_64) {
+    if (relocation->type != R_X86_64_64 && !is_thread_offset(relocation->type)) {
         value -= unit_address(state, unit) + relocation->offset;
     }
     if (width_of(relocation->type) == sizeof(uint64_t)) {
@@ -313,7 +347,8 @@ static __attribute__((noinline)) void apply(const struct placer_state *state,
     }
 }
 
-void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *restrict bytes)
+static void apply_section(const struct placer *placer, const struct unit *unit, uint16_t section,
+                          uint8_t *restrict bytes)
 {
     const struct placer_state *state = placer->state;
     const struct elf_symbol *symbols = state->symbols;
@@ -321,10 +356,10 @@ void placer_relocate(const struct placer *placer, const struct unit *unit, uint8
     const uint32_t *number_rows = state->number_rows;
     const uint64_t *numbers = state->numbers;
     uint64_t address = unit_address(state, unit);
-    size_t count;
-    const struct elf_relocation *next = relocations_of(placer, unit, &count);
+    const struct elf_relocation *last;
+    const struct elf_relocation *next = placer_relocations_in(placer, section, &last);
 
-    for (const struct elf_relocation *end = next + count; next < end; next++) {
+    for (const struct elf_relocation *end = last; next < end; next++) {
         if (is_displacement(next->type)) {
             /* The checks have left only a loaded section, or else the null one. */
             const struct elf_symbol *symbol = &symbols[next->symbol];
@@ -344,5 +379,14 @@ void placer_relocate(const struct placer *placer, const struct unit *unit, uint8
             continue;
         }
         apply(state, unit, next, bytes);
+    }
+}
+
+void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *bytes)
+{
+    const struct unit *units = placer->state->units;
+
+    for (uint16_t section = unit->relocations; section != 0; section = units[section].relocations) {
+        apply_section(placer, unit, section, bytes);
     }
 }

@@ -8,7 +8,7 @@
 #include <riffle/error.h>
 #include <riffle/layout.h>
 
-#define MAX_ALIGNMENT     PAGE_BYTES
+#define MAX_ALIGNMENT     DIRECTORY_BYTES
 #define LARGE_ZEROS_BYTES 0x40000UL
 
 int placer_refuse(struct placer *placer, const char *reason)
@@ -116,6 +116,14 @@ int placer_open(struct placer *placer, const void *file, size_t file_size)
     return 0;
 }
 
+int placer_open_program(struct placer *placer, const void *file, size_t file_size)
+{
+    int error = placer_open(placer, file, file_size);
+
+    placer->is_program = true;
+    return error;
+}
+
 static struct placer_state *divide_scratch(const struct placer *placer, void *scratch)
 {
     struct placer_state *state = scratch;
@@ -206,7 +214,15 @@ static const char *check_names(const struct placer *placer)
 static bool is_loaded(const struct elf_section *section)
 {
     return (section->flags & SHF_ALLOC) != 0 && section->type != SHT_NULL &&
-           section->type != SHT_NOTE && section->type != SHT_X86_64_UNWIND;
+           section->type != SHT_NOTE;
+}
+
+/* Assemblers disagree about its type. */
+static bool is_unwind_section(const struct elf_section *section, const char *name)
+{
+    return section->type == SHT_X86_64_UNWIND ||
+           (section->flags == SHF_ALLOC && section->type == SHT_PROGBITS &&
+            placer_skip_prefix(name, ".eh_frame") != NULL);
 }
 
 static enum table table_of(const struct elf_section *section)
@@ -219,7 +235,7 @@ static enum table table_of(const struct elf_section *section)
     case SHT_FINI_ARRAY:
         return TABLE_FINI_ARRAY;
     default:
-        return TABLE_NONE;
+        return (section->flags & SHF_TLS) != 0 ? TABLE_THREAD_STORAGE : TABLE_NONE;
     }
 }
 
@@ -249,26 +265,40 @@ static enum region region_of(const struct elf_section *section, const char *name
     return REGION_VARIABLES;
 }
 
-static const char *check_loaded_section(const struct elf_section *section)
+static const char *check_loaded_section(const struct elf_section *section, bool is_program)
 {
-    if ((section->flags & SHF_TLS) != 0) {
-        return "thread-local storage is not supported";
+    if ((section->flags & SHF_TLS) != 0 && !is_program) {
+        return "only a program may have thread-local storage, as a component has one thread";
     }
     if ((section->flags & SHF_WRITE) != 0 && (section->flags & SHF_EXECINSTR) != 0) {
         return "a section is both writable and executable";
     }
     if (section->type != SHT_PROGBITS && section->type != SHT_NOBITS &&
-        table_of(section) == TABLE_NONE) {
+        table_of(section) >= ARRAY_COUNT &&
+        (section->type != SHT_X86_64_UNWIND || section->flags != SHF_ALLOC)) {
         return "a loaded section has an unknown type";
     }
     if (section->alignment > MAX_ALIGNMENT ||
         (section->alignment != 0 && (section->alignment & (section->alignment - 1)) != 0)) {
-        return "a section's alignment is not a power of two up to 4096";
+        return "a section's alignment is not a power of two up to 2 MiB";
     }
     return section->size > MAX_IMAGE_BYTES ? "a section is larger than 1 GiB" : NULL;
 }
 
-static const char *make_units(struct placer_state *state)
+static void make_tables(const struct placer_state *state)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        bool is_needed =
+            table <= TABLE_GOT || (table == TABLE_UNWIND_INDEX && state->unwind_section != 0);
+        *table_unit(state, table) = (struct unit){
+            .alignment = sizeof(uint64_t),
+            .region = is_needed ? REGION_CONSTANTS : REGION_NONE,
+            .table = TABLE_NONE,
+        };
+    }
+}
+
+static const char *make_units(struct placer_state *state, bool is_program)
 {
     for (uint32_t i = 0; i < state->section_count; i++) {
         const struct elf_section *section = &state->sections[i];
@@ -276,9 +306,15 @@ static const char *make_units(struct placer_state *state)
             state->units[i] = (struct unit){.region = REGION_NONE, .table = TABLE_NONE};
             continue;
         }
-        const char *problem = check_loaded_section(section);
+        const char *problem = check_loaded_section(section, is_program);
         if (problem != NULL) {
             return problem;
+        }
+        if (is_unwind_section(section, state->section_names + section->name)) {
+            if (state->unwind_section != 0) {
+                return "the unwind tables are not in one section";
+            }
+            state->unwind_section = i;
         }
         state->units[i] = (struct unit){
             .size = (uint32_t)section->size,
@@ -290,13 +326,7 @@ static const char *make_units(struct placer_state *state)
             state->part_counts[state->units[i].table]++;
         }
     }
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        *table_unit(state, table) = (struct unit){
-            .alignment = sizeof(uint64_t),
-            .region = REGION_CONSTANTS,
-            .table = TABLE_NONE,
-        };
-    }
+    make_tables(state);
     return NULL;
 }
 
@@ -309,7 +339,7 @@ int placer_read_sections(struct placer *placer, void *scratch)
         problem = check_names(placer);
     }
     if (problem == NULL) {
-        problem = make_units(placer->state);
+        problem = make_units(placer->state, placer->is_program);
     }
     return problem == NULL ? 0 : placer_refuse(placer, problem);
 }

@@ -37,8 +37,11 @@ enum table {
     TABLE_INIT_ARRAY,
     TABLE_FINI_ARRAY,
     TABLE_GOT,
+    TABLE_UNWIND_INDEX, /* this and the next are loaded only if the file needs them */
+    TABLE_THREAD_STORAGE,
     TABLE_COUNT,
     TABLE_NONE = TABLE_COUNT,
+    ARRAY_COUNT = TABLE_GOT,
 };
 
 /* Offsets count from the start of the region. */
@@ -48,10 +51,11 @@ struct unit {
     uint32_t size;
     uint32_t alignment;
     uint32_t first_data;  /* the first row of one of its variables with structs, from 1, or 0 */
-    uint16_t relocations; /* the section that holds them, or 0 */
+    uint16_t relocations; /* a section that holds them, or 0. Its own unit names the next */
     uint8_t region;
     uint8_t table; /* the table that this section is a part of */
     bool has_entry;
+    bool has_aligned_entry;
 };
 
 /* It lasts for one placement, within one handler, so no move meets its pointers. */
@@ -66,6 +70,8 @@ struct placer_state {
     uint32_t number_count;
     uint32_t
         struct_rows; /* how many at the start of the table are those of structs and their data */
+    uint32_t unwind_section; /* or 0 */
+    uint32_t thread_storage_size;
 
     struct placer_policy policy;
     uint64_t bases[REGION_COUNT];
@@ -97,6 +103,18 @@ int placer_join_arrays(struct placer *placer);
 int placer_check_symbols(struct placer *placer);
 int placer_check_numbers(struct placer *placer);
 int placer_check_relocations(struct placer *placer);
+int placer_count_unwind_rows(struct placer *placer);
+
+/* plan.c. `scatter` is how much may be added to what the policy asks for. */
+void placer_shuffle(struct random *random, uint32_t *items, uint32_t count);
+uint32_t placer_draw_padding(const struct placer_policy *policy, struct random *random,
+                             uint32_t size, uint32_t scatter);
+
+/* thread_storage.c. False if it is too large. A variable's offset is from the thread pointer. */
+bool placer_arrange_thread_storage(struct placer *placer, struct random *random);
+uint64_t placer_thread_offset(const struct placer_state *state, const struct elf_symbol *symbol);
+
+void placer_emit_unwind_index(const struct placer *placer, uint8_t *bytes);
 
 /* False if they don't fit where the table says that they do. */
 bool placer_draw_numbers(const struct placer_state *state, struct random *random);
@@ -121,12 +139,15 @@ int placer_refuse(struct placer *placer, const char *reason);
 /* What follows `prefix` in `text`, or null if it does not start so. */
 const char *placer_skip_prefix(const char *text, const char *prefix);
 
-/* Whether an undefined symbol is the start or end of an array, and then its address. */
+/* Whether an undefined symbol is the start or end of a table, and then its address. */
 bool placer_array_bound(const struct placer_state *state, const struct elf_symbol *symbol,
                         uint64_t *address);
 
-/* The value of a pointer to the symbol. */
+/* The value of a pointer to the symbol. For a thread-local one, placer_thread_offset. */
 uint64_t placer_symbol_address(const struct placer_state *state, const struct elf_symbol *symbol);
+
+const struct elf_relocation *placer_relocations_in(const struct placer *placer, uint16_t section,
+                                                   const struct elf_relocation **end);
 
 /* Applies a section's relocations to a copy of its bytes. */
 void placer_relocate(const struct placer *placer, const struct unit *unit, uint8_t *bytes);
@@ -178,6 +199,11 @@ static inline struct unit *symbol_unit(const struct placer_state *state,
         return NULL;
     }
     return &state->units[symbol->section];
+}
+
+static inline bool is_thread_local(const struct unit *unit)
+{
+    return unit != NULL && unit->table == TABLE_THREAD_STORAGE;
 }
 
 #endif

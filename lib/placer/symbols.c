@@ -41,6 +41,8 @@ int placer_check_symbols(struct placer *placer)
         }
         if (shifts && unit->region == REGION_TEXT && is_entry_marker(state, symbol)) {
             unit->has_entry = true;
+            unit->has_aligned_entry = placer_skip_prefix(state->symbol_names + symbol->name,
+                                                         PLACER_ALIGNED_ENTRY_PREFIX) != NULL;
         }
     }
     return 0;
@@ -57,6 +59,9 @@ uint64_t placer_symbol_address(const struct placer_state *state, const struct el
         }
         return placer_array_bound(state, symbol, &bound) ? bound : 0;
     }
+    if (is_thread_local(unit)) {
+        return placer_thread_offset(state, symbol);
+    }
     if (unit->has_entry && symbol->type == STT_FUNC && symbol->value == 0) {
         return state->bases[REGION_TEXT] + unit->entry_offset;
     }
@@ -69,7 +74,7 @@ static bool describe(const struct placer_state *state, const struct elf_symbol *
 {
     const struct unit *unit = symbol_unit(state, symbol);
 
-    if (unit == NULL || symbol->type == STT_SECTION) {
+    if (unit == NULL || is_thread_local(unit) || symbol->type == STT_SECTION) {
         return false;
     }
     *description = (struct placer_symbol){

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-#define LARGEST_ALIGNMENT 0x40000000UL
+#define LARGEST_ALIGNMENT      0x40000000UL
+#define LARGEST_THREAD_STORAGE 0x40000000UL
 
 bool image_accepts(const Elf64_Ehdr *header)
 {
@@ -19,6 +20,11 @@ bool image_accepts(const Elf64_Ehdr *header)
 static bool fits(uint64_t start, uint64_t size, uint64_t limit)
 {
     return start <= limit && size <= limit - start;
+}
+
+static bool has_valid_alignment(const Elf64_Phdr *header)
+{
+    return header->p_align <= LARGEST_ALIGNMENT && (header->p_align & (header->p_align - 1)) == 0;
 }
 
 static uint64_t lowest_free_address(const struct image *image)
@@ -38,7 +44,7 @@ static bool add_segment(struct image *image, const Elf64_Phdr *header, uint64_t 
         header->p_filesz > header->p_memsz || header->p_vaddr < lowest_free_address(image) ||
         !fits(header->p_vaddr, header->p_memsz, IMAGE_START) ||
         (header->p_filesz != 0 && !fits(header->p_offset, header->p_filesz, file_size)) ||
-        header->p_align > LARGEST_ALIGNMENT || (header->p_align & (header->p_align - 1)) != 0) {
+        !has_valid_alignment(header)) {
         return false;
     }
     if (image->alignment < header->p_align) {
@@ -50,6 +56,24 @@ static bool add_segment(struct image *image, const Elf64_Phdr *header, uint64_t 
         .file_size = header->p_filesz,
         .memory_size = header->p_memsz,
         .access = PAGE_READ | (is_writable ? PAGE_WRITE : 0) | (is_executable ? PAGE_EXECUTE : 0),
+    };
+    return true;
+}
+
+/* The linker counted from an aligned address, so a segment that isn't at one starts a bit later. */
+static bool add_thread_storage(struct image *image, const Elf64_Phdr *header)
+{
+    if (image->thread_storage.size != 0 || !has_valid_alignment(header) ||
+        header->p_filesz > header->p_memsz || header->p_memsz > LARGEST_THREAD_STORAGE) {
+        return false;
+    }
+    uint64_t alignment = header->p_align == 0 ? 1 : header->p_align;
+    uint64_t skew = header->p_vaddr % alignment;
+    image->thread_storage = (struct pm_thread_storage){
+        .image = header->p_filesz == 0 ? 0 : header->p_vaddr - skew,
+        .image_size = header->p_filesz == 0 ? 0 : skew + header->p_filesz,
+        .size = (skew + header->p_memsz + alignment - 1) & ~(alignment - 1),
+        .alignment = alignment,
     };
     return true;
 }
@@ -69,8 +93,8 @@ static bool add_header(struct image *image, const Elf64_Phdr *header, uint64_t f
         return true;
     case PT_INTERP: /* there is no dynamic linker */
         return false;
-    case PT_TLS: /* nor thread-local storage */
-        return header->p_memsz == 0;
+    case PT_TLS:
+        return header->p_memsz == 0 || add_thread_storage(image, header);
     default:
         return true;
     }
@@ -102,7 +126,10 @@ bool image_parse(struct image *image, const Elf64_Ehdr *header, const Elf64_Phdr
             return false;
         }
     }
+    const struct pm_thread_storage *storage = &image->thread_storage;
     return holds(image, image->entry, 1, PAGE_EXECUTE) &&
+           (storage->image_size == 0 ||
+            holds(image, storage->image, storage->image_size, PAGE_READ)) &&
            (image->dynamic == 0 || holds(image, image->dynamic, sizeof(Elf64_Dyn), PAGE_READ)) &&
            (image->relro_size == 0 ||
             holds(image, image->relro_start, image->relro_size, PAGE_WRITE));

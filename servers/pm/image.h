@@ -2,6 +2,8 @@
 #ifndef PM_IMAGE_H
 #define PM_IMAGE_H
 
+#include "interfaces/protocols/pm.h"
+
 #include <elf.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -25,6 +27,7 @@ struct image {
     uint64_t dynamic; /* or zero */
     uint64_t relro_start;
     uint64_t relro_size;
+    struct pm_thread_storage thread_storage;
     uint32_t segment_count;
     struct segment segments[IMAGE_SEGMENTS];
 };

@@ -76,6 +76,12 @@ static int write_segments(const struct placer *placer, struct program *program)
         }
     }
     program->start.entry = placer->entry;
+    program->startup.thread_storage = (struct pm_thread_storage){
+        .image = placer->thread_storage.image,
+        .image_size = placer->thread_storage.image_size,
+        .size = placer->thread_storage.size,
+        .alignment = placer->thread_storage.alignment,
+    };
     return error;
 }
 
@@ -94,7 +100,7 @@ static int read_file(struct plan *plan, const struct vfs_executable *executable)
 
 static int lay_out(struct plan *plan, size_t file_size, const struct pm_seed *seed)
 {
-    int error = placer_open(&plan->placer, plan->file, file_size);
+    int error = placer_open_program(&plan->placer, plan->file, file_size);
     if (error != 0) {
         return error;
     }

@@ -150,6 +150,10 @@ static void use(struct template *template, struct program *program)
     program->startup.dynamic = image->dynamic == 0 ? 0 : bias + image->dynamic;
     program->startup.relro_start = bias + image->relro_start;
     program->startup.relro_size = image->relro_size;
+    program->startup.thread_storage = image->thread_storage;
+    if (image->thread_storage.image_size != 0) {
+        program->startup.thread_storage.image += bias;
+    }
 }
 
 bool template_map_cached(const struct vfs_executable *executable, struct program *program)

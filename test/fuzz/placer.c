@@ -43,6 +43,8 @@ static void use_plan(const struct placer *placer)
         }
     }
     assert(end <= IMAGE_START + WINDOW_BYTES);
+    const struct placer_thread_storage *storage = &placer->thread_storage;
+    assert(storage->image_size <= storage->size && storage->image + storage->image_size <= end);
     for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
         assert(strlen(symbol.name) < placer->file_size);
         assert(symbol.body >= IMAGE_START && symbol.body + symbol.size <= end);
@@ -60,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *file, size_t size)
     struct placer placer;
     void *scratch = NULL;
 
-    int error = placer_open(&placer, file, size);
+    int error = placer_open_program(&placer, file, size);
     if (error == 0) {
         scratch = malloc(placer.scratch_size);
         error = placer_plan(&placer, &request, scratch);

@@ -2,6 +2,7 @@
  * The placer on the host.
  *
  *     place check FILE                says why FILE would be refused, if it would
+ *     place check-component FILE      the same, for a component's build
  *     place run FILE SEED             places a program that makes Linux's system calls, and runs it
  *     place show FILE SEED [COUNT]    prints COUNT layouts, from SEED upwards, a line of JSON each
  *     place frames FILE SEED [COUNT]  likewise, the offsets of locals and the padding of calls
@@ -33,7 +34,8 @@
 static _Noreturn void usage(void)
 {
     errx(STATUS_USAGE,
-         "usage: place check FILE | run FILE SEED | show FILE SEED [COUNT] | "
+         "usage: place check FILE | check-component FILE | run FILE SEED | "
+         "show FILE SEED [COUNT] | "
          "frames FILE SEED [COUNT] | structs FILE SEED [COUNT] | pin FILE | image FILE");
 }
 
@@ -48,8 +50,10 @@ static uint64_t parse_number(const char *text)
     return number;
 }
 
+typedef int opener(struct placer *placer, const void *file, size_t file_size);
+
 /* Returns the scratch memory. */
-static void *open_build(struct placer *placer, const char *path)
+static void *open_build(struct placer *placer, const char *path, opener *open_as)
 {
     struct stat status;
     int descriptor = open(path, O_RDONLY);
@@ -62,7 +66,7 @@ static void *open_build(struct placer *placer, const char *path)
         err(EXIT_FAILURE, "%s", path);
     }
     close(descriptor);
-    if (placer_open(placer, file, (size_t)status.st_size) != 0) {
+    if (open_as(placer, file, (size_t)status.st_size) != 0) {
         errx(EXIT_FAILURE, "%s: %s", path, placer->error);
     }
     void *scratch = malloc(placer->scratch_size);
@@ -92,10 +96,10 @@ static void check_size(const char *what, uint64_t size)
     }
 }
 
-static void check(const char *path)
+static void check(const char *path, opener *open_as)
 {
     struct placer placer;
-    void *scratch = open_build(&placer, path);
+    void *scratch = open_build(&placer, path, open_as);
 
     check_size("the file", placer.file_size);
     check_size("the placer's table of it", placer.scratch_size);
@@ -217,7 +221,7 @@ static void show_structs(const struct placer *placer)
 static void *plan_as_requested(struct placer *placer, const char *path)
 {
     struct placer_request request;
-    void *scratch = open_build(placer, path);
+    void *scratch = open_build(placer, path, placer_open_program);
 
     if (fread(&request, sizeof request, 1, stdin) != 1 || request.policy != NULL) {
         errx(STATUS_USAGE, "standard input must hold a request with no policy");
@@ -271,6 +275,9 @@ static void pin(const char *path)
             }
             continue;
         }
+        if (is_thread_local(unit) && sections[i].type == SHT_NOBITS) {
+            continue; /* it is nowhere in the image */
+        }
         sections[i].address = unit_address(state, unit);
         if (sections[i].type != SHT_NOBITS) {
             placer_emit_section(&placer, i, copy + sections[i].offset);
@@ -294,7 +301,11 @@ int main(int argc, char **argv)
     struct placer placer;
 
     if (argc == SEED && strcmp(argv[COMMAND], "check") == 0) {
-        check(argv[FILE_NAME]);
+        check(argv[FILE_NAME], placer_open_program);
+        return EXIT_SUCCESS;
+    }
+    if (argc == SEED && strcmp(argv[COMMAND], "check-component") == 0) {
+        check(argv[FILE_NAME], placer_open);
         return EXIT_SUCCESS;
     }
     if (argc == SEED && strcmp(argv[COMMAND], "pin") == 0) {
@@ -323,7 +334,7 @@ int main(int argc, char **argv)
     }
     uint64_t seed = parse_number(argv[SEED]);
     uint64_t count = argc > COUNT ? parse_number(argv[COUNT]) : 1;
-    void *scratch = open_build(&placer, argv[FILE_NAME]);
+    void *scratch = open_build(&placer, argv[FILE_NAME], placer_open_program);
     for (uint64_t i = 0; i < count; i++) {
         plan(&placer, scratch, seed + i);
         use(&placer);

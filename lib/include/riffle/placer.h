@@ -13,7 +13,8 @@
  *
  * A section moves as a whole, so hand-written assembly keeps its internal distances. All code must
  * be position-independent. The placer defines __init_array_start and __init_array_end, and their
- * like for preinit_array and fini_array; an undefined weak symbol is null.
+ * like for preinit_array and fini_array, and for eh_frame_hdr, the index that it makes of the
+ * file's .eh_frame. An undefined weak symbol is null.
  */
 #ifndef RIFFLE_PLACER_H
 #define RIFFLE_PLACER_H
@@ -59,6 +60,9 @@ struct placer_policy {
 
 /* A global symbol of this name, at the start of a function's section, asks for a shifted entry. */
 #define PLACER_ENTRY_PREFIX "riffle.entry."
+
+/* Likewise, for an entry as aligned as the function. In C++, an odd one would mean `virtual`. */
+#define PLACER_ALIGNED_ENTRY_PREFIX PLACER_ENTRY_PREFIX "aligned."
 
 /* The sections of buffers. */
 #define PLACER_BUFFER_PREFIX      ".data.riffle.buffer."
@@ -165,6 +169,14 @@ struct placer_symbol {
     uint64_t size;
 };
 
+/* What each thread's variables start as. All zeros if there are none. */
+struct placer_thread_storage {
+    uint64_t image; /* the address of the first `image_size` bytes; the rest are zeros */
+    uint64_t image_size;
+    uint64_t size; /* a multiple of the alignment. A copy ends at the thread pointer */
+    uint64_t alignment;
+};
+
 struct placer {
     const char *error;   /* after a failure: the reason, a constant string */
     size_t scratch_size; /* set by placer_open */
@@ -173,8 +185,10 @@ struct placer {
     uint64_t entry; /* the address of _start */
     unsigned segment_count;
     struct placer_segment segments[PLACER_MAX_SEGMENTS];
+    struct placer_thread_storage thread_storage;
 
     /* Private. */
+    bool is_program;
     const uint8_t *file;
     size_t file_size;
     struct placer_state *state;
@@ -182,6 +196,9 @@ struct placer {
 
 /* Checks the file's header and reports scratch_size. Returns 0 or -ENOEXEC. */
 int placer_open(struct placer *placer, const void *file, size_t file_size);
+
+/* The same for a program, which unlike a component or the kernel may have thread-local storage. */
+int placer_open_program(struct placer *placer, const void *file, size_t file_size);
 
 /*
  * Checks the rest of the file and chooses every address and number. `scratch` is 8-byte aligned and

@@ -171,8 +171,8 @@ def test_a_corrupt_or_truncated_program_is_refused(cc, guest, tmp_path):
 @pytest.mark.parametrize(
     ("declaration", "reason"),
     [
-        ("_Alignas(8192) char area[10];", "alignment is not a power of two up to 4096"),
-        ("_Thread_local char area[10];", "thread-local storage is not supported"),
+        ("_Alignas(4 << 20) char area[10];", "alignment is not a power of two up to 2 MiB"),
+        ("_Thread_local char area[3L << 29];", "larger than 1 GiB"),
         ("char area[3L << 29];", "larger than 1 GiB"),
         ("char area[33 << 20] = {1};", "and the limit is 33554432"),
     ],

@@ -16,7 +16,7 @@ const struct component component = {.start = start};
 """
 UNPLACEABLE = """\
 #include <riffle/component.h>
-static volatile _Alignas(8192) char area[10];
+static volatile _Alignas(4 << 20) char area[10];
 static void start(void) { area[0] = 1; }
 const struct component component = {.start = start};
 """
@@ -70,7 +70,7 @@ def test_state_that_cannot_move_is_one_build_error(riffle, tmp_path):
 
 
 def test_a_build_that_is_too_large_for_rm_is_refused(riffle, tmp_path):
-    source = UNPLACEABLE.replace("_Alignas(8192) char area[10]", "char area[4 << 20] = {1}")
+    source = UNPLACEABLE.replace("_Alignas(4 << 20) char area[10]", "char area[4 << 20] = {1}")
     (tmp_path / "bad.c").write_text(source)
     result = riffle("cc", "--component", "bad.c", timeout=600)
     assert result.status == 1

@@ -14,6 +14,7 @@ enum {
     DATA,
     DYNAMIC,
     RELRO,
+    THREAD,
     HEADER_COUNT
 };
 
@@ -37,6 +38,7 @@ static const struct headers valid = {
             [DATA] = {PT_LOAD, PF_R | PF_W, 0x3000, 0x3000, 0, 0x2000, 0x9000, 0x1000},
             [DYNAMIC] = {PT_DYNAMIC, PF_R, 0x3000, 0x3000, 0, 0x100, 0x100, 8},
             [RELRO] = {PT_GNU_RELRO, PF_R, 0x3000, 0x3000, 0, 0x1000, 0x1000, 1},
+            [THREAD] = {PT_TLS, PF_R, 0x3100, 0x3100, 0, 0x18, 0x81, 0x40},
         },
 };
 
@@ -60,6 +62,18 @@ TEST(a_valid_program_is_described)
     CHECK_EQUAL(image.relro_size, 0x1000);
 }
 
+TEST(thread_storage_starts_and_ends_on_its_alignment)
+{
+    struct headers headers = valid;
+    struct image image;
+    const struct pm_thread_storage *storage = &image.thread_storage;
+    CHECK(parse(&headers, &image) && storage->alignment == 0x40);
+    CHECK(storage->image == 0x3100 && storage->image_size == 0x18 && storage->size == 0xc0);
+    headers.program[THREAD].p_vaddr += 8;
+    CHECK(parse(&headers, &image));
+    CHECK(storage->image == 0x3100 && storage->image_size == 0x20 && storage->size == 0xc0);
+}
+
 TEST(each_flaw_is_refused)
 {
     struct headers headers;
@@ -77,7 +91,11 @@ TEST(each_flaw_is_refused)
     REFUSED_WITH(program[DATA].p_memsz, 0x1000);
     REFUSED_WITH(program[DATA].p_memsz, UINT64_MAX - 0x1000);
     REFUSED_WITH(program[DYNAMIC].p_type, PT_INTERP);
-    REFUSED_WITH(program[DYNAMIC].p_type, PT_TLS);
+    REFUSED_WITH(program[DYNAMIC].p_type, PT_TLS); /* a second one */
+    REFUSED_WITH(program[THREAD].p_vaddr, 0x100000);
+    REFUSED_WITH(program[THREAD].p_filesz, 0x82);
+    REFUSED_WITH(program[THREAD].p_memsz, UINT64_MAX - 8);
+    REFUSED_WITH(program[THREAD].p_align, 0x30);
     REFUSED_WITH(program[DYNAMIC].p_vaddr, 0x100000);
     REFUSED_WITH(program[RELRO].p_vaddr, 0x1000);
 }
@@ -95,6 +113,9 @@ static void check_is_safe(const struct image *image)
         end = page_end(segment->address + segment->memory_size);
     }
     CHECK(image->entry < end && image->dynamic < end);
+    const struct pm_thread_storage *storage = &image->thread_storage;
+    CHECK(storage->image_size <= storage->size);
+    CHECK((__uint128_t)storage->image + storage->image_size <= end);
 }
 
 TEST(random_damage_is_refused_or_harmless)

@@ -25,3 +25,14 @@ riffle_fuzz_test(NAME placer_structs RUNS 30000 SEED "${sample}"
                  SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
 add_dependencies(unit_placer_structs placer_struct_sample)
 add_dependencies(unit_placer_structs_fuzz placer_struct_sample)
+
+add_library(placer_program_sample OBJECT program_sample.c)
+riffle_guest_target(placer_program_sample FREESTANDING)
+target_compile_options(placer_program_sample PRIVATE -g0 -fPIC -funwind-tables -fno-stack-protector)
+set(sample "$<TARGET_OBJECTS:placer_program_sample>")
+riffle_unit_test(NAME placer_program SOURCES program.c ${placer_sources}
+                 OPTIONS "-DSAMPLE=\"${sample}\"")
+riffle_fuzz_test(NAME placer_program RUNS 30000 SEED "${sample}"
+                 SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
+add_dependencies(unit_placer_program placer_program_sample)
+add_dependencies(unit_placer_program_fuzz placer_program_sample)

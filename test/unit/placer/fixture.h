@@ -7,6 +7,10 @@
 #include <riffle/layout.h>
 #include <riffle/placer.h>
 
+#ifndef OPEN
+#define OPEN placer_open
+#endif
+
 static uint8_t *file;
 static size_t file_size;
 static void *scratch;
@@ -35,7 +39,7 @@ static struct placer_request request_for(uint32_t seed)
 
 static int plan(struct placer_request request)
 {
-    int error = placer_open(&placer, file, file_size);
+    int error = OPEN(&placer, file, file_size);
 
     if (error != 0) {
         return error;

@@ -69,6 +69,7 @@ TEST(a_bad_section)
     CHECK_REFUSED(section(".data.first")->offset = file_size, "outside the file");
     CHECK_REFUSED(section(".data.first")->name = UINT32_MAX, "name lies outside");
     CHECK_REFUSED(section(".data.first")->alignment = 24, "alignment");
+    CHECK_REFUSED(section(".data.first")->alignment = 4 << 20, "alignment");
     CHECK_REFUSED(section(".data.first")->flags |= SHF_EXECINSTR, "writable and executable");
     CHECK_REFUSED(section(".data.first")->flags |= SHF_TLS, "thread-local");
     CHECK_REFUSED(section(".bss.large")->size = UINT64_MAX, "larger than");
@@ -142,5 +143,6 @@ TEST(a_bad_relocation)
     CHECK_REFUSED(relocation()->symbol = UINT32_MAX, "does not exist");
     CHECK_REFUSED(relocation()->addend = INT32_MAX, "addend");
     CHECK_REFUSED(relocation()->type = R_X86_64_32S, "position-independent");
+    CHECK_REFUSED(relocation()->type = R_X86_64_TPOFF32, "thread-local");
     CHECK_REFUSED(relocation()->type = UINT8_MAX, "unsupported type");
 }

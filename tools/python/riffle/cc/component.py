@@ -149,7 +149,7 @@ def build_component(words: list[str]) -> int:
         if not _make_build(command, side_files, seed, Path(scratch)):
             return STATUS_FAILED
         folder = Path(scratch, "builds", "component")
-        refuse_unplaceable(folder / "build.o", output)
+        refuse_unplaceable(folder / "build.o", output, is_component=True)
         outputs = {"build.o": output}
         if "-g" in command.compiler_options:
             outputs["debug.o"] = debug_archive_of(output)

@@ -9,9 +9,10 @@ from riffle.paths import BUILD
 PLACE = BUILD / "host" / "place"
 
 
-def refuse_unplaceable(file: Path, output: str | Path) -> None:
+def refuse_unplaceable(file: Path, output: str | Path, *, is_component: bool = False) -> None:
     """`output` is the user's name for it."""
-    trial = subprocess.run([PLACE, "check", file], capture_output=True, text=True, check=False)
+    action = "check-component" if is_component else "check"
+    trial = subprocess.run([PLACE, action, file], capture_output=True, text=True, check=False)
     if trial.returncode != 0:
         reason = trial.stderr.strip().removeprefix(f"{PLACE.name}: ").removeprefix(f"{file}: ")
         raise RiffleError(f"{output} could not be placed in the guest: {reason}")
