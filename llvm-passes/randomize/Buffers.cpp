@@ -14,16 +14,35 @@ namespace {
 // Padding is rarely this long.
 constexpr uint64_t shortestSureBuffer = 16;
 
-bool holdsArray(const DINode *node)
+// Whether the base type's bytes lie elsewhere, and not in an object of this one.
+bool onlyRefers(const DIDerivedType &type)
+{
+    return type.isStaticMember() ||
+           is_contained({dwarf::DW_TAG_pointer_type, dwarf::DW_TAG_reference_type,
+                         dwarf::DW_TAG_rvalue_reference_type, dwarf::DW_TAG_ptr_to_member_type,
+                         dwarf::DW_TAG_friend},
+                        type.getTag());
+}
+
+Contents contentsOfSourceType(const DINode *node)
 {
     if (const auto *derived = dyn_cast_or_null<DIDerivedType>(node)) {
-        return derived->getTag() != dwarf::DW_TAG_pointer_type &&
-               derived->getTag() != dwarf::DW_TAG_reference_type &&
-               holdsArray(derived->getBaseType());
+        return onlyRefers(*derived) ? Contents::Scalars
+                                    : contentsOfSourceType(derived->getBaseType());
     }
     const auto *composite = dyn_cast_or_null<DICompositeType>(node);
-    return composite != nullptr && (composite->getTag() == dwarf::DW_TAG_array_type ||
-                                    any_of(composite->getElements(), holdsArray));
+    if (composite == nullptr || composite->getTag() == dwarf::DW_TAG_enumeration_type) {
+        return Contents::Scalars;
+    }
+    if (composite->getTag() == dwarf::DW_TAG_array_type) {
+        return Contents::Buffer;
+    }
+    // A class's members may be described only in the file that has its constructor.
+    Contents contents = composite->isForwardDecl() ? Contents::Unknown : Contents::Scalars;
+    for (const DINode *element : composite->getElements()) {
+        contents = std::max(contents, contentsOfSourceType(element));
+    }
+    return contents;
 }
 
 Contents contentsOfMember(const Type *type)
@@ -56,11 +75,12 @@ Contents contentsOfObject(Type *type, ArrayRef<const DIVariable *> variables,
     uint64_t bits = layout.getTypeAllocSizeInBits(type);
     std::optional<Contents> contents;
     for (const DIVariable *variable : variables) {
-        if (variable->getSizeInBits() == bits && contents != Contents::Buffer) {
-            contents = holdsArray(variable->getType()) ? Contents::Buffer : Contents::Scalars;
+        if (variable->getSizeInBits() == bits) {
+            contents = std::max(contents.value_or(Contents::Scalars),
+                                contentsOfSourceType(variable->getType()));
         }
     }
-    return contents ? *contents : contentsOfMember(type);
+    return contents && contents != Contents::Unknown ? *contents : contentsOfMember(type);
 }
 
 } // namespace

@@ -11,6 +11,7 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
@@ -101,10 +102,19 @@ uint64_t stackAlignmentAt(const CallBase &call)
     return most.value();
 }
 
-std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &buffered,
+// Whether the stack can be raised again on each way out of the call.
+bool hasKnownWaysOut(const CallBase &call)
+{
+    if (const auto *invoke = dyn_cast<InvokeInst>(&call)) {
+        return invoke->getUnwindDest()->isLandingPad();
+    }
+    return isa<CallInst>(call) && !call.isMustTailCall();
+}
+
+std::vector<CallBase *> callsToPad(Function &function, const BufferedCallees &buffered,
                                    Statistics &statistics)
 {
-    std::vector<CallInst *> calls;
+    std::vector<CallBase *> calls;
     bool canMove = canMoveStack(function);
     for (Instruction &instruction : instructions(function)) {
         auto *call = dyn_cast<CallBase>(&instruction);
@@ -114,12 +124,12 @@ std::vector<CallInst *> callsToPad(Function &function, const BufferedCallees &bu
         }
         if (!everyCallOption && !buffered.mayBeEnteredBy(*call)) {
             statistics["calls skipped, as they enter no frame with a buffer"]++;
-        } else if (!canMove || !isa<CallInst>(call) || call->isMustTailCall() ||
+        } else if (!canMove || !hasKnownWaysOut(*call) ||
                    call->hasFnAttr(Attribute::ReturnsTwice) ||
                    stackAlignmentAt(*call) > stackAlignment) {
             statistics["calls that can't be padded"]++;
         } else {
-            calls.push_back(cast<CallInst>(call));
+            calls.push_back(call);
         }
     }
     return calls;
@@ -186,7 +196,7 @@ AllocaInst *makeCycle(BasicBlock *beforeLoop, Amounts &amounts)
 }
 
 // In bytes.
-Value *nextInCycle(CallInst *call, AllocaInst *cycle)
+Value *nextInCycle(CallBase *call, AllocaInst *cycle)
 {
     IRBuilder<> builder(call);
     Value *amounts = builder.CreateLoad(builder.getInt64Ty(), cycle);
@@ -208,14 +218,41 @@ void moveStack(Instruction *before, StringRef mnemonic, Value *bytes)
                        {bytes});
 }
 
-void padCallsOf(Function &function, ArrayRef<CallInst *> calls, Amounts amounts,
+// Gives an invoke a block of its own on each way out.
+void separateWaysOut(InvokeInst &invoke)
+{
+    for (BasicBlock *next : {invoke.getNormalDest(), invoke.getUnwindDest()}) {
+        if (next->getSinglePredecessor() == nullptr) {
+            SplitBlockPredecessors(next, {invoke.getParent()}, ".padded");
+        }
+    }
+}
+
+// The unwinder enters a landing pad with the stack as low as it was during the call.
+void raiseStackAfter(CallBase *call, Value *bytes)
+{
+    if (isa<CallInst>(call)) {
+        moveStack(call->getNextNode(), "addq", bytes);
+        return;
+    }
+    for (BasicBlock *next : successors(call)) {
+        moveStack(&*next->getFirstInsertionPt(), "addq", bytes);
+    }
+}
+
+void padCallsOf(Function &function, ArrayRef<CallBase *> calls, Amounts amounts,
                 Statistics &statistics)
 {
+    for (CallBase *call : calls) {
+        if (auto *invoke = dyn_cast<InvokeInst>(call)) {
+            separateWaysOut(*invoke);
+        }
+    }
     DenseSet<const BasicBlock *> inLoops = blocksInLoops(function);
     DominatorTree dominators(function);
     std::vector<AllocaInst *> cycles;
 
-    for (CallInst *call : calls) {
+    for (CallBase *call : calls) {
         Value *bytes = nullptr;
         if (inLoops.contains(call->getParent())) {
             // A path that passes the loop by need not set its cycles up.
@@ -230,7 +267,7 @@ void padCallsOf(Function &function, ArrayRef<CallInst *> calls, Amounts amounts,
             bytes = amounts.single(function.getContext());
         }
         moveStack(call, "subq", bytes);
-        moveStack(call->getNextNode(), "addq", bytes);
+        raiseStackAfter(call, bytes);
         statistics["calls padded"]++;
     }
     PromoteMemToReg(cycles, dominators);
@@ -247,7 +284,7 @@ void padCalls(Module &module, const Settings &settings, Statistics &statistics)
     BufferedCallees buffered(module, settings.isPlaced);
     NumberTable numbers(module);
     for (Function &function : module) {
-        std::vector<CallInst *> calls = callsToPad(function, buffered, statistics);
+        std::vector<CallBase *> calls = callsToPad(function, buffered, statistics);
         if (!calls.empty()) {
             padCallsOf(function, calls, Amounts(function, settings, numbers), statistics);
         }

@@ -59,8 +59,11 @@ void markForEntry(Function &function, Statistics &statistics)
         statistics["functions not shifted, as they have prefix data"]++;
         return;
     }
-    auto *marker = GlobalAlias::create(GlobalValue::ExternalLinkage,
-                                       PLACER_ENTRY_PREFIX + function.getName(), &function);
+    // Clang asks for an alignment for each member function, as an odd pointer means `virtual`.
+    bool isAligned = function.getAlign().valueOrOne() > 1;
+    StringRef prefix = isAligned ? PLACER_ALIGNED_ENTRY_PREFIX : PLACER_ENTRY_PREFIX;
+    auto *marker =
+        GlobalAlias::create(GlobalValue::ExternalLinkage, prefix + function.getName(), &function);
     marker->setVisibility(GlobalValue::HiddenVisibility);
     if (function.hasLocalLinkage()) {
         function.replaceUsesWithIf(marker, takesAddress);
@@ -83,8 +86,9 @@ void bypassLocalAliases(Module &module)
 bool takesAddress(Use &use)
 {
     const auto *call = dyn_cast<CallBase>(use.getUser());
+    // A function uses another as its personality, which code generation knows by its own name.
     return (call == nullptr || !call->isCallee(&use)) &&
-           !isa<BlockAddress, GlobalAlias>(use.getUser());
+           !isa<BlockAddress, GlobalAlias, Function>(use.getUser());
 }
 
 void shiftBlocks(Module &module, const Settings &settings, Statistics &statistics)

@@ -28,7 +28,7 @@ build = plainly_named(Path(lit_config.params["build"]))
 
 config.name = "riffle"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".ll", ".s", ".test"]
+config.suffixes = [".c", ".cpp", ".ll", ".s", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "test/lit")
