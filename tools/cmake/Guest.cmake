@@ -64,7 +64,8 @@ function(riffle_program)
         OUTPUT_NAME ${arg_NAME} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/programs")
     target_compile_options(${target} PRIVATE ${arg_OPTIONS})
     target_link_options(${target} PRIVATE
-        -static -pie --no-dynamic-linker --gc-sections -ztext -zseparate-loadable-segments
+        -static -pie --no-dynamic-linker --gc-sections -znostart-stop-gc -ztext
+        -zseparate-loadable-segments
         # For backtraces: an ID, and no line numbers at the addresses of code that was dropped.
         --build-id=fast -zdead-reloc-in-nonalloc=.debug_line=0xffffffffffffffff
         -zdead-reloc-in-nonalloc=.debug_addr=0xffffffffffffffff)

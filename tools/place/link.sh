@@ -21,9 +21,10 @@ done
 shift
 
 generated=$output.lto.o # relocatable.ld knows it by this ending
+script=$output.tables.ld
 rm -f -- "$generated"
-trap 'rm -f -- "$generated"' EXIT
-common=(-melf_x86_64 -static --entry=_start --gc-sections)
+trap 'rm -f -- "$generated" "$script"' EXIT
+common=(-melf_x86_64 -static --entry=_start --gc-sections -znostart-stop-gc)
 
 # A widened load may cross the end of a heap object, which exact bounds would catch.
 # gdb 13 misreads DWARF 5 where one file's function was inlined into another's.
@@ -37,4 +38,22 @@ common=(-melf_x86_64 -static --entry=_start --gc-sections)
 if [ -e "$generated" ]; then
     set -- "$generated" "$@"
 fi
-"$lld" "${common[@]}" -r --unique "--script=${0%/*}/relocatable.ld" "$@" -o "$output"
+relocatable=("$lld" "${common[@]}" -r --unique "--script=${0%/*}/relocatable.ld" "$@" -o "$output")
+"${relocatable[@]}"
+
+# A table from __start_NAME to __stop_NAME must move as a whole, so its sections are joined into one.
+# The few files that have such a table are linked again for that.
+tools=$(dirname -- "$(realpath -- "$(command -v -- "$lld")")")
+tables=$("$tools/llvm-nm" --undefined-only --just-symbol-name --quiet "$output" |
+    sed -nE 's/^__(start|stop)_([A-Za-z_][A-Za-z0-9_]*)$/\2/p' | sort -u)
+if [ -n "$tables" ]; then # a weak reference may have no section, and then stays null
+    tables=$("$tools/llvm-objdump" --section-headers "$output" | awk '{ print $2 }' |
+        grep -Fx -- "$tables" | sort -u)
+fi
+if [ -n "$tables" ]; then
+    for name in $tables; do
+        echo "SECTIONS { \"$name\" 0 : { PROVIDE_HIDDEN(__start_$name = .); KEEP(*(\"$name\"))"
+        echo "                           PROVIDE_HIDDEN(__stop_$name = .); } }"
+    done >"$script"
+    "${relocatable[@]}" "--script=$script"
+fi

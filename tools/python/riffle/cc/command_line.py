@@ -27,10 +27,7 @@ LINK_MODES = {
     *("-static", "-static-pie", "-pie", "-no-pie", "-r"),
     *("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-static-libgcc"),
 }
-ABSENT = {
-    "-shared": "Riffle has no dynamic linking: build a static library",
-    "-pthread": "Riffle has no threads",
-}
+ABSENT = {"-shared": "Riffle has no dynamic linking: build a static library"}
 RESPONSE_FILE_DEPTH = 16
 
 

@@ -19,7 +19,16 @@ FOR_BACKTRACES = (
     "--build-id=fast",
     *(f"-zdead-reloc-in-nonalloc=.debug_{name}={2**64 - 1}" for name in ("line", "addr")),
 )
+# Only __start_NAME and __stop_NAME lead to a table that is gathered in a section of that name.
+KEEP_TABLES = "-znostart-stop-gc"
+# A program is the only module, so this holds even for code that is compiled with -fPIC.
+LOCAL_THREAD_STORAGE = "-ftls-model=local-exec"
 STATIC_PIE = ("-pie", "--no-dynamic-linker", "-ztext")
+
+
+def quietly(*options: str) -> list[str]:
+    """Return clang's words for options of ours that some inputs, such as assembly, don't use."""
+    return ["--start-no-unused-arguments", *options, "--end-no-unused-arguments"]
 
 
 class Toolchain:
@@ -36,7 +45,8 @@ class Toolchain:
     def compiler(self) -> list[str]:
         """Return the command that compiles, less its inputs and output."""
         clang = find_tool("clang-19", "clang-19")
-        return [clang, f"--config={SYSROOT / 'guest.cfg'}", *self.command.compiler_options]
+        own = [f"--config={SYSROOT / 'guest.cfg'}", *quietly(LOCAL_THREAD_STORAGE)]
+        return [clang, *own, *self.command.compiler_options]
 
     def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
         return self.run([*compiler, *source.arguments(), "-o", target])
@@ -51,7 +61,7 @@ class Toolchain:
         """Link the user's objects and options. `scratch` is a folder for intermediate files."""
         del scratch
         modes = self.command.link_modes
-        kind = ["--gc-sections", "-zseparate-loadable-segments", *FOR_BACKTRACES]
+        kind = ["--gc-sections", KEEP_TABLES, "-zseparate-loadable-segments", *FOR_BACKTRACES]
         if "-r" in modes:
             kind = ["-r"]
         elif "-no-pie" not in modes:

@@ -13,7 +13,7 @@ from riffle.host import find_tool
 
 USUAL = re.compile(
     r"[^-].*|-[cESvw]|-g[0-3]?|-O[0-3sz]?|-[DIUW].*|-MM?D?|-M[FPQT]|-std=.*|-pipe|-pedantic"
-    r"|-f(no-)?(PI[CE]|pi[ce]|builtin|common|omit-frame-pointer|strict-aliasing|wrapv)"
+    r"|-pthread|-f(no-)?(PI[CE]|pi[ce]|builtin|common|omit-frame-pointer|strict-aliasing|wrapv)"
 )
 REFUSAL = re.compile(r"error: ((?:unknown|unsupported) (?:argument|option)\b.*)")
 
