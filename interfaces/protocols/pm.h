@@ -1,6 +1,6 @@
 /*
- * pm serves processes, their IDs, signals, timers and limits. A request that "waits" ends with
- * -EINTR when the caller has a signal to handle.
+ * pm serves processes, their threads, IDs, signals, timers and limits. A request that "waits" ends
+ * with -EINTR when the caller has a signal to handle.
  */
 #ifndef INTERFACES_PROTOCOLS_PM_H
 #define INTERFACES_PROTOCOLS_PM_H
@@ -11,6 +11,8 @@
 #define PM_SIGNALS            64
 #define PM_SIGNAL_BIT(signal) (1UL << ((signal) - 1))
 #define PM_ARGUMENT_BYTES     0x40000U /* arguments and environment, with their pointers */
+#define PM_LARGEST_STACK      0x40000000UL
+#define PM_UPCALL_STACK_BYTES 0x8000UL
 #define PM_GROUPS             32
 #define PM_QUEUED_SIGNALS     256 /* of one process */
 #define PM_CREATED_TIMERS     64
@@ -29,11 +31,16 @@
  * process that lies here misleads only itself: pm never lets it affect SIGKILL or SIGSTOP.
  */
 struct pm_signal_state {
-    uint64_t blocked;
     uint64_t ignored;
     uint64_t caught;
     uint64_t child_flags; /* enum pm_child_flag */
     uint64_t pending;     /* pm's copy, for the process to read */
+};
+
+/* The same for each thread. `pending` has only the signals that were sent to this one. */
+struct pm_thread_signals {
+    uint64_t blocked;
+    uint64_t pending;
 };
 
 enum pm_child_flag {
@@ -56,6 +63,7 @@ struct pm_thread_storage {
  */
 struct pm_startup {
     struct pm_signal_state signals;
+    struct pm_thread_signals first_thread;
     uint64_t load_bias;   /* what to add to the addresses in a static PIE's relocations */
     uint64_t dynamic;     /* where its dynamic section is; zero if there is nothing to relocate */
     uint64_t relro_start; /* whole pages, to make read-only after that */
@@ -63,8 +71,8 @@ struct pm_startup {
     struct pm_thread_storage thread_storage;
     int32_t pid; /* pm keeps it right across fork */
     uint32_t uses_xsave;
-    uint32_t is_set_id; /* it runs with IDs that its caller didn't have */
-    uint32_t reserved;
+    uint32_t is_set_id;   /* it runs with IDs that its caller didn't have */
+    uint32_t program_tag; /* see struct pm_owner */
 };
 
 struct pm_exec {
@@ -72,6 +80,73 @@ struct pm_exec {
     uint32_t environment_count;
 };
 DECLARE_PAYLOAD(struct pm_exec, 8);
+
+struct pm_new_thread {
+    uint64_t entry;
+    uint64_t stack;
+    uint64_t argument;
+    uint64_t signals; /* the address of its struct pm_thread_signals */
+    int32_t policy;   /* or PM_SAME_POLICY, for the creator's with its priority */
+    int32_t priority;
+};
+DECLARE_PAYLOAD(struct pm_new_thread, 40);
+
+#define PM_SAME_POLICY (-1)
+
+/* What to unmap once the thread no longer runs on it. */
+struct pm_thread_exit {
+    uint64_t address;
+    uint64_t size;
+};
+DECLARE_PAYLOAD(struct pm_thread_exit, 16);
+
+struct pm_join {
+    uint64_t signals; /* as it was created with, since its ID may be another's by now */
+    int32_t id;
+    uint32_t reserved;
+};
+DECLARE_PAYLOAD(struct pm_join, 16);
+
+/*
+ * Names a thread in a lock that processes share, in 31 bits: its ID, plus a `program_tag` that
+ * changes with each exec. Threads and processes draw their IDs from one range.
+ */
+struct pm_owner {
+    uint32_t token;
+};
+DECLARE_PAYLOAD(struct pm_owner, 4);
+
+#define PM_TAG_SHIFT 23
+#define PM_TAGS      256U
+
+enum pm_schedule_change {
+    PM_SCHEDULE_READ,
+    PM_SCHEDULE_POLICY,
+    PM_SCHEDULE_CEILING, /* `priority` is the least that it runs at, for the locks that it holds */
+};
+
+#define PM_PRIORITIES 99 /* of SCHED_FIFO and SCHED_RR, from 1 up */
+
+struct pm_schedule {
+    int32_t id; /* of any thread; zero is the caller */
+    int32_t policy;
+    int32_t priority;
+    uint32_t change;
+};
+DECLARE_PAYLOAD(struct pm_schedule, 16);
+
+struct pm_niceness {
+    int32_t which; /* PRIO_PROCESS and so on */
+    uint32_t who;
+    int32_t value;
+    uint32_t is_change;
+};
+DECLARE_PAYLOAD(struct pm_niceness, 16);
+
+struct pm_time {
+    uint64_t time_ns;
+};
+DECLARE_PAYLOAD(struct pm_time, 8);
 
 struct pm_exit {
     int32_t status;
@@ -193,7 +268,7 @@ struct pm_kill {
     int32_t pid;    /* as kill takes it */
     int32_t signal;
     uint32_t is_queued;
-    uint32_t reserved;
+    uint32_t is_thread; /* `pid` is one of the caller's threads; zero is the caller */
 };
 DECLARE_PAYLOAD(struct pm_kill, 24);
 
@@ -216,12 +291,12 @@ struct pm_signal {
 };
 DECLARE_PAYLOAD(struct pm_signal, 32);
 
-/* With no signals, this is a sleep. */
 struct pm_signal_wait {
     uint64_t signals;
-    uint64_t deadline_ns; /* on kernel_clock */
+    uint64_t deadline_ns;    /* on kernel_clock */
+    uint64_t is_thread_only; /* leaves those that were sent to the process */
 };
-DECLARE_PAYLOAD(struct pm_signal_wait, 16);
+DECLARE_PAYLOAD(struct pm_signal_wait, 24);
 
 struct pm_stop {
     int32_t signal; /* SIGTTIN or SIGTTOU */
@@ -261,12 +336,15 @@ DECLARE_PAYLOAD(struct pm_timer_id, 4);
 enum pm_clock {
     PM_CLOCK_ELAPSED, /* kernel_clock */
     PM_CLOCK_CPU,     /* the process's own */
+    PM_CLOCK_TIME_OF_DAY,
+    PM_CLOCK_THREAD_CPU,
     PM_CLOCKS,
 };
 
 struct pm_new_timer {
-    uint64_t value;     /* for its signal */
-    uint64_t origin_ns; /* what the caller's clock showed when pm's was zero */
+    uint64_t value;         /* for its signal */
+    int32_t counted_thread; /* PM_CLOCK_THREAD_CPU */
+    int32_t target_thread;  /* zero: the signal goes to the process */
     uint32_t clock;
     int32_t signal; /* zero: none is sent */
     uint32_t value_is_id;
@@ -299,9 +377,32 @@ struct pm_listing {
     ROW(PM_FORK, pm_fork, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                                   \
         "Returns the child's ID, and zero in the child.")                                          \
     ROW(PM_EXEC, pm_exec, FROM_PROGRAMS, TAKES(pm_exec), NONE, READS(path), READS(strings),        \
-        "The path has no NUL. The strings are the arguments, and then the environment.")           \
+        "The path has no NUL. The strings are the arguments, and then the environment. -EBUSY "    \
+        "while another thread's exec is under way.")                                               \
     ROW(PM_EXIT, pm_exit, FROM_PROGRAMS, TAKES(pm_exit), NONE, NONE, NONE,                         \
-        "Ends the caller.")                                                                        \
+        "Ends the caller's process.")                                                              \
+    ROW(PM_THREAD_CREATE, pm_thread_create, FROM_PROGRAMS, TAKES(pm_new_thread), NONE, NONE, NONE, \
+        "Returns the new thread's ID.")                                                            \
+    ROW(PM_THREAD_EXIT, pm_thread_exit, FROM_PROGRAMS, TAKES(pm_thread_exit), NONE, NONE, NONE,    \
+        "Ends the calling thread, and with the last one, its process.")                            \
+    ROW(PM_THREAD_JOIN, pm_thread_join, FROM_PROGRAMS, TAKES(pm_join), NONE, NONE, NONE,           \
+        "Returns once that thread has ended. Waits.")                                              \
+    ROW(PM_THREAD_INTERRUPT, pm_thread_interrupt, FROM_PROGRAMS, TAKES(pm_target), NONE, NONE,     \
+        NONE,                                                                                      \
+        "Gives one of the caller's threads an upcall, with no signal.")                            \
+    ROW(PM_THREAD_USAGE, pm_thread_usage, FROM_PROGRAMS, TAKES(pm_target), GIVES(pm_usage), NONE,  \
+        NONE,                                                                                      \
+        "Tells the CPU time of one of the caller's threads.")                                      \
+    ROW(PM_OWNER_LIVES, pm_owner_lives, FROM_PROGRAMS, TAKES(pm_owner), NONE, NONE, NONE,          \
+        "Returns whether that thread still runs that program.")                                    \
+    ROW(PM_SCHEDULE, pm_schedule, FROM_PROGRAMS, TAKES(pm_schedule), GIVES(pm_schedule), NONE,     \
+        NONE,                                                                                      \
+        "Reads or sets a thread's policy, and replies with it as it was. Real time is root's.")    \
+    ROW(PM_NICENESS, pm_niceness, FROM_PROGRAMS, TAKES(pm_niceness), GIVES(pm_niceness), NONE,     \
+        NONE,                                                                                      \
+        "Sets some processes' niceness, or replies with the lowest.")                              \
+    ROW(PM_SET_TIME, pm_set_time, FROM_ROOT, TAKES(pm_time), NONE, NONE, NONE,                     \
+        "Sets the time of day.")                                                                   \
     ROW(PM_WAIT, pm_wait, FROM_PROGRAMS, TAKES(pm_wait), GIVES(pm_waited), NONE, NONE,             \
         "Reports an event of a child. Waits.")                                                     \
     ROW(PM_IDENTITY, pm_identity, FROM_PROGRAMS, TAKES(pm_target), GIVES(pm_identity), NONE, NONE, \

@@ -1,7 +1,7 @@
 /*
- * vfs serves descriptors, paths, pipes, sockets and devices. A path is a buffer whose size is the
- * path's length, without a NUL. Flags, modes and commands are the C library's. A request that
- * "waits" ends with -EINTR on a signal.
+ * vfs serves descriptors, paths, pipes, sockets, message queues and devices. A path is a buffer
+ * whose size is the path's length, without a NUL. Flags, modes and commands are the C library's. A
+ * request that "waits" ends with -EINTR on a signal.
  */
 #ifndef INTERFACES_PROTOCOLS_VFS_H
 #define INTERFACES_PROTOCOLS_VFS_H
@@ -231,6 +231,37 @@ struct vfs_poll {
 };
 DECLARE_PAYLOAD(struct vfs_poll, 8);
 
+struct vfs_queue {
+    uint32_t flags; /* O_ flags */
+    uint32_t mode;
+    uint64_t capacity; /* in messages */
+    uint64_t message_size;
+    uint64_t count;
+};
+DECLARE_PAYLOAD(struct vfs_queue, 32);
+
+struct vfs_message {
+    int32_t descriptor;
+    uint32_t priority;
+    uint64_t deadline_ns; /* on kernel_clock, or VFS_FOREVER */
+};
+DECLARE_PAYLOAD(struct vfs_message, 16);
+
+/* A signal that a process wants when a message comes to an empty queue. */
+struct vfs_notice {
+    uint64_t value;
+    int32_t signal; /* zero: none is sent */
+    int32_t thread; /* zero: the process. A thread gets it also when the request is withdrawn */
+    int32_t descriptor;
+    uint32_t is_withdrawn;
+    /* These are for pm. */
+    endpoint_t process;
+    int32_t pid;
+    int32_t sender;
+    uint32_t senders_user;
+};
+DECLARE_PAYLOAD(struct vfs_notice, 40);
+
 /* clang-format off */
 #define VFS_REQUESTS(ROW)                                                                          \
     /* Descriptors. */                                                                             \
@@ -274,8 +305,28 @@ DECLARE_PAYLOAD(struct vfs_poll, 8);
         "may need VFS_UNMAP.")                                                                     \
     ROW(VFS_UNMAP, vfs_unmap, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,                     \
         "The caller has no file at those addresses any more.")                                     \
+    ROW(VFS_LOCK_MAPPED, vfs_lock_mapped, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,         \
+        "An `mlock`, or with no flags, a `munlock`.")                                              \
     ROW(VFS_SYNC_MAPPED, vfs_sync_mapped, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,         \
         "An `msync`.")                                                                             \
+    /* Message queues. A name has no slash. */                                                     \
+    ROW(VFS_QUEUE_OPEN, vfs_queue_open, FROM_PROGRAMS, TAKES(vfs_queue), NONE, READS(name), NONE,  \
+        "Returns a descriptor.")                                                                   \
+    ROW(VFS_QUEUE_UNLINK, vfs_queue_unlink, FROM_PROGRAMS, NONE, NONE, READS(name), NONE,          \
+        "Removes a name. The queue goes with its last descriptor.")                                \
+    ROW(VFS_QUEUE_STATUS, vfs_queue_status, FROM_PROGRAMS, TAKES(vfs_descriptor),                  \
+        GIVES(vfs_queue), NONE, NONE,                                                              \
+        "Describes a queue.")                                                                      \
+    ROW(VFS_QUEUE_SEND, vfs_queue_send, FROM_PROGRAMS, TAKES(vfs_message), NONE, READS(bytes),     \
+        NONE,                                                                                      \
+        "Adds a message. Waits.")                                                                  \
+    ROW(VFS_QUEUE_RECEIVE, vfs_queue_receive, FROM_PROGRAMS, TAKES(vfs_message),                   \
+        GIVES(vfs_message), FILLS(bytes), NONE,                                                    \
+        "Takes the oldest message of the highest priority, and returns its size. Waits.")          \
+    ROW(VFS_QUEUE_NOTIFY, vfs_queue_notify, FROM_PROGRAMS, TAKES(vfs_notice), NONE, NONE, NONE,    \
+        "Asks for a notice, or withdraws that. -EBUSY if one has been asked for already.")         \
+    ROW(VFS_QUEUE_NOTICE, vfs_queue_notice, FROM(PM), NONE, GIVES(vfs_notice), NONE, NONE,         \
+        "Takes a notice that is due, or returns -EAGAIN. `vfs` notifies `pm` of them.")            \
     /* Paths. */                                                                                   \
     ROW(VFS_UMASK, vfs_umask, FROM_PROGRAMS, TAKES(vfs_umask), NONE, NONE, NONE,                   \
         "Returns the old mask.")                                                                   \

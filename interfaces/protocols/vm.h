@@ -18,6 +18,7 @@ enum vm_map_flag {
     VM_MAP_SHARED = 1 << 0,    /* a fork shares the pages */
     VM_MAP_FIXED = 1 << 1,     /* exactly there, in place of what the range held */
     VM_MAP_EXCLUSIVE = 1 << 2, /* exactly there, or -EEXIST */
+    VM_FIND_LOCKED = 1 << 3,
 };
 
 struct vm_range {
@@ -27,6 +28,33 @@ struct vm_range {
     uint32_t flags;  /* enum vm_map_flag */
 };
 DECLARE_PAYLOAD(struct vm_range, 24);
+
+/* From the bottom: a guard, a stack, a guard page, and a head for the thread's own records. */
+struct vm_stack {
+    uint64_t guard_size;
+    uint64_t size;
+    uint64_t head_size;
+};
+DECLARE_PAYLOAD(struct vm_stack, 24);
+
+struct vm_stack_place {
+    uint64_t start; /* of the whole, which the head ends */
+    uint64_t head;
+    uint64_t top; /* a random way below the stack's end; the size that was asked for lies below */
+};
+DECLARE_PAYLOAD(struct vm_stack_place, 24);
+
+/* In bytes. A fork inherits them. */
+struct vm_limits {
+    uint64_t mapped; /* the heap too */
+    uint64_t heap;
+    uint64_t locked;
+    space_t space;
+    uint32_t reserved;
+};
+DECLARE_PAYLOAD(struct vm_limits, 32);
+
+#define VM_DEFAULT_LOCKED_BYTES 0x800000UL /* the other two are unlimited at first */
 
 struct vm_file_range {
     uint64_t address;
@@ -96,6 +124,8 @@ DECLARE_PAYLOAD(struct vm_heap_object, 32);
     ROW(VM_SPACE_CHANGE, vm_space_change, FROM(PM), TAKES(vm_space), NONE, READS(changes), NONE,   \
         "Applies at most VM_CHANGES_MAX `struct space_change`, and stops at the first that "       \
         "fails. None may touch the heap's window, or copy from a space that `pm` didn't make.")    \
+    ROW(VM_SPACE_LIMIT, vm_space_limit, FROM(PM), TAKES(vm_limits), NONE, NONE, NONE,              \
+        "Sets how much the program may ask for.")                                                  \
     ROW(VM_SETTLE, vm_settle, FROM(PM), NONE, NONE, NONE, NONE,                                    \
         "Returns once every destroyed space has given its memory back.")                           \
     ROW(VM_MAP_FILE, vm_map_file, FROM(VFS), TAKES(vm_file_range), NONE, NONE, NONE,               \
@@ -103,10 +133,18 @@ DECLARE_PAYLOAD(struct vm_heap_object, 32);
     /* On the caller's own space. */                                                               \
     ROW(VM_MAP, vm_map, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                            \
         "Returns the address of zero pages.")                                                      \
+    ROW(VM_MAP_STACK, vm_map_stack, FROM_PROGRAMS, TAKES(vm_stack), GIVES(vm_stack_place), NONE,   \
+        NONE,                                                                                      \
+        "Maps a thread's stack at a random place.")                                                \
     ROW(VM_UNMAP, vm_unmap, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                        \
         "Unmaps a range.")                                                                         \
     ROW(VM_PROTECT, vm_protect, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                    \
         "Sets a range's access. -ENOMEM if part of it is not mapped.")                             \
+    ROW(VM_LOCK, vm_lock, FROM_PROGRAMS, TAKES(vm_range), NONE, NONE, NONE,                        \
+        "Counts a range as locked, or with no access, as unlocked. -ENOMEM past the limit.")       \
+    ROW(VM_FIND, vm_find, FROM_PROGRAMS, TAKES(vm_range), GIVES(vm_range), NONE, NONE,             \
+        "Replies with the first stretch in the range that is mapped, or with VM_FIND_LOCKED, "     \
+        "locked. -ENOENT if there is none. The heap doesn't count.")                               \
     ROW(VM_CHECK, vm_check, FROM_ANYONE, TAKES(vm_range), NONE, NONE, NONE,                        \
         "-ENOMEM if part of the range is not mapped.")                                             \
     /* For the allocator in libc. The first is for heap=plain, and the rest for the other modes. */ \

@@ -14,7 +14,7 @@ enum kernel_right {
     RIGHT_MANAGE = 1 << 3,    /* "manage": make and move components; panic */
     RIGHT_ASSIGN = 1 << 4,    /* "assign": hand a PCI device's resources to its driver */
     RIGHT_DMA = 1 << 5,       /* "dma": learn the physical address of its DMA memory */
-    RIGHT_POWER = 1 << 6,     /* "power": turn the machine off */
+    RIGHT_POWER = 1 << 6,     /* "power": turn the machine off, and set its clock */
     RIGHT_ENTROPY = 1 << 7,   /* "entropy": feed the kernel's generator */
     RIGHT_SUCCESSOR = 1 << 8, /* an instance that has not committed yet */
     RIGHT_PAGER = 1 << 9,     /* "pager": provide the pages of mapped files */
@@ -27,7 +27,8 @@ enum scheduling_class {
     CLASS_URGENT,
     CLASS_SERVICE,
     CLASS_UPKEEP,
-    CLASS_FAVOURED, /* from here on, classes are for programs */
+    CLASS_REAL_TIME, /* from here on, classes are for programs. This one is ordered by priority */
+    CLASS_FAVOURED,
     CLASS_ORDINARY, /* is lent up to half of the favoured class's time */
     CLASS_COUNT,
 };
@@ -46,7 +47,10 @@ struct standing {
     uint32_t scheduling_class;
     uint32_t pool;
     uint32_t rights;
-    uint32_t label; /* means nothing to the kernel, which only reports it */
+    uint32_t label;     /* means nothing to the kernel, which only reports it */
+    uint8_t priority;   /* in CLASS_REAL_TIME: the highest runs */
+    uint8_t keeps_turn; /* in that class: until it waits or yields */
+    int16_t niceness; /* in the others: below zero its turns are longer, and above it misses some */
 };
 
 #define COMPONENT_NAME_SIZE 24
@@ -119,6 +123,7 @@ struct space_change {
 struct space_info {
     uint64_t mapped_pages; /* pages that have a frame */
     uint64_t table_frames;
+    uint64_t heap_pages; /* of the mapped ones */
 };
 
 enum bulk_kind {
@@ -139,13 +144,17 @@ struct process_start {
 };
 
 struct process_info {
-    uint64_t cpu_ns;
+    uint64_t cpu_ns;    /* of this thread alone */
+    uint64_t system_ns; /* the part of it that was not spent in its own code */
+    endpoint_t leader;  /* the first thread of its space, by which servers know the program */
+    uint32_t awaits_futex;
     space_t space;
     uint32_t label;         /* of its standing; zero for a component */
     endpoint_t waiting_for; /* the callee, while it is in a call */
     uint32_t is_component;
 };
 
+/* A leader's covers all threads that its program has had. */
 struct process_usage {
     uint64_t user_ns;
     uint64_t system_ns;  /* of the kernel and of components, on its calls and faults */
@@ -271,7 +280,7 @@ enum entropy_source {
 };
 
 struct system_info {
-    uint64_t boot_time_ns; /* since 1970, when kernel_clock was zero */
+    uint64_t boot_time_ns; /* the time of day when kernel_clock was zero */
     uint64_t total_frames;
     uint64_t free_frames;
     uint64_t table_frames;

@@ -40,6 +40,8 @@
 #define KERNEL_CALLS(ROW)                                                                          \
     ROW(KERNEL_CLOCK, kernel_clock, ANY_PROCESS, uint64_t, (NONE),                                 \
         "Returns the nanoseconds since boot.")                                                     \
+    ROW(KERNEL_TIME_OF_DAY, kernel_time_of_day, ANY_PROCESS, int64_t, (NONE),                      \
+        "Returns the nanoseconds since 1970.")                                                     \
     ROW(KERNEL_RANDOM, kernel_random, ANY_PROCESS, int, (FILLS(void, memory),                      \
         VALUE(size_t, size)),                                                                      \
         "Fills the memory from the kernel's generator; at most 256 bytes a call.")                 \
@@ -48,17 +50,26 @@
         "Describes the machine, its free memory and the boot options.")                            \
     ROW(KERNEL_YIELD, kernel_yield, ANY_PROCESS, int, (NONE),                                      \
         "Ends the caller's turn.")                                                                 \
+    ROW(KERNEL_FUTEX_WAIT, kernel_futex_wait, ANY_PROCESS, int, (READS(uint32_t, word),            \
+        VALUE(uint32_t, expected), VALUE(uint64_t, key), VALUE(uint64_t, deadline_ns)),            \
+        "Waits for a wake, or returns -EAGAIN if the word is not as expected. -ETIMEDOUT at the "  \
+        "deadline, on `kernel_clock`; -EINTR on an upcall. The key is zero, or for a word that "   \
+        "programs share, a random number that they all give. The wait may end for no reason.")     \
+    ROW(KERNEL_FUTEX_WAKE, kernel_futex_wake, ANY_PROCESS, int, (ADDRESS(const uint32_t, word),    \
+        VALUE(uint32_t, count), VALUE(uint64_t, key)),                                             \
+        "Wakes so many of the word's waiters, by priority and then by age. Returns how many.")     \
     ROW(KERNEL_SLOT_CLOSE, kernel_slot_close, ANY_PROCESS, uint64_t, (VALUE(uint64_t, address)),   \
         "Under `heap=pages`, stands in for the instruction of `<riffle/bounds.h>` that closes a "  \
         "slot: takes its page away. Returns the page's record as it was, or zero.")                \
     ROW(KERNEL_SLOT_RECORD, kernel_slot_record, ANY_PROCESS, uint64_t, (VALUE(uint64_t, address)), \
         "Under `heap=pages`, returns the record of a slot's page, or zero.")                       \
     ROW(KERNEL_UPCALL_REGISTER, kernel_upcall_register, ANY_PROCESS, int,                          \
-        (ADDRESS(upcall_entry, entry), ADDRESS(void, stack)),                                      \
-        "Says where `kernel_process_interrupt` takes this process, and enables upcalls. On an "    \
-        "upcall the kernel disables further ones, stores a `struct registers` just below "         \
-        "`stack`, and jumps to `entry` as if it were called with that struct's address. The FPU "  \
-        "state is the entry's to save. A fork keeps the registration, and an exec drops it.")      \
+        (ADDRESS(upcall_entry, entry), ADDRESS(void, stack), ADDRESS(void, thread_pointer)),       \
+        "Says where `kernel_process_interrupt` takes this thread, sets its FS base, and enables "  \
+        "upcalls. On an upcall the kernel disables further ones, stores a `struct registers` "     \
+        "just below `stack`, and jumps to `entry` as if it were called with that struct's "        \
+        "address. The FPU state is the entry's to save. A fork keeps all this, and an exec "       \
+        "drops it.")                                                                               \
     ROW(KERNEL_UPCALL_ENABLE, kernel_upcall_enable, ANY_PROCESS, int, (NONE),                      \
         "Says that the upcall stack is free again. A pending upcall happens at once.")             \
     ROW(KERNEL_UPCALL_RETURN, kernel_upcall_return, ANY_PROCESS, int,                              \
@@ -120,6 +131,9 @@
     ROW(KERNEL_ENTROPY_ADD, kernel_entropy_add, RIGHT_ENTROPY, int, (READS(void, bytes),           \
         VALUE(size_t, size)),                                                                      \
         "Stirs at most 256 bytes into the kernel's generator.")                                    \
+    ROW(KERNEL_TIME_OF_DAY_SET, kernel_time_of_day_set, RIGHT_POWER, int,                          \
+        (VALUE(uint64_t, time_ns)),                                                                \
+        "Sets the time of day until the next boot, and ends each futex wait that has a deadline.") \
     ROW(KERNEL_POWER_OFF, kernel_power_off, RIGHT_POWER, int, (NONE),                              \
         "Turns the machine off.")                                                                  \
     ROW(KERNEL_SPACE_CREATE, kernel_space_create, RIGHT_MEMORY, int64_t, (NONE),                   \
@@ -151,6 +165,10 @@
         (VALUE(endpoint_t, parent), VALUE(space_t, space)),                                        \
         "Copies `parent`, whose call the caller has not answered. The copy waits for a reply "     \
         "too.")                                                                                    \
+    ROW(KERNEL_THREAD_CREATE, kernel_thread_create, RIGHT_PROCESS, int64_t,                        \
+        (VALUE(endpoint_t, creator), READS(struct process_start, start)),                          \
+        "Returns the endpoint of another process in `creator`'s space. It has the same standing, " \
+        "and is stopped or held if that one is. -EPERM while the path engine follows the space.")  \
     ROW(KERNEL_PROCESS_EXEC, kernel_process_exec, RIGHT_PROCESS, int, (VALUE(endpoint_t, process), \
         READS(struct process_start, start)),                                                       \
         "Restarts a process in another space, under the same endpoint. Its call ends "             \

@@ -18,6 +18,7 @@
 #define ENOSPC     28
 #define EDEADLK    45
 #define ENOSYS     88
+#define ETIMEDOUT  116
 #define EOWNERDEAD 142
 
 #endif

@@ -6,7 +6,7 @@
  * a shared page starts clean. A touch of the one, or a store to the other, is a FAULT_FILE.
  *
  * A kernel copy can't wait for the pager. So a call's buffers are made ready before it is sent, by
- * FAULT_FILE_IN_CALL, and stay so until the program's next call. Calls to the pager are the
+ * FAULT_FILE_IN_CALL, and stay so until the thread's next call. Calls to the pager are the
  * exception: it supplies as much of a buffer as it is about to use.
  */
 #ifndef RIFFLE_PAGER_H

@@ -42,3 +42,8 @@ void follow_note(const struct process *process, virtual_t entry)
     }
     follow_next_exec(ENDPOINT_NONE);
 }
+
+bool follow_has(const struct process *process)
+{
+    return is_attached && process->space->leader == followed;
+}

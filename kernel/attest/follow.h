@@ -10,4 +10,7 @@ void follow_next_exec(endpoint_t process);
 /* Any process has started a program at `entry`; or, with zero, has ended. */
 void follow_note(const struct process *process, virtual_t entry);
 
+/* The engine can't tell two threads of one space apart. */
+bool follow_has(const struct process *process);
+
 #endif

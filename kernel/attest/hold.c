@@ -22,12 +22,15 @@ static void hold(struct process *process, virtual_t address)
 
 void hold_owner(const struct space *space, virtual_t address)
 {
-    for (unsigned slot = COMPONENT_SLOTS; slot < ENDPOINT_SLOTS; slot++) {
-        struct process *process = process_in_slot(slot);
-        if (process != NULL && process->space == space) {
-            hold(process, address);
-            return;
-        }
+    FOR_EACH_THREAD (thread, space) {
+        hold(thread, address);
+    }
+}
+
+void hold_like(struct process *thread, const struct process *creator)
+{
+    if (creator->is_held) {
+        hold(thread, creator->awaited_address);
     }
 }
 
@@ -49,7 +52,9 @@ uint64_t hold_release_below(virtual_t address)
             continue;
         }
         process->is_held = false;
-        waited_ns += clock_now() - process->held_since_ns;
+        if (process->endpoint == process->space->leader) {
+            waited_ns += clock_now() - process->held_since_ns;
+        }
         if (process->state == STATE_RUNNABLE) {
             scheduler_wake(process);
         }

@@ -7,6 +7,9 @@
 /* Holds the program that runs in `space`, until `address` of the measured space is released. */
 void hold_owner(const struct space *space, virtual_t address);
 
+/* A new thread waits as the others of its program do. */
+void hold_like(struct process *thread, const struct process *creator);
+
 /* Lets go of those that wait for nothing from `address` on. Returns how long they waited. */
 uint64_t hold_release_below(virtual_t address);
 

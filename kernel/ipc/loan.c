@@ -36,17 +36,17 @@ static bool prepare(struct process *caller, struct loan *loan)
     return true;
 }
 
-static void start_over(struct space *space)
+static void start_over(struct process *caller)
 {
     for (unsigned i = 0; i < MESSAGE_BUFFERS; i++) {
-        space->loans[i].ready_bytes = 0;
+        caller->loans[i].ready_bytes = 0;
     }
 }
 
 bool loan_prepare(struct process *caller, const struct process *callee)
 {
     for (unsigned i = 0; i < MESSAGE_BUFFERS; i++) {
-        struct loan *loan = &caller->space->loans[i];
+        struct loan *loan = &caller->loans[i];
         struct buffer buffer = process_message(caller)->buffers[i];
         if (buffer.access == 0 || (buffer.access & BUFFER_GRANTED) ||
             process_has_right(callee, RIGHT_PAGER)) {
@@ -60,16 +60,18 @@ bool loan_prepare(struct process *caller, const struct process *callee)
             return false;
         }
     }
-    start_over(caller->space);
+    start_over(caller);
     return true;
 }
 
 bool loan_holds(const struct space *space, virtual_t page)
 {
-    for (unsigned i = 0; i < MESSAGE_BUFFERS; i++) {
-        const struct buffer *buffer = &space->loans[i].buffer;
-        if (buffer->address < page + PAGE_BYTES && page < buffer->address + buffer->size) {
-            return true;
+    FOR_EACH_THREAD (thread, space) {
+        for (unsigned i = 0; i < MESSAGE_BUFFERS; i++) {
+            const struct buffer *buffer = &thread->loans[i].buffer;
+            if (buffer->address < page + PAGE_BYTES && page < buffer->address + buffer->size) {
+                return true;
+            }
         }
     }
     return false;
@@ -96,6 +98,6 @@ void loan_refuse(struct process *caller)
     if (caller->is_stopped && caller->fault.kind == FAULT_FILE_IN_CALL) {
         caller->registers.rip = caller->fault.instruction + SYSCALL_BYTES;
         caller->registers.rax = (uint64_t)-EFAULT;
-        start_over(caller->space);
+        start_over(caller);
     }
 }

@@ -10,7 +10,7 @@
 /* Before a call is sent. False if the caller has faulted instead. */
 OFF_THE_FAST_PATH bool loan_prepare(struct process *caller, const struct process *callee);
 
-/* Whether the page lies in a buffer of the space's last call. */
+/* Whether the page lies in a buffer of the last call of any of the space's threads. */
 bool loan_holds(const struct space *space, virtual_t page);
 
 /* The kernel's own calls: a copy has missed this page, and so the call has failed with -EFAULT. */

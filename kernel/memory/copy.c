@@ -26,7 +26,7 @@ static int locate(struct space *space, virtual_t address, unsigned access, uint8
         }
         return result == -ENOMEM ? -ENOMEM : -EFAULT;
     }
-    if (measurement.guards_writes && !space->is_in_use) {
+    if (measurement.guards_writes && space->users == 0) {
         entry = lock_latest(entry);
     }
     uint64_t offset = address % PAGE_BYTES;

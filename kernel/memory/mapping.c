@@ -38,7 +38,7 @@ int mapping_check(struct space *space, virtual_t address, uint64_t size)
 static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
     mapping_replace(walk->space, slot, entry, 0, address);
-    if ((entry & PTE_RUN) && walk->space->is_in_use && bounds_ends_run(slot, entry)) {
+    if ((entry & PTE_RUN) && walk->space->users != 0 && bounds_ends_run(slot, entry)) {
         space_count_pages(walk->space, -1);
     }
     if (entry & PTE_OWNS_FRAME) {

@@ -66,7 +66,7 @@ int64_t serve_kernel_space_destroy(struct process *, space_t handle)
 {
     struct space *space = space_find(handle);
 
-    if (space == NULL || space->is_in_use) {
+    if (space == NULL || space->users != 0) {
         return space == NULL ? -ESRCH : -EBUSY;
     }
     if (mapping_empty(space, space->pool == POOL_COMPONENTS ? UINT64_MAX : SPACE_PAGES_AT_ONCE) !=
@@ -163,7 +163,10 @@ int64_t serve_kernel_space_change(struct process *, space_t handle, virtual_t ch
         struct space_change change;
         result = copy_in(&change, changes + i * sizeof change, sizeof change);
         if (result == 0) {
+            uint64_t before = space->usage.mapped_pages;
             result = apply(space, &change);
+            space->usage.heap_pages +=
+                change.address >= HEAP_START ? space->usage.mapped_pages - before : 0;
         }
     }
     return result;
@@ -178,6 +181,7 @@ int64_t serve_kernel_space_info(struct process *, space_t handle, virtual_t info
     }
     struct space_info description = {
         .mapped_pages = space->usage.mapped_pages,
+        .heap_pages = space->usage.heap_pages,
         .table_frames = 1 + space->usage.heap_tables + space->usage.other_tables,
     };
     return copy_out(info, &description, sizeof description);

@@ -8,17 +8,12 @@
 struct space_usage {
     uint64_t mapped_pages; /* a run of the heap counts as one */
     uint64_t peak_pages;   /* the most that were ever mapped at once */
-    uint32_t heap_tables;  /* frames of the tables in the heap's window */
+    uint64_t heap_pages;
+    uint32_t heap_tables; /* frames of the tables in the heap's window */
     uint32_t other_tables;
 };
 
 /* Its root is not here, but in the vault. */
-/* A buffer of the last call, and how much of it has the pages that it needs; see loan.h. */
-struct loan {
-    struct buffer buffer;
-    uint64_t ready_bytes;
-};
-
 struct space {
     struct space *viewer; /* during a move: the new instance's space, which can read this one */
     struct space *viewed; /* and the other way round */
@@ -28,9 +23,10 @@ struct space {
     uint32_t page_flushes;
     bool is_stale; /* the TLB may hold entries that are no longer true */
     bool exists;
-    bool is_in_use;
-    bool has_file_pages; /* or once had */
-    struct loan loans[MESSAGE_BUFFERS];
+    bool has_file_pages;     /* or once had */
+    struct process *threads; /* a component's is not listed, as a move exchanges its space */
+    uint32_t users;
+    endpoint_t leader; /* the first of them */
 };
 
 /* Follows every change in the number of its pages that have a frame. */

@@ -41,7 +41,7 @@ int64_t serve_kernel_component_create(struct process *, uint32_t slot, virtual_t
         copy_in(&rights, rights_address, sizeof rights) != 0) {
         return -EFAULT;
     }
-    if (slot >= FIXED_SLOTS || rights.scheduling_class >= CLASS_ORDINARY ||
+    if (slot >= FIXED_SLOTS || rights.scheduling_class >= CLASS_REAL_TIME ||
         (rights.kernel & RIGHT_SUCCESSOR)) {
         return -EINVAL;
     }

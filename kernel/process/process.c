@@ -4,6 +4,7 @@
 #include "kernel/cpu.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/queue.h"
+#include <string.h>
 
 _Static_assert(sizeof(struct process) <= PAGE_BYTES / 2, "a frame holds it, however it is padded");
 
@@ -71,14 +72,45 @@ void process_free(struct process *process)
     frame_free(direct_map_physical(process));
 }
 
+static void leave_space(struct process *process)
+{
+    struct process *previous = process->previous_thread;
+    struct process *next = process->next_thread;
+
+    process->space->users--;
+    if (process->component == NULL) {
+        *(previous != NULL ? &previous->next_thread : &process->space->threads) = next;
+    }
+    if (next != NULL) {
+        next->previous_thread = previous;
+    }
+}
+
+static void enter_space(struct process *process, struct space *space)
+{
+    if (space->users++ == 0) {
+        space->leader = process->endpoint;
+    }
+    if (process->component != NULL) {
+        return;
+    }
+    process->previous_thread = NULL;
+    process->next_thread = space->threads;
+    if (space->threads != NULL) {
+        space->threads->previous_thread = process;
+    }
+    space->threads = process;
+}
+
 void process_set_space(struct process *process, struct space *space)
 {
     if (process->space != NULL) {
-        process->space->is_in_use = false;
+        leave_space(process);
     }
     process->space = space;
+    memset(process->loans, 0, sizeof process->loans);
     if (space != NULL) {
-        space->is_in_use = true;
+        enter_space(process, space);
     }
 }
 
@@ -93,7 +125,7 @@ int process_read_start(virtual_t address, enum frame_pool pool, struct process_s
     if (space == NULL) {
         return -ESRCH;
     }
-    if (space->is_in_use) {
+    if (space->users != 0) {
         return -EBUSY;
     }
     bool is_of_its_kind = (space->pool == POOL_COMPONENTS) == (pool == POOL_COMPONENTS);
@@ -105,6 +137,7 @@ void process_begin(struct process *process, const struct process_start *start)
     process_set_space(process, space_find(start->space));
     process->registers = trap_initial_registers(start);
     process->state = STATE_RUNNABLE;
+    process->thread_pointer = 0;
     process->upcall_entry = 0;
     process->upcalls_enabled = false;
     follow_note(process, start->entry);

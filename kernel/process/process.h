@@ -1,4 +1,7 @@
-/* A process: one thread in one space. It has no kernel stack, so a blocked process is only this. */
+/*
+ * A process: one thread in one space, which a program's other threads share. It has no kernel
+ * stack, so a blocked process is only this.
+ */
 #ifndef KERNEL_PROCESS_PROCESS_H
 #define KERNEL_PROCESS_PROCESS_H
 
@@ -10,16 +13,31 @@ enum process_state {
     STATE_RUNNABLE,
     STATE_CALLING,   /* in its callee's queue */
     STATE_AWAITING,  /* its callee has the call */
+    STATE_WAITING,   /* on a futex */
     STATE_RECEIVING, /* a component at the top of its loop */
     STATE_FROZEN,    /* likewise, but messages queue up while it is moved */
     STATE_FREEZING,  /* a new instance, waiting for the old one to get there */
+};
+
+/* A buffer of the last call, and how much of it has the pages that it needs; see loan.h. */
+struct loan {
+    struct buffer buffer;
+    uint64_t ready_bytes;
+};
+
+struct cpu_time {
+    uint64_t total_ns;
+    uint64_t system_ns; /* the part of it that was not spent in its own code */
 };
 
 struct process {
     struct registers registers; /* while it calls, they hold the message and so the grants */
     struct fpu_state fpu;
     uint64_t selectors; /* out of date while it is cpu.selectors_owner */
+    virtual_t thread_pointer;
     struct space *space;
+    struct process *previous_thread; /* of a program's space */
+    struct process *next_thread;
     struct component *component; /* NULL for a program */
     struct process *callee;
 
@@ -36,8 +54,16 @@ struct process {
     uint32_t rights;            /* a program's */
     uint32_t label;
     uint64_t last_turn; /* the tick in which it last ran */
-    uint64_t cpu_ns;
-    uint64_t system_ns; /* the part of it that was not spent in its own code */
+    uint8_t priority;   /* see struct standing for these three */
+    bool keeps_turn;
+    int16_t niceness;
+    int16_t turns_owed; /* by its niceness: those to miss, or below zero, ticks to go on for */
+    struct cpu_time time;
+    struct cpu_time program_time; /* of a leader: that of all threads */
+    struct loan loans[MESSAGE_BUFFERS];
+
+    uint64_t deadline_ns;    /* of its futex wait */
+    uint32_t deadline_place; /* see deadline.c; zero if it has none */
     struct fault fault;
 
     virtual_t upcall_entry;
@@ -71,5 +97,8 @@ int process_read_start(virtual_t address, enum frame_pool pool, struct process_s
 void process_begin(struct process *process, const struct process_start *start);
 
 void process_set_space(struct process *process, struct space *space);
+
+#define FOR_EACH_THREAD(name, space)                                                               \
+    for (struct process * (name) = (space)->threads; (name) != NULL; (name) = (name)->next_thread)
 
 #endif

@@ -1,4 +1,4 @@
-/* A line of processes. A process stands in at most one: ready, or waiting for one component. */
+/* A line of processes. A process stands in at most one: ready, or waiting for one thing. */
 #ifndef KERNEL_PROCESS_QUEUE_H
 #define KERNEL_PROCESS_QUEUE_H
 
@@ -27,6 +27,18 @@ static inline void queue_append(struct queue *queue, struct process *process)
 static inline void queue_prepend(struct queue *queue, struct process *process)
 {
     queue_insert(queue, process, NULL, queue->first);
+}
+
+/* Behind all of a higher priority, and behind those of its own unless it `goes_first`. */
+static inline void queue_insert_by_priority(struct queue *queue, struct process *process,
+                                            bool goes_first)
+{
+    struct process *previous = queue->last;
+
+    while (previous != NULL && previous->priority < process->priority + goes_first) {
+        previous = previous->previous;
+    }
+    queue_insert(queue, process, previous, previous != NULL ? previous->next : queue->first);
 }
 
 /* From whichever queue it is in, if any. */

@@ -9,9 +9,12 @@
 
 #define HANG_TICKS 500 /* of CPU time, in one handler of a component */
 
+#define NICENESS_A_TURN 2
+#define RELIEF_TICKS    20 /* one in so many goes to another program, however busy real time is */
+
 static struct queue ready[CLASS_COUNT];
 static uint64_t tick = 1;
-static endpoint_t borrower; /* an ordinary program that ranks as favoured for this tick */
+static endpoint_t borrower; /* a program that ranks above its class for this tick */
 static uint64_t next_loan;  /* a tick */
 
 /*
@@ -20,7 +23,9 @@ static uint64_t next_loan;  /* a tick */
  */
 static void enqueue(struct process *process)
 {
-    if (process->last_turn == tick) {
+    if (process->rank == CLASS_REAL_TIME) {
+        queue_insert_by_priority(&ready[CLASS_REAL_TIME], process, process->last_turn == tick);
+    } else if (process->last_turn == tick) {
         queue_prepend(&ready[process->rank], process);
     } else {
         queue_append(&ready[process->rank], process);
@@ -69,7 +74,8 @@ void scheduler_set_class(struct process *process, enum scheduling_class scheduli
 
 static void yield(void)
 {
-    queue_append(&ready[cpu.current->rank], cpu.current);
+    cpu.current->last_turn = 0;
+    enqueue(cpu.current);
     cpu.current = NULL;
 }
 
@@ -77,6 +83,19 @@ int64_t serve_kernel_yield(struct process *)
 {
     yield();
     return 0;
+}
+
+/* Each that is passed over owes one turn less, so this ends. */
+static struct process *take_next(enum scheduling_class rank)
+{
+    struct process *process = queue_take(&ready[rank]);
+
+    while (process != NULL && process->turns_owed > 0 && process->last_turn != tick) {
+        process->turns_owed--;
+        queue_append(&ready[rank], process);
+        process = queue_take(&ready[rank]);
+    }
+    return process;
 }
 
 /*
@@ -94,11 +113,31 @@ static void lend_turn(uint64_t elapsed_ns)
     if (process != NULL && process->rank != process->scheduling_class) {
         scheduler_set_class(process, process->scheduling_class);
     }
-    process = tick >= next_loan ? queue_take(&ready[CLASS_ORDINARY]) : NULL;
+    bool relieves =
+        tick % RELIEF_TICKS == 0 && (ready[CLASS_REAL_TIME].first != NULL ||
+                                     (cpu.current != NULL && cpu.current->rank == CLASS_REAL_TIME));
+    process = relieves ? queue_take(&ready[CLASS_FAVOURED]) : NULL;
+    if (process == NULL && (relieves || tick >= next_loan)) {
+        process = take_next(CLASS_ORDINARY);
+    }
     if (process != NULL) {
         borrower = process->endpoint;
-        process->rank = CLASS_FAVOURED;
-        queue_prepend(&ready[CLASS_FAVOURED], process);
+        process->rank = relieves ? CLASS_UPKEEP : CLASS_FAVOURED;
+        process->turns_owed = 0;
+        queue_prepend(&ready[process->rank], process);
+    }
+}
+
+static void end_turn_if_due(struct process *process)
+{
+    if (process->keeps_turn ||
+        (process->turns_owed < 0 && process->rank == process->scheduling_class)) {
+        process->turns_owed += !process->keeps_turn;
+        process->last_turn = tick;
+    } else {
+        process->turns_owed =
+            (int16_t)(process->niceness / NICENESS_A_TURN + process->niceness % NICENESS_A_TURN);
+        yield();
     }
 }
 
@@ -112,7 +151,7 @@ void scheduler_tick(uint64_t elapsed_ns)
         }
     }
     if (cpu.current != NULL && may_run(cpu.current)) {
-        yield();
+        end_turn_if_due(cpu.current);
     }
     lend_turn(elapsed_ns);
 }
@@ -121,12 +160,16 @@ static struct process *most_urgent(struct process *running)
 {
     unsigned limit = running != NULL ? running->rank : CLASS_COUNT;
 
+    if (limit == CLASS_REAL_TIME && ready[limit].first != NULL &&
+        ready[limit].first->priority > running->priority) {
+        limit++;
+    }
     for (unsigned rank = 0; rank < limit; rank++) {
         if (ready[rank].first != NULL) {
             if (running != NULL) {
                 enqueue(running);
             }
-            return queue_take(&ready[rank]);
+            return take_next(rank);
         }
     }
     return running;

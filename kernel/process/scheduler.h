@@ -1,7 +1,7 @@
 /*
- * Strict classes, and a turn of one tick within each. The running process is in no queue, and loses
- * the CPU only on the way out of the kernel. The favoured class outranks the ordinary one, but
- * lends it up to half of the time.
+ * Strict classes, and turns of one tick within each, which niceness stretches or thins out. The
+ * running process is in no queue, and loses the CPU only on the way out of the kernel. The favoured
+ * class outranks the ordinary one, but lends it up to half of the time.
  */
 #ifndef KERNEL_PROCESS_SCHEDULER_H
 #define KERNEL_PROCESS_SCHEDULER_H

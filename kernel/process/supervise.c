@@ -1,10 +1,14 @@
 /* What a supervisor may do to the programs and components that it made. */
+#include "kernel/arch/x86_64/trap.h"
+#include "kernel/attest/follow.h"
+#include "kernel/attest/hold.h"
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/ipc/loan.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
+#include "kernel/process/deadline.h"
 #include "kernel/process/scheduler.h"
 #include "kernel/process/upcall.h"
 
@@ -37,30 +41,44 @@ int64_t serve_kernel_process_create(struct process *, virtual_t start_address)
     return process->endpoint;
 }
 
+/* A stopped process that is treated as `model` is, or NULL. */
+static struct process *allocate_like(struct process *model)
+{
+    struct process *process = process_allocate(COMPONENT_SLOTS, ENDPOINT_SLOTS);
+
+    if (process != NULL) {
+        process->scheduling_class = model->scheduling_class;
+        process->rank = model->scheduling_class;
+        process->priority = model->priority;
+        process->keeps_turn = model->keeps_turn;
+        process->niceness = model->niceness;
+        process->rights = model->rights;
+        process->label = model->label;
+        fpu_reset(process);
+        fpu_copy(process, model);
+    }
+    return process;
+}
+
 static int64_t fork(struct process *parent, space_t handle)
 {
     struct space *space = space_find(handle);
 
-    if (space == NULL || space->is_in_use || space->pool == POOL_COMPONENTS ||
+    if (space == NULL || space->users != 0 || space->pool == POOL_COMPONENTS ||
         parent->component != NULL || parent->state != STATE_AWAITING ||
         parent->callee != cpu.current) {
         return -EINVAL;
     }
-    struct process *child = process_allocate(COMPONENT_SLOTS, ENDPOINT_SLOTS);
+    struct process *child = allocate_like(parent);
     if (child == NULL) {
         return reserve_allows(&boot.system, POOL_FAVOURED, 1, 0) ? -EAGAIN : -ENOMEM;
     }
     process_set_space(child, space);
-    fpu_reset(child);
-    fpu_copy(child, parent);
     child->selectors = parent->selectors;
     child->registers = parent->registers;
     child->state = STATE_AWAITING;
     child->callee = parent->callee;
-    child->scheduling_class = parent->scheduling_class;
-    child->rank = parent->scheduling_class;
-    child->rights = parent->rights;
-    child->label = parent->label;
+    child->thread_pointer = parent->thread_pointer;
     child->upcall_entry = parent->upcall_entry;
     child->upcall_stack = parent->upcall_stack;
     child->upcalls_enabled = parent->upcalls_enabled;
@@ -75,6 +93,36 @@ int64_t serve_kernel_process_fork(struct process *caller, endpoint_t endpoint, s
     return process == NULL ? refusal(endpoint) : fork(process, space);
 }
 
+static int64_t add_thread(struct process *creator, virtual_t start_address)
+{
+    struct process_start start;
+
+    if (copy_in(&start, start_address, sizeof start) != 0) {
+        return -EFAULT;
+    }
+    if (creator->component != NULL || start.entry >= USER_END || follow_has(creator)) {
+        return start.entry >= USER_END ? -EINVAL : -EPERM;
+    }
+    bool has_room = reserve_allows(&boot.system, creator->space->pool, 1, 0);
+    struct process *thread = has_room ? allocate_like(creator) : NULL;
+    if (thread == NULL) {
+        return -EAGAIN;
+    }
+    process_set_space(thread, creator->space);
+    thread->registers = trap_initial_registers(&start);
+    thread->is_stopped = creator->is_stopped;
+    hold_like(thread, creator);
+    scheduler_wake(thread);
+    return thread->endpoint;
+}
+
+int64_t serve_kernel_thread_create(struct process *caller, endpoint_t endpoint, virtual_t start)
+{
+    struct process *process = supervised(caller, endpoint);
+
+    return process == NULL ? refusal(endpoint) : add_thread(process, start);
+}
+
 /* For a component this is a restart: calls that were waiting in its queue reach the new instance.
  */
 static int exec(struct process *process, virtual_t start_address)
@@ -86,6 +134,7 @@ static int exec(struct process *process, virtual_t start_address)
         return result;
     }
     ipc_abandon(process);
+    deadline_clear(process);
     if (process->component != NULL) {
         component_reset(process);
     }
@@ -109,6 +158,7 @@ int64_t serve_kernel_process_destroy(struct process *caller, endpoint_t endpoint
         return refusal(endpoint);
     }
     ipc_abandon(process);
+    deadline_clear(process);
     if (process->component != NULL) {
         component_remove(process);
     }
@@ -180,13 +230,17 @@ static int set_standing(struct process *process, virtual_t address)
     if (copy_in(&standing, address, sizeof standing) != 0) {
         return -EFAULT;
     }
-    if (process->component != NULL || standing.scheduling_class < CLASS_FAVOURED ||
+    if (process->component != NULL || standing.scheduling_class < CLASS_REAL_TIME ||
         standing.scheduling_class >= CLASS_COUNT || standing.pool > POOL_FAVOURED ||
         (standing.rights & ~RIGHT_LOG)) {
         return -EINVAL;
     }
     process->rights = standing.rights;
     process->label = standing.label;
+    process->priority = standing.scheduling_class == CLASS_REAL_TIME ? standing.priority : 0;
+    process->keeps_turn = standing.scheduling_class == CLASS_REAL_TIME && standing.keeps_turn;
+    process->niceness = standing.scheduling_class == CLASS_REAL_TIME ? 0 : standing.niceness;
+    process->turns_owed = 0;
     process->space->pool = standing.pool;
     scheduler_set_class(process, standing.scheduling_class);
     return 0;
@@ -216,7 +270,10 @@ int64_t serve_kernel_process_info(struct process *caller, endpoint_t endpoint, v
         return -ESRCH;
     }
     struct process_info description = {
-        .cpu_ns = process->cpu_ns,
+        .cpu_ns = process->time.total_ns,
+        .system_ns = process->time.system_ns,
+        .leader = process->component != NULL ? process->endpoint : process->space->leader,
+        .awaits_futex = process->state == STATE_WAITING,
         .space = process->space->handle,
         .label = process->label,
         .waiting_for = process->callee != NULL ? process->callee->endpoint : ENDPOINT_NONE,

@@ -1,8 +1,10 @@
 #include "kernel/process/timer.h"
 #include "kernel/arch/x86_64/clock.h"
 #include "kernel/calls.h"
+#include "kernel/cpu.h"
 #include "kernel/device.h"
 #include "kernel/entropy.h"
+#include "kernel/ipc/futex.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/move/move.h"
 #include "kernel/process/component.h"
@@ -59,7 +61,7 @@ void timer_interrupt(void)
         frame_sweep(now_ns - last_tick_ns);
         last_tick_ns = now_ns;
     }
-    uint64_t next_ns = last_tick_ns + TICK_NS;
+    uint64_t next_ns = smaller(last_tick_ns + TICK_NS, futex_expire(now_ns, -ETIMEDOUT));
     if (slices_due_ns > now_ns) {
         next_ns = smaller(next_ns, slices_due_ns);
     } else {
@@ -68,12 +70,19 @@ void timer_interrupt(void)
     set_alarm(expire_timers(now_ns, next_ns), now_ns);
 }
 
+void timer_wake_by(uint64_t deadline_ns)
+{
+    if (deadline_ns < alarm_ns) {
+        set_alarm(deadline_ns, clock_now());
+    }
+}
+
 int64_t serve_kernel_timer_set(struct process *process, uint64_t deadline_ns)
 {
     process->component->deadline_ns = deadline_ns;
     process->component->timer_expired = false;
-    if (deadline_ns != 0 && deadline_ns < alarm_ns) {
-        set_alarm(deadline_ns, clock_now());
+    if (deadline_ns != 0) {
+        timer_wake_by(deadline_ns);
     }
     return 0;
 }
@@ -111,4 +120,17 @@ bool timer_give_slices(void)
 int64_t serve_kernel_clock(struct process *)
 {
     return (int64_t)clock_now();
+}
+
+int64_t serve_kernel_time_of_day(struct process *)
+{
+    return (int64_t)(boot.system.boot_time_ns + clock_now());
+}
+
+/* Those who wait for a time of day wake, and work their deadlines out again. */
+int64_t serve_kernel_time_of_day_set(struct process *, uint64_t time_ns)
+{
+    boot.system.boot_time_ns = time_ns - clock_now();
+    futex_expire(UINT64_MAX, 0);
+    return 0;
 }

@@ -1,6 +1,7 @@
 #include "kernel/process/upcall.h"
 #include "kernel/arch/x86_64/trap.h"
 #include "kernel/calls.h"
+#include "kernel/ipc/futex.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
@@ -36,16 +37,21 @@ int upcall_request(struct process *process)
         queue_append(&process->callee->component->cancels, process);
         ipc_poke(process->callee);
     }
+    if (upcall_is_due(process) && process->state == STATE_WAITING) {
+        futex_end_wait(process, -EINTR);
+    }
     return process->upcalls_enabled;
 }
 
-int64_t serve_kernel_upcall_register(struct process *process, virtual_t entry, virtual_t stack)
+int64_t serve_kernel_upcall_register(struct process *process, virtual_t entry, virtual_t stack,
+                                     virtual_t thread_pointer)
 {
-    if (entry >= USER_END) {
+    if (entry >= USER_END || thread_pointer >= USER_END) {
         return -EINVAL;
     }
     process->upcall_entry = entry;
     process->upcall_stack = stack;
+    selectors_set_thread_pointer(process, thread_pointer);
     return serve_kernel_upcall_enable(process);
 }
 

@@ -36,17 +36,31 @@ static struct process *client_of(const struct process *server)
     }
 }
 
+static void add(struct cpu_time *time, uint64_t elapsed_ns, bool is_system)
+{
+    time->total_ns += elapsed_ns;
+    time->system_ns += is_system ? elapsed_ns : 0;
+}
+
+static void charge(struct process *process, uint64_t elapsed_ns, bool is_system)
+{
+    struct process *leader =
+        process->component != NULL ? process : process_find(process->space->leader);
+
+    add(&process->time, elapsed_ns, is_system);
+    if (leader != NULL) {
+        add(&leader->program_time, elapsed_ns, is_system);
+    }
+}
+
 void usage_charge(struct process *interrupted, uint64_t elapsed_ns)
 {
-    interrupted->cpu_ns += elapsed_ns;
-    if (interrupted->component == NULL) {
-        interrupted->system_ns += was_in_kernel(interrupted) ? elapsed_ns : 0;
-        return;
-    }
-    struct process *client = client_of(interrupted);
+    bool is_program = interrupted->component == NULL;
+    struct process *client = is_program ? NULL : client_of(interrupted);
+
+    charge(interrupted, elapsed_ns, is_program && was_in_kernel(interrupted));
     if (client != NULL) {
-        client->cpu_ns += elapsed_ns;
-        client->system_ns += elapsed_ns;
+        charge(client, elapsed_ns, true);
     }
 }
 
@@ -58,8 +72,8 @@ int64_t serve_kernel_process_usage(struct process *, endpoint_t endpoint, virtua
         return -ESRCH;
     }
     struct process_usage usage = {
-        .user_ns = process->cpu_ns - process->system_ns,
-        .system_ns = process->system_ns,
+        .user_ns = process->program_time.total_ns - process->program_time.system_ns,
+        .system_ns = process->program_time.system_ns,
         .peak_pages = process->space->usage.peak_pages,
     };
     return copy_out(address, &usage, sizeof usage);

@@ -8,6 +8,7 @@
 
 #include "interfaces/protocols/vm.h"
 
+#include "libc/thread/hold_lock.h"
 #include <elf.h>
 #include <riffle/annotations.h>
 #include <riffle/bounds.h>
@@ -27,6 +28,7 @@ extern const Elf64_Ehdr *volatile __heap_elf_header; /* NULL if the placer laid 
 #define HEAP_MODE_UNKNOWN (-1)
 extern int __heap_mode;
 extern bool __heap_sealed;
+extern struct __lock __heap_lock; /* over all of the allocator, in a program that has threads */
 int __heap_learn_mode(void);
 int64_t __heap_request(struct message *request);
 void *__heap_exhausted(void); /* sets errno, and returns NULL */

@@ -79,6 +79,7 @@ static bool total_size(size_t count, size_t size, size_t *total)
 
 void *malloc(size_t size)
 {
+    HOLD_LOCK(&__heap_lock);
     if (heap_mode() != HEAP_PLAIN) {
         return checked_allocate(0, size, false);
     }
@@ -87,6 +88,7 @@ void *malloc(size_t size)
 
 void free(void *object)
 {
+    HOLD_LOCK(&__heap_lock);
     uint64_t address = (uintptr_t)object;
     if (object == NULL) {
         return;
@@ -102,6 +104,7 @@ void free(void *object)
 
 void *calloc(size_t count, size_t size)
 {
+    HOLD_LOCK(&__heap_lock);
     size_t total;
     if (!total_size(count, size, &total)) {
         return __heap_exhausted();
@@ -116,6 +119,7 @@ void *calloc(size_t count, size_t size)
 /* A size of zero gives an object of no bytes, so NULL always means that the old one is intact. */
 void *realloc(void *object, size_t size)
 {
+    HOLD_LOCK(&__heap_lock);
     if (object == NULL) {
         return malloc(size);
     }
@@ -133,6 +137,7 @@ void *reallocarray(void *object, size_t count, size_t size)
 
 void *memalign(size_t alignment, size_t size)
 {
+    HOLD_LOCK(&__heap_lock);
     if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
         errno = EINVAL;
         return NULL;
@@ -178,6 +183,7 @@ int posix_memalign(void **result, size_t alignment, size_t size)
 
 size_t malloc_usable_size(void *object)
 {
+    HOLD_LOCK(&__heap_lock);
     if (object == NULL) {
         return 0;
     }
@@ -187,6 +193,7 @@ size_t malloc_usable_size(void *object)
 
 int malloc_trim(size_t padding)
 {
+    HOLD_LOCK(&__heap_lock);
     return heap_mode() == HEAP_PLAIN ? plain_malloc_trim(padding) : __heap_small_reclaim();
 }
 

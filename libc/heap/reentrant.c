@@ -1,4 +1,4 @@
-/* newlib's own code allocates under these names. A process has one thread, so one `reent`. */
+/* newlib's own code allocates under these names. */
 #include <malloc.h>
 #include <stdlib.h>
 

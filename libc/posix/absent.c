@@ -15,14 +15,7 @@ static long absent(void)
 ABSENT(socketpair);
 
 ABSENT(getloadavg);
-ABSENT(getpriority);
-ABSENT(nice);
-ABSENT(setpriority);
 
-ABSENT(mlock);
-ABSENT(mlockall);
-ABSENT(munlock);
-ABSENT(munlockall);
 ABSENT(sbrk);
 
 ABSENT(adjtime);

@@ -10,15 +10,17 @@ enum clock_kind {
     KIND_UNKNOWN,
     KIND_TIME_OF_DAY,
     KIND_SINCE_BOOT,
-    KIND_CPU,
+    KIND_CPU, /* from here on, they count CPU time */
+    KIND_THREAD_CPU,
 };
+
+/* The CPU clock of a process or a thread is one of these plus its ID, which is smaller. */
+#define PROCESS_CLOCKS (1 << 24)
+#define THREAD_CLOCKS  (2 * PROCESS_CLOCKS)
 
 enum clock_kind __clock_kind(clockid_t clock);
 
-/* What a clock showed when pm's was zero. */
-uint64_t __clock_origin_ns(enum clock_kind kind);
-
-/* The process whose CPU time it counts, or zero if that is whoever reads it. */
+/* The process or thread whose CPU time it counts, or zero if that is whoever reads it. */
 pid_t __clock_owner(clockid_t clock);
 
 static inline struct timespec __timespec_from_ns(uint64_t time_ns)

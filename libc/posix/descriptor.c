@@ -1,5 +1,6 @@
 /* Opening, closing and duplicating descriptors, and what fcntl does to them. */
 #include "interruptible.h"
+#include "libc/thread/cancel.h"
 #include "probe.h"
 #include "vfs_client.h"
 
@@ -44,11 +45,13 @@ int creat(const char *path, mode_t mode)
 
 int close(int descriptor)
 {
+    __cancel_test();
     return (int)__vfs_result(ask_vfs_close(ENDPOINT_VFS, (struct vfs_descriptor){descriptor}));
 }
 
 int fsync(int descriptor)
 {
+    __cancel_test();
     return (int)__vfs_result(ask_vfs_sync(ENDPOINT_VFS, (struct vfs_descriptor){descriptor}));
 }
 
@@ -118,7 +121,9 @@ static int lock_file(int descriptor, int command, struct flock *lock)
                               .start = lock->l_start,
                               .length = lock->l_len};
     union vfs_lock_call call = vfs_lock_call(wanted);
-    int result = (int)__vfs_result(__call_restartable(ENDPOINT_VFS, &call.message));
+    bool waits = command == F_SETLKW || command == VFS_FLOCK_WAIT;
+    int result =
+        (int)__vfs_result((waits ? __call_restartable : ipc_call)(ENDPOINT_VFS, &call.message));
     if (result == 0 && command == F_GETLK) {
         lock->l_type = (short)call.reply.type;
         if (lock->l_type != F_UNLCK) {

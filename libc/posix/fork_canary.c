@@ -9,15 +9,14 @@
 
 #include <riffle/canary.h>
 
-const uintptr_t *__first_frame;
-
-/* False on a signal stack or a coroutine's, even one that is a part of the first stack. */
+/* False on a signal stack or a coroutine's, even one that is a part of the thread's own. */
 static bool leads_to_first_frame(const uintptr_t *frame)
 {
-    while ((uintptr_t)frame >= STACK_START && frame < __first_frame && *frame > (uintptr_t)frame) {
+    while ((uintptr_t)frame >= __self()->stack.start && frame < __self()->first_frame &&
+           *frame > (uintptr_t)frame) {
         frame = (const uintptr_t *)*frame;
     }
-    return frame == __first_frame;
+    return frame == __self()->first_frame;
 }
 
 __attribute__((no_stack_protector, noinline)) void __canary_renew(void)
@@ -26,13 +25,12 @@ __attribute__((no_stack_protector, noinline)) void __canary_renew(void)
     uintptr_t old = __stack_chk_guard;
 
     /* A signal stack that was given up is how portable C makes a coroutine. */
-    if (__signal_delivery.has_left_alternate_stack || !leads_to_first_frame(word)) {
+    if (__self()->delivery.has_left_alternate_stack || !leads_to_first_frame(word)) {
         return;
     }
-    sigset_t mask = SIGNAL_STATE->blocked;
-    __signal_set_mask(~(sigset_t)0);
+    sigset_t mask = __signal_block_all();
     __canary_draw();
-    for (; word < __first_frame; word++) {
+    for (; word < __self()->first_frame; word++) {
         if (*word == old) {
             *word = __stack_chk_guard;
         }

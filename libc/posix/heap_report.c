@@ -5,6 +5,7 @@
 #include "libc/heap/internal.h"
 #include "libc/posix/program.h"
 
+#include "libc/thread/cancel.h"
 #include <riffle/fault.h>
 #include <riffle/format.h>
 #include <stdlib.h>
@@ -68,12 +69,13 @@ static void print_frame(unsigned number, uint64_t address)
     print("    #%u (%s+0x%lx)\n", number, id, address - __startup->load_bias);
 }
 
-/* Frames lie one above the other, and all below the start-up record. */
+/* Frames lie one above the other, all on the thread's own stack. */
 static bool is_on_stack(const struct frame *frame, const void *below)
 {
     uintptr_t address = (uintptr_t)frame;
     return address % sizeof(uint64_t) == 0 && address >= (uintptr_t)below &&
-           (uintptr_t)below >= STACK_START && address <= (uintptr_t)__startup - sizeof *frame;
+           (uintptr_t)below >= __self()->stack.start &&
+           address <= __self()->stack.end - sizeof *frame;
 }
 
 static void print_callers(unsigned number, const struct frame *frame, const void *stack_pointer)
@@ -88,6 +90,7 @@ static void print_callers(unsigned number, const struct frame *frame, const void
 
 void __heap_abort(const char *diagnosis)
 {
+    __cancel_hold();
     print("%s[%d]: %s\n", getprogname(), getpid(), diagnosis);
     print_callers(0, __builtin_frame_address(0), __builtin_frame_address(0));
     abort();
@@ -99,6 +102,7 @@ void __fault_report(const struct fault *fault, const struct registers *registers
         fault->address < HEAP_START || fault->address >= HEAP_END || heap_mode() == HEAP_PLAIN) {
         return;
     }
+    HOLD_LOCK(&__heap_lock); /* another thread could move the headers that this reads */
     char diagnosis[DIAGNOSIS_SIZE];
     __heap_diagnose_access(diagnosis, fault->address, fault->access == PAGE_WRITE);
     print("%s[%d]: %s, at 0x%lx\n", getprogname(), getpid(), diagnosis, fault->address);

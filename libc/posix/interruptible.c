@@ -8,12 +8,17 @@
 
 /* Makes the call again each time that it is cancelled, until `handlers` has changed. */
 static int64_t call_until_change(endpoint_t server, struct message *message,
-                                 const volatile uint64_t *handlers)
+                                 const volatile uint32_t *handlers)
 {
     struct payload request = message->payload;
-    uint64_t before = *handlers;
+    uint32_t before = *handlers;
     for (;;) {
-        int64_t result = ipc_call(server, message);
+        int64_t result = __is_threaded && __cancel_is_allowed()
+                             ? __cancellable_call(server, message)
+                             : ipc_call(server, message);
+        if (result < 0) {
+            __cancel_test();
+        }
         if (result != -EINTR || *handlers != before) {
             return result;
         }
@@ -23,7 +28,14 @@ static int64_t call_until_change(endpoint_t server, struct message *message,
 
 int64_t __call_restartable(endpoint_t server, struct message *message)
 {
-    return call_until_change(server, message, &__signal_delivery.interrupted);
+    return call_until_change(server, message, &__self()->delivery.interrupted);
+}
+
+int64_t __call_despite_signals(endpoint_t server, struct message *message)
+{
+    static const uint32_t unchanging;
+
+    return call_until_change(server, message, &unchanging);
 }
 
 int64_t __call_until_signal(endpoint_t server, struct message *message, const sigset_t *mask)
@@ -31,32 +43,32 @@ int64_t __call_until_signal(endpoint_t server, struct message *message, const si
     if (!NULL_OR_READABLE(mask)) {
         return -EFAULT;
     }
-    struct signal_window window = {.mask = SIGNAL_STATE->blocked};
+    struct signal_window window = {.mask = SIGNAL_MASK};
     sigset_t temporary = mask != NULL ? *mask : window.mask;
     if (setjmp(window.end) != 0) {
         __signal_set_mask(window.mask);
         return -EINTR;
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    __signal_delivery.window = &window;
+    __self()->delivery.window = &window;
     __signal_set_mask(temporary);
-    int64_t result = call_until_change(server, message, &__signal_delivery.handled);
-    __signal_delivery.window = NULL;
+    int64_t result = call_until_change(server, message, &__self()->delivery.handled);
+    __self()->delivery.window = NULL;
     __signal_set_mask(window.mask);
     return result;
 }
 
 int __signal_background(int signal)
 {
-    if ((SIGNAL_STATE->blocked | SIGNAL_STATE->ignored) & PM_SIGNAL_BIT(signal)) {
+    if ((SIGNAL_MASK | SIGNAL_STATE->ignored) & PM_SIGNAL_BIT(signal)) {
         return BACKGROUND_IGNORED;
     }
-    uint64_t before = __signal_delivery.interrupted;
+    uint32_t before = __self()->delivery.interrupted;
     int64_t result = ask_pm_background(ENDPOINT_PM, (struct pm_stop){.signal = signal});
     if (result < 0) {
         return (int)result;
     }
-    return __signal_delivery.interrupted == before ? BACKGROUND_RETRY : -EINTR;
+    return __self()->delivery.interrupted == before ? BACKGROUND_RETRY : -EINTR;
 }
 
 static int suspend(const sigset_t *mask)
@@ -87,7 +99,7 @@ int sigtimedwait(const sigset_t *signals, siginfo_t *info, const struct timespec
     uint64_t deadline_ns = timeout == NULL ? PM_FOREVER : __deadline_after(timeout);
     union pm_signal_wait_call call = pm_signal_wait_call(
         (struct pm_signal_wait){.signals = *signals, .deadline_ns = deadline_ns});
-    int64_t result = call_until_change(ENDPOINT_PM, &call.message, &__signal_delivery.handled);
+    int64_t result = call_until_change(ENDPOINT_PM, &call.message, &__self()->delivery.handled);
     if (result < 0) {
         return __pm_result(result);
     }

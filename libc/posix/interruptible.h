@@ -1,7 +1,8 @@
 /*
  * Calls that a server may hold, and answers with -EINTR when the kernel cancels them. A call is
  * cancelled when its process stops, too, and is then made again: so a request states a deadline,
- * never a duration. Each function returns the server's result, and leaves errno alone.
+ * never a duration. Each function returns the server's result, and leaves errno alone. Each is
+ * a cancellation point.
  */
 #ifndef POSIX_INTERRUPTIBLE_H
 #define POSIX_INTERRUPTIBLE_H
@@ -12,8 +13,11 @@
 /* For read, write, open and wait: -EINTR only if a handler without SA_RESTART ran. */
 int64_t __call_restartable(endpoint_t server, struct message *message);
 
+/* For a join: never -EINTR. */
+int64_t __call_despite_signals(endpoint_t server, struct message *message);
+
 /*
- * For poll, select and sleeps: -EINTR if any handler ran. The reply may be dropped for that, so the
+ * For poll, select and pause: -EINTR if any handler ran. The reply may be dropped for that, so the
  * call must consume nothing. `mask`, unless NULL, is the signal mask for just as long as the call
  * lasts, and no signal can slip in between the two.
  */

@@ -5,6 +5,8 @@
 #include "interfaces/protocols/vfs.h"
 #include "interfaces/protocols/vm.h"
 
+#include "libc/posix/mapping_lock.h"
+#include "libc/thread/cancel.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <riffle/ipc.h>
@@ -15,12 +17,15 @@
 
 #define ZERO_DEVICE   0x105 /* major 1, minor 5 */
 #define SHARING_FLAGS (MAP_SHARED | MAP_PRIVATE)
-#define KNOWN_FLAGS   (SHARING_FLAGS | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE)
+#define KNOWN_FLAGS                                                                                \
+    (SHARING_FLAGS | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE | MAP_STACK)
 
 _Static_assert(PROT_READ == PAGE_READ && PROT_WRITE == PAGE_WRITE && PROT_EXEC == PAGE_EXECUTE,
                "protections are passed on as they are");
 
-static bool has_mapped_a_file;
+struct __lock __mapping_lock;
+bool __locks_new_mappings;
+bool __has_mapped_a_file;
 
 static size_t whole_pages(size_t size)
 {
@@ -44,7 +49,7 @@ static struct vfs_map at(struct vm_range range, struct vfs_map details)
 /* Returns vm's result. */
 static int64_t forget_files(struct vm_range range, int64_t result)
 {
-    if (result >= 0 && has_mapped_a_file) {
+    if (result >= 0 && __has_mapped_a_file) {
         ask_vfs_unmap(ENDPOINT_VFS, at(range, (struct vfs_map){0}));
     }
     return result;
@@ -125,7 +130,7 @@ static int64_t map_file(void *address, size_t size, int access, int flags, int d
         .descriptor = descriptor,
         .flags = (uint32_t)access | ((flags & MAP_SHARED) ? 0 : VFS_MAP_PRIVATE),
     };
-    has_mapped_a_file = true;
+    __has_mapped_a_file = true;
     result = flags & MAP_FIXED ? ask_vfs_map(ENDPOINT_VFS, details) : 0;
     result = result < 0 ? result : map_anonymous(address, size, PROT_NONE, flags & ~MAP_SHARED);
     if (result < 0) {
@@ -141,6 +146,7 @@ static int64_t map_file(void *address, size_t size, int access, int flags, int d
 
 void *mmap(void *address, size_t size, int access, int flags, int descriptor, off_t offset)
 {
+    HOLD_LOCK(&__mapping_lock);
     int sharing = flags & SHARING_FLAGS;
     int64_t result;
     if ((flags & ~KNOWN_FLAGS) != 0 || sharing == 0 || sharing == SHARING_FLAGS ||
@@ -153,11 +159,17 @@ void *mmap(void *address, size_t size, int access, int flags, int descriptor, of
     } else {
         result = map_file(address, size, access, flags, descriptor, offset);
     }
+    if (result >= 0 && __locks_new_mappings && mlock((void *)result, size) != 0) {
+        unmap_pages((void *)result, size);
+        result = -EAGAIN;
+    }
     return status_of(result) < 0 ? MAP_FAILED : (void *)result;
 }
 
 int munmap(void *address, size_t size)
 {
+    HOLD_LOCK(&__mapping_lock);
+
     return status_of(unmap_pages(address, size));
 }
 
@@ -177,9 +189,15 @@ int msync(void *address, size_t size, int flags)
     if (unmapped == -EINVAL || size == 0) {
         return status_of(unmapped);
     }
+    __cancel_test();
+    struct vm_range locked = range_of(address, size);
+    locked.flags = VM_FIND_LOCKED;
+    if ((flags & MS_INVALIDATE) && ask_vm_find(ENDPOINT_VM, locked) == 0) {
+        return status_of(-EBUSY);
+    }
     /* Gaps don't keep the rest from being saved. */
     struct vfs_map details = {.flags = (uint32_t)flags};
-    int64_t unsaved = has_mapped_a_file
+    int64_t unsaved = __has_mapped_a_file
                           ? ask_vfs_sync_mapped(ENDPOINT_VFS, at(range_of(address, size), details))
                           : 0;
     return status_of(unsaved < 0 ? unsaved : unmapped);

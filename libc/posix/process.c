@@ -4,6 +4,9 @@
 
 #include "libc/posix/fork_canary.h"
 
+#include "libc/posix/mapping_lock.h"
+#include "libc/posix/signal_delivery.h"
+#include "libc/thread/table.h"
 #include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -14,7 +17,19 @@
 
 pid_t __fork_to_exec(void)
 {
-    return __pm_result(ask_pm_fork(ENDPOINT_PM));
+    /* No handler may see the child before it knows who it is. */
+    sigset_t mask = __signal_block_all();
+    pid_t child = __pm_result(ask_pm_fork(ENDPOINT_PM));
+
+    if (child == 0) {
+        __self()->id = __startup->pid;
+        __locks_new_mappings = false;
+    }
+    if (child == 0 && __is_threaded) {
+        __table_keep_only_self();
+    }
+    __signal_set_mask(mask);
+    return child;
 }
 
 pid_t _Fork(void)
@@ -29,11 +44,6 @@ pid_t _Fork(void)
 pid_t vfork(void)
 {
     return __fork_to_exec();
-}
-
-pid_t fork(void)
-{
-    return _Fork();
 }
 
 void _exit(int status)
@@ -90,8 +100,12 @@ int execve(const char *path, char *const arguments[], char *const environment[])
 
     struct pm_exec counts = {.argument_count = argument_count,
                              .environment_count = environment_count};
-    int64_t result = ask_pm_exec(ENDPOINT_PM, counts, buffer_in(path, (size_t)path_length),
-                                 buffer_in(strings, size));
+    int64_t result;
+    /* Another thread's exec either ends this one, or fails. */
+    while ((result = ask_pm_exec(ENDPOINT_PM, counts, buffer_in(path, (size_t)path_length),
+                                 buffer_in(strings, size))) == -EBUSY) {
+        kernel_yield();
+    }
     if (strings != small) {
         munmap(strings, size);
     }

@@ -40,6 +40,14 @@ static struct pm_usage own_times(void)
     return call.reply;
 }
 
+static struct pm_usage threads_times(void)
+{
+    union pm_thread_usage_call call = pm_thread_usage_call((struct pm_target){.pid = 0});
+
+    ipc_call(ENDPOINT_PM, &call.message);
+    return call.reply;
+}
+
 void __rusage_from(const struct process_usage *usage, struct rusage *rusage)
 {
     *rusage = (struct rusage){
@@ -51,14 +59,14 @@ void __rusage_from(const struct process_usage *usage, struct rusage *rusage)
 
 int getrusage(int who, struct rusage *rusage)
 {
-    if (who != RUSAGE_SELF && who != RUSAGE_CHILDREN) {
+    if (who != RUSAGE_SELF && who != RUSAGE_CHILDREN && who != RUSAGE_THREAD) {
         return __pm_result(-EINVAL);
     }
     if (!CAN_WRITE(rusage)) {
         return __pm_result(-EFAULT);
     }
-    struct pm_usage used = own_times();
-    __rusage_from(who == RUSAGE_SELF ? &used.own : &used.children, rusage);
+    struct pm_usage used = who == RUSAGE_THREAD ? threads_times() : own_times();
+    __rusage_from(who == RUSAGE_CHILDREN ? &used.children : &used.own, rusage);
     return 0;
 }
 

@@ -2,6 +2,7 @@
 #include "libc/posix/probe.h"
 #include "libc/posix/signal_delivery.h"
 
+#include "libc/thread/table.h"
 #include <unistd.h>
 
 /* Those that siginterrupt has told `signal` not to restart calls for. */
@@ -23,9 +24,31 @@ int killpg(pid_t group, int number)
     return group < 0 || group == 1 ? __pm_result(-EINVAL) : kill(-group, number);
 }
 
+static int64_t kill_thread(int32_t id, int number)
+{
+    return ask_pm_kill(ENDPOINT_PM,
+                       (struct pm_kill){.pid = id, .signal = number, .is_thread = true});
+}
+
 int raise(int number)
 {
-    return kill(getpid(), number);
+    return __pm_result(kill_thread(0, number));
+}
+
+/* The lock keeps the thread's ID from becoming another's. One that has ended takes no signal. */
+int pthread_kill(pthread_t handle, int number)
+{
+    if (number != 0 && !is_signal(number)) {
+        return EINVAL;
+    }
+    sigset_t mask = __table_lock();
+    const struct thread *thread = __table_find(handle);
+    int64_t result = thread == NULL ? -ESRCH : 0;
+    if (thread != NULL && !thread->has_ended) {
+        result = kill_thread(thread->id, number);
+    }
+    __table_unlock(mask);
+    return (int)-result;
 }
 
 int sigqueue(pid_t pid, int number, union sigval value)
@@ -52,19 +75,22 @@ int sigaction(int number, const struct sigaction *action, struct sigaction *old)
     }
     struct sigaction wanted = action != NULL ? *action : (struct sigaction){0};
     wanted.sa_mask &= ~PM_UNBLOCKABLE;
-    sigset_t mask = SIGNAL_STATE->blocked;
-    __signal_set_mask(~(sigset_t)0);
-    struct sigaction previous = __signal_delivery.actions[number];
+    sigset_t mask = __signal_block_all();
+    __lock_acquire(__signal_lock);
+    struct sigaction previous = __signal_actions[number];
     if (SIGNAL_STATE->ignored & PM_SIGNAL_BIT(number)) {
         previous.sa_handler = SIG_IGN; /* it may have been so since before exec */
     }
     if (action != NULL) {
         __signal_set_action(number, &wanted);
-        if (discards(number, &wanted) && (SIGNAL_STATE->pending & PM_SIGNAL_BIT(number))) {
+        if (discards(number, &wanted) &&
+            (__is_threaded || (__signal_pending() & PM_SIGNAL_BIT(number)))) {
             __signal_check(PM_SIGNAL_BIT(number));
         }
     }
+    __lock_release(__signal_lock);
     __signal_set_mask(mask);
+
     if (old != NULL) {
         *old = previous;
     }
@@ -110,7 +136,7 @@ int pthread_sigmask(int how, const sigset_t *signals, sigset_t *old)
     if (signals != NULL && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK) {
         return EINVAL;
     }
-    sigset_t previous = SIGNAL_STATE->blocked;
+    sigset_t previous = SIGNAL_MASK;
     sigset_t mask = previous;
     if (signals != NULL && how == SIG_SETMASK) {
         mask = *signals;
@@ -134,7 +160,7 @@ int sigpending(sigset_t *signals)
     if (!CAN_WRITE(signals)) {
         return __pm_result(-EFAULT);
     }
-    *signals = SIGNAL_STATE->pending & SIGNAL_STATE->blocked;
+    *signals = __signal_pending() & SIGNAL_MASK;
     return 0;
 }
 
@@ -161,11 +187,10 @@ int sigaltstack(const stack_t *stack, stack_t *old)
             return __pm_result(error);
         }
         stack_t wanted = stack->ss_flags == SS_DISABLE ? (stack_t){0} : *stack;
-        sigset_t mask = SIGNAL_STATE->blocked;
-        __signal_set_mask(~(sigset_t)0);
-        __signal_delivery.has_left_alternate_stack |=
-            __signal_delivery.alternate_stack.ss_size != 0 && wanted.ss_sp != current.ss_sp;
-        __signal_delivery.alternate_stack = wanted;
+        sigset_t mask = __signal_block_all();
+        __self()->delivery.has_left_alternate_stack |=
+            __self()->delivery.alternate_stack.ss_size != 0 && wanted.ss_sp != current.ss_sp;
+        __self()->delivery.alternate_stack = wanted;
         __signal_set_mask(mask);
     }
     if (old != NULL) {

@@ -17,22 +17,12 @@
 struct delivery {
     const struct signal_snapshot *snapshot;
     struct pm_signal signal;
+    struct sigaction action;
 };
 
-struct signal_delivery __signal_delivery;
+struct sigaction __signal_actions[NSIG];
+struct __lock __signal_lock;
 uint32_t __signal_uses_xsave;
-
-/*
- * Set while a handler that has returned restores the mask. An upcall then interrupts this snapshot
- * instead of the code that was about to resume it, so a stream of signals needs no more stack.
- */
-static const struct signal_snapshot *volatile resuming;
-
-void __signal_start(void)
-{
-    __signal_uses_xsave = __startup->uses_xsave;
-    kernel_upcall_register(__signal_entry, __startup);
-}
 
 void __signal_check(sigset_t discarded)
 {
@@ -43,8 +33,8 @@ void __signal_set_mask(sigset_t mask)
 {
     /* What the program wrote under the old mask must not move past the change. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    SIGNAL_STATE->blocked = mask & ~PM_UNBLOCKABLE;
-    if (SIGNAL_STATE->pending & ~mask) {
+    SIGNAL_MASK = mask & ~PM_UNBLOCKABLE;
+    if (__signal_pending() & ~mask) {
         __signal_check(0);
     }
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -60,7 +50,7 @@ void __signal_set_action(int number, const struct sigaction *action)
     volatile struct pm_signal_state *state = SIGNAL_STATE;
     bool is_ignored = action->sa_handler == SIG_IGN;
     bool is_caught = !is_ignored && action->sa_handler != SIG_DFL;
-    __signal_delivery.actions[number] = *action;
+    __signal_actions[number] = *action;
     state->ignored = with_bits(state->ignored, PM_SIGNAL_BIT(number), is_ignored);
     state->caught = with_bits(state->caught, PM_SIGNAL_BIT(number), is_caught);
     if (number == SIGCHLD) {
@@ -71,7 +61,7 @@ void __signal_set_action(int number, const struct sigaction *action)
 
 stack_t __signal_stack(uintptr_t address)
 {
-    stack_t stack = __signal_delivery.alternate_stack;
+    stack_t stack = __self()->delivery.alternate_stack;
     if (stack.ss_size == 0) {
         stack.ss_flags = SS_DISABLE;
     } else if (address - (uintptr_t)stack.ss_sp - 1 < stack.ss_size) {
@@ -94,22 +84,36 @@ siginfo_t __signal_info(const struct pm_signal *signal)
     };
 }
 
-static _Noreturn void resume(const struct signal_snapshot *snapshot)
+static _Noreturn void cancel(const void *)
 {
+    kernel_upcall_enable();
+    __cancel_now();
+}
+
+/* The upcall may have been for a cancellation, and one may have come while a handler ran. */
+static _Noreturn void resume(struct signal_snapshot *snapshot)
+{
+    struct registers *registers = &snapshot->registers;
+
+    if (__self()->cancels_at_once && __cancel_is_due()) {
+        __signal_switch(NULL, cancel, registers->rsp - RED_ZONE_BYTES);
+    }
+    if (registers->rip >= (uintptr_t)__cancellable_begin &&
+        registers->rip < (uintptr_t)__cancellable_end) {
+        registers->rip = (uintptr_t)__cancellable_begin;
+    }
     __signal_restore_fpu(snapshot->fpu);
-    kernel_upcall_return(&snapshot->registers);
+    kernel_upcall_return(registers);
     __builtin_trap();
 }
 
-static void call_handler(siginfo_t *info, ucontext_t *context, sigset_t mask)
+static void call_handler(struct sigaction action, siginfo_t *info, ucontext_t *context,
+                         sigset_t mask)
 {
-    struct sigaction action = __signal_delivery.actions[info->si_signo];
-    if (action.sa_flags & SA_RESETHAND) {
-        __signal_set_action(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL});
-    }
-    __signal_delivery.handled++;
+
+    __self()->delivery.handled++;
     if (!(action.sa_flags & SA_RESTART)) {
-        __signal_delivery.interrupted++;
+        __self()->delivery.interrupted++;
     }
     sigset_t own = action.sa_flags & SA_NODEFER ? 0 : PM_SIGNAL_BIT(info->si_signo);
     __signal_set_mask(mask | action.sa_mask | own);
@@ -127,8 +131,8 @@ static _Noreturn void deliver(const void *argument)
     const struct delivery *delivery = argument;
     struct signal_snapshot snapshot = *delivery->snapshot;
     siginfo_t info = __signal_info(&delivery->signal);
-    struct signal_window *window = __signal_delivery.window;
-    __signal_delivery.window = NULL;
+    struct signal_window *window = __self()->delivery.window;
+    __self()->delivery.window = NULL;
     ucontext_t context = {
         .uc_stack = __signal_stack(snapshot.registers.rsp),
         .uc_mcontext.fpregs = snapshot.fpu,
@@ -136,7 +140,7 @@ static _Noreturn void deliver(const void *argument)
     };
     __signal_save_context(&context.uc_mcontext, &snapshot.registers);
 
-    call_handler(&info, &context, snapshot.mask);
+    call_handler(delivery->action, &info, &context, snapshot.mask);
 
     if (window != NULL) {
         window->mask = context.uc_sigmask;
@@ -145,9 +149,9 @@ static _Noreturn void deliver(const void *argument)
     __signal_load_context(&context.uc_mcontext, &snapshot.registers);
     snapshot.mask = context.uc_sigmask & ~PM_UNBLOCKABLE;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    resuming = &snapshot;
+    __self()->delivery.resuming = &snapshot;
     __signal_set_mask(snapshot.mask);
-    resuming = NULL;
+    __self()->delivery.resuming = NULL;
     resume(&snapshot);
 }
 
@@ -160,31 +164,45 @@ static _Noreturn void die_of_fault(const struct pm_signal *signal,
         .kind = signal->fault_kind,
         .access = signal->fault_access,
     };
-    SIGNAL_STATE->blocked |= SIGNAL_STATE->caught | PM_SIGNAL_BIT(SIGPIPE);
+    __cancel_hold();
+    SIGNAL_MASK |= SIGNAL_STATE->caught | PM_SIGNAL_BIT(SIGPIPE);
     if (__fault_report != NULL) {
         __fault_report(&fault, registers);
     }
     _exit(0); /* pm substitutes the signal */
 }
 
-static uintptr_t handler_stack(int number, uintptr_t interrupted)
+static uintptr_t handler_stack(int flags, uintptr_t interrupted)
 {
     stack_t stack = __signal_stack(interrupted);
-    if ((__signal_delivery.actions[number].sa_flags & SA_ONSTACK) && stack.ss_flags == 0) {
+    if ((flags & SA_ONSTACK) && stack.ss_flags == 0) {
         return (uintptr_t)stack.ss_sp + stack.ss_size;
     }
     return interrupted - RED_ZONE_BYTES;
 }
 
+static struct sigaction take_action(int number)
+{
+    __cancel_hold(); /* not here, on the stack for upcalls */
+    __lock_acquire(__signal_lock);
+    struct sigaction action = __signal_actions[number];
+    if (action.sa_flags & SA_RESETHAND) {
+        __signal_set_action(number, &(struct sigaction){.sa_handler = SIG_DFL});
+    }
+    __lock_release(__signal_lock);
+    __self()->cancel_holds--;
+    return action;
+}
+
 void __signal_upcall(const struct registers *registers, struct signal_snapshot *snapshot)
 {
-    if (resuming != NULL) {
-        *snapshot = *resuming;
-        resuming = NULL;
-        SIGNAL_STATE->blocked = snapshot->mask;
+    if (__self()->delivery.resuming != NULL) {
+        *snapshot = *__self()->delivery.resuming;
+        __self()->delivery.resuming = NULL;
+        SIGNAL_MASK = snapshot->mask;
     } else {
         snapshot->registers = *registers;
-        snapshot->mask = SIGNAL_STATE->blocked;
+        snapshot->mask = SIGNAL_MASK;
     }
     union pm_signal_take_call call = pm_signal_take_call();
     int64_t result = ipc_call(ENDPOINT_PM, &call.message);
@@ -202,6 +220,15 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
     if (delivery.signal.is_fatal) {
         die_of_fault(&delivery.signal, &snapshot->registers);
     }
+    delivery.action = take_action(delivery.signal.number);
+    if (delivery.action.sa_handler == SIG_DFL || delivery.action.sa_handler == SIG_IGN) {
+        /* Another thread has changed it since pm looked. A fault just happens again. */
+        if (!delivery.signal.is_fault) {
+            (void)raise(delivery.signal.number);
+        }
+        __signal_set_mask(snapshot->mask);
+        resume(snapshot);
+    }
     __signal_switch(&delivery, deliver,
-                    handler_stack(delivery.signal.number, snapshot->registers.rsp));
+                    handler_stack(delivery.action.sa_flags, snapshot->registers.rsp));
 }

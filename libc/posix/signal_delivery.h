@@ -10,6 +10,8 @@
 
 #include "libc/posix/program.h"
 
+#include "libc/thread/cancel.h"
+#include "libc/thread/hold_lock.h"
 #include <setjmp.h>
 #include <signal.h>
 
@@ -27,26 +29,33 @@ struct signal_window {
     sigset_t mask; /* for afterwards */
 };
 
-struct signal_delivery {
-    struct sigaction actions[NSIG];
-    stack_t alternate_stack; /* its size is zero while there is none */
-    bool has_left_alternate_stack;
-    struct signal_window *volatile window;
-    volatile uint64_t handled;     /* counts the handlers that have been called */
-    volatile uint64_t interrupted; /* and those of them without SA_RESTART */
-};
+/* Under __signal_lock, which is held only with all signals blocked, or with upcalls disabled. */
+extern struct sigaction __signal_actions[NSIG];
+extern struct __lock __signal_lock;
 
-extern struct signal_delivery __signal_delivery;
-
-/* pm reads and writes this between any two instructions. */
+/* pm reads and writes these between any two instructions. */
 #define SIGNAL_STATE ((volatile struct pm_signal_state *)&__startup->signals)
+#define SIGNAL_MASK  (__self()->signals->blocked)
 
-void __signal_start(void);
+static inline sigset_t __signal_pending(void)
+{
+    return SIGNAL_STATE->pending | __self()->signals->pending;
+}
+
+/* Returns the mask as it was. */
+static inline sigset_t __signal_block_all(void)
+{
+    sigset_t mask = SIGNAL_MASK;
+
+    SIGNAL_MASK = ~PM_UNBLOCKABLE;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return mask;
+}
 
 /* Any signal that this unblocks is acted on before it returns. */
 void __signal_set_mask(sigset_t mask);
 
-/* Changes an action, here and for pm. No handler may run meanwhile. */
+/* Changes an action, here and for pm. It needs __signal_lock. */
 void __signal_set_action(int number, const struct sigaction *action);
 
 /* Has pm drop these pending signals, and act on any that are not blocked. */

@@ -54,7 +54,9 @@ int64_t __socket_call(int descriptor, enum net_request_type request, struct net_
 {
     union vfs_socket_call relayed = vfs_socket_call(
         (struct vfs_socket){.descriptor = descriptor, .request = request, .call = *call}, bytes);
-    int64_t result = __call_restartable(ENDPOINT_VFS, &relayed.message);
+    bool waits = request == NET_ACCEPT || request == NET_CONNECT || request == NET_SEND ||
+                 request == NET_RECEIVE;
+    int64_t result = (waits ? __call_restartable : ipc_call)(ENDPOINT_VFS, &relayed.message);
     *call = relayed.reply;
     return __vfs_result(result);
 }

@@ -4,6 +4,7 @@
  */
 #include "libc/posix/fork_canary.h"
 
+#include "libc/thread/cancel.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -181,6 +182,7 @@ static int spawn(pid_t *started, const struct request *request)
     if (pipe2(ends, O_CLOEXEC) < 0) {
         return errno;
     }
+    __cancel_hold();
     sigset_t all;
     sigset_t mask;
     sigfillset(&all);
@@ -197,6 +199,7 @@ static int spawn(pid_t *started, const struct request *request)
     }
     close(ends[0]);
     sigprocmask(SIG_SETMASK, &mask, NULL);
+    __cancel_release();
     if (error == 0 && started != NULL) {
         *started = child;
     }

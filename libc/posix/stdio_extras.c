@@ -26,17 +26,3 @@ char *ctermid(char *name)
     static char own_name[] = _PATH_TTY;
     return name == NULL ? own_name : memcpy(name, _PATH_TTY, sizeof _PATH_TTY);
 }
-
-/* A process has one thread, which therefore always holds every stream. */
-void flockfile(FILE *stream __attribute__((unused)))
-{
-}
-
-int ftrylockfile(FILE *stream __attribute__((unused)))
-{
-    return 0;
-}
-
-void funlockfile(FILE *stream __attribute__((unused)))
-{
-}

@@ -4,36 +4,52 @@
  */
 #include "libc/posix/fork_canary.h"
 
+#include "libc/thread/hold_lock.h"
 #include <errno.h>
 #include <paths.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define STATUS_NOT_RUN 127
 
-struct dispositions {
-    struct sigaction interrupt;
-    struct sigaction quit;
+struct command {
+    pid_t child;
     sigset_t mask;
 };
 
-static void hold_signals(struct dispositions *saved)
+/* What the first of the threads that are in here at once found, for the last to put back. */
+static struct sigaction interrupt_action;
+static struct sigaction quit_action;
+static unsigned commands;
+static struct __lock lock;
+
+static void hold_signals(sigset_t *mask)
 {
+    HOLD_LOCK(&lock);
     const struct sigaction ignore = {.sa_handler = SIG_IGN};
     sigset_t child = 0;
+
     sigaddset(&child, SIGCHLD);
-    sigaction(SIGINT, &ignore, &saved->interrupt);
-    sigaction(SIGQUIT, &ignore, &saved->quit);
-    sigprocmask(SIG_BLOCK, &child, &saved->mask);
+    if (commands++ == 0) {
+        sigaction(SIGINT, &ignore, &interrupt_action);
+        sigaction(SIGQUIT, &ignore, &quit_action);
+    }
+    sigprocmask(SIG_BLOCK, &child, mask);
 }
 
-static void restore_signals(const struct dispositions *saved)
+static void restore_signals(const sigset_t *mask, bool is_child)
 {
-    sigaction(SIGINT, &saved->interrupt, NULL);
-    sigaction(SIGQUIT, &saved->quit, NULL);
-    sigprocmask(SIG_SETMASK, &saved->mask, NULL);
+    HOLD_LOCK(&lock);
+
+    if (is_child || --commands == 0) {
+        sigaction(SIGINT, &interrupt_action, NULL);
+        sigaction(SIGQUIT, &quit_action, NULL);
+    }
+    sigprocmask(SIG_SETMASK, mask, NULL);
 }
 
 static int wait_for(pid_t child)
@@ -47,22 +63,35 @@ static int wait_for(pid_t child)
     return status;
 }
 
+static void abandon(void *cancelled)
+{
+    const struct command *command = cancelled;
+
+    kill(command->child, SIGKILL);
+    wait_for(command->child);
+    restore_signals(&command->mask, false);
+}
+
 int system(const char *command)
 {
     if (command == NULL) {
         return access(_PATH_BSHELL, X_OK) == 0;
     }
-    struct dispositions saved;
-    hold_signals(&saved);
+    struct command running;
+    hold_signals(&running.mask);
     pid_t child = __fork_to_exec();
     if (child == 0) {
-        restore_signals(&saved);
+        restore_signals(&running.mask, true);
         execl(_PATH_BSHELL, "sh", "-c", "--", command, NULL);
         _exit(STATUS_NOT_RUN);
     }
-    int status = child < 0 ? -1 : wait_for(child);
+    int status = -1;
+    running.child = child;
+    pthread_cleanup_push(abandon, &running);
+    status = child < 0 ? -1 : wait_for(child);
+    pthread_cleanup_pop(false);
     int error = errno;
-    restore_signals(&saved);
+    restore_signals(&running.mask, false);
     errno = error;
     return status;
 }

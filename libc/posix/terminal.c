@@ -1,4 +1,5 @@
 /* ioctl, and the terminal calls that are built on it. */
+#include "libc/thread/cancel.h"
 #include "vfs_client.h"
 
 #include <errno.h>
@@ -48,7 +49,11 @@ int ioctl(int descriptor, unsigned long command, ...)
         .value = lent.access ? 0 : (int)(intptr_t)argument,
     };
     union vfs_device_control_call call = vfs_device_control_call(control, lent);
-    return (int)__vfs_call_as_job(&call.message, &call.arguments.options, SIGTTOU);
+    bool is_cancellation_point = command == TCSBRK; /* tcdrain */
+    __self()->cancel_holds += !is_cancellation_point;
+    int result = (int)__vfs_call_as_job(&call.message, &call.arguments.options, SIGTTOU);
+    __self()->cancel_holds -= !is_cancellation_point;
+    return result;
 }
 
 int tcgetattr(int descriptor, struct termios *settings)

@@ -2,11 +2,13 @@
 #include "libc/posix/clocks.h"
 #include "libc/posix/probe.h"
 
+#include "libc/thread/notifier.h"
 #include <signal.h>
 #include <unistd.h>
 
-#define NO_TIMER  (-1)
-#define SECOND_US (SECOND_NS / MICROSECOND_NS)
+#define NOTIFIER_SHIFT 32 /* in a timer_t, above pm's ID, is that of its SIGEV_THREAD notifier */
+#define NO_TIMER       (-1)
+#define SECOND_US      (SECOND_NS / MICROSECOND_NS)
 
 _Static_assert(ITIMER_REAL == PM_TIMER_REAL && ITIMER_VIRTUAL == PM_TIMER_VIRTUAL &&
                    ITIMER_PROF == PM_TIMER_PROFILE,
@@ -82,48 +84,71 @@ static int describe_event(const struct sigevent *event, struct pm_new_timer *tim
         timer->value_is_id = true;
         return 0;
     }
-    if (event->sigev_notify == SIGEV_SIGNAL && event->sigev_signo > 0) {
+    bool has_target = event->sigev_notify == SIGEV_THREAD_ID && event->sigev_notify_thread_id > 0;
+    if ((event->sigev_notify == SIGEV_SIGNAL || has_target) && event->sigev_signo > 0) {
+        timer->target_thread = has_target ? event->sigev_notify_thread_id : 0;
         timer->signal = event->sigev_signo;
         timer->value = (uintptr_t)event->sigev_value.sival_ptr;
         return 0;
     }
     if (event->sigev_notify == SIGEV_THREAD) {
-        return -ENOTSUP;
+        timer->signal = NOTIFIER_SIGNAL;
+        timer->target_thread = __notifier_start(event, false);
+        return timer->target_thread < 0 ? timer->target_thread : 0;
     }
     return event->sigev_notify == SIGEV_NONE ? 0 : -EINVAL;
 }
 
 int timer_create(clockid_t clock, struct sigevent *event, timer_t *created)
 {
+    static const enum pm_clock clocks[] = {
+        [KIND_TIME_OF_DAY] = PM_CLOCK_TIME_OF_DAY,
+        [KIND_SINCE_BOOT] = PM_CLOCK_ELAPSED,
+        [KIND_CPU] = PM_CLOCK_CPU,
+        [KIND_THREAD_CPU] = PM_CLOCK_THREAD_CPU,
+    };
+
     if (!NULL_OR_READABLE(event) || !CAN_WRITE(created)) {
         return __pm_result(-EFAULT);
     }
     enum clock_kind kind = __clock_kind(clock);
-    struct pm_new_timer timer = {
-        .origin_ns = __clock_origin_ns(kind),
-        .clock = kind == KIND_CPU ? PM_CLOCK_CPU : PM_CLOCK_ELAPSED,
-    };
-    int error = kind == KIND_UNKNOWN ? -EINVAL : describe_event(event, &timer);
-    if (error == 0 && __clock_owner(clock) != 0 && __clock_owner(clock) != getpid()) {
-        error = -ENOTSUP;
+    pid_t owner = __clock_owner(clock);
+    if (kind == KIND_UNKNOWN || (kind == KIND_CPU && owner != 0 && owner != getpid())) {
+        return __pm_result(kind == KIND_UNKNOWN ? -EINVAL : -ENOTSUP);
     }
-    int id = __pm_result(error != 0 ? error : ask_pm_timer_create(ENDPOINT_PM, timer));
-    if (id < 0) {
+    struct pm_new_timer timer = {.clock = clocks[kind],
+                                 .counted_thread = kind == KIND_THREAD_CPU ? owner : 0};
+    if (__pm_result(describe_event(event, &timer)) != 0) {
         return -1;
     }
-    *created = (timer_t)id;
-    return 0;
+    pid_t notifier = event != NULL && event->sigev_notify == SIGEV_THREAD ? timer.target_thread : 0;
+    int64_t id = ask_pm_timer_create(ENDPOINT_PM, timer);
+    if (id >= 0) {
+        *created = (timer_t)notifier << NOTIFIER_SHIFT | (timer_t)id;
+    } else if (notifier != 0) {
+        __notifier_end(notifier);
+    }
+    return __pm_result(id < 0 ? id : 0);
 }
 
 /* The interval timers are not to be reached this way. */
 static int32_t id_of(timer_t timer)
 {
-    return timer >= PM_TIMER_KINDS && timer <= INT32_MAX ? (int32_t)timer : NO_TIMER;
+    bool is_possible = timer >> NOTIFIER_SHIFT < PROCESS_CLOCKS && (int32_t)timer >= PM_TIMER_KINDS;
+
+    return is_possible ? (int32_t)timer : NO_TIMER;
 }
 
 int timer_delete(timer_t timer)
 {
-    return __pm_result(ask_pm_timer_delete(ENDPOINT_PM, (struct pm_timer_id){.id = id_of(timer)}));
+    pid_t notifier = (pid_t)(timer >> NOTIFIER_SHIFT);
+    int result =
+        __pm_result(ask_pm_timer_delete(ENDPOINT_PM, (struct pm_timer_id){.id = id_of(timer)}));
+
+    if (result == 0 && notifier != 0) {
+        __notifier_end(notifier);
+    }
+    return result;
 }
 
 static int call_created_timer(const struct pm_timer *timer, struct itimerspec *old)

@@ -1,7 +1,6 @@
 /* From relocation to main: signals, the environment, constructors and destructors. */
 #include "libc/posix/program.h"
 
-#include "libc/posix/fork_canary.h"
 #include "libc/posix/signal_delivery.h"
 
 #include <riffle/canary.h>
@@ -50,11 +49,10 @@ void __start_program(struct pm_startup *startup, uint64_t *stack)
     char **arguments = (char **)&stack[1];
     const char *slash = strrchr(arguments[0], '/');
     __canary_draw();
-    __first_frame = __builtin_frame_address(0);
     __startup = startup;
+    __thread_start_first(__builtin_frame_address(0));
     __progname = slash == NULL ? arguments[0] : slash + 1;
     environ = arguments + argument_count + 1;
-    __signal_start();
     if (startup->relro_size != 0 &&
         mprotect((void *)startup->relro_start, startup->relro_size, PROT_READ) != 0) {
         abort();
@@ -64,5 +62,9 @@ void __start_program(struct pm_startup *startup, uint64_t *stack)
     }
     construct(__preinit_array_start, __preinit_array_end, argument_count, arguments);
     construct(__init_array_start, __init_array_end, argument_count, arguments);
-    exit(main(argument_count, arguments, environ));
+    int status = main(argument_count, arguments, environ);
+    if (__self()->run_destructors != NULL) {
+        __self()->run_destructors();
+    }
+    exit(status);
 }

@@ -77,10 +77,7 @@ int volume_load(void)
     if (error) {
         return error;
     }
-    struct system_info system = {0};
-    kernel_system_info(&system);
-    volume =
-        (struct volume){.boot_time_ns = system.boot_time_ns, .is_read_only = disk.is_read_only};
+    volume = (struct volume){.is_read_only = disk.is_read_only};
     if (disk.bytes >= SUPERBLOCK_OFFSET + sizeof volume.super) {
         error = device_read(SUPERBLOCK_OFFSET, &volume.super, sizeof volume.super);
     }
@@ -102,5 +99,5 @@ int volume_corrupt(const char *what, uint32_t number)
 
 int64_t volume_now_ns(void)
 {
-    return (int64_t)(volume.boot_time_ns + kernel_clock());
+    return kernel_time_of_day();
 }

@@ -29,7 +29,6 @@ struct volume {
     uint32_t descriptor_blocks;
     uint32_t inode_table_blocks;
     uint32_t uncommitted_frees; /* blocks freed since the last commit, which are not reused yet */
-    uint64_t boot_time_ns;
     enum volume_phase phase;
     bool is_read_only;
     bool has_failed; /* a write was lost, so no more are made */

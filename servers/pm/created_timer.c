@@ -6,6 +6,7 @@
 #include "servers/pm/pm.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* So that pm stays small enough to move: past one each, users' processes share one limit. */
 #define SHARED_TIMERS 2048
@@ -42,9 +43,14 @@ static int32_t fresh_id(struct process *process)
     return id;
 }
 
-int64_t serve_pm_timer_create(struct process *caller, const struct pm_new_timer *request)
+int64_t serve_pm_timer_create(struct thread *thread, const struct pm_new_timer *request)
 {
+    struct process *caller = thread->process;
     if (request->clock >= PM_CLOCKS || request->signal < 0 || request->signal > PM_SIGNALS) {
+        return -EINVAL;
+    }
+    const struct thread *counted = thread_sibling(thread, request->counted_thread);
+    if (counted == NULL || thread_sibling(thread, request->target_thread) == NULL) {
         return -EINVAL;
     }
     struct created_timer *timer = has_room(caller) ? malloc(sizeof *timer) : NULL;
@@ -54,7 +60,8 @@ int64_t serve_pm_timer_create(struct process *caller, const struct pm_new_timer 
     int32_t id = fresh_id(caller);
     *timer = (struct created_timer){
         .next = caller->created_timers,
-        .origin_ns = request->origin_ns,
+        .counted_thread = counted->id,
+        .target_thread = request->target_thread,
         .value = request->value_is_id ? (uint64_t)id : request->value,
         .id = id,
         .signal = request->signal,
@@ -65,6 +72,28 @@ int64_t serve_pm_timer_create(struct process *caller, const struct pm_new_timer 
     return id;
 }
 
+/* NULL for the process, or for a thread that has ended. */
+static struct thread *target_of(const struct process *process, const struct created_timer *timer)
+{
+    struct thread *thread = timer->target_thread != 0 ? thread_by_id(timer->target_thread) : NULL;
+
+    return thread != NULL && thread->process == process ? thread : NULL;
+}
+
+static bool counts_cpu_time(const struct created_timer *timer)
+{
+    return timer->clock == PM_CLOCK_CPU || timer->clock == PM_CLOCK_THREAD_CPU;
+}
+
+/* One on the time of day runs on the kernel's clock, and serve_pm_set_time corrects it. */
+static uint64_t read_clock(const struct process *process, const struct created_timer *timer)
+{
+    if (timer->clock == PM_CLOCK_THREAD_CPU) {
+        return resource_thread_cpu_ns(timer->counted_thread);
+    }
+    return timer->clock == PM_CLOCK_CPU ? resource_cpu_ns(process) : kernel_clock();
+}
+
 static int64_t delete_timer(struct process *caller, int32_t id)
 {
     struct created_timer **link = find(caller, id);
@@ -72,7 +101,7 @@ static int64_t delete_timer(struct process *caller, int32_t id)
     if (timer == NULL) {
         return -EINVAL;
     }
-    signal_withdraw(caller, id);
+    signal_withdraw(caller, id, target_of(caller, timer));
     *link = timer->next;
     timer_count--;
     free(timer);
@@ -88,7 +117,11 @@ void created_timer_delete_all(struct process *process)
 
 static void check(struct process *process, struct created_timer *timer)
 {
-    uint64_t expiries = timer_advance(&timer->time, timer_read_clock(process, timer->clock));
+    uint64_t expiries = timer_advance(&timer->time, read_clock(process, timer));
+    struct thread *target = target_of(process, timer);
+    if (timer->target_thread != 0 && target == NULL) {
+        timer->signal = 0;
+    }
     if (expiries == 0 || timer->signal == 0) {
         return;
     }
@@ -96,7 +129,7 @@ static void check(struct process *process, struct created_timer *timer)
     timer->expiries += expiries;
     struct pm_signal signal = {
         .value = timer->value, .number = timer->signal, .code = SI_TIMER, .status = timer->id};
-    if (!is_queued && signal_send(process, &signal) != 0) {
+    if (!is_queued && signal_send_to(process, target, &signal) != 0) {
         timer->expiries = 0;
     }
 }
@@ -117,11 +150,49 @@ void created_timer_signal_taken(struct process *process, int32_t id)
     uint64_t overrun = timer->expiries - 1;
     /* A timer that fires once was set again since, and must still send its own signal. */
     if (timer->time.interval_ns != 0) {
-        overrun += timer_advance(&timer->time, timer_read_clock(process, timer->clock));
+        overrun += timer_advance(&timer->time, read_clock(process, timer));
     }
     timer->overrun = overrun < INT32_MAX ? (int32_t)overrun : INT32_MAX;
     timer->expiries = 0;
     timer_update(process);
+}
+
+/* A time before the boot has passed like any other, and zero would turn the timer off. */
+static uint64_t shifted(uint64_t time_ns, int64_t earlier_ns)
+{
+    if (time_ns == 0 || time_ns >= INT64_MAX) {
+        return time_ns;
+    }
+    return (int64_t)time_ns > earlier_ns ? time_ns - (uint64_t)earlier_ns : 1;
+}
+
+static int64_t time_of_boot(void)
+{
+    struct system_info system = {0};
+
+    kernel_system_info(&system);
+    return (int64_t)system.boot_time_ns;
+}
+
+int64_t serve_pm_set_time(struct thread *, const struct pm_time *wanted)
+{
+    int64_t before_ns = time_of_boot();
+
+    /* That is in 2189, and leaves the clock room to run on. */
+    if (wanted->time_ns > INT64_MAX / 4 * 3) {
+        return -EINVAL;
+    }
+    kernel_time_of_day_set(wanted->time_ns);
+    int64_t step_ns = time_of_boot() - before_ns;
+    FOR_EACH_PROCESS (process) {
+        for (struct created_timer *timer = process->created_timers; timer; timer = timer->next) {
+            if (timer->clock == PM_CLOCK_TIME_OF_DAY && timer->is_absolute) {
+                timer->time.expiry_ns = shifted(timer->time.expiry_ns, step_ns);
+                timer_update(process);
+            }
+        }
+    }
+    return 0;
 }
 
 int64_t created_timer_request(struct process *caller, const struct pm_timer *request,
@@ -134,12 +205,11 @@ int64_t created_timer_request(struct process *caller, const struct pm_timer *req
     old->overrun = timer->overrun;
     check(caller, timer);
     struct pm_timer wanted = *request;
-    if (wanted.is_absolute && wanted.remaining_ns != 0 && wanted.remaining_ns != PM_FOREVER) {
-        /* A time before the boot has passed like any other, and zero would turn the timer off. */
-        bool is_since_boot = wanted.remaining_ns > timer->origin_ns;
-        wanted.remaining_ns = is_since_boot ? wanted.remaining_ns - timer->origin_ns : 1;
+    if (wanted.is_absolute && timer->clock == PM_CLOCK_TIME_OF_DAY) {
+        wanted.remaining_ns = shifted(wanted.remaining_ns, time_of_boot());
     }
-    timer_exchange(&timer->time, timer_read_clock(caller, timer->clock), &wanted, old);
+    timer->is_absolute = wanted.is_change ? wanted.is_absolute : timer->is_absolute;
+    timer_exchange(&timer->time, read_clock(caller, timer), &wanted, old);
     return 0;
 }
 
@@ -149,18 +219,32 @@ static bool needs_waking(const struct created_timer *timer)
     return timer->signal != 0 && (timer->expiries == 0 || timer->time.interval_ns == 0);
 }
 
-uint64_t created_timer_first_due(const struct process *process, enum pm_clock clock, uint64_t now)
+/* On the kernel's clock. The earliest that a CPU timer can expire is if it counts all the while. */
+static uint64_t due_time(const struct process *process, const struct created_timer *timer,
+                         uint64_t now)
+{
+    uint64_t due = timer_due(&timer->time, counts_cpu_time(timer) ? 0 : now);
+
+    if (!counts_cpu_time(timer) || due >= INT64_MAX) {
+        return due;
+    }
+    uint64_t used = read_clock(process, timer);
+    return now + MAX(due - MIN(due, used), SHORTEST_CPU_CHECK_NS);
+}
+
+uint64_t created_timer_first_due(const struct process *process, uint64_t now)
 {
     uint64_t first = PM_FOREVER;
+
     for (const struct created_timer *timer = process->created_timers; timer; timer = timer->next) {
-        if (timer->clock == clock && needs_waking(timer) && timer_due(&timer->time, now) < first) {
-            first = timer_due(&timer->time, now);
-        }
+        uint64_t due = needs_waking(timer) ? due_time(process, timer, now) : PM_FOREVER;
+        first = MIN(first, due);
     }
     return first;
 }
 
-int64_t serve_pm_timer_delete(struct process *caller, const struct pm_timer_id *timer)
+int64_t serve_pm_timer_delete(struct thread *thread, const struct pm_timer_id *timer)
 {
+    struct process *caller = thread->process;
     return delete_timer(caller, timer->id);
 }

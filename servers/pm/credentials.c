@@ -87,14 +87,9 @@ static int set_id_at_exec(struct process *caller, const struct pm_set_ids *reque
     return 0;
 }
 
-void credentials_tell_kernel(const struct process *process)
+int64_t serve_pm_set_ids(struct thread *thread, const struct pm_set_ids *request)
 {
-    struct standing standing = standing_of_user(process->credentials.user.effective);
-    kernel_process_set_standing(process->endpoint, &standing);
-}
-
-int64_t serve_pm_set_ids(struct process *caller, const struct pm_set_ids *request)
-{
+    struct process *caller = thread->process;
     if (request->rule == PM_RULE_AT_EXEC) {
         return set_id_at_exec(caller, request);
     }
@@ -110,14 +105,15 @@ int64_t serve_pm_set_ids(struct process *caller, const struct pm_set_ids *reques
         /* A process that gives root up must not keep a way back. */
         credentials->next_user.is_set = false;
         credentials->next_group.is_set = false;
-        credentials_tell_kernel(caller);
+        schedule_tell_kernel_of_all(caller);
         files_update_identity(caller);
     }
     return error;
 }
 
-int64_t serve_pm_get_groups(struct process *caller, struct buffer groups)
+int64_t serve_pm_get_groups(struct thread *thread, struct buffer groups)
 {
+    struct process *caller = thread->process;
     const struct credentials *credentials = &caller->credentials;
     size_t size = credentials->group_count * sizeof credentials->groups[0];
     if (groups.size == 0 || size == 0) {
@@ -130,8 +126,9 @@ int64_t serve_pm_get_groups(struct process *caller, struct buffer groups)
     return error != 0 ? error : (int64_t)credentials->group_count;
 }
 
-int64_t serve_pm_set_groups(struct process *caller, struct buffer groups)
+int64_t serve_pm_set_groups(struct thread *thread, struct buffer groups)
 {
+    struct process *caller = thread->process;
     uint32_t wanted[PM_GROUPS] = {0};
     if (!process_is_root(caller)) {
         return -EPERM;
@@ -149,9 +146,10 @@ int64_t serve_pm_set_groups(struct process *caller, struct buffer groups)
     return 0;
 }
 
-int64_t serve_pm_identity(struct process *caller, const struct pm_target *wanted,
+int64_t serve_pm_identity(struct thread *thread, const struct pm_target *wanted,
                           struct pm_identity *identity)
 {
+    struct process *caller = thread->process;
     const struct process *target = wanted->pid == 0 ? caller : process_by_pid(wanted->pid);
     if (target == NULL) {
         return -ESRCH;

@@ -14,6 +14,7 @@
 #define IS_SCRIPT         1 /* from map_file */
 
 struct exec {
+    struct thread *thread;
     struct process *process;
     char path[VFS_PATH_SIZE]; /* the file in hand: after a `#!`, the interpreter */
     struct arguments arguments;
@@ -99,21 +100,41 @@ static struct credentials credentials_after_exec(const struct exec *exec)
     return credentials;
 }
 
-static void fill_startup(struct pm_startup *startup, const struct process *process,
+static void fill_startup(struct pm_startup *startup, const struct thread *thread,
                          const struct credentials *credentials)
 {
-    struct pm_signal_state signals = signal_state(process);
+    const struct process *process = thread->process;
     struct system_info system = {0};
     kernel_system_info(&system);
-    startup->signals = (struct pm_signal_state){
-        .blocked = signals.blocked,
-        .ignored = signals.ignored,
-        .pending = process->pending,
-    };
+    startup->signals = (struct pm_signal_state){.ignored = signal_state(process).ignored,
+                                                .pending = process->pending.published};
+    startup->first_thread = (struct pm_thread_signals){.blocked = signal_blocked(thread),
+                                                       .pending = thread->pending.published};
+    startup->program_tag = (process->exec_count + 1) % PM_TAGS << PM_TAG_SHIFT;
     startup->pid = process->pid;
     startup->uses_xsave = (system.cpu_features & CPU_XSAVE) != 0;
     startup->is_set_id = credentials->user.effective != credentials->user.real ||
                          credentials->group.effective != credentials->group.real;
+}
+
+/* The new program has one thread, with the process's own ID and endpoint. */
+static void keep_only(struct thread *thread, uint64_t startup_address)
+{
+    struct process *process = thread->process;
+    uint64_t published = thread->pending.published;
+    uint64_t process_published = process->pending.published;
+
+    created_timer_delete_all(process);
+    thread_end_all(process, thread);
+    thread_make_first(thread);
+    thread->signals_address = startup_address + offsetof(struct pm_startup, first_thread);
+    thread->fault = (struct pm_signal){0};
+    thread->fatal_signal = 0;
+    thread->ceiling = 0;
+
+    /* The new program's copies were made before the timers' signals were taken back. */
+    thread->pending.published = published;
+    process->pending.published = process_published;
 }
 
 static int replace_program(struct exec *exec)
@@ -121,7 +142,7 @@ static int replace_program(struct exec *exec)
     struct process *process = exec->process;
     struct program *program = &exec->program;
     struct credentials credentials = credentials_after_exec(exec);
-    fill_startup(&program->startup, process, &credentials);
+    fill_startup(&program->startup, exec->thread, &credentials);
     int error = stack_create(program, &exec->arguments, process->limits[RLIMIT_STACK].soft);
     if (error != 0) {
         return error;
@@ -133,6 +154,7 @@ static int replace_program(struct exec *exec)
     resource_measure(process); /* the old program's peak goes with its space */
     /* The new program must not run before vfs has closed its files and learnt its IDs. */
     kernel_process_stop(process->endpoint);
+    keep_only(exec->thread, program->start.argument);
     error = kernel_process_exec(process->endpoint, &program->start);
     if (error != 0) {
         component_abort("the kernel refused a new program (error %d)", -error);
@@ -142,20 +164,20 @@ static int replace_program(struct exec *exec)
     process->startup_address = program->start.argument;
     process->seed = program->seed;
     process->has_plan = false;
-    process->published_pending = process->pending;
     process->credentials = credentials;
-    process->fault = (struct pm_signal){0};
-    process->fatal_signal = 0;
+    process->exec_count++;
     process->has_execed = true;
-    created_timer_delete_all(process);
     memcpy(process->name, program->name, sizeof process->name);
-    credentials_tell_kernel(process);
+    schedule_tell_kernel(exec->thread);
+    resource_tell_vm(process);
     files_exec(process);
     if (process->life == LIFE_RUNNING) {
         kernel_process_continue(process->endpoint);
     }
     /* A pending signal has lost its handler. */
-    return process->pending == 0 ? 0 : (int)signal_check(process, 0);
+    signal_publish(exec->thread);
+    signal_check(exec->thread);
+    return 0;
 }
 
 /* The name ends up in the log and in listings, so it holds no control character. */
@@ -204,15 +226,15 @@ static int receive(struct exec *exec, const union pm_exec_call *request)
                                           request->message.buffers[1]);
 }
 
-static int start_request(struct process *caller, const union pm_exec_call *request)
+static int start_request(struct thread *caller, const union pm_exec_call *request)
 {
-    struct exec exec = {.process = caller};
+    struct exec exec = {.thread = caller, .process = caller->process};
     int error = receive(&exec, request);
     error = error != 0 ? error : begin(&exec);
     if (error == IS_UNFINISHED && exec_queue_join(caller, &request->message) != 0) {
         error = -ENOMEM;
     }
-    if (error != IS_UNFINISHED || !exec_queue_has_turn(caller)) {
+    if (error != IS_UNFINISHED || !exec_queue_has_turn(caller->process)) {
         return conclude(&exec, error);
     }
     unfinished = malloc(sizeof *unfinished);
@@ -244,14 +266,19 @@ static int go_on(void)
     return error == IS_UNFINISHED ? error : conclude_unfinished(error);
 }
 
-int64_t serve_pm_exec(struct process *caller, const struct pm_exec *counts, struct buffer path,
+int64_t serve_pm_exec(struct thread *caller, const struct pm_exec *counts, struct buffer path,
                       struct buffer strings)
 {
     union pm_exec_call request = pm_exec_call(*counts, path, strings);
     request.message.sender = caller->endpoint;
-    int error = is_unfinished(caller) ? go_on() : start_request(caller, &request);
+    /* vfs holds one file open for a process's exec, and its set-ID bits go with that one. */
+    struct process *process = caller->process;
+    if (process->execing != NULL && process->execing != caller) {
+        return -EBUSY;
+    }
+    int error = is_unfinished(process) ? go_on() : start_request(caller, &request);
     if (error != IS_UNFINISHED) {
-        exec_queue_leave(caller);
+        exec_queue_leave(process);
     }
     return error < 0 ? error : REPLY_LATER;
 }
@@ -265,10 +292,11 @@ void exec_abandon(struct process *process)
     exec_queue_leave(process);
 }
 
-int exec_init(struct process *init, const char *path)
+int exec_init(struct thread *init, const char *path)
 {
     size_t size = strlen(path) + 1;
-    struct exec exec = {.process = init, .arguments = {.size = size, .argument_count = 1}};
+    struct exec exec = {
+        .thread = init, .process = init->process, .arguments = {.size = size, .argument_count = 1}};
     exec.arguments.strings = malloc(size);
     if (exec.arguments.strings == NULL) {
         return -ENOMEM;

@@ -21,14 +21,18 @@ static int plan(const struct process *process, const char *path, struct pm_layou
     return error;
 }
 
-int64_t serve_pm_plan(struct process *, const struct pm_plan *request, struct pm_layout *layout,
+int64_t serve_pm_plan(struct thread *, const struct pm_plan *request, struct pm_layout *layout,
                       struct buffer path, struct buffer functions)
 {
     char name[VFS_PATH_SIZE] = "";
     uint32_t words[PM_PLAN_FUNCTIONS];
-    struct process *process = process_by_endpoint(request->process);
+    const struct thread *thread = thread_by_endpoint(request->process);
+    struct process *process = thread != NULL ? thread->process : NULL;
     if (process == NULL || !process_is_alive(process)) {
         return -ESRCH;
+    }
+    if (process->execing != NULL) {
+        return -EBUSY;
     }
     if (path.size >= sizeof name || functions.size > sizeof words) {
         return -EINVAL;

@@ -13,8 +13,10 @@ struct queued_exec {
 
 static TAILQ_HEAD(, queued_exec) queue = TAILQ_HEAD_INITIALIZER(queue);
 
-int exec_queue_join(struct process *caller, const struct message *request)
+int exec_queue_join(struct thread *thread, const struct message *request)
 {
+    struct process *caller = thread->process;
+
     if (caller->queued_exec != NULL) {
         return 0;
     }
@@ -24,6 +26,7 @@ int exec_queue_join(struct process *caller, const struct message *request)
     }
     queued->request = *request;
     caller->queued_exec = queued;
+    caller->execing = thread;
     if (process_is_root(caller) && !TAILQ_EMPTY(&queue)) {
         TAILQ_INSERT_AFTER(&queue, TAILQ_FIRST(&queue), queued, in_queue);
     } else {
@@ -38,6 +41,7 @@ void exec_queue_leave(struct process *process)
         TAILQ_REMOVE(&queue, process->queued_exec, in_queue);
         free(process->queued_exec);
         process->queued_exec = NULL;
+        process->execing = NULL;
     }
 }
 

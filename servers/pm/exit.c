@@ -40,19 +40,18 @@ void exit_begin(struct process *process, int32_t code, int32_t status)
                          status);
     }
     process->life = LIFE_DYING;
-    process->held = HELD_NONE;
     process->event_code = code;
     process->event_status = status;
     push(&dying, process);
     family_refile(process);
 }
 
-int64_t serve_pm_exit(struct process *caller, const struct pm_exit *exit)
+int64_t serve_pm_exit(struct thread *caller, const struct pm_exit *exit)
 {
     if (caller->fatal_signal != 0) {
-        exit_begin(caller, CLD_KILLED, caller->fatal_signal);
+        exit_begin(caller->process, CLD_KILLED, caller->fatal_signal);
     } else {
-        exit_begin(caller, CLD_EXITED, exit->status & EXIT_STATUS_MASK);
+        exit_begin(caller->process, CLD_EXITED, exit->status & EXIT_STATUS_MASK);
     }
     return REPLY_LATER;
 }
@@ -65,8 +64,9 @@ static void halt_the_dying(void)
         resource_measure(process);
         created_timer_delete_all(process);
         timer_update(process);
-        signal_discard(process, UINT64_MAX);
+        pending_discard(process, &process->pending, UINT64_MAX);
         exec_abandon(process);
+        thread_end_all(process, NULL);
         kernel_process_destroy(process->endpoint);
     }
 }
@@ -87,7 +87,7 @@ static void give_children_to_init(struct process *process)
 
 static void become_zombie(struct process *process)
 {
-    process_set_endpoint(process, ENDPOINT_NONE);
+    process->endpoint = ENDPOINT_NONE;
     process->space = SPACE_NONE;
     give_children_to_init(process);
     if (job_is_anchored_by_parent(process)) {
@@ -129,7 +129,7 @@ bool exit_has_work(void)
     return halted != NULL || emptying != NULL;
 }
 
-int64_t serve_pm_power_off(struct process *)
+int64_t serve_pm_power_off(struct thread *)
 {
     shutdown_system();
 }

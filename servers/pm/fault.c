@@ -40,43 +40,46 @@ static struct fault_signal signal_for(uint32_t kind)
 }
 
 /* False if the page can't be had, and that takes a signal. A stopped job simply faults again. */
-static bool supply_page(struct process *process, const struct fault *fault)
+static bool supply_page(struct thread *thread, const struct fault *fault)
 {
+    const struct process *process = thread->process;
     int error = files_supply(process, fault);
     if (error == -ENOMEM) {
-        oom_handle_fault(process, fault->address);
+        oom_handle_fault(thread, fault->address);
     } else if (error != 0 && fault->kind == FAULT_FILE) {
         return false;
     } else if (process->life == LIFE_RUNNING) {
-        (error == 0 ? kernel_process_continue : kernel_process_refuse)(process->endpoint);
+        (error == 0 ? kernel_process_continue : kernel_process_refuse)(thread->endpoint);
     }
     return true;
 }
 
-void fault_handle(struct process *process, const struct fault *fault)
+void fault_handle(struct thread *thread, const struct fault *fault)
 {
+    struct process *process = thread->process;
+
     if (fault->kind == FAULT_NO_MEMORY) {
-        oom_handle_fault(process, fault->address);
+        oom_handle_fault(thread, fault->address);
         return;
     }
     if ((fault->kind == FAULT_FILE || fault->kind == FAULT_FILE_IN_CALL) &&
-        supply_page(process, fault)) {
+        supply_page(thread, fault)) {
         return;
     }
     struct fault_signal signal = signal_for(fault->kind);
     bool is_about_memory = signal.number == SIGSEGV || fault->kind == FAULT_FILE;
-    if (process->fatal_signal != 0) {
-        exit_begin(process, CLD_KILLED, process->fatal_signal);
+    if (thread->fatal_signal != 0) {
+        exit_begin(process, CLD_KILLED, thread->fatal_signal);
         return;
     }
     /* With upcalls disabled, it was delivering a signal, on a stack that it can't use. */
-    if (fault->kind == FAULT_ABORT || kernel_process_interrupt(process->endpoint) != 1) {
+    if (fault->kind == FAULT_ABORT || kernel_process_interrupt(thread->endpoint) != 1) {
         exit_begin(process, CLD_KILLED, signal.number);
         return;
     }
     struct pm_signal_state state = signal_state(process);
-    bool is_fatal = !(state.caught & ~state.blocked & PM_SIGNAL_BIT(signal.number));
-    process->fault = (struct pm_signal){
+    bool is_fatal = !(state.caught & ~signal_blocked(thread) & PM_SIGNAL_BIT(signal.number));
+    thread->fault = (struct pm_signal){
         .value = is_about_memory ? fault->address : fault->instruction,
         .number = signal.number,
         .code = signal.code,
@@ -85,8 +88,8 @@ void fault_handle(struct process *process, const struct fault *fault)
         .fault_kind = (uint8_t)fault->kind,
         .fault_access = (uint8_t)fault->access,
     };
-    process->fatal_signal = is_fatal ? signal.number : 0;
+    thread->fatal_signal = is_fatal ? signal.number : 0;
     if (process->life == LIFE_RUNNING) {
-        kernel_process_continue(process->endpoint);
+        kernel_process_continue(thread->endpoint);
     }
 }

@@ -81,6 +81,15 @@ int files_shut_down(void)
     return (int)ask_vfs_shutdown(ENDPOINT_VFS);
 }
 
+bool files_take_notice(struct vfs_notice *notice)
+{
+    union vfs_queue_notice_call call = vfs_queue_notice_call();
+    int64_t result = ipc_call(ENDPOINT_VFS, &call.message);
+
+    *notice = call.reply;
+    return result == 0;
+}
+
 int files_supply(const struct process *process, const struct fault *fault)
 {
     struct vfs_pages page = {

@@ -7,6 +7,7 @@
 #include "servers/pm/shutdown.h"
 #include "servers/pm/user.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define INIT_PATH "/sbin/init"
@@ -14,13 +15,15 @@
 /* The last slots are root's, for a thousand processes and for the templates' spaces. */
 #define PROCESSES_FOR_USERS (ENDPOINT_SLOTS - COMPONENT_SLOTS - 1088)
 
-static bool is_within_limits(const struct process *parent)
+bool fork_is_within_limits(const struct process *creator)
 {
-    if (process_is_root(parent)) {
+    const struct user *user = creator->user;
+
+    if (process_is_root(creator)) {
         return true;
     }
-    return process_count() < PROCESSES_FOR_USERS &&
-           parent->user->process_count < parent->limits[RLIMIT_NPROC].soft;
+    return process_count() + thread_extra_count() < PROCESSES_FOR_USERS &&
+           user->process_count + user->extra_threads < creator->limits[RLIMIT_NPROC].soft;
 }
 
 static void inherit(struct process *child, struct process *parent)
@@ -28,7 +31,9 @@ static void inherit(struct process *child, struct process *parent)
     child->startup_address = parent->startup_address;
     child->seed = parent->seed;
     child->credentials = parent->credentials;
-    child->published_pending = parent->published_pending;
+    child->pending.published = parent->pending.published;
+    child->exec_count = parent->exec_count;
+    child->niceness = parent->niceness;
     memcpy(child->name, parent->name, sizeof child->name);
     memcpy(child->limits, parent->limits, sizeof child->limits);
     /* These can't fail, since the parent keeps both records. */
@@ -38,9 +43,9 @@ static void inherit(struct process *child, struct process *parent)
 }
 
 /* What this makes is in `child`, also when it fails. */
-static int duplicate(struct process *child, const struct process *parent)
+static int duplicate(struct process *child, const struct thread *parent)
 {
-    int error = memory_clone(parent->space, &child->space);
+    int error = memory_clone(parent->process->space, &child->space);
     if (error != 0) {
         return error;
     }
@@ -52,8 +57,7 @@ static int duplicate(struct process *child, const struct process *parent)
     if (endpoint < 0) {
         return (int)endpoint;
     }
-    process_set_endpoint(child, (endpoint_t)endpoint);
-    credentials_tell_kernel(child);
+    child->endpoint = (endpoint_t)endpoint;
     return files_fork(child);
 }
 
@@ -68,19 +72,29 @@ static void abandon(struct process *child)
     process_free(child);
 }
 
-int64_t serve_pm_fork(struct process *parent)
+int64_t serve_pm_fork(struct thread *caller)
 {
-    struct process *child = is_within_limits(parent) ? process_create() : NULL;
+    struct process *child = fork_is_within_limits(caller->process) ? process_create() : NULL;
+
     if (child == NULL) {
         return -EAGAIN;
     }
-    inherit(child, parent);
-    int error = duplicate(child, parent);
+    inherit(child, caller->process);
+
+    struct thread *thread = calloc(1, sizeof *thread);
+    int error = thread == NULL ? -ENOMEM : duplicate(child, caller);
     if (error != 0) {
+        free(thread);
         abandon(child);
         return error;
     }
-    signal_publish(child);
+    thread_adopt(thread, child, child->pid, child->endpoint);
+    thread->signals_address = caller->signals_address;
+    thread->pending.published = caller->pending.published;
+    thread->policy = caller->policy;
+    thread->priority = caller->priority;
+    schedule_tell_kernel(thread);
+    signal_publish(thread);
     timer_update(child);
     ipc_reply(child->endpoint, 0, NULL);
     return child->pid;
@@ -102,9 +116,14 @@ static int start_init(struct process *init)
     if (endpoint < 0) {
         return (int)endpoint;
     }
-    process_set_endpoint(init, (endpoint_t)endpoint);
+    init->endpoint = (endpoint_t)endpoint;
+    struct thread *thread = calloc(1, sizeof *thread);
+    if (thread == NULL) {
+        return -ENOMEM;
+    }
+    thread_adopt(thread, init, init->pid, init->endpoint);
     error = files_create(init);
-    return error != 0 ? error : exec_init(init, INIT_PATH);
+    return error != 0 ? error : exec_init(thread, INIT_PATH);
 }
 
 static const char *describe_refusal(int error)

@@ -20,8 +20,9 @@ static int check_may_move(const struct process *caller, const struct process *ta
     return target->session == target->pid ? -EPERM : 0;
 }
 
-int64_t serve_pm_set_group(struct process *caller, const struct pm_set_group *request)
+int64_t serve_pm_set_group(struct thread *thread, const struct pm_set_group *request)
 {
+    struct process *caller = thread->process;
     if (request->process_group < 0) {
         return -EINVAL;
     }
@@ -47,8 +48,9 @@ int64_t serve_pm_set_group(struct process *caller, const struct pm_set_group *re
     return error;
 }
 
-int64_t serve_pm_new_session(struct process *caller)
+int64_t serve_pm_new_session(struct thread *thread)
 {
+    struct process *caller = thread->process;
     if (group_first_member(caller->pid) != NULL) {
         return -EPERM;
     }
@@ -87,9 +89,11 @@ void job_stop(struct process *process, int signal)
     process->life = LIFE_STOPPED;
     process->event_code = CLD_STOPPED;
     process->event_status = signal;
-    kernel_process_stop(process->endpoint);
-    /* A held read would go on taking the terminal's input. libc makes the call again later. */
-    signal_interrupt(process);
+    FOR_EACH_THREAD (thread, process) {
+        kernel_process_stop(thread->endpoint);
+        /* A held read would go on taking the terminal's input. libc makes the call again later. */
+        signal_interrupt(thread);
+    }
     wait_announce(process);
 }
 
@@ -98,6 +102,8 @@ void job_continue(struct process *process)
     process->life = LIFE_RUNNING;
     process->event_code = CLD_CONTINUED;
     process->event_status = SIGCONT;
-    kernel_process_continue(process->endpoint);
+    FOR_EACH_THREAD (thread, process) {
+        kernel_process_continue(thread->endpoint);
+    }
     wait_announce(process);
 }

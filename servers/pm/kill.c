@@ -1,4 +1,5 @@
 /* Who may signal whom, and which processes a request names. */
+#include "servers/pm/files.h"
 #include "servers/pm/group.h"
 #include "servers/pm/pm.h"
 
@@ -13,6 +14,28 @@ static bool may_signal(const struct process *sender, const struct process *targe
            (signal == SIGCONT && sender->session == target->session);
 }
 
+static struct pm_signal signal_from(const struct process *caller, const struct pm_kill *request)
+{
+    return (struct pm_signal){
+        .value = request->is_queued ? request->value : 0,
+        .number = request->signal,
+        .code = request->is_queued ? SI_QUEUE : SI_USER,
+        .pid = caller->pid,
+        .user = caller->credentials.user.real,
+    };
+}
+
+static int kill_thread(struct thread *caller, const struct pm_kill *request)
+{
+    struct thread *target = thread_sibling(caller, request->pid);
+    struct pm_signal signal = signal_from(caller->process, request);
+
+    if (target == NULL) {
+        return -ESRCH;
+    }
+    return request->signal == 0 ? 0 : signal_send_to(caller->process, target, &signal);
+}
+
 static int kill_one(const struct process *caller, struct process *target,
                     const struct pm_kill *request)
 {
@@ -22,13 +45,7 @@ static int kill_one(const struct process *caller, struct process *target,
     if (!may_signal(caller, target, request->signal)) {
         return -EPERM;
     }
-    struct pm_signal signal = {
-        .value = request->is_queued ? request->value : 0,
-        .number = request->signal,
-        .code = request->is_queued ? SI_QUEUE : SI_USER,
-        .pid = caller->pid,
-        .user = caller->credentials.user.real,
-    };
+    struct pm_signal signal = signal_from(caller, request);
     return request->signal == 0 ? 0 : signal_send(target, &signal);
 }
 
@@ -56,10 +73,14 @@ static int kill_members(const struct process *caller, int32_t process_group,
     return result;
 }
 
-int64_t serve_pm_kill(struct process *caller, const struct pm_kill *request)
+int64_t serve_pm_kill(struct thread *thread, const struct pm_kill *request)
 {
+    struct process *caller = thread->process;
     if (request->signal < 0 || request->signal > PM_SIGNALS) {
         return -EINVAL;
+    }
+    if (request->is_thread) {
+        return kill_thread(thread, request);
     }
     if (request->pid > 0 || request->is_queued) {
         return kill_one(caller, process_by_pid(request->pid), request);
@@ -88,8 +109,9 @@ void kill_group(const struct pm_signal_group *request)
 }
 
 /* Sent with the caller's own rights, since only the caller says that its terminal refused it. */
-int64_t serve_pm_background(struct process *caller, const struct pm_stop *stop)
+int64_t serve_pm_background(struct thread *thread, const struct pm_stop *stop)
 {
+    struct process *caller = thread->process;
     int signal = stop->signal;
     if (signal != SIGTTIN && signal != SIGTTOU) {
         return -EINVAL;
@@ -97,10 +119,30 @@ int64_t serve_pm_background(struct process *caller, const struct pm_stop *stop)
     if (job_is_orphaned(caller->process_group)) {
         return -EIO;
     }
-    return serve_pm_kill(caller, &(struct pm_kill){.signal = signal});
+    return serve_pm_kill(thread, &(struct pm_kill){.signal = signal});
 }
 
-int64_t serve_pm_signal_group(struct process *, const struct pm_signal_group *request)
+/* A process asked for each of these itself, so no permission is needed. */
+void kill_for_message_queues(void)
+{
+    for (struct vfs_notice notice; files_take_notice(&notice);) {
+        struct process *process = process_by_pid(notice.pid);
+        struct thread *thread = notice.thread != 0 ? thread_by_id(notice.thread) : NULL;
+        bool has_target = notice.thread != 0 ? thread != NULL && thread->process == process
+                                             : !notice.is_withdrawn;
+        if (process != NULL && process->endpoint == notice.process && notice.signal != 0 &&
+            has_target) {
+            signal_send_to(process, thread,
+                           &(struct pm_signal){.value = notice.value,
+                                               .number = notice.signal,
+                                               .code = notice.is_withdrawn ? SI_KERNEL : SI_MESGQ,
+                                               .pid = notice.sender,
+                                               .user = notice.senders_user});
+        }
+    }
+}
+
+int64_t serve_pm_signal_group(struct thread *, const struct pm_signal_group *request)
 {
     kill_group(request);
     return 0;

@@ -7,8 +7,7 @@
 
 DEFINE_DISPATCH(PM, pm);
 
-int64_t serve_pm_endpoint(struct process *, const struct pm_measured *measured,
-                          struct pm_seed *seed)
+int64_t serve_pm_endpoint(struct thread *, const struct pm_measured *measured, struct pm_seed *seed)
 {
     const struct process *target = process_by_pid(measured->pid);
     if (target == NULL || !process_is_alive(target)) {
@@ -26,11 +25,12 @@ static int64_t on_call(const struct message *request, struct payload *reply)
     }
     bool needs_memory = request->type == PM_FORK || request->type == PM_EXEC;
     for (;;) {
-        struct process *caller = process_by_endpoint(request->sender);
-        if (caller == NULL) {
+        struct thread *thread = thread_by_endpoint(request->sender);
+        if (thread == NULL) {
             return -EPERM;
         }
-        int64_t result = pm_dispatch(caller, request, reply);
+        const struct process *caller = thread->process;
+        int64_t result = pm_dispatch(thread, request, reply);
         bool is_alive = process_is_alive(caller);
         bool retries = needs_memory && result == -ENOMEM && oom_make_room(caller);
         exit_finish();
@@ -51,10 +51,17 @@ static void on_send(const struct message *request)
 
 static void on_cancel(endpoint_t endpoint)
 {
-    struct process *process = process_by_endpoint(endpoint);
-    if (process != NULL && process->held != HELD_NONE) {
-        process_answer(process, -EINTR, NULL);
+    struct thread *thread = thread_by_endpoint(endpoint);
+
+    if (thread != NULL && thread->held != HELD_NONE) {
+        thread_answer(thread, -EINTR, NULL);
     }
+}
+
+static void on_notify(endpoint_t)
+{
+    kill_for_message_queues();
+    exit_finish();
 }
 
 static void on_timer(void)
@@ -65,9 +72,10 @@ static void on_timer(void)
 
 static void on_fault(endpoint_t endpoint, const struct fault *fault)
 {
-    struct process *process = process_by_endpoint(endpoint);
-    if (process != NULL) {
-        fault_handle(process, fault);
+    struct thread *thread = thread_by_endpoint(endpoint);
+
+    if (thread != NULL) {
+        fault_handle(thread, fault);
         exit_finish();
     }
 }
@@ -97,6 +105,7 @@ const struct component component = {
     .start = fork_init,
     .call = on_call,
     .send = on_send,
+    .notify = on_notify,
     .cancel = on_cancel,
     .timer = on_timer,
     .slice = on_slice,

@@ -111,27 +111,28 @@ bool oom_make_room(const struct process *caller)
     return true;
 }
 
-void oom_handle_fault(struct process *process, uint64_t address)
+void oom_handle_fault(struct thread *thread, uint64_t address)
 {
+    struct process *process = thread->process;
     struct process *victim = NULL;
     if (exit_has_work()) {
-        process->starved_address = 0; /* the dead have memory to give back */
+        thread->starved_address = 0; /* the dead have memory to give back */
     } else if (is_short(process)) {
         if (!reclaim_for(process)) {
             victim = choose_victim(process);
             victim = victim != NULL ? victim : process;
         }
-        process->starved_address = 0;
-    } else if (process->starved_address == address) {
+        thread->starved_address = 0;
+    } else if (thread->starved_address == address) {
         victim = process; /* there is memory, so it is at its own limit of page tables */
     } else {
-        process->starved_address = address; /* another's death may have freed some since */
+        thread->starved_address = address; /* another's death may have freed some since */
     }
     if (victim != NULL) {
         sacrifice(victim);
     }
     /* vm outranks it, so the victim's memory is free by the time that it runs. */
     if (victim != process && process->life == LIFE_RUNNING) {
-        kernel_process_continue(process->endpoint);
+        kernel_process_continue(thread->endpoint);
     }
 }

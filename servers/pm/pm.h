@@ -1,5 +1,5 @@
 /*
- * What pm's files offer each other. A request's handler gets the caller's record, or NULL for a
+ * What pm's files offer each other. A request's handler gets the calling thread, or NULL for a
  * component, and returns a value, a negated errno or REPLY_LATER.
  */
 #ifndef PM_PM_H
@@ -11,10 +11,11 @@
 #include <riffle/component.h>
 #include <signal.h>
 
-DECLARE_HANDLERS(PM, struct process *);
+DECLARE_HANDLERS(PM, struct thread *);
 
 /* fork.c */
 void fork_init(void);
+bool fork_is_within_limits(const struct process *creator); /* for one more process or thread */
 
 /* family.c */
 #define ANY_GROUP 0
@@ -31,14 +32,14 @@ struct process *family_next_sibling(struct process *child);
 struct process *family_find_child(struct process *parent, enum news news, int32_t process_group);
 
 /* exec_queue.c */
-int exec_queue_join(struct process *caller, const struct message *request);
+int exec_queue_join(struct thread *caller, const struct message *request);
 void exec_queue_leave(struct process *process);
 bool exec_queue_has_turn(const struct process *process);
 const struct message *exec_queue_first(void);
 
 /* exec.c */
 void exec_abandon(struct process *process);
-int exec_init(struct process *init, const char *path);
+int exec_init(struct thread *init, const char *path);
 
 /* exit.c */
 void exit_begin(struct process *process, int32_t code, int32_t status);
@@ -55,36 +56,44 @@ void job_hang_up_if_orphaned(int32_t process_group);
 void job_stop(struct process *process, int signal);
 void job_continue(struct process *process);
 
-/* credentials.c */
-void credentials_tell_kernel(const struct process *process);
+/* schedule.c */
+int schedule_check(const struct process *caller, int32_t policy, int32_t priority);
+void schedule_tell_kernel(const struct thread *thread);
+void schedule_tell_kernel_of_all(const struct process *process);
 
 /* signal.c */
 struct pm_signal_state signal_state(const struct process *process);
+uint64_t signal_blocked(const struct thread *thread);
 int signal_send(struct process *process, const struct pm_signal *signal);
+int signal_send_to(struct process *process, struct thread *thread, const struct pm_signal *signal);
 void signal_from_system(struct process *process, int number);
-void signal_publish(struct process *process);
+void signal_publish(struct thread *thread);
 void signal_discard(struct process *process, uint64_t signals);
-void signal_withdraw(struct process *process, int32_t timer_id);
-void signal_interrupt(struct process *process);
-int64_t signal_check(struct process *caller, uint64_t discarded);
+void signal_withdraw(struct process *process, int32_t timer_id, struct thread *target);
+void signal_interrupt(struct thread *thread);
+void signal_check(struct thread *thread);      /* acts on what it doesn't block */
+void signal_dispatch(struct process *process); /* finds threads for the process's own */
 
 /* kill.c */
 void kill_group(const struct pm_signal_group *request);
+void kill_for_message_queues(void);
 
 /* fault.c */
-void fault_handle(struct process *process, const struct fault *fault);
+void fault_handle(struct thread *thread, const struct fault *fault);
 
 /* oom.c. oom_make_room is true if another's exit is under way, so that a retry may work. */
 bool oom_make_room(const struct process *caller);
-void oom_handle_fault(struct process *process, uint64_t address);
+void oom_handle_fault(struct thread *thread, uint64_t address);
 bool oom_is_overdrawn(const struct process *process);
 
 /* timer.c */
+#define SHORTEST_CPU_CHECK_NS 10000000UL /* bounds how far a CPU timer overshoots */
 void timer_update(struct process *process);
 void timer_expire(void);
+void timer_begin_wait(struct thread *thread); /* for its signal_wait's deadline */
+void timer_end_wait(struct thread *thread);
 uint64_t timer_advance(struct interval_timer *timer, uint64_t now);
 uint64_t timer_due(const struct interval_timer *timer, uint64_t now);
-uint64_t timer_read_clock(const struct process *process, enum pm_clock clock);
 void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_timer *request,
                     struct pm_timer *old);
 
@@ -92,7 +101,7 @@ void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_
 void created_timer_delete_all(struct process *process);
 int64_t created_timer_request(struct process *caller, const struct pm_timer *request,
                               struct pm_timer *old);
-uint64_t created_timer_first_due(const struct process *process, enum pm_clock clock, uint64_t now);
+uint64_t created_timer_first_due(const struct process *process, uint64_t now);
 void created_timer_check_all(struct process *process);
 void created_timer_signal_taken(struct process *process, int32_t id);
 
@@ -100,6 +109,8 @@ void created_timer_signal_taken(struct process *process, int32_t id);
 void resource_set_defaults(struct process *process);
 struct process_usage resource_usage(const struct process *process);
 uint64_t resource_cpu_ns(const struct process *process);
+uint64_t resource_thread_cpu_ns(int32_t id);
+void resource_tell_vm(const struct process *process);
 void resource_measure(struct process *process);
 void resource_add(struct process_usage *total, const struct process_usage *usage);
 

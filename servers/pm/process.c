@@ -1,6 +1,5 @@
 /*
- * The process table. Every record is in the hash table by ID, and in the one by endpoint for as
- * long as the kernel knows it. No new ID is that of a process, a group or a session that exists.
+ * The process table. Every record is in a hash table by ID.
  */
 #include "servers/pm/process.h"
 
@@ -15,7 +14,6 @@
 #define LARGEST_PID   4194304
 
 static struct process *by_pid[BUCKETS];
-static struct process *by_endpoint[BUCKETS];
 static uint32_t count;
 static int32_t last_pid;
 static bool pids_have_wrapped;
@@ -27,10 +25,10 @@ static uint32_t pid_bucket(int32_t pid)
 
 static bool id_is_in_use(int32_t id)
 {
-    return process_by_pid(id) != NULL || group_find(id) != NULL;
+    return process_by_pid(id) != NULL || thread_by_id(id) != NULL || group_find(id) != NULL;
 }
 
-static int32_t next_pid(void)
+int32_t process_fresh_id(void)
 {
     do {
         if (last_pid == LARGEST_PID) {
@@ -51,7 +49,7 @@ struct process *process_create(void)
     if (process == NULL) {
         return NULL;
     }
-    process->pid = next_pid();
+    process->pid = process_fresh_id();
     process->started_ns = kernel_clock();
     process->next_by_pid = by_pid[pid_bucket(process->pid)];
     by_pid[pid_bucket(process->pid)] = process;
@@ -61,7 +59,6 @@ struct process *process_create(void)
 
 void process_free(struct process *process)
 {
-    process_set_endpoint(process, ENDPOINT_NONE);
     group_leave(process);
     user_leave(process);
     family_set_parent(process, NULL);
@@ -74,37 +71,11 @@ void process_free(struct process *process)
     free(process);
 }
 
-void process_set_endpoint(struct process *process, endpoint_t endpoint)
-{
-    if (process->endpoint != ENDPOINT_NONE) {
-        struct process **link = &by_endpoint[process->endpoint % BUCKETS];
-        while (*link != process) {
-            link = &(*link)->next_by_endpoint;
-        }
-        *link = process->next_by_endpoint;
-        process->next_by_endpoint = NULL;
-    }
-    process->endpoint = endpoint;
-    if (endpoint != ENDPOINT_NONE) {
-        process->next_by_endpoint = by_endpoint[endpoint % BUCKETS];
-        by_endpoint[endpoint % BUCKETS] = process;
-    }
-}
-
 struct process *process_by_pid(int32_t pid)
 {
     struct process *process = by_pid[pid_bucket(pid)];
     while (process != NULL && process->pid != pid) {
         process = process->next_by_pid;
-    }
-    return process;
-}
-
-struct process *process_by_endpoint(endpoint_t endpoint)
-{
-    struct process *process = by_endpoint[endpoint % BUCKETS];
-    while (process != NULL && process->endpoint != endpoint) {
-        process = process->next_by_endpoint;
     }
     return process;
 }
@@ -124,12 +95,6 @@ struct process *process_next(const struct process *process)
         bucket++;
     }
     return bucket < BUCKETS ? by_pid[bucket] : NULL;
-}
-
-void process_answer(struct process *process, int64_t result, const struct payload *payload)
-{
-    process->held = HELD_NONE;
-    ipc_reply(process->endpoint, result, payload);
 }
 
 struct pm_identity process_identity(const struct process *process)

@@ -4,6 +4,7 @@
 
 #include "interfaces/protocols/pm.h"
 
+#include "servers/pm/thread.h"
 #include <riffle/ipc.h>
 #include <riffle/users.h>
 #include <stdbool.h>
@@ -26,13 +27,6 @@ enum news {
     NEWS_STOPPED,
     NEWS_CONTINUED,
     NEWS_NONE,
-};
-
-/* The call of a process that pm has put off answering. */
-enum held_call {
-    HELD_NONE,
-    HELD_WAIT,
-    HELD_SIGNAL_WAIT,
 };
 
 /* See PM_RULE_AT_EXEC. */
@@ -64,7 +58,9 @@ struct interval_timer {
 struct created_timer {
     struct created_timer *next;
     struct interval_timer time;
-    uint64_t origin_ns;
+    int32_t counted_thread; /* see struct pm_new_timer */
+    int32_t target_thread;
+    bool is_absolute;
     uint64_t value;
     uint64_t expiries; /* that its queued signal stands for; zero if there is none */
     int32_t overrun;
@@ -73,19 +69,18 @@ struct created_timer {
     enum pm_clock clock;
 };
 
-struct queued_signal {
-    struct queued_signal *next;
-    struct pm_signal signal;
-};
-
 struct process {
     int32_t pid;
     int32_t process_group;
     int32_t session;
-    endpoint_t endpoint; /* ENDPOINT_NONE once it is a zombie */
+    endpoint_t endpoint; /* its first thread's, even after that has ended; none for a zombie */
     space_t space;
     enum life life;
     bool has_execed;
+    uint32_t exec_count;
+    int32_t niceness;
+    LIST_HEAD(, thread) threads; /* those that have not ended */
+    uint32_t extra_threads;      /* of those, all but the one with its endpoint */
     char name[PM_NAME_SIZE];
     uint64_t started_ns;
     uint64_t startup_address; /* of its struct pm_startup, in its own space */
@@ -98,7 +93,6 @@ struct process {
     struct process_usage children_usage;
 
     struct process *next_by_pid;
-    struct process *next_by_endpoint;
     struct process *parent; /* NULL for init alone */
     RB_HEAD(children, process) children;
     RB_ENTRY(process) among_siblings;
@@ -110,23 +104,14 @@ struct process {
     struct user *user; /* the real one */
     LIST_ENTRY(process) of_user;
     struct queued_exec *queued_exec;
+    struct thread *execing; /* whose request that is */
     struct process *next_dying;
 
     int32_t event_code; /* what wait has yet to report: a CLD_ code, or zero */
     int32_t event_status;
 
-    enum held_call held;
-    struct pm_wait wait;               /* HELD_WAIT */
-    struct pm_signal_wait signal_wait; /* HELD_SIGNAL_WAIT */
-
-    uint64_t pending;
-    uint64_t unqueued; /* those that were sent and got no entry: merged, or for lack of room */
-    uint64_t published_pending; /* what its struct pm_signal_state says */
-    struct queued_signal *queue;
-    uint32_t queue_length;
-    struct pm_signal fault;   /* goes before the queue, if its number is not zero */
-    int32_t fatal_signal;     /* it is reporting a fault, and will die of this */
-    uint64_t starved_address; /* of a fault for lack of memory that it was let try again */
+    struct pending pending;
+    uint32_t queued_signals; /* its threads' too */
 
     struct interval_timer timers[PM_TIMER_KINDS];
     struct created_timer *created_timers;
@@ -139,11 +124,10 @@ struct process {
 struct process *process_create(void);
 void process_free(struct process *process);
 
-/* Changes the endpoint that finds it, which may be ENDPOINT_NONE. */
-void process_set_endpoint(struct process *process, endpoint_t endpoint);
+/* One that no process, thread, group or session has. */
+int32_t process_fresh_id(void);
 
 struct process *process_by_pid(int32_t pid);
-struct process *process_by_endpoint(endpoint_t endpoint);
 uint32_t process_count(void);
 
 /* Every process, in no order: NULL gives the first, and the last gives NULL. */
@@ -152,8 +136,9 @@ struct process *process_next(const struct process *process);
 #define FOR_EACH_PROCESS(name)                                                                     \
     for (struct process * (name) = process_next(NULL); (name) != NULL; (name) = process_next(name))
 
-/* Answers its held call. `payload` may be NULL. */
-void process_answer(struct process *process, int64_t result, const struct payload *payload);
+#define FOR_EACH_THREAD(name, process)                                                             \
+    for (struct thread * (name) = LIST_FIRST(&(process)->threads); (name) != NULL;                 \
+         (name) = LIST_NEXT(name, in_process))
 
 struct pm_identity process_identity(const struct process *process);
 

@@ -1,8 +1,10 @@
-/* What processes use, and may use. A limit that nothing would enforce can't be lowered. */
+/* What processes use, and may use. */
+#include "interfaces/protocols/vm.h"
 #include "servers/pm/files.h"
 #include "servers/pm/pm.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define DEFAULT_STACK_BYTES 0x800000
 #define PROCESSES_A_USER    512
@@ -15,19 +17,44 @@ void resource_set_defaults(struct process *process)
     }
     limits[RLIMIT_STACK].soft = DEFAULT_STACK_BYTES;
     limits[RLIMIT_CORE].soft = 0;
+    limits[RLIMIT_MEMLOCK] =
+        (struct limit){.soft = VM_DEFAULT_LOCKED_BYTES, .hard = VM_DEFAULT_LOCKED_BYTES};
     limits[RLIMIT_NPROC] = (struct limit){.soft = PROCESSES_A_USER, .hard = PROCESSES_A_USER};
     limits[RLIMIT_NOFILE] = (struct limit){.soft = VFS_DESCRIPTORS, .hard = VFS_DESCRIPTORS};
 }
 
-/* No core is ever dumped, so that limit always holds. */
-static bool is_enforced(uint32_t resource)
+static uint64_t plus(uint64_t first, uint64_t second)
 {
-    return resource != RLIMIT_AS && resource != RLIMIT_DATA && resource != RLIMIT_RSS &&
-           resource != RLIMIT_MEMLOCK;
+    return first + second < first ? PM_UNLIMITED : first + second;
 }
 
-int64_t serve_pm_limit(struct process *caller, const struct pm_limit *limit, struct pm_limit *old)
+static void send_memory_limits(const struct process *process)
 {
+    const struct limit *limits = process->limits;
+    /* The first stack is mapped whole from the start, and has a limit of its own. */
+    uint64_t stack_size = MIN(limits[RLIMIT_STACK].soft, PM_LARGEST_STACK) + DIRECTORY_BYTES;
+
+    ask_vm_space_limit(ENDPOINT_VM,
+                       (struct vm_limits){.space = process->space,
+                                          .mapped = plus(limits[RLIMIT_AS].soft, stack_size),
+                                          .heap = limits[RLIMIT_DATA].soft,
+                                          .locked = limits[RLIMIT_MEMLOCK].soft});
+}
+
+/* For a new space, which has the defaults. */
+void resource_tell_vm(const struct process *process)
+{
+    const struct limit *limits = process->limits;
+
+    if (limits[RLIMIT_AS].soft != PM_UNLIMITED || limits[RLIMIT_DATA].soft != PM_UNLIMITED ||
+        limits[RLIMIT_MEMLOCK].soft != VM_DEFAULT_LOCKED_BYTES) {
+        send_memory_limits(process);
+    }
+}
+
+int64_t serve_pm_limit(struct thread *thread, const struct pm_limit *limit, struct pm_limit *old)
+{
+    struct process *caller = thread->process;
     if (limit->resource >= RLIM_NLIMITS || (limit->is_change && limit->soft > limit->hard)) {
         return -EINVAL;
     }
@@ -41,12 +68,13 @@ int64_t serve_pm_limit(struct process *caller, const struct pm_limit *limit, str
     if (is_beyond_vfs || (limit->hard > current->hard && !process_is_root(caller))) {
         return -EPERM;
     }
-    if (!is_enforced(limit->resource)) {
-        return -ENOSYS;
-    }
     *current = (struct limit){.soft = limit->soft, .hard = limit->hard};
     if (limit->resource == RLIMIT_NOFILE || limit->resource == RLIMIT_FSIZE) {
         return files_set_limits(caller);
+    }
+    if (limit->resource == RLIMIT_AS || limit->resource == RLIMIT_DATA ||
+        limit->resource == RLIMIT_MEMLOCK) {
+        send_memory_limits(caller);
     }
     timer_update(caller);
     return 0;
@@ -69,6 +97,37 @@ uint64_t resource_cpu_ns(const struct process *process)
     return usage.user_ns + usage.system_ns;
 }
 
+static struct process_usage thread_usage(const struct thread *thread)
+{
+    struct process_info info = {0};
+
+    kernel_process_info(thread->endpoint, &info);
+    return (struct process_usage){.user_ns = info.cpu_ns - info.system_ns,
+                                  .system_ns = info.system_ns};
+}
+
+/* Zero for one that has ended. */
+uint64_t resource_thread_cpu_ns(int32_t id)
+{
+    const struct thread *thread = thread_by_id(id);
+    struct process_usage usage = thread != NULL ? thread_usage(thread) : (struct process_usage){0};
+
+    return usage.user_ns + usage.system_ns;
+}
+
+int64_t serve_pm_thread_usage(struct thread *caller, const struct pm_target *wanted,
+                              struct pm_usage *usage)
+{
+    const struct thread *thread = thread_sibling(caller, wanted->pid);
+
+    if (thread == NULL) {
+        return -ESRCH;
+    }
+    usage->own = thread_usage(thread);
+    usage->own.peak_pages = resource_usage(caller->process).peak_pages;
+    return 0;
+}
+
 void resource_measure(struct process *process)
 {
     process->usage = resource_usage(process);
@@ -83,14 +142,16 @@ void resource_add(struct process_usage *total, const struct process_usage *usage
     }
 }
 
-int64_t serve_pm_usage(struct process *caller, struct pm_usage *usage)
+int64_t serve_pm_usage(struct thread *thread, struct pm_usage *usage)
 {
+    struct process *caller = thread->process;
     *usage = (struct pm_usage){.own = resource_usage(caller), .children = caller->children_usage};
     return 0;
 }
 
-int64_t serve_pm_cpu_time(struct process *caller, const struct pm_target *wanted)
+int64_t serve_pm_cpu_time(struct thread *thread, const struct pm_target *wanted)
 {
+    struct process *caller = thread->process;
     const struct process *target = wanted->pid == 0 ? caller : process_by_pid(wanted->pid);
     return target == NULL ? -ESRCH : (int64_t)resource_cpu_ns(target);
 }
@@ -106,13 +167,18 @@ static uint32_t state_letter(const struct process *process)
     if (process->life != LIFE_RUNNING) {
         return process->life == LIFE_STOPPED ? 'T' : 'Z';
     }
-    struct process_info info = {0};
-    kernel_process_info(process->endpoint, &info);
-    bool is_served = info.waiting_for == ENDPOINT_PM && process->held == HELD_NONE;
-    return info.waiting_for == ENDPOINT_NONE || is_served ? 'R' : 'S';
+    FOR_EACH_THREAD (thread, process) {
+        struct process_info info = {0};
+        kernel_process_info(thread->endpoint, &info);
+        bool is_served = info.waiting_for == ENDPOINT_PM && thread->held == HELD_NONE;
+        if ((info.waiting_for == ENDPOINT_NONE && !info.awaits_futex) || is_served) {
+            return 'R';
+        }
+    }
+    return 'S';
 }
 
-int64_t serve_pm_list(struct process *, struct buffer listings)
+int64_t serve_pm_list(struct thread *, struct buffer listings)
 {
     size_t offset = 0;
     FOR_EACH_PROCESS (process) {

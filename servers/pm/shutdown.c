@@ -7,8 +7,8 @@ void shutdown_system(void)
 {
     /* Nobody may write while the disk is unmounted. */
     FOR_EACH_PROCESS (process) {
-        if (process_is_alive(process)) {
-            kernel_process_stop(process->endpoint);
+        FOR_EACH_THREAD (thread, process) {
+            kernel_process_stop(thread->endpoint);
         }
     }
     int error = files_shut_down();

@@ -1,190 +1,172 @@
 /*
- * Pending signals, and what becomes of them. pm carries out default actions itself, and interrupts
- * a process that has a handler to run; libc then takes the signal. After each request here, every
- * pending signal of a running process is blocked, or else that process has been interrupted.
+ * What becomes of pending signals. pm carries out default actions itself, and interrupts a thread
+ * that has a handler to run; libc then takes the signal. After each request here, every pending
+ * signal of a running process is blocked by all who could take it, or one of them is interrupted.
  */
 #include "servers/pm/pm.h"
-
-#include <stdlib.h>
-
-/* So that pm stays small enough to move: past a few each, users' processes share one limit. */
-#define OWN_ENTRIES    4
-#define SHARED_ENTRIES 4096
 
 #define STOP_SIGNALS                                                                               \
     (PM_SIGNAL_BIT(SIGSTOP) | PM_SIGNAL_BIT(SIGTSTP) | PM_SIGNAL_BIT(SIGTTIN) |                    \
      PM_SIGNAL_BIT(SIGTTOU))
-
-static uint32_t entry_count;
 
 /* A process that has made its state unreadable gets the default for everything. */
 struct pm_signal_state signal_state(const struct process *process)
 {
     struct pm_signal_state state;
     uint64_t address = process->startup_address + offsetof(struct pm_startup, signals);
+
     if (kernel_space_read(process->space, address, &state, sizeof state) != 0) {
         return (struct pm_signal_state){0};
     }
-    state.blocked &= ~PM_UNBLOCKABLE;
     state.caught &= ~PM_UNBLOCKABLE;
     state.ignored &= ~(PM_UNBLOCKABLE | state.caught);
     return state;
 }
 
-/* Lets the process see what is pending, so that it calls pm when it unblocks any of it. */
-void signal_publish(struct process *process)
+uint64_t signal_blocked(const struct thread *thread)
 {
-    uint64_t address = process->startup_address + offsetof(struct pm_startup, signals.pending);
-    if (process->published_pending != process->pending &&
-        kernel_space_write(process->space, address, &process->pending, sizeof(uint64_t)) == 0) {
-        process->published_pending = process->pending;
-    }
+    uint64_t address = thread->signals_address + offsetof(struct pm_thread_signals, blocked);
+    uint64_t blocked;
+
+    return kernel_space_read(thread->process->space, address, &blocked, sizeof blocked) == 0
+               ? blocked & ~PM_UNBLOCKABLE
+               : 0;
 }
 
-static int lowest_signal(uint64_t signals)
+void signal_publish(struct thread *thread)
 {
-    return __builtin_ctzl(signals) + 1;
-}
+    struct process *process = thread->process;
 
-/*
- * Standard signals merge, and real-time ones queue. So does a created timer's, which has room for
- * as long as the timer exists. Only sigqueue can fail for lack of room: any other signal then
- * becomes pending without its details.
- */
-static int enqueue(struct process *process, const struct pm_signal *signal)
-{
-    uint64_t bit = PM_SIGNAL_BIT(signal->number);
-    bool is_real_time = signal->number >= SIGRTMIN;
-    bool is_timer = signal->code == SI_TIMER;
-    if (!is_real_time && !is_timer && (process->pending & bit)) {
-        process->unqueued |= bit;
-        return 0;
-    }
-    struct queued_signal *entry = NULL;
-    bool has_room = process->queue_length < OWN_ENTRIES || entry_count < SHARED_ENTRIES ||
-                    process->credentials.user.real == ROOT_USER;
-    if (is_timer || (has_room && (!is_real_time || process->queue_length < PM_QUEUED_SIGNALS))) {
-        entry = malloc(sizeof *entry);
-    }
-    if (entry != NULL) {
-        *entry = (struct queued_signal){.signal = *signal};
-        struct queued_signal **link = &process->queue;
-        while (*link != NULL) {
-            link = &(*link)->next;
-        }
-        *link = entry;
-        process->queue_length++;
-        entry_count++;
-    } else if (signal->code == SI_QUEUE || is_timer) {
-        return -EAGAIN;
-    } else {
-        process->unqueued |= bit;
-    }
-    process->pending |= bit;
-    return 0;
-}
-
-static struct queued_signal **find(struct queued_signal **link, int number)
-{
-    while (*link != NULL && (*link)->signal.number != number) {
-        link = &(*link)->next;
-    }
-    return link;
-}
-
-static void remove_entry(struct process *process, struct queued_signal **link)
-{
-    struct queued_signal *entry = *link;
-    *link = entry->next;
-    if (*find(&process->queue, entry->signal.number) == NULL) {
-        process->pending &= ~PM_SIGNAL_BIT(entry->signal.number);
-    }
-    process->queue_length--;
-    entry_count--;
-    free(entry);
-}
-
-/* Takes the oldest instance of the lowest pending signal of a set. There must be one. */
-static struct pm_signal dequeue(struct process *process, uint64_t signals)
-{
-    int number = lowest_signal(process->pending & signals);
-    process->unqueued &= ~PM_SIGNAL_BIT(number);
-    struct queued_signal **link = find(&process->queue, number);
-    if (*link == NULL) {
-        process->pending &= ~PM_SIGNAL_BIT(number);
-        return (struct pm_signal){.number = number, .code = SI_USER};
-    }
-    struct pm_signal signal = (*link)->signal;
-    remove_entry(process, link);
-    if (signal.code == SI_TIMER) {
-        created_timer_signal_taken(process, signal.status);
-    }
-    return signal;
-}
-
-void signal_withdraw(struct process *process, int32_t timer_id)
-{
-    for (struct queued_signal **link = &process->queue; *link != NULL; link = &(*link)->next) {
-        if ((*link)->signal.code == SI_TIMER && (*link)->signal.status == timer_id) {
-            remove_entry(process, link);
-            process->pending |= process->unqueued;
-            signal_publish(process);
-            return;
-        }
-    }
+    pending_publish(process, &process->pending,
+                    process->startup_address + offsetof(struct pm_startup, signals.pending));
+    pending_publish(process, &thread->pending,
+                    thread->signals_address + offsetof(struct pm_thread_signals, pending));
 }
 
 void signal_discard(struct process *process, uint64_t signals)
 {
-    while (process->pending & signals) {
-        dequeue(process, signals);
+    pending_discard(process, &process->pending, signals);
+    FOR_EACH_THREAD (thread, process) {
+        pending_discard(process, &thread->pending, signals);
+        signal_publish(thread);
     }
 }
 
-void signal_interrupt(struct process *process)
+void signal_withdraw(struct process *process, int32_t timer_id, struct thread *target)
 {
-    if (process->held != HELD_NONE) {
-        process_answer(process, -EINTR, NULL);
+    pending_withdraw(process, target != NULL ? &target->pending : &process->pending, timer_id);
+    if (process_is_alive(process)) {
+        signal_publish(target != NULL ? target : LIST_FIRST(&process->threads));
     }
-    kernel_process_interrupt(process->endpoint);
+}
+
+void signal_interrupt(struct thread *thread)
+{
+    if (thread->held != HELD_NONE) {
+        thread_answer(thread, -EINTR, NULL);
+    }
+    kernel_process_interrupt(thread->endpoint);
+}
+
+static uint64_t pending_for(const struct thread *thread)
+{
+    return thread->pending.signals | thread->process->pending.signals;
+}
+
+/* The lowest of those signals, of which one must be pending: the thread's own if it has it. */
+static struct pm_signal take(struct thread *thread, uint64_t signals)
+{
+    uint64_t choice = pending_for(thread) & signals;
+    uint64_t lowest = choice & -choice;
+
+    return pending_take(
+        thread->process,
+        thread->pending.signals & lowest ? &thread->pending : &thread->process->pending, lowest);
 }
 
 /* init gets only the signals that it has a handler for. */
 static uint64_t without_effect(const struct process *process, const struct pm_signal_state *state)
 {
     uint64_t harmless = process->pid == INIT_PID ? UINT64_MAX : PM_IGNORED_BY_DEFAULT;
+
     return state->ignored | (harmless & ~state->caught);
 }
 
-static void take_default_actions(struct process *process, const struct pm_signal_state *state)
+/* Returns the signals that are left for the thread to handle. */
+static uint64_t take_default_actions(struct thread *thread, const struct pm_signal_state *state)
 {
-    signal_discard(process, without_effect(process, state) & ~state->blocked);
-    uint64_t signals = ~state->blocked & ~state->caught;
-    while (process->life == LIFE_RUNNING && (process->pending & signals)) {
-        int number = dequeue(process, signals).number;
+    struct process *process = thread->process;
+    uint64_t unblocked = ~signal_blocked(thread);
+    uint64_t idle = without_effect(process, state) & unblocked;
+    uint64_t acting = unblocked & ~state->caught;
+
+    pending_discard(process, &process->pending, idle);
+    pending_discard(process, &thread->pending, idle);
+    while (process->life == LIFE_RUNNING && (pending_for(thread) & acting)) {
+        int number = take(thread, acting).number;
         if (!(PM_SIGNAL_BIT(number) & STOP_SIGNALS)) {
             exit_begin(process, CLD_KILLED, number);
         } else if (number == SIGSTOP || !job_is_orphaned(process->process_group)) {
             job_stop(process, number);
         }
     }
+    return process->life == LIFE_RUNNING ? pending_for(thread) & unblocked : 0;
 }
 
-static void act_on_pending(struct process *process, const struct pm_signal_state *state)
+static bool take_awaited(struct thread *thread, const struct pm_signal_wait *wait,
+                         struct pm_signal *signal)
 {
-    if (process->held == HELD_SIGNAL_WAIT && (process->pending & process->signal_wait.signals)) {
-        union pm_signal_wait_call held = {.payload = {{0}}};
-        held.reply = dequeue(process, process->signal_wait.signals);
-        process_answer(process, 0, &held.payload);
+    uint64_t signals = wait->signals & ~PM_UNBLOCKABLE &
+                       (wait->is_thread_only ? thread->pending.signals : pending_for(thread));
+
+    if (signals != 0) {
+        *signal = take(thread, signals);
+        signal_publish(thread);
     }
-    take_default_actions(process, state);
-    if (process->life == LIFE_RUNNING && (process->pending & ~state->blocked)) {
-        signal_interrupt(process);
-    }
-    signal_publish(process);
+    return signals != 0;
 }
 
-int signal_send(struct process *process, const struct pm_signal *signal)
+static void end_signal_wait(struct thread *thread)
+{
+    union pm_signal_wait_call held = {.payload = {{0}}};
+
+    if (thread->held == HELD_SIGNAL_WAIT &&
+        take_awaited(thread, &thread->signal_wait, &held.reply)) {
+        thread_answer(thread, 0, &held.payload);
+    }
+}
+
+/* Returns the signals that it was interrupted for. Those in `claimed` have a thread already. */
+static uint64_t act_for(struct thread *thread, const struct pm_signal_state *state,
+                        uint64_t claimed)
+{
+    uint64_t signals = take_default_actions(thread, state) & (~claimed | thread->pending.signals);
+
+    if (signals != 0) {
+        signal_interrupt(thread);
+    }
+    signal_publish(thread);
+    return signals;
+}
+
+void signal_dispatch(struct process *process)
+{
+    if (process->pending.signals == 0) {
+        return;
+    }
+    FOR_EACH_THREAD (thread, process) {
+        end_signal_wait(thread);
+    }
+    struct pm_signal_state state = signal_state(process);
+    uint64_t claimed = 0;
+    for (struct thread *thread = LIST_FIRST(&process->threads);
+         thread != NULL && (process->pending.signals & ~claimed);
+         thread = LIST_NEXT(thread, in_process)) {
+        claimed |= act_for(thread, &state, claimed);
+    }
+}
+
+int signal_send_to(struct process *process, struct thread *thread, const struct pm_signal *signal)
 {
     if (!process_is_alive(process)) {
         return 0;
@@ -201,13 +183,22 @@ int signal_send(struct process *process, const struct pm_signal *signal)
             job_continue(process);
         }
     }
-    int error = enqueue(process, signal);
-    /* The process may run meanwhile. It writes its mask and then reads this, so no signal is
-     * missed. */
-    signal_publish(process);
-    struct pm_signal_state state = signal_state(process);
-    act_on_pending(process, &state);
+    int error = pending_add(process, thread != NULL ? &thread->pending : &process->pending, signal);
+
+    /* A thread writes its mask and then reads this, so it misses no signal if it runs meanwhile. */
+    signal_publish(thread != NULL ? thread : LIST_FIRST(&process->threads));
+    if (thread != NULL) {
+        end_signal_wait(thread);
+        signal_check(thread);
+    } else {
+        signal_dispatch(process);
+    }
     return error;
+}
+
+int signal_send(struct process *process, const struct pm_signal *signal)
+{
+    return signal_send_to(process, NULL, signal);
 }
 
 void signal_from_system(struct process *process, int number)
@@ -215,55 +206,59 @@ void signal_from_system(struct process *process, int number)
     signal_send(process, &(struct pm_signal){.number = number, .code = SI_KERNEL});
 }
 
-int64_t signal_check(struct process *caller, uint64_t discarded)
+void signal_check(struct thread *thread)
 {
-    signal_discard(caller, discarded & ~PM_UNBLOCKABLE);
-    struct pm_signal_state state = signal_state(caller);
-    act_on_pending(caller, &state);
-    return 0;
+    if (pending_for(thread) != 0) {
+        struct pm_signal_state state = signal_state(thread->process);
+        act_for(thread, &state, 0);
+    }
 }
 
-int64_t serve_pm_signal_take(struct process *caller, struct pm_signal *reply)
+int64_t serve_pm_signal_take(struct thread *caller, struct pm_signal *reply)
 {
     if (caller->fault.number != 0) {
         *reply = caller->fault;
         caller->fault = (struct pm_signal){0};
         return 0;
     }
-    struct pm_signal_state state = signal_state(caller);
-    take_default_actions(caller, &state);
-    if (caller->life == LIFE_RUNNING && (caller->pending & ~state.blocked)) {
-        *reply = dequeue(caller, ~state.blocked);
+    struct pm_signal_state state = signal_state(caller->process);
+    uint64_t signals = take_default_actions(caller, &state);
+    if (signals != 0) {
+        *reply = take(caller, signals);
     }
     signal_publish(caller);
+    /* It may have been chosen for others too, which it has blocked since, or its handler will. */
+    if (caller->process->extra_threads != 0) {
+        signal_dispatch(caller->process);
+    }
     return 0;
 }
 
-int64_t serve_pm_signal_wait(struct process *caller, const struct pm_signal_wait *wait,
+int64_t serve_pm_signal_wait(struct thread *caller, const struct pm_signal_wait *wait,
                              struct pm_signal *reply)
 {
-    uint64_t signals = wait->signals & ~PM_UNBLOCKABLE;
-    if (caller->pending & signals) {
-        *reply = dequeue(caller, signals);
-        signal_publish(caller);
+    if (take_awaited(caller, wait, reply)) {
         return 0;
     }
     if (wait->deadline_ns <= kernel_clock()) {
         return -EAGAIN;
     }
     caller->held = HELD_SIGNAL_WAIT;
-    caller->signal_wait =
-        (struct pm_signal_wait){.signals = signals, .deadline_ns = wait->deadline_ns};
-    timer_update(caller);
+    caller->signal_wait = *wait;
+    timer_begin_wait(caller);
     return REPLY_LATER;
 }
 
-int64_t serve_pm_signal_check(struct process *caller, const struct pm_signal_set *discarded)
+int64_t serve_pm_signal_check(struct thread *caller, const struct pm_signal_set *discarded)
 {
-    return signal_check(caller, discarded->signals);
+    if (discarded->signals != 0) {
+        signal_discard(caller->process, discarded->signals & ~PM_UNBLOCKABLE);
+    }
+    signal_check(caller);
+    return 0;
 }
 
-int64_t serve_pm_recover(struct process *caller)
+int64_t serve_pm_recover(struct thread *caller)
 {
     caller->fatal_signal = 0;
     return 0;

@@ -12,11 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define UPCALL_STACK_BYTES 0x8000UL
-#define SMALLEST_STACK     0x10000UL /* beyond what the arguments take */
-#define LARGEST_STACK      0x40000000UL
-#define STACK_ALIGNMENT    16UL
-#define STARTUP_ALIGNMENT  64UL
+#define SMALLEST_STACK    0x10000UL /* beyond what the arguments take */
+#define STACK_ALIGNMENT   16UL
+#define STARTUP_ALIGNMENT 64UL
 
 /* argc, the ends of argv and envp, and the auxiliary vector's two pairs. */
 #define FIXED_WORDS 7
@@ -55,7 +53,7 @@ static int write_vectors(const struct process_start *start, const struct argumen
 /* A large stack starts on a directory entry, which saves each exec and fork a page table. */
 static uint64_t choose_start(uint64_t end, uint64_t limit, uint64_t used)
 {
-    uint64_t size = limit < LARGEST_STACK ? limit : LARGEST_STACK;
+    uint64_t size = limit < PM_LARGEST_STACK ? limit : PM_LARGEST_STACK;
     uint64_t start =
         page_start(end - (size > used + SMALLEST_STACK ? size : used + SMALLEST_STACK));
     return size < DIRECTORY_BYTES ? start : start & ~(DIRECTORY_BYTES - 1);
@@ -63,9 +61,9 @@ static uint64_t choose_start(uint64_t end, uint64_t limit, uint64_t used)
 
 int stack_create(struct program *program, const struct arguments *arguments, uint64_t limit)
 {
-    uint64_t lowest = STACK_START + 2 * LARGEST_STACK;
+    uint64_t lowest = STACK_START + 2 * PM_LARGEST_STACK;
     uint64_t area_end = page_start(lowest + memory_random_below(STACK_END - lowest));
-    uint64_t upcall_start = area_end - PAGE_BYTES - UPCALL_STACK_BYTES;
+    uint64_t upcall_start = area_end - PAGE_BYTES - PM_UPCALL_STACK_BYTES;
     uint64_t stack_end = upcall_start - PAGE_BYTES;
     uint64_t strings_address = stack_end - memory_random_below(PAGE_BYTES) - arguments->size;
 

@@ -1,7 +1,7 @@
 /*
- * Sleeps, interval timers and the CPU limit, on pm's one kernel timer. A process with any of them
- * is a sleeper, sorted by a time that is no later than the first of them. Waking early is harmless,
- * so a sleep that a signal ended need not be taken out.
+ * Timers, the CPU limit and the deadlines of waits, on pm's one kernel timer. A process with a
+ * timer or that limit is a sleeper, sorted by a time that is no later than the first of them.
+ * Waking early is harmless.
  */
 #include "lib/order.h"
 #include "servers/pm/pm.h"
@@ -10,13 +10,13 @@
 
 #define SECOND_NS 1000000000UL
 
-/* Keeps a process from making pm spin, and bounds how far a CPU timer overshoots. */
-#define SHORTEST_INTERVAL_NS  1000000UL
-#define SHORTEST_CPU_CHECK_NS 10000000UL
+/* Keeps a process from making pm spin. */
+#define SHORTEST_INTERVAL_NS 1000000UL
 
 #define WAKES_A_TURN 256
 
 static RB_HEAD(sleepers, process) sleepers;
+static RB_HEAD(waiters, thread) waiters;
 static uint64_t rested_ns; /* no timer fires before this */
 
 static uint64_t smaller(uint64_t left, uint64_t right)
@@ -41,6 +41,41 @@ static int compare(const struct process *first, const struct process *second)
 }
 
 RB_GENERATE_STATIC(sleepers, process, by_wake, compare)
+
+static int compare_waiters(const struct thread *first, const struct thread *second)
+{
+    int order = ORDER(first->signal_wait.deadline_ns, second->signal_wait.deadline_ns);
+
+    return order != 0 ? order : ORDER(first->id, second->id);
+}
+
+RB_GENERATE_STATIC(waiters, thread, by_deadline, compare_waiters)
+
+static void set_kernel_timer(void)
+{
+    const struct process *sleeper = RB_MIN(sleepers, &sleepers);
+    const struct thread *waiter = RB_MIN(waiters, &waiters);
+    uint64_t first_ns = smaller(sleeper != NULL ? sleeper->wake_ns : PM_FOREVER,
+                                waiter != NULL ? waiter->signal_wait.deadline_ns : PM_FOREVER);
+
+    kernel_timer_set(first_ns == PM_FOREVER ? 0 : larger(first_ns, rested_ns));
+}
+
+void timer_begin_wait(struct thread *thread)
+{
+    if (thread->signal_wait.deadline_ns != PM_FOREVER) {
+        RB_INSERT(waiters, &waiters, thread);
+        set_kernel_timer();
+    }
+}
+
+void timer_end_wait(struct thread *thread)
+{
+    if (thread->held == HELD_SIGNAL_WAIT && thread->signal_wait.deadline_ns != PM_FOREVER) {
+        RB_REMOVE(waiters, &waiters, thread);
+        memset(&thread->by_deadline, 0, sizeof thread->by_deadline);
+    }
+}
 
 /* When to look at it next. Expiries that come closer together than pm looks are only counted. */
 uint64_t timer_due(const struct interval_timer *timer, uint64_t now)
@@ -69,18 +104,13 @@ uint64_t timer_advance(struct interval_timer *timer, uint64_t now)
     return 1 + late_ns / timer->interval_ns;
 }
 
-uint64_t timer_read_clock(const struct process *process, enum pm_clock clock)
-{
-    return clock == PM_CLOCK_CPU ? resource_cpu_ns(process) : kernel_clock();
-}
-
 /* The clock of a timer that every process has. */
 static uint64_t read_clock_of(const struct process *process, enum pm_timer_kind kind)
 {
     if (kind == PM_TIMER_VIRTUAL) {
         return resource_usage(process).user_ns;
     }
-    return timer_read_clock(process, kind == PM_TIMER_REAL ? PM_CLOCK_ELAPSED : PM_CLOCK_CPU);
+    return kind == PM_TIMER_REAL ? kernel_clock() : resource_cpu_ns(process);
 }
 
 static uint64_t seconds_to_ns(uint64_t seconds)
@@ -93,7 +123,6 @@ static uint64_t next_cpu_check(const struct process *process, uint64_t now)
 {
     uint64_t deadline = seconds_to_ns(process->limits[RLIMIT_CPU].soft);
     deadline = smaller(deadline, timer_due(&process->timers[PM_TIMER_PROFILE], 0));
-    deadline = smaller(deadline, created_timer_first_due(process, PM_CLOCK_CPU, 0));
     uint64_t user_deadline = timer_due(&process->timers[PM_TIMER_VIRTUAL], 0);
     if (deadline == PM_FOREVER && user_deadline == PM_FOREVER) {
         return PM_FOREVER;
@@ -112,10 +141,7 @@ static uint64_t next_wake(const struct process *process)
     uint64_t now = kernel_clock();
     uint64_t wake_ns = next_cpu_check(process, now);
     wake_ns = smaller(wake_ns, timer_due(&process->timers[PM_TIMER_REAL], now));
-    wake_ns = smaller(wake_ns, created_timer_first_due(process, PM_CLOCK_ELAPSED, now));
-    if (process->held == HELD_SIGNAL_WAIT) {
-        wake_ns = smaller(wake_ns, process->signal_wait.deadline_ns);
-    }
+    wake_ns = smaller(wake_ns, created_timer_first_due(process, now));
     return wake_ns;
 }
 
@@ -132,7 +158,7 @@ void timer_update(struct process *process)
         process->wake_ns = wake_ns;
         RB_INSERT(sleepers, &sleepers, process);
         if (process == RB_MIN(sleepers, &sleepers)) {
-            kernel_timer_set(larger(wake_ns, rested_ns));
+            set_kernel_timer();
         }
     }
 }
@@ -159,9 +185,6 @@ static void check_cpu_limit(struct process *process, uint64_t cpu_ns)
 
 static void wake(struct process *process, uint64_t now)
 {
-    if (process->held == HELD_SIGNAL_WAIT && process->signal_wait.deadline_ns <= now) {
-        process_answer(process, -EAGAIN, NULL);
-    }
     struct process_usage used = resource_usage(process);
     uint64_t cpu_ns = used.user_ns + used.system_ns;
     check_timer(process, PM_TIMER_REAL, now, SIGALRM);
@@ -180,10 +203,18 @@ void timer_expire(void)
         wake(first, now);
         first = RB_MIN(sleepers, &sleepers);
     }
+    struct thread *waiter = RB_MIN(waiters, &waiters);
+    for (int count = 0;
+         count < WAKES_A_TURN && waiter != NULL && waiter->signal_wait.deadline_ns <= now;
+         count++) {
+        thread_answer(waiter, -EAGAIN, NULL);
+        waiter = RB_MIN(waiters, &waiters);
+    }
+
     /* pm outranks rm and every program, and enough fast timers would keep it busy for ever. */
     uint64_t end = kernel_clock();
     rested_ns = end + (end - now);
-    kernel_timer_set(first == NULL ? 0 : larger(first->wake_ns, rested_ns));
+    set_kernel_timer();
 }
 
 /* Reads a timer, and then sets it if the request says so. */
@@ -203,8 +234,9 @@ void timer_exchange(struct interval_timer *timer, uint64_t now, const struct pm_
     }
 }
 
-int64_t serve_pm_timer(struct process *caller, const struct pm_timer *timer, struct pm_timer *old)
+int64_t serve_pm_timer(struct thread *thread, const struct pm_timer *timer, struct pm_timer *old)
 {
+    struct process *caller = thread->process;
     int64_t result = 0;
     if (timer->id >= 0 && timer->id < PM_TIMER_KINDS) {
         timer_exchange(&caller->timers[timer->id], read_clock_of(caller, timer->id), timer, old);

@@ -27,6 +27,7 @@ int user_join(struct process *process, uint32_t id)
         RB_INSERT(user_table, &users, user);
     }
     user->process_count++;
+    user->extra_threads += process->extra_threads;
     user_leave(process);
     LIST_INSERT_HEAD(&user->processes, process, of_user);
     process->user = user;
@@ -41,6 +42,7 @@ void user_leave(struct process *process)
     }
     LIST_REMOVE(process, of_user);
     process->user = NULL;
+    user->extra_threads -= process->extra_threads;
     if (--user->process_count == 0) {
         RB_REMOVE(user_table, &users, user);
         free(user);

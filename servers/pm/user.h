@@ -7,6 +7,7 @@
 struct user {
     uint32_t id;
     uint32_t process_count;
+    uint32_t extra_threads; /* of those processes */
     LIST_HEAD(, process) processes;
     RB_ENTRY(user) by_id;
 };

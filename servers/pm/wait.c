@@ -67,7 +67,7 @@ static int64_t collect(struct process *parent, const struct pm_wait *wait, struc
     return result;
 }
 
-int64_t serve_pm_wait(struct process *caller, const struct pm_wait *wait, struct pm_waited *reply)
+int64_t serve_pm_wait(struct thread *caller, const struct pm_wait *wait, struct pm_waited *reply)
 {
     if (wait->selector > PM_SELECT_GROUP || (wait->options & ~WAIT_OPTIONS) ||
         !(wait->options & WAIT_EVENTS)) {
@@ -75,9 +75,9 @@ int64_t serve_pm_wait(struct process *caller, const struct pm_wait *wait, struct
     }
     caller->wait = *wait;
     if (wait->selector == PM_SELECT_GROUP && wait->id == 0) {
-        caller->wait.id = caller->process_group;
+        caller->wait.id = caller->process->process_group;
     }
-    int64_t result = collect(caller, &caller->wait, reply);
+    int64_t result = collect(caller->process, &caller->wait, reply);
     if (result != REPLY_LATER) {
         return result;
     }
@@ -88,12 +88,12 @@ int64_t serve_pm_wait(struct process *caller, const struct pm_wait *wait, struct
     return REPLY_LATER;
 }
 
-static void retry_held_wait(struct process *parent)
+static void retry_held_wait(struct thread *waiter)
 {
     union pm_wait_call held = {.payload = {{0}}};
-    int64_t result = collect(parent, &parent->wait, &held.reply);
+    int64_t result = collect(waiter->process, &waiter->wait, &held.reply);
     if (result != REPLY_LATER) {
-        process_answer(parent, result, &held.payload);
+        thread_answer(waiter, result, &held.payload);
     }
 }
 
@@ -120,8 +120,10 @@ void wait_announce(struct process *child)
         family_refile(child);
     }
     /* The wait is answered first, or the signal would interrupt it. */
-    if (parent->held == HELD_WAIT) {
-        retry_held_wait(parent);
+    FOR_EACH_THREAD (thread, parent) {
+        if (thread->held == HELD_WAIT && process_is_alive(parent)) {
+            retry_held_wait(thread);
+        }
     }
     if (!is_ignored && (has_ended || !(state.child_flags & PM_CHILD_NO_STOP))) {
         signal_send(parent, &signal);

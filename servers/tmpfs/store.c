@@ -20,13 +20,11 @@ struct store store;
 static uint8_t *pages;
 static uint64_t *groups;      /* a bit for each page that is in use */
 static uint32_t lowest_group; /* those below it are full */
-static uint64_t boot_time_ns;
 
 void store_start(void)
 {
     struct system_info system = {0};
     kernel_system_info(&system);
-    boot_time_ns = system.boot_time_ns;
     uint64_t count = system.total_frames / 2 / GROUP_PAGES * GROUP_PAGES;
     count = count < MOST_PAGES ? count : MOST_PAGES;
     store.page_count = (uint32_t)count;
@@ -49,7 +47,7 @@ void store_start(void)
 
 int64_t store_now_ns(void)
 {
-    return (int64_t)(boot_time_ns + kernel_clock());
+    return kernel_time_of_day();
 }
 
 bool store_may_grow(void)

@@ -26,7 +26,8 @@
 DEFINE_DISPATCH(VFS, vfs);
 
 /* pm has no files, but it needs a record to wait in. */
-static struct process manager = {.endpoint = ENDPOINT_PM};
+static struct process managers_process = {.endpoint = ENDPOINT_PM};
+static struct caller manager = {.endpoint = ENDPOINT_PM, .process = &managers_process};
 
 static void start(void)
 {
@@ -34,19 +35,19 @@ static void start(void)
     mount_start();
 }
 
-static int64_t handle(struct process *caller, const struct message *request, struct payload *reply)
+static int64_t handle(struct caller *caller, const struct message *request, struct payload *reply)
 {
     effort_begin();
-    int error = caller->mappings ? supply_arguments(caller, request) : 0;
+    int error = caller->process->mappings ? supply_arguments(caller, request) : 0;
     return error ? error : busy_conclude(caller, vfs_dispatch(caller, request, reply));
 }
 
-static int64_t run(struct process *caller, const struct message *message, struct payload *reply)
+static int64_t run(struct caller *caller, const struct message *message, struct payload *reply)
 {
-    quota_payer = caller->real_user;
+    quota_payer = caller->process->real_user;
     int64_t result = cleanup_run(handle, caller, message, reply);
     if (result != REPLY_LATER) {
-        wait_end(caller);
+        caller_finish(caller);
     } else if (!caller->wait.is_held) {
         caller->wait.is_held = true;
         caller->wait.request = *message;
@@ -56,9 +57,9 @@ static int64_t run(struct process *caller, const struct message *message, struct
 
 static int64_t on_call(const struct message *message, struct payload *reply)
 {
-    struct process *caller =
-        message->sender == ENDPOINT_PM ? &manager : process_find(message->sender);
-    return caller ? run(caller, message, reply) : -EPERM;
+    struct caller *caller = &manager;
+    int error = message->sender == ENDPOINT_PM ? 0 : caller_begin(message->sender, &caller);
+    return error ? error : run(caller, message, reply);
 }
 
 static void send(const struct message *message)
@@ -68,7 +69,7 @@ static void send(const struct message *message)
 
 static void cancel(endpoint_t endpoint)
 {
-    struct process *caller = process_find(endpoint);
+    struct caller *caller = caller_find(endpoint);
     if (!caller || !caller->wait.is_held) {
         return;
     }
@@ -78,7 +79,7 @@ static void cancel(endpoint_t endpoint)
         int64_t written = caller->wait.written;
         int error = caller->wait.expires_ns ? VFS_INTERRUPTED_FOR_GOOD : -EINTR;
         error = socket_is_lingering(caller) ? 0 : error;
-        wait_end(caller);
+        caller_finish(caller);
         ipc_reply(endpoint, written > 0 ? written : error, NULL);
     }
 }
@@ -98,16 +99,17 @@ static void notify(endpoint_t sender)
 
 static void run_woken(void)
 {
-    struct process *caller = NULL;
+    struct caller *caller = NULL;
     busy_wake_next();
     for (uint32_t work = 0; work < WOKEN_WORK_A_TURN && (caller = wait_take_woken()); work++) {
         work += caller->wait.request.type == VFS_POLL ? caller->wait.watch_capacity : 0;
         struct payload reply = {.words = {0}};
+        endpoint_t endpoint = caller->endpoint;
         int64_t result = run(caller, &caller->wait.request, &reply);
         if (result != REPLY_LATER) {
-            ipc_reply(caller->endpoint, result, &reply);
+            ipc_reply(endpoint, result, &reply);
         } else if (caller->wait.has_signal) {
-            cancel(caller->endpoint);
+            cancel(endpoint);
         }
         busy_wake_next();
     }

@@ -11,35 +11,21 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define BUCKETS 128
-
-static struct process *buckets[BUCKETS];
-
-/* The link that points to the process, or that would. */
-static struct process **find_link(endpoint_t endpoint)
-{
-    struct process **link = &buckets[ENDPOINT_SLOT(endpoint) % BUCKETS];
-    while (*link && (*link)->endpoint != endpoint) {
-        link = &(*link)->next;
-    }
-    return link;
-}
+static LIST_HEAD(, process) table;
 
 struct process *process_find(endpoint_t endpoint)
 {
-    return *find_link(endpoint);
+    const struct caller *caller = caller_find(endpoint);
+    return caller && caller->process->endpoint == endpoint ? caller->process : NULL;
 }
 
 const struct process *process_find_in_group(int32_t process_group)
 {
-    for (size_t i = 0; i < BUCKETS; i++) {
-        for (const struct process *process = buckets[i]; process; process = process->next) {
-            if (process->process_group == process_group) {
-                return process;
-            }
-        }
+    const struct process *process = LIST_FIRST(&table);
+    while (process && process->process_group != process_group) {
+        process = LIST_NEXT(process, in_table);
     }
-    return NULL;
+    return process;
 }
 
 void process_close_executable(struct process *process)
@@ -52,8 +38,7 @@ void process_close_executable(struct process *process)
 static int add(const struct vfs_process *arguments, const struct process *parent,
                struct mapping_table *mappings)
 {
-    struct process **link = find_link(arguments->process);
-    if (*link) {
+    if (caller_find(arguments->process)) {
         return -EEXIST;
     }
     struct process *process = malloc(sizeof *process);
@@ -63,20 +48,23 @@ static int add(const struct vfs_process *arguments, const struct process *parent
     *process = *parent;
     process->endpoint = arguments->process;
     process->pid = arguments->pid;
-    process->wait = (struct wait){.is_held = false};
+    LIST_INIT(&process->callers);
     process->mappings = mappings;
-    process->next = NULL;
     quota_payer = parent->real_user;
-    if (descriptor_copy_table(&process->descriptors, &parent->descriptors)) {
+    struct caller *first = caller_create(process, process->endpoint);
+    if (!first || descriptor_copy_table(&process->descriptors, &parent->descriptors)) {
+        if (first) {
+            caller_destroy(first);
+        }
         free(process);
         return -ENOMEM;
     }
     process->directory->references++;
-    *link = process;
+    LIST_INSERT_HEAD(&table, process, in_table);
     return 0;
 }
 
-int64_t serve_vfs_process_create(struct process *, const struct vfs_process *arguments)
+int64_t serve_vfs_process_create(struct caller *, const struct vfs_process *arguments)
 {
     if (!mount_has_server(MOUNT_ROOT)) {
         return -ENODEV;
@@ -97,7 +85,7 @@ int64_t serve_vfs_process_create(struct process *, const struct vfs_process *arg
     return error;
 }
 
-int64_t serve_vfs_process_fork(struct process *caller, const struct vfs_process *arguments)
+int64_t serve_vfs_process_fork(struct caller *caller, const struct vfs_process *arguments)
 {
     const struct process *parent = process_find(arguments->parent);
     struct mapping_table *mappings = NULL;
@@ -118,41 +106,50 @@ static void set_user_and_group(struct process *process, const struct vfs_identit
     process->credentials.group = identity->effective_group;
 }
 
-int64_t serve_vfs_process_exec(struct process *, const struct vfs_identity *identity)
+/* Leaves only the first thread's record, with no request in it. */
+static void end_calls(struct process *process)
+{
+    for (struct caller *next = LIST_FIRST(&process->callers); next;) {
+        struct caller *caller = next;
+        next = LIST_NEXT(caller, in_process);
+        caller_finish(caller);
+    }
+    wait_release(LIST_FIRST(&process->callers));
+}
+
+int64_t serve_vfs_process_exec(struct caller *, const struct vfs_identity *identity)
 {
     struct process *process = process_find(identity->process);
     if (!process) {
         return -ESRCH;
     }
     set_user_and_group(process, identity);
-    wait_end(process);
-    wait_release(process);
+    end_calls(process);
     descriptor_close_for_exec(process);
     mapping_end_all(&process->mappings);
     process_close_executable(process);
     return 0;
 }
 
-int64_t serve_vfs_process_exit(struct process *, const struct vfs_process *arguments)
+int64_t serve_vfs_process_exit(struct caller *, const struct vfs_process *arguments)
 {
-    struct process **link = find_link(arguments->process);
-    struct process *process = *link;
+    struct process *process = process_find(arguments->process);
     if (!process) {
         return -ESRCH;
     }
-    *link = process->next;
-    wait_end(process);
+    LIST_REMOVE(process, in_table);
+    end_calls(process);
     terminal_leave(process);
     descriptor_close_all(process);
     mapping_end_all(&process->mappings);
     process_close_executable(process);
     vnode_release(process->directory);
-    wait_release(process);
+    caller_destroy(LIST_FIRST(&process->callers));
     free(process);
     return 0;
 }
 
-int64_t serve_vfs_process_identity(struct process *, const struct vfs_identity *identity,
+int64_t serve_vfs_process_identity(struct caller *, const struct vfs_identity *identity,
                                    struct buffer groups)
 {
     struct process *process = process_find(identity->process);
@@ -175,7 +172,7 @@ int64_t serve_vfs_process_identity(struct process *, const struct vfs_identity *
     return 0;
 }
 
-int64_t serve_vfs_process_limits(struct process *, const struct vfs_limits *limits)
+int64_t serve_vfs_process_limits(struct caller *, const struct vfs_limits *limits)
 {
     struct process *process = process_find(limits->process);
     if (!process) {
@@ -189,9 +186,9 @@ int64_t serve_vfs_process_limits(struct process *, const struct vfs_limits *limi
     return 0;
 }
 
-int64_t serve_vfs_umask(struct process *caller, const struct vfs_umask *arguments)
+int64_t serve_vfs_umask(struct caller *caller, const struct vfs_umask *arguments)
 {
-    uint32_t old = caller->umask;
-    caller->umask = arguments->mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    uint32_t old = caller->process->umask;
+    caller->process->umask = arguments->mode & (S_IRWXU | S_IRWXG | S_IRWXO);
     return old;
 }

@@ -2,12 +2,12 @@
 #ifndef SERVERS_VFS_PROCESS_H
 #define SERVERS_VFS_PROCESS_H
 
+#include "caller.h"
 #include "servers/vfs/files/descriptor.h"
 #include "servers/vfs/names/access.h"
-#include "wait.h"
 
 struct process {
-    endpoint_t endpoint;
+    endpoint_t endpoint; /* of its first thread */
     int32_t pid;
     int32_t process_group;
     int32_t session;
@@ -21,8 +21,8 @@ struct process {
     uint32_t executable_set_id_bits; /* that pm was told of */
     struct mapping_table *mappings;
     struct descriptor_table descriptors;
-    struct wait wait;
-    struct process *next; /* in its bucket */
+    LIST_HEAD(, caller) callers;
+    LIST_ENTRY(process) in_table;
 };
 
 /* NULL if pm has reported no such process. */

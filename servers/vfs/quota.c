@@ -17,7 +17,7 @@ struct account {
 
 static const uint32_t limits[QUOTA_COUNT] = {
     [QUOTA_FILES] = 8192, [QUOTA_SLOTS] = 131072,   [QUOTA_PIPE_BUFFERS] = 256,
-    [QUOTA_LOCKS] = 1024, [QUOTA_MAPPINGS] = 16384,
+    [QUOTA_LOCKS] = 1024, [QUOTA_MAPPINGS] = 16384, [QUOTA_QUEUE_KIB] = 2048,
 };
 
 uint32_t quota_payer;

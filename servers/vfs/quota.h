@@ -14,6 +14,7 @@ enum quota {
     QUOTA_PIPE_BUFFERS,
     QUOTA_LOCKS,
     QUOTA_MAPPINGS,
+    QUOTA_QUEUE_KIB, /* of message queues, as if they were full */
     QUOTA_COUNT,
 };
 

@@ -6,8 +6,8 @@
 
 #include <riffle/component.h>
 
-struct process;
+struct caller;
 
-DECLARE_HANDLERS(VFS, struct process *);
+DECLARE_HANDLERS(VFS, struct caller *);
 
 #endif

@@ -1,8 +1,8 @@
-/* A woken process watches nothing, so a queue may be freed as soon as it has been woken. */
+/* A woken caller watches nothing, so a queue may be freed as soon as it has been woken. */
 #include "wait.h"
 
+#include "caller.h"
 #include "lib/order.h"
-#include "process.h"
 #include "quota.h"
 #include "servers/vfs/files/file.h"
 #include "servers/vfs/files/long_transfer.h"
@@ -14,30 +14,30 @@
 
 static struct wait_queue woken;
 static struct wait_queue paused; /* until a slice */
-static RB_HEAD(deadlines, process) timed;
+static RB_HEAD(deadlines, caller) timed;
 static uint64_t timer_ns; /* no later than any deadline in `timed`; zero if it is not set */
 
-static int compare(const struct process *first, const struct process *second)
+static int compare(const struct caller *first, const struct caller *second)
 {
     int order = ORDER(first->wait.deadline_ns, second->wait.deadline_ns);
     return order ? order : ORDER(first->endpoint, second->endpoint);
 }
 
-RB_GENERATE_STATIC(deadlines, process, wait.by_deadline, compare)
+RB_GENERATE_STATIC(deadlines, caller, wait.by_deadline, compare)
 
 /* A `previous` of NULL puts it first. */
-static void join_after(struct watch *previous, struct watch *watch, struct process *process,
+static void join_after(struct watch *previous, struct watch *watch, struct caller *caller,
                        struct wait_queue *queue)
 {
     struct watch *next = previous ? previous->next : queue->first;
-    *watch = (struct watch){.process = process, .queue = queue, .next = next, .previous = previous};
+    *watch = (struct watch){.caller = caller, .queue = queue, .next = next, .previous = previous};
     *(previous ? &previous->next : &queue->first) = watch;
     *(next ? &next->previous : &queue->last) = watch;
 }
 
-static void join(struct watch *watch, struct process *process, struct wait_queue *queue)
+static void join(struct watch *watch, struct caller *caller, struct wait_queue *queue)
 {
-    join_after(queue->last, watch, process, queue);
+    join_after(queue->last, watch, caller, queue);
 }
 
 static void leave(struct watch *watch)
@@ -58,15 +58,15 @@ static void leave(struct watch *watch)
     *watch = (struct watch){.queue = NULL};
 }
 
-static void leave_all(struct process *process)
+static void leave_all(struct caller *caller)
 {
-    struct wait *wait = &process->wait;
+    struct wait *wait = &caller->wait;
     while (wait->watch_count > 0) {
         leave(&wait->watches[--wait->watch_count]);
     }
     leave(&wait->schedule);
     if (wait->deadline_ns != 0) {
-        RB_REMOVE(deadlines, &timed, process);
+        RB_REMOVE(deadlines, &timed, caller);
         wait->deadline_ns = 0;
         memset(&wait->by_deadline, 0, sizeof wait->by_deadline);
     }
@@ -81,9 +81,9 @@ static void pass_turn_on(struct wait *wait)
     }
 }
 
-void wait_release(struct process *process)
+void wait_release(struct caller *caller)
 {
-    struct wait *wait = &process->wait;
+    struct wait *wait = &caller->wait;
     quota_return(QUOTA_SLOTS, wait->watch_capacity, wait->watch_payer);
     free(wait->watches);
     wait->watches = NULL;
@@ -91,9 +91,9 @@ void wait_release(struct process *process)
     wait->watch_payer = 0;
 }
 
-int wait_reserve(struct process *process, uint32_t count)
+int wait_reserve(struct caller *caller, uint32_t count)
 {
-    struct wait *wait = &process->wait;
+    struct wait *wait = &caller->wait;
     if (count <= wait->watch_capacity) {
         return 0;
     }
@@ -104,55 +104,55 @@ int wait_reserve(struct process *process, uint32_t count)
         free(watches);
         return -ENOMEM;
     }
-    wait_release(process);
+    wait_release(caller);
     wait->watch_payer = payer;
     wait->watches = watches;
     wait->watch_capacity = count;
     return 0;
 }
 
-void wait_watch(struct process *process, struct wait_queue *queue)
+void wait_watch(struct caller *caller, struct wait_queue *queue)
 {
-    struct wait *wait = &process->wait;
+    struct wait *wait = &caller->wait;
     bool keeps_its_place = wait->turn == queue;
     if (keeps_its_place) {
         wait->turn = NULL;
     }
     pass_turn_on(wait);
-    join_after(keeps_its_place ? NULL : queue->last, &wait->watches[wait->watch_count++], process,
+    join_after(keeps_its_place ? NULL : queue->last, &wait->watches[wait->watch_count++], caller,
                queue);
 }
 
-bool wait_is_watching(const struct process *process)
+bool wait_is_watching(const struct caller *caller)
 {
-    return process->wait.watch_count > 0;
+    return caller->wait.watch_count > 0;
 }
 
-int64_t wait_for_slice(struct process *process)
+int64_t wait_for_slice(struct caller *caller)
 {
-    pass_turn_on(&process->wait);
-    join(&process->wait.schedule, process, &paused);
+    pass_turn_on(&caller->wait);
+    join(&caller->wait.schedule, caller, &paused);
     return REPLY_LATER;
 }
 
-int64_t wait_on(struct process *process, struct wait_queue *queue)
+int64_t wait_on(struct caller *caller, struct wait_queue *queue)
 {
-    uint64_t expires_ns = process->wait.expires_ns;
-    int error = expires_ns && expires_ns <= kernel_clock() ? -EAGAIN : wait_reserve(process, 1);
+    uint64_t expires_ns = caller->wait.expires_ns;
+    int error = expires_ns && expires_ns <= kernel_clock() ? -EAGAIN : wait_reserve(caller, 1);
     if (error) {
         return error;
     }
-    wait_watch(process, queue);
+    wait_watch(caller, queue);
     if (expires_ns) {
-        wait_set_deadline(process, expires_ns);
+        wait_set_deadline(caller, expires_ns);
     }
     return REPLY_LATER;
 }
 
-void wait_limit(struct process *process, uint64_t duration_ns)
+void wait_limit(struct caller *caller, uint64_t duration_ns)
 {
-    if (!process->wait.expires_ns) {
-        process->wait.expires_ns = kernel_clock() + duration_ns;
+    if (!caller->wait.expires_ns) {
+        caller->wait.expires_ns = kernel_clock() + duration_ns;
     }
 }
 
@@ -164,29 +164,33 @@ void wait_arm_timer(uint64_t deadline_ns)
     }
 }
 
-void wait_set_deadline(struct process *process, uint64_t deadline_ns)
+void wait_set_deadline(struct caller *caller, uint64_t deadline_ns)
 {
-    process->wait.deadline_ns = deadline_ns;
-    RB_INSERT(deadlines, &timed, process);
+    caller->wait.deadline_ns = deadline_ns;
+    RB_INSERT(deadlines, &timed, caller);
     wait_arm_timer(deadline_ns);
 }
 
-void wait_end(struct process *process)
+void wait_end(struct caller *caller)
 {
-    struct wait *wait = &process->wait;
-    leave_all(process);
+    struct wait *wait = &caller->wait;
+    leave_all(caller);
     if (wait->is_held) {
         pass_turn_on(wait);
-        lock_line_leave(process);
+        lock_line_leave(caller);
         free(wait->spelling);
         wait->spelling = NULL;
     }
     if (wait->long_file) {
-        long_transfer_end(process);
+        long_transfer_end(caller);
     }
     if (wait->opening) {
         file_release(wait->opening);
     }
+    if (wait->file) {
+        file_release(wait->file);
+    }
+    wait->file = NULL;
     wait->opening = NULL;
     wait->is_held = false;
     wait->written = 0;
@@ -199,25 +203,25 @@ void wait_end(struct process *process)
     wait->awaits_cleanup = false;
 }
 
-void wait_wake_process(struct process *process)
+void wait_wake_caller(struct caller *caller)
 {
-    leave_all(process);
-    join(&process->wait.schedule, process, &woken);
+    leave_all(caller);
+    join(&caller->wait.schedule, caller, &woken);
 }
 
 void wait_wake(struct wait_queue *queue)
 {
     while (queue->first) {
-        wait_wake_process(queue->first->process);
+        wait_wake_caller(queue->first->caller);
     }
 }
 
 void wait_wake_first(struct wait_queue *line)
 {
     if (line->first) {
-        struct process *process = line->first->process;
-        wait_wake_process(process);
-        process->wait.turn = line;
+        struct caller *caller = line->first->caller;
+        wait_wake_caller(caller);
+        caller->wait.turn = line;
     }
 }
 
@@ -225,19 +229,19 @@ void wait_wake_overdue(void)
 {
     uint64_t now = kernel_clock();
     timer_ns = 0;
-    for (struct process *first; (first = RB_MIN(deadlines, &timed));) {
+    for (struct caller *first; (first = RB_MIN(deadlines, &timed));) {
         if (first->wait.deadline_ns > now) {
             wait_arm_timer(first->wait.deadline_ns);
             return;
         }
-        wait_wake_process(first);
+        wait_wake_caller(first);
     }
 }
 
 void wait_wake_paused(void)
 {
     if (paused.first) {
-        wait_wake_process(paused.first->process);
+        wait_wake_caller(paused.first->caller);
     }
 }
 
@@ -246,12 +250,12 @@ bool wait_needs_slice(void)
     return paused.first || woken.first;
 }
 
-struct process *wait_take_woken(void)
+struct caller *wait_take_woken(void)
 {
     if (!woken.first) {
         return NULL;
     }
-    struct process *process = woken.first->process;
+    struct caller *caller = woken.first->caller;
     leave(woken.first);
-    return process;
+    return caller;
 }

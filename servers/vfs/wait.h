@@ -1,7 +1,7 @@
 /*
  * Requests that must wait. Such a request is kept whole and watches some queues. When one of them
  * is woken, its handler simply runs again, so a handler must be safe to repeat, and a spare wake-up
- * is harmless. A process has one call out at most, so it has one record.
+ * is harmless. A thread has one call out at most, so it has one record.
  */
 #ifndef SERVERS_VFS_WAIT_H
 #define SERVERS_VFS_WAIT_H
@@ -11,16 +11,16 @@
 #include <sys/tree.h>
 
 struct file;
-struct process;
+struct caller;
 
 struct wait_queue {
     struct watch *first;
     struct watch *last;
 };
 
-/* One process's place in one queue. */
+/* One caller's place in one queue. */
 struct watch {
-    struct process *process;
+    struct caller *caller;
     struct wait_queue *queue;
     struct watch *next;
     struct watch *previous;
@@ -38,7 +38,7 @@ struct wait {
     struct watch schedule;   /* in the queue of those to run again, now or in a slice */
     struct wait_queue *turn; /* the line that it was first in; see wait_wake_first */
     uint64_t deadline_ns;    /* zero if it has none */
-    RB_ENTRY(process) by_deadline;
+    RB_ENTRY(caller) by_deadline;
 
     /* What a handler remembers from one run to the next. */
     uint32_t written;
@@ -47,6 +47,7 @@ struct wait {
     int32_t save_error;       /* the first that it met there */
     uint64_t expires_ns;      /* see wait_limit */
     uint64_t socket_news;     /* socket_news() at the last poll */
+    struct file *file;        /* see caller_file */
     struct file *opening;     /* a FIFO that has no partner yet, or a socket that lingers */
     struct lock *wanted_lock; /* among these: */
     struct locks *locks;
@@ -58,33 +59,33 @@ struct wait {
 };
 
 /* Makes room to watch `count` queues. It must come before the first wait_watch. */
-int wait_reserve(struct process *process, uint32_t count);
-void wait_watch(struct process *process, struct wait_queue *queue);
+int wait_reserve(struct caller *caller, uint32_t count);
+void wait_watch(struct caller *caller, struct wait_queue *queue);
 
 /* Watches one queue. Returns what the handler should: REPLY_LATER, -ENOMEM, or -EAGAIN. */
-int64_t wait_on(struct process *process, struct wait_queue *queue);
+int64_t wait_on(struct caller *caller, struct wait_queue *queue);
 
-bool wait_is_watching(const struct process *process);
+bool wait_is_watching(const struct caller *caller);
 
 /* For long work: the handler runs again in a slice. Returns what it should, REPLY_LATER. */
-int64_t wait_for_slice(struct process *process);
+int64_t wait_for_slice(struct caller *caller);
 
 /* Once this long has passed since the request's first such call, wait_on answers -EAGAIN. */
-void wait_limit(struct process *process, uint64_t duration_ns);
+void wait_limit(struct caller *caller, uint64_t duration_ns);
 
-void wait_set_deadline(struct process *process, uint64_t deadline_ns);
+void wait_set_deadline(struct caller *caller, uint64_t deadline_ns);
 
 /* Has the timer expire by then. After each expiry, whoever still needs it must ask again. */
 void wait_arm_timer(uint64_t deadline_ns);
 
-/* Takes the process out of every queue, and forgets the request. */
-void wait_end(struct process *process);
+/* Takes the caller out of every queue, and forgets the request. */
+void wait_end(struct caller *caller);
 
 /* Gives up the room for watches, after wait_end. */
-void wait_release(struct process *process);
+void wait_release(struct caller *caller);
 
 void wait_wake(struct wait_queue *queue);
-void wait_wake_process(struct process *process);
+void wait_wake_caller(struct caller *caller);
 void wait_wake_overdue(void);
 
 /*
@@ -98,7 +99,7 @@ void wait_wake_first(struct wait_queue *line);
 void wait_wake_paused(void);
 bool wait_needs_slice(void);
 
-/* The next process whose handler should run again, or NULL. */
-struct process *wait_take_woken(void);
+/* The next caller whose handler should run again, or NULL. */
+struct caller *wait_take_woken(void);
 
 #endif

@@ -1,1 +1,2 @@
-riffle_component(NAME vm SOURCES main.c space.c ranges.c area.c mapping.c extension.c heap.c teardown.c placement.c CORE)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+riffle_component(NAME vm SOURCES ${sources} CORE)

@@ -1,6 +1,6 @@
 /*
  * An object gets its frames at once, so that it is malloc that fails when memory runs out. A
- * program's large one gets them in slices. Its owner waits meanwhile, so its heap stays as it is.
+ * program's large one gets them in slices. Its heap stays as it is meanwhile.
  */
 #include "extension.h"
 
@@ -68,6 +68,8 @@ int64_t extension_begin(struct space *space, const struct extension *wanted)
         return -ENOMEM;
     }
     *queued = extension;
+    queued->space = space->handle;
+    space->heap.is_extending = true;
     TAILQ_INSERT_TAIL(&queue, queued, in_queue);
     component_request_slice();
     return REPLY_LATER;
@@ -80,10 +82,15 @@ void extension_slice(void)
     if (extension == NULL) {
         return;
     }
+    /* Another thread's exec may have given the owner's endpoint to a new program. */
     struct space *space = space_of_process(extension->owner);
-    int64_t result = space == NULL ? -ESRCH : step(space, extension);
-    if (result != REPLY_LATER) {
+    bool is_awaited = space != NULL && space->handle == extension->space;
+    int64_t result = is_awaited ? step(space, extension) : -ESRCH;
+    if (is_awaited && result != REPLY_LATER) {
+        space->heap.is_extending = false;
         ipc_reply(extension->owner, result, NULL);
+    }
+    if (result != REPLY_LATER) {
         TAILQ_REMOVE(&queue, extension, in_queue);
         free(extension);
     }

@@ -8,6 +8,7 @@
 
 /* Takes an object from one size, which may be zero, to a greater one, or leaves it alone. */
 struct extension {
+    space_t space;
     endpoint_t owner;
     uint64_t address;
     uint64_t from;

@@ -23,11 +23,16 @@ int heap_unmap(const struct space *space, uint64_t address, uint64_t size)
     return kernel_space_change(space->handle, &change, 1);
 }
 
+static bool may_take(const struct space *space, uint64_t bytes)
+{
+    return limits_allow(space, 0, bytes) && space_may_take(space, bytes);
+}
+
 static int64_t grow(struct space *space, const struct extension *extension)
 {
     uint64_t fresh_size = whole_pages(extension->to) - whole_pages(extension->from);
-    return fresh_size == 0 || space_may_take(space, fresh_size) ? extension_begin(space, extension)
-                                                                : -ENOMEM;
+    return fresh_size == 0 || may_take(space, fresh_size) ? extension_begin(space, extension)
+                                                          : -ENOMEM;
 }
 
 static int64_t note_break(struct heap *heap, const struct extension *extension)
@@ -72,7 +77,7 @@ static int64_t arm(struct space *space, const struct vm_heap_arm *request)
     uint64_t size = run_pages(capacity, heap_boot_mode() == HEAP_BOUNDS) * PAGE_BYTES;
     uint64_t stride = size + PAGE_BYTES;
     uint32_t runs = request->runs;
-    if (!space_may_take(space, runs * PAGE_BYTES)) {
+    if (!may_take(space, runs * PAGE_BYTES)) {
         return -ENOMEM;
     }
     uint64_t first = placement_runs(&space->heap.placement, stride, &runs);
@@ -137,7 +142,7 @@ static int64_t map_object(struct space *space, endpoint_t owner,
         return -EINVAL;
     }
     /* This comes first so that a request that must fail uses up no addresses. */
-    if (!space_may_take(space, request->size)) {
+    if (!may_take(space, request->size)) {
         return -ENOMEM;
     }
     uint64_t room = whole_pages(request->size) * (request->is_growable ? GROWTH_ROOM : 1);
@@ -232,7 +237,10 @@ static int find_heap(endpoint_t owner, bool is_plain, struct space **space)
         return -ENOSYS;
     }
     *space = space_of_process(owner);
-    return *space == NULL ? -ENOMEM : 0;
+    if (*space == NULL) {
+        return -ENOMEM;
+    }
+    return (*space)->heap.is_extending ? -EBUSY : 0;
 }
 
 int64_t serve_vm_heap_break(endpoint_t owner, const struct vm_heap_break *wanted)

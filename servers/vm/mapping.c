@@ -48,8 +48,10 @@ static int make_change(struct space *space, const struct space_change *change)
     if (error < 0) {
         return error;
     }
-    bool is_full = space->mapped.count == space->mapped.capacity;
-    if ((is_full && !space_may_record(space)) || !range_set_prepare(&space->mapped)) {
+    bool unlocks =
+        change->operation != SPACE_PROTECT && range_set_overlaps(&space->locked, range_of(change));
+    if (!space_prepare_set(space, &space->mapped) ||
+        (unlocks && !space_prepare_set(space, &space->locked))) {
         return -ENOMEM;
     }
     error = kernel_space_change(space->handle, change, 1);
@@ -62,6 +64,9 @@ static int make_change(struct space *space, const struct space_change *change)
             .operation = SPACE_UNMAP, .address = change->address, .size = change->size};
         kernel_space_change(space->handle, &undo, 1);
     }
+    if (unlocks) {
+        range_set_remove(&space->locked, range_of(change));
+    }
     if (error < 0 || change->operation == SPACE_UNMAP) {
         range_set_remove(&space->mapped, range_of(change));
     } else {
@@ -70,17 +75,11 @@ static int make_change(struct space *space, const struct space_change *change)
     return error;
 }
 
-static bool prepare_never_writable(struct space *space)
-{
-    struct range_set *set = &space->never_writable;
-    return (set->count < set->capacity || space_may_record(space)) && range_set_prepare(set);
-}
-
 int mapping_change(struct space *space, const struct space_change *change)
 {
     bool replaces_file = change->operation != SPACE_PROTECT &&
                          range_set_overlaps(&space->never_writable, range_of(change));
-    if (replaces_file && !prepare_never_writable(space)) {
+    if (replaces_file && !space_prepare_set(space, &space->never_writable)) {
         return -ENOMEM;
     }
     int error = make_change(space, change);
@@ -105,7 +104,7 @@ int mapping_file(const struct vm_file_range *request)
     if (request->may_write) {
         return mapping_change(space, &change);
     }
-    if (!prepare_never_writable(space)) {
+    if (!space_prepare_set(space, &space->never_writable)) {
         return -ENOMEM;
     }
     int error = (change.access & PAGE_WRITE) ? -EACCES : make_change(space, &change);
@@ -174,6 +173,10 @@ int64_t mapping_map(struct space *space, const struct vm_range *request)
         if (change.address == 0) {
             return -ENOMEM;
         }
+    }
+    if (space->has_limits && lies_below(change.address, change.size, HEAP_START) &&
+        !limits_allow(space, range_set_lacks(&space->mapped, range_of(&change)), 0)) {
+        return -ENOMEM;
     }
     int error = mapping_change(space, &change);
     return error < 0 ? error : (int64_t)change.address;

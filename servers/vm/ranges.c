@@ -100,6 +100,7 @@ static void insert(struct range_set *set, struct range range)
     }
     set->root = index;
     set->count++;
+    set->bytes += range.end - range.start;
 }
 
 /* Takes out the lowest range that overlaps `range`. False if none does. */
@@ -118,6 +119,7 @@ static bool take_overlap(struct range_set *set, struct range range, struct range
     *(set->root == NONE ? &set->root : &set->nodes[set->root].children[HIGHER]) = children[HIGHER];
     release(set, index);
     set->count--;
+    set->bytes -= taken->end - taken->start;
     return true;
 }
 
@@ -175,6 +177,29 @@ bool range_set_covers(struct range_set *set, struct range range)
 {
     const struct range *found = nearest(set, range.start, HIGHER);
     return found != NULL && found->start <= range.start && found->end >= range.end;
+}
+
+struct range range_set_find(struct range_set *set, struct range range)
+{
+    const struct range *found = nearest(set, range.start, HIGHER);
+
+    if (found == NULL || found->start >= range.end) {
+        return (struct range){.start = range.end, .end = range.end};
+    }
+    return (struct range){.start = found->start > range.start ? found->start : range.start,
+                          .end = found->end < range.end ? found->end : range.end};
+}
+
+uint64_t range_set_lacks(struct range_set *set, struct range range)
+{
+    uint64_t bytes = 0;
+
+    while (range.start < range.end) {
+        struct range found = range_set_find(set, range);
+        bytes += found.start - range.start;
+        range.start = found.end;
+    }
+    return bytes;
 }
 
 struct range range_set_gap(struct range_set *set, uint64_t address)

@@ -17,6 +17,7 @@ struct range_set {
     uint32_t first_free;
     size_t count;
     size_t capacity;
+    uint64_t bytes;
 };
 
 /* Makes room for one range_set_add or range_set_remove, which then can't fail. */
@@ -27,6 +28,12 @@ void range_set_remove(struct range_set *set, struct range range);
 /* A search rearranges the set, but leaves the same addresses in it. */
 bool range_set_overlaps(struct range_set *set, struct range range);
 bool range_set_covers(struct range_set *set, struct range range);
+
+/* The first part of `range` that the set has. Empty if there is none. */
+struct range range_set_find(struct range_set *set, struct range range);
+
+/* How many of the range's addresses the set lacks. */
+uint64_t range_set_lacks(struct range_set *set, struct range range);
 
 /* The widest range around an address that the set has nothing of. Empty if it has the address. */
 struct range range_set_gap(struct range_set *set, uint64_t address);

@@ -40,6 +40,7 @@ static void discard(struct space *space)
 {
     range_set_clear(&space->mapped);
     range_set_clear(&space->never_writable);
+    range_set_clear(&space->locked);
     if (space != &own_record) {
         free(space);
     }
@@ -96,6 +97,8 @@ int64_t space_fork(struct space *parent)
     *child = *parent;
     child->mapped = (struct range_set){0};
     child->never_writable = (struct range_set){0};
+    child->locked = (struct range_set){0};
+    child->heap.is_extending = false;
     bool copied = range_set_copy(&child->mapped, &parent->mapped) &&
                   range_set_copy(&child->never_writable, &parent->never_writable);
     return adopt(child, copied ? kernel_space_clone(parent->handle) : -ENOMEM);
@@ -131,6 +134,11 @@ bool space_may_take(const struct space *space, uint64_t bytes)
 bool space_may_record(const struct space *space)
 {
     return space->user == ROOT_USER ||
-           space->mapped.count + space->never_writable.count < OWN_RANGES ||
+           space->mapped.count + space->never_writable.count + space->locked.count < OWN_RANGES ||
            range_sets_capacity() < SHARED_RANGES;
+}
+
+bool space_prepare_set(const struct space *space, struct range_set *set)
+{
+    return (set->count < set->capacity || space_may_record(space)) && range_set_prepare(set);
 }

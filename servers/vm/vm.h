@@ -21,6 +21,7 @@ struct growable {
 };
 
 struct heap {
+    bool is_extending;    /* in slices; no other thread may change the heap meanwhile */
     uint64_t plain_start; /* zero until the first request */
     uint64_t plain_size;
     struct placement placement;
@@ -38,6 +39,11 @@ struct space {
     struct heap heap;
 
     struct range_set never_writable; /* shared with a file that it opened only to read */
+    struct range_set locked;
+    bool has_limits;
+    uint64_t most_mapped; /* see struct vm_limits */
+    uint64_t most_heap;
+    uint64_t most_locked;
 };
 
 /* The context is the sender, or ENDPOINT_NONE for vm itself. */
@@ -51,6 +57,10 @@ int64_t space_fork(struct space *parent);
 int space_destroy(space_t handle);
 bool space_may_take(const struct space *space, uint64_t bytes);
 bool space_may_record(const struct space *space);
+bool space_prepare_set(const struct space *space, struct range_set *set);
+
+/* limits.c */
+bool limits_allow(const struct space *space, uint64_t mapped_bytes, uint64_t heap_bytes);
 
 /* mapping.c */
 int mapping_change(struct space *space, const struct space_change *change);

@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *text, size_t size)
     bool is_accepted = manifest_parse(&plain, (const char *)text, size);
 
     assert(is_accepted || strncmp(plain.error, "line ", strlen("line ")) == 0);
-    assert(!is_accepted || (plain.rights.scheduling_class < CLASS_FAVOURED &&
+    assert(!is_accepted || (plain.rights.scheduling_class < CLASS_REAL_TIME &&
                             !(plain.rights.kernel & RIGHT_SUCCESSOR)));
     if (size == 0 || text[0] != (uint8_t)BYTE_ORDER_MARK[0]) {
         char *saved = malloc(sizeof BYTE_ORDER_MARK + (2 * size));

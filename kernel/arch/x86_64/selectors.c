@@ -1,8 +1,10 @@
 #include "kernel/arch/x86_64/selectors.h"
+#include "kernel/arch/x86_64/instructions.h"
 #include "kernel/cpu.h"
 #include "kernel/process/process.h"
 
 #define SELECTOR_BITS 16
+#define MSR_FS_BASE   0xc0000100
 
 /* All four, in one word. */
 static uint64_t read_selectors(void)
@@ -45,5 +47,15 @@ void selectors_enter(struct process *process)
     if (loaded != process->selectors) {
         load_selectors(process->selectors);
     }
+    /* A component has no use for it, but may have changed it by loading FS. */
+    if (process->component == NULL) {
+        msr_write(MSR_FS_BASE, process->thread_pointer);
+    }
     cpu.selectors_owner = process;
+}
+
+void selectors_set_thread_pointer(struct process *process, uint64_t address)
+{
+    process->thread_pointer = address;
+    msr_write(MSR_FS_BASE, address);
 }

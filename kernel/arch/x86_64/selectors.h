@@ -5,6 +5,8 @@
 #ifndef KERNEL_ARCH_SELECTORS_H
 #define KERNEL_ARCH_SELECTORS_H
 
+#include <stdint.h>
+
 struct process;
 
 /* Gives a process null selectors, and forgets whatever it had in the CPU. */
@@ -12,5 +14,8 @@ void selectors_reset(struct process *process);
 
 /* On the way to user mode. */
 void selectors_enter(struct process *process);
+
+/* The base of FS, for the current process. The address must be canonical. */
+void selectors_set_thread_pointer(struct process *process, uint64_t address);
 
 #endif

@@ -37,6 +37,7 @@ struct device_entry {
 static const struct device_entry table[] = {
     {.name = ".", .mode = DIRECTORY},
     {.name = "..", .mode = DIRECTORY},
+    {.name = "shm", .mode = DIRECTORY}, /* for a tmpfs to be mounted on */
     {.name = "null", .mode = EVERYONES, .number = NUMBER(1, 3), .source = &source_null},
     {.name = "zero", .mode = EVERYONES, .number = NUMBER(1, 5), .source = &source_zero},
     {.name = "full", .mode = EVERYONES, .number = NUMBER(1, 7), .source = &source_full},
@@ -54,8 +55,11 @@ static const struct device_entry table[] = {
 
 static int64_t boot_time_ns;
 
-uint32_t devfs_lookup(const struct name *name)
+uint32_t devfs_lookup(uint32_t directory, const struct name *name)
 {
+    if (directory != DEVFS_ROOT) {
+        return name->length == 2 && memcmp(name->text, "..", 2) == 0 ? DEVFS_ROOT : 0;
+    }
     for (uint32_t i = 0; i < TABLE_SIZE; i++) {
         if (strlen(table[i].name) == name->length &&
             memcmp(table[i].name, name->text, name->length) == 0) {

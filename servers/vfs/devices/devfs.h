@@ -1,4 +1,4 @@
-/* /dev: one fixed directory, which vfs serves itself. */
+/* /dev: one fixed directory, which vfs serves itself, with an empty one in it to mount on. */
 #ifndef SERVERS_VFS_DEVICES_DEVFS_H
 #define SERVERS_VFS_DEVICES_DEVFS_H
 
@@ -10,7 +10,7 @@ struct file;
 struct process;
 
 /* Returns the inode, or zero. */
-uint32_t devfs_lookup(const struct name *name);
+uint32_t devfs_lookup(uint32_t directory, const struct name *name);
 void devfs_attributes(uint32_t inode, struct fs_attributes *attributes);
 int64_t devfs_read_directory(uint64_t *position, struct buffer entries);
 

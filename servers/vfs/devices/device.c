@@ -70,7 +70,7 @@ unsigned device_poll(struct file *file)
            ((readiness & CHARACTER_WRITABLE) ? POLLOUT : 0);
 }
 
-int64_t device_control(struct file *file, struct process *, const struct vfs_control *arguments,
+int64_t device_control(struct file *file, struct caller *, const struct vfs_control *arguments,
                        struct buffer argument)
 {
     struct character_control control = {.request = arguments->command, .value = arguments->value};
@@ -101,7 +101,7 @@ void device_notified(endpoint_t driver)
     }
 }
 
-int64_t device_drain_all(struct process *caller)
+int64_t device_drain_all(struct caller *caller)
 {
     if (socket_is_draining(caller)) {
         return REPLY_LATER;

@@ -35,7 +35,7 @@ static void save_settings(void)
                               buffer_out(&saved_window, sizeof saved_window)) == 0;
 }
 
-int64_t serve_vfs_terminal_started(struct process *)
+int64_t serve_vfs_terminal_started(struct caller *)
 {
     ask_tty_restore(ENDPOINT_TTY, owner,
                     has_saved ? buffer_in(&saved_settings, sizeof saved_settings) : NO_BUFFER,
@@ -69,7 +69,7 @@ void terminal_leave(const struct process *process)
 
 static int64_t terminal_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
-    if (is_in_background(request->caller)) {
+    if (is_in_background(request->caller->process)) {
         bool ignores_stop = request->arguments->options & VFS_IGNORES_STOP;
         return ignores_stop ? -EIO : VFS_IN_BACKGROUND;
     }
@@ -85,7 +85,7 @@ static int64_t terminal_write(struct file *file, const struct transfer *request,
                               struct buffer bytes)
 {
     bool ignores_stop = request->arguments->options & VFS_IGNORES_STOP;
-    if (is_in_background(request->caller) && !ignores_stop && stops_background_writers()) {
+    if (is_in_background(request->caller->process) && !ignores_stop && stops_background_writers()) {
         return VFS_IN_BACKGROUND;
     }
     return device_write(file, request, bytes);
@@ -150,7 +150,7 @@ static bool changes_terminal(uint64_t command)
            command == TCXONC || command == TCFLSH || command == TIOCSPGRP;
 }
 
-static int64_t change_settings(struct file *file, struct process *caller,
+static int64_t change_settings(struct file *file, struct caller *caller,
                                const struct vfs_control *arguments, struct buffer argument)
 {
     int64_t result = device_control(file, caller, arguments, argument);
@@ -160,24 +160,24 @@ static int64_t change_settings(struct file *file, struct process *caller,
     return result;
 }
 
-static int64_t terminal_control(struct file *file, struct process *caller,
+static int64_t terminal_control(struct file *file, struct caller *caller,
                                 const struct vfs_control *arguments, struct buffer argument)
 {
-    if (changes_terminal(arguments->command) && is_in_background(caller) &&
+    if (changes_terminal(arguments->command) && is_in_background(caller->process) &&
         !(arguments->options & VFS_IGNORES_STOP)) {
         return VFS_IN_BACKGROUND;
     }
     switch (arguments->command) {
     case TIOCGPGRP:
-        return report(caller, owner.process_group, argument);
+        return report(caller->process, owner.process_group, argument);
     case TIOCGSID:
-        return report(caller, owner.session, argument);
+        return report(caller->process, owner.session, argument);
     case TIOCSPGRP:
-        return set_foreground(caller, argument);
+        return set_foreground(caller->process, argument);
     case TIOCSCTTY:
-        return take_control(caller, arguments->value == 1);
+        return take_control(caller->process, arguments->value == 1);
     case TIOCNOTTY:
-        return give_up_control(caller);
+        return give_up_control(caller->process);
     case TCSETS:
     case TCSETSW:
     case TCSETSF:

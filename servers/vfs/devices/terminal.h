@@ -4,6 +4,8 @@
 
 #include "servers/vfs/files/file.h"
 
+struct process;
+
 /* A session leader takes a free terminal by opening it without O_NOCTTY. */
 void terminal_open(const struct process *process, struct file *file, uint32_t flags);
 

@@ -37,7 +37,7 @@ static bool has_work(void)
            !mapping_is_tidy();
 }
 
-int64_t cleanup_run(untyped_handler *handler, struct process *caller, const struct message *request,
+int64_t cleanup_run(untyped_handler *handler, struct caller *caller, const struct message *request,
                     struct payload *reply)
 {
     struct wait *wait = &caller->wait;

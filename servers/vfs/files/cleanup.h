@@ -14,7 +14,7 @@ void cleanup_note(void);
 void cleanup_note_cut(void);
 
 /* Runs the handler, unless it has finished already. Its reply's payload is not kept. */
-int64_t cleanup_run(untyped_handler *handler, struct process *caller, const struct message *request,
+int64_t cleanup_run(untyped_handler *handler, struct caller *caller, const struct message *request,
                     struct payload *reply);
 
 #endif

@@ -7,6 +7,7 @@
 #include "file.h"
 #include "servers/vfs/locks/lock.h"
 #include "servers/vfs/process.h"
+#include "servers/vfs/queues/queue.h"
 #include "servers/vfs/quota.h"
 #include "servers/vfs/streams/socket.h"
 
@@ -103,6 +104,9 @@ static int close_number(struct process *process, int64_t number)
         table->lowest_free = (uint32_t)number;
     }
     lock_drop_records(file->vnode, process);
+    if (file->vnode->queue) {
+        notice_withdraw(file->vnode->queue, process);
+    }
     file_release(file);
     return 0;
 }
@@ -138,7 +142,9 @@ static void shrink(struct descriptor_table *table)
 void descriptor_close_for_exec(struct process *process)
 {
     for (uint32_t i = 0; i < process->descriptors.capacity; i++) {
-        if (process->descriptors.entries[i].closes_on_exec) {
+        /* A queue's closes whatever its flag, so that no notice reaches the new program. */
+        const struct descriptor *entry = &process->descriptors.entries[i];
+        if (entry->closes_on_exec || (entry->file && entry->file->vnode->queue)) {
             close_number(process, i);
         }
     }
@@ -154,37 +160,37 @@ void descriptor_close_all(struct process *process)
     free(process->descriptors.entries);
 }
 
-int64_t serve_vfs_close(struct process *caller, const struct vfs_descriptor *arguments)
+int64_t serve_vfs_close(struct caller *caller, const struct vfs_descriptor *arguments)
 {
     int error = 0;
     if (!socket_is_lingering(caller)) {
         int32_t number = arguments->descriptor;
-        socket_hold_for_linger(caller, descriptor_file(caller, number));
-        error = close_number(caller, number);
+        socket_hold_for_linger(caller, descriptor_file(caller->process, number));
+        error = close_number(caller->process, number);
     }
     return error ? error : socket_linger(caller, 0);
 }
 
-int64_t serve_vfs_duplicate(struct process *caller, const struct vfs_duplicate *arguments)
+int64_t serve_vfs_duplicate(struct caller *caller, const struct vfs_duplicate *arguments)
 {
     if (socket_is_lingering(caller)) {
         return socket_linger(caller, (uint32_t)arguments->target);
     }
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = descriptor_file(caller->process, arguments->descriptor);
     if (file && arguments->target == arguments->descriptor) {
         return arguments->target;
     }
-    if (!file || (uint32_t)arguments->target >= caller->descriptors.limit) {
+    if (!file || (uint32_t)arguments->target >= caller->process->descriptors.limit) {
         return -EBADF;
     }
-    int error = make_room(&caller->descriptors, (uint32_t)arguments->target);
+    int error = make_room(&caller->process->descriptors, (uint32_t)arguments->target);
     if (error) {
         return error;
     }
     file->references++;
-    socket_hold_for_linger(caller, descriptor_file(caller, arguments->target));
-    close_number(caller, arguments->target);
-    descriptor_install(caller, arguments->target, file, arguments->flags);
+    socket_hold_for_linger(caller, descriptor_file(caller->process, arguments->target));
+    close_number(caller->process, arguments->target);
+    descriptor_install(caller->process, arguments->target, file, arguments->flags);
     return socket_linger(caller, (uint32_t)arguments->target);
 }
 
@@ -202,18 +208,18 @@ static int duplicate_from(struct process *process, struct file *file, int64_t lo
     return number;
 }
 
-int64_t serve_vfs_file_control(struct process *caller, const struct vfs_control *arguments)
+int64_t serve_vfs_file_control(struct caller *caller, const struct vfs_control *arguments)
 {
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = descriptor_file(caller->process, arguments->descriptor);
     if (!file) {
         return -EBADF;
     }
-    struct descriptor *descriptor = &caller->descriptors.entries[arguments->descriptor];
+    struct descriptor *descriptor = &caller->process->descriptors.entries[arguments->descriptor];
     switch (arguments->command) {
     case F_DUPFD:
-        return duplicate_from(caller, file, arguments->value, 0);
+        return duplicate_from(caller->process, file, arguments->value, 0);
     case F_DUPFD_CLOEXEC:
-        return duplicate_from(caller, file, arguments->value, O_CLOEXEC);
+        return duplicate_from(caller->process, file, arguments->value, O_CLOEXEC);
     case F_GETFD:
         return descriptor->closes_on_exec ? FD_CLOEXEC : 0;
     case F_SETFD:

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int64_t serve_vfs_executable_close(struct process *, const struct vfs_process *arguments)
+int64_t serve_vfs_executable_close(struct caller *, const struct vfs_process *arguments)
 {
     struct process *process = process_find(arguments->process);
     if (process) {
@@ -26,7 +26,7 @@ static int find_executable(struct path *path, struct buffer text)
     return access_check(path->credentials, &path->attributes, X_OK);
 }
 
-int64_t serve_vfs_executable_open(struct process *caller, const struct vfs_process *arguments,
+int64_t serve_vfs_executable_open(struct caller *caller, const struct vfs_process *arguments,
                                   struct vfs_executable *reply, struct buffer text)
 {
     serve_vfs_executable_close(caller, arguments);
@@ -70,7 +70,7 @@ static int check_bits_remain(const struct vnode *executable, uint32_t set_id_bit
     return error || (attributes.mode & set_id_bits) == set_id_bits ? error : -ETXTBSY;
 }
 
-int64_t serve_vfs_executable_read(struct process *, const struct vfs_executable_read *arguments,
+int64_t serve_vfs_executable_read(struct caller *, const struct vfs_executable_read *arguments,
                                   struct buffer bytes)
 {
     const struct process *process = process_find(arguments->process);

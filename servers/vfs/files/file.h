@@ -7,7 +7,7 @@
 
 /* A read or a write. */
 struct transfer {
-    struct process *caller;
+    struct caller *caller;
     const struct vfs_transfer *arguments;
     struct vfs_written *written; /* the reply to a write; NULL for a read */
 };
@@ -20,7 +20,7 @@ struct file_operations {
     /* Which of poll's events hold. Without it, the file is always ready and has a position. */
     unsigned (*poll)(struct file *file);
     /* An ioctl; -EAGAIN makes it wait. */
-    int64_t (*control)(struct file *file, struct process *caller,
+    int64_t (*control)(struct file *file, struct caller *caller,
                        const struct vfs_control *arguments, struct buffer argument);
     void (*close)(struct file *file);
 };
@@ -38,8 +38,8 @@ struct file {
     uint32_t payer;
     uint32_t losses_seen; /* of its vnode's: those before its opening, or that fsync has reported */
     uint64_t position;
-    struct process *position_holder; /* whose long transfer is moving it */
-    bool uses_locks;                 /* it is counted in its vnode's */
+    struct caller *position_holder; /* whose long transfer is moving it */
+    bool uses_locks;                /* it is counted in its vnode's */
     bool holds_flock;
     uint32_t flock_payer;
     endpoint_t driver;      /* of a device */

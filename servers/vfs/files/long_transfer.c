@@ -24,25 +24,25 @@ bool long_transfer_is_writing(struct node node)
     return vnode && vnode->long_writer;
 }
 
-int64_t long_transfer_await(struct process *caller)
+int64_t long_transfer_await(struct caller *caller)
 {
     caller->wait.ignores_signals = true;
     return wait_on(caller, &waiters);
 }
 
-void long_transfer_end(struct process *process)
+void long_transfer_end(struct caller *caller)
 {
-    struct file *file = process->wait.long_file;
+    struct file *file = caller->wait.long_file;
     if (!file) {
         return;
     }
-    if (file->position_holder == process) {
+    if (file->position_holder == caller) {
         file->position_holder = NULL;
     }
-    if (file->vnode->long_writer == process) {
+    if (file->vnode->long_writer == caller) {
         file->vnode->long_writer = NULL;
     }
-    process->wait.long_file = NULL;
+    caller->wait.long_file = NULL;
     wait_wake(&waiters);
 }
 
@@ -58,7 +58,7 @@ static bool uses_position(const struct transfer *request)
 
 static void hold(struct file *file, const struct transfer *request)
 {
-    struct process *caller = request->caller;
+    struct caller *caller = request->caller;
     caller->wait.long_file = file;
     caller->wait.ignores_signals = true;
     caller->wait.first_position = file->position;

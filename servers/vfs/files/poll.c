@@ -9,9 +9,9 @@
 #define BATCH         64
 #define ALWAYS_POLLED (POLLERR | POLLHUP | POLLNVAL)
 
-static unsigned events_of(struct process *caller, int number)
+static unsigned events_of(struct caller *caller, int number)
 {
-    struct file *file = descriptor_file(caller, number);
+    struct file *file = descriptor_file(caller->process, number);
     if (!file) {
         return number < 0 ? 0 : POLLNVAL;
     }
@@ -27,7 +27,7 @@ static unsigned events_of(struct process *caller, int number)
 }
 
 /* Fills in the events of some entries, and returns how many have any. */
-static int poll_batch(struct process *caller, struct buffer list, uint32_t first, uint32_t count)
+static int poll_batch(struct caller *caller, struct buffer list, uint32_t first, uint32_t count)
 {
     struct pollfd entries[BATCH];
     size_t offset = first * sizeof entries[0];
@@ -46,10 +46,10 @@ static int poll_batch(struct process *caller, struct buffer list, uint32_t first
     return error ? error : ready;
 }
 
-int64_t serve_vfs_poll(struct process *caller, const struct vfs_poll *arguments, struct buffer list)
+int64_t serve_vfs_poll(struct caller *caller, const struct vfs_poll *arguments, struct buffer list)
 {
     uint32_t count = list.size / sizeof(struct pollfd);
-    int error = count > caller->descriptors.limit ? -EINVAL : wait_reserve(caller, count);
+    int error = count > caller->process->descriptors.limit ? -EINVAL : wait_reserve(caller, count);
     if (error) {
         return error;
     }

@@ -113,12 +113,12 @@ static int64_t regular_read(struct file *file, const struct transfer *request, s
 
 static int64_t regular_write(struct file *file, const struct transfer *request, struct buffer bytes)
 {
-    const struct process *writer = request->caller;
+    const struct process *writer = request->caller->process;
     struct node node = file->vnode->node;
     struct fs_attributes attributes;
     int error = node_attributes(node, &attributes);
     error = error ? error : drop_set_id(writer, node, &attributes);
-    error = error ? error : supply_buffer(writer, bytes);
+    error = error ? error : supply_buffer(request->caller, bytes);
     if (error) {
         return error;
     }
@@ -150,7 +150,7 @@ static int64_t regular_write(struct file *file, const struct transfer *request, 
     return error ? error : count;
 }
 
-static int64_t regular_control(struct file *file, struct process *,
+static int64_t regular_control(struct file *file, struct caller *,
                                const struct vfs_control *arguments, struct buffer argument)
 {
     if (arguments->command != FIONREAD || !S_ISREG(file->type)) {

@@ -26,7 +26,7 @@ static int find_file(const struct transfer *request, bool (*is_allowed)(const st
 {
     const struct vfs_transfer *arguments = request->arguments;
     bool is_positioned = arguments->options & VFS_POSITIONED;
-    *file = descriptor_file(request->caller, arguments->descriptor);
+    *file = caller_file(request->caller, arguments->descriptor);
     if (is_positioned && arguments->position < 0) {
         return -EINVAL;
     }
@@ -40,7 +40,7 @@ static int find_file(const struct transfer *request, bool (*is_allowed)(const st
 }
 
 /* `line` is the file's for that direction, if it has one. */
-static int64_t wait_if_blocking(struct process *caller, const struct file *file,
+static int64_t wait_if_blocking(struct caller *caller, const struct file *file,
                                 struct wait_queue *line, int64_t result)
 {
     if (result != -EAGAIN || (file->flags & O_NONBLOCK)) {
@@ -49,7 +49,7 @@ static int64_t wait_if_blocking(struct process *caller, const struct file *file,
     return wait_on(caller, line ? line : file->waiters);
 }
 
-int64_t serve_vfs_read(struct process *caller, const struct vfs_transfer *arguments,
+int64_t serve_vfs_read(struct caller *caller, const struct vfs_transfer *arguments,
                        struct buffer bytes)
 {
     const struct transfer *request = &(struct transfer){.caller = caller, .arguments = arguments};
@@ -89,7 +89,7 @@ static int64_t write_stream(struct file *file, const struct transfer *request, s
     return *written;
 }
 
-int64_t serve_vfs_write(struct process *caller, const struct vfs_transfer *arguments,
+int64_t serve_vfs_write(struct caller *caller, const struct vfs_transfer *arguments,
                         struct vfs_written *reply, struct buffer bytes)
 {
     const struct transfer *request =
@@ -108,9 +108,9 @@ int64_t serve_vfs_write(struct process *caller, const struct vfs_transfer *argum
                           : file->operations->write(file, request, bytes);
 }
 
-int64_t serve_vfs_seek(struct process *caller, const struct vfs_seek *arguments)
+int64_t serve_vfs_seek(struct caller *caller, const struct vfs_seek *arguments)
 {
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = caller_file(caller, arguments->descriptor);
     if (!file || is_stream(file)) {
         return file ? -ESPIPE : -EBADF;
     }
@@ -137,10 +137,10 @@ static int set_nonblocking(struct file *file, struct buffer argument)
     return error;
 }
 
-int64_t serve_vfs_device_control(struct process *caller, const struct vfs_control *arguments,
+int64_t serve_vfs_device_control(struct caller *caller, const struct vfs_control *arguments,
                                  struct buffer argument)
 {
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = caller_file(caller, arguments->descriptor);
     if (!file) {
         return -EBADF;
     }

@@ -43,7 +43,7 @@ static int grant(struct locks *locks, struct file *file, bool is_exclusive)
     return 0;
 }
 
-int64_t flock_set(struct process *caller, struct file *file, int32_t type, bool may_wait)
+int64_t flock_set(struct caller *caller, struct file *file, int32_t type, bool may_wait)
 {
     struct locks *locks = file->vnode->locks;
     if (type == F_UNLCK) {

@@ -29,7 +29,7 @@ void lock_uncount_one(uint32_t payer)
     lock_count--;
 }
 
-static int64_t acquire(struct process *caller, struct locks *locks, const struct lock *wanted,
+static int64_t acquire(struct caller *caller, struct locks *locks, const struct lock *wanted,
                        bool may_wait)
 {
     const struct lock *conflict =
@@ -98,12 +98,12 @@ void lock_close_file(struct file *file)
     }
 }
 
-int64_t serve_vfs_lock(struct process *caller, const struct vfs_lock *arguments,
+int64_t serve_vfs_lock(struct caller *caller, const struct vfs_lock *arguments,
                        struct vfs_lock *reply)
 {
     int32_t command = arguments->command;
     int32_t type = arguments->type;
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = caller_file(caller, arguments->descriptor);
     if (!file || (type != F_RDLCK && type != F_WRLCK && type != F_UNLCK)) {
         return file ? -EINVAL : -EBADF;
     }
@@ -114,7 +114,8 @@ int64_t serve_vfs_lock(struct process *caller, const struct vfs_lock *arguments,
     if (command == VFS_FLOCK || command == VFS_FLOCK_WAIT) {
         return flock_set(caller, file, type, command == VFS_FLOCK_WAIT);
     }
-    struct lock wanted = {.owner = caller->endpoint, .pid = caller->pid, .type = type};
+    struct lock wanted = {
+        .owner = caller->process->endpoint, .pid = caller->process->pid, .type = type};
     int error = find_range(file, arguments, &wanted);
     if (error) {
         return error;
@@ -125,7 +126,9 @@ int64_t serve_vfs_lock(struct process *caller, const struct vfs_lock *arguments,
     if (command != F_SETLK && command != F_SETLKW) {
         return -EINVAL;
     }
-    if ((type == F_RDLCK && !file_is_readable(file)) ||
+    /* If another thread has closed it meanwhile, no close is left that would drop the lock. */
+    if (descriptor_file(caller->process, arguments->descriptor) != file ||
+        (type == F_RDLCK && !file_is_readable(file)) ||
         (type == F_WRLCK && !file_is_writable(file))) {
         return -EBADF;
     }

@@ -10,6 +10,7 @@
 #define LOCK_TO_THE_END UINT64_MAX
 
 struct file;
+struct process;
 struct vnode;
 
 /* A vnode has these while a file is open through which one was asked for. */
@@ -44,15 +45,15 @@ int record_set(struct locks *locks, const struct lock *wanted);
 void lock_drop_records(struct vnode *vnode, const struct process *process);
 
 /* lock_line.c. Returns what the handler should: REPLY_LATER, -EDEADLK or -ENOMEM. */
-int64_t lock_line_join(struct process *caller, struct locks *locks, const struct lock *wanted,
+int64_t lock_line_join(struct caller *caller, struct locks *locks, const struct lock *wanted,
                        endpoint_t blocker);
-void lock_line_leave(struct process *process);
+void lock_line_leave(struct caller *caller);
 
 /* The owner of `freed` has given up or weakened its locks in that range. */
 void lock_line_wake(struct locks *locks, const struct lock *freed);
 
 /* flock.c */
-int64_t flock_set(struct process *caller, struct file *file, int32_t type, bool may_wait);
+int64_t flock_set(struct caller *caller, struct file *file, int32_t type, bool may_wait);
 void lock_drop_whole_file(struct file *file);
 
 #endif

@@ -35,48 +35,48 @@ static void release(struct locks *locks, struct lock *line)
     }
 }
 
-void lock_line_leave(struct process *process)
+void lock_line_leave(struct caller *caller)
 {
-    if (process->wait.wanted_lock) {
-        release(process->wait.locks, process->wait.wanted_lock);
-        process->wait.wanted_lock = NULL;
-        process->wait.locks = NULL;
+    if (caller->wait.wanted_lock) {
+        release(caller->wait.locks, caller->wait.wanted_lock);
+        caller->wait.wanted_lock = NULL;
+        caller->wait.locks = NULL;
     }
 }
 
 /*
  * Follows who waits for whom, and returns the first who is the caller or stands in its line, or
- * NULL. Nobody is let wait in a cycle, so the chain ends.
+ * NULL. A process counts as waiting if its first thread does, so other threads can close a cycle.
  */
-static struct process *find_deadlocked(const struct process *caller, const struct lock *line,
-                                       endpoint_t blocker)
+static struct caller *find_deadlocked(const struct caller *caller, const struct lock *line,
+                                      endpoint_t blocker)
 {
-    struct process *process = process_find(blocker);
-    while (process && process != caller) {
-        const struct lock *wanted = wait_is_watching(process) ? process->wait.wanted_lock : NULL;
-        if (wanted == line) {
-            break;
+    struct caller *other = caller_find(blocker);
+    for (unsigned steps = 0; other && steps < ENDPOINT_SLOTS; steps++) {
+        const struct lock *wanted = wait_is_watching(other) ? other->wait.wanted_lock : NULL;
+        if (other == caller || wanted == line) {
+            return other;
         }
-        process = wanted ? process_find(wanted->blocker) : NULL;
+        other = wanted ? caller_find(wanted->blocker) : NULL;
     }
-    return process;
+    return NULL;
 }
 
-int64_t lock_line_join(struct process *caller, struct locks *locks, const struct lock *wanted,
+int64_t lock_line_join(struct caller *caller, struct locks *locks, const struct lock *wanted,
                        endpoint_t blocker)
 {
     struct lock *line = find_or_make_line(locks, wanted);
     if (!line) {
         return -ENOMEM;
     }
-    struct process *deadlocked = find_deadlocked(caller, line, blocker);
+    struct caller *deadlocked = find_deadlocked(caller, line, blocker);
     int64_t result = deadlocked == caller ? -EDEADLK : wait_on(caller, &line->line);
     if (result != REPLY_LATER) {
         release(locks, line);
         return result;
     }
     if (deadlocked) {
-        wait_wake_process(deadlocked); /* to find that out for itself */
+        wait_wake_caller(deadlocked); /* to find that out for itself */
     }
     line->blocker = blocker;
     lock_line_leave(caller);

@@ -28,7 +28,7 @@ uint64_t effort_run(void)
     return run;
 }
 
-int64_t effort_pause(struct process *caller)
+int64_t effort_pause(struct caller *caller)
 {
     caller->wait.ignores_signals = true;
     return wait_for_slice(caller);

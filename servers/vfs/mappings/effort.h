@@ -18,7 +18,7 @@ bool effort_is_spent(void);
 uint64_t effort_run(void);
 
 /* For a request that goes on in a slice, whatever signals come. Returns what the handler should. */
-struct process;
-int64_t effort_pause(struct process *caller);
+struct caller;
+int64_t effort_pause(struct caller *caller);
 
 #endif

@@ -40,28 +40,28 @@ static int check_file(const struct file *file, const struct vfs_map *wanted)
     return wanted->offset > INT64_MAX - wanted->size ? -EOVERFLOW : 0;
 }
 
-static int record(struct process *caller, const struct file *file, const struct vfs_map *wanted)
+static int record(struct caller *caller, const struct file *file, const struct vfs_map *wanted)
 {
-    if (!caller->mappings) {
-        caller->mappings = calloc(1, sizeof *caller->mappings);
+    if (!caller->process->mappings) {
+        caller->process->mappings = calloc(1, sizeof *caller->process->mappings);
     }
     struct mapping model = {
-        .table = caller->mappings,
+        .table = caller->process->mappings,
         .file = mapped_file_of(file->vnode),
         .in_process = {.start = wanted->address, .end = wanted->address + wanted->size},
         .in_file = {.start = wanted->offset, .end = wanted->offset + wanted->size},
         .may_store = may_store(file, wanted),
-        .is_ordinary = !access_is_root(&caller->credentials),
+        .is_ordinary = !access_is_root(&caller->process->credentials),
         .is_executable = wanted->flags & PROT_EXEC,
     };
     if (!model.table || !model.file) {
         return -ENOMEM;
     }
-    model.table->process = caller->endpoint;
+    model.table->process = caller->process->endpoint;
     return mapping_add(&model);
 }
 
-static int64_t ask_vm(const struct process *caller, const struct file *file,
+static int64_t ask_vm(const struct caller *caller, const struct file *file,
                       const struct vfs_map *wanted)
 {
     bool is_private = wanted->flags & VFS_MAP_PRIVATE;
@@ -76,15 +76,15 @@ static int64_t ask_vm(const struct process *caller, const struct file *file,
     return ask_vm_map_file(ENDPOINT_VM, range);
 }
 
-int64_t serve_vfs_map(struct process *caller, const struct vfs_map *wanted)
+int64_t serve_vfs_map(struct caller *caller, const struct vfs_map *wanted)
 {
-    const struct file *file = descriptor_file(caller, wanted->descriptor);
+    const struct file *file = descriptor_file(caller->process, wanted->descriptor);
     int64_t result = is_valid(wanted) ? check_file(file, wanted) : -EINVAL;
     if (wanted->size == 0) {
         return result;
     }
     if (!result && may_store(file, wanted)) {
-        result = regular_allow_changes(caller, file->vnode->node);
+        result = regular_allow_changes(caller->process, file->vnode->node);
     }
     if (result) {
         return result;
@@ -98,7 +98,7 @@ int64_t serve_vfs_map(struct process *caller, const struct vfs_map *wanted)
     return result;
 }
 
-int64_t serve_vfs_unmap(struct process *caller, const struct vfs_map *range)
+int64_t serve_vfs_unmap(struct caller *caller, const struct vfs_map *range)
 {
     if (!is_valid(range) || range->size == 0) {
         return -EINVAL;
@@ -111,7 +111,14 @@ int64_t serve_vfs_unmap(struct process *caller, const struct vfs_map *range)
     return result;
 }
 
-int64_t serve_vfs_sync_mapped(struct process *caller, const struct vfs_map *range)
+int64_t serve_vfs_lock_mapped(struct caller *caller, const struct vfs_map *range)
+{
+    return is_valid(range) ? mapping_set_locked(caller, range->address,
+                                                range->address + range->size, range->flags != 0)
+                           : -EINVAL;
+}
+
+int64_t serve_vfs_sync_mapped(struct caller *caller, const struct vfs_map *range)
 {
     struct wait *wait = &caller->wait;
     if (!is_valid(range)) {
@@ -121,7 +128,8 @@ int64_t serve_vfs_sync_mapped(struct process *caller, const struct vfs_map *rang
     bool is_on_disk = wait->is_held;
     uint64_t end = range->address + range->size;
     wait->progress = wait->is_held ? wait->progress : range->address;
-    for (const struct mapping *mapping; (mapping = mapping_first(caller, wait->progress, end));) {
+    for (const struct mapping *mapping;
+         (mapping = mapping_first(caller->process, wait->progress, end));) {
         uint64_t next = mapping_offset(mapping, wait->progress);
         effort_spend(EFFORT_RECORD);
         if (effort_is_spent() ||

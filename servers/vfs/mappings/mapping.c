@@ -83,6 +83,11 @@ static bool revoke(const struct mapping *mapping, uint64_t start, uint64_t end,
         return true;
     }
     effort_spend(EFFORT_RECORD);
+    /* A user's lock gives way when nothing else can, or it would keep others from mapping files. */
+    if (mapping->is_locked &&
+        (operation == REVOKE_PAGES || (operation == REVOKE_LENT_PAGES && !mapping->is_ordinary))) {
+        return false;
+    }
     uint64_t address = mapping_address(mapping, start);
     uint64_t size = mapping_address(mapping, end) - address;
     return kernel_pages_revoke(process, address, size, operation) != -EBUSY;
@@ -132,17 +137,56 @@ static int cut(struct mapping *mapping, uint64_t start, uint64_t end)
     return 0;
 }
 
-int64_t mapping_remove(struct process *process, uint64_t start, uint64_t end)
+int64_t mapping_remove(struct caller *caller, uint64_t start, uint64_t end)
 {
     int64_t result = 0;
-    for (struct mapping *next; !result && (next = mapping_first(process, start, end));) {
-        result = effort_is_spent() ? effort_pause(process) : cut(next, start, end);
+    for (struct mapping *next; !result && (next = mapping_first(caller->process, start, end));) {
+        result = effort_is_spent() ? effort_pause(caller) : cut(next, start, end);
     }
     return result;
 }
 
-/* The parent waits for pm meanwhile, and pm for vfs, so nothing changes between two slices. */
-int64_t mapping_copy_all(struct process *caller, const struct process *parent, endpoint_t child,
+/* Leaves the mapping with what lies below the address, if that is inside it. */
+static int split(struct mapping *mapping, uint64_t address)
+{
+    struct mapping above = *mapping;
+    if (address <= mapping->in_process.start || address >= mapping->in_process.end) {
+        return 0;
+    }
+    narrow(&above, address, USER_END);
+    if (mapping_add(&above)) {
+        return -ENOMEM;
+    }
+    detach(mapping);
+    narrow(mapping, 0, address);
+    attach(mapping);
+    return 0;
+}
+
+int64_t mapping_set_locked(struct caller *caller, uint64_t start, uint64_t end, bool is_locked)
+{
+    uint64_t *next = &caller->wait.progress;
+    *next = MAX(*next, start);
+    for (struct mapping *mapping;
+         *next < end && (mapping = mapping_first(caller->process, *next, end));) {
+        if (effort_is_spent()) {
+            return effort_pause(caller);
+        }
+        effort_spend(EFFORT_RECORD);
+        bool starts_below = mapping->in_process.start < *next;
+        if (mapping->is_locked != is_locked) {
+            if (split(mapping, starts_below ? *next : end)) {
+                return -ENOMEM;
+            }
+            mapping->is_locked = starts_below ? mapping->is_locked : is_locked;
+        }
+        *next = mapping->in_process.end;
+    }
+    return 0;
+}
+
+/* The parent's other threads may change its mappings between two slices. No copies overlap. */
+int64_t mapping_copy_all(struct caller *caller, const struct process *parent, endpoint_t child,
                          struct mapping_table **copy)
 {
     uint64_t *next = &caller->wait.progress;
@@ -155,7 +199,9 @@ int64_t mapping_copy_all(struct process *caller, const struct process *parent, e
             unfinished_copy = calloc(1, sizeof *unfinished_copy);
         }
         struct mapping model = *original;
+        narrow(&model, *next, USER_END);
         model.table = unfinished_copy;
+        model.is_locked = false;
         if (!unfinished_copy || mapping_add(&model)) {
             mapping_end_all(&unfinished_copy);
             return -ENOMEM;

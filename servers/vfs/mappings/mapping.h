@@ -4,6 +4,7 @@
 
 #include "cluster.h"
 
+struct caller;
 struct process;
 
 /* Of one address space. It outlives that until its mappings are freed. */
@@ -22,7 +23,8 @@ struct mapping {
     bool may_store;     /* it is shared, and its descriptor was writable */
     bool is_ordinary;   /* it was not root who made it */
     bool is_executable; /* when it was made */
-    bool is_touched;    /* it may have pages */
+    bool is_locked;
+    bool is_touched; /* it may have pages */
 };
 
 /* One of the process's addresses, or the nearest that the mapping has, as an offset in the file. */
@@ -36,14 +38,17 @@ struct mapping *mapping_first(const struct process *process, uint64_t start, uin
 int mapping_add(const struct mapping *model);
 
 /* Takes a range out of the process's mappings. Returns zero, -ENOMEM, or REPLY_LATER. */
-int64_t mapping_remove(struct process *process, uint64_t start, uint64_t end);
+int64_t mapping_remove(struct caller *caller, uint64_t start, uint64_t end);
+
+/* Locks or unlocks the part of them that is in the range. Returns the same. */
+int64_t mapping_set_locked(struct caller *caller, uint64_t start, uint64_t end, bool is_locked);
 
 /* Has the kernel clean, evict or truncate a file's range, in every process. False if it can't. */
 bool mapping_revoke(const struct mapped_file *file, uint64_t start, uint64_t end,
                     enum page_revocation operation);
 
 /* For a fork, which `caller` asks for. Returns zero, -ENOMEM, or REPLY_LATER. */
-int64_t mapping_copy_all(struct process *caller, const struct process *parent, endpoint_t child,
+int64_t mapping_copy_all(struct caller *caller, const struct process *parent, endpoint_t child,
                          struct mapping_table **copy);
 
 /* Sets `*table`, which may be NULL already, to NULL. */

@@ -80,33 +80,33 @@ static int supply(const struct process *process, uint64_t address, uint64_t size
 }
 
 /* Shortens `bytes` to `most` if that much of it reaches into a file. */
-static int supply_part(const struct process *caller, unsigned index, struct buffer *bytes,
+static int supply_part(const struct caller *caller, unsigned index, struct buffer *bytes,
                        uint32_t most)
 {
-    if (!caller->mappings || !caller->mappings->mappings || bytes->size == 0) {
+    if (!caller->process->mappings || !caller->process->mappings->mappings || bytes->size == 0) {
         return 0;
     }
     int64_t lent = kernel_buffer_find(caller->endpoint, index);
     uint64_t address = (uint64_t)lent + bytes->offset;
-    if (lent < 0 || !mapping_first(caller, address, address + bytes->size)) {
+    if (lent < 0 || !mapping_first(caller->process, address, address + bytes->size)) {
         return 0;
     }
     bytes->size = MIN(bytes->size, most);
-    int error = supply(caller, address, bytes->size, bytes->access & BUFFER_WRITE);
+    int error = supply(caller->process, address, bytes->size, bytes->access & BUFFER_WRITE);
     return error == -ENOMEM ? error : 0;
 }
 
-int supply_buffer(const struct process *caller, struct buffer bytes)
+int supply_buffer(const struct caller *caller, struct buffer bytes)
 {
     return supply_part(caller, 0, &bytes, bytes.size);
 }
 
-int supply_stream_buffer(const struct process *caller, struct buffer *bytes)
+int supply_stream_buffer(const struct caller *caller, struct buffer *bytes)
 {
     return supply_part(caller, 0, bytes, STREAM_BYTES);
 }
 
-int supply_arguments(const struct process *caller, const struct message *message)
+int supply_arguments(const struct caller *caller, const struct message *message)
 {
     if (message->type == VFS_READ || message->type == VFS_WRITE) {
         return 0;
@@ -120,7 +120,7 @@ int supply_arguments(const struct process *caller, const struct message *message
     return error;
 }
 
-int64_t serve_vfs_page_supply(struct process *, const struct vfs_pages *wanted)
+int64_t serve_vfs_page_supply(struct caller *, const struct vfs_pages *wanted)
 {
     const struct process *process = process_find(wanted->process);
     if (!process || !mapping_first(process, wanted->address, wanted->address + 1)) {
@@ -130,7 +130,7 @@ int64_t serve_vfs_page_supply(struct process *, const struct vfs_pages *wanted)
 }
 
 /* It stops where more would only push out what it has just loaded. */
-int64_t serve_vfs_page_supply_all(struct process *caller, const struct vfs_pages *wanted)
+int64_t serve_vfs_page_supply_all(struct caller *caller, const struct vfs_pages *wanted)
 {
     const struct process *process = process_find(wanted->process);
     struct wait *wait = &caller->wait;
@@ -156,7 +156,7 @@ int64_t serve_vfs_page_supply_all(struct process *caller, const struct vfs_pages
     return 0;
 }
 
-int64_t serve_vfs_page_reclaim(struct process *)
+int64_t serve_vfs_page_reclaim(struct caller *)
 {
     return cluster_reclaim();
 }

@@ -10,12 +10,12 @@
 #include "servers/vfs/process.h"
 
 /* `bytes` is part of the first buffer of the caller's request. */
-int supply_buffer(const struct process *caller, struct buffer bytes);
+int supply_buffer(const struct caller *caller, struct buffer bytes);
 
 /* For a stream, which may move little of it: if it lies in a file, shortens `bytes` first. */
-int supply_stream_buffer(const struct process *caller, struct buffer *bytes);
+int supply_stream_buffer(const struct caller *caller, struct buffer *bytes);
 
 /* As much of each buffer as any request but a transfer uses. */
-int supply_arguments(const struct process *caller, const struct message *message);
+int supply_arguments(const struct caller *caller, const struct message *message);
 
 #endif

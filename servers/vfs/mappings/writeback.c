@@ -107,7 +107,7 @@ static void save_noting(struct cluster *cluster, int32_t *first_error)
     *first_error = *first_error ? *first_error : error;
 }
 
-bool writeback_range(struct process *caller, const struct mapped_file *file, uint64_t *next,
+bool writeback_range(struct caller *caller, const struct mapped_file *file, uint64_t *next,
                      uint64_t end)
 {
     for (struct interval *found; (found = interval_first(file->dirty_clusters, *next, end));) {
@@ -120,7 +120,7 @@ bool writeback_range(struct process *caller, const struct mapped_file *file, uin
     return true;
 }
 
-int64_t writeback_file(struct process *caller, const struct vnode *vnode)
+int64_t writeback_file(struct caller *caller, const struct vnode *vnode)
 {
     if (vnode && vnode->mapped &&
         !writeback_range(caller, vnode->mapped, &caller->wait.progress, TO_THE_END)) {
@@ -141,7 +141,7 @@ static bool save_until(uint64_t dirtied_ns, int32_t *first_error)
     return true;
 }
 
-int64_t writeback_every_file(struct process *caller)
+int64_t writeback_every_file(struct caller *caller)
 {
     struct wait *wait = &caller->wait;
     if (wait->started_ns == 0) {

@@ -8,7 +8,7 @@
 
 #include "cluster.h"
 
-struct process;
+struct caller;
 
 /* Makes a page dirty, before a store. `privilege` is the writer's FS_ flag. */
 int writeback_admit(struct cluster *cluster, uint64_t offset, uint32_t privilege, bool is_ordinary);
@@ -22,12 +22,12 @@ int writeback_cluster(struct cluster *cluster);
  * For a request that may take slices. Saves from `*next` up to `end` while the effort lasts, and
  * notes a failure in the caller's wait. True once it is there.
  */
-bool writeback_range(struct process *caller, const struct mapped_file *file, uint64_t *next,
+bool writeback_range(struct caller *caller, const struct mapped_file *file, uint64_t *next,
                      uint64_t end);
 
 /* These return what the handler should, which may be REPLY_LATER. `vnode` may be NULL. */
-int64_t writeback_file(struct process *caller, const struct vnode *vnode);
-int64_t writeback_every_file(struct process *caller);
+int64_t writeback_file(struct caller *caller, const struct vnode *vnode);
+int64_t writeback_every_file(struct caller *caller);
 
 /* The same in one go, for when nobody else is left to serve. */
 int writeback_before_shutdown(void);

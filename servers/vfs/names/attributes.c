@@ -18,20 +18,20 @@
 /* stdio sizes its buffers by this, and every call costs several context switches. */
 #define PREFERRED_TRANSFER 16384
 
-int64_t serve_vfs_access(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_access(struct caller *caller, const struct vfs_path *arguments,
                          struct buffer text)
 {
     if ((arguments->flags & ~(uint32_t)(AT_EACCESS | AT_SYMLINK_NOFOLLOW)) ||
         (arguments->mode & ~(uint32_t)(R_OK | W_OK | X_OK))) {
         return -EINVAL;
     }
-    struct credentials who = caller->credentials;
+    struct credentials who = caller->process->credentials;
     if (!(arguments->flags & AT_EACCESS)) {
-        who.user = caller->real_user;
-        who.group = caller->real_group;
+        who.user = caller->process->real_user;
+        who.group = caller->process->real_group;
     }
     struct path path = {
-        .process = caller,
+        .process = caller->process,
         .credentials = &who,
         .last_link = (arguments->flags & AT_SYMLINK_NOFOLLOW) ? LINK_KEEP : LINK_FOLLOW,
     };
@@ -45,7 +45,7 @@ static struct timespec to_timespec(int64_t ns)
     return (struct timespec){.tv_sec = seconds, .tv_nsec = ns - (seconds * NS_PER_SECOND)};
 }
 
-int64_t serve_vfs_status(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_status(struct caller *caller, const struct vfs_path *arguments,
                          struct buffer text, struct buffer room)
 {
     struct path path;
@@ -76,7 +76,7 @@ int64_t serve_vfs_status(struct process *caller, const struct vfs_path *argument
     return buffer_write(room, 0, &status, sizeof status);
 }
 
-int64_t serve_vfs_read_link(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_read_link(struct caller *caller, const struct vfs_path *arguments,
                             struct buffer text, struct buffer target)
 {
     struct path path;
@@ -87,10 +87,10 @@ int64_t serve_vfs_read_link(struct process *caller, const struct vfs_path *argum
     return S_ISLNK(path.attributes.mode) ? node_read_link(path.node, target) : -EINVAL;
 }
 
-int64_t serve_vfs_change_mode(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_change_mode(struct caller *caller, const struct vfs_path *arguments,
                               struct buffer text)
 {
-    const struct credentials *who = &caller->credentials;
+    const struct credentials *who = &caller->process->credentials;
     struct path path;
     int error = path_find_requested(&path, caller, arguments, text);
     if (error) {
@@ -119,7 +119,7 @@ static bool may_change_owner(const struct credentials *who, const struct fs_attr
             (change->group == file->group || access_in_group(who, change->group)));
 }
 
-int64_t serve_vfs_change_owner(struct process *caller, const struct vfs_owner *arguments,
+int64_t serve_vfs_change_owner(struct caller *caller, const struct vfs_owner *arguments,
                                struct buffer text)
 {
     struct path path;
@@ -128,7 +128,7 @@ int64_t serve_vfs_change_owner(struct process *caller, const struct vfs_owner *a
         return error;
     }
     const struct fs_attributes *file = &path.attributes;
-    const struct credentials *who = &caller->credentials;
+    const struct credentials *who = &caller->process->credentials;
     uint32_t mode = S_ISDIR(file->mode) ? file->mode : access_without_set_id(who, file);
     struct fs_change change = {
         .fields = FS_FIELD_USER | FS_FIELD_GROUP | FS_FIELD_MODE,
@@ -176,10 +176,10 @@ static int check_new_times(const struct credentials *who, const struct fs_attrib
     return access_owns(who, file) ? 0 : access_check(who, file, W_OK);
 }
 
-int64_t serve_vfs_change_times(struct process *caller, const struct vfs_times *times,
+int64_t serve_vfs_change_times(struct caller *caller, const struct vfs_times *times,
                                struct buffer text)
 {
-    const struct credentials *who = &caller->credentials;
+    const struct credentials *who = &caller->process->credentials;
     if (times->accessed.nanoseconds == UTIME_OMIT && times->modified.nanoseconds == UTIME_OMIT) {
         return 0;
     }
@@ -209,7 +209,7 @@ static int check_truncation(const struct path *path)
     return access_check(&path->process->credentials, &path->attributes, W_OK);
 }
 
-int64_t serve_vfs_truncate(struct process *caller, const struct vfs_truncate *arguments,
+int64_t serve_vfs_truncate(struct caller *caller, const struct vfs_truncate *arguments,
                            struct vfs_written *reply, struct buffer text)
 {
     int64_t size = arguments->size;
@@ -222,7 +222,8 @@ int64_t serve_vfs_truncate(struct process *caller, const struct vfs_truncate *ar
     if (long_transfer_is_writing(path.node)) {
         return long_transfer_await(caller);
     }
-    if ((uint64_t)size > path.attributes.size && (uint64_t)size > caller->file_size_limit) {
+    if ((uint64_t)size > path.attributes.size &&
+        (uint64_t)size > caller->process->file_size_limit) {
         reply->signal = SIGXFSZ;
         return -EFBIG;
     }

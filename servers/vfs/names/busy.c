@@ -33,7 +33,7 @@ void busy_allow(void)
     can_put_off = true;
 }
 
-int64_t busy_conclude(struct process *caller, int64_t result)
+int64_t busy_conclude(struct caller *caller, int64_t result)
 {
     can_put_off = false;
     if (result != FS_BUSY) {
@@ -54,6 +54,6 @@ void busy_notified(void)
 void busy_wake_next(void)
 {
     if (!expects_notification && waiters.first) {
-        wait_wake_process(waiters.first->process);
+        wait_wake_caller(waiters.first->caller);
     }
 }

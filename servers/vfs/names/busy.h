@@ -17,7 +17,7 @@ void busy_allow(void);
 int64_t busy_try(uint32_t mount, struct message *message);
 
 /* After each handler: has the caller wait if the result is FS_BUSY. No signal ends that wait. */
-int64_t busy_conclude(struct process *caller, int64_t result);
+int64_t busy_conclude(struct caller *caller, int64_t result);
 
 void busy_notified(void);
 

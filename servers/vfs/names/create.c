@@ -44,15 +44,15 @@ int create_file(struct path *path, uint32_t mode, struct buffer target)
     return error ? error : node_attributes(path->node, &path->attributes);
 }
 
-static int create_requested(struct process *caller, const struct vfs_path *arguments,
+static int create_requested(struct caller *caller, const struct vfs_path *arguments,
                             struct buffer text, uint32_t mode, struct buffer target)
 {
-    struct path path = {.process = caller, .last_link = LINK_ENTRY};
+    struct path path = {.process = caller->process, .last_link = LINK_ENTRY};
     int error = path_walk(&path, arguments->directory, text);
     return error ? error : create_file(&path, mode, target);
 }
 
-int64_t serve_vfs_make_directory(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_make_directory(struct caller *caller, const struct vfs_path *arguments,
                                  struct buffer text)
 {
     uint32_t mode = arguments->mode & PERMISSION_BITS;
@@ -60,7 +60,7 @@ int64_t serve_vfs_make_directory(struct process *caller, const struct vfs_path *
                             S_IFDIR | (mode & ~(uint32_t)(S_ISUID | S_ISGID)), NO_BUFFER);
 }
 
-int64_t serve_vfs_make_node(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_make_node(struct caller *caller, const struct vfs_path *arguments,
                             struct buffer text)
 {
     uint32_t mode = arguments->mode & (S_IFMT | PERMISSION_BITS);
@@ -80,7 +80,7 @@ int64_t serve_vfs_make_node(struct process *caller, const struct vfs_path *argum
     }
 }
 
-int64_t serve_vfs_make_symlink(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_make_symlink(struct caller *caller, const struct vfs_path *arguments,
                                struct buffer text, struct buffer target)
 {
     if (target.size == 0 || target.size >= VFS_PATH_SIZE) {
@@ -97,15 +97,15 @@ static bool may_link(const struct credentials *who, const struct fs_attributes *
             access_check(who, file, R_OK | W_OK) == 0);
 }
 
-int64_t serve_vfs_link(struct process *caller, const struct vfs_two_paths *arguments,
+int64_t serve_vfs_link(struct caller *caller, const struct vfs_two_paths *arguments,
                        struct buffer text, struct buffer new_text)
 {
     if (arguments->old.flags & ~(uint32_t)AT_SYMLINK_FOLLOW) {
         return -EINVAL;
     }
-    struct path old = {.process = caller,
+    struct path old = {.process = caller->process,
                        .last_link = arguments->old.flags ? LINK_FOLLOW : LINK_KEEP};
-    struct path new = {.process = caller, .last_link = LINK_ENTRY};
+    struct path new = {.process = caller->process, .last_link = LINK_ENTRY};
     int error = text.size > 0 ? path_find(&old, arguments->old.directory, text) : -ENOENT;
     error = error ? error : path_walk(&new, arguments->new_directory, new_text);
     error = error ? error : check_new_name(&new, S_IFREG);

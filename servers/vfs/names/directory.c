@@ -10,10 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int64_t serve_vfs_read_directory(struct process *caller, const struct vfs_descriptor *arguments,
+int64_t serve_vfs_read_directory(struct caller *caller, const struct vfs_descriptor *arguments,
                                  struct buffer entries)
 {
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = descriptor_file(caller->process, arguments->descriptor);
     if (!file || !S_ISDIR(file->type)) {
         return file ? -ENOTDIR : -EBADF;
     }
@@ -25,7 +25,7 @@ int64_t serve_vfs_read_directory(struct process *caller, const struct vfs_descri
     return node_read_directory(file->vnode->node, &file->position, entries);
 }
 
-int64_t serve_vfs_change_directory(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_change_directory(struct caller *caller, const struct vfs_path *arguments,
                                    struct buffer text)
 {
     struct path path;
@@ -33,7 +33,7 @@ int64_t serve_vfs_change_directory(struct process *caller, const struct vfs_path
     if (error || !S_ISDIR(path.attributes.mode)) {
         return error ? error : -ENOTDIR;
     }
-    error = access_check(&caller->credentials, &path.attributes, X_OK);
+    error = access_check(&caller->process->credentials, &path.attributes, X_OK);
     if (error) {
         return error;
     }
@@ -41,18 +41,18 @@ int64_t serve_vfs_change_directory(struct process *caller, const struct vfs_path
     if (!directory) {
         return -ENOMEM;
     }
-    vnode_release(caller->directory);
-    caller->directory = directory;
+    vnode_release(caller->process->directory);
+    caller->process->directory = directory;
     return 0;
 }
 
-int64_t serve_vfs_get_directory(struct process *caller, struct buffer room)
+int64_t serve_vfs_get_directory(struct caller *caller, struct buffer room)
 {
-    const struct vnode *directory = caller->directory;
+    const struct vnode *directory = caller->process->directory;
     return directory->is_unlinked ? -ENOENT : spell_directory(caller, directory->node, room);
 }
 
-int64_t serve_vfs_describe_mount(struct process *caller, const struct vfs_mount *arguments,
+int64_t serve_vfs_describe_mount(struct caller *caller, const struct vfs_mount *arguments,
                                  struct vfs_mount *found, struct buffer room)
 {
     for (uint32_t i = arguments->number; i < MOUNT_COUNT; i++) {

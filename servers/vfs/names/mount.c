@@ -21,13 +21,13 @@ struct mount {
 static struct mount mounts[MOUNT_COUNT];
 static uint32_t mounts_end = MOUNT_FIRST_FREE; /* none from here on has ever been used */
 
-static bool find_top_folder(const char *text, struct node *folder)
+static bool find_folder(struct node parent, const char *text, struct node *folder)
 {
     struct name name = {.length = (uint32_t)strlen(text)};
     struct fs_attributes attributes;
     memcpy(name.text, text, name.length);
-    return node_lookup(mount_root(), &name, folder) == 0 &&
-           node_attributes(*folder, &attributes) == 0 && S_ISDIR(attributes.mode);
+    return node_lookup(parent, &name, folder) == 0 && node_attributes(*folder, &attributes) == 0 &&
+           S_ISDIR(attributes.mode);
 }
 
 static int attach(uint32_t index, endpoint_t server, struct node covered)
@@ -50,15 +50,19 @@ void mount_start(void)
         return;
     }
     struct node folder;
-    if (!find_top_folder("dev", &folder)) {
+    if (!find_folder(mount_root(), "dev", &folder)) {
         component_log("the root disk has no /dev folder");
         return;
     }
     mounts[MOUNT_DEVICES] = (struct mount){.root = DEVFS_ROOT, .covered = folder};
     merge_start();
-    error = find_top_folder("tmp", &folder) ? mount_add(folder) : 0;
+    error = find_folder(mount_root(), "tmp", &folder) ? mount_add(folder) : 0;
     if (error) {
         component_log("/tmp stays on the disk: error %d", -error);
+    }
+    error = find_folder(mount_root_of(MOUNT_DEVICES), "shm", &folder) ? mount_add(folder) : 0;
+    if (error) {
+        component_log("there is no /dev/shm: error %d", -error);
     }
 }
 

@@ -122,7 +122,7 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
     int error = 0;
     *found = (struct node){.mount = directory.mount};
     if (directory.mount == MOUNT_DEVICES) {
-        found->inode = devfs_lookup(name);
+        found->inode = devfs_lookup(directory.inode, name);
     } else if (!cache_find_name(directory, name, &found->inode)) {
         found->inode = 0;
         error = fetch_name(directory, name, &found->inode);
@@ -208,7 +208,7 @@ int64_t node_read_own_entries(struct node directory, uint64_t *position, struct 
 int64_t node_read_directory(struct node directory, uint64_t *position, struct buffer entries)
 {
     if (directory.mount == MOUNT_DEVICES) {
-        return devfs_read_directory(position, entries);
+        return directory.inode == DEVFS_ROOT ? devfs_read_directory(position, entries) : 0;
     }
     return (merge_is_directory(directory) ? listing_read
                                           : node_read_own_entries)(directory, position, entries);

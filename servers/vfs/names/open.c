@@ -88,11 +88,11 @@ static int find_or_create(struct path *path, const struct vfs_path *arguments, s
 }
 
 /* Leaves the file in the caller's record, which releases it if the request goes no further. */
-static int begin_opening(struct process *caller, const struct vfs_path *arguments,
+static int begin_opening(struct caller *caller, const struct vfs_path *arguments,
                          struct buffer text)
 {
     uint32_t flags = arguments->flags;
-    struct path path = {.process = caller, .last_link = last_link_for(flags)};
+    struct path path = {.process = caller->process, .last_link = last_link_for(flags)};
     int error = quota_allows(QUOTA_FILES, 1) ? find_or_create(&path, arguments, text) : -ENFILE;
     if (error) {
         return error;
@@ -109,14 +109,15 @@ static int begin_opening(struct process *caller, const struct vfs_path *argument
         return pipe_open(file);
     }
     /* A device node on a disk opens nothing, so a disk's contents can't confer a device. */
-    return path.node.mount == MOUNT_DEVICES ? devfs_open(caller, &caller->wait.opening, flags)
-                                            : -ENXIO;
+    return path.node.mount == MOUNT_DEVICES
+               ? devfs_open(caller->process, &caller->wait.opening, flags)
+               : -ENXIO;
 }
 
-int64_t serve_vfs_open(struct process *caller, const struct vfs_path *arguments, struct buffer text)
+int64_t serve_vfs_open(struct caller *caller, const struct vfs_path *arguments, struct buffer text)
 {
     caller->wait.ignores_signals = false; /* it may go on to wait for a FIFO's partner */
-    int number = descriptor_reserve(caller, 0);
+    int number = descriptor_reserve(caller->process, 0);
     if (number < 0) {
         return number;
     }
@@ -130,6 +131,6 @@ int64_t serve_vfs_open(struct process *caller, const struct vfs_path *arguments,
         return wait_on(caller, file->waiters);
     }
     caller->wait.opening = NULL;
-    descriptor_install(caller, number, file, arguments->flags);
+    descriptor_install(caller->process, number, file, arguments->flags);
     return number;
 }

@@ -218,13 +218,13 @@ int path_find(struct path *path, int32_t start, struct buffer text)
     return path->ends_in_slash && !S_ISDIR(path->attributes.mode) ? -ENOTDIR : 0;
 }
 
-int path_find_requested(struct path *path, const struct process *caller,
+int path_find_requested(struct path *path, const struct caller *caller,
                         const struct vfs_path *arguments, struct buffer text)
 {
     if (arguments->flags & ~(uint32_t)AT_SYMLINK_NOFOLLOW) {
         return -EINVAL;
     }
-    *path =
-        (struct path){.process = caller, .last_link = arguments->flags ? LINK_KEEP : LINK_FOLLOW};
+    *path = (struct path){.process = caller->process,
+                          .last_link = arguments->flags ? LINK_KEEP : LINK_FOLLOW};
     return path_find(path, arguments->directory, text);
 }

@@ -48,7 +48,7 @@ int path_walk(struct path *path, int32_t start, struct buffer text);
 int path_find(struct path *path, int32_t start, struct buffer text);
 
 /* path_find for a request's vfs_path, whose only flag may be AT_SYMLINK_NOFOLLOW. */
-int path_find_requested(struct path *path, const struct process *caller,
+int path_find_requested(struct path *path, const struct caller *caller,
                         const struct vfs_path *arguments, struct buffer text);
 
 #endif

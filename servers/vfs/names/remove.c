@@ -50,13 +50,13 @@ static int remove_file(const struct path *path)
     return error ? error : node_unlink(&path->entry, path->node);
 }
 
-int64_t serve_vfs_unlink(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_unlink(struct caller *caller, const struct vfs_path *arguments,
                          struct buffer text)
 {
     if (arguments->flags & ~(uint32_t)AT_REMOVEDIR) {
         return -EINVAL;
     }
-    struct path path = {.process = caller, .last_link = LINK_ENTRY};
+    struct path path = {.process = caller->process, .last_link = LINK_ENTRY};
     int error = path_walk(&path, arguments->directory, text);
     if (error || !path.exists) {
         return error ? error : -ENOENT;
@@ -123,10 +123,10 @@ static int check_ancestry(const struct path *old, const struct path *new, int ot
     return is_within(old->entry.directory, new->node) ? -ENOTEMPTY : other_error;
 }
 
-int64_t serve_vfs_rename(struct process *caller, const struct vfs_two_paths *arguments,
+int64_t serve_vfs_rename(struct caller *caller, const struct vfs_two_paths *arguments,
                          struct buffer text, struct buffer new_text)
 {
-    struct path old = {.process = caller, .last_link = LINK_ENTRY};
+    struct path old = {.process = caller->process, .last_link = LINK_ENTRY};
     struct path new = old;
     int error = path_walk(&old, arguments->old.directory, text);
     error = error ? error : path_walk(&new, arguments->new_directory, new_text);

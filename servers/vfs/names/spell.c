@@ -117,7 +117,7 @@ static bool leads_to(const struct spelling *spelling, struct node directory)
     return node_equal(mount_leave(node), mount_leave(directory));
 }
 
-int64_t spell_directory(struct process *caller, struct node directory, struct buffer room)
+int64_t spell_directory(struct caller *caller, struct node directory, struct buffer room)
 {
     struct wait *wait = &caller->wait;
     busy_allow();

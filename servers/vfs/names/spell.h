@@ -4,9 +4,9 @@
 
 #include "mount.h"
 
-struct process;
+struct caller;
 
 /* Writes it to `room`, with a NUL. Returns what the handler should, which may be REPLY_LATER. */
-int64_t spell_directory(struct process *caller, struct node directory, struct buffer room);
+int64_t spell_directory(struct caller *caller, struct node directory, struct buffer room);
 
 #endif

@@ -9,7 +9,6 @@
 /* The clock is read again after this many cycles: a millisecond, on the slowest CPU. */
 #define CLOCK_GRAIN_CYCLES 1000000
 
-static uint64_t boot_time_ns;
 static uint64_t last_reading_cycles;
 static int64_t last_reading_ns;
 
@@ -17,12 +16,8 @@ int64_t times_now_ns(void)
 {
     uint64_t cycles = __builtin_readcyclecounter();
     if (cycles - last_reading_cycles >= CLOCK_GRAIN_CYCLES) {
-        struct system_info info;
-        if (boot_time_ns == 0 && kernel_system_info(&info) == 0) {
-            boot_time_ns = info.boot_time_ns;
-        }
         last_reading_cycles = cycles;
-        last_reading_ns = (int64_t)(boot_time_ns + kernel_clock());
+        last_reading_ns = kernel_time_of_day();
     }
     return last_reading_ns;
 }

@@ -14,8 +14,9 @@ struct vnode {
     struct vnode *last_directory;  /* of a removed directory, which holds a reference to it */
     struct fs_attributes nameless; /* of a socket, or a pipe that no file system knows of */
     struct pipe *pipe;
+    struct message_queue *queue;
     struct locks *locks;
-    struct process *long_writer; /* see long_transfer.c */
+    struct caller *long_writer; /* see long_transfer.c */
     struct mapped_file *mapped;
     uint32_t losses;    /* how often a mapping's changes could not be saved, and went */
     int32_t loss_error; /* the last time */

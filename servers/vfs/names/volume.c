@@ -11,7 +11,7 @@
 #include <sys/statvfs.h>
 
 /* Each open file is told once of the changes that were lost with their mapping. */
-static int64_t save_mapped(struct process *caller, struct file *file)
+static int64_t save_mapped(struct caller *caller, struct file *file)
 {
     int64_t error = writeback_file(caller, file->vnode);
     if (!error && file->losses_seen != file->vnode->losses) {
@@ -27,9 +27,9 @@ static int64_t sync_after(int64_t unsaved, uint32_t mount)
     return error ? error : unsaved;
 }
 
-int64_t serve_vfs_sync(struct process *caller, const struct vfs_descriptor *arguments)
+int64_t serve_vfs_sync(struct caller *caller, const struct vfs_descriptor *arguments)
 {
-    struct file *file = descriptor_file(caller, arguments->descriptor);
+    struct file *file = caller_file(caller, arguments->descriptor);
     if (!file) {
         return -EBADF;
     }
@@ -40,7 +40,7 @@ int64_t serve_vfs_sync(struct process *caller, const struct vfs_descriptor *argu
     return sync_after(save_mapped(caller, file), mount);
 }
 
-int64_t serve_vfs_sync_all(struct process *caller)
+int64_t serve_vfs_sync_all(struct caller *caller)
 {
     return sync_after(writeback_every_file(caller), MOUNT_ROOT);
 }
@@ -59,7 +59,7 @@ static int unmount_root(void)
     return error ? error : unsaved;
 }
 
-int64_t serve_vfs_shutdown(struct process *caller)
+int64_t serve_vfs_shutdown(struct caller *caller)
 {
     static int disk_error;
 
@@ -71,7 +71,7 @@ int64_t serve_vfs_shutdown(struct process *caller)
     return result != 0 ? result : disk_error;
 }
 
-int64_t serve_vfs_volume_status(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_volume_status(struct caller *caller, const struct vfs_path *arguments,
                                 struct buffer text, struct buffer room)
 {
     struct path path;
@@ -100,15 +100,14 @@ int64_t serve_vfs_volume_status(struct process *caller, const struct vfs_path *a
     return error ? error : buffer_write(room, 0, &status, sizeof status);
 }
 
-static int find_mount_point(struct path *path, struct process *caller,
+static int find_mount_point(struct path *path, struct caller *caller,
                             const struct vfs_path *arguments, struct buffer text)
 {
     int error = path_find_requested(path, caller, arguments, text);
-    return error || access_is_root(&caller->credentials) ? error : -EPERM;
+    return error || access_is_root(&caller->process->credentials) ? error : -EPERM;
 }
 
-int64_t serve_vfs_mount(struct process *caller, const struct vfs_path *arguments,
-                        struct buffer text)
+int64_t serve_vfs_mount(struct caller *caller, const struct vfs_path *arguments, struct buffer text)
 {
     struct path path;
     int error = find_mount_point(&path, caller, arguments, text);
@@ -118,7 +117,7 @@ int64_t serve_vfs_mount(struct process *caller, const struct vfs_path *arguments
     return path.attributes.links == 0 ? -ENOENT : mount_add(path.node);
 }
 
-int64_t serve_vfs_unmount(struct process *caller, const struct vfs_path *arguments,
+int64_t serve_vfs_unmount(struct caller *caller, const struct vfs_path *arguments,
                           struct buffer text)
 {
     struct path path;

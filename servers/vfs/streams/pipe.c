@@ -156,8 +156,8 @@ static unsigned pipe_poll(struct file *file)
     return events;
 }
 
-static int64_t pipe_control(struct file *file, struct process *,
-                            const struct vfs_control *arguments, struct buffer argument)
+static int64_t pipe_control(struct file *file, struct caller *, const struct vfs_control *arguments,
+                            struct buffer argument)
 {
     if (arguments->command != FIONREAD) {
         return -ENOTTY;
@@ -255,15 +255,15 @@ static struct file *create_end(struct node node, uint32_t flags)
     return file;
 }
 
-int64_t serve_vfs_pipe(struct process *caller, const struct vfs_pipe *arguments,
+int64_t serve_vfs_pipe(struct caller *caller, const struct vfs_pipe *arguments,
                        struct vfs_pipe_ends *reply)
 {
     uint32_t flags = arguments->flags;
     if (flags & ~(uint32_t)(O_CLOEXEC | O_NONBLOCK)) {
         return -EINVAL;
     }
-    int first = descriptor_reserve(caller, 0);
-    int second = first < 0 ? first : descriptor_reserve(caller, (uint32_t)first + 1);
+    int first = descriptor_reserve(caller->process, 0);
+    int second = first < 0 ? first : descriptor_reserve(caller->process, (uint32_t)first + 1);
     if (second < 0) {
         return second;
     }
@@ -280,8 +280,8 @@ int64_t serve_vfs_pipe(struct process *caller, const struct vfs_pipe *arguments,
         file_release(reader);
         return -ENOMEM;
     }
-    descriptor_install(caller, first, reader, flags);
-    descriptor_install(caller, second, writer, flags);
+    descriptor_install(caller->process, first, reader, flags);
+    descriptor_install(caller->process, second, writer, flags);
     *reply = (struct vfs_pipe_ends){.reader = first, .writer = second};
     return 0;
 }

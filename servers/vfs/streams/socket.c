@@ -94,7 +94,7 @@ bool socket_is_quiet_since(const struct file *file, uint64_t news)
 }
 
 /* For a request that may have to wait, which the socket's options may limit. */
-static int64_t attempt(struct process *caller, enum net_request_type type, struct net_call *call,
+static int64_t attempt(struct caller *caller, enum net_request_type type, struct net_call *call,
                        struct buffer bytes)
 {
     int64_t result = call_net(type, call, bytes);
@@ -125,7 +125,7 @@ static unsigned socket_poll(struct file *file)
     return events < 0 ? POLLIN | POLLOUT | POLLERR | POLLHUP : (unsigned)events;
 }
 
-static int64_t socket_control(struct file *file, struct process *,
+static int64_t socket_control(struct file *file, struct caller *,
                               const struct vfs_control *arguments, struct buffer argument)
 {
     if (arguments->command != FIONREAD) {
@@ -141,12 +141,13 @@ static void socket_close(struct file *file)
         ask_about(file->socket, NET_CLOSE);
     }
     if (--slot_of(file)->files == 0) {
+        wait_wake(&slot_of(file)->waiters); /* another thread may be polling it */
         free(slot_of(file));
         slots[file->socket % NET_SLOTS] = NULL;
     }
 }
 
-void socket_hold_for_linger(struct process *caller, struct file *file)
+void socket_hold_for_linger(struct caller *caller, struct file *file)
 {
     if (file && file->vnode->is_socket && file->references == 1) {
         file->references++;
@@ -154,12 +155,12 @@ void socket_hold_for_linger(struct process *caller, struct file *file)
     }
 }
 
-bool socket_is_lingering(const struct process *caller)
+bool socket_is_lingering(const struct caller *caller)
 {
     return caller->wait.opening && caller->wait.opening->vnode->is_socket;
 }
 
-int64_t socket_linger(struct process *caller, uint32_t result)
+int64_t socket_linger(struct caller *caller, uint32_t result)
 {
     if (!socket_is_lingering(caller)) {
         return result;
@@ -174,7 +175,7 @@ int64_t socket_linger(struct process *caller, uint32_t result)
     return wait_on(caller, file->waiters) == REPLY_LATER ? REPLY_LATER : (int64_t)result;
 }
 
-bool socket_is_draining(struct process *caller)
+bool socket_is_draining(struct caller *caller)
 {
     bool must_wait = ask_net_drain(ENDPOINT_NET) == -EAGAIN;
     if (must_wait) {
@@ -192,10 +193,10 @@ static const struct file_operations socket_operations = {
 };
 
 /* NET_OPEN or NET_ACCEPT. All that can fail here comes first, so that no connection is lost. */
-static int64_t add_socket(struct process *caller, enum net_request_type type, struct net_call *call)
+static int64_t add_socket(struct caller *caller, enum net_request_type type, struct net_call *call)
 {
     uint32_t flags = call->flags;
-    int number = flags & ~OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller, 0);
+    int number = flags & ~OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller->process, 0);
     if (number < 0) {
         return number;
     }
@@ -224,11 +225,11 @@ static int64_t add_socket(struct process *caller, enum net_request_type type, st
     file->waiters = &(*slot)->waiters;
     file->reading_line = &(*slot)->takers;
     file->vnode->is_socket = true;
-    descriptor_install(caller, number, file, flags);
+    descriptor_install(caller->process, number, file, flags);
     return number;
 }
 
-static int64_t wait_if_allowed(struct process *caller, const struct file *file,
+static int64_t wait_if_allowed(struct caller *caller, const struct file *file,
                                enum net_request_type type, uint32_t flags)
 {
     bool may_wait = !(file->flags & O_NONBLOCK) && !(flags & MSG_DONTWAIT);
@@ -236,8 +237,7 @@ static int64_t wait_if_allowed(struct process *caller, const struct file *file,
     return may_wait ? wait_on(caller, takes ? &slot_of(file)->takers : file->waiters) : -EAGAIN;
 }
 
-static int64_t connect_socket(struct process *caller, const struct file *file,
-                              struct net_call *call)
+static int64_t connect_socket(struct caller *caller, const struct file *file, struct net_call *call)
 {
     int64_t result = attempt(caller, NET_CONNECT, call, NO_BUFFER);
     if (result != -EINPROGRESS && result != -EALREADY) {
@@ -251,7 +251,7 @@ static int64_t connect_socket(struct process *caller, const struct file *file,
 }
 
 /* A send goes on until all is sent, and so does a stream's receive with MSG_WAITALL. */
-static int64_t transfer(struct process *caller, const struct file *file, enum net_request_type type,
+static int64_t transfer(struct caller *caller, const struct file *file, enum net_request_type type,
                         struct net_call *call, struct buffer bytes)
 {
     const struct net_call arguments = *call;
@@ -282,7 +282,7 @@ static int64_t transfer(struct process *caller, const struct file *file, enum ne
     }
 }
 
-static int64_t use_socket(struct process *caller, const struct file *file,
+static int64_t use_socket(struct caller *caller, const struct file *file,
                           enum net_request_type type, struct net_call *call, struct buffer bytes)
 {
     call->socket = file->socket;
@@ -300,12 +300,12 @@ static int64_t use_socket(struct process *caller, const struct file *file,
                                                                      : -ENOSYS;
 }
 
-int64_t serve_vfs_socket(struct process *caller, const struct vfs_socket *arguments,
+int64_t serve_vfs_socket(struct caller *caller, const struct vfs_socket *arguments,
                          struct net_call *reply, struct buffer bytes)
 {
-    const struct file *file = descriptor_file(caller, arguments->descriptor);
+    const struct file *file = caller_file(caller, arguments->descriptor);
     struct net_call call = arguments->call;
-    call.user = caller->credentials.user;
+    call.user = caller->process->credentials.user;
     int64_t result = file ? -ENOTSOCK : -EBADF;
     if (arguments->request == NET_OPEN) {
         result = add_socket(caller, NET_OPEN, &call);

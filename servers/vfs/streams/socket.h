@@ -17,13 +17,13 @@ bool socket_is_quiet_since(const struct file *file, uint64_t news);
  * SO_LINGER. The first call comes before a descriptor of `file` is closed, and the second after
  * that and at each later run of the handler. It returns `result`, or REPLY_LATER.
  */
-void socket_hold_for_linger(struct process *caller, struct file *file);
-int64_t socket_linger(struct process *caller, uint32_t result);
+void socket_hold_for_linger(struct caller *caller, struct file *file);
+int64_t socket_linger(struct caller *caller, uint32_t result);
 
 /* Its descriptor is gone, so a signal ends the wait with success: with `wait.written`. */
-bool socket_is_lingering(const struct process *caller);
+bool socket_is_lingering(const struct caller *caller);
 
 /* Before a power-off: whether bytes are still on their way out. If so, the caller will be woken. */
-bool socket_is_draining(struct process *caller);
+bool socket_is_draining(struct caller *caller);
 
 #endif

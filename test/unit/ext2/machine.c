@@ -189,6 +189,8 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
                            memory_of((struct buffer){.address = third}), fourth);
     case KERNEL_CLOCK:
         return (int64_t)(machine.now_ns += 1000);
+    case KERNEL_TIME_OF_DAY:
+        return (int64_t)((time(NULL) - 60) * SECOND_NS + (machine.now_ns += 1000));
     case KERNEL_TIMER_SET:
         machine.timer_ns = first;
         return 0;
@@ -200,9 +202,7 @@ int64_t kernel_trap(enum kernel_call call, uint64_t first, uint64_t second, uint
         return 0;
     case KERNEL_SYSTEM_INFO:
         *(struct system_info *)first_memory =
-            (struct system_info){.boot_time_ns = (time(NULL) - 60) * SECOND_NS,
-                                 .total_frames = MEMORY_FRAMES,
-                                 .free_frames = MEMORY_FRAMES / 2};
+            (struct system_info){.total_frames = MEMORY_FRAMES, .free_frames = MEMORY_FRAMES / 2};
         return 0;
     default:
         abort();

@@ -7,6 +7,7 @@
 #include "test/check.h"
 
 static struct process process;
+static struct thread thread;
 static bool may_run;
 static bool has_upcalls;
 static uint64_t caught;
@@ -29,6 +30,12 @@ struct pm_signal_state signal_state(const struct process *asked)
     return (struct pm_signal_state){.caught = caught};
 }
 
+uint64_t signal_blocked(const struct thread *asked)
+{
+    CHECK(asked == &thread);
+    return 0;
+}
+
 void exit_begin(struct process *dying, int32_t code, int32_t status)
 {
     *dying = (struct process){.life = LIFE_DYING, .event_code = code, .event_status = status};
@@ -40,9 +47,9 @@ int files_supply(const struct process *faulted, const struct fault *fault)
     return -ENXIO;
 }
 
-void signal_interrupt(struct process *interrupted)
+void signal_interrupt(struct thread *interrupted)
 {
-    CHECK(interrupted == &process);
+    CHECK(interrupted == &thread);
 }
 
 void wait_announce(struct process *child)
@@ -50,7 +57,7 @@ void wait_announce(struct process *child)
     CHECK(child == &process);
 }
 
-void oom_handle_fault(struct process *faulted, uint64_t address)
+void oom_handle_fault(struct thread *faulted, uint64_t address)
 {
     (void)faulted, (void)address;
     CHECK(!"no test runs out of memory");
@@ -59,8 +66,10 @@ void oom_handle_fault(struct process *faulted, uint64_t address)
 static void stop_and_fault(enum fault_kind kind)
 {
     process = (struct process){.life = LIFE_RUNNING};
+    thread = (struct thread){.process = &process};
+    LIST_INSERT_HEAD(&process.threads, &thread, in_process);
     job_stop(&process, SIGSTOP);
-    fault_handle(&process, &(struct fault){.kind = kind});
+    fault_handle(&thread, &(struct fault){.kind = kind});
     CHECK(!may_run);
 }
 
@@ -71,7 +80,7 @@ TEST(a_breakpoint_waits_for_sigcont)
     stop_and_fault(FAULT_BREAKPOINT);
     CHECK(process.life == LIFE_STOPPED);
     job_continue(&process);
-    CHECK(may_run && process.fault.number == SIGTRAP && !process.fault.is_fatal);
+    CHECK(may_run && thread.fault.number == SIGTRAP && !thread.fault.is_fatal);
 }
 
 TEST(an_abort_does_not_return)

@@ -1,0 +1,30 @@
+/* Calls that a cancellation can't slip in front of. See cancel.h. */
+#include "lib/calls/registers.inc"
+#include "libc/thread/self.h"
+
+#define ECANCELED 140
+
+function __cancellable_begin
+    cmpl $0, %fs:THREAD_IS_CANCELLED_AT
+    jne 1f
+    syscall
+end __cancellable_begin
+
+    .globl __cancellable_end
+    .hidden __cancellable_end
+    .type __cancellable_end, @function
+__cancellable_end:
+    ret
+1:  mov $-ECANCELED, %rax
+    ret
+end __cancellable_end
+
+function __cancellable_trap
+    trap_with call __cancellable_begin
+end __cancellable_trap
+
+function __cancellable_call
+    call_with call __cancellable_begin
+end __cancellable_call
+
+    .section .note.GNU-stack, "", @progbits
