@@ -1,31 +1,42 @@
-# The C library and the sysroot. newlib and the few parts of musl are built once and cached; our own
+# The C library and the sysroot. newlib and musl's families are built once and cached; our own
 # files are built here. All of it ends up in sysroot/lib/libc.a, whose objects hold both native code
-# and bitcode. See docs/porting.md.
+# and bitcode. See docs/libc.md.
 
-set(newlib_source newlib newlib_3.3.0.orig.tar.gz
-    58dd9e3eaedf519360d92d84205c3deef0b3fc286685d1c562e245914ef72c66)
-set(newlib_patches newlib newlib_3.3.0-1.3+deb12u1.debian.tar.xz
-    4a53556637c7d996f7e3ea8265f103e3855cebf1519b5977aa14815467332730)
-set(musl_source musl musl_1.2.3.orig.tar.gz
-    7d5b0b6062521e4627e099e4c9dc8248d32a30285e959b7eecaa780cf8cfd4a4)
+set(newlib_source newlib newlib_4.5.0.20241231.orig.tar.gz
+    33f12605e0054965996c25c1382b3e463b0af91799001f5bb8c0630f2ec8c852)
+set(musl_source musl musl_1.2.5.orig.tar.gz
+    a9a118bbe84d8764da0ea0d28b3ab3fae8477fc7e4085d90102b8596fc7c75e4)
+set(musl_patches musl musl_1.2.5-3.1~deb13u1.debian.tar.xz
+    46fdfb271edc2f035d8d4063ff2e299734409693e781e69e4b77e0a9a495072e)
 
 set(headers "${RIFFLE_THIRD_PARTY}/newlib-headers")
 set(newlib "${RIFFLE_THIRD_PARTY}/newlib")
+set(musl "${RIFFLE_THIRD_PARTY}/musl")
+set(tools "CLANG=${RIFFLE_CLANG}" "AR=${RIFFLE_AR}")
 
 riffle_third_party(NAME newlib-headers
     SOURCE ${newlib_source}
     SOURCE ${musl_source}
     SCRIPT newlib/headers.sh
-    INPUTS include/posix newlib/headers.patch newlib/guest.cfg)
+    INPUTS include/posix newlib/configure.sh newlib/guest.cfg newlib/patches newlib/undeclare.py
+           newlib/undeclared musl/families musl/patches
+    ENVIRONMENT ${tools})
 
 riffle_third_party(NAME newlib
     SOURCE ${newlib_source}
-    SOURCE ${musl_source}
-    SOURCE ${newlib_patches}
     SCRIPT newlib/library.sh
-    INPUTS "${headers}" newlib/musl_glue.h newlib/plain_malloc.h
-    ENVIRONMENT "HEADERS=${headers}" "CLANG=${RIFFLE_CLANG}" "AR=${RIFFLE_AR}"
+    INPUTS "${headers}" newlib/configure.sh newlib/parts.mk newlib/patches newlib/plain_malloc.h
+    ENVIRONMENT "HEADERS=${headers}" ${tools}
     OUTPUTS newlib.a component.a
+    DEPENDS third_party_newlib-headers "${headers}.stamp")
+
+riffle_third_party(NAME musl
+    SOURCE ${musl_source}
+    SOURCE ${musl_patches}
+    SCRIPT musl/library.sh
+    INPUTS "${headers}" musl/families musl/internal musl/patches
+    ENVIRONMENT "HEADERS=${headers}" ${tools}
+    OUTPUTS musl.a
     DEPENDS third_party_newlib-headers "${headers}.stamp")
 
 # Our headers are named first, so that the build sees a change to one at once.
@@ -36,10 +47,14 @@ target_compile_options(libc_headers INTERFACE
     "-idirafter${CMAKE_CURRENT_SOURCE_DIR}/include/posix" "-idirafter${headers}/include")
 
 file(GLOB sources CONFIGURE_DEPENDS
-    ../lib/base/*.c ../lib/calls/*.[cS] heap/*.c posix/*.[cS] start/*.[cS] thread/*.[cS])
+    ../lib/base/*.c ../lib/calls/*.[cS] heap/*.c posix/*.[cS] start/*.[cS] thread/*.[cS]
+    calendar/*.c maths/*.c stdio/*.c text/*.c)
 add_library(libc_own STATIC ${sources})
 riffle_guest_target(libc_own)
 target_compile_options(libc_own PRIVATE "$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
+# These are the functions that the compiler has built in, and it would call one from itself.
+file(GLOB sources CONFIGURE_DEPENDS maths/*.c stdio/*.c text/*.c)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
 execute_process(COMMAND "${RIFFLE_CLANG}" --rtlib=compiler-rt --print-libgcc-file-name
     OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -55,8 +70,11 @@ add_custom_command(
     BYPRODUCTS "${RIFFLE_SYSROOT}/lib/note.o"
     COMMAND ${RIFFLE_PYTHON} riffle.cc.sysroot "${RIFFLE_SYSROOT}" --standard "${headers}"
             --headers ${riffle_headers}
-            --archives "$<TARGET_FILE:libc_own>" "${newlib}/newlib.a" "${builtins}"
-    DEPENDS libc_own third_party_newlib "${newlib}/newlib.a" "${headers}.stamp" ${riffle_headers}
+            --archives "$<TARGET_FILE:libc_own>" "${newlib}/newlib.a" "${musl}/musl.a"
+            --builtins "${builtins}"
+    DEPENDS libc_own third_party_newlib "${newlib}/newlib.a" third_party_musl "${musl}/musl.a"
+            "${headers}.stamp" ${riffle_headers}
+            "${PROJECT_SOURCE_DIR}/tools/python/riffle/cc/weakening.py"
             "${PROJECT_SOURCE_DIR}/tools/python/riffle/cc/sysroot.py"
     COMMENT "Making the sysroot"
     VERBATIM)

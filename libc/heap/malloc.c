@@ -129,12 +129,6 @@ void *realloc(void *object, size_t size)
     return size <= PLAIN_SIZE_MAX ? plain_realloc(object, size) : __heap_exhausted();
 }
 
-void *reallocarray(void *object, size_t count, size_t size)
-{
-    size_t total;
-    return total_size(count, size, &total) ? realloc(object, total) : __heap_exhausted();
-}
-
 void *memalign(size_t alignment, size_t size)
 {
     HOLD_LOCK(&__heap_lock);

@@ -1,24 +1,33 @@
-# Makes the one folder of standard headers: newlib's, a few of musl's, and ours over both.
+# Makes the one folder of standard headers: newlib's, those of musl's families, and ours over both.
 # $SOURCE_1 is newlib, and $SOURCE_2 is musl.
 
-patch -p1 <"$RECIPE/headers.patch"
-cp -R newlib/libc/include "$PREFIX/include"
-cp newlib/libc/machine/x86_64/sys/fenv.h "$PREFIX/include/sys"
+CONFIG=$RECIPE/guest.cfg
+. "$RECIPE/configure.sh"
+
+include=$PREFIX/include
+cp -R newlib/libc/include "$include"
+cp build/newlib.h build/_newlib_version.h "$include"
+
+# A configure script takes a header as a promise, so none stays without its functions, and no
+# declaration without its definition. Clang has its own <stdatomic.h> and <tgmath.h>.
+(
+    cd "$include"
+    rm -r _syslist.h argz.h devctl.h envlock.h envz.h fastmath.h ieeefp.h ndbm.h regdef.h rpc \
+        stdatomic.h tgmath.h unctrl.h utmp.h
+    cd machine
+    rm _arc4random.h fastmath.h ieee.h malloc.h setjmp.h setjmp-dj.h termios.h
+    cd ../sys
+    rm _tz_structs.h custom_file.h endian.h fenv.h iconvnls.h
+)
+python3 "$RECIPE/undeclare.py" "$RECIPE/undeclared" "$include"
 
 mkdir musl
 tar -xf "$SOURCE_2" -C musl --strip-components=1
-for header in err fnmatch ftw getopt glob regex sysexits; do
-    sed -e 's|<bits/alltypes.h>|<sys/types.h>|' \
-        -e 's|^#define __NEED_regoff_t|typedef long regoff_t;|' \
-        -e '/^#define [a-z]*64/d' \
-        "musl/include/$header.h" >"$PREFIX/include/$header.h"
+cat "$RECIPE"/../musl/patches/*.patch | patch -d musl -p1
+for header in $(grep -v '^#' "$RECIPE/../musl/families" | grep -o '<[a-z_]*\.h>' | tr -d '<>'); do
+    cp "musl/include/$header" "$include"
 done
 
-cp -R "$ROOT/libc/include/posix/." "$PREFIX/include"
+cp -R "$ROOT/libc/include/posix/." "$include"
+cp musl/arch/x86_64/bits/fenv.h "$include/bits"
 cp "$RECIPE/guest.cfg" "$PREFIX"
-
-# A configure script takes a header as a promise, so none stays without its functions. Clang has
-# its own <stdatomic.h> and <tgmath.h>.
-cd "$PREFIX/include"
-rm -r argz.h devctl.h envz.h iconv.h ndbm.h regdef.h rpc stdatomic.h tgmath.h \
-    utmp.h wordexp.h

@@ -50,7 +50,7 @@ char *__edited_next(struct edited_file *file)
         file->error = errno;
         return NULL;
     }
-    for (ssize_t length; (length = __getline(&file->line, &file->capacity, file->stream)) >= 0;) {
+    for (ssize_t length; (length = getline(&file->line, &file->capacity, file->stream)) >= 0;) {
         file->line_number++;
         char *text = content_of_line(file, (size_t)length);
         if (text != NULL) {

@@ -163,26 +163,73 @@ struct hostent *gethostbyaddr(const void *address, socklen_t size, int family)
     return host_entry(__find_host(&last_host, NULL, host));
 }
 
-static struct servent *service_entry(const char *name, in_port_t port, const char *protocol)
+static struct edited_file listed_hosts = {.path = HOSTS_PATH};
+
+struct hostent *gethostent(void)
 {
-    static struct name_record record;
+    char *number;
+    do {
+        number = next_record(&listed_hosts, &last_host, HOST_NUMBER_WORD);
+    } while (number && !parse_host(&listed_hosts, number, &last_host.host));
+    return host_entry(number != NULL);
+}
+
+void endhostent(void)
+{
+    finish(&listed_hosts);
+    listed_hosts = (struct edited_file){.path = HOSTS_PATH};
+}
+
+void sethostent(int)
+{
+    endhostent();
+}
+
+static struct name_record last_service;
+
+static struct servent *service_entry(bool found)
+{
     static struct servent entry;
-    if (!__find_service(&record, name, port, protocol)) {
+    if (!found) {
         return NULL;
     }
-    entry = (struct servent){.s_name = record.names[0],
-                             .s_aliases = &record.names[1],
-                             .s_port = record.port,
-                             .s_proto = record.protocol};
+    entry = (struct servent){.s_name = last_service.names[0],
+                             .s_aliases = &last_service.names[1],
+                             .s_port = last_service.port,
+                             .s_proto = last_service.protocol};
     return &entry;
 }
 
 struct servent *getservbyname(const char *name, const char *protocol)
 {
-    return service_entry(name, 0, protocol);
+    return service_entry(__find_service(&last_service, name, 0, protocol));
 }
 
 struct servent *getservbyport(int port, const char *protocol)
 {
-    return service_entry(NULL, (in_port_t)port, protocol);
+    return service_entry(__find_service(&last_service, NULL, (in_port_t)port, protocol));
+}
+
+static struct edited_file listed_services = {.path = SERVICES_PATH};
+
+struct servent *getservent(void)
+{
+    while ((last_service.protocol =
+                next_record(&listed_services, &last_service, SERVICE_NUMBER_WORD))) {
+        if (parse_service(&listed_services, &last_service)) {
+            return service_entry(true);
+        }
+    }
+    return NULL;
+}
+
+void endservent(void)
+{
+    finish(&listed_services);
+    listed_services = (struct edited_file){.path = SERVICES_PATH};
+}
+
+void setservent(int)
+{
+    endservent();
 }

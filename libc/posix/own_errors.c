@@ -1,11 +1,15 @@
 /* strerror asks this about each number that newlib doesn't know. */
 #include "interfaces/version.h"
 
-#include <stddef.h>
+#include <errno.h>
 
 char *_user_strerror(int number, int is_internal, int *error);
 
-char *_user_strerror(int number, int, int *)
+char *_user_strerror(int number, int, int *error)
 {
-    return number == EREBUILD ? "Not built for this release of Riffle: rebuild it" : NULL;
+    if (number == EREBUILD) {
+        return "Not built for this release of Riffle: rebuild it";
+    }
+    *error = EINVAL;
+    return "Unknown error";
 }

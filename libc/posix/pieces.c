@@ -4,13 +4,12 @@
 #include "vfs_client.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
 int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count,
-                   enum direction direction)
+                   enum direction direction, const struct staging_heap *heap)
 {
     if (!__can_read(pieces, (size_t)count * sizeof *pieces)) {
         return -EFAULT;
@@ -24,23 +23,25 @@ int __pieces_stage(struct staging *staging, const struct iovec *pieces, int coun
     }
     staging->pieces = pieces;
     staging->size = vfs_limit_size(total);
-    staging->is_mapped = direction == SCATTERING && total > STREAM_BYTES;
-    if (staging->is_mapped) {
+    staging->heap = direction == SCATTERING && total > STREAM_BYTES ? NULL : heap;
+    if (total <= sizeof staging->small) {
+        staging->bytes = staging->small;
+    } else if (staging->heap != NULL) {
+        staging->bytes = heap->allocate(staging->size);
+    } else {
         staging->bytes =
             mmap(NULL, staging->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        return staging->bytes == MAP_FAILED ? -ENOMEM : 0;
     }
-    staging->bytes = total <= sizeof staging->small ? staging->small : malloc(staging->size);
-    return staging->bytes ? 0 : -ENOMEM;
+    return staging->bytes == NULL || staging->bytes == MAP_FAILED ? -ENOMEM : 0;
 }
 
 void __pieces_unstage(struct staging *staging)
 {
     int saved = errno;
-    if (staging->is_mapped) {
-        munmap(staging->bytes, staging->size);
+    if (staging->bytes != staging->small && staging->heap != NULL) {
+        staging->heap->release(staging->bytes);
     } else if (staging->bytes != staging->small) {
-        free(staging->bytes);
+        munmap(staging->bytes, staging->size);
     }
     errno = saved;
 }

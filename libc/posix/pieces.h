@@ -6,7 +6,6 @@
 #define POSIX_PIECES_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/uio.h>
 
@@ -15,17 +14,24 @@ enum direction {
     SCATTERING,
 };
 
+/* The calls that a signal handler may make have none, and map a large buffer instead. */
+struct staging_heap {
+    void *(*allocate)(size_t);
+    void (*release)(void *);
+};
+
 struct staging {
     const struct iovec *pieces;
     char *bytes;
     size_t size;
-    bool is_mapped; /* a large read may find little, so its buffer gets frames only as it fills */
+    /* NULL for a large read too, which may find little: a mapping gets frames only as it fills. */
+    const struct staging_heap *heap;
     char small[PIPE_BUF];
 };
 
 /* `count` is from zero to IOV_MAX. If this succeeds, __pieces_unstage must follow. */
 int __pieces_stage(struct staging *staging, const struct iovec *pieces, int count,
-                   enum direction direction);
+                   enum direction direction, const struct staging_heap *heap);
 void __pieces_unstage(struct staging *staging);
 
 /* Copies the pieces to the buffer. */

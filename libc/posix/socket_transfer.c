@@ -67,7 +67,7 @@ static int stage(struct staging *staging, const struct msghdr *message, enum dir
     if (message->msg_iovlen < 0 || message->msg_iovlen > IOV_MAX) {
         return -EMSGSIZE;
     }
-    return __pieces_stage(staging, message->msg_iov, message->msg_iovlen, direction);
+    return __pieces_stage(staging, message->msg_iov, message->msg_iovlen, direction, NULL);
 }
 
 ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)

@@ -21,11 +21,13 @@ struct __spawn_action {
     enum {
         ACTION_CLOSE,
         ACTION_DUPLICATE,
-        ACTION_OPEN
+        ACTION_OPEN,
+        ACTION_ENTER_PATH,
+        ACTION_ENTER_DESCRIPTOR
     } kind;
     int target;
     int source; /* ACTION_DUPLICATE */
-    char *path; /* ACTION_OPEN, as are the rest */
+    char *path; /* ACTION_ENTER_PATH; or ACTION_OPEN, as are the rest */
     int flags;
     mode_t mode;
 };
@@ -79,16 +81,34 @@ int posix_spawn_file_actions_adddup2(posix_spawn_file_actions_t *list, int sourc
     return add_action(list, action);
 }
 
-int posix_spawn_file_actions_addopen(posix_spawn_file_actions_t *list, int target, const char *path,
-                                     int flags, mode_t mode)
+static int add_with_path(posix_spawn_file_actions_t *list, struct __spawn_action action,
+                         const char *path)
 {
-    struct __spawn_action action = {
-        .kind = ACTION_OPEN, .target = target, .path = strdup(path), .flags = flags, .mode = mode};
+    action.path = strdup(path);
     int error = action.path == NULL ? ENOMEM : add_action(list, action);
     if (error != 0) {
         free(action.path);
     }
     return error;
+}
+
+int posix_spawn_file_actions_addopen(posix_spawn_file_actions_t *list, int target, const char *path,
+                                     int flags, mode_t mode)
+{
+    struct __spawn_action action = {
+        .kind = ACTION_OPEN, .target = target, .flags = flags, .mode = mode};
+    return add_with_path(list, action, path);
+}
+
+int posix_spawn_file_actions_addchdir(posix_spawn_file_actions_t *list, const char *path)
+{
+    return add_with_path(list, (struct __spawn_action){.kind = ACTION_ENTER_PATH}, path);
+}
+
+int posix_spawn_file_actions_addfchdir(posix_spawn_file_actions_t *list, int folder)
+{
+    struct __spawn_action action = {.kind = ACTION_ENTER_DESCRIPTOR, .target = folder};
+    return add_action(list, action);
 }
 
 static bool open_as(const struct __spawn_action *action)
@@ -110,6 +130,10 @@ static bool perform(const struct __spawn_action *action)
         return dup2(action->source, action->target) >= 0 && fcntl(action->target, F_SETFD, 0) == 0;
     case ACTION_OPEN:
         return open_as(action);
+    case ACTION_ENTER_PATH:
+        return chdir(action->path) == 0;
+    case ACTION_ENTER_DESCRIPTOR:
+        return fchdir(action->target) == 0;
     }
     return false;
 }
@@ -149,6 +173,15 @@ static void reset_signals(const posix_spawnattr_t *attributes)
     }
 }
 
+static bool take_schedule(const posix_spawnattr_t *attributes)
+{
+    if (attributes->__flags & POSIX_SPAWN_SETSCHEDULER) {
+        return sched_setscheduler(0, attributes->__policy, &attributes->__parameters) >= 0;
+    }
+    return !(attributes->__flags & POSIX_SPAWN_SETSCHEDPARAM) ||
+           sched_setparam(0, &attributes->__parameters) == 0;
+}
+
 static bool take_identity(const posix_spawnattr_t *attributes)
 {
     short flags = attributes->__flags;
@@ -166,7 +199,8 @@ static _Noreturn void become_program(const struct request *request, int report, 
     static const posix_spawnattr_t none;
     const posix_spawnattr_t *attributes = request->attributes != NULL ? request->attributes : &none;
     reset_signals(attributes);
-    if (take_identity(attributes) && perform_all(request->actions, &report)) {
+    if (take_schedule(attributes) && take_identity(attributes) &&
+        perform_all(request->actions, &report)) {
         bool has_mask = attributes->__flags & POSIX_SPAWN_SETSIGMASK;
         sigprocmask(SIG_SETMASK, has_mask ? &attributes->__mask : &mask, NULL);
         request->exec(request->program, request->arguments, request->environment);

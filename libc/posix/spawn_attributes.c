@@ -4,7 +4,8 @@
 
 #define KNOWN_FLAGS                                                                                \
     (POSIX_SPAWN_RESETIDS | POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF |                        \
-     POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID)
+     POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSCHEDPARAM |                     \
+     POSIX_SPAWN_SETSCHEDULER)
 
 int posix_spawnattr_init(posix_spawnattr_t *attributes)
 {
@@ -41,6 +42,35 @@ int posix_spawnattr_getpgroup(const posix_spawnattr_t *attributes, pid_t *group)
 int posix_spawnattr_setpgroup(posix_spawnattr_t *attributes, pid_t group)
 {
     attributes->__process_group = group;
+    return 0;
+}
+
+int posix_spawnattr_getschedparam(const posix_spawnattr_t *attributes,
+                                  struct sched_param *parameters)
+{
+    *parameters = attributes->__parameters;
+    return 0;
+}
+
+int posix_spawnattr_setschedparam(posix_spawnattr_t *attributes,
+                                  const struct sched_param *parameters)
+{
+    attributes->__parameters = *parameters;
+    return 0;
+}
+
+int posix_spawnattr_getschedpolicy(const posix_spawnattr_t *attributes, int *policy)
+{
+    *policy = attributes->__policy;
+    return 0;
+}
+
+int posix_spawnattr_setschedpolicy(posix_spawnattr_t *attributes, int policy)
+{
+    if (policy != SCHED_OTHER && policy != SCHED_FIFO && policy != SCHED_RR) {
+        return EINVAL;
+    }
+    attributes->__policy = policy;
     return 0;
 }
 

@@ -99,6 +99,33 @@ char *mktemp(char *name)
     return name;
 }
 
+char *tmpnam(char *name)
+{
+    static char own_name[L_tmpnam];
+    name = name != NULL ? name : own_name;
+    strlcpy(name, _PATH_TMP "file" PLACEHOLDER, L_tmpnam);
+    return claim_fresh_name(name, 0, claim_nothing, 0) == 0 ? name : NULL;
+}
+
+char *tempnam(const char *folder, const char *prefix)
+{
+    const char *preferred = secure_getenv("TMPDIR");
+    if (preferred != NULL && access(preferred, W_OK | X_OK) == 0) {
+        folder = preferred;
+    } else if (folder == NULL || access(folder, W_OK | X_OK) != 0) {
+        folder = P_tmpdir;
+    }
+    char *name;
+    if (asprintf(&name, "%s/%.5s" PLACEHOLDER, folder, prefix != NULL ? prefix : "file") < 0) {
+        return NULL;
+    }
+    if (claim_fresh_name(name, 0, claim_nothing, 0) < 0) {
+        free(name);
+        return NULL;
+    }
+    return name;
+}
+
 FILE *tmpfile(void)
 {
     char name[] = _PATH_TMP "tmpfile-" PLACEHOLDER;

@@ -3,14 +3,16 @@
 #include "vfs_client.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static int stage(struct staging *staging, const struct iovec *vectors, int count,
                  enum direction direction)
 {
+    static const struct staging_heap heap = {malloc, free};
     return (int)__vfs_result(count < 0 || count > IOV_MAX
                                  ? -EINVAL
-                                 : __pieces_stage(staging, vectors, count, direction));
+                                 : __pieces_stage(staging, vectors, count, direction, &heap));
 }
 
 /* A bad piece loses no data: a stream is asked for no more than fits, and a file gets it back. */

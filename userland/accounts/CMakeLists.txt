@@ -1,15 +1,6 @@
-riffle_third_party(NAME crypt
-    SOURCE musl musl_1.2.3.orig.tar.gz
-        7d5b0b6062521e4627e099e4c9dc8248d32a30285e959b7eecaa780cf8cfd4a4
-    SCRIPT crypt.sh
-    OUTPUTS crypt_sha512.c)
-
-set(crypt "${RIFFLE_THIRD_PARTY}/crypt/crypt_sha512.c")
-set_source_files_properties("${crypt}" PROPERTIES COMPILE_OPTIONS -w)
-set(shared password.c ../common/manager.c "${crypt}")
+set(shared password.c ../common/manager.c)
 
 riffle_program(NAME passwd SOURCES passwd.c ${shared} DESTINATION /bin)
-add_dependencies(program_passwd third_party_crypt)
 
 # This plain build is for the compiler's warnings and the linters. The image gets the next one.
 add_library(su_checked OBJECT su.c)
@@ -23,7 +14,7 @@ add_custom_command(
             "${PROJECT_SOURCE_DIR}/tools/riffle" cc --asr=${RIFFLE_SEED} -O2 -w -D_GNU_SOURCE
             -fno-strict-aliasing ${includes} su.c ${shared} -o "${su}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    DEPENDS su.c password.h ${shared} su_checked third_party_crypt sysroot
+    DEPENDS su.c password.h ${shared} su_checked sysroot
             "${RIFFLE_SYSROOT}/lib/libc.a" ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES} place
     COMMENT "Building su with --asr"
     VERBATIM)

@@ -11,7 +11,8 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* musl's. It returns `hash`, or else a string that starts with `*`. */
+/* The C library's, which crypt calls for this kind of hash. It returns `hash`, or else a string
+ * that starts with `*`. */
 char *__crypt_sha512(const char *password, const char *setting, char *hash);
 
 /* A byte at a time, so that what follows the line is left for the next program. */

@@ -3,11 +3,18 @@
 #define _ENDIAN_H
 
 #include <machine/endian.h>
+#include <sys/_stdint.h>
 
 #define __LITTLE_ENDIAN _LITTLE_ENDIAN
 #define __BIG_ENDIAN    _BIG_ENDIAN
 #define __PDP_ENDIAN    _PDP_ENDIAN
 #define __BYTE_ORDER    _BYTE_ORDER
+
+#ifndef BYTE_ORDER
+#define LITTLE_ENDIAN _LITTLE_ENDIAN
+#define BIG_ENDIAN    _BIG_ENDIAN
+#define BYTE_ORDER    _BYTE_ORDER
+#endif
 
 #define htobe16(value) __bswap16(value)
 #define be16toh(value) __bswap16(value)

@@ -4,6 +4,8 @@
 
 #include <netinet/in.h>
 
+__BEGIN_DECLS
+
 struct hostent {
     char *h_name;
     char **h_aliases;
@@ -18,6 +20,12 @@ struct servent {
     char **s_aliases;
     int s_port;
     char *s_proto;
+};
+
+struct protoent {
+    char *p_name;
+    char **p_aliases;
+    int p_proto;
 };
 
 struct addrinfo {
@@ -75,10 +83,24 @@ const char *gai_strerror(int);
 
 struct hostent *gethostbyname(const char *);
 struct hostent *gethostbyaddr(const void *, socklen_t, int);
+struct hostent *gethostent(void);
+void sethostent(int);
+void endhostent(void);
 const char *hstrerror(int);
 void herror(const char *);
 
 struct servent *getservbyname(const char *, const char *);
 struct servent *getservbyport(int, const char *);
+struct servent *getservent(void);
+void setservent(int);
+void endservent(void);
+
+struct protoent *getprotobyname(const char *);
+struct protoent *getprotobynumber(int);
+struct protoent *getprotoent(void);
+void setprotoent(int);
+void endprotoent(void);
+
+__END_DECLS
 
 #endif

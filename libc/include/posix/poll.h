@@ -4,6 +4,8 @@
 
 #include <sys/select.h>
 
+__BEGIN_DECLS
+
 #define POLLIN     0x001
 #define POLLPRI    0x002
 #define POLLOUT    0x004
@@ -25,5 +27,7 @@ struct pollfd {
 
 int poll(struct pollfd *, nfds_t, int);
 int ppoll(struct pollfd *, nfds_t, const struct timespec *, const sigset_t *);
+
+__END_DECLS
 
 #endif

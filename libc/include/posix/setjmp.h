@@ -4,6 +4,8 @@
 
 #include <sys/cdefs.h>
 
+__BEGIN_DECLS
+
 /* libc/posix/setjmp.S relies on this layout. */
 struct __jump {
     unsigned long __registers[8];
@@ -23,5 +25,7 @@ void _longjmp(jmp_buf, int) __dead2;
 void siglongjmp(sigjmp_buf, int) __dead2;
 
 #define setjmp setjmp
+
+__END_DECLS
 
 #endif

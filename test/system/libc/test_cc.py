@@ -102,7 +102,7 @@ def test_cmake_finds_what_is_there_and_nothing_else(guest, project):
     )
     build_with_cc(project, "cmake -B out -G Ninja -DCMAKE_SYSTEM_NAME=Generic; cmake --build out")
     guest.put(project / "out" / "main", "main")
-    assert guest.check("./main") == "getline=1,threads=,pointer=8 5\n"
+    assert guest.check("./main") == "getline=1,threads=1,pointer=8 5\n"
 
 
 def test_an_unmodified_autoconf_package(guest, tmp_path):

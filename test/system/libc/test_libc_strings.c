@@ -148,8 +148,8 @@ TEST(every_byte_is_one_wide_character)
     char narrow[8];
     CHECK_EQUAL(mbstowcs(NULL, "caf\351", 0), 4);
     CHECK_EQUAL(mbstowcs(wide, "caf\351", 8), 4);
-    CHECK_EQUAL(wide[3], 0xe9);
-    CHECK_EQUAL(wcstombs(NULL, wide, 0), 4);
+    CHECK_EQUAL(wcstombs(narrow, wide, sizeof narrow), 4);
+    CHECK_STRING(narrow, "caf\351");
     CHECK_EQUAL(swprintf(wide, 8, L"%s%d", "n", 42), 3);
     CHECK_EQUAL(snprintf(narrow, sizeof narrow, "%ls", wide), 3);
     CHECK_STRING(narrow, "n42");

@@ -4,9 +4,7 @@
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
-#include <sys/mman.h>
 #include <sys/random.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -141,12 +139,4 @@ TEST(errors_and_signals_have_their_usual_names)
     CHECK_STRING(strerror(EPERM), "Operation not permitted");
     CHECK_STRING(strsignal(SIGABRT), "Aborted");
     CHECK_STRING(strsignal(SIGTTOU), "Stopped (tty output)");
-}
-
-TEST(absent_calls_say_so)
-{
-    CHECK_FAILS(sysconf(_SC_THREADS), 0);
-    CHECK_FAILS(socketpair(AF_UNIX, SOCK_STREAM, 0, (int[2]){0}), ENOSYS);
-    CHECK_FAILS(mlockall(MCL_CURRENT), ENOSYS);
-    CHECK_FAILS(chroot("/"), ENOSYS);
 }

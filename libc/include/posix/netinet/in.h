@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/socket.h>
 
+__BEGIN_DECLS
+
 #ifndef _IN_ADDR_T_DECLARED
 #define _IN_ADDR_T_DECLARED
 typedef uint32_t in_addr_t;
@@ -41,7 +43,7 @@ struct sockaddr_in6 {
 
 /* clang-format off */
 #define IN6ADDR_ANY_INIT      {{0}}
-#define IN6ADDR_LOOPBACK_INIT {{[15] = 1}}
+#define IN6ADDR_LOOPBACK_INIT {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}}
 /* clang-format on */
 
 extern const struct in6_addr in6addr_any;
@@ -72,5 +74,7 @@ extern const struct in6_addr in6addr_loopback;
 #define htons(value) __htons(value)
 #define ntohl(value) __ntohl(value)
 #define ntohs(value) __ntohs(value)
+
+__END_DECLS
 
 #endif

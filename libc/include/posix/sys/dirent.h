@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 #define MAXNAMLEN 255
 
 struct dirent {
@@ -33,8 +35,23 @@ struct dirent {
 
 typedef struct __directory DIR;
 
+#if __POSIX_VISIBLE >= 202405
+typedef unsigned short reclen_t;
+
+/* What posix_getdents gives: the same bytes. */
+struct posix_dent {
+    ino_t d_ino;
+    off_t d_off;
+    reclen_t d_reclen;
+    unsigned char d_type;
+    char d_name[MAXNAMLEN + 1];
+};
+#endif
+
 #if __MISC_VISIBLE
 ssize_t getdents(int, void *, size_t);
 #endif
+
+__END_DECLS
 
 #endif

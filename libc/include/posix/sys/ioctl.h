@@ -4,6 +4,8 @@
 
 #include <sys/termios.h>
 
+__BEGIN_DECLS
+
 #define TCGETS     0x5401
 #define TCSETS     0x5402
 #define TCSETSW    0x5403
@@ -22,5 +24,7 @@
 #define TIOCGSID   0x5429
 
 int ioctl(int, unsigned long, ...);
+
+__END_DECLS
 
 #endif

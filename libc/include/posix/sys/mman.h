@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 #define PROT_NONE  0
 #define PROT_READ  1
 #define PROT_WRITE 2
@@ -52,5 +54,7 @@ int mlockall(int);
 int munlockall(void);
 int shm_open(const char *, int, mode_t);
 int shm_unlink(const char *);
+
+__END_DECLS
 
 #endif

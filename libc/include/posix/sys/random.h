@@ -6,11 +6,15 @@
 
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 #define GRND_NONBLOCK 1
 #define GRND_RANDOM   2
 #define GRND_INSECURE 4
 
 ssize_t getrandom(void *, size_t, unsigned);
 int getentropy(void *, size_t);
+
+__END_DECLS
 
 #endif

@@ -5,6 +5,8 @@
 #include <sys/time.h>
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 typedef unsigned long rlim_t;
 
 #define RLIM_INFINITY  (~0UL)
@@ -60,5 +62,7 @@ int setrlimit(int, const struct rlimit *);
 int getrusage(int, struct rusage *);
 int getpriority(int, id_t);
 int setpriority(int, id_t, int);
+
+__END_DECLS
 
 #endif

@@ -1,11 +1,16 @@
 /* Signals, for <signal.h>. Their numbers, flags and codes are those of Linux. */
+
+/* Before the guard, because under gnulib this one comes back here by way of <sys/select.h>. */
+#include <sys/types.h>
+
 #ifndef _SYS_SIGNAL_H
 #define _SYS_SIGNAL_H
 
 #include <sys/_sigset.h>
 #include <sys/_timespec.h>
 #include <sys/cdefs.h>
-#include <sys/types.h>
+
+__BEGIN_DECLS
 
 #define SIGHUP    1
 #define SIGINT    2
@@ -136,6 +141,13 @@ typedef struct {
 #define CLD_STOPPED   5
 #define CLD_CONTINUED 6
 
+#define POLL_IN  1
+#define POLL_OUT 2
+#define POLL_MSG 3
+#define POLL_ERR 4
+#define POLL_PRI 5
+#define POLL_HUP 6
+
 #define SA_NOCLDSTOP 0x00000001
 #define SA_NOCLDWAIT 0x00000002
 #define SA_SIGINFO   0x00000004
@@ -188,6 +200,15 @@ int sigwaitinfo(const sigset_t *__restrict, siginfo_t *__restrict);
 int sigtimedwait(const sigset_t *__restrict, siginfo_t *__restrict,
                  const struct timespec *__restrict);
 
+void psiginfo(const siginfo_t *, const char *);
+
+#if __POSIX_VISIBLE >= 202405
+#define SIG2STR_MAX 17
+
+int sig2str(int, char *);
+int str2sig(const char *__restrict, int *__restrict);
+#endif
+
 #if __XSI_VISIBLE
 int sighold(int);
 int sigrelse(int);
@@ -196,8 +217,12 @@ int sigpause(int);
 _sig_func_ptr sigset(int, _sig_func_ptr);
 #endif
 
-#include <sys/ucontext.h>
+#endif
 
+__END_DECLS
+
+#if __POSIX_VISIBLE
+#include <sys/ucontext.h>
 #endif
 
 #endif

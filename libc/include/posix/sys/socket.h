@@ -6,6 +6,8 @@
 #include <sys/types.h>
 #include <sys/uio.h>
 
+__BEGIN_DECLS
+
 typedef __sa_family_t sa_family_t;
 typedef __socklen_t socklen_t;
 
@@ -89,7 +91,6 @@ struct msghdr {
 #define SHUT_RDWR 2
 
 int socket(int, int, int);
-int socketpair(int, int, int, int[2]);
 int bind(int, const struct sockaddr *, socklen_t);
 int listen(int, int);
 int accept(int, struct sockaddr *__restrict, socklen_t *__restrict);
@@ -107,5 +108,7 @@ ssize_t recvfrom(int, void *__restrict, size_t, int, struct sockaddr *__restrict
                  socklen_t *__restrict);
 ssize_t sendmsg(int, const struct msghdr *, int);
 ssize_t recvmsg(int, struct msghdr *, int);
+
+__END_DECLS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 #define ST_RDONLY 1
 #define ST_NOSUID 2
 
@@ -23,5 +25,7 @@ struct statvfs {
 
 int statvfs(const char *__restrict, struct statvfs *__restrict);
 int fstatvfs(int, struct statvfs *);
+
+__END_DECLS
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 typedef unsigned char cc_t;
 typedef unsigned int speed_t;
 typedef unsigned int tcflag_t;
@@ -68,9 +70,31 @@ struct winsize {
 #define ONLRET 0x0020
 #define OFILL  0x0040
 #define OFDEL  0x0080
+
+#if __XSI_VISIBLE || __MISC_VISIBLE
+#define NLDLY  0x0100
+#define NL0    0x0000
+#define NL1    0x0100
+#define CRDLY  0x0600
+#define CR0    0x0000
+#define CR1    0x0200
+#define CR2    0x0400
+#define CR3    0x0600
 #define TABDLY 0x1800
 #define TAB0   0x0000
+#define TAB1   0x0800
+#define TAB2   0x1000
 #define TAB3   0x1800
+#define BSDLY  0x2000
+#define BS0    0x0000
+#define BS1    0x2000
+#define VTDLY  0x4000
+#define VT0    0x0000
+#define VT1    0x4000
+#define FFDLY  0x8000
+#define FF0    0x0000
+#define FF1    0x8000
+#endif
 
 /* c_cflag */
 #define CBAUD  0x100f
@@ -149,5 +173,9 @@ int tcflow(int, int);
 int tcflush(int, int);
 int tcsendbreak(int, int);
 pid_t tcgetsid(int);
+int tcgetwinsize(int, struct winsize *);
+int tcsetwinsize(int, const struct winsize *);
+
+__END_DECLS
 
 #endif

@@ -42,6 +42,7 @@ typedef struct {
     void *fpregs; /* an FXSAVE or XSAVE area */
 } mcontext_t;
 
+#if __POSIX_VISIBLE
 typedef struct ucontext_t {
     unsigned long uc_flags;
     struct ucontext_t *uc_link;
@@ -49,5 +50,6 @@ typedef struct ucontext_t {
     mcontext_t uc_mcontext;
     sigset_t uc_sigmask;
 } ucontext_t;
+#endif
 
 #endif

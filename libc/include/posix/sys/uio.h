@@ -4,6 +4,8 @@
 
 #include <sys/types.h>
 
+__BEGIN_DECLS
+
 struct iovec {
     void *iov_base;
     size_t iov_len;
@@ -11,5 +13,7 @@ struct iovec {
 
 ssize_t readv(int, const struct iovec *, int);
 ssize_t writev(int, const struct iovec *, int);
+
+__END_DECLS
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef _SYS_UTSNAME_H
 #define _SYS_UTSNAME_H
 
+#include <sys/cdefs.h>
+
+__BEGIN_DECLS
+
 #define _UTSNAME_LENGTH 65
 
 struct utsname {
@@ -13,5 +17,7 @@ struct utsname {
 };
 
 int uname(struct utsname *);
+
+__END_DECLS
 
 #endif

@@ -26,8 +26,8 @@ SOURCE_FOLDERS = (
     "userland",
 )
 BUILT = ("component-kit.cmake", "libcomponent_runtime.a", "plugins", "third-party.list")
-# The last three are large, and already part of a program, a plugin or the sysroot.
-LEFT_OUT = ("__pycache__", "program.o", "unity.o", "newlib.a")
+# The last four are large, and already part of a program, a plugin or the sysroot.
+LEFT_OUT = ("__pycache__", "program.o", "unity.o", "newlib.a", "musl.a")
 FILE_MODE = 0o644
 PROGRAM_MODE = 0o755
 

@@ -20,6 +20,8 @@ BINARIES = CACHE / "binaries"
 APT = CACHE / "apt"
 APT_HELPER = "/usr/lib/apt/apt-helper"
 DEBIAN_RELEASE = "bookworm"
+# A source may come from this one too. A binary may not: it would need that release's libraries.
+NEXT_DEBIAN_RELEASE = "trixie"
 PRIVATE_APT = [
     f"-oDir::Etc::sourcelist={APT / 'sources.list'}",
     f"-oDir::Etc::sourceparts={APT / 'parts'}",
@@ -69,11 +71,10 @@ def _machine_mirrors(kind: str) -> set[str]:
     targets = _apt("apt-get", "indextargets", "--no-release-info", "--format", layout)
     suites = (DEBIAN_RELEASE, f"{DEBIAN_RELEASE}-updates", f"{DEBIAN_RELEASE}-security")
     entries = (line.split() for line in targets.splitlines())
-    return {
-        f"{kind} {' '.join(entry)}\n"
-        for entry in entries
-        if entry[2:] == ["main"] and entry[1] in suites
-    }
+    places = {(it[0], it[1]) for it in entries if it[2:] == ["main"] and it[1] in suites}
+    if kind == "deb-src":
+        places |= {(uri, NEXT_DEBIAN_RELEASE) for uri, suite in places if suite == DEBIAN_RELEASE}
+    return {f"{kind} {uri} {suite} main\n" for uri, suite in places}
 
 
 def _update_index(kind: str = "deb-src") -> None:

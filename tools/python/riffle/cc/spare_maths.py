@@ -18,7 +18,7 @@ STEMS = (
     *("ceil", "floor", "llrint", "llround", "lrint", "lround", "nearbyint", "rint", "round"),
     *("fma", "fmax", "fmin", "fmod", "trunc"),
 )
-FUNCTIONS = frozenset(stem + suffix for stem in STEMS for suffix in ("", "f"))
+FUNCTIONS = frozenset(stem + suffix for stem in STEMS for suffix in ("", "f", "l"))
 INTRINSIC = re.compile(rf"llvm\.({'|'.join(STEMS)}|maxnum|minnum)\.".encode())
 # For a larger program the gain is slight, and a repeated link is long.
 MOST_BYTES = 64 << 10

@@ -9,12 +9,16 @@ libc/CMakeLists.txt runs this module.
 """
 
 import argparse
+import re
 import shutil
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from riffle.building.third_party import mirror
-from riffle.errors import run_main
+from riffle.cc.link_inputs import archive_members
+from riffle.cc.weakening import definitions, weakened
+from riffle.errors import RiffleError, run_main
 from riffle.host import find_tool, run_quietly
 from riffle.paths import replacing
 
@@ -35,14 +39,38 @@ def install_headers(sysroot: Path, standard: Path, own_headers: list[Path]) -> N
     mirror(standard / "guest.cfg", sysroot / "guest.cfg")
 
 
-def install_libraries(folder: Path, archives: list[Path]) -> None:
-    """Merge the archives into one, so that their order on a link line can't matter."""
+def standard_names(standard: Path) -> set[str]:
+    """Return each word of the standard headers that is not reserved for the library's insides."""
+    text = "".join(it.read_text("latin1") for it in (standard / "include").rglob("*.h"))
+    return set(re.findall(r"\b(?!__)\w+", text))
+
+
+def write_replaceable(archives: list[Path], names: set[str], folder: Path) -> list[Path]:
+    """Write out the archives' members, such that a program may define any of the names itself."""
+    members = [it.contents for path in archives for it in archive_members(path, is_lazy=True)]
+    archiver = find_tool("llvm-ar-19", "llvm-19")
+    files = [name for path in archives for name in run_quietly(archiver, "t", path).splitlines()]
+    found = [definition for member in members for definition in definitions(member)]
+    strong = Counter(it.name for it in found if not it.is_weak)
+    if twice := sorted(name for name, count in strong.items() if count > 1):
+        raise RiffleError(f"the C library has two definitions of {', '.join(twice)}")
+    # One that overrides a weak default of the library's own must go on doing so.
+    names = names - {it.name for it in found if it.is_weak}
+    paths = [folder / str(number) / name for number, name in enumerate(files)]
+    for path, member in zip(paths, members, strict=True):
+        path.parent.mkdir()
+        path.write_bytes(weakened(member, names))
+    return paths
+
+
+def install_libraries(folder: Path, parts: list[Path]) -> None:
+    """Merge the objects and archives into one, so that their order on a link line can't matter."""
     folder.mkdir(exist_ok=True)
     for name in EMPTY_LIBRARIES:
         (folder / f"lib{name}.a").write_bytes(EMPTY_ARCHIVE)
     archiver = find_tool("llvm-ar-19", "llvm-19")
     with replacing(folder / "libc.a") as draft:
-        run_quietly(archiver, "qcsLD", draft, *archives)
+        run_quietly(archiver, "qcsLD", draft, *parts)
         with tempfile.TemporaryDirectory() as scratch:
             run_quietly(archiver, "x", f"--output={scratch}", draft, NOTE_MEMBER)
             mirror(Path(scratch, NOTE_MEMBER), folder / "note.o")
@@ -54,9 +82,13 @@ def main() -> None:
     parser.add_argument("--standard", type=Path, required=True)
     parser.add_argument("--headers", type=Path, nargs="+", required=True)
     parser.add_argument("--archives", type=Path, nargs="+", required=True)
+    parser.add_argument("--builtins", type=Path, required=True)
     arguments = parser.parse_args()
     install_headers(arguments.sysroot, arguments.standard, arguments.headers)
-    install_libraries(arguments.sysroot / "lib", arguments.archives)
+    with tempfile.TemporaryDirectory() as scratch:
+        names = standard_names(arguments.standard)
+        objects = write_replaceable(arguments.archives, names, Path(scratch))
+        install_libraries(arguments.sysroot / "lib", [*objects, arguments.builtins])
 
 
 if __name__ == "__main__":

@@ -1,0 +1,117 @@
+/*
+ * The complex functions of a long double that musl computes only as doubles. An argument that
+ * leaves nothing to compute, such as a NaN, still goes there, for the special results of Annex G.
+ */
+#include "libc/musl/internal/quiet_maths.h"
+
+#include <complex.h>
+#include <float.h>
+#include <stdbool.h>
+
+/* Beyond it, e^x overflows although its product with a sine may not. */
+#define LARGE_EXPONENT 11000
+/* Beyond it, tanh(x) rounds to one. */
+#define SATURATED_TANH 23
+
+/* A double of the same sign and class. */
+static double likeness(long double x)
+{
+    return isfinite(x) && x != 0 ? (double)copysignl(1, x) : (double)x;
+}
+
+static double complex likeness_of(long double complex z)
+{
+    return CMPLX(likeness(creall(z)), likeness(cimagl(z)));
+}
+
+static bool is_special(long double complex z)
+{
+    return isnan(creall(z)) || !isfinite(cimagl(z));
+}
+
+/* e^x * (real + i imaginary) */
+static long double complex times_exponential(long double x, long double real, long double imaginary)
+{
+    if (x < LARGE_EXPONENT) {
+        long double factor = expl(x);
+        return CMPLXL(factor * real, factor * imaginary);
+    }
+    long double root = expl(x / 4);
+    return CMPLXL(real * root * root * root * root, imaginary * root * root * root * root);
+}
+
+long double complex cexpl(long double complex z)
+{
+    long double x = creall(z);
+    long double y = cimagl(z);
+    if (is_special(z)) {
+        return cexp(likeness_of(z));
+    }
+    return y == 0 ? CMPLXL(expl(x), y) : times_exponential(x, cosl(y), sinl(y));
+}
+
+long double complex ccoshl(long double complex z)
+{
+    long double x = creall(z);
+    long double y = cimagl(z);
+    long double sign = copysignl(1, x);
+    if (is_special(z)) {
+        return ccosh(likeness_of(z));
+    }
+    if (y == 0) {
+        return CMPLXL(coshl(x), sign * y);
+    }
+    return fabsl(x) < LARGE_EXPONENT ? CMPLXL(coshl(x) * cosl(y), sinhl(x) * sinl(y))
+                                     : times_exponential(fabsl(x), cosl(y), sign * sinl(y)) / 2;
+}
+
+long double complex csinhl(long double complex z)
+{
+    long double x = creall(z);
+    long double y = cimagl(z);
+    long double sign = copysignl(1, x);
+    if (is_special(z)) {
+        return csinh(likeness_of(z));
+    }
+    if (y == 0) {
+        return CMPLXL(sinhl(x), y);
+    }
+    return fabsl(x) < LARGE_EXPONENT ? CMPLXL(sinhl(x) * cosl(y), coshl(x) * sinl(y))
+                                     : times_exponential(fabsl(x), sign * cosl(y), sinl(y)) / 2;
+}
+
+/* From Kahan, "Branch Cuts for Complex Elementary Functions", as is the root. */
+long double complex ctanhl(long double complex z)
+{
+    long double x = creall(z);
+    long double y = cimagl(z);
+    if (is_special(z)) {
+        return ctanh(likeness_of(z));
+    }
+    if (fabsl(x) >= SATURATED_TANH) {
+        long double decay = expl(-fabsl(x));
+        return CMPLXL(copysignl(1, x), 4 * sinl(y) * cosl(y) * decay * decay);
+    }
+    long double tangent = tanl(y);
+    long double secant_squared = 1 + (tangent * tangent);
+    long double sine = sinhl(x);
+    long double divisor = 1 + (secant_squared * sine * sine);
+    return CMPLXL(secant_squared * sqrtl(1 + (sine * sine)) * sine / divisor, tangent / divisor);
+}
+
+long double complex csqrtl(long double complex z)
+{
+    long double x = creall(z);
+    long double y = cimagl(z);
+    if (!isfinite(x) || !isfinite(y) || (x == 0 && y == 0)) {
+        return csqrt(likeness_of(z));
+    }
+    /* The sum below must neither overflow nor be subnormal. */
+    long double size = fmaxl(fabsl(x), fabsl(y));
+    int shift = size > LDBL_MAX / 4 ? -1 : size < 4 * LDBL_MIN ? LDBL_MANT_DIG : 0;
+    long double scaled_x = scalbnl(fabsl(x), 2 * shift);
+    long double sum = scaled_x + hypotl(scaled_x, scalbnl(y, 2 * shift));
+    long double larger = scalbnl(sqrtl(sum / 2), -shift);
+    long double smaller = fabsl(y) / (2 * larger);
+    return x >= 0 ? CMPLXL(larger, copysignl(smaller, y)) : CMPLXL(smaller, copysignl(larger, y));
+}
