@@ -10,8 +10,13 @@
 #define BATCHES            16U /* at the full pace; so the clock is read too seldom to matter */
 
 static const struct benchmark *const lists[] = {
-    call_benchmarks,    file_benchmarks,   stream_benchmarks,
-    process_benchmarks, memory_benchmarks, NULL,
+    call_benchmarks,
+    file_benchmarks,
+    stream_benchmarks,
+    process_benchmarks,
+    memory_benchmarks,
+    thread_benchmarks,
+    NULL,
 };
 
 const char *own_path;

@@ -22,6 +22,7 @@ extern const struct benchmark file_benchmarks[];
 extern const struct benchmark memory_benchmarks[];
 extern const struct benchmark process_benchmarks[];
 extern const struct benchmark stream_benchmarks[];
+extern const struct benchmark thread_benchmarks[];
 
 /* The path that this program was started by. With EXIT_OPTION, it only exits with EXIT_MARK. */
 extern const char *own_path;

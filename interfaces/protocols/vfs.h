@@ -236,7 +236,8 @@ struct vfs_queue {
     uint32_t mode;
     uint64_t capacity; /* in messages */
     uint64_t message_size;
-    uint64_t count;
+    uint32_t count;
+    uint32_t user;
 };
 DECLARE_PAYLOAD(struct vfs_queue, 32);
 
@@ -314,6 +315,9 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         "Returns a descriptor.")                                                                   \
     ROW(VFS_QUEUE_UNLINK, vfs_queue_unlink, FROM_PROGRAMS, NONE, NONE, READS(name), NONE,          \
         "Removes a name. The queue goes with its last descriptor.")                                \
+    ROW(VFS_QUEUE_NEXT, vfs_queue_next, FROM_PROGRAMS, NONE, GIVES(vfs_queue), READS(name),        \
+        FILLS(room),                                                                               \
+        "Describes the queue whose name comes next, and writes that with a NUL, or -ENOENT.")      \
     ROW(VFS_QUEUE_STATUS, vfs_queue_status, FROM_PROGRAMS, TAKES(vfs_descriptor),                  \
         GIVES(vfs_queue), NONE, NONE,                                                              \
         "Describes a queue.")                                                                      \

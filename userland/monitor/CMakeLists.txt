@@ -1,3 +1,3 @@
-foreach(name dmesg free ps top)
+foreach(name dmesg free ps queues top)
     riffle_program(NAME ${name} SOURCES ${name}.c listing.c ../common/manager.c DESTINATION /bin)
 endforeach()

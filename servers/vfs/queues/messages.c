@@ -24,6 +24,15 @@ const struct file_operations queue_operations = {
     .close = queue_close,
 };
 
+struct vfs_queue queue_describe(const struct message_queue *queue)
+{
+    return (struct vfs_queue){.mode = queue->vnode->nameless.mode,
+                              .capacity = queue->capacity,
+                              .message_size = queue->message_size,
+                              .count = queue->count,
+                              .user = queue->vnode->nameless.user};
+}
+
 int64_t serve_vfs_queue_status(struct caller *caller, const struct vfs_descriptor *arguments,
                                struct vfs_queue *reply)
 {
@@ -32,10 +41,8 @@ int64_t serve_vfs_queue_status(struct caller *caller, const struct vfs_descripto
     if (!queue) {
         return -EBADF;
     }
-    *reply = (struct vfs_queue){.flags = file->flags,
-                                .capacity = queue->capacity,
-                                .message_size = queue->message_size,
-                                .count = queue->count};
+    *reply = queue_describe(queue);
+    reply->flags = file->flags;
     return 0;
 }
 

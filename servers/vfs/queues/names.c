@@ -169,3 +169,18 @@ int64_t serve_vfs_queue_unlink(struct caller *caller, struct buffer text)
     free_if_unused(queue);
     return 0;
 }
+
+int64_t serve_vfs_queue_next(struct caller *, struct vfs_queue *reply, struct buffer text,
+                             struct buffer room)
+{
+    char name[VFS_NAME_LENGTH + 1] = "";
+    struct message_queue *queue = NULL;
+    int error = text.size > 0 ? find(text, name, &queue) : 0;
+    queue = queue ? RB_NEXT(queue_table, &table, queue)
+                  : RB_NFIND(queue_table, &table, &(struct message_queue){.name = name});
+    if (error || !queue) {
+        return error ? error : -ENOENT;
+    }
+    *reply = queue_describe(queue);
+    return buffer_write(room, 0, queue->name, strlen(queue->name) + 1);
+}

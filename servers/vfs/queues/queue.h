@@ -32,6 +32,7 @@ struct message_queue {
 
 /* messages.c */
 extern const struct file_operations queue_operations;
+struct vfs_queue queue_describe(const struct message_queue *queue);
 void queue_drop_first(struct message_queue *queue);
 
 /* names.c */

@@ -37,6 +37,8 @@ static endpoint_t open_endpoints[RM_MAX_SERVICES] RIFFLE_INSTANCE; /* not all is
 static size_t component_count RIFFLE_INSTANCE;
 static size_t open_count RIFFLE_INSTANCE;
 
+bool fuzz_arena_is_shared RIFFLE_INSTANCE;
+
 void fuzz_find_components(void)
 {
     if (component_count > 0) {
@@ -141,7 +143,8 @@ static struct outcome call_server(endpoint_t server)
                               .finding = examine(&message, &sent, &shape)};
     const uint8_t *answer = fuzz_arena + (FUZZ_ARENA_BYTES / MESSAGE_BUFFERS);
     if (server == ENDPOINT_ATTEST && message.type == ATTEST_EXCHANGE && result > 0 &&
-        message.buffers[1].address == (uintptr_t)answer && outcome.finding == NULL) {
+        message.buffers[1].address == (uintptr_t)answer && outcome.finding == NULL &&
+        !fuzz_arena_is_shared) {
         outcome.type = fuzz_attestation_kind(answer);
         outcome.finding = fuzz_examine_attestation(answer);
     }

@@ -130,6 +130,9 @@ struct outcome {
     const char *finding; /* what was wrong with the answer, or NULL */
 };
 
+/* Other threads write to it too, so an answer there may be anything but a secret. */
+extern bool fuzz_arena_is_shared;
+
 /* Asks rm which components run, so that a new one is fuzzed without a line here. */
 void fuzz_find_components(void);
 struct outcome fuzz_make_call(void);

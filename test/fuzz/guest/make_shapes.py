@@ -14,17 +14,19 @@ from riffle.requests.tables import kernel_calls, protocols_of, run_clang, system
 FIELDS = {
     "ZERO": "reserved socket patience_ns vfs_path.mode VFS_TRUNCATE.flags vm_heap_object.alignment "
     "VM_UNMAP.flags VFS_MOUNT.flags VFS_CHANGE_DIRECTORY.flags VFS_RENAME.flags",
-    "UP_TO_16": "request runs resource id pm_wait.options VM_PROTECT.access",
+    "UP_TO_16": "request runs resource id vfs_queue.capacity message_size "
+    "pm_wait.options VM_PROTECT.access",
     "DESCRIPTOR": "descriptor target",
     "DIRECTORY": "directory new_directory",
-    "OPEN_FLAGS": "VFS_OPEN.flags",
+    "OPEN_FLAGS": "VFS_OPEN.flags vfs_queue.flags",
     "PIPE_FLAGS": "vfs_pipe.flags vfs_duplicate.flags",
     "AT_FLAG": "vfs_path.flags",
     "MODE": "VFS_OPEN.mode VFS_CHANGE_MODE.mode VFS_MAKE_DIRECTORY.mode VFS_MAKE_NODE.mode",
     "LOCK_COMMAND": "vfs_lock.command",
     "FILE_CONTROL": "VFS_FILE_CONTROL.command",
     "DEVICE_CONTROL": "VFS_DEVICE_CONTROL.command character_control.request",
-    "PROCESS": "pid process parent process_group session pm_wait.id",
+    "PROCESS": "pid process parent process_group session pm_wait.id pm_join.id "
+    "pm_schedule.id thread target_thread counted_thread token who",
     "SIGNAL": "signal status",
     "USER": "user group real effective saved",
     "SLOT_SIZE": "capacity",
@@ -35,11 +37,12 @@ FIELDS = {
     "LEVEL": "level",
     "SOCKET_VALUE": "net_call.value",
     "OFFSET": "offset position start length size nanoseconds soft remaining_ns interval_ns "
-    "origin_ns period_ns VFS_FILE_CONTROL.value",
+    "period_ns VFS_FILE_CONTROL.value",
     "PAGE_OFFSET": "vfs_map.offset",
     "DEADLINE": "deadline_ns",
     "ADDRESS": "address pages vm_heap_reclaim.runs",
-    "PAGES": "vfs_map.size vm_range.size vm_heap_break.size KERNEL_BULK_CREATE.size",
+    "PAGES": "vm_stack.size guard_size head_size pm_thread_exit.size "
+    "vfs_map.size vm_range.size vm_heap_break.size KERNEL_BULK_CREATE.size",
     "ANYTHING": "signals hard seconds space physical program grant pm_kill.value",
     "COMPONENT": "name",
 }
@@ -52,8 +55,9 @@ BUFFERS = {
 }
 # These end the caller, or are slow, so only one in so many is made.
 RARITY = {
-    100: "PM_EXIT",
-    60: "KERNEL_ABORT KERNEL_UPCALL_REGISTER KERNEL_UPCALL_RETURN KERNEL_MOVE_PUBLISH KERNEL_LOG",
+    100: "PM_EXIT PM_THREAD_CREATE",
+    60: "KERNEL_ABORT KERNEL_UPCALL_REGISTER KERNEL_UPCALL_RETURN KERNEL_MOVE_PUBLISH KERNEL_LOG "
+    "PM_THREAD_EXIT",
     30: "VFS_SYNC_ALL",
     8: "VFS_SYNC VFS_CHANGE_DIRECTORY VFS_MOUNT VFS_UNMOUNT ATTEST_HAS_KEY ATTEST_OFFER "
     "ATTEST_FOLLOW",

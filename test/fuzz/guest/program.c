@@ -2,17 +2,21 @@
  * fuzz_calls user|component SEED CALLS
  *
  * Runs as root, and has rounds of random calls made by an ordinary user's processes, or by the
- * component `fuzzer`. A round may well end its own caller. At the end, this prints how often each
+ * component `fuzzer`. In half of a user's rounds, several threads make them at once.
+ * A round may well end its own caller. At the end, this prints how often each
  * request succeeded. Whether the system came to harm is for test_fuzzing.py to see.
  */
 #include "fuzz.h"
 
 #include "interfaces/protocols/pm.h"
 #include "interfaces/protocols/rm.h"
+#include "interfaces/protocols/vfs.h"
 
 #include <err.h>
 #include <fcntl.h>
+#include <mqueue.h>
 #include <netinet/in.h>
+#include <pthread.h>
 #include <riffle/service.h>
 #include <signal.h>
 #include <stdio.h>
@@ -27,10 +31,13 @@
 
 #define FUZZ_USER        60001
 #define CALLS_A_ROUND    1500
+#define EXTRA_THREADS    3
 #define CALLS_A_CHILD    40
 #define ALARM_US         2000 /* ends a call that waits */
+#define THREAD_ALARM_NS  6000000
 #define PATIENCE_US      20000
 #define SECRET_BYTES     0x10000
+#define QUEUED_BYTES     64
 #define FINDING_SIZE     120
 #define ROUND_SEED_SHIFT 32
 #define COMPONENT_NAME   "fuzzer"
@@ -101,12 +108,15 @@ static void prepare_worker(void)
     if (fuzz_one_in(2)) {
         open_sockets();
     }
+    if (fuzz_one_in(2)) {
+        (void)mq_open("/fuzz", O_RDWR | O_CREAT, S_IRWXU,
+                      &(struct mq_attr){.mq_maxmsg = 2, .mq_msgsize = QUEUED_BYTES});
+    }
 }
 
-static _Noreturn void work(void)
+static void make_calls(int count)
 {
-    prepare_worker();
-    for (int left = CALLS_A_ROUND; left > 0; left--) {
+    for (int left = count; left > 0; left--) {
         progress->calls++;
         struct outcome outcome = fuzz_make_call();
         if (outcome.finding != NULL) {
@@ -120,7 +130,42 @@ static _Noreturn void work(void)
             fuzz_seed(fuzz_random());
             left = left < CALLS_A_CHILD ? left / 2 : CALLS_A_CHILD;
         }
+        /* A turn would else last for hundreds of calls. */
+        if (fuzz_arena_is_shared && fuzz_one_in(4)) {
+            sched_yield();
+        }
     }
+}
+
+/* Its alarm is slower than the first thread's, so that the others change what it waits for. */
+static void *work_in_thread(void *)
+{
+    const struct timespec period = {.tv_nsec = THREAD_ALARM_NS};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SIGALRM,
+                             .sigev_notify_thread_id = gettid()};
+    timer_t timer;
+
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
+        timer_settime(timer, 0, &(struct itimerspec){.it_value = period, .it_interval = period},
+                      NULL);
+    }
+    fuzz_remember((uint64_t)gettid());
+    make_calls(CALLS_A_ROUND / EXTRA_THREADS);
+    return NULL;
+}
+
+static _Noreturn void work(void)
+{
+    prepare_worker();
+    fuzz_arena_is_shared = fuzz_one_in(2);
+    for (int count = 0; fuzz_arena_is_shared && count < EXTRA_THREADS; count++) {
+        pthread_t thread;
+        if (pthread_create(&thread, NULL, work_in_thread, NULL) == 0) {
+            progress->successes[ENDPOINT_PM][PM_THREAD_CREATE]++;
+        }
+    }
+    make_calls(fuzz_arena_is_shared ? CALLS_A_ROUND / EXTRA_THREADS : CALLS_A_ROUND);
     _exit(EXIT_SUCCESS);
 }
 
@@ -150,6 +195,16 @@ static void scatter_secrets(void)
     }
     if (pipe(ends) != 0 || write(ends[1], secret, sizeof secret) < 0) {
         err(EXIT_FAILURE, "root can't use a pipe");
+    }
+}
+
+/* They outlast their processes, as files do. */
+static void remove_queues(void)
+{
+    char name[VFS_NAME_LENGTH + 1];
+
+    while (ask_vfs_queue_next(ENDPOINT_VFS, NO_BUFFER, buffer_out(name, sizeof name)) == 0) {
+        ask_vfs_queue_unlink(ENDPOINT_VFS, buffer_in(name, strlen(name)));
     }
 }
 
@@ -188,6 +243,7 @@ static void run_as_user(void)
     }
     end_round();
     waitpid(worker, NULL, 0);
+    remove_queues();
 }
 
 static void run_as_component(void)

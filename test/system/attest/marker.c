@@ -13,7 +13,9 @@
  *
  * WAY says how it writes; see `ways`. Page N starts with the marker or zeros, and is N + 1 beyond.
  */
+#include <pthread.h>
 #include <riffle/layout.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -26,6 +28,7 @@
 #define PAGES        8
 #define MARKER_BYTES 16
 #define HEAP_OBJECTS 400
+#define THREADS      2
 
 static const struct way {
     const char *name;
@@ -35,6 +38,7 @@ static const struct way {
     bool is_sparse;   /* pages without the marker are zeros, and have no frame */
     bool maps_file;   /* the arena is a shared mapping of a file, and has not been touched */
     bool uses_heap;   /* each write goes to a heap object that shares the arena's first frame */
+    bool has_threads; /* several make the same write, and the first to finish says so */
 } ways[] = {
     {.name = "store"},
     {.name = "kernel", .uses_kernel = true},
@@ -45,6 +49,7 @@ static const struct way {
     {.name = "discard", .remaps = true, .is_sparse = true}, /* erases without any write */
     {.name = "file", .maps_file = true},
     {.name = "kernel-file", .uses_kernel = true, .maps_file = true},
+    {.name = "threads", .has_threads = true},
     {.name = "heap", .uses_heap = true},
 };
 
@@ -96,6 +101,43 @@ static void put(long page, const char *bytes, const int channel[2])
                 read(channel[0], place, MARKER_BYTES) == MARKER_BYTES);
     } else {
         memcpy(place, bytes, MARKER_BYTES);
+    }
+}
+
+static struct {
+    long from;
+    long to;
+    pthread_barrier_t start;
+    atomic_int finished;
+} race;
+
+static void *race_to_move(void *)
+{
+    pthread_barrier_wait(&race.start);
+    put(race.to, marker, NULL);
+    put(race.from, erased, NULL);
+    if (race.finished++ == 0) {
+        puts("done");
+    }
+    return NULL;
+}
+
+/* Only the first to write would fault: the page has its own frame after that. */
+static void move_in_threads(long from, long to)
+{
+    pthread_t threads[THREADS];
+
+    race.from = from;
+    race.to = to;
+    race.finished = 0;
+    pthread_barrier_init(&race.start, NULL, THREADS + 1);
+    for (int index = 0; index < THREADS; index++) {
+        require(pthread_create(&threads[index], NULL, race_to_move, NULL) == 0);
+    }
+    puts("starting");
+    race_to_move(NULL);
+    for (int index = 0; index < THREADS; index++) {
+        pthread_join(threads[index], NULL);
     }
 }
 
@@ -186,7 +228,7 @@ int main(int count, char **arguments)
         char *rest = line + strlen("move");
         if (line[0] == 'm') {
             long from = strtol(rest, &rest, 0);
-            move(from, strtol(rest, NULL, 0));
+            (way->has_threads ? move_in_threads : move)(from, strtol(rest, NULL, 0));
         } else if (line[0] == 'e') {
             require(mprotect(arena, PAGE_BYTES, PROT_READ | PROT_EXEC) == 0);
             puts("done");

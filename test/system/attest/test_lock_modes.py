@@ -135,7 +135,7 @@ def test_a_marker_is_caught_or_missed(marker, mode, move):
     play(marker, mode, move, "store")
 
 
-@pytest.mark.parametrize("way", ["kernel", "alias", "kernel-alias", "remap"])
+@pytest.mark.parametrize("way", ["kernel", "alias", "kernel-alias", "remap", "threads"])
 @pytest.mark.parametrize("mode", [mode for mode in OUTCOMES if not mode.endswith("-ext")])
 def test_a_lock_covers_each_way_to_write(marker, mode, way):
     play(marker, mode, "hides", way)

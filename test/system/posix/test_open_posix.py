@@ -1,6 +1,7 @@
-"""The Open POSIX Test Suite's tests that start no thread. docs/posix.md has the results.
+"""The Open POSIX Test Suite's tests of interfaces. docs/posix.md has the results.
 
-A sample always runs. With RIFFLE_TEST_WHOLE_SUITES=1 so does every test, on Riffle and on Linux.
+A sample always runs. With RIFFLE_TEST_WHOLE_SUITES=1 so does every test, on Riffle and on Linux;
+RIFFLE_POSIX_CASES narrows that to the names that a regular expression matches.
 Each case must end as its system's list in `expected/` says.
 """
 
@@ -17,7 +18,6 @@ import pytest
 
 from harness.results import hold_to_list, read_results
 from riffle import linux
-from riffle.bench.runner import COUNT_INSTRUCTIONS
 from riffle.building.sources import Source, fetch
 from riffle.cc.toolchain import SYSROOT
 from riffle.guest.machine import MODELS
@@ -35,41 +35,42 @@ whole_suite = pytest.mark.skipif(
     not os.environ.get("RIFFLE_TEST_WHOLE_SUITES"), reason="takes minutes"
 )
 
-USES_THREADS = re.compile(r"\bpthread_\w+ *\(")
-# A case belongs to the first of these that it calls, or else to the parts that Riffle has.
-ABSENT_PARTS = {
-    "asynchronous I/O": "aio_|lio_",
-    "message queues": "mq_",
-    "semaphores": "sem_",
-    "shared memory objects": "shm_",
-    "scheduling policies": "sched_(?!yield)",
-    "memory locking": "m(?:un)?lock",
+# The rows of the manual's table. A case belongs to the first that its name starts with.
+PARTS = {
+    "Threads": "pthread_",
+    "Asynchronous I/O": "aio_|lio_",
+    "Message queues": "mq_",
+    "Semaphores": "sem_",
+    "Shared memory objects": "shm_",
+    "Scheduling policies": "sched_",
+    "Memory locking": "m(?:un)?lock",
+    "Signals, clocks, timers, `fork`, `mmap`, `fsync`, the calendar": "",
 }
-PRESENT = "the parts that Riffle has"
+LEAST_SHARE = 0.95  # of those that Linux passes
 
 DEPENDS_ON_SPEED = re.compile(r"sleep|select|alarm|time|clock")
-# These would disturb their neighbours: they take the CPU or all memory.
-DISTURBING = re.compile(r"sched_set|mmap/24")
-SAMPLED = re.compile(r"sig|kill|raise")
+# So does a case whose threads or processes take turns by luck.
+DEPENDS_ON_TURNS = re.compile(r"pthread_create|sched_yield")
+# These would disturb their neighbours: they take the CPU or all memory, or share a name.
+DISTURBING = re.compile(r"sched_set|mmap/24|mlockall|shm_")
+SAMPLED = re.compile(r"sig|kill|raise|mq_(?:open|send|receive)|sem_init|pthread_(?:mutex|attr_set)")
 SAMPLE_SEED = 1
-SAMPLE_PER_FUNCTION = 4
+SAMPLE_PER_FUNCTION = 2
+
+LET_CASES_LACK_FUNCTIONS = "-Wl,--unresolved-symbols=ignore-all"
+CHOSEN = re.compile(os.environ.get("RIFFLE_POSIX_CASES", ""))
 
 AT_ONCE = 16
 CASE_SECONDS = 200
+THREAD_CASE_SECONDS = 40  # some spin when they fail
+# 8 ns an instruction, as many cases keep the CPU busy for whole seconds.
+COUNT_INSTRUCTIONS = ("-icount", "shift=3,sleep=off")
 
 # The suite's own statuses, and one of ours.
 UNCOMPILED = 99
 RESULTS = {0: "pass", 1: "fail", 2: "unresolved", 4: "unsupported", 5: "untested"}
 RESULTS |= {UNCOMPILED: "uncompiled"} | {128 + number: number.name for number in signal.Signals}
 
-# Some cases take a lock around each line that they print, though they have one thread.
-LOCK_FOR_ONE_THREAD = """
-#include <sys/types.h>
-#define pthread_mutex_t int
-#define PTHREAD_MUTEX_INITIALIZER 0
-#define pthread_mutex_lock(mutex) 0
-#define pthread_mutex_unlock(mutex) 0
-"""
 # One program holds all the cases, which saves a link and a copy for each.
 DISPATCHER = """
 #include <stdlib.h>
@@ -84,7 +85,7 @@ int main(int count, char **arguments) { return cases[atoi(arguments[1])](1, argu
 def interfaces(tmp_path_factory):
     folder = tmp_path_factory.mktemp("suite")
     with tarfile.open(fetch(SUITE)) as archive:
-        wanted = re.compile("/include/|/conformance/interfaces/(?!pthread_)")
+        wanted = re.compile("/include/|/conformance/interfaces/")
         archive.extractall(folder, [member for member in archive if wanted.search(member.name)])
     return next(folder.glob("*/conformance/interfaces"))
 
@@ -92,18 +93,18 @@ def interfaces(tmp_path_factory):
 @pytest.fixture(scope="module")
 def texts(interfaces):
     """Each case's source, less its comments, under a name such as kill/1-1."""
-    found = {
+    return {
         f"{path.parent.name}/{path.stem}": re.sub(r"(?s)/\*.*?\*/", "", path.read_text("latin-1"))
         for path in sorted(interfaces.glob("*/[0-9]*-*[0-9].c"))
     }
-    return {name: text for name, text in found.items() if not USES_THREADS.search(text)}
 
 
-def part_of(name, text):
-    for part, calls in ABSENT_PARTS.items():
-        if re.match(calls, name) or re.search(rf"\b(?:{calls})\w* *\(", text):
-            return part
-    return PRESENT
+def part_of(name):
+    return next(part for part, start in PARTS.items() if re.match(start, name))
+
+
+def needs_own_guest(name, text):
+    return DEPENDS_ON_SPEED.search(text) or DEPENDS_ON_TURNS.search(text) or DISTURBING.match(name)
 
 
 def compile_cases(interfaces, names, folder, options):
@@ -127,11 +128,9 @@ def compile_cases(interfaces, names, folder, options):
 
 def build_for_riffle(riffle, interfaces, names, folder):
     folder.mkdir()
-    (folder / "pthread.h").write_text(LOCK_FOR_ONE_THREAD)
-    options = [f"--config={SYSROOT / 'guest.cfg'}", f"-I{folder}"]
-    result = riffle(
-        "cc", *compile_cases(interfaces, names, folder, options), "-o", folder / "cases"
-    )
+    options = [f"--config={SYSROOT / 'guest.cfg'}"]
+    inputs = compile_cases(interfaces, names, folder, options)
+    result = riffle("cc", LET_CASES_LACK_FUNCTIONS, *inputs, "-o", folder / "cases")
     assert result.status == 0, result
     return folder / "cases"
 
@@ -139,7 +138,7 @@ def build_for_riffle(riffle, interfaces, names, folder):
 def build_for_linux(interfaces, names, folder):
     folder.mkdir()
     inputs = compile_cases(interfaces, names, folder, [])
-    linux.compile_program(folder / "cases", "-Wl,--unresolved-symbols=ignore-all", *inputs)
+    linux.compile_program(folder / "cases", LET_CASES_LACK_FUNCTIONS, *inputs)
     return folder / "cases"
 
 
@@ -149,10 +148,14 @@ def run_cases(guest, program, cases, at_once):
     Each runs in a session of its own, since some signal their whole group.
     """
     guest.put(program, "cases")
-    run_one = f"timeout -s KILL {CASE_SECONDS} setsid ./cases $0 >$0.out 2>&1; echo $0 $?"
+    run_one = "timeout -s KILL $1 setsid ./cases $0 >$0.out 2>&1; echo $0 $?"
+    pairs = (
+        f"{number} {THREAD_CASE_SECONDS if part_of(name) == 'Threads' else CASE_SECONDS}"
+        for number, name in cases.items()
+    )
     output = guest.check(
-        f"echo {' '.join(map(str, cases))} | xargs -P {at_once} -n 1 sh -c '{run_one}'",
-        timeout=CASE_SECONDS * len(cases),
+        f"echo {' '.join(pairs)} | xargs -r -P {at_once} -n 2 sh -c '{run_one}'",
+        timeout=CASE_SECONDS * (1 + len(cases)),
     )
     results = {}
     for number, status in (map(int, line.split()) for line in output.splitlines()):
@@ -168,9 +171,7 @@ def run_all(start, program, names, texts):
     So its result doesn't depend on the host's load, and its sleeps take no time.
     """
     alone = {
-        number: name
-        for number, name in enumerate(names)
-        if DEPENDS_ON_SPEED.search(texts[name]) or DISTURBING.match(name)
+        number: name for number, name in enumerate(names) if needs_own_guest(name, texts[name])
     }
     together = {number: name for number, name in enumerate(names) if number not in alone}
     results = {}
@@ -185,8 +186,7 @@ def run_all(start, program, names, texts):
 def test_a_sample(interfaces, texts, guest, riffle, tmp_path):
     functions = {}
     for name, text in texts.items():
-        is_steady = SAMPLED.match(name) and not DEPENDS_ON_SPEED.search(text)
-        if is_steady and part_of(name, text) == PRESENT:
+        if SAMPLED.match(name) and not needs_own_guest(name, text):
             functions.setdefault(name.partition("/")[0], []).append(name)
     choice = random.Random(SAMPLE_SEED)
     names = [
@@ -205,9 +205,9 @@ def test_all_on_riffle(interfaces, texts, boot, riffle, tmp_path):
         # A move takes some milliseconds, which is more than a few cases allow.
         return boot("rerand=off", **clock) if is_counted else boot()
 
-    names = [name for name, text in texts.items() if part_of(name, text) == PRESENT]
+    names = list(filter(CHOSEN.match, texts))
     program = build_for_riffle(riffle, interfaces, names, tmp_path / "riffle")
-    hold_to_list(ON_RIFFLE, dict.fromkeys(texts, "absent") | run_all(start, program, names, texts))
+    hold_to_list(ON_RIFFLE, run_all(start, program, names, texts), CHOSEN.match)
 
 
 @whole_suite
@@ -217,19 +217,18 @@ def test_all_on_linux(interfaces, texts, boot, tmp_path):
         peer.check("mkdir -p /dev/shm; chmod 1777 /dev/shm")
         return peer
 
-    program = build_for_linux(interfaces, list(texts), tmp_path / "linux")
-    hold_to_list(ON_LINUX, run_all(start, program, list(texts), texts))
+    names = list(filter(CHOSEN.match, texts))
+    program = build_for_linux(interfaces, names, tmp_path / "linux")
+    hold_to_list(ON_LINUX, run_all(start, program, names, texts), CHOSEN.match)
 
 
 def test_the_manual_has_the_totals_of_the_lists(texts):
     ours, theirs = read_results(ON_RIFFLE), read_results(ON_LINUX)
     assert ours.keys() == theirs.keys() == texts.keys()
-    parts = {name: part_of(name, text) for name, text in texts.items()}
-    passable = Counter(parts[name] for name in parts if theirs[name] == "pass")
-    passed = sum(ours[name] == theirs[name] == "pass" for name in parts)
+    passable = Counter(part_of(name) for name in texts if theirs[name] == "pass")
+    passed = Counter(part_of(name) for name in texts if ours[name] == theirs[name] == "pass")
     manual = (ROOT / "docs" / "posix.md").read_text()
-    for part, count in Counter(parts.values()).items():
-        assert (
-            f"| {count} | {passable[part]} | {passed if part == PRESENT else 'Absent'} " in manual
-        )
-    assert f"{passed} of {passable.total():,}" in manual
+    for part, count in Counter(map(part_of, texts)).items():
+        assert f"| {part} | {count} | {passable[part]} | {passed[part]} |" in manual
+    assert f"{passed.total():,} of {passable.total():,}" in manual
+    assert passed.total() >= LEAST_SHARE * passable.total()

@@ -1,11 +1,13 @@
 /*
  * under_load COMMAND [ARGUMENT...]
- * Runs a command while four workers keep the servers busy with files, pipes, forks and signals.
+ * Runs a command while five workers use files, pipes, forks, signals and threads.
  * Each step of each worker is numbered and checked, so a message that is lost or repeated either
  * fails a check or hangs. Prints how many steps each took, and exits with the command's status.
  */
 #include <err.h>
 #include <fcntl.h>
+#include <mqueue.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -179,11 +181,84 @@ static uint64_t use_signals(void)
     return step;
 }
 
+/* A step's number goes round a ring of threads, of which each waits in another way. */
+static struct {
+    int pipe[2];
+    mqd_t queue;
+    pthread_t signalled;
+    pthread_mutex_t mutex;
+    pthread_cond_t change;
+    uint64_t arrived;
+} ring = {.mutex = PTHREAD_MUTEX_INITIALIZER, .change = PTHREAD_COND_INITIALIZER};
+
+static void *from_pipe_to_queue(void *)
+{
+    for (uint64_t step = 0;; step++) {
+        EXPECT(read_block(ring.pipe[0], step));
+        EXPECT(mq_send(ring.queue, (const char *)&step, sizeof step, 0) == 0);
+    }
+}
+
+static void *from_queue_to_signal(void *expected)
+{
+    uint64_t step = 0;
+
+    EXPECT(mq_receive(ring.queue, (char *)&step, sizeof step, NULL) == sizeof step);
+    EXPECT(step == *(uint64_t *)expected && pthread_kill(ring.signalled, SIGUSR2) == 0);
+    return expected;
+}
+
+static void *from_signal_to_condition(void *signals)
+{
+    for (;;) {
+        EXPECT(sigwaitinfo(signals, NULL) == SIGUSR2);
+        pthread_mutex_lock(&ring.mutex);
+        ring.arrived++;
+        pthread_cond_signal(&ring.change);
+        pthread_mutex_unlock(&ring.mutex);
+    }
+}
+
+static uint64_t use_threads(void)
+{
+    const struct mq_attr sizes = {.mq_maxmsg = 1, .mq_msgsize = sizeof(uint64_t)};
+    uint64_t step = 0;
+    pthread_t reader;
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    ring.queue = mq_open("/load", O_RDWR | O_CREAT, 0600, &sizes);
+    EXPECT(mq_unlink("/load") == 0 && pipe(ring.pipe) == 0);
+    EXPECT(pthread_create(&reader, NULL, from_pipe_to_queue, NULL) == 0);
+    EXPECT(pthread_create(&ring.signalled, NULL, from_signal_to_condition, &signals) == 0);
+    for (; !*should_stop; step++) {
+        pthread_t receiver;
+        void *result = NULL;
+        EXPECT(pthread_create(&receiver, NULL, from_queue_to_signal, &step) == 0);
+        write_block(ring.pipe[1], step);
+        EXPECT(pthread_join(receiver, &result) == 0 && result == &step);
+        pthread_mutex_lock(&ring.mutex);
+        while (ring.arrived == step) {
+            pthread_cond_wait(&ring.change, &ring.mutex);
+        }
+        EXPECT(ring.arrived == step + 1);
+        pthread_mutex_unlock(&ring.mutex);
+    }
+    EXPECT(pthread_cancel(reader) == 0 && pthread_join(reader, NULL) == 0);
+    EXPECT(pthread_cancel(ring.signalled) == 0 && pthread_join(ring.signalled, NULL) == 0);
+    return step;
+}
+
 static const struct {
     const char *name;
     uint64_t (*work)(void);
-} workers[] = {
-    {"files", use_files}, {"pipes", use_pipes}, {"forks", use_forks}, {"signals", use_signals}};
+} workers[] = {{"files", use_files},
+               {"pipes", use_pipes},
+               {"forks", use_forks},
+               {"signals", use_signals},
+               {"threads", use_threads}};
 
 #define WORKER_COUNT (sizeof workers / sizeof workers[0])
 

@@ -87,7 +87,7 @@ def test_random_calls_do_no_harm(boot, key, role):
     assert frames - frames_now < FRAMES_THAT_MAY_STAY
     if role == "user":
         # A fuzzer whose every call is refused at the door would find nothing.
-        wanted = {KERNEL: 5, RM: 2, VM: 4, PM: 14, VFS: 28, ATTEST: 6 + HAS_ENGINE}
+        wanted = {KERNEL: 5, RM: 2, VM: 4, PM: 20, VFS: 32, ATTEST: 6 + HAS_ENGINE}
         assert all(reached[endpoint] >= count for endpoint, count in wanted.items()), reached
 
 

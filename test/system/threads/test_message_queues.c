@@ -87,7 +87,10 @@ TEST(a_sender_needs_only_to_write_and_waits_for_room)
     for (int count = 0; count < 100; count++) {
         expect("text");
     }
-    CHECK(exits_with(child, 0) && mq_unlink("/drop") == 0);
+    CHECK(exits_with(child, 0));
+    CHECK_EQUAL(system("queues | grep -Eq '^ +0 0622 +0 +2 +16 /drop$' && queues --remove /drop"),
+                0);
+    CHECK_FAILS(mq_unlink("/drop"), ENOENT);
 }
 
 static sem_t noticed;

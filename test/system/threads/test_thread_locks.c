@@ -125,6 +125,53 @@ TEST(shared_locks_exclude_processes)
     check_counts();
 }
 
+static volatile int steps;
+
+static void note_step(int, siginfo_t *, void *context)
+{
+    const uint8_t *next = (const uint8_t *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    steps++;
+    calls += next[0] == 0x0f && next[1] == 0x05; /* syscall */
+}
+
+/* With the trap flag, the handler sees each instruction before it runs. */
+static int kernel_calls_of(void (*body)(void))
+{
+    calls = 0;
+    handle_with_info(SIGTRAP, note_step, 0);
+    __asm__ volatile("pushf; orl $0x100, (%%rsp); popf" : : : "memory");
+    body();
+    __asm__ volatile("pushf; andl $~0x100, (%%rsp); popf" : : : "memory");
+    return calls;
+}
+
+static void use_each_lock(void)
+{
+    pthread_mutex_lock(&shared->mutex);
+    pthread_cond_signal(&shared->change);
+    pthread_mutex_unlock(&shared->mutex);
+    pthread_rwlock_wrlock(&shared->rwlock);
+    pthread_rwlock_unlock(&shared->rwlock);
+    sem_wait(&shared->semaphore);
+    sem_post(&shared->semaphore);
+    (void)ferror(stdout);
+}
+
+static void yield(void)
+{
+    sched_yield();
+}
+
+TEST(a_lock_that_nobody_else_wants_makes_no_kernel_call)
+{
+    start_waiter(sleep_for_ever, NULL);
+    for (int sharing = 0; sharing <= PTHREAD_PROCESS_SHARED; sharing++) {
+        prepare(sharing, sharing);
+        CHECK_EQUAL(kernel_calls_of(use_each_lock), 0);
+    }
+    CHECK(steps > 100 && kernel_calls_of(yield) == 1);
+}
+
 static void *time_out_on_each(void *)
 {
     struct timespec end = from_now(CLOCK_REALTIME, SOON_NS);

@@ -6,7 +6,7 @@ from dataclasses import replace
 from riffle.bench import attestation, pauses, randomization, variants, workloads
 from riffle.bench.model import Benchmark, Side, Study, System, Workload
 from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, plain, riffle, still
-from riffle.bench.workloads import MICROBENCHMARKS, WORKLOADS
+from riffle.bench.workloads import MICROBENCHMARKS, NOT_IN_MEAN, WORKLOADS
 
 MICRO_MILLISECONDS = 100
 BRIEF_MICRO_MILLISECONDS = 30
@@ -40,7 +40,7 @@ def _micro(subject: System) -> Iterator[Benchmark]:
             Side(subject, ours),
             baseline,
             is_quick=True,
-            is_in_mean=name != "malloc",
+            is_in_mean=name not in NOT_IN_MEAN,
         )
 
 
@@ -65,7 +65,7 @@ def each_defence(group: str, name: str, ours: Side, on_linux: Side | None) -> It
             ours,
             is_quick=name in QUICK_PROGRAMS,
             is_long=group == "defences",
-            is_in_mean=name != "malloc",
+            is_in_mean=name not in NOT_IN_MEAN,
             measures_memory=not (ours.workload.client or ours.workload.counted_command),
             counts_instructions=not ours.workload.counted_command,
         )

@@ -25,7 +25,10 @@ MICROBENCHMARKS = (
     *("null", "read", "stat", "open-close", "pipe-latency", "pipe-bandwidth", "signal"),
     *("context-switch", "fork", "exec", "page-fault", "mmap", "create-delete", "cached-read"),
     *("uncached-read", "tcp-latency", "tcp-bandwidth", "malloc", "ipc"),
+    *("mutex", "thread", "condition"),
 )
+# These are more the C library's work than the system's.
+NOT_IN_MEAN = ("malloc", "mutex", "thread", "condition")
 CROWDS = {
     "readers": 1000,
     "flock-waiters": 1000,
