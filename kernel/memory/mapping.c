@@ -115,6 +115,7 @@ static int fill(struct space *space, virtual_t address, uint64_t size, pte_t ent
                         .visit = fill_entry,
                         .visits_gaps = true,
                         .by_page = !(entry & PTE_LAZY),
+                        .fills_with = entry & PTE_LAZY ? entry : 0,
                         .context = &entry};
     int result = mapping_unmap(space, address, size);
 

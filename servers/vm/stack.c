@@ -49,6 +49,11 @@ int64_t serve_vm_map_stack(endpoint_t owner, const struct vm_stack *wanted,
     error =
         error ? error : change(space, SPACE_ZERO, start + guard_size, head + head_size, writable);
     error = error ? error : change(space, SPACE_PROTECT, end, head, 0);
+    /* These two are touched at once, and a fault would cost more. */
+    error = error ? error : change(space, SPACE_POPULATE, end - PAGE_BYTES, end, writable);
+    error = error ? error
+                  : change(space, SPACE_POPULATE, address + size - PAGE_BYTES, address + size,
+                           writable);
     if (error) {
         change(space, SPACE_UNMAP, start, head + head_size, 0);
         return error;

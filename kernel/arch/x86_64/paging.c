@@ -169,6 +169,11 @@ static int walk_table(const struct walk *walk, physical_t table, unsigned level,
     unsigned limit = level_index(end - 1, level) + 1;
     int result = 0;
 
+    if (level == 0 && walk->fills_with != 0) {
+        table_fill(table, level_index(start, level), limit, walk->fills_with);
+        frame_of(table)->references += limit - level_index(start, level);
+        return 0;
+    }
     for (unsigned index = level_index(start, level); index < limit && result == 0; index++) {
         if (!walk->visits_gaps) {
             index = frame_of(table)->references == 0 ? limit : table_next_used(table, index, limit);

@@ -39,10 +39,12 @@ int paging_reach(struct space *space, virtual_t address, unsigned level, struct 
 struct walk {
     struct space *space;
     int (*visit)(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address);
-    bool visits_gaps;  /* empty entries too, making their tables */
-    bool by_page;      /* otherwise one visit may cover a whole lazy or empty directory */
-    bool keeps_lazy;   /* and does so even if the range has only part of it */
-    bool drops_lazy;   /* pages that were never touched are unmapped, with no visit */
+    bool visits_gaps; /* empty entries too, making their tables */
+    bool by_page;     /* otherwise one visit may cover a whole lazy or empty directory */
+    bool keeps_lazy;  /* and does so even if the range has only part of it */
+    bool drops_lazy;  /* pages that were never touched are unmapped, with no visit */
+    pte_t
+        fills_with; /* if not zero: a lazy entry for the pages, which are unmapped, with no visit */
     bool folds_tables; /* a table of a file's pages that is left with none becomes lazy again */
     void *context;
 };

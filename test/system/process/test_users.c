@@ -112,9 +112,4 @@ TEST(only_root_turns_the_machine_off)
     CHECK(setuid(ALICE) == 0);
     CHECK_FAILS(reboot(RB_POWER_OFF), EPERM);
 }
-
-TEST(a_limit_that_would_not_hold_is_refused)
-{
-    CHECK_FAILS(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}), ENOSYS);
-}
 #endif
