@@ -133,7 +133,7 @@
         "Stirs at most 256 bytes into the kernel's generator.")                                    \
     ROW(KERNEL_TIME_OF_DAY_SET, kernel_time_of_day_set, RIGHT_POWER, int,                          \
         (VALUE(uint64_t, time_ns)),                                                                \
-        "Sets the time of day until the next boot, and ends each futex wait that has a deadline.") \
+        "Sets the time of day until the next boot, and interrupts each futex wait with a deadline.") \
     ROW(KERNEL_POWER_OFF, kernel_power_off, RIGHT_POWER, int, (NONE),                              \
         "Turns the machine off.")                                                                  \
     ROW(KERNEL_SPACE_CREATE, kernel_space_create, RIGHT_MEMORY, int64_t, (NONE),                   \

@@ -15,6 +15,7 @@ static struct message *start_message(struct process *receiver, enum message_kind
     *message = (struct message){.kind = kind, .sender = sender};
     receiver->registers.rax = 0;
     receiver->component->last_sender = sender;
+    receiver->component->sender_has_execed = false;
     return message;
 }
 

@@ -64,14 +64,29 @@ bool loan_prepare(struct process *caller, const struct process *callee)
     return true;
 }
 
-bool loan_holds(const struct space *space, virtual_t page)
+struct lent_spans loan_spans(const struct space *space, virtual_t start, uint64_t size)
 {
+    struct lent_spans spans = {0};
+
     FOR_EACH_THREAD (thread, space) {
         for (unsigned i = 0; i < MESSAGE_BUFFERS; i++) {
             const struct buffer *buffer = &thread->loans[i].buffer;
-            if (buffer->address < page + PAGE_BYTES && page < buffer->address + buffer->size) {
-                return true;
+            virtual_t end = buffer->address + buffer->size;
+            if (buffer->address < start + size && start < end) {
+                spans.starts[i] = spans.ends[i] == 0 ? buffer->address
+                                                     : smaller(spans.starts[i], buffer->address);
+                spans.ends[i] = larger(spans.ends[i], end);
             }
+        }
+    }
+    return spans;
+}
+
+bool loan_holds(const struct lent_spans *spans, virtual_t page)
+{
+    for (unsigned i = 0; i < MESSAGE_BUFFERS; i++) {
+        if (spans->starts[i] < page + PAGE_BYTES && page < spans->ends[i]) {
+            return true;
         }
     }
     return false;

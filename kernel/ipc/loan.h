@@ -10,8 +10,14 @@
 /* Before a call is sent. False if the caller has faulted instead. */
 OFF_THE_FAST_PATH bool loan_prepare(struct process *caller, const struct process *callee);
 
-/* Whether the page lies in a buffer of the last call of any of the space's threads. */
-bool loan_holds(const struct space *space, virtual_t page);
+/* Covers what a space's threads lent of some range in their last calls, and what lies between. */
+struct lent_spans {
+    virtual_t starts[MESSAGE_BUFFERS];
+    virtual_t ends[MESSAGE_BUFFERS];
+};
+
+struct lent_spans loan_spans(const struct space *space, virtual_t start, uint64_t size);
+bool loan_holds(const struct lent_spans *spans, virtual_t page);
 
 /* The kernel's own calls: a copy has missed this page, and so the call has failed with -EFAULT. */
 void loan_note_miss(virtual_t address, unsigned access);

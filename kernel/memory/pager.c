@@ -16,6 +16,7 @@ struct request {
     enum page_revocation revocation;
     virtual_t address;
     virtual_t place;
+    struct lent_spans lent;
     bool has_skipped;
 };
 
@@ -123,8 +124,7 @@ static int revoke_entry(const struct walk *walk, struct slot slot, pte_t entry, 
         return 0;
     }
     bool is_measured = walk->space->handle == measurement.space;
-    bool is_lent = request->revocation != REVOKE_LENT_PAGES && loan_holds(walk->space, address);
-    if (!is_forced && (is_lent || is_measured)) {
+    if (!is_forced && (is_measured || loan_holds(&request->lent, address))) {
         request->has_skipped = true;
     } else if (cleans) {
         mapping_replace(walk->space, slot, entry, entry & ~(PTE_WRITE | PTE_DIRTY), address);
@@ -155,6 +155,9 @@ static int change_program(endpoint_t endpoint, struct request *request, uint64_t
         return -EINVAL;
     }
     request->walk.space = program->space;
+    if (request->walk.visit == revoke_entry && request->revocation < REVOKE_LENT_PAGES) {
+        request->lent = loan_spans(program->space, request->address, size);
+    }
     int result = paging_walk(&request->walk, request->address, size);
     return request->has_skipped ? -EBUSY : result;
 }

@@ -34,6 +34,7 @@ struct component {
     bool has_slice;
     /* Pays for its time: who sent the message in hand, or a held call that it has gone back to. */
     endpoint_t last_sender;
+    bool sender_has_execed; /* by another thread's wish, while its message was in hand */
 
     uint64_t deadline_ns;
     uint32_t busy_ticks; /* of CPU time, since the top of its loop */

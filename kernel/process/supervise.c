@@ -133,6 +133,11 @@ static int exec(struct process *process, virtual_t start_address)
     if (result != 0) {
         return result;
     }
+    /* A server that is about to serve the old program must not take it for the new one. */
+    if (process->state == STATE_AWAITING && process->callee != cpu.current &&
+        process->callee->component->last_sender == process->endpoint) {
+        process->callee->component->sender_has_execed = true;
+    }
     ipc_abandon(process);
     deadline_clear(process);
     if (process->component != NULL) {
@@ -266,7 +271,8 @@ int64_t serve_kernel_process_info(struct process *caller, endpoint_t endpoint, v
 {
     const struct process *process = endpoint == ENDPOINT_NONE ? caller : process_find(endpoint);
 
-    if (process == NULL) {
+    if (process == NULL ||
+        (caller->component->sender_has_execed && caller->component->last_sender == endpoint)) {
         return -ESRCH;
     }
     struct process_info description = {

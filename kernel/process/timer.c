@@ -131,6 +131,6 @@ int64_t serve_kernel_time_of_day(struct process *)
 int64_t serve_kernel_time_of_day_set(struct process *, uint64_t time_ns)
 {
     boot.system.boot_time_ns = time_ns - clock_now();
-    futex_expire(UINT64_MAX, 0);
+    futex_expire(UINT64_MAX, -EINTR);
     return 0;
 }

@@ -141,7 +141,7 @@ static int sleep_until(struct deadline deadline)
     unsigned before = __word_read(handled);
     int error = 0;
 
-    while (error == 0 && __word_read(handled) == before) {
+    while ((error == 0 || error == EINTR) && __word_read(handled) == before) {
         error = __futex_wait_cancellably(handled, before, 0, deadline);
     }
     if (error == ECANCELED) {

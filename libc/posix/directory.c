@@ -1,5 +1,6 @@
 /* Reading directories, and the working directory. */
 #include "interfaces/protocols/filesystem.h"
+#include "libc/thread/hold_lock.h"
 #include "vfs_client.h"
 
 #include <dirent.h>
@@ -16,6 +17,7 @@ _Static_assert(offsetof(struct dirent, d_name) == offsetof(struct fs_entry, name
                "a file system writes its entries straight into the listing");
 
 struct __directory {
+    struct __lock lock;
     int descriptor;
     size_t size;
     size_t next;
@@ -35,6 +37,7 @@ static DIR *create_stream(int descriptor, off_t position)
 {
     DIR *stream = malloc(sizeof *stream);
     if (stream) {
+        __lock_init(stream->lock);
         stream->descriptor = descriptor;
         stream->size = 0;
         stream->next = 0;
@@ -81,6 +84,7 @@ int dirfd(DIR *stream)
 
 struct dirent *readdir(DIR *stream)
 {
+    HOLD_LOCK(&stream->lock);
     if (stream->next == stream->size) {
         ssize_t size = getdents(stream->descriptor, stream->listing, LISTING_SIZE);
         if (size <= 0) {
@@ -97,6 +101,7 @@ struct dirent *readdir(DIR *stream)
 
 int readdir_r(DIR *restrict stream, struct dirent *restrict entry, struct dirent **restrict result)
 {
+    HOLD_LOCK(&stream->lock);
     int saved = errno;
     errno = 0;
     const struct dirent *found = readdir(stream);
@@ -116,6 +121,7 @@ long telldir(DIR *stream)
 
 void seekdir(DIR *stream, long position)
 {
+    HOLD_LOCK(&stream->lock);
     lseek(stream->descriptor, position, SEEK_SET);
     stream->size = 0;
     stream->next = 0;

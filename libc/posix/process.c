@@ -15,10 +15,13 @@
 
 #define SMALL_ARGUMENT_BYTES 2048
 
+struct __lock __fork_lock;
+
 pid_t __fork_to_exec(void)
 {
     /* No handler may see the child before it knows who it is. */
     sigset_t mask = __signal_block_all();
+    __lock_acquire(__fork_lock);
     pid_t child = __pm_result(ask_pm_fork(ENDPOINT_PM));
 
     if (child == 0) {
@@ -28,6 +31,7 @@ pid_t __fork_to_exec(void)
     if (child == 0 && __is_threaded) {
         __table_keep_only_self();
     }
+    __lock_release(__fork_lock);
     __signal_set_mask(mask);
     return child;
 }

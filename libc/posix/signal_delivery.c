@@ -51,6 +51,8 @@ void __signal_set_action(int number, const struct sigaction *action)
     bool is_ignored = action->sa_handler == SIG_IGN;
     bool is_caught = !is_ignored && action->sa_handler != SIG_DFL;
     __signal_actions[number] = *action;
+    /* With neither bit set, pm would take the default action if another thread let it. */
+    state->caught |= is_caught ? PM_SIGNAL_BIT(number) : 0;
     state->ignored = with_bits(state->ignored, PM_SIGNAL_BIT(number), is_ignored);
     state->caught = with_bits(state->caught, PM_SIGNAL_BIT(number), is_caught);
     if (number == SIGCHLD) {

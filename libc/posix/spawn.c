@@ -5,6 +5,7 @@
 #include "libc/posix/fork_canary.h"
 
 #include "libc/thread/cancel.h"
+#include "libc/thread/hold_lock.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -210,28 +211,42 @@ static _Noreturn void become_program(const struct request *request, int report, 
     _exit(STATUS_NOT_RUN);
 }
 
-static int spawn(pid_t *started, const struct request *request)
+/* Another thread's child must not get the pipe's other end, or the read would wait for that one. */
+static int start_child(const struct request *request, sigset_t mask, pid_t *child, int *report)
 {
+    HOLD_LOCK(&__fork_lock);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0) {
         return errno;
     }
-    __cancel_hold();
-    sigset_t all;
-    sigset_t mask;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &mask);
-    pid_t child = __fork_to_exec();
-    if (child == 0) {
+    *child = __fork_to_exec();
+    if (*child == 0) {
         close(ends[0]);
         become_program(request, ends[1], mask);
     }
-    int error = child < 0 ? errno : 0;
+    int error = *child < 0 ? errno : 0;
     close(ends[1]);
-    if (read(ends[0], &error, sizeof error) > 0) {
+    *report = ends[0];
+    return error;
+}
+
+static int spawn(pid_t *started, const struct request *request)
+{
+    sigset_t all;
+    sigset_t mask;
+    pid_t child = -1;
+    int report = -1;
+
+    __cancel_hold();
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    int error = start_child(request, mask, &child, &report);
+    if (error == 0 && read(report, &error, sizeof error) > 0) {
         waitpid(child, NULL, 0);
     }
-    close(ends[0]);
+    if (report >= 0) {
+        close(report);
+    }
     sigprocmask(SIG_SETMASK, &mask, NULL);
     __cancel_release();
     if (error == 0 && started != NULL) {

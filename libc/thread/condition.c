@@ -69,12 +69,10 @@ static int wait_until(pthread_cond_t *condition, pthread_mutex_t *mutex, struct 
     __atomic_fetch_add(&futex->__waiters, __word_read(&futex->__waiters) < INT_MAX,
                        __ATOMIC_SEQ_CST);
     int refusal = pthread_mutex_unlock(mutex);
-    int error = refusal;
-    while (error == 0) {
+    int error = refusal != 0 ? refusal : EINTR;
+    /* Any wake ends the wait, even one that was on its way to an older waiter. */
+    while (error == EINTR) {
         error = __futex_wait_cancellably(&futex->__word, signals, key, deadline);
-        if (__word_read(&futex->__word) != signals) {
-            break;
-        }
     }
     __users_leave(&condition->__users, key);
 

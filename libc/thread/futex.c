@@ -31,12 +31,14 @@ static int wait_by(typeof(kernel_trap) *trap, unsigned *word, unsigned expected,
         return EINVAL;
     }
     int64_t result = trap(KERNEL_FUTEX_WAIT, (uintptr_t)word, expected, key, deadline_ns);
-    return result == -ETIMEDOUT || result == -ECANCELED ? (int)-result : 0;
+    return result == -ETIMEDOUT || result == -ECANCELED || result == -EINTR ? (int)-result : 0;
 }
 
 int __futex_wait(unsigned *word, unsigned expected, uint64_t key, struct deadline deadline)
 {
-    return wait_by(kernel_trap, word, expected, key, deadline);
+    int error = wait_by(kernel_trap, word, expected, key, deadline);
+
+    return error == EINTR ? 0 : error;
 }
 
 int __futex_wait_cancellably(unsigned *word, unsigned expected, uint64_t key,

@@ -20,7 +20,8 @@ int __deadline_on_kernel_clock(struct deadline deadline, uint64_t *deadline_ns);
 
 /*
  * Sleeps while the word is as expected. Returns ETIMEDOUT, EINVAL for a bad deadline, or else zero,
- * which proves nothing. The second returns ECANCELED if the thread should be cancelled.
+ * which proves nothing. The second also returns ECANCELED if the thread should be cancelled, and
+ * EINTR if the wait ended with no wake.
  */
 int __futex_wait(unsigned *word, unsigned expected, uint64_t key, struct deadline deadline);
 int __futex_wait_cancellably(unsigned *word, unsigned expected, uint64_t key,

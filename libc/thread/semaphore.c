@@ -87,8 +87,8 @@ static int wait_until(sem_t *semaphore, struct deadline deadline)
         if (error != ECANCELED && take(semaphore, WAITER)) {
             return 0;
         }
-        if (error == 0 && __self()->delivery.interrupted != handlers) {
-            error = EINTR;
+        if (error == 0 || error == EINTR) {
+            error = __self()->delivery.interrupted != handlers ? EINTR : 0;
         }
     }
     __atomic_fetch_sub(both(semaphore), WAITER, __ATOMIC_SEQ_CST);

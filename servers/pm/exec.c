@@ -152,9 +152,11 @@ static int replace_program(struct exec *exec)
         return -ENOMEM;
     }
     resource_measure(process); /* the old program's peak goes with its space */
-    /* The new program must not run before vfs has closed its files and learnt its IDs. */
+    /* vfs finishes with the old program's calls before its endpoint stands for the new one. */
     kernel_process_stop(process->endpoint);
     keep_only(exec->thread, program->start.argument);
+    process->credentials = credentials;
+    files_exec(process);
     error = kernel_process_exec(process->endpoint, &program->start);
     if (error != 0) {
         component_abort("the kernel refused a new program (error %d)", -error);
@@ -164,13 +166,11 @@ static int replace_program(struct exec *exec)
     process->startup_address = program->start.argument;
     process->seed = program->seed;
     process->has_plan = false;
-    process->credentials = credentials;
     process->exec_count++;
     process->has_execed = true;
     memcpy(process->name, program->name, sizeof process->name);
     schedule_tell_kernel(exec->thread);
     resource_tell_vm(process);
-    files_exec(process);
     if (process->life == LIFE_RUNNING) {
         kernel_process_continue(process->endpoint);
     }

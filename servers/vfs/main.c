@@ -77,7 +77,10 @@ static void cancel(endpoint_t endpoint)
     caller->wait.has_signal = true;
     if (!caller->wait.ignores_signals) {
         int64_t written = caller->wait.written;
-        int error = caller->wait.expires_ns ? VFS_INTERRUPTED_FOR_GOOD : -EINTR;
+        /* A queue's request states a deadline, which a restart doesn't put off. */
+        bool has_time_limit =
+            caller->wait.expires_ns && !(caller->wait.file && caller->wait.file->vnode->queue);
+        int error = has_time_limit ? VFS_INTERRUPTED_FOR_GOOD : -EINTR;
         error = socket_is_lingering(caller) ? 0 : error;
         caller_finish(caller);
         ipc_reply(endpoint, written > 0 ? written : error, NULL);

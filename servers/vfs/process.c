@@ -50,6 +50,8 @@ static int add(const struct vfs_process *arguments, const struct process *parent
     process->pid = arguments->pid;
     LIST_INIT(&process->callers);
     process->mappings = mappings;
+    process->executable = NULL; /* another thread of the parent may be in an exec */
+    process->executable_set_id_bits = 0;
     quota_payer = parent->real_user;
     struct caller *first = caller_create(process, process->endpoint);
     if (!first || descriptor_copy_table(&process->descriptors, &parent->descriptors)) {

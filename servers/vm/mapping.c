@@ -89,6 +89,12 @@ int mapping_change(struct space *space, const struct space_change *change)
     return error;
 }
 
+static bool is_within_limits(struct space *space, const struct space_change *change)
+{
+    return !space->has_limits || !lies_below(change->address, change->size, HEAP_START) ||
+           limits_allow(space, range_set_lacks(&space->mapped, range_of(change)), 0);
+}
+
 int mapping_file(const struct vm_file_range *request)
 {
     struct space *space = space_of_process(request->process);
@@ -101,6 +107,9 @@ int mapping_file(const struct vm_file_range *request)
         .address = request->address,
         .size = request->size,
     };
+    if (!is_within_limits(space, &change)) {
+        return -ENOMEM;
+    }
     if (request->may_write) {
         return mapping_change(space, &change);
     }
@@ -174,8 +183,7 @@ int64_t mapping_map(struct space *space, const struct vm_range *request)
             return -ENOMEM;
         }
     }
-    if (space->has_limits && lies_below(change.address, change.size, HEAP_START) &&
-        !limits_allow(space, range_set_lacks(&space->mapped, range_of(&change)), 0)) {
+    if (!is_within_limits(space, &change)) {
         return -ENOMEM;
     }
     int error = mapping_change(space, &change);

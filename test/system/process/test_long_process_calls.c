@@ -2,6 +2,7 @@
 #include "test/system/files/midway.h"
 
 #include <elf.h>
+#include <pthread.h>
 
 #define PROGRAM_BYTES (128 * MEBIBYTE)
 
@@ -110,4 +111,29 @@ TEST(pm_serves_others_while_a_crowd_ends)
         was_served = kill_a_crowd();
     }
     CHECK(was_served);
+}
+
+static void *fork_for_ever(void *)
+{
+    for (;;) {
+        pid_t child = fork();
+        if (child == 0) {
+            _exit(0);
+        }
+        waitpid(child, NULL, 0);
+    }
+}
+
+TEST(a_thread_forks_while_another_execs)
+{
+    pid_t child;
+    make_large_program();
+    IN_BACKGROUND (child) {
+        pthread_t forker;
+        CHECK_EQUAL(pthread_create(&forker, NULL, fork_for_ever, NULL), 0);
+        execl("./true", "true", NULL);
+        check_fail("exec", "failed");
+    }
+    finish(child);
+    CHECK_EQUAL(unlink("true"), 0);
 }

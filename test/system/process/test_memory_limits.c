@@ -1,4 +1,5 @@
 /* The limits on memory, and locking it. */
+#include "interfaces/protocols/vfs.h"
 #include "support.h"
 #include <sys/mman.h>
 
@@ -56,6 +57,11 @@ TEST(the_address_space_limit_covers_mappings_and_heap_across_fork_and_exec)
     CHECK(mmap(first, 32 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
           first);
     CHECK_EQUAL(munmap(first, 32 * MIB), 0);
+    struct vfs_map unreserved = {.address = (uintptr_t)first,
+                                 .size = 64 * MIB,
+                                 .descriptor = open(self, O_RDONLY),
+                                 .flags = PROT_READ | PROT_WRITE | VFS_MAP_PRIVATE};
+    CHECK_EQUAL(ask_vfs_map(ENDPOINT_VFS, unreserved), -ENOMEM);
     CHECK(fill_heap(MIB) >= 32);
     CHECK(exits_with(spawn(find_limit), 0));
     CHECK_EQUAL(system("lua -e 'assert(not pcall(string.rep, \"x\", 60 << 20))'"), 0);

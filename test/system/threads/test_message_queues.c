@@ -93,6 +93,20 @@ TEST(a_sender_needs_only_to_write_and_waits_for_room)
     CHECK_FAILS(mq_unlink("/drop"), ENOENT);
 }
 
+TEST(a_timed_wait_restarts_after_a_handler)
+{
+    char message[SIZE];
+    make("/restart", 1);
+    mq_unlink("/restart");
+    handle(SIGALRM, count_call, SA_RESTART);
+    start_ticks();
+    struct timespec end = from_now(CLOCK_REALTIME, 5 * SOON_NS);
+    CHECK_FAILS(mq_timedreceive(queue, message, SIZE, NULL, &end), ETIMEDOUT);
+    handle(SIGALRM, count_call, 0);
+    end.tv_sec += 1000;
+    CHECK_FAILS(mq_timedreceive(queue, message, SIZE, NULL, &end), EINTR);
+}
+
 static sem_t noticed;
 
 static void notice(union sigval value)

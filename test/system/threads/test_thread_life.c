@@ -2,6 +2,7 @@
 #include "threads.h"
 #include <fenv.h>
 #include <limits.h>
+#include <spawn.h>
 #include <threads.h>
 
 TEST(a_join_gives_the_result_once)
@@ -255,6 +256,28 @@ TEST(a_child_of_a_thread_can_use_what_others_had_locked)
     pthread_t forker = start(fork_often, NULL);
     in_threads(keep_libc_busy, 2);
     finish(forker);
+}
+
+static void *spawn_often(void *)
+{
+    for (int round = 0; round < 50; round++) {
+        pid_t child;
+        CHECK_EQUAL(posix_spawn(&child, "/bin/true", NULL, NULL, (char *[]){"true", NULL}, NULL),
+                    0);
+        CHECK(exits_with(child, 0));
+    }
+    should_stop = true;
+    return NULL;
+}
+
+TEST(a_spawn_waits_for_no_other_threads_child)
+{
+    pthread_t spawner = start(spawn_often, NULL);
+    for (int count = 0; count < 500 && !should_stop; count++) {
+        spawn(idle);
+        sched_yield();
+    }
+    finish(spawner);
 }
 
 static void fill_the_limit(void)
