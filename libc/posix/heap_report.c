@@ -80,7 +80,9 @@ static bool is_on_stack(const struct frame *frame, const void *below)
 
 static void print_callers(unsigned number, const struct frame *frame, const void *stack_pointer)
 {
-    for (const void *below = stack_pointer; number < MOST_FRAMES && is_on_stack(frame, below);) {
+    const void *below = stack_pointer;
+
+    while (number < MOST_FRAMES && is_on_stack(frame, below) && frame->return_address != 0) {
         /* One byte back is still in the call, which is the line that the reader wants. */
         print_frame(number++, frame->return_address - 1);
         below = frame + 1;

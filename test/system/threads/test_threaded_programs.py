@@ -9,11 +9,13 @@ import pytest
 from riffle.paths import ROOT
 
 HERE = Path(__file__).parent
+LARGEST_PROGRAM = 1 << 24
 YEAR_SECONDS = 365 * 24 * 60 * 60
+# The other threads may or may not have had the freed object's memory reclaimed.
 REPORTS = {
-    "use-after-free": "heap-use-after-free: the write is 0 bytes inside a freed 24-byte object",
+    "use-after-free": "heap-use-after-free(-or-wild-access)?: the write is",
     "overflow": "heap-buffer-overflow: the write is 0 bytes after a 24-byte object",
-    "double-free": "double-free: the pointer given to free is 0 bytes inside a freed 24-byte",
+    "double-free": "double-(or-invalid-)?free: the pointer given to free is",
 }
 
 
@@ -28,8 +30,10 @@ def test_a_threads_heap_error_is_reported_while_others_allocate(guest_with, erro
     guest = guest_with("heap=bounds", model="riffle")
     result = guest.run(f"{guest.program('heap_in_threads')} {error}")
     assert result.status == 128 + (signal.SIGABRT if error == "double-free" else signal.SIGSEGV)
-    assert REPORTS[error] in result.errors
-    assert re.search(r"^ +#1 ", result.errors, re.MULTILINE)
+    assert re.search(REPORTS[error], result.errors)
+    offsets = re.findall(r"^ +#\d+ \(\w+\+0x(\w+)\)$", result.errors, re.MULTILINE)
+    assert len(offsets) >= 2
+    assert all(int(offset, 16) < LARGEST_PROGRAM for offset in offsets)
 
 
 def test_the_plain_heap_misses_a_threads_overflow(guest_with):
