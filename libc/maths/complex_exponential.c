@@ -5,7 +5,6 @@
 #include "libc/musl/internal/quiet_maths.h"
 
 #include <complex.h>
-#include <float.h>
 #include <stdbool.h>
 
 /* Beyond it, e^x overflows although its product with a sine may not. */
@@ -80,7 +79,7 @@ long double complex csinhl(long double complex z)
                                      : times_exponential(fabsl(x), sign * cosl(y), sinl(y)) / 2;
 }
 
-/* From Kahan, "Branch Cuts for Complex Elementary Functions", as is the root. */
+/* From Kahan, "Branch Cuts for Complex Elementary Functions". */
 long double complex ctanhl(long double complex z)
 {
     long double x = creall(z);
@@ -97,21 +96,4 @@ long double complex ctanhl(long double complex z)
     long double sine = sinhl(x);
     long double divisor = 1 + (secant_squared * sine * sine);
     return CMPLXL(secant_squared * sqrtl(1 + (sine * sine)) * sine / divisor, tangent / divisor);
-}
-
-long double complex csqrtl(long double complex z)
-{
-    long double x = creall(z);
-    long double y = cimagl(z);
-    if (!isfinite(x) || !isfinite(y) || (x == 0 && y == 0)) {
-        return csqrt(likeness_of(z));
-    }
-    /* The sum below must neither overflow nor be subnormal. */
-    long double size = fmaxl(fabsl(x), fabsl(y));
-    int shift = size > LDBL_MAX / 4 ? -1 : size < 4 * LDBL_MIN ? LDBL_MANT_DIG : 0;
-    long double scaled_x = scalbnl(fabsl(x), 2 * shift);
-    long double sum = scaled_x + hypotl(scaled_x, scalbnl(y, 2 * shift));
-    long double larger = scalbnl(sqrtl(sum / 2), -shift);
-    long double smaller = fabsl(y) / (2 * larger);
-    return x >= 0 ? CMPLXL(larger, copysignl(smaller, y)) : CMPLXL(smaller, copysignl(larger, y));
 }

@@ -1,5 +1,5 @@
 /*
- * The complex logarithm and inverse functions, where musl's plain formulas lose every digit near
+ * The complex logarithm, root and inverse functions, where musl's plain formulas lose every digit near
  * zero and the branch points. These are Kahan's, and the narrower types round a long double result.
  * musl derives the inverse hyperbolic functions from them.
  */
@@ -52,6 +52,23 @@ static long double log_of_size(long double x, long double y)
 long double complex clogl(long double complex z)
 {
     return CMPLXL(log_of_size(creall(z), cimagl(z)), atan2l(cimagl(z), creall(z)));
+}
+
+long double complex csqrtl(long double complex z)
+{
+    long double x = creall(z);
+    long double y = cimagl(z);
+    if (isinf(y) || (x == 0 && y == 0)) {
+        return CMPLXL(fabsl(y), y);
+    }
+    /* The sum below must neither overflow nor be subnormal. */
+    long double size = fmaxl(fabsl(x), fabsl(y));
+    int shift = isgreater(size, LDBL_MAX / 4) ? -1 : isless(size, 4 * LDBL_MIN) ? LDBL_MANT_DIG : 0;
+    long double scaled_x = scalbnl(fabsl(x), 2 * shift);
+    long double sum = scaled_x + hypotl(scaled_x, scalbnl(y, 2 * shift));
+    long double larger = scalbnl(sqrtl(sum / 2), -shift);
+    long double smaller = fabsl(y) / (2 * larger);
+    return !signbit(x) ? CMPLXL(larger, copysignl(smaller, y)) : CMPLXL(smaller, copysignl(larger, y));
 }
 
 /* The imaginary part of the arc sine, and that of the arc cosine with its sign changed. */
@@ -124,6 +141,7 @@ long double complex catanl(long double complex z)
     }
 
 NARROWER(clog)
+NARROWER(csqrt)
 NARROWER(casin)
 NARROWER(cacos)
 NARROWER(catan)

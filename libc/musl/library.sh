@@ -7,6 +7,8 @@ cp "$RECIPE"/internal/*.h src/internal
 for header in fork_impl.h libc.h pthread_impl.h syscall.h; do
     printf '#include <%s.h>\n' limits pthread stdlib >"src/internal/$header"
 done
+# It takes the quotient from `fprem1`, which gives none in QEMU 7.2.
+rm src/math/x86_64/remquol.c
 mkdir objects
 top=$PWD
 
