@@ -1,18 +1,9 @@
-/* Numbers to and from text, the mathematics library, and the calendar. */
-#include "test/check.h"
+/* Numbers to and from text. */
+#include "checks.h"
 
 #include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <sys/stat.h>
-#include <time.h>
-
-#define CHECK_PRINTS(expected, ...)                                                                \
-    do {                                                                                           \
-        char text[128];                                                                            \
-        CHECK_EQUAL(snprintf(text, sizeof text, __VA_ARGS__), strlen(expected));                   \
-        CHECK_STRING(text, expected);                                                              \
-    } while (0)
 
 TEST(the_types_of_the_abi_are_wide)
 {
@@ -69,35 +60,60 @@ TEST(the_compiler_finds_its_support_routines)
     CHECK_EQUAL(large / divisor, 1000);
 }
 
-TEST(mathematics_is_right_to_the_last_bit_here)
+TEST(numbered_arguments_take_flags_widths_and_precisions)
 {
-    CHECK(sqrt(2) == M_SQRT2);
-    CHECK(exp(1) == M_E);
-    CHECK(log(10) == M_LN10);
-    CHECK(pow(10, 22) == 1e22);
-    CHECK(4 * atan(1) == M_PI);
-    CHECK(sin(1e22) == -0.8522008497671888);
-    CHECK(floor(-2.5) == -3 && round(-2.5) == -3 && fmod(7.5, 2) == 1.5);
+    CHECK_PRINTS("left    |    7|   -0.25", "%3$-8s|%1$5ld|%2$8.2f", 7L, -0.25, "left");
+    CHECK_PRINTS("   2.718|e", "%3$*1$.*2$f|%4$.*5$s", 8, 3, M_E, "east", 1);
+    CHECK_PRINTS("ba9876543210", "%12$x%11$x%10$x%9$x%8$x%7$x%6$x%5$x%4$x%3$x%2$x%1$x", 0, 1, 2, 3,
+                 4, 5, 6, 7, 8, 9, 10, 11);
 }
 
-TEST(timegm_undoes_gmtime)
+TEST(a_long_double_without_its_integer_bit_prints_as_nan)
 {
-    for (time_t moment = -20000000000; moment < 20000000000; moment += 9876543) {
-        struct tm date;
-        CHECK(gmtime_r(&moment, &date) != NULL);
-        CHECK_EQUAL(timegm(&date), moment);
-    }
-    struct tm overflowing = {.tm_year = 99, .tm_mon = 13, .tm_mday = 30};
-    CHECK_EQUAL(timegm(&overflowing), 951868800);
-    CHECK_EQUAL(overflowing.tm_mon, 2);
+    long double damaged = 4;
+    memset(&damaged, 0, sizeof(uint64_t));
+    CHECK_PRINTS("nan nan nan nan", "%1$La %1$Le %1$Lf %1$Lg", damaged);
 }
 
-TEST(local_time_follows_the_rule_in_tz)
+TEST(scanf_reads_every_form_of_a_number)
 {
-    CHECK_EQUAL(setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1), 0);
-    time_t moment = 4118068800;
-    char text[64];
-    CHECK(strftime(text, sizeof text, "%F %T %Z %z", localtime(&moment)) > 0);
-    CHECK_STRING(text, "2100-06-30 16:00:00 EDT -0400");
-    CHECK_EQUAL(mktime(localtime(&moment)), moment);
+    float single = 1;
+    double twice = 1;
+    long double extended = 1;
+    CHECK_EQUAL(sscanf("-0 0X2.4p-1 -infinity", "%f%lf%Lf", &single, &twice, &extended), 3);
+    CHECK_REAL(single, -0.0);
+    CHECK_REAL(twice, 1.125);
+    CHECK_REAL(extended, -INFINITY);
+    int share = 0;
+    CHECK_EQUAL(sscanf("\t %\n0x20", "%%%i", &share), 1);
+    CHECK_EQUAL(share, 32);
+}
+
+TEST(scanf_allocates_with_m)
+{
+    char *word = NULL;
+    CHECK_EQUAL(sscanf(" key=value", " %m[a-z]", &word), 1);
+    CHECK_STRING(word, "key");
+    free(word);
+}
+
+TEST(strtod_reports_each_way_out_of_range)
+{
+    CHECK_OUTCOME(strtod("-0x2p1023", NULL), -INFINITY, ERANGE);
+    CHECK_OUTCOME(strtod("0x1p99999999999", NULL), INFINITY, ERANGE);
+    CHECK_OUTCOME(strtod("-0x1p-99999999999", NULL), -0.0, ERANGE);
+    CHECK_OUTCOME(strtof("3e-60", NULL), 0, ERANGE);
+    CHECK_OUTCOME(strtof("4e38", NULL), INFINITY, ERANGE);
+    CHECK_OUTCOME(strtold("1e5000", NULL), INFINITY, ERANGE);
+    CHECK_OUTCOME(strtod("none", NULL), 0, 0);
+    char *end;
+    CHECK_OUTCOME(strtod("NAN(any_thing9)!", &end), NAN, 0);
+    CHECK_STRING(end, "!");
+}
+
+/* As a double, each lies halfway between two floats, and would then be rounded to the even one. */
+TEST(strtof_rounds_once)
+{
+    CHECK_REAL(strtof("33554434.00000000001", NULL), 33554436);
+    CHECK_REAL(strtof("0x1.00000100000000001p0", NULL), 0x1.000002p0);
 }
