@@ -1,7 +1,7 @@
 /*
- * The complex logarithm, root and inverse functions, where musl's plain formulas lose every digit near
- * zero and the branch points. These are Kahan's, and the narrower types round a long double result.
- * musl derives the inverse hyperbolic functions from them.
+ * The complex logarithm, root and inverse functions, where musl's plain formulas lose every digit
+ * near zero and the branch points. These are Kahan's, and the narrower types round a long double
+ * result. musl derives the inverse hyperbolic functions from them.
  */
 #include "libc/musl/internal/quiet_maths.h"
 
@@ -68,7 +68,8 @@ long double complex csqrtl(long double complex z)
     long double sum = scaled_x + hypotl(scaled_x, scalbnl(y, 2 * shift));
     long double larger = scalbnl(sqrtl(sum / 2), -shift);
     long double smaller = fabsl(y) / (2 * larger);
-    return !signbit(x) ? CMPLXL(larger, copysignl(smaller, y)) : CMPLXL(smaller, copysignl(larger, y));
+    return !signbit(x) ? CMPLXL(larger, copysignl(smaller, y))
+                       : CMPLXL(smaller, copysignl(larger, y));
 }
 
 /* The imaginary part of the arc sine, and that of the arc cosine with its sign changed. */
