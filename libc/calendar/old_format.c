@@ -17,5 +17,5 @@ char *asctime_r(const struct tm *restrict date, char *restrict text)
 char *asctime(const struct tm *date)
 {
     static char text[RESULT_SIZE];
-    return asctime_r(date, text);
+    return asctime_r(date, text); /* NOLINT(bugprone-unsafe-functions): ours is bounded */
 }

@@ -12,7 +12,8 @@ static inline int get(FILE *stream)
 static inline int put(int byte, FILE *stream)
 {
     /* A line-buffered stream counts its room down from zero. */
-    if (--stream->_w >= 0 || (stream->_w >= stream->_lbfsize && (char)byte != '\n')) {
+    stream->_w--;
+    if (stream->_w >= 0 || (stream->_w >= stream->_lbfsize && (char)byte != '\n')) {
         return *stream->_p++ = (unsigned char)byte;
     }
     return __swbuf_r(_REENT, byte, stream);

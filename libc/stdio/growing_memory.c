@@ -93,7 +93,8 @@ static FILE *open_memory(void *buffer, size_t *length, size_t element_size)
     bool is_wide = element_size > 1;
     char *bytes = calloc(FIRST_CAPACITY, element_size);
     struct memory *memory = bytes != NULL ? malloc(sizeof *memory) : NULL;
-    FILE *stream = __stream_create(is_wide ? __SWR | __SNBF : __SWR, memory, &operations);
+    int flags = is_wide ? __SWR | __SNBF : __SWR;
+    FILE *stream = memory != NULL ? __stream_create(flags, memory, &operations) : NULL;
     if (stream == NULL) {
         free(bytes);
         return NULL;

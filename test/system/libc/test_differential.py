@@ -28,9 +28,11 @@ GLIBC_LOCALE = Path("/usr/lib/locale/C.utf8")
 ZONE_FOLDER = Path("/usr/share/zoneinfo")
 # Between them: no summer time, a skipped day, a negative, a half-hour and a two-hour summer time,
 # an offset in quarters of an hour, and a rule with a negative time.
-ZONES = """Africa/Abidjan Pacific/Apia Africa/Casablanca Europe/Dublin Asia/Kathmandu
-Australia/Lord_Howe Europe/Moscow America/New_York America/Nuuk America/Sao_Paulo Antarctica/Troll
-Etc/UTC""".split()
+ZONES = (
+    *("Africa/Abidjan", "Pacific/Apia", "Africa/Casablanca", "Europe/Dublin", "Asia/Kathmandu"),
+    *("Australia/Lord_Howe", "Europe/Moscow", "America/New_York", "America/Nuuk"),
+    *("America/Sao_Paulo", "Antarctica/Troll", "Etc/UTC"),
+)
 
 
 def answers(guest, family, seed):

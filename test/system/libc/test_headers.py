@@ -97,9 +97,8 @@ def test_a_header_may_be_wrapped_as_gnulib_does(tmp_path):
     for header, rest in wrappers.items():
         name = re.sub("[./]", "_", header)
         (tmp_path / header).parent.mkdir(exist_ok=True)
-        (tmp_path / header).write_text(
-            f"#ifndef INSIDE_{name}\n#define INSIDE_{name}\n#include_next <{header}>\n{rest}\n#endif\n"
-        )
+        guard = f"#ifndef INSIDE_{name}\n#define INSIDE_{name}\n"
+        (tmp_path / header).write_text(f"{guard}#include_next <{header}>\n{rest}\n#endif\n")
     write_a_source_for_each_header(tmp_path)
     check_syntax(tmp_path, "-D_GNU_SOURCE", f"-I{tmp_path}")
 

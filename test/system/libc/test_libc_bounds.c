@@ -1,6 +1,6 @@
 /*
- * No routine reads past its arguments. Each argument is a heap object of just its size, so where the
- * heap has exact bounds, one byte too many ends the program. test_libc_strings.c has the rest.
+ * No routine reads past its arguments. Each argument is a heap object of just its size, so where
+ * the heap has exact bounds, one byte too many ends the program. test_libc_strings.c has the rest.
  */
 #include "test/check.h"
 

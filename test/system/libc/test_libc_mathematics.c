@@ -1,4 +1,5 @@
-/* Results that are exact or that C fixes, and errno. test_differential.py tries random arguments. */
+/* Results that are exact or that C fixes, and errno. test_differential.py tries random arguments.
+ */
 #include "checks.h"
 
 #include <complex.h>

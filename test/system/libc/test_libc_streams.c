@@ -34,7 +34,7 @@ TEST(a_plus_reads_from_the_start_and_writes_at_the_end)
     make_file("file", "old");
     FILE *stream = opened("file", "a+");
     CHECK_EQUAL(getc(stream), 'o');
-    rewind(stream);
+    CHECK_EQUAL(fseek(stream, 0, SEEK_SET), 0);
     CHECK(fputs("new", stream) >= 0 && fclose(stream) == 0);
     CHECK_STRING(contents("file"), "oldnew");
 }
@@ -132,7 +132,7 @@ TEST(fmemopen_ends_the_text_only_where_it_grows)
     char memory[] = "#########";
     FILE *stream = fmemopen(memory, sizeof memory, "w+");
     CHECK(fputs("hello", stream) >= 0);
-    rewind(stream);
+    CHECK_EQUAL(fseek(stream, 0, SEEK_SET), 0);
     CHECK(fputs("j", stream) >= 0 && fflush(stream) == 0);
     CHECK_EQUAL(memcmp(memory, "jello\0###", sizeof memory), 0);
     CHECK(fseek(stream, 0, SEEK_END) == 0 && ftell(stream) == 5);

@@ -24,20 +24,22 @@ FORMATS = {
     "2": Format(64, -16382, 16384),
 }
 # Their results are exact or correctly rounded.
-EXACT = set(
-    """ceil conj copysign cproj fabs fdim floor fma fmax fmin fmod frexp ilogb ldexp llrint llround logb
-    lrint lround modf nearbyint nextafter nexttoward remainder remquo rint round scalbln scalbn sqrt
-    trunc""".split()
-)
+EXACT = {
+    *("ceil", "conj", "copysign", "cproj", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod"),
+    *("frexp", "ilogb", "ldexp", "llrint", "llround", "logb", "lrint", "lround", "modf"),
+    *("nearbyint", "nextafter", "nexttoward", "remainder", "remquo", "rint", "round", "scalbln"),
+    *("scalbn", "sqrt", "trunc"),
+}
 # In units of the last place. Any other is within one; these allow for both libraries' own errors.
 BOUNDS = {
-    **dict.fromkeys(("acosh", "asinh", "atanh", "cosh", "sinh", "tanh", "atan2", "log10"), 4),
-    **dict.fromkeys(("cbrt", "erfc", "exp10", "lgamma"), 8),
-    **dict.fromkeys(("j0", "j1", "jn", "y0", "y1", "yn", "tgamma"), 32),
+    **dict.fromkeys(("exp10", "log10"), 2),
+    **dict.fromkeys(("acosh", "asinh", "atanh", "cosh", "sinh", "tanh"), 3),
+    **dict.fromkeys(("cbrt", "erfc", "lgamma"), 4),
+    **dict.fromkeys(("j0", "j1", "jn", "y0", "y1", "yn", "tgamma"), 8),
 }
-LONG_DOUBLE_BOUND = 4
-COMPLEX_BOUND = 16
-POWER_BOUND = 64  # of cpow, in the last place of the larger part
+LONG_DOUBLE_BOUND = 2
+COMPLEX_BOUND = 8
+POWER_BOUND = 32  # of cpow, in the last place of the larger part
 # Near a zero of these the error is absolute, so it is measured in units of the last place of one.
 WITH_ZEROS = {"j0", "j1", "jn", "y0", "y1", "yn", "lgamma"}
 # C leaves the sign of their zero open; for remainder, glibc may get it wrong.

@@ -31,7 +31,8 @@ static void append_rule(char zone[TEXT_SIZE], long half)
     }
 }
 
-/* Sets TZ, and returns a time. glibc follows a rule only from 1970, and until its `int` overflows. */
+/* Sets TZ, and returns a time. glibc follows a rule only from 1970, and until its `int` overflows.
+ */
 static time_t enter_zone(void)
 {
     char zone[TEXT_SIZE] = "";
@@ -39,8 +40,9 @@ static time_t enter_zone(void)
     if (is_file) {
         char folder[TEXT_SIZE / 2];
         append(zone, "%s%s/zones/", one_in(2) ? ":" : "", getcwd(folder, sizeof folder));
-        append(zone, "%s", ONE_OF("Abidjan", "Apia", "Casablanca", "Dublin", "Kathmandu", "Lord_Howe",
-                                  "Moscow", "New_York", "Nuuk", "Sao_Paulo", "Troll", "UTC"));
+        append(zone, "%s",
+               ONE_OF("Abidjan", "Apia", "Casablanca", "Dublin", "Kathmandu", "Lord_Howe", "Moscow",
+                      "New_York", "Nuuk", "Sao_Paulo", "Troll", "UTC"));
     } else {
         long hours = between(-14, 14);
         append(zone, "%s", ONE_OF("EST", "<+03>", "<-0330>", "WINTER"));
@@ -155,14 +157,15 @@ static void format_case(const struct tm *date)
     printf(" %zu =>", room);
     show_bytes(text, strftime(text, room, exact(format), date));
     show_wide(wide, wcsftime(wide, room, widened(format), date));
-    show_text(asctime(date));
+    show_text(asctime(date)); /* NOLINT(bugprone-unsafe-functions): it is under test */
 }
 
 static void parse_case(const struct tm *date)
 {
-    const char *format = ONE_OF("%F %T", "%Y%m%d%H%M%S", "%c", "%D %r", "%A, %d %B %Y %R %z", "%C %y",
-                                "%y-%j", "%Y %U %w", "%Y %W %u", "%p %I:%M", "%b%n%e%t%k%%", "%x %X",
-                                "%Y-%m-%d %H:%M:%S %Z", "%a %h", "%G %V %g", "%EY %Om %Od", "%s");
+    const char *format =
+        ONE_OF("%F %T", "%Y%m%d%H%M%S", "%c", "%D %r", "%A, %d %B %Y %R %z", "%C %y", "%y-%j",
+               "%Y %U %w", "%Y %W %u", "%p %I:%M", "%b%n%e%t%k%%", "%x %X", "%Y-%m-%d %H:%M:%S %Z",
+               "%a %h", "%G %V %g", "%EY %Om %Od", "%s");
     char text[TEXT_SIZE];
     size_t length = strftime(text, sizeof text, format, date);
     /* A year 0 would have a wrong day of the week in glibc. */

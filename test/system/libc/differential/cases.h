@@ -1,7 +1,7 @@
 /*
- * Random cases for the C library. Each prints one line, "input => outcome", which is the same on any
- * system that gives the same answers: test_differential.py compares Riffle's with glibc's.
- * An input comes from integer arithmetic alone, so no fault of the library's can change the next.
+ * Random cases for the C library. Each prints one line, "input => outcome", which is the same on
+ * any system that gives the same answers: test_differential.py compares Riffle's with glibc's. An
+ * input comes from integer arithmetic alone, so no fault of the library's can change the next.
  */
 #ifndef DIFFERENTIAL_CASES_H
 #define DIFFERENTIAL_CASES_H
@@ -16,7 +16,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define ONE_OF(...)                                                                                \
-    ((const char *const[]){__VA_ARGS__})[below(sizeof(const char *[]){__VA_ARGS__} / sizeof(char *))]
+    ((const char *const[]){                                                                        \
+        __VA_ARGS__})[below(sizeof(const char *[]){__VA_ARGS__} / sizeof(char *))]
 
 #define TEXT_SIZE 1024
 

@@ -7,9 +7,9 @@ static const struct {
     const char *name;
     void (*run)(void);
 } families[] = {
-    {"real", real_case},         {"complex", complex_case}, {"numbers", number_case},
-    {"printf", print_case},      {"scanf", scan_case},      {"calendar", calendar_case},
-    {"dates", date_text_case},   {"rand48", random_case},   {"wide", wide_case},
+    {"real", real_case},       {"complex", complex_case}, {"numbers", number_case},
+    {"printf", print_case},    {"scanf", scan_case},      {"calendar", calendar_case},
+    {"dates", date_text_case}, {"rand48", random_case},   {"wide", wide_case},
     {"streams", stream_case},
 };
 

@@ -34,15 +34,25 @@ static void append_digits(char text[TEXT_SIZE], const char *digits, bool is_whol
     }
 }
 
+/* `limit` is where the type's range ends, above or below. */
+static long any_exponent(long limit)
+{
+    return one_in(2)    ? between(-30, 30)
+           : one_in(20) ? (long)any_integer()
+           : one_in(2)  ? limit + between(-40, 40)
+                        : between(0, labs(limit)) * (limit < 0 ? -1 : 1);
+}
+
 void append_real_number(char text[TEXT_SIZE], enum precision precision, bool is_whole)
 {
     static const long decimal_limits[][2] = {{-45, 38}, {-324, 308}, {-4951, 4932}};
     static const long binary_limits[][2] = {{-149, 128}, {-1074, 1024}, {-16445, 16384}};
     append(text, "%s", ONE_OF("", "", "-", "+"));
     if (one_in(20)) {
-        append(text, "%s", is_whole ? ONE_OF("inf", "INFINITY", "nan", "NaN")
-                                    : ONE_OF("inf", "infin", "InFiNiTy", "nan", "nan(", "NAN(a_1)",
-                                             "nan()", "in", "0x", "0x.", ".", "", "e5"));
+        append(text, "%s",
+               is_whole ? ONE_OF("inf", "INFINITY", "nan", "NaN")
+                        : ONE_OF("inf", "infin", "InFiNiTy", "nan", "nan(", "NAN(a_1)", "nan()",
+                                 "in", "0x", "0x.", ".", "", "e5"));
         return;
     }
     if (one_in(8)) {
@@ -55,10 +65,7 @@ void append_real_number(char text[TEXT_SIZE], enum precision precision, bool is_
     if (!one_in(3)) {
         append_letters(text, is_hexadecimal ? "pP" : "eE", 1);
         long limit = (is_hexadecimal ? binary_limits : decimal_limits)[precision][below(2)];
-        long exponent = one_in(2)    ? between(-30, 30)
-                        : one_in(20) ? (long)any_integer()
-                        : one_in(2)  ? limit + between(-40, 40)
-                                     : between(0, labs(limit)) * (limit < 0 ? -1 : 1);
+        long exponent = any_exponent(limit);
         if (is_whole || !one_in(10)) {
             append(text, one_in(2) ? "%+ld" : "%ld", exponent);
         }

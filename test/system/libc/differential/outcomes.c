@@ -61,9 +61,8 @@ void show_error(int error)
     static const struct {
         int number;
         const char *name;
-    } errors[] = {{0, "-"},           {EDOM, "EDOM"},   {ERANGE, "ERANGE"},
-                  {EINVAL, "EINVAL"}, {EBADF, "EBADF"}, {EILSEQ, "EILSEQ"},
-                  {EOVERFLOW, "EOVERFLOW"}};
+    } errors[] = {{0, "-"},         {EDOM, "EDOM"},     {ERANGE, "ERANGE"},      {EINVAL, "EINVAL"},
+                  {EBADF, "EBADF"}, {EILSEQ, "EILSEQ"}, {EOVERFLOW, "EOVERFLOW"}};
     const char *name = "another error";
     for (size_t index = 0; index < COUNT_OF(errors); index++) {
         name = errors[index].number == error ? errors[index].name : name;

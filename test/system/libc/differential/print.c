@@ -95,11 +95,13 @@ static void print_real(char format[TEXT_SIZE], int width, int precision)
     /* glibc starts a long double's hexadecimal digits with 8 to f, and a subnormal's with 0. */
     bool is_hexadecimal = conversion == 'a' || conversion == 'A';
     bool is_long = !is_hexadecimal && one_in(4);
-    long double value = one_in(4) ? between(-99999, 99999) / 64.0 : any_real(is_long ? LONG_DOUBLE : DOUBLE);
+    long double value =
+        one_in(4) ? between(-99999, 99999) / 64.0 : any_real(is_long ? LONG_DOUBLE : DOUBLE);
     value = is_hexadecimal && value != 0 && fabsl(value) < DBL_MIN ? DBL_MIN : value;
     /* With # and a carry into a new digit, glibc's %g drops zeros. */
     bool is_general = conversion == 'g' || conversion == 'G';
-    make_format(format, is_general ? "-+ 0" : "-+ 0#", true, is_long ? "L" : ONE_OF("", "l"), conversion);
+    make_format(format, is_general ? "-+ 0" : "-+ 0#", true, is_long ? "L" : ONE_OF("", "l"),
+                conversion);
     show_real(value);
     if (is_long) {
         print(format, width, precision, value);

@@ -1,4 +1,5 @@
-/* The mathematics of real numbers. An outcome is two numbers, of which the second is often unused. */
+/* The mathematics of real numbers. An outcome is two numbers, of which the second is often unused.
+ */
 #include "cases.h"
 
 #include <math.h>
@@ -21,14 +22,15 @@ struct call {
         call->other = count != 0 ? (long double)count : other;                                     \
     }
 
-#define OF_X(name)      name(x)
-#define OF_X_Y(name)    name(x, y)
-#define OF_X_Y_Z(name)  name(x, y, z)
-#define OF_X_N(name)    name(x, n)
-#define OF_N_X(name)    name(n % 8, x)
-#define IN_RANGE(name)  name(x > -0x1p62 && x < 0x1p62 ? x : 1)
-#define TO_PARTS(name)  name(x, &other)
-#define TO_COUNT(name)  (other = name(x, &count), count = isfinite(x) ? count : 0, z = other, other = 0, z)
+#define OF_X(name)     name(x)
+#define OF_X_Y(name)   name(x, y)
+#define OF_X_Y_Z(name) name(x, y, z)
+#define OF_X_N(name)   name(x, n)
+#define OF_N_X(name)   name(n % 8, x)
+#define IN_RANGE(name) name(x > -0x1p62 && x < 0x1p62 ? x : 1)
+#define TO_PARTS(name) name(x, &other)
+#define TO_COUNT(name)                                                                             \
+    (other = name(x, &count), count = isfinite(x) ? count : 0, z = other, other = 0, z)
 #define TO_BOTH(name)   (name(x, &y, &other), y)
 #define WITH_SIGN(name) (y = name(x), count = isfinite(y) ? signgam : 0, y)
 #define QUOTIENT(name)  (z = name(x, y, &count), count = isnan(z) ? 0 : count % 8, z)

@@ -1,6 +1,6 @@
 /*
- * scanf, narrow and wide, from strings and from streams. No number breaks off, as "1e+" does: C says
- * that such a one fails to match, where glibc takes what it can.
+ * scanf, narrow and wide, from strings and from streams. No number breaks off, as "1e+" does: C
+ * says that such a one fails to match, where glibc takes what it can.
  */
 #include "cases.h"
 
@@ -72,7 +72,8 @@ static void add_field(char input[TEXT_SIZE], char format[TEXT_SIZE], struct fiel
             append_real_number(number, field->precision, true);
         } while (strlen(number) > TEXT_SIZE / 4);
         append(input, "%s", number);
-        append(format, "%s%c", (const char *[]){"", "l", "L"}[field->precision], letter_of("aefgEG"));
+        append(format, "%s%c", (const char *[]){"", "l", "L"}[field->precision],
+               letter_of("aefgEG"));
     }
 }
 
@@ -102,8 +103,9 @@ static void show_field(const struct field *field)
 {
     if (field->kind == REAL) {
         show_parsed(field->precision == FLOAT    ? field->single
-                  : field->precision == DOUBLE ? field->twice
-                                               : field->extended, field->precision);
+                    : field->precision == DOUBLE ? field->twice
+                                                 : field->extended,
+                    field->precision);
     } else if (field->kind == WIDE) {
         show_wide(field->wide, wcslen(field->wide));
     } else {
@@ -122,7 +124,8 @@ void scan_case(void)
         append(format, is_numbered ? "%%%zu$" : "%%", index + 1);
         add_field(input, format, &fields[index]);
         /* Whatever is left of a field, or a wrong separator, ends the scan. */
-        append(input, "%s", index + 1 < count || one_in(2) ? ONE_OF(" ;%", " ;%", " ; %", " ?") : "");
+        append(input, "%s",
+               index + 1 < count || one_in(2) ? ONE_OF(" ;%", " ;%", " ; %", " ?") : "");
         append(format, " ;%%%%");
     }
     append(format, is_numbered ? "%%%zu$n" : "%%n", count + 1);

@@ -1,4 +1,5 @@
-/* A run of reads, writes and seeks on a file. As C asks, a seek comes between a read and a write. */
+/* A run of reads, writes and seeks on a file. As C asks, a seek comes between a read and a write.
+ */
 #include "cases.h"
 
 #include <unistd.h>

@@ -77,8 +77,9 @@ static void encode(char text[TEXT_SIZE])
 /* Only in scripts on which the two libraries' versions of Unicode agree. */
 static void classify(__attribute__((unused)) char text[TEXT_SIZE])
 {
-    static const wchar_t ranges[][2] = {{0, 0x7f},      {0xc0, 0xde}, {0xe0, 0x137},    {0x3b1, 0x3c9},
-                                        {0x410, 0x44f}, {0x3041, 0x3096}, {0xac00, 0xd7a3}};
+    static const wchar_t ranges[][2] = {{0, 0x7f},       {0xc0, 0xde},   {0xe0, 0x137},
+                                        {0x3b1, 0x3c9},  {0x410, 0x44f}, {0x3041, 0x3096},
+                                        {0xac00, 0xd7a3}};
     static const char *const classes[] = {"alnum", "alpha", "blank", "cntrl", "digit", "graph",
                                           "lower", "print", "punct", "space", "upper", "xdigit"};
     const wchar_t *range = ranges[below(COUNT_OF(ranges))];
