@@ -34,9 +34,9 @@ INDEX_HEAD = """\
 Each folder here holds the licences of the Debian source package that it is named after.
 `common-licenses/` has the texts that those refer to.
 
-The exact source of each part is the file named below, in Debian 12's archive. If Debian has
-superseded it, its snapshot service keeps it under the same name. Our patches, and the scripts that
-apply them and build, are in this package: the paths below start at `lib/riffle/`.
+The exact source of each part is the file named below, in the archive of Debian 12 or 13. If Debian
+has superseded it, its snapshot service keeps it under the same name. Our patches, and the scripts
+that apply them and build, are in this package: the paths below start at `lib/riffle/`.
 
 | Source package | File | SHA-256 | Built by |
 |---|---|---|---|
