@@ -52,8 +52,8 @@ enum pm_child_flag {
 struct pm_thread_storage {
     uint64_t image; /* the address of its first `image_size` bytes; the rest are zeros */
     uint64_t image_size;
-    uint64_t size;      /* a multiple of the alignment. A copy ends at the thread pointer */
-    uint64_t alignment; /* a power of two */
+    uint64_t size;      /* a copy ends at the thread pointer */
+    uint64_t alignment; /* of the thread pointer: a power of two */
 };
 
 /*

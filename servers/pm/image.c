@@ -60,7 +60,7 @@ static bool add_segment(struct image *image, const Elf64_Phdr *header, uint64_t 
     return true;
 }
 
-/* The linker counted from an aligned address, so a segment that isn't at one starts a bit later. */
+/* The segment need not be aligned. The linker rounded its end up to find the thread pointer. */
 static bool add_thread_storage(struct image *image, const Elf64_Phdr *header)
 {
     if (image->thread_storage.size != 0 || !has_valid_alignment(header) ||
@@ -68,11 +68,11 @@ static bool add_thread_storage(struct image *image, const Elf64_Phdr *header)
         return false;
     }
     uint64_t alignment = header->p_align == 0 ? 1 : header->p_align;
-    uint64_t skew = header->p_vaddr % alignment;
+    uint64_t padding = -(header->p_vaddr + header->p_memsz) & (alignment - 1);
     image->thread_storage = (struct pm_thread_storage){
-        .image = header->p_filesz == 0 ? 0 : header->p_vaddr - skew,
-        .image_size = header->p_filesz == 0 ? 0 : skew + header->p_filesz,
-        .size = (skew + header->p_memsz + alignment - 1) & ~(alignment - 1),
+        .image = header->p_filesz == 0 ? 0 : header->p_vaddr,
+        .image_size = header->p_filesz,
+        .size = header->p_memsz + padding,
         .alignment = alignment,
     };
     return true;

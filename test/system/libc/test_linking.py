@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 KINDS = ["-pie", "-no-pie", "--asr"]
+RUNS = 20
 
 FIRST_ROWS = """
 struct row { long number; const char *name; };
@@ -60,14 +61,46 @@ int main(void)
     return (struct quarter *)(last & ~(4 * sizeof(struct quarter) - 1)) != whole;
 }
 """
+FOR_A_SHARED_LIBRARY = """
+_Thread_local long global_dynamic = 4;
+__attribute__((tls_model("initial-exec"))) _Thread_local long initial_exec = 5;
+static _Thread_local volatile long local_dynamic = 6, neighbour;
+long take(int which) { return which == 0 ? global_dynamic++ : initial_exec++; }
+long take_local(void) { return local_dynamic++ + neighbour++; }
+"""
+THREAD_LOCAL = r"""
+#include <pthread.h>
+#include <stdio.h>
+struct triple { int first; const char *second; long third; };
+static _Thread_local struct triple triple = {1, "two", 3};
+_Alignas(8192) _Thread_local char zeros[100000];
+extern _Thread_local long global_dynamic;
+long take(int which), take_local(void);
+static void *show_and_change(void *unused)
+{
+    char *volatile start = zeros;
+    printf("%d %s %ld %ld %ld %ld %ld\n", triple.first++, triple.second++, triple.third++, take(0),
+           take(1), take_local(), (long)start % 8192 + start[99999]++ + global_dynamic - 5);
+    return unused;
+}
+int main(void)
+{
+    pthread_t thread;
+    show_and_change(NULL);
+    if (pthread_create(&thread, NULL, show_and_change, NULL) || pthread_join(thread, NULL)) {
+        return 1;
+    }
+    printf("%ld\n", (long)&global_dynamic - (long)zeros);
+}
+"""
 
 
 @pytest.fixture
 def cc(riffle, tmp_path):
-    def run(source, *options, output="program"):
+    def run(source, *options, output="program", warns=False):
         (tmp_path / "source.c").write_text(source)
         result = riffle("cc", "-O2", "source.c", *options, "-o", output)
-        assert (result.status, result.errors) == (0, "")
+        assert (result.status, bool(result.errors)) == (0, warns), result
         return tmp_path / output
 
     return run
@@ -101,3 +134,14 @@ def test_a_struct_whose_size_makes_a_mask_keeps_it(cc, guest):
 
 def test_the_habitual_options_for_threads_are_accepted(cc):
     cc("int main(void) { return 0; }", "-pthread", "-lpthread", "-lrt")
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "--asr-structs"])
+def test_thread_local_variables_of_each_model(cc, guest, kind):
+    """The other object was compiled for a shared library."""
+    shared = ("-fPIC", "-ftls-model=global-dynamic", "-c")
+    other = cc(FOR_A_SHARED_LIBRARY, *shared, output="other.o")
+    guest.put(cc(THREAD_LOCAL, kind, other, warns=kind == "--asr-structs"), "program")
+    lines = guest.check("./program;" * RUNS).splitlines()
+    assert set(lines[0::3]) == set(lines[1::3]) == {"1 two 3 4 5 6 0"}
+    assert (len(set(lines[2::3])) > 1) == kind.startswith("--asr")

@@ -62,7 +62,7 @@ TEST(a_valid_program_is_described)
     CHECK_EQUAL(image.relro_size, 0x1000);
 }
 
-TEST(thread_storage_starts_and_ends_on_its_alignment)
+TEST(thread_storage_ends_on_its_alignment)
 {
     struct headers headers = valid;
     struct image image;
@@ -71,7 +71,7 @@ TEST(thread_storage_starts_and_ends_on_its_alignment)
     CHECK(storage->image == 0x3100 && storage->image_size == 0x18 && storage->size == 0xc0);
     headers.program[THREAD].p_vaddr += 8;
     CHECK(parse(&headers, &image));
-    CHECK(storage->image == 0x3100 && storage->image_size == 0x20 && storage->size == 0xc0);
+    CHECK(storage->image == 0x3108 && storage->image_size == 0x18 && storage->size == 0xb8);
 }
 
 TEST(each_flaw_is_refused)
