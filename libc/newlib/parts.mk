@@ -21,8 +21,7 @@ STRINGS := $(filter-out $(call objects,string,wc% wmem%), \
 
 THE_REST := \
     $(call objects,stdlib,_Exit __atexit __call_atexit a64l abs arc4random_uniform assert atexit \
-        cxa_atexit cxa_finalize div exit imaxabs imaxdiv l64a labs ldiv llabs lldiv on_exit \
-        quick_exit) \
+        cxa_atexit cxa_finalize div imaxabs imaxdiv l64a labs ldiv llabs lldiv on_exit quick_exit) \
     $(call objects,search,bsearch qsort qsort_r) $(call all_but,ssp,stack_protector) \
     $(call objects,reent,impure reent) $(call objects,signal,psignal sig2str) \
     $(call objects,posix,sleep usleep) $(call objects,errno,errno) $(call objects,misc,ffs) \

@@ -17,7 +17,7 @@ extern struct pm_startup *__startup;
 
 /* _start calls these two. */
 void __relocate(const struct pm_startup *startup);
-_Noreturn void __start_program(struct pm_startup *startup, uint64_t *stack);
+_Noreturn void __run_program(struct pm_startup *startup, uint64_t *stack);
 
 /* Turns a negated error into -1 and errno. */
 static inline int __pm_result(int64_t result)

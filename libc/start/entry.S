@@ -12,7 +12,7 @@ _start:
     call __relocate
     mov %rbx, %rdi
     mov %rsp, %rsi
-    call __start_program
+    call __run_program
     ud2
     .size _start, . - _start
 

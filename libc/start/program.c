@@ -43,7 +43,7 @@ static void destruct(void)
     }
 }
 
-void __start_program(struct pm_startup *startup, uint64_t *stack)
+void __run_program(struct pm_startup *startup, uint64_t *stack)
 {
     int argument_count = (int)stack[0];
     char **arguments = (char **)&stack[1];
@@ -62,9 +62,5 @@ void __start_program(struct pm_startup *startup, uint64_t *stack)
     }
     construct(__preinit_array_start, __preinit_array_end, argument_count, arguments);
     construct(__init_array_start, __init_array_end, argument_count, arguments);
-    int status = main(argument_count, arguments, environ);
-    if (__self()->run_destructors != NULL) {
-        __self()->run_destructors();
-    }
-    exit(status);
+    exit(main(argument_count, arguments, environ));
 }
