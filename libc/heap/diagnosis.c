@@ -59,6 +59,12 @@ static struct heap_object nearest_object(uint64_t address)
     return search.nearest;
 }
 
+/* Without the bounds-MMU, a record knows only its slot's capacity. */
+static bool is_size_exact(uint64_t address)
+{
+    return __heap_mode == HEAP_BOUNDS || address >= HEAP_LARGE_START;
+}
+
 static void locate(char *text, size_t size, uint64_t address, struct heap_object object)
 {
     if (object.address == 0) {
@@ -75,11 +81,9 @@ static void locate(char *text, size_t size, uint64_t address, struct heap_object
         relation = "after";
         distance -= object.size;
     }
-    /* Without the bounds-MMU, a record knows only its slot's capacity. */
-    bool is_exact = __heap_mode == HEAP_BOUNDS || object.address >= HEAP_LARGE_START;
     format_text(text, size, "is %lu byte%s %s a %s%lu-byte %s", distance, distance == 1 ? "" : "s",
                 relation, object.is_live ? "" : "freed ", object.size,
-                is_exact ? "object" : "slot");
+                is_size_exact(object.address) ? "object" : "slot");
 }
 
 void __heap_diagnose_access(char text[DIAGNOSIS_SIZE], uint64_t address, bool is_write)
@@ -112,5 +116,23 @@ void __heap_refuse(const char *function, uint64_t address)
     }
     size_t length = format_text(text, sizeof text, "%s: the pointer given to %s ", kind, function);
     locate(text + length, sizeof text - length, address, object);
+    __heap_abort(text);
+}
+
+void __heap_refuse_family(const char *function, enum heap_family made_by)
+{
+    static const char makers[FAMILY_COUNT][sizeof "malloc"] = {
+        [FAMILY_MALLOC] = "malloc", [FAMILY_NEW] = "new", [FAMILY_NEW_ARRAY] = "new[]"};
+    char text[DIAGNOSIS_SIZE];
+    format_text(text, sizeof text, "mismatched-free: the pointer given to %s came from %s",
+                function, makers[made_by]);
+    __heap_abort(text);
+}
+
+void __heap_refuse_size(const char *function, size_t told, uint64_t address, size_t size)
+{
+    char text[DIAGNOSIS_SIZE];
+    format_text(text, sizeof text, "mismatched-size: %s was told %lu bytes, for a %lu-byte %s",
+                function, told, size, is_size_exact(address) ? "object" : "slot");
     __heap_abort(text);
 }

@@ -8,6 +8,7 @@
 
 #include "interfaces/protocols/vm.h"
 
+#include "libc/heap/family.h"
 #include "libc/thread/hold_lock.h"
 #include <elf.h>
 #include <riffle/annotations.h>
@@ -43,6 +44,40 @@ static inline uint64_t heap_record(uint64_t address)
     return __heap_mode == HEAP_BOUNDS ? slot_record(address) : kernel_slot_record(address);
 }
 
+/* Without the bounds-MMU a page shows its whole frame, so the gap has to be in the frame. */
+static inline size_t gap(void)
+{
+    return __heap_mode == HEAP_PAGES ? SLOT_UNIT : 0;
+}
+
+/* The slot that an object needs, which is more than a page if it is large. */
+static inline size_t capacity_for(size_t alignment, size_t size)
+{
+    if (size > PAGE_BYTES || alignment >= PAGE_BYTES) {
+        return SIZE_MAX;
+    }
+    size_t capacity = size + gap();
+    if (alignment <= SLOT_UNIT) {
+        return capacity;
+    }
+    /* Slots whose capacity is a power of two are aligned to it. */
+    while (alignment < capacity) {
+        alignment *= 2;
+    }
+    return alignment;
+}
+
+/*
+ * A variable gets its frame when it is first touched, and if none is left then, the program dies.
+ * So those that only a release uses are cleared before the first allocation.
+ */
+void __heap_small_claim_frames(void);
+void __heap_large_claim_frames(void);
+
+/* malloc.c. These stay ours in a program that defines malloc and free itself. */
+void *__heap_own_malloc(size_t size);
+void __heap_own_free(void *object);
+
 /* headers.c: one header for each run and each large object, found by its address. */
 struct RIFFLE_PINNED header { /* the static table must stay within a page */
     uint64_t address;
@@ -56,9 +91,14 @@ void __heap_header_remove(struct header *header); /* may move the others */
 struct header *__heap_headers(size_t *count);     /* empty places too, whose address is zero */
 void __heap_headers_shrink(void);
 
-/* small.c. A `capacity` is at most a page, and at least the size. */
+/* small.c. A `capacity` is at most a page, and at least the size. `function` is for reports. */
 void *__heap_small_allocate(size_t capacity, size_t size);
 void __heap_small_free(uint64_t address);
+void *__heap_small_new(enum heap_family family, size_t capacity, size_t size);
+/* Returns the slot as it was. */
+struct heap_slot __heap_small_delete(enum heap_family family, const char *function,
+                                     uint64_t address);
+uint32_t __heap_small_capacity(size_t capacity); /* of the slots that serve for that one */
 bool __heap_small_reserve(size_t capacity, size_t count);
 void __heap_small_end_reservations(void);
 bool __heap_small_reclaim(void); /* whether any dead run was waiting */
@@ -71,7 +111,9 @@ struct heap_object {
 };
 
 void *__heap_large_allocate(size_t alignment, size_t size, bool is_growable);
-void __heap_large_free(uint64_t address);
+void *__heap_large_new(enum heap_family family, size_t alignment, size_t size);
+/* Returns the size that it had. */
+size_t __heap_large_free(enum heap_family family, const char *function, uint64_t address);
 bool __heap_large_size(uint64_t address, size_t *size); /* false unless it is live */
 bool __heap_large_grow(uint64_t address, size_t size);
 bool __heap_large_reserve(size_t alignment, size_t size, size_t count);
@@ -82,6 +124,8 @@ void __heap_large_visit(void (*visit)(struct heap_object object, void *context),
 #define DIAGNOSIS_SIZE 200
 void __heap_diagnose_access(char text[DIAGNOSIS_SIZE], uint64_t address, bool is_write);
 _Noreturn void __heap_refuse(const char *function, uint64_t address);
+_Noreturn void __heap_refuse_family(const char *function, enum heap_family made_by);
+_Noreturn void __heap_refuse_size(const char *function, size_t told, uint64_t address, size_t size);
 
 /* program_report.c or component_report.c */
 _Noreturn void __heap_abort(const char *diagnosis);

@@ -1,6 +1,6 @@
 /*
  * Objects of more than a page. Each has pages of its own, which vm maps at malloc and unmaps at
- * free, and a header that holds its size.
+ * free, and a header that holds its size and its family.
  */
 #include "internal.h"
 
@@ -8,6 +8,10 @@
 
 /* In a header: the object is not the program's, but reserved, or freed under a seal. */
 #define IS_SPARE (1UL << 63)
+
+/* The family lies below that bit, and the size below the family. */
+#define FAMILY_SHIFT 60
+#define SIZE_MASK    ((1UL << FAMILY_SHIFT) - 1)
 
 /* Lies in the first bytes of a spare object, so its size decides which can be reserved. */
 struct RIFFLE_PINNED spare {
@@ -104,18 +108,44 @@ void *__heap_large_allocate(size_t alignment, size_t size, bool is_growable)
     return address != 0 ? (void *)address : __heap_exhausted();
 }
 
-bool __heap_large_size(uint64_t address, size_t *size)
+void __heap_large_claim_frames(void)
 {
-    const struct header *header = __heap_header_find(address);
-    *size = header != NULL ? header->value : IS_SPARE;
-    return !(*size & IS_SPARE);
+    freed[0] = (struct heap_object){0};
+    freed[REMEMBERED - 1] = (struct heap_object){0};
+    freed_count = 0;
 }
 
-void __heap_large_free(uint64_t address)
+void *__heap_large_new(enum heap_family family, size_t alignment, size_t size)
 {
-    size_t size;
-    if (!__heap_large_size(address, &size)) {
-        __heap_refuse("free", address);
+    void *object = __heap_large_allocate(alignment, size, false);
+    if (object != NULL) {
+        __heap_header_find((uintptr_t)object)->value |= (uint64_t)family << FAMILY_SHIFT;
+    }
+    return object;
+}
+
+static uint64_t value_at(uint64_t address)
+{
+    const struct header *header = __heap_header_find(address);
+    return header != NULL ? header->value : IS_SPARE;
+}
+
+bool __heap_large_size(uint64_t address, size_t *size)
+{
+    uint64_t value = value_at(address);
+    *size = value & SIZE_MASK;
+    return !(value & IS_SPARE);
+}
+
+size_t __heap_large_free(enum heap_family family, const char *function, uint64_t address)
+{
+    uint64_t value = value_at(address);
+    size_t size = value & SIZE_MASK;
+    if (value & IS_SPARE) {
+        __heap_refuse(function, address);
+    }
+    if (value >> FAMILY_SHIFT != family) {
+        __heap_refuse_family(function, value >> FAMILY_SHIFT);
     }
     freed[freed_count++ % REMEMBERED] = (struct heap_object){.address = address, .size = size};
     if (__heap_sealed) {
@@ -123,12 +153,14 @@ void __heap_large_free(uint64_t address)
     } else {
         unmap(address, size);
     }
+    return size;
 }
 
 bool __heap_large_grow(uint64_t address, size_t size)
 {
     struct vm_heap_object object = {.address = address, .size = size};
-    if (__heap_request(MESSAGE_OF(vm_heap_grow_call(object))) < 0) {
+    if (value_at(address) >> FAMILY_SHIFT != FAMILY_MALLOC ||
+        __heap_request(MESSAGE_OF(vm_heap_grow_call(object))) < 0) {
         return false;
     }
     __heap_header_find(address)->value = size;
@@ -162,7 +194,7 @@ void __heap_large_visit(void (*visit)(struct heap_object object, void *context),
     for (const struct header *header = headers; header < headers + count; header++) {
         if (header->address >= HEAP_LARGE_START && !(header->value & IS_SPARE)) {
             visit((struct heap_object){.address = header->address,
-                                       .size = header->value,
+                                       .size = header->value & SIZE_MASK,
                                        .is_live = true},
                   context);
         }

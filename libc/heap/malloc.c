@@ -6,29 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Without the bounds-MMU a page shows its whole frame, so the gap has to be in the frame. */
-static size_t gap(void)
-{
-    return __heap_mode == HEAP_PAGES ? SLOT_UNIT : 0;
-}
-
-/* The slot that an object needs, which is more than a page if it is large. */
-static size_t capacity_for(size_t alignment, size_t size)
-{
-    if (size > PAGE_BYTES || alignment >= PAGE_BYTES) {
-        return SIZE_MAX;
-    }
-    size_t capacity = size + gap();
-    if (alignment <= SLOT_UNIT) {
-        return capacity;
-    }
-    /* Slots whose capacity is a power of two are aligned to it. */
-    while (alignment < capacity) {
-        alignment *= 2;
-    }
-    return alignment;
-}
-
 static void *checked_allocate(size_t alignment, size_t size, bool is_growable)
 {
     size_t capacity = capacity_for(alignment, size);
@@ -98,9 +75,12 @@ void free(void *object)
     } else if (address < HEAP_LARGE_START) {
         __heap_small_free(address);
     } else {
-        __heap_large_free(address);
+        __heap_large_free(FAMILY_MALLOC, "free", address);
     }
 }
+
+void *__heap_own_malloc(size_t size) __attribute__((alias("malloc")));
+void __heap_own_free(void *object) __attribute__((alias("free")));
 
 void *calloc(size_t count, size_t size)
 {

@@ -19,6 +19,8 @@ int __heap_learn_mode(void)
         __heap_abort("the kernel did not tell the heap's mode");
     }
     __heap_mode = system.options.heap;
+    __heap_small_claim_frames();
+    __heap_large_claim_frames();
     return __heap_mode;
 }
 
