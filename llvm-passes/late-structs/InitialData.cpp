@@ -108,6 +108,12 @@ private:
 
 bool hideInitialData(Module &module)
 {
+    // C++ has no late-bound structs, and a class may lead back to itself by a static member.
+    if (any_of(module.debug_compile_units(), [](const DICompileUnit *unit) {
+            return dwarf::isCPlusPlus(dwarf::SourceLanguage(unit->getSourceLanguage()));
+        })) {
+        return false;
+    }
     bool hasChanged = false;
     for (GlobalVariable &variable : module.globals()) {
         SmallVector<DIGlobalVariableExpression *, 1> sources;

@@ -19,6 +19,7 @@ cl::opt<std::string> paddingOption("riffle-padding", cl::desc(Padding::syntax),
 cl::list<std::string> withoutOption("riffle-without", cl::CommaSeparated,
                                     cl::desc("Transformations to leave out"));
 cl::opt<bool> placedOption("riffle-placed", cl::desc("Prepare a whole program for the placer"));
+cl::opt<bool> exceptionsOption("riffle-exceptions", cl::desc("Let exceptions pass through C"));
 cl::opt<bool> statisticsOption("riffle-stats", cl::desc("Print what each transformation did"));
 
 struct Transformation {
@@ -140,6 +141,26 @@ struct AllPasses : PassInfoMixin<AllPasses> {
     }
 };
 
+struct ExceptionsPass : PassInfoMixin<ExceptionsPass> {
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
+    {
+        letExceptionsThrough(module);
+        return PreservedAnalyses::none();
+    }
+
+    static bool isRequired()
+    {
+        return true;
+    }
+};
+
+void addExceptionsIfAsked(ModulePassManager &passes, OptimizationLevel /*level*/)
+{
+    if (exceptionsOption) {
+        passes.addPass(ExceptionsPass());
+    }
+}
+
 bool addNamedPass(StringRef name, ModulePassManager &passes,
                   ArrayRef<PassBuilder::PipelineElement> /*nested*/)
 {
@@ -167,6 +188,7 @@ void registerRandomizingPasses(PassBuilder &builder)
 {
     builder.registerPipelineParsingCallback(addNamedPass);
     builder.registerOptimizerLastEPCallback(addAllIfSeeded);
+    builder.registerFullLinkTimeOptimizationEarlyEPCallback(addExceptionsIfAsked);
     builder.registerFullLinkTimeOptimizationLastEPCallback(addAllIfSeeded);
 }
 

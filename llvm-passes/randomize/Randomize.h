@@ -35,6 +35,9 @@ void padCalls(llvm::Module &module, const Settings &settings, Statistics &statis
 void randomizeFrames(llvm::Module &module, const Settings &settings, Statistics &statistics);
 void randomizeStackBase(llvm::Module &module, const Settings &settings, Statistics &statistics);
 
+// Before the optimizer of a link that has C++ in it.
+void letExceptionsThrough(llvm::Module &module);
+
 // For late-bound structs, before the transformations and after them. The first returns whether
 // there are any.
 bool bindStructs(llvm::Module &module, Statistics &statistics);

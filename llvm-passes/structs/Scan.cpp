@@ -129,11 +129,42 @@ private:
     bool isInAssertion = false;
 };
 
+// C++ is compiled with the usual layouts, and its code isn't followed. It can only reach the
+// members of a struct whose definition it has seen.
+class CxxScanner : public RecursiveASTVisitor<CxxScanner> {
+public:
+    explicit CxxScanner(Findings &findings) : findings(findings)
+    {
+    }
+
+    bool VisitRecordDecl(const RecordDecl *record)
+    {
+        if (record->isThisDeclarationADefinition() && !record->isDependentContext()) {
+            findings.rely(Reliance::Detected, record, "C++ code sees its members",
+                          record->getLocation());
+        }
+        return true;
+    }
+
+    // The standard library is most of any file, and shares no struct with C.
+    bool TraverseNamespaceDecl(NamespaceDecl *space)
+    {
+        return space->isStdNamespace() || RecursiveASTVisitor::TraverseNamespaceDecl(space);
+    }
+
+private:
+    Findings &findings;
+};
+
 } // namespace
 
 Facts scanFacts(ASTContext &context)
 {
     Findings findings(context);
+    if (context.getLangOpts().CPlusPlus) {
+        CxxScanner(findings).TraverseAST(context);
+        return std::move(findings.facts);
+    }
     Scanner(findings).TraverseAST(context);
     findFoldedLayouts(context,
                       [&](const RecordDecl *record, StringRef reason, SourceLocation where) {
