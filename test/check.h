@@ -51,7 +51,7 @@ struct check_test {
 static struct check_test *check_list;
 static struct check_test **check_list_end = &check_list;
 
-__attribute__((format(printf, 2, 3))) static inline _Noreturn void
+__attribute__((noreturn, format(printf, 2, 3))) static inline void
 check_fail(const char *place, const char *format, ...)
 {
     int error = errno;

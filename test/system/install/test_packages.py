@@ -20,6 +20,7 @@ from harness.guest import Result
 from harness.processes import RIFFLE
 from riffle.building.kit import ThirdParty, third_parties
 from riffle.building.sources import Source, file_sha256
+from riffle.cc.toolchain import cxx_folder
 from riffle.errors import RiffleError
 from riffle.guest import emulator
 from riffle.host import find_tool, run_quietly
@@ -34,6 +35,10 @@ slow = pytest.mark.parametrize("installed", KINDS if ALL else KINDS[:1], indirec
 # Lays an empty folder over each argument up to `--`, and then runs the rest.
 HIDE = 'until [ "$1" = -- ]; do mount -t tmpfs none "$1"; shift; done; shift; exec "$@"'
 HELLO = '#include <stdio.h>\nint main(void) { printf("main is at %p\\n", (void *)main); }\n'
+THROW = """
+#include <iostream>
+int main() { try { throw std::string("caught"); } catch (std::string &text) { std::cout << text; } }
+"""
 
 
 def as_stranger(*command):
@@ -157,6 +162,23 @@ def test_compile_run_and_rerandomize(installed):
     assert all(line.startswith("main is at 0x") for line in addresses)
     assert {it["generation"] for it in json.loads(statuses)} == {1}
     assert not (installed.home / ".cache").exists()
+
+
+@slow
+def test_cxx(installed):
+    """Unless asked for all, the user starts with a copy of the library that the checkout built.
+
+    Its name is a hash of all its inputs, so it serves only if the package has each of those.
+    """
+    builds = installed.home / ".cache" / "riffle" / "builds"
+    if not ALL:
+        shutil.copytree(cxx_folder(), builds / cxx_folder().name)
+        give_away(installed.home)
+    (installed.home / "throw.cpp").write_text(THROW)
+    first_use = installed.run("riffle", "c++", "throw.cpp", "-o", "throw")
+    assert (first_use.status, "building libc++" in first_use.errors) == (0, ALL), first_use
+    assert (builds / cxx_folder().name).is_dir()
+    assert installed.riffle("run", "--put", "throw:/root", "--exec", "./throw") == "caught"
 
 
 @slow

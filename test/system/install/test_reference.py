@@ -9,7 +9,7 @@ from riffle.paths import ROOT
 PAGE = (ROOT / "docs/commands.md").read_text()
 HOST_PART, GUEST_PART = PAGE.split("## In the guest")
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
-HOST_COMMANDS = sorted(set(re.findall(r"^\| `riffle (\w+)", HOST_PART, re.MULTILINE)))
+HOST_COMMANDS = sorted(set(re.findall(r"^\| `riffle ([\w+]+)", HOST_PART, re.MULTILINE)))
 GUEST_FORMS = re.findall(
     r"`([^`]+)`", "".join(re.findall(r"^\| `.*? \| ", GUEST_PART, re.MULTILINE))
 )
@@ -21,7 +21,7 @@ def options(text):
 
 
 def subcommands(usage):
-    return re.findall(r"^    ([a-z]+)  ", usage, re.MULTILINE)
+    return re.findall(r"^    ([a-z+]+)  ", usage, re.MULTILINE)
 
 
 def assert_refused(result):

@@ -22,8 +22,9 @@ def _main() -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
-    if sys.argv[1:2] == ["cc"]:
-        return int(import_module("riffle.cc.driver").main(sys.argv[2:]))
+    if sys.argv[1:2] in (["cc"], ["c++"]):
+        driver = import_module("riffle.cc.driver")
+        return int(driver.main(sys.argv[2:], is_cxx=sys.argv[1] == "c++"))
     return int(import_module("riffle.cli").main())
 
 

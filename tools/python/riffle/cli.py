@@ -216,9 +216,10 @@ def _parser() -> Parser:
         ("requests", _describe_requests, "print tables of requests as a page of Markdown"),
         ("lint", _describe_lint, "check the sources' format, style and types"),
         ("package", _describe_package, "make a .deb and a tarball, which need no checkout"),
-        # These two read their own words.
+        # These three read their own words.
         ("attest", None, "check remotely what a running system executes"),
         ("cc", None, "a C compiler for guest programs"),
+        ("c++", None, "the same for C++"),
     )
     return parser
 

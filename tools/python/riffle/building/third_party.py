@@ -44,12 +44,14 @@ class Recipe:
     inputs: Sequence[Path] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     packages: Sequence[str] = ()  # of Debian, installed only if the script has to run
+    parts: Sequence[str] = ()  # of a large first source: the only paths in it to unpack
 
     def key(self) -> str:
         """Hash the inputs by content, so that where the checkout is makes no difference."""
         facts: list[object] = [KEY_VERSION, [source.sha256 for source in self.sources]]
         for name, value in sorted(self.environment.items()):
             facts.append((name, value.replace(str(BUILD), "$BUILD").replace(str(ROOT), "$ROOT")))
+        facts += self.parts
         for top in (self.script, *self.inputs):
             files = sorted(top.rglob("*")) if top.is_dir() else [top]
             facts += [(str(f.relative_to(top)), file_sha256(f)) for f in files if not f.is_dir()]
@@ -66,10 +68,12 @@ def cached_build(recipe: Recipe) -> Path:
     return result
 
 
-def _unpack(tarball: Path, folder: Path) -> Path:
+def _unpack(tarball: Path, folder: Path, parts: Sequence[str]) -> Path:
     """Return the top folder of the unpacked source."""
     folder.mkdir()
-    run_quietly("tar", "--extract", "--no-same-owner", "--file", tarball, "--directory", folder)
+    chosen = ["--wildcards", "--no-wildcards-match-slash", *(f"*/{part}" for part in parts)]
+    tar = ("tar", "--extract", "--no-same-owner", "--file", tarball, "--directory", folder)
+    run_quietly(*tar, *(chosen if parts else []))
     entries = list(folder.iterdir())
     return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
 
@@ -96,10 +100,13 @@ def _build(recipe: Recipe, result: Path) -> None:
             "JOBS": str(len(os.sched_getaffinity(0))),
             **recipe.environment,
         }
+        top = Path(scratch)
+        if tarballs:
+            top = _unpack(tarballs[0], top / "source", recipe.parts)
         with log.open("wb") as output:
             status = subprocess.call(
                 ["sh", "-e", recipe.script],
-                cwd=_unpack(tarballs[0], Path(scratch, "source")) if tarballs else scratch,
+                cwd=top,
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

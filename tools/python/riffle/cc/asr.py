@@ -4,6 +4,7 @@ The program and the C library are optimized as one, and the passes run on the re
 link then adds what exists only as native code.
 """
 
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,9 @@ from pathlib import Path
 from riffle.cc.asr_options import AsrOptions
 from riffle.cc.asr_structs import (
     CLANG_PLUGIN,
+    FACTS_SECTION,
     PASS_PLUGIN,
+    SCAN,
     SOURCE_SECTION,
     pack_source,
     rebuild_with_layouts,
@@ -21,18 +24,19 @@ from riffle.cc.command_line import STOP_EARLY, CommandLine, Source
 from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
 from riffle.cc.link_progress import LinkProgress, showing_progress
 from riffle.cc.spare_maths import spare_functions
-from riffle.cc.toolchain import LIBC, Toolchain
+from riffle.cc.toolchain import LIBC, Toolchain, cxx_archive
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
 from riffle.host import find_tool, run_quietly
 from riffle.paths import ROOT
 
 LINK_SCRIPT = ROOT / "tools" / "place" / "link.sh"
+KEEP_UNWIND_TABLES = f"--script={ROOT / 'libc' / 'cxx' / 'placed.ld'}"
 # The rest of the linker's options matter only to the first link.
 SYMBOL_OPTIONS = ("--wrap=", "--defsym=")
 DEFINED_BY_PLACER = {
-    f"__{array}_array_{bound}"
-    for array in ("preinit", "init", "fini")
+    f"__{table}_{bound}"
+    for table in ("preinit_array", "init_array", "fini_array", "eh_frame_hdr")
     for bound in ("start", "end")
 }
 # Clang records its name in this section of all that it compiles from C, but not from assembly.
@@ -68,14 +72,35 @@ class AsrToolchain(Toolchain):
         stops = STOP_EARLY.intersection(command.compiler_options)
         self.compiles_in_steps = asr.structs and stops == {"-c"} and bool(command.sources)
 
-    def compiler(self) -> list[str]:
-        return [*super().compiler(), *([] if "-S" in self.command.compiler_options else ["-flto"])]
+    @property
+    def makes_native_code(self) -> bool:
+        """Otherwise the link decides which functions need unwind tables."""
+        return self.compiles_in_steps or "-S" in self.command.compiler_options
+
+    def compiler(self, *, is_cxx: bool = False) -> list[str]:
+        bitcode = [] if "-S" in self.command.compiler_options else ["-flto"]
+        return [*super().compiler(is_cxx=is_cxx), *bitcode]
 
     def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
-        if not self.asr.structs or not _is_c(source):
+        if not self.asr.structs or not (source.is_cxx or _is_c(source)):
             return super().compile(compiler, source, target)
         with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
-            return self._compile_carrier(compiler, source, target, Path(scratch))
+            carry = self._compile_with_scan if source.is_cxx else self._compile_carrier
+            return carry(compiler, source, target, Path(scratch))
+
+    def _compile_with_scan(
+        self, compiler: Sequence[str], source: Source, target: str, scratch: Path
+    ) -> int:
+        if source.path == "-":  # it is read twice
+            source = Source(str(scratch / "source"), source.language)
+            Path(source.path).write_bytes(sys.stdin.buffer.read())
+        if super().compile([*compiler, "-ffat-lto-objects"], source, target) != 0:
+            return STATUS_FAILED
+        facts = scratch / "facts"
+        scan = [*without_dependency_options(compiler), f"-fplugin={CLANG_PLUGIN}", *SCAN]
+        if super().compile([*scan, "-w", "-Qunused-arguments"], source, str(facts)) != 0:
+            return STATUS_FAILED
+        return self._attach(facts, FACTS_SECTION, target)
 
     def _compile_carrier(
         self, compiler: Sequence[str], source: Source, target: str, scratch: Path
@@ -97,11 +122,14 @@ class AsrToolchain(Toolchain):
         options = without_dependency_options(self.command.compiler_options)
         packed = scratch / "packed"
         packed.write_bytes(pack_source(preprocessed.read_bytes(), options, self.asr.pins))
+        return self._attach(packed, SOURCE_SECTION, target)
+
+    def _attach(self, file: Path, section: str, target: str) -> int:
         return self.run(
             [
                 find_tool("llvm-objcopy-19", "llvm-19"),
-                f"--add-section={SOURCE_SECTION}={packed}",
-                f"--set-section-flags={SOURCE_SECTION}=exclude,readonly",
+                f"--add-section={section}={file}",
+                f"--set-section-flags={section}=exclude,readonly",
                 target,
             ]
         )
@@ -122,7 +150,11 @@ class AsrToolchain(Toolchain):
         if str(LIBC) in whole or "-lc" in whole:
             spare = spare_functions(objects, [word for word in own if not word.startswith("--")])
             objects += archive_members(LIBC, is_lazy=True)
+        if self.command.links_cxx_library:
+            whole += ["-mllvm", "-riffle-exceptions"]
+            objects += archive_members(cxx_archive(), is_lazy=True)
         native = write_objects([it for it in objects if not it.has_bitcode], scratch / "native")
+        native += [KEEP_UNWIND_TABLES] if self.command.links_cxx_library else []
         native += [option for option in options if option.startswith(SYMBOL_OPTIONS)]
 
         # Optimization may call for more of the library, such as puts in place of printf, when it
@@ -150,7 +182,7 @@ class AsrToolchain(Toolchain):
     def _randomize_structs(
         self, objects: list[Object], scratch: Path, progress: LinkProgress
     ) -> None:
-        compiler = Toolchain(CommandLine([])).compiler()
+        compiler = AsrToolchain(CommandLine([]), self.asr).compiler()
         for item in rebuild_with_layouts(objects, compiler, self.asr, scratch, progress):
             if item.has_bitcode or item.section(COMPILER_SECTION):
                 say(f"warning: {item.name} lacks --asr-structs: --asr-pin any struct it shares")

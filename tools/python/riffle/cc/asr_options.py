@@ -9,7 +9,7 @@ from riffle.errors import UsageError
 
 HELP = """
   --asr[=SEED]          randomize code, data and stack; each exec places the program afresh
-  --asr-structs         randomize struct layouts too
+  --asr-structs         randomize struct layouts too, but not those that C++ code sees
   --asr-pin TAG         exempt one struct; may be repeated
   --asr-report FILE     write which structs were randomized, and why the rest were not
   --asr-padding POLICY  relative:MIN:MAX in percent (default relative:0:30), or absolute:MIN:MAX

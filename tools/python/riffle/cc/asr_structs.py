@@ -2,6 +2,7 @@
 
 So an object carries its preprocessed source and its options, in a section that no program keeps.
 The link scans all of those sources, and then compiles each with the layouts that they agree on.
+C++ is not compiled again. Its object carries its scan, which pins each struct that it has seen.
 """
 
 import json
@@ -21,6 +22,8 @@ from riffle.paths import BUILD
 CLANG_PLUGIN = BUILD / "plugins" / "RiffleClang.so"
 PASS_PLUGIN = BUILD / "plugins" / "RifflePasses.so"
 SOURCE_SECTION = ".riffle.source"
+FACTS_SECTION = ".riffle.facts"
+SCAN = ("-Xclang", "-plugin", "-Xclang", "riffle-scan", "-c")
 SOURCE_VERSION = 1
 DEPENDENCY_OPTIONS_WITH_VALUE = ("-MF", "-MJ", "-MQ", "-MT")
 
@@ -97,12 +100,12 @@ def rebuild_with_layouts(
         if source
     ]
     progress.doing = "finding which structs can be randomized"
-    scan = ("-Xclang", "-plugin", "-Xclang", "riffle-scan", "-c")
     _compile_each(
-        compiler, [[*it.options, *scan, str(it.source), "-o", str(it.facts)] for it in sources]
+        compiler, [[*it.options, *SCAN, str(it.source), "-o", str(it.facts)] for it in sources]
     )
     facts = scratch / "program.facts"
-    facts.write_text("".join(source.facts.read_text() for source in sources))
+    scans = [source.facts.read_bytes() for source in sources]
+    facts.write_bytes(b"".join([*scans, *(it.section(FACTS_SECTION) or b"" for it in objects)]))
 
     pins = _known_pins({*asr.pins, *(pin for it in sources for pin in it.pins)}, facts.read_text())
     report = scratch / "report.json"
@@ -124,4 +127,4 @@ def rebuild_with_layouts(
     _compile_each(compiler, jobs)
     for source in sources:
         source.carrier.contents = source.bitcode.read_bytes()
-    return [item for item, source in packed if not source]
+    return [item for item, source in packed if not source and not item.section(FACTS_SECTION)]

@@ -13,8 +13,13 @@ from riffle.errors import UsageError
 
 # After one of these there is nothing to link.
 STOP_EARLY = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-###"}
-SOURCE_SUFFIXES = (".c", ".i", ".s", ".S")
-CPLUSPLUS_SUFFIXES = (".cc", ".cpp", ".cxx", ".C")
+CXX_SUFFIXES = (".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".ii")
+SOURCE_SUFFIXES = (".c", ".i", ".s", ".S", *CXX_SUFFIXES)
+# What `c++` takes C's files for.
+AS_CXX = {".c": "c++", ".i": "c++-cpp-output"}
+# One archive holds all of these.
+CXX_LIBRARIES = {f"-l{it}" for it in ("stdc++", "supc++", "c++", "c++abi", "unwind", "atomic")}
+CXX_LIBRARIES |= {f"-l{it}" for it in ("stdc++fs", "c++fs", "c++experimental")}
 COMPILER_OPTIONS_WITH_VALUE = {
     *("-D", "-U", "-I", "-MF", "-MJ", "-MQ", "-MT", "--param", "-mllvm"),
     *("-idirafter", "-imacros", "-include", "-iquote", "-isysroot", "-isystem"),
@@ -26,6 +31,7 @@ LINKER_SWITCHES = {"-s": "--strip-all", "-rdynamic": "--export-dynamic"}
 LINK_MODES = {
     *("-static", "-static-pie", "-pie", "-no-pie", "-r"),
     *("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-static-libgcc"),
+    *("-nostdlib++", "-static-libstdc++", "-stdlib=libc++"),
 }
 ABSENT = {"-shared": "Riffle has no dynamic linking: build a static library"}
 RESPONSE_FILE_DEPTH = 16
@@ -38,6 +44,12 @@ class Source:
         self.path = path
         self.language = language
 
+    @property
+    def is_cxx(self) -> bool:
+        if self.language == "none":
+            return self.path.endswith(CXX_SUFFIXES)
+        return self.language.startswith("c++")
+
     def arguments(self) -> list[str]:
         return ["-x", self.language, self.path]
 
@@ -45,7 +57,9 @@ class Source:
 class CommandLine:
     """What was asked for. The link line keeps its order, because libraries depend on it."""
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, words: list[str], *, is_cxx: bool = False) -> None:
+        self.is_cxx = is_cxx
+        self.names_cxx_library = False
         self.compiler_options: list[str] = []
         self.link_line: list[str | Source] = []
         self.link_modes: set[str] = set()
@@ -64,6 +78,12 @@ class CommandLine:
     def links(self) -> bool:
         return self.has_inputs and STOP_EARLY.isdisjoint(self.compiler_options)
 
+    @property
+    def links_cxx_library(self) -> bool:
+        is_implied = self.is_cxx or any(source.is_cxx for source in self.sources)
+        is_omitted = self.link_modes & {"-nostdlib", "-nostdlib++", "-nodefaultlibs", "-r"}
+        return self.names_cxx_library or (is_implied and not is_omitted)
+
     def _take(self, word: str, remaining: Iterator[str]) -> None:
         if word in ABSENT:
             raise UsageError(f"{word}: {ABSENT[word]}")
@@ -78,17 +98,21 @@ class CommandLine:
         elif word in LINK_MODES:
             self.link_modes.add(word)
         elif linker_words := _for_linker(word, remaining):
-            self.link_line += linker_words
+            if "".join(linker_words) in CXX_LIBRARIES:
+                self.names_cxx_library = True
+            else:
+                self.link_line += linker_words
         else:
             self.compiler_options.append(word)
 
     def _take_input(self, path: str) -> None:
         if path != "-" and not Path(path).exists():
             raise UsageError(f"{path}: no such file")
-        if self._language == "none" and path.endswith(CPLUSPLUS_SUFFIXES):
-            raise UsageError(f"{path}: Riffle has no C++ library")
-        is_source = self._language != "none" or path == "-" or path.endswith(SOURCE_SUFFIXES)
-        self.link_line.append(Source(path, self._language) if is_source else path)
+        language = self._language
+        if self.is_cxx and language == "none":
+            language = AS_CXX.get(Path(path).suffix, language)
+        is_source = language != "none" or path == "-" or path.endswith(SOURCE_SUFFIXES)
+        self.link_line.append(Source(path, language) if is_source else path)
         self.has_inputs = True
 
 

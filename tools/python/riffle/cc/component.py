@@ -68,6 +68,8 @@ def _sort_inputs(command: CommandLine) -> tuple[bytes, list[Path]]:
     for option in command.compiler_options + sorted(command.link_modes):
         if option in STOP_EARLY or option in command.link_modes or option.startswith("--asr"):
             raise UsageError(f"{option} does not go with {OPTION}, which takes all sources at once")
+    if any(source.is_cxx for source in command.sources):
+        raise UsageError(f"{OPTION} takes only C, whose state a move can convert")
     if not command.sources or any(source.language != "none" for source in command.sources):
         raise UsageError(f"{OPTION} needs the component's .c files")
     manifests = [Path(command.sources[0].path).with_name("manifest")]
@@ -137,9 +139,9 @@ def _refuse_too_large(output: Path, contents: bytes) -> None:
         )
 
 
-def build_component(words: list[str]) -> int:
+def build_component(words: list[str], *, is_cxx: bool) -> int:
     seed, words = _take_seed(words)
-    command = CommandLine(words)
+    command = CommandLine(words, is_cxx=is_cxx)
     manifest, side_files = _sort_inputs(command)
     output = Path(command.output or f"{Path(command.sources[0].path).stem}.component")
     name = _name_of(output)

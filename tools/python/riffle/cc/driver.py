@@ -1,4 +1,4 @@
-"""`riffle cc`: compiles with clang and links with lld, as `cc` would for the guest."""
+"""`riffle cc` and `riffle c++`: they compile with clang and link with lld, for the guest."""
 
 import os
 import signal
@@ -19,18 +19,36 @@ usage: riffle cc [OPTION...] FILE...
 Compiles and links C for the guest, into a static position-independent program. It takes the
 options of clang and cc, so it works as CC= for make, configure and CMake. See docs/porting.md.
 """
+CXX_HELP = """\
+usage: riffle c++ [OPTION...] FILE...
+
+Compiles and links C++ for the guest, as `riffle cc` does C, and with the same options. It works as
+CXX= for make, configure and CMake. Its first use builds libc++. See docs/cxx.md.
+"""
 
 
-def choose_toolchain(words: list[str]) -> Toolchain:
+def choose_toolchain(words: list[str], *, is_cxx: bool = False) -> Toolchain:
     """Take Riffle's own options out of the words, and return the toolchain that they ask for."""
     asr, words = asr_options.take_asr_options(words)
-    return AsrToolchain(CommandLine(words), asr) if asr else Toolchain(CommandLine(words))
+    command = CommandLine(words, is_cxx=is_cxx)
+    return AsrToolchain(command, asr) if asr else Toolchain(command)
+
+
+def _compile_apart(toolchain: Toolchain) -> int:
+    """C and C++ need different options, so one run of clang can't take both."""
+    if toolchain.command.output is not None:
+        raise UsageError("-o takes only one source file, unless they are linked")
+    statuses = [
+        toolchain.run([*toolchain.compiler(is_cxx=source.is_cxx), *source.arguments()])
+        for source in toolchain.command.sources
+    ]
+    return STATUS_FAILED if any(statuses) else 0
 
 
 def _compile_only(toolchain: Toolchain) -> int:
     """Become clang, which also answers questions such as --version."""
     command = toolchain.command
-    arguments = toolchain.compiler()
+    arguments = toolchain.compiler(is_cxx=any(source.is_cxx for source in command.sources))
     for source in command.sources:
         arguments += source.arguments()
     if command.output is not None:
@@ -46,7 +64,9 @@ def _compile_each(toolchain: Toolchain) -> int:
     if command.output is not None and len(command.sources) > 1:
         raise UsageError("-o with -c takes only one source file")
     statuses = [
-        toolchain.compile(toolchain.compiler(), it, command.output or f"{Path(it.path).stem}.o")
+        toolchain.compile(
+            toolchain.compiler(is_cxx=it.is_cxx), it, command.output or f"{Path(it.path).stem}.o"
+        )
         for it in command.sources
     ]
     return STATUS_FAILED if any(statuses) else 0
@@ -65,12 +85,13 @@ def _dependency_options(command: CommandLine, output: str) -> list[str]:
 def _compile_and_link(toolchain: Toolchain, scratch: Path) -> int:
     command = toolchain.command
     output = command.output or "a.out"
-    compiler = [*toolchain.compiler(), *_dependency_options(command, output), "-c"]
+    options = [*_dependency_options(command, output), "-c"]
     link_line = []
     failed = False
     for number, item in enumerate(command.link_line):
         if isinstance(item, Source):
             target = str(scratch / f"{Path(item.path).stem}-{number}.o")
+            compiler = [*toolchain.compiler(is_cxx=item.is_cxx), *options]
             failed |= toolchain.compile(compiler, item, target) != 0
             link_line.append(target)
         else:
@@ -80,19 +101,21 @@ def _compile_and_link(toolchain: Toolchain, scratch: Path) -> int:
     return 0
 
 
-def main(words: list[str]) -> int:
+def main(words: list[str], *, is_cxx: bool = False) -> int:
     if words == ["--help"]:
-        print(HELP + asr_options.HELP + component.HELP, end="")
+        text = CXX_HELP + asr_options.HELP if is_cxx else HELP + asr_options.HELP + component.HELP
+        print(text, end="")
         return 0
     words = expand_response_files(words)
     if component.is_asked_for(words):
-        return component.build_component(words)
-    toolchain = choose_toolchain(words)
+        return component.build_component(words, is_cxx=is_cxx)
+    toolchain = choose_toolchain(words, is_cxx=is_cxx)
     make_ready(toolchain.needs)
     refuse_unknown_options(toolchain.command)
     if toolchain.compiles_in_steps:
         return _compile_each(toolchain)
     if not toolchain.command.links:
-        return _compile_only(toolchain)
+        is_mixed = len({source.is_cxx for source in toolchain.command.sources}) > 1
+        return _compile_apart(toolchain) if is_mixed else _compile_only(toolchain)
     with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
         return _compile_and_link(toolchain, Path(scratch))

@@ -4,11 +4,12 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from riffle.cc.command_line import CommandLine, Source
 from riffle.host import find_tool
-from riffle.paths import BUILD
+from riffle.paths import BUILD, ROOT
 
 SYSROOT = BUILD / "sysroot"
 LIBC = SYSROOT / "lib" / "libc.a"
@@ -23,12 +24,24 @@ FOR_BACKTRACES = (
 KEEP_TABLES = "-znostart-stop-gc"
 # A program is the only module, so this holds even for code that is compiled with -fPIC.
 LOCAL_THREAD_STORAGE = "-ftls-model=local-exec"
+# So that an exception can pass through C, as on other systems.
+UNWIND_TABLES = "-funwind-tables"
+FOR_UNWINDING = ("--eh-frame-hdr", str(ROOT / "libc" / "cxx" / "linked.ld"))
 STATIC_PIE = ("-pie", "--no-dynamic-linker", "-ztext")
 
 
 def quietly(*options: str) -> list[str]:
     """Return clang's words for options of ours that some inputs, such as assembly, don't use."""
     return ["--start-no-unused-arguments", *options, "--end-no-unused-arguments"]
+
+
+def cxx_folder() -> Path:
+    """Return the C++ library's, which is built if need be. A C compiler doesn't load the means."""
+    return Path(import_module("riffle.cc.cxx_library").built_against(SYSROOT))
+
+
+def cxx_archive() -> Path:
+    return cxx_folder() / "libc++.a"
 
 
 class Toolchain:
@@ -42,11 +55,19 @@ class Toolchain:
     def __init__(self, command: CommandLine) -> None:
         self.command = command
 
-    def compiler(self) -> list[str]:
-        """Return the command that compiles, less its inputs and output."""
+    @property
+    def makes_native_code(self) -> bool:
+        return True
+
+    def compiler(self, *, is_cxx: bool = False) -> list[str]:
+        """Return the command that compiles a language, less its inputs and output."""
         clang = find_tool("clang-19", "clang-19")
-        own = [f"--config={SYSROOT / 'guest.cfg'}", *quietly(LOCAL_THREAD_STORAGE)]
-        return [clang, *own, *self.command.compiler_options]
+        own = [LOCAL_THREAD_STORAGE, *([UNWIND_TABLES] if self.makes_native_code else [])]
+        if is_cxx:
+            # libc++ uses more of the C library than a strict standard declares.
+            own += ["-D_GNU_SOURCE", "-stdlib++-isystem", str(cxx_folder() / "include")]
+        configuration = f"--config={SYSROOT / 'guest.cfg'}"
+        return [clang, configuration, *quietly(*own), *self.command.compiler_options]
 
     def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
         return self.run([*compiler, *source.arguments(), "-o", target])
@@ -55,7 +76,8 @@ class Toolchain:
         """Return what follows the user's own objects and libraries."""
         omitted = self.command.link_modes & {"-nostdlib", "-nodefaultlibs", "-r"}
         note = [] if "-r" in self.command.link_modes else [str(LIBC.with_name("note.o"))]
-        return [f"-L{LIBC.parent}", *note, *([] if omitted else [str(LIBC)])]
+        cxx = [str(cxx_archive()), *FOR_UNWINDING] if self.command.links_cxx_library else []
+        return [f"-L{LIBC.parent}", *note, *cxx, *([] if omitted else [str(LIBC)])]
 
     def link(self, link_line: list[str], output: str, scratch: Path) -> int:
         """Link the user's objects and options. `scratch` is a folder for intermediate files."""

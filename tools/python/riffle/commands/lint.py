@@ -16,6 +16,8 @@ from pathlib import Path
 from riffle.building.build import build
 from riffle.building.includes import includes_against_layout
 from riffle.building.virtualenv import python_with_tools
+from riffle.cc.command_line import CommandLine
+from riffle.cc.toolchain import Toolchain
 from riffle.errors import STATUS_FAILED, UsageError, say
 from riffle.host import find_tool, install_packages, listed_packages
 from riffle.paths import BUILD, ROOT
@@ -30,6 +32,9 @@ STAND_INS = {
     "docs/pump": "userland/mount/mount.c",
     "tools/linux": "test/unit/loader/test_base.c",
 }
+# Nor does it compile C++ for the guest: `riffle c++` does.
+GUEST_CXX = (ROOT / "libc" / "cxx", ROOT / "test" / "system" / "cxx")
+GUEST_CXX_OPTIONS = ("-std=c++23", f"-I{ROOT}", "-c")
 PLUGIN_OPTIONS = ("-fplugin", "-fpass-plugin")
 OPTIONS_WITH_PLUGIN_VALUE = ("-mllvm", "-Xclang")
 TIDY_CHATTER = re.compile(r"^\d+ warnings? generated\.\n", re.MULTILINE)
@@ -80,12 +85,12 @@ def _compile_commands() -> dict[Path, list[str]]:
 def _units(files: Sequence[Path], scratch: Path) -> dict[Path, Path]:
     """Map each translation unit to check to a source whose command suits it.
 
-    A folder's C++ files become one unit, since LLVM's headers take most of the time.
+    A folder's C++ files for the host become one unit, since LLVM's headers take most of the time.
     """
     units = {}
     for file in sorted(files, key=lambda file: file.suffix != ".cpp"):
         unit = file
-        if file.suffix == ".cpp":
+        if file.suffix == ".cpp" and file.parent not in GUEST_CXX:
             unit = scratch / f"{file.parent.name}.cpp"
             with unit.open("a") as text:
                 text.write(f'#include "{file}" // NOLINT(bugprone-suspicious-include)\n')
@@ -99,6 +104,9 @@ def _tidy(files: Sequence[Path]) -> bool:
         if stand_in := STAND_INS.get(str(file.parent.relative_to(ROOT))):
             words = commands[ROOT / stand_in]
             commands[file] = [str(file) if it == str(ROOT / stand_in) else it for it in words]
+        elif file.parent in GUEST_CXX:
+            compiler = Toolchain(CommandLine([])).compiler(is_cxx=True)
+            commands[file] = [*compiler, *GUEST_CXX_OPTIONS, str(file)]
     unbuilt = [str(file.relative_to(ROOT)) for file in files if file not in commands]
     if unbuilt:
         say(f"clang-tidy skips what CMake doesn't compile: {' '.join(unbuilt)}")

@@ -23,7 +23,7 @@ from riffle.host import dying_with_parent, find_tool, install_packages, listed_p
 from riffle.paths import BUILD, ROOT
 
 LIT_TESTS = ROOT / "test" / "lit"
-LIT_SUFFIXES = (".c", ".ll", ".s", ".test")
+LIT_SUFFIXES = (".c", ".cpp", ".ll", ".s", ".test")
 SYSTEM_TESTS = ROOT / "test" / "system"
 SUITES = ("lit", "unit", "system")
 

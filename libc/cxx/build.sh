@@ -1,0 +1,53 @@
+# Builds libunwind, libc++abi and libc++ into one archive, with their headers. LLVM's own build
+# would spend longer probing the system than it takes to say the answers here.
+# tools/python/riffle/cc/cxx_library.py runs this on first use. See docs/cxx.md.
+
+patch -p1 <"$RECIPE/futex.patch"
+# So that no path has a space in it, or shows in the result.
+ln -s "$SYSROOT" sysroot
+mkdir -p libc/heap objects
+cp "$ROOT/libc/heap/family.h" libc/heap
+cp "$RECIPE/new.cpp" libcxx/src/new.cpp # ours, which tells the heap how each object was made
+
+cp -R libcxx/include include
+rm include/CMakeLists.txt include/__config_site.in
+cp "$RECIPE/config_site.h" include/__config_site
+cp libcxx/vendor/llvm/default_assertion_handler.in include/__assertion_handler
+cp libcxxabi/include/*.h libunwind/include/*.h include
+rm libcxx/src/filesystem/int128_builtins.cpp # the C library has them
+rm libcxxabi/src/cxa_noexception.cpp libcxxabi/src/stdlib_new_delete.cpp
+
+common="--config=./sysroot/guest.cfg -O2 -w -DNDEBUG -D_GNU_SOURCE -funwind-tables"
+common="$common -ftls-model=local-exec -fvisibility=hidden"
+cxx="$common -std=c++23 -stdlib++-isystem include -I. -Ilibcxx/src -D_LIBCPP_BUILDING_LIBRARY"
+cxx="$cxx -D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"
+abi="$cxx -D_LIBCXXABI_BUILDING_LIBRARY -DHAS_THREAD_LOCAL -DHAVE___CXA_THREAD_ATEXIT_IMPL"
+unwind="$common -Ilibunwind/include -D_LIBUNWIND_IS_BAREMETAL -D_LIBUNWIND_IS_NATIVE_ONLY"
+# Bitcode beside the native code lets --asr randomize the library with the program.
+both="-flto -ffat-lto-objects"
+
+# compile OPTIONS FILE...: prints a line of the compiler's arguments for each file.
+compile() {
+    options=$1
+    shift
+    for file in $(ls -S "$@"); do
+        echo "$options -c $file -o objects/$(echo "$file" | tr / -).o"
+    done
+}
+
+{
+    compile "$cxx $both -DLIBCXX_BUILDING_LIBCXXABI" libcxx/src/*.cpp libcxx/src/ryu/*.cpp \
+        libcxx/src/filesystem/*.cpp
+    # It only names the exception that ends a program, and would be most of a small one's link.
+    compile "$abi" libcxxabi/src/cxa_demangle.cpp
+    compile "$abi $both" $(ls libcxxabi/src/*.cpp | grep -v cxa_demangle)
+    # The unwinder counts on having frames of its own, so no link may inline it.
+    compile "$unwind -fno-exceptions -fno-rtti" libunwind/src/libunwind.cpp
+    compile "$unwind -fexceptions" libunwind/src/UnwindLevel1*.c libunwind/src/UnwindRegisters*.S
+    # For a std::atomic of more than eight bytes.
+    compile "$common -D_LIBATOMIC_USE_PTHREAD" compiler-rt/lib/builtins/atomic.c
+} | xargs -P "$JOBS" -L 1 "$CLANG"
+
+"$AR" qcsD "$PREFIX/libc++.a" objects/*.o
+mv include "$PREFIX"
+cp libcxx/LICENSE.TXT "$PREFIX"
