@@ -39,4 +39,4 @@ def hold_to_list(
     FOUND.mkdir(exist_ok=True)
     proposal.write_text("".join(f"{updated[it]:{RESULT_WIDTH}} {it}\n" for it in sorted(updated)))
     advice = f"If that is right, copy {proposal} to {listing.relative_to(ROOT)}"
-    pytest.fail("\n".join([*differences, f"{advice}, and correct docs/posix.md."]), pytrace=False)
+    pytest.fail("\n".join([*differences, f"{advice}, and correct the manual."]), pytrace=False)
