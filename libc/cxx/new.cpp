@@ -234,7 +234,7 @@ namespace
 bool are_all_ours()
 {
     bool are_ours = true;
-#define COMPARE(own, name, parameters) are_ours &= &(own) == static_cast<decltype(&(own))>(&name);
+#define COMPARE(own, name, parameters) are_ours &= &(own) == static_cast<decltype(&(own))>(&(name));
     EACH_NEW(COMPARE)
     EACH_DELETE(COMPARE)
     return are_ours;

@@ -1,6 +1,6 @@
 /*
- * Prints what a throw costs, with FILLERS more functions in the unwind tables, where the clock counts
- * instructions. The cheapest of many met no page fault and no interrupt.
+ * Prints what a throw costs, with FILLERS more functions in the unwind tables, where the clock
+ * counts instructions. The cheapest of many met no page fault and no interrupt.
  */
 #include <limits.h>
 #include <stdio.h>
