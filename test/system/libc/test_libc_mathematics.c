@@ -32,6 +32,7 @@ TEST(fma_rounds_once)
     CHECK_REAL(fmal(1 + LDBL_EPSILON, 1 - LDBL_EPSILON, -1), -LDBL_EPSILON * LDBL_EPSILON);
     CHECK_REAL(fma(DBL_MAX, 2, -DBL_MAX), DBL_MAX);
     CHECK_REAL(fma(-DBL_MIN, DBL_MIN, 0), -0.0);
+    CHECK_REAL(fmal(1 + LDBL_EPSILON, (1 - LDBL_EPSILON) * 2 * LDBL_MIN, -2 * LDBL_MIN), -0.0);
     /* Just under a tie, which a sum in double precision would land on. */
     CHECK_REAL(fmaf(1 + FLT_EPSILON, 1 - FLT_EPSILON, 0x1.000002p24F), 0x1.000002p24F);
 }
