@@ -32,6 +32,9 @@ int pthread_barrier_wait(pthread_barrier_t *barrier)
     unsigned *rounds = &barrier->__futex.__word;
     uint64_t key = barrier->__futex.__key;
 
+    if (barrier->__count == 0) {
+        return EINVAL; /* never initialized */
+    }
     __users_enter(&barrier->__users);
     uint64_t arrival = __atomic_fetch_add(&barrier->__arrivals, 1, __ATOMIC_SEQ_CST);
     unsigned round = (unsigned)(arrival / barrier->__count);

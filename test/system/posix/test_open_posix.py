@@ -49,10 +49,10 @@ PARTS = {
 LEAST_SHARE = 0.95  # of those that Linux passes
 
 DEPENDS_ON_SPEED = re.compile(r"sleep|select|alarm|time|clock")
-# So does a case whose threads or processes take turns by luck.
-DEPENDS_ON_TURNS = re.compile(r"pthread_create|sched_yield")
-# These would disturb their neighbours: they take the CPU or all memory, or share a name.
-DISTURBING = re.compile(r"sched_set|mmap/24|mlockall|shm_")
+# So does a case whose threads or processes take turns by luck, or that may share a name.
+DEPENDS_ON_TURNS = re.compile(r"pthread_create|sched_yield|shm_open|sem_open")
+# These would disturb their neighbours: they take the CPU or all memory.
+DISTURBING = re.compile(r"sched_set|mmap/24|mlockall")
 SAMPLED = re.compile(r"sig|kill|raise|mq_(?:open|send|receive)|sem_init|pthread_(?:mutex|attr_set)")
 SAMPLE_SEED = 1
 SAMPLE_PER_FUNCTION = 2
@@ -61,7 +61,7 @@ LET_CASES_LACK_FUNCTIONS = "-Wl,--unresolved-symbols=ignore-all"
 CHOSEN = re.compile(os.environ.get("RIFFLE_POSIX_CASES", ""))
 
 AT_ONCE = 16
-CASE_SECONDS = 200
+CASE_SECONDS = 400  # timer_settime/5-3 may sleep for 300
 THREAD_CASE_SECONDS = 40  # some spin when they fail
 # 8 ns an instruction, as many cases keep the CPU busy for whole seconds.
 COUNT_INSTRUCTIONS = ("-icount", "shift=3,sleep=off")
@@ -119,7 +119,8 @@ def compile_cases(interfaces, names, folder, options):
         arguments = [f"-Dmain={function}", interfaces / f"{name}.c", "-o", target]
         if subprocess.run([*command, *arguments], capture_output=True, check=False).returncode == 0:
             run_quietly("llvm-objcopy-19", f"--keep-global-symbol={function}", target)
-            objects[function] = target
+            if function.encode() + b"\0" in target.read_bytes():  # a few have no main
+                objects[function] = target
     declarations = "".join(f"int {function}();" for function in objects)
     table = [f"case_{n}" if f"case_{n}" in objects else "uncompiled" for n in range(len(names))]
     (folder / "main.c").write_text(DISPATCHER % (UNCOMPILED, declarations, ",".join(table)))
