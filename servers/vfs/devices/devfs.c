@@ -69,6 +69,14 @@ uint32_t devfs_lookup(uint32_t directory, const struct name *name)
     return 0;
 }
 
+struct name devfs_name(uint32_t inode)
+{
+    const char *text = table[inode - DEVFS_ROOT].name;
+    struct name name = {.length = (uint32_t)strlen(text)};
+    memcpy(name.text, text, name.length);
+    return name;
+}
+
 void devfs_attributes(uint32_t inode, struct fs_attributes *attributes)
 {
     struct system_info info;

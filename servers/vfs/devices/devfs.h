@@ -11,6 +11,7 @@ struct process;
 
 /* Returns the inode, or zero. */
 uint32_t devfs_lookup(uint32_t directory, const struct name *name);
+struct name devfs_name(uint32_t inode);
 void devfs_attributes(uint32_t inode, struct fs_attributes *attributes);
 int64_t devfs_read_directory(uint64_t *position, struct buffer entries);
 

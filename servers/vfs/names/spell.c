@@ -7,6 +7,7 @@
 
 #include "busy.h"
 #include "node.h"
+#include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/process.h"
 
 #include <errno.h>
@@ -71,7 +72,9 @@ static int step_up(struct spelling *spelling)
     struct node parent;
     struct name name;
     int error = node_lookup(child, &parent_name, &parent);
-    if (!error && !(cache_find_hint(child, &name) && is_name_of(child, parent, &name))) {
+    if (child.mount == MOUNT_DEVICES) {
+        name = devfs_name(child.inode);
+    } else if (!error && !(cache_find_hint(child, &name) && is_name_of(child, parent, &name))) {
         error = search(spelling, child, parent, &name);
     }
     if (error || name.length >= spelling->start) {

@@ -54,9 +54,10 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
 
 
 def test_the_members_of_a_moving_component_and_of_the_kernel(riffle):
-    in_vfs = 'printf "umask %o at %d\\n", caller->umask, (char *)&caller->umask - (char *)caller'
+    umask = "caller->process->umask"
+    in_vfs = f'printf "umask %o at %d\\n", {umask}, (char *)&{umask} - (char *)caller->process'
     in_kernel = 'printf "mover %d\\n", cpu.current->endpoint'
-    commands = ["break serve_vfs_umask if caller->umask == 0753", *["continue", in_vfs] * STOPS]
+    commands = [f"break serve_vfs_umask if {umask} == 0753", *["continue", in_vfs] * STOPS]
     commands += ["delete", "tbreak serve_kernel_move_begin", "continue", in_kernel, "continue"]
     script = "umask 753; rerand vfs; umask 22; " * STOPS + "rerand vfs"
     output = debug(riffle, commands, "--exec", script).output

@@ -91,6 +91,7 @@ TEST(bad_mounts_and_unmounts_are_refused)
 TEST(the_commands_list_mount_and_unmount)
 {
     CHECK_EQUAL(system("set -e; mkdir m; mount -t tmpfs none m; mount >list; umount m\n"
+                       "grep -q '^tmpfs on /dev/shm type tmpfs' list\n"
                        "grep -q '^ext2 on / type ext2 (size=' list\n"
                        "grep -q '^tmpfs on /tmp type tmpfs' list; grep -q \" $PWD/m \" list\n"
                        "mount | grep \" $PWD/m \" && exit 1\n"

@@ -64,9 +64,12 @@ static bool all_selectors_are(uint16_t value)
 static uint16_t load_selectors(void)
 {
     uint16_t value;
+    void *thread_pointer;
 
-    __asm__ volatile("mov %%ss, %0; mov %0, %%ds; mov %0, %%es; mov %0, %%fs; mov %0, %%gs"
-                     : "=r"(value));
+    __asm__ volatile("mov %%fs:0, %1; mov %%ss, %0;"
+                     "mov %0, %%ds; mov %0, %%es; mov %0, %%fs; mov %0, %%gs"
+                     : "=r"(value), "=r"(thread_pointer));
+    kernel_upcall_register(NULL, NULL, thread_pointer); /* loading FS has cleared its base */
     return value;
 }
 

@@ -194,11 +194,11 @@ def test_the_link_refuses_what_exec_would(riffle, tmp_path, declaration, reason)
         ("count * 5.0", 1),
         ("sqrt(count * 25)", 1),
         ("floor(count * 5.5)", 1),
-        ("5 * cexp(count - 1)", 2),
+        ("5 + clog(count)", 2),
     ],
 )
 def test_only_the_maths_that_is_used_is_linked(cc, guest, tmp_path, expression, links):
-    """cexp calls exp, which the first link had taken to be spare."""
+    """clog calls fmal, which the first link had taken to be spare."""
     (tmp_path / "maths.c").write_text(
         "#include <complex.h>\n#include <math.h>\n"
         f"int main(int count, char **words) {{ return {expression} != 5; }}\n"
