@@ -67,13 +67,6 @@ static inline size_t capacity_for(size_t alignment, size_t size)
     return alignment;
 }
 
-/*
- * A variable gets its frame when it is first touched, and if none is left then, the program dies.
- * So those that only a release uses are cleared before the first allocation.
- */
-void __heap_small_claim_frames(void);
-void __heap_large_claim_frames(void);
-
 /* malloc.c. These stay ours in a program that defines malloc and free itself. */
 void *__heap_own_malloc(size_t size);
 void __heap_own_free(void *object);

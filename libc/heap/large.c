@@ -108,13 +108,6 @@ void *__heap_large_allocate(size_t alignment, size_t size, bool is_growable)
     return address != 0 ? (void *)address : __heap_exhausted();
 }
 
-void __heap_large_claim_frames(void)
-{
-    freed[0] = (struct heap_object){0};
-    freed[REMEMBERED - 1] = (struct heap_object){0};
-    freed_count = 0;
-}
-
 void *__heap_large_new(enum heap_family family, size_t alignment, size_t size)
 {
     void *object = __heap_large_allocate(alignment, size, false);

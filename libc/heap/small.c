@@ -293,12 +293,6 @@ void __heap_small_end_reservations(void)
     }
 }
 
-void __heap_small_claim_frames(void)
-{
-    dead_runs = (struct vm_heap_reclaim){0};
-    dead_count = 0;
-}
-
 bool __heap_small_reclaim(void)
 {
     if (dead_count == 0 || __heap_sealed) {

@@ -19,8 +19,6 @@ int __heap_learn_mode(void)
         __heap_abort("the kernel did not tell the heap's mode");
     }
     __heap_mode = system.options.heap;
-    __heap_small_claim_frames();
-    __heap_large_claim_frames();
     return __heap_mode;
 }
 

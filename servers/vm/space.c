@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-#define BUCKETS 256
+#define FRAMES_FOR_FAULTS 32
+#define BUCKETS           256
 
 /* vm's records must fit the components' reserve twice over, or vm could not move. */
 #define OWN_RANGES    32
@@ -116,14 +117,17 @@ int space_destroy(space_t handle)
     return error;
 }
 
-/* Whether the space may have this many more bytes of frames now. */
+/*
+ * Whether the space may have this many more bytes of frames now. A program that is refused must
+ * still be able to touch some more of its stack and variables, since a fault can't be refused.
+ */
 bool space_may_take(const struct space *space, uint64_t bytes)
 {
     enum frame_pool pool = space->is_program ? pool_of_user(space->user) : POOL_COMPONENT_HEAPS;
+    uint64_t frames = (bytes / PAGE_BYTES) + (space->is_program ? FRAMES_FOR_FAULTS : 0);
     struct system_info system;
     do {
-        if (kernel_system_info(&system) == 0 &&
-            reserve_allows(&system, pool, bytes / PAGE_BYTES, 0)) {
+        if (kernel_system_info(&system) == 0 && reserve_allows(&system, pool, frames, 0)) {
             return true;
         }
     } while (teardown_hurry());

@@ -33,6 +33,9 @@ static uint8_t chunks_entered[(HEAP_END - HEAP_START) / CHUNK_BYTES / CHAR_BIT];
 static uint8_t seen_in_chunk[CHUNK_BYTES / OBJECT_SIZE / CHAR_BIT];
 static uint64_t chunk;
 
+/* A program that handles the lack of memory uses pages that it had not used before. */
+static volatile char untouched[8 * PAGE_BYTES];
+
 static void print(const char *name, long value)
 {
     printf("%s %ld\n", name, value);
@@ -61,6 +64,9 @@ static void keep_live(size_t size, size_t limit)
         *link = (struct link){.next = list, .number = count++};
     }
     print("out-of-memory", count < limit && errno == ENOMEM);
+    for (size_t page = 0; count < limit && page < sizeof untouched / PAGE_BYTES; page++) {
+        untouched[page * PAGE_BYTES] = 1;
+    }
     print("objects", (long)count);
     print_memory("bytes", "tables");
     while (list != NULL) {
