@@ -13,6 +13,24 @@ static void *checked_allocate(size_t alignment, size_t size, bool is_growable)
                                   : __heap_large_allocate(alignment, size, is_growable);
 }
 
+static void *allocate(size_t size)
+{
+    return heap_mode() != HEAP_PLAIN ? checked_allocate(0, size, false)
+                                     : __heap_plain_allocate(size);
+}
+
+static void release(void *object)
+{
+    uint64_t address = (uintptr_t)object;
+    if (heap_mode() == HEAP_PLAIN) {
+        plain_free(object);
+    } else if (address < HEAP_LARGE_START) {
+        __heap_small_free(address);
+    } else {
+        __heap_large_free(FAMILY_MALLOC, "free", address);
+    }
+}
+
 static size_t checked_size(const char *function, uint64_t address)
 {
     if (address < HEAP_LARGE_START) {
@@ -44,7 +62,7 @@ static void *checked_reallocate(void *object, size_t size)
     void *moved = checked_allocate(0, size, grows);
     if (moved != NULL) {
         memcpy(moved, object, size < old_size ? size : old_size);
-        free(object);
+        release(object);
     }
     return moved;
 }
@@ -54,28 +72,44 @@ static bool total_size(size_t count, size_t size, size_t *total)
     return !__builtin_mul_overflow(count, size, total) && *total <= HEAP_SIZE_MAX;
 }
 
-void *malloc(size_t size)
+static void *reallocate(void *object, size_t size)
+{
+    if (object == NULL) {
+        return allocate(size);
+    }
+    if (heap_mode() != HEAP_PLAIN) {
+        return checked_reallocate(object, size);
+    }
+    return size <= PLAIN_SIZE_MAX ? plain_realloc(object, size) : __heap_exhausted();
+}
+
+/* These two are apart, so that with one thread the three busiest calls need no frame. */
+__attribute__((noinline)) static void *reallocate_locked(void *object, size_t size)
 {
     HOLD_LOCK(&__heap_lock);
-    if (heap_mode() != HEAP_PLAIN) {
-        return checked_allocate(0, size, false);
-    }
-    return __heap_plain_allocate(size);
+    return reallocate(object, size);
+}
+
+__attribute__((noinline)) static void release_locked(void *object)
+{
+    HOLD_LOCK(&__heap_lock);
+    release(object);
+}
+
+void *malloc(size_t size)
+{
+    return __is_threaded ? reallocate_locked(NULL, size) : allocate(size);
 }
 
 void free(void *object)
 {
-    HOLD_LOCK(&__heap_lock);
-    uint64_t address = (uintptr_t)object;
     if (object == NULL) {
         return;
     }
-    if (heap_mode() == HEAP_PLAIN) {
-        plain_free(object);
-    } else if (address < HEAP_LARGE_START) {
-        __heap_small_free(address);
+    if (__is_threaded) {
+        release_locked(object);
     } else {
-        __heap_large_free(FAMILY_MALLOC, "free", address);
+        release(object);
     }
 }
 
@@ -99,14 +133,7 @@ void *calloc(size_t count, size_t size)
 /* A size of zero gives an object of no bytes, so NULL always means that the old one is intact. */
 void *realloc(void *object, size_t size)
 {
-    HOLD_LOCK(&__heap_lock);
-    if (object == NULL) {
-        return malloc(size);
-    }
-    if (heap_mode() != HEAP_PLAIN) {
-        return checked_reallocate(object, size);
-    }
-    return size <= PLAIN_SIZE_MAX ? plain_realloc(object, size) : __heap_exhausted();
+    return __is_threaded ? reallocate_locked(object, size) : reallocate(object, size);
 }
 
 void *memalign(size_t alignment, size_t size)
