@@ -4,9 +4,20 @@
 #undef getchar_unlocked
 #undef putchar_unlocked
 
+/* These two are apart because finding the thread's state is a call, which needs a frame. */
+__attribute__((noinline)) static int refill(FILE *stream)
+{
+    return __srget_r(_REENT, stream);
+}
+
+__attribute__((noinline)) static int drain(int byte, FILE *stream)
+{
+    return __swbuf_r(_REENT, byte, stream);
+}
+
 static inline int get(FILE *stream)
 {
-    return __sgetc_r(_REENT, stream);
+    return --stream->_r < 0 ? refill(stream) : *stream->_p++;
 }
 
 static inline int put(int byte, FILE *stream)
@@ -16,7 +27,7 @@ static inline int put(int byte, FILE *stream)
     if (stream->_w >= 0 || (stream->_w >= stream->_lbfsize && (char)byte != '\n')) {
         return *stream->_p++ = (unsigned char)byte;
     }
-    return __swbuf_r(_REENT, byte, stream);
+    return drain(byte, stream);
 }
 
 __attribute__((noinline)) static int get_locked(FILE *stream)
