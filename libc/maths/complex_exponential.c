@@ -1,8 +1,9 @@
 /*
- * The complex functions of a long double that musl computes only as doubles. An argument that
- * leaves nothing to compute, such as a NaN, still goes there, for the special results of Annex G.
+ * The complex exponential and its kin, as long doubles, which the narrower types round. An argument
+ * that leaves nothing to compute, such as a NaN, goes to musl, for the special results of Annex G.
  */
 #include "libc/musl/internal/quiet_maths.h"
+#include "narrower.h"
 
 #include <complex.h>
 #include <stdbool.h>
@@ -11,6 +12,11 @@
 #define LARGE_EXPONENT 11000
 /* Beyond it, tanh(x) rounds to one. */
 #define SATURATED_TANH 23
+
+double complex __special_ccosh(double complex z);
+double complex __special_cexp(double complex z);
+double complex __special_csinh(double complex z);
+double complex __special_ctanh(double complex z);
 
 /* A double of the same sign and class. */
 static double likeness(long double x)
@@ -44,7 +50,7 @@ long double complex cexpl(long double complex z)
     long double x = creall(z);
     long double y = cimagl(z);
     if (is_special(z)) {
-        return cexp(likeness_of(z));
+        return __special_cexp(likeness_of(z));
     }
     return y == 0 ? CMPLXL(expl(x), y) : times_exponential(x, cosl(y), sinl(y));
 }
@@ -55,7 +61,7 @@ long double complex ccoshl(long double complex z)
     long double y = cimagl(z);
     long double sign = copysignl(1, x);
     if (is_special(z)) {
-        return ccosh(likeness_of(z));
+        return __special_ccosh(likeness_of(z));
     }
     if (y == 0) {
         return CMPLXL(coshl(x), sign * y);
@@ -70,7 +76,7 @@ long double complex csinhl(long double complex z)
     long double y = cimagl(z);
     long double sign = copysignl(1, x);
     if (is_special(z)) {
-        return csinh(likeness_of(z));
+        return __special_csinh(likeness_of(z));
     }
     if (y == 0) {
         return CMPLXL(sinhl(x), y);
@@ -85,7 +91,7 @@ long double complex ctanhl(long double complex z)
     long double x = creall(z);
     long double y = cimagl(z);
     if (is_special(z)) {
-        return ctanh(likeness_of(z));
+        return __special_ctanh(likeness_of(z));
     }
     if (fabsl(x) >= SATURATED_TANH) {
         long double decay = expl(-fabsl(x));
@@ -96,4 +102,19 @@ long double complex ctanhl(long double complex z)
     long double sine = sinhl(x);
     long double divisor = 1 + (secant_squared * sine * sine);
     return CMPLXL(secant_squared * sqrtl(1 + (sine * sine)) * sine / divisor, tangent / divisor);
+}
+
+NARROWER(cexp)
+NARROWER(ccosh)
+NARROWER(csinh)
+NARROWER(ctanh)
+
+double complex cpow(double complex base, double complex power)
+{
+    return (double complex)cpowl(base, power);
+}
+
+float complex cpowf(float complex base, float complex power)
+{
+    return (float complex)cpowl(base, power);
 }

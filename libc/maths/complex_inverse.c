@@ -4,6 +4,7 @@
  * result. musl derives the inverse hyperbolic functions from them.
  */
 #include "libc/musl/internal/quiet_maths.h"
+#include "narrower.h"
 
 #include <complex.h>
 #include <float.h>
@@ -130,16 +131,6 @@ long double complex catanl(long double complex z)
                                 : log1pl(4 * fabsl(y) / (gap * gap + x * x)) / 4;
     return CMPLXL(atan2l(2 * x, 0 - norm_less_one(x, y)) / 2, copysignl(imaginary, y));
 }
-
-#define NARROWER(name)                                                                             \
-    double complex name(double complex z)                                                          \
-    {                                                                                              \
-        return (double complex)name##l(z);                                                         \
-    }                                                                                              \
-    float complex name##f(float complex z)                                                         \
-    {                                                                                              \
-        return (float complex)name##l(z);                                                          \
-    }
 
 NARROWER(clog)
 NARROWER(csqrt)

@@ -41,6 +41,15 @@
         return result;                                                                             \
     }
 
+/* For those of which musl's can be off by more than one unit in the last place. */
+#define ROUNDED(type, name, wider, zero_is_underflow)                                              \
+    type name(type x)                                                                              \
+    {                                                                                              \
+        type result = (type)__quiet_##wider(x);                                                    \
+        REPORT(result, x, x, zero_is_underflow);                                                   \
+        return result;                                                                             \
+    }
+
 #define BINARY(type, name, zero_is_underflow)                                                      \
     type name(type x, type y)                                                                      \
     {                                                                                              \
@@ -55,6 +64,9 @@
     define(double, name, __VA_ARGS__) define(float, name##f, __VA_ARGS__)
 #define THREE_PRECISIONS(define, name, ...)                                                        \
     TWO_PRECISIONS(define, name, __VA_ARGS__) define(long double, name##l, __VA_ARGS__)
+#define FROM_WIDER(name, ...)                                                                      \
+    UNARY(long double, name##l, __VA_ARGS__) ROUNDED(double, name, name##l, __VA_ARGS__)           \
+    ROUNDED(float, name##f, name, __VA_ARGS__)
 /* clang-format on */
 
 #endif

@@ -3,12 +3,10 @@
 
 int signgam;
 
-double __lgamma_r(double x, int *sign);
-float __lgammaf_r(float x, int *sign);
 long double __lgammal_r(long double x, int *sign);
 
-THREE_PRECISIONS(UNARY, erfc, true)
-THREE_PRECISIONS(UNARY, tgamma, true)
+FROM_WIDER(erfc, true)
+FROM_WIDER(tgamma, true)
 TWO_PRECISIONS(UNARY, j1, x != 0)
 TWO_PRECISIONS(UNARY, y0, NEVER)
 TWO_PRECISIONS(UNARY, y1, NEVER)
@@ -25,7 +23,7 @@ TWO_PRECISIONS(UNARY, y1, NEVER)
 #define LOGARITHM_OF_GAMMA(type, name, zero_is_underflow)                                          \
     type name##_r(type x, int *sign)                                                               \
     {                                                                                              \
-        type result = __##name##_r(x, sign);                                                       \
+        type result = (type)__lgammal_r(x, sign);                                                  \
         REPORT(result, x, x, zero_is_underflow);                                                   \
         return result;                                                                             \
     }                                                                                              \

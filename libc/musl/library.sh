@@ -41,6 +41,7 @@ compile() {
 exact="-frounding-math -ffp-contract=off -include quiet_maths.h"
 compile mathematics $exact -DWITHOUT_ALIASES -D__signgam=signgam
 compile complex $exact
+compile complex-specials $exact $(for name in ccosh cexp csinh ctanh; do echo "-D$name=__special_$name"; done)
 compile engines $exact -include engine_glue.h
 compile calendar -U_GNU_SOURCE -D_XOPEN_SOURCE=800 -D__map_file=__load_zone_file
 compile conversion -Diconv=__convert -Diconv_open=__convert_open -Diconv_close=__convert_close

@@ -30,16 +30,20 @@ EXACT = {
     *("nearbyint", "nextafter", "nexttoward", "remainder", "remquo", "rint", "round", "scalbln"),
     *("scalbn", "sqrt", "trunc"),
 }
-# In units of the last place. Any other is within one; these allow for both libraries' own errors.
+# In units of the last place. Any other float or double is within one.
 BOUNDS = {
-    **dict.fromkeys(("exp10", "log10"), 2),
+    **dict.fromkeys(("acosh", "asinh", "atanh", "tanh"), 2),  # as musl documents
+    **dict.fromkeys(("j0", "j1", "jn", "y0", "y1", "yn"), 8),
+}
+# A long double has no wider type to be judged by, so these allow for both libraries' errors.
+LONG_BOUNDS = {
     **dict.fromkeys(("acosh", "asinh", "atanh", "cosh", "sinh", "tanh"), 3),
     **dict.fromkeys(("cbrt", "erfc", "lgamma"), 4),
-    **dict.fromkeys(("j0", "j1", "jn", "y0", "y1", "yn", "tgamma"), 8),
+    "tgamma": 8,
+    "cpow": 32,  # in the last place of the larger part
 }
-LONG_DOUBLE_BOUND = 2
-COMPLEX_BOUND = 8
-POWER_BOUND = 32  # of cpow, in the last place of the larger part
+LONG_REAL_BOUND = 2
+LONG_COMPLEX_BOUND = 8
 # Near a zero of these the error is absolute, so it is measured in units of the last place of one.
 WITH_ZEROS = {"j0", "j1", "jn", "y0", "y1", "yn", "lgamma"}
 # C leaves the sign of their zero open; for remainder, glibc may get it wrong.
@@ -87,13 +91,19 @@ def has_underflowed(form, *words):
     return None not in values and any(values) and all(abs(it) <= least_normal for it in values)
 
 
+def bound_of(name, form, usual_for_long):
+    if name in EXACT:
+        return 0
+    is_long = form.bits == MANTISSA_BITS
+    return LONG_BOUNDS.get(name, usual_for_long) if is_long else BOUNDS.get(name, 1)
+
+
 def real_agrees(question, ours, theirs):
     name, precision, *_ = question
     form = FORMATS[precision]
     if name in EITHER_ZERO and without_sign(ours[0]) == without_sign(theirs[0]) == ZERO:
         return ours[1:] == theirs[1:]
-    least_bound = LONG_DOUBLE_BOUND if form.bits == MANTISSA_BITS else 1
-    bound = 0 if name in EXACT else max(BOUNDS.get(name, 1), least_bound)
+    bound = bound_of(name, form, LONG_REAL_BOUND)
     worst = max(distance(form, ours[part], theirs[part], name in WITH_ZEROS) for part in (0, 1))
     return worst <= bound and (ours[2] == theirs[2] or has_underflowed(form, ours[0], theirs[0]))
 
@@ -104,7 +114,7 @@ def complex_agrees(question, ours, theirs):
     # Beside a NaN, and of the zeros that two infinities give, Annex G leaves most signs open.
     if "nan" in (*arguments, *ours) or {without_sign(it) for it in arguments} == {INFINITY}:
         ours, theirs = ([without_sign(it) for it in words] for words in (ours, theirs))
-    bound = 0 if name in EXACT else POWER_BOUND if name == "cpow" else COMPLEX_BOUND
+    bound = bound_of(name, form, LONG_COMPLEX_BOUND)
     size = max(abs(value_of(it, form)) for it in theirs) if name == "cpow" else 0
     return all(distance(form, *pair, size) <= bound for pair in zip(ours, theirs, strict=True))
 

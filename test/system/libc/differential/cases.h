@@ -21,6 +21,13 @@
 
 #define TEXT_SIZE 1024
 
+/* Where glibc's float or double may be off by several units, its long double is rounded instead. */
+#ifdef __riffle__
+#define IS_REFERENCE false
+#else
+#define IS_REFERENCE true
+#endif
+
 enum precision {
     FLOAT,
     DOUBLE,
@@ -39,6 +46,11 @@ uint64_t any_integer(void);
 /* Special, small, whole, near one, or from anywhere in the type's range. */
 long double any_real(enum precision precision);
 wchar_t any_character(void);
+
+static inline long double rounded(long double value, enum precision precision)
+{
+    return precision == FLOAT ? (float)value : precision == DOUBLE ? (double)value : value;
+}
 
 __attribute__((format(printf, 2, 3))) void append(char text[TEXT_SIZE], const char *format, ...);
 void append_letters(char text[TEXT_SIZE], const char *letters, size_t count);

@@ -53,8 +53,9 @@ void complex_case(void)
     for (size_t index = 0; index < (is_power ? 4 : 2); index++) {
         show_real(arguments.parts[index] = any_part(precision, is_power));
     }
-    number result = function->wrappers[precision](arguments.whole[0], arguments.whole[1]);
+    number result = function->wrappers[IS_REFERENCE ? LONG_DOUBLE : precision](arguments.whole[0],
+                                                                               arguments.whole[1]);
     fputs(" =>", stdout);
-    show_real(creall(result));
-    show_real(cimagl(result));
+    show_real(rounded(creall(result), precision));
+    show_real(rounded(cimagl(result), precision));
 }

@@ -68,6 +68,18 @@ static const struct function {
     void (*wrapper)(struct call *);
 } functions[] = {IN_THREE_PRECISIONS(LIST_THREE) IN_TWO_PRECISIONS(LIST_TWO)};
 
+static bool is_rough_in_glibc(const char *name)
+{
+    static const char *const rough[] = {"acosh", "asinh",  "atanh", "cbrt", "cosh", "erfc",
+                                        "exp10", "lgamma", "log10", "sinh", "tanh", "tgamma"};
+    for (size_t index = 0; index < COUNT_OF(rough); index++) {
+        if (strcmp(name, rough[index]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void real_case(void)
 {
     const struct function *function = &functions[below(COUNT_OF(functions))];
@@ -84,6 +96,11 @@ void real_case(void)
     errno = 0;
     function->wrapper(&call);
     int error = errno;
+    if (IS_REFERENCE && is_rough_in_glibc(function->name)) {
+        struct call wider = call;
+        function[LONG_DOUBLE - function->precision].wrapper(&wider);
+        call.result = rounded(wider.result, function->precision);
+    }
     show_real(call.result);
     show_real(call.other);
     show_error(error);
