@@ -1,4 +1,6 @@
 /* popen and pclose. No command inherits the pipe of another, which would then never see its end. */
+#include "stream.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
@@ -18,6 +20,53 @@ struct command {
 
 static struct command *commands;
 static struct __lock commands_lock;
+
+/* Returns the stream's process, or -1. */
+static pid_t forget(FILE *stream)
+{
+    __lock_acquire(commands_lock);
+    struct command **link = &commands;
+    while (*link != NULL && (*link)->stream != stream) {
+        link = &(*link)->next;
+    }
+    struct command *command = *link;
+    pid_t process = -1;
+    if (command != NULL) {
+        *link = command->next;
+        process = command->process;
+        /* Until it is closed, a command that another thread starts could inherit it. */
+        (void)fcntl(stream->_file, F_SETFD, FD_CLOEXEC);
+    }
+    __lock_release(commands_lock);
+    free(command);
+    return process;
+}
+
+static int await(pid_t process)
+{
+    int status;
+    if (process < 0) {
+        errno = ECHILD;
+        return -1;
+    }
+    while (waitpid(process, &status, 0) < 0) {
+        if (errno != EINTR) {
+            return -1;
+        }
+    }
+    return status;
+}
+
+/* As in glibc, fclose may stand in for pclose. */
+static int close_pipe(struct _reent *state, void *stream)
+{
+    pid_t process = forget(stream);
+    int result = __sclose(state, stream);
+    if (process >= 0) {
+        (void)await(process);
+    }
+    return result;
+}
 
 static int start(struct command *command, const char *line, int its_end, int its_place)
 {
@@ -72,6 +121,7 @@ FILE *popen(const char *line, const char *mode)
     __lock_acquire(commands_lock);
     int error = connect_to(command, line, mode);
     if (error == 0) {
+        command->stream->_close = close_pipe;
         command->next = commands;
         commands = command;
     }
@@ -84,40 +134,9 @@ FILE *popen(const char *line, const char *mode)
     return command->stream;
 }
 
-/* Returns the stream's process, or -1. */
-static pid_t forget(FILE *stream)
-{
-    __lock_acquire(commands_lock);
-    struct command **link = &commands;
-    while (*link != NULL && (*link)->stream != stream) {
-        link = &(*link)->next;
-    }
-    struct command *command = *link;
-    pid_t process = -1;
-    if (command != NULL) {
-        *link = command->next;
-        process = command->process;
-        /* Until it is closed, a command that another thread starts could inherit it. */
-        (void)fcntl(stream->_file, F_SETFD, FD_CLOEXEC);
-    }
-    __lock_release(commands_lock);
-    free(command);
-    return process;
-}
-
 int pclose(FILE *stream)
 {
     pid_t process = forget(stream);
     (void)fclose(stream);
-    if (process < 0) {
-        errno = ECHILD;
-        return -1;
-    }
-    int status;
-    while (waitpid(process, &status, 0) < 0) {
-        if (errno != EINTR) {
-            return -1;
-        }
-    }
-    return status;
+    return await(process);
 }

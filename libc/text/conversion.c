@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define FAILED       ((size_t)-1)
 #define NO_CONVERTER ((iconv_t) - 1)
@@ -19,8 +20,8 @@ __typeof(iconv_close) __convert_close;
 
 struct conversion {
     iconv_t first;
-    iconv_t second; /* from wchar_t; only with a suffix */
-    bool skips_invalid_input;
+    iconv_t second;              /* from wchar_t; only with a suffix */
+    size_t skipped_when_invalid; /* bytes of input; zero to fail */
     bool replaces_what_is_lacking;
 };
 
@@ -29,6 +30,20 @@ static const char *without_suffix(const char *name, char copy[NAME_SIZE])
     strlcpy(copy, name, NAME_SIZE);
     copy[strcspn(copy, "/")] = '\0';
     return copy;
+}
+
+/* How many bytes an encoding spends on a letter. Those that can only be read spend one. */
+static size_t unit_of(const char *encoding)
+{
+    iconv_t encoder = __convert_open(encoding, "ASCII");
+    if (encoder == NO_CONVERTER) {
+        return 1;
+    }
+    char unit[sizeof(wchar_t)];
+    char *end = unit;
+    __convert(encoder, &(char *){"a"}, &(size_t){1}, &end, &(size_t){sizeof unit});
+    __convert_close(encoder);
+    return MAX((size_t)(end - unit), 1);
 }
 
 int iconv_close(iconv_t descriptor)
@@ -64,7 +79,7 @@ iconv_t iconv_open(const char *to, const char *from)
     *conversion = (struct conversion){
         .first = __convert_open(has_suffix ? "WCHAR_T" : to, from),
         .second = has_suffix ? __convert_open(to, "WCHAR_T") : NO_CONVERTER,
-        .skips_invalid_input = ignores,
+        .skipped_when_invalid = ignores ? unit_of(from) : 0,
         .replaces_what_is_lacking = replaces,
     };
     if (conversion->first == NO_CONVERTER || (has_suffix && conversion->second == NO_CONVERTER)) {
@@ -80,25 +95,25 @@ static bool encode(const struct conversion *conversion, wchar_t character, char 
     return __convert(conversion->second, &in, &(size_t){sizeof character}, out, room) != FAILED;
 }
 
-/* Converts one character. Returns whether it had to be changed, or FAILED. */
-static size_t convert_one(const struct conversion *conversion, char **in, size_t *left, char **out,
+/*
+ * Converts one character, or takes in one shift of state. Returns whether it had to be changed, or
+ * FAILED. The decoder gets no byte more than it needs, so that its state can't run ahead.
+ */
+static size_t convert_one(const struct conversion *conversion, char **in, size_t left, char **out,
                           size_t *room)
 {
     /* Two, since one character of Big5-HKSCS may stand for a pair. */
     wchar_t decoded[2];
     char *end = (char *)decoded;
-    for (size_t size = sizeof *decoded; end == (char *)decoded; size += sizeof *decoded) {
-        size_t result = __convert(conversion->first, in, left, &end, &(size_t){size});
-        if (result != FAILED || errno != E2BIG || size == sizeof decoded) {
-            if (result != FAILED || end != (char *)decoded) {
-                break;
-            }
-            if (errno != EILSEQ || !conversion->skips_invalid_input) {
-                return FAILED;
-            }
-            ++*in;
-            --*left;
+    for (size_t size = 1; __convert(conversion->first, in, &(size_t){size}, &end,
+                                    &(size_t){sizeof decoded}) == FAILED;
+         size++) {
+        if (errno == EILSEQ && conversion->skipped_when_invalid != 0) {
+            *in += MIN(conversion->skipped_when_invalid, left);
             return 1;
+        }
+        if (errno != EINVAL || size == left) {
+            return FAILED;
         }
     }
     size_t changed = 0;
@@ -124,13 +139,15 @@ size_t iconv(iconv_t descriptor, char **restrict in, size_t *restrict left, char
     size_t changes = 0;
     while (*left > 0) {
         char *rest = *in;
-        size_t rest_size = *left;
-        size_t changed = convert_one(conversion, &rest, &rest_size, out, room);
+        char *end = *out;
+        size_t changed = convert_one(conversion, &rest, *left, &end, &(size_t){*room});
         if (changed == FAILED) {
             return FAILED;
         }
+        *left -= (size_t)(rest - *in);
+        *room -= (size_t)(end - *out);
         *in = rest;
-        *left = rest_size;
+        *out = end;
         changes += changed;
     }
     return changes;

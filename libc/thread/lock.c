@@ -82,3 +82,12 @@ void funlockfile(FILE *stream)
 {
     give(&stream->_lock);
 }
+
+/* For fclose. */
+void __stream_disown(FILE *stream);
+
+void __stream_disown(FILE *stream)
+{
+    while (stream->_lock.__word != 0 && give(&stream->_lock)) {
+    }
+}

@@ -109,6 +109,16 @@ TEST(popen_works_in_both_directions)
     free(line);
 }
 
+TEST(fclose_ends_a_command_as_pclose_does)
+{
+    FILE *earlier = fopen("/dev/null", "r");
+    CHECK_EQUAL(fclose(popen("true", "r")), 0);
+    CHECK_FAILS(wait(NULL), ECHILD);
+    CHECK_EQUAL(fclose(earlier), 0);
+    FILE *later = popen("echo x", "r");
+    CHECK(later != NULL && getc(later) == 'x' && pclose(later) == 0);
+}
+
 TEST(execvp_searches_the_path_and_runs_a_bare_script)
 {
     write_file("script", "exit $1\n", S_IRWXU);

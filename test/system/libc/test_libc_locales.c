@@ -80,6 +80,30 @@ TEST(iconv_stops_at_what_it_cannot_convert)
     CHECK_EQUAL(strlen(converted("UTF-8", "CP1252", "\x80\x80\x80\x80\x80\x80", E2BIG)), 15);
 }
 
+/* Into UTF-8, through a buffer that takes one character at most. */
+static const char *converted_in_pieces(const char *from, const char *text, size_t left)
+{
+    static char result[TEXT_SIZE];
+    iconv_t conversion = iconv_open("UTF-8//IGNORE", from);
+    char *end = result;
+    for (int piece = 0; left > 0; piece++) {
+        CHECK(piece < 4);
+        iconv(conversion, (char **)&text, &left, &end, &(size_t){4});
+    }
+    CHECK_EQUAL(iconv_close(conversion), 0);
+    *end = '\0';
+    return result;
+}
+
+TEST(ignoring_keeps_the_state_and_the_units_of_the_input)
+{
+    static const char shifts[] = "\x1b$B0!0!\x1b(Bxy";
+    CHECK_STRING(converted_in_pieces("ISO-2022-JP", shifts, strlen(shifts)),
+                 "\xe4\xba\x9c\xe4\xba\x9cxy");
+    CHECK_STRING(converted_in_pieces("UTF-16LE", "x\0\0\xdcy\0z", 8), "xyz");
+    CHECK_STRING(converted_in_pieces("UTF-32LE", "x\0\0\0\0\0\0\x7fy\0\0", 12), "xy");
+}
+
 #ifdef __riffle__
 TEST(a_suffix_makes_iconv_go_on)
 {

@@ -105,6 +105,23 @@ static void *write_lines(void *number)
     return NULL;
 }
 
+static void *write_a_new_stream(void *)
+{
+    FILE *fresh = fopen("/dev/null", "w");
+    CHECK(fresh == stream && ftrylockfile(fresh) == 0 && fputs("text", fresh) >= 0);
+    CHECK_EQUAL(fclose(fresh), 0);
+    return NULL;
+}
+
+TEST(fclose_ends_the_hold_on_a_stream)
+{
+    stream = fopen("/dev/null", "w");
+    flockfile(stream);
+    flockfile(stream);
+    CHECK_EQUAL(fclose(stream), 0);
+    in_threads(write_a_new_stream, 1);
+}
+
 TEST(threads_lines_come_out_whole)
 {
     int next[WRITERS] = {0};
