@@ -1,5 +1,5 @@
 /* Message queues. Each test has a name of its own, and unlinks it at once if it can. */
-#include "threads.h"
+#include "shared.h"
 #include <mqueue.h>
 #include <poll.h>
 

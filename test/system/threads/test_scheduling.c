@@ -1,5 +1,5 @@
 /* Policies and niceness. Shares are counted in CPU time, so the host's load doesn't change them. */
-#include "threads.h"
+#include "shared.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static char order[8];

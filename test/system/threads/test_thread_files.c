@@ -1,5 +1,5 @@
 /* Descriptors and streams that threads share. */
-#include "threads.h"
+#include "shared.h"
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -129,7 +129,7 @@ TEST(threads_lines_come_out_whole)
     char expected[100];
     stream = tmpfile();
     in_threads(write_lines, WRITERS);
-    rewind(stream);
+    CHECK_EQUAL(fseek(stream, 0, SEEK_SET), 0);
     int count = 0;
     for (; fgets(text, sizeof text, stream) != NULL; count++) {
         int writer = text[0] - '0';

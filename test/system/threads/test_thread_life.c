@@ -1,5 +1,5 @@
 /* Making, joining and ending threads, and what each has of its own. */
-#include "threads.h"
+#include "shared.h"
 #include <fenv.h>
 #include <limits.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 /* Locks of each kind, between threads and between processes. A holder yields, so that they clash.
  */
-#include "threads.h"
+#include "shared.h"
 
 #define ROUNDS  300
 #define WORKERS 4

@@ -1,5 +1,5 @@
 /* Signals, timers and cancellation, each for one thread of several. */
-#include "threads.h"
+#include "shared.h"
 #include <poll.h>
 
 static sem_t handled;

@@ -90,7 +90,8 @@ TEST(a_component_may_have_no_thread_local_variable)
 
     load_sample();
     CHECK_EQUAL(placer_open(&placer, file, file_size), 0);
-    scratch = realloc(scratch, placer.scratch_size);
+    free(scratch);
+    scratch = malloc(placer.scratch_size);
     CHECK_EQUAL(placer_plan(&placer, &request, scratch), -ENOEXEC);
     CHECK(strstr(placer.error, "only a program may have thread-local storage") != NULL);
 }

@@ -1,6 +1,6 @@
 /* What the tests of threads share. */
-#ifndef TEST_THREADS_H
-#define TEST_THREADS_H
+#ifndef TEST_THREADS_SHARED_H
+#define TEST_THREADS_SHARED_H
 
 #include "test/system/process/support.h"
 #include <pthread.h>
