@@ -49,9 +49,9 @@ class Desk:
         text = self._dump.read_bytes()[::2].decode("cp437").replace("\0", " ")
         return [text[start : start + COLUMNS].rstrip() for start in range(0, len(text), COLUMNS)]
 
-    def wait_for(self, start):
+    def wait_for(self, start, times=1):
         deadline = time.monotonic() + TIMEOUT_SECONDS
-        while not any(row.startswith(start) for row in self._rows()):
+        while sum(row.startswith(start) for row in self._rows()) < times:
             assert time.monotonic() < deadline, "\n".join([f"no {start!r} in", *self._rows()])
             time.sleep(0.05)
 
@@ -92,7 +92,11 @@ def test_a_person_can_work_at_the_live_cd(live, riffle):
     desk.wait_for("riffle:/root#")
     desk.type_slowly("clear; sh f\n")
     desk.wait_for("edit")
+    # dash passes over a Control-C that comes while it starts a command, so see cat run first.
+    desk.type_slowly("again\n")
+    desk.wait_for("again", times=2)
     desk.type_slowly("\x03")
+    desk.wait_for("riffle:/root#")
     desk.type_slowly("rerand --all; echo s$?\n")
     desk.wait_for("s0")
 
