@@ -7,6 +7,8 @@ cp "$RECIPE"/internal/*.h src/internal
 for header in fork_impl.h libc.h pthread_impl.h syscall.h; do
     printf '#include <%s.h>\n' limits pthread stdlib >"src/internal/$header"
 done
+mkdir absent
+: >absent/utmp.h
 # It takes the quotient from `fprem1`, which gives none in QEMU 7.2.
 rm src/math/x86_64/remquol.c
 mkdir objects
@@ -35,7 +37,7 @@ compile() {
         "$CLANG" --config="$HEADERS/guest.cfg" "-ffile-prefix-map=$top/=musl/" \
         -O2 -gline-tables-only -w -flto -ffat-lto-objects -fno-builtin -fno-strict-aliasing \
         -fvisibility=hidden -D_GNU_SOURCE= -iquote "$top/src/internal" -iquote "$top/arch/x86_64" \
-        -iquote "$top/arch/generic" -include glue.h "$@" -c)
+        -iquote "$top/arch/generic" -idirafter "$top/absent" -include glue.h "$@" -c)
 }
 
 exact="-frounding-math -ffp-contract=off -include quiet_maths.h"
@@ -45,6 +47,7 @@ compile complex-specials $exact $(for name in ccosh cexp csinh ctanh; do echo "-
 compile engines $exact -include engine_glue.h
 compile calendar -U_GNU_SOURCE -D_XOPEN_SOURCE=800 -D__map_file=__load_zone_file
 compile conversion -Diconv=__convert -Diconv_open=__convert_open -Diconv_close=__convert_close
+compile mount-tables -Dsetmntent=__unused_setmntent
 compile searching -funwind-tables
 for family in formatting random wide-characters patterns odds-and-ends; do
     compile "$family"

@@ -24,8 +24,8 @@ python3 "$RECIPE/undeclare.py" "$RECIPE/undeclared" "$include"
 mkdir musl
 tar -xf "$SOURCE_2" -C musl --strip-components=1
 cat "$RECIPE"/../musl/patches/*.patch | patch -d musl -p1
-for header in $(grep -v '^#' "$RECIPE/../musl/families" | grep -o '<[a-z_]*\.h>' | tr -d '<>'); do
-    cp "musl/include/$header" "$include"
+for header in $(grep -v '^#' "$RECIPE/../musl/families" | grep -o '<[a-z_/]*\.h>' | tr -d '<>'); do
+    install -D -m 644 "musl/include/$header" "$include/$header"
 done
 
 cp -R "$ROOT/libc/include/posix/." "$include"

@@ -16,7 +16,11 @@
 #define HOST_NUMBER_WORD    0
 #define SERVICE_NUMBER_WORD 1
 
-int h_errno;
+int *__h_errno_location(void)
+{
+    static thread_local int error;
+    return &error;
+}
 
 /* Of a line that is too long, only the whole words count. */
 static void copy_words(char text[NAME_LINE_SIZE], const char *line)

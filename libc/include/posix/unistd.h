@@ -33,6 +33,8 @@ int setresgid(gid_t, gid_t, gid_t);
 #if __MISC_VISIBLE
 int getgrouplist(const char *, gid_t, gid_t *, int *);
 pid_t gettid(void);
+void closefrom(int);
+char *crypt(const char *, const char *);
 #endif
 
 __END_DECLS

@@ -2,9 +2,6 @@
 
 patch -p1 <"$RECIPE/riffle.patch"
 
-# These would be compiled although no applet needs them.
-sed -i -E '/(inet_common|getpty)\.o/d' libbb/Kbuild.src
-
 # configure FILE: only what the file names is on.
 configure() {
     settings=$(sed 's/#.*//' "$RECIPE/$1" | tr -s ' ' '\n' | grep . |

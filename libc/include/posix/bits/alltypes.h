@@ -7,6 +7,14 @@
 #include <stddef.h>
 #endif
 
+#ifdef __NEED_va_list
+#include <stdarg.h>
+#endif
+
+#ifdef __NEED_FILE
+#include <stdio.h>
+#endif
+
 #if defined(__NEED_ssize_t) && !defined(_SSIZE_T_DECLARED)
 #define _SSIZE_T_DECLARED
 typedef _ssize_t ssize_t;

@@ -16,12 +16,21 @@ int mkostemp(char *, int);
 void *reallocarray(void *, size_t, size_t);
 char *realpath(const char *__restrict, char *__restrict);
 char *secure_getenv(const char *);
+int ptsname_r(int, char *, size_t);
+#endif
+
+#if __XSI_VISIBLE || __MISC_VISIBLE
+int posix_openpt(int);
+int grantpt(int);
+int unlockpt(int);
+char *ptsname(int);
 #endif
 
 #if __BSD_VISIBLE
 const char *getprogname(void);
 void setprogname(const char *);
 int clearenv(void);
+int getloadavg(double[], int);
 #endif
 
 #if __GNU_VISIBLE

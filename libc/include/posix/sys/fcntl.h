@@ -4,6 +4,7 @@
 
 #include <sys/_default_fcntl.h>
 
+#define O_ASYNC    _FASYNC
 #define O_NDELAY   O_NONBLOCK
 #define O_TTY_INIT 0
 

@@ -85,6 +85,7 @@ struct winsize {
 #define TAB1   0x0800
 #define TAB2   0x1000
 #define TAB3   0x1800
+#define XTABS  TAB3
 #define BSDLY  0x2000
 #define BS0    0x0000
 #define BS1    0x2000
@@ -109,6 +110,9 @@ struct winsize {
 #define PARODD 0x0200
 #define HUPCL  0x0400
 #define CLOCAL 0x0800
+#if __MISC_VISIBLE
+#define CRTSCTS 0x80000000U
+#endif
 
 #define B0      0x0000
 #define B50     0x0001
@@ -129,6 +133,8 @@ struct winsize {
 #define B57600  0x1001
 #define B115200 0x1002
 #define B230400 0x1003
+#define B460800 0x1004
+#define B921600 0x1007
 
 /* c_lflag */
 #define ISIG    0x0001

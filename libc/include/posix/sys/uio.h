@@ -14,6 +14,13 @@ struct iovec {
 ssize_t readv(int, const struct iovec *, int);
 ssize_t writev(int, const struct iovec *, int);
 
+#if __MISC_VISIBLE
+#define UIO_MAXIOV 1024
+
+ssize_t preadv(int, const struct iovec *, int, off_t);
+ssize_t pwritev(int, const struct iovec *, int, off_t);
+#endif
+
 __END_DECLS
 
 #endif

@@ -9,4 +9,8 @@ struct sockaddr_un {
     char sun_path[108];
 };
 
+#if __MISC_VISIBLE
+#define SUN_LEN(address) (sizeof(sa_family_t) + __builtin_strlen((address)->sun_path))
+#endif
+
 #endif

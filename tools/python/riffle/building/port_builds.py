@@ -11,10 +11,9 @@ from riffle.paths import BUILD, ROOT
 
 PORTS = ROOT / "userland" / "ports"
 # A header of glibc's, and a line to follow it. dash's config.h renames the large-file calls, so
-# they must not be declared as well; busybox's recipe drops an #include that only Linux needs.
+# they must not be declared as well.
 LINUX_AMENDMENTS = {
     "dash": ("features.h", "#undef __USE_LARGEFILE64"),
-    "busybox": ("sys/un.h", "#include <net/if.h>"),
 }
 
 

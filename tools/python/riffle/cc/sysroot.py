@@ -23,7 +23,7 @@ from riffle.host import find_tool, run_quietly
 from riffle.paths import replacing
 
 # Makefiles name these out of habit. What Riffle has of them is in libc.a.
-EMPTY_LIBRARIES = ("m", "pthread", "rt", "util")
+EMPTY_LIBRARIES = ("crypt", "dl", "m", "pthread", "resolv", "rt", "util", "xnet")
 NOTE_MEMBER = "note.S.o"
 EMPTY_ARCHIVE = b"!<arch>\n"
 
