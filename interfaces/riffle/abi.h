@@ -279,12 +279,16 @@ enum entropy_source {
     ENTROPY_TIMING = 1 << 4,
 };
 
+#define LOAD_AVERAGES 3 /* over 1, 5 and 15 minutes */
+#define LOAD_OF_ONE   (1UL << 24)
+
 struct system_info {
     uint64_t boot_time_ns; /* the time of day when kernel_clock was zero */
     uint64_t total_frames;
     uint64_t free_frames;
     uint64_t table_frames;
     uint64_t table_limit;
+    uint64_t load[LOAD_AVERAGES]; /* threads that run or wait for the CPU, times LOAD_OF_ONE */
     struct boot_options options;
     uint32_t cpu_features; /* those in use */
     uint32_t entropy_sources;

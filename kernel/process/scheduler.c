@@ -141,9 +141,24 @@ static void end_turn_if_due(struct process *process)
     }
 }
 
+static unsigned count_runnable(void)
+{
+    unsigned count = cpu.current != NULL;
+
+    for (unsigned rank = 0; rank < CLASS_COUNT; rank++) {
+        for (const struct process *it = ready[rank].first; it != NULL; it = it->next) {
+            count++;
+        }
+    }
+    return count;
+}
+
 void scheduler_tick(uint64_t elapsed_ns)
 {
     tick++;
+    if (tick % USAGE_LOAD_TICKS == 0) {
+        usage_sample_load(count_runnable());
+    }
     if (cpu.current != NULL) {
         usage_charge(cpu.current, elapsed_ns);
         if (cpu.current->component != NULL && ++cpu.current->component->busy_ticks == HANG_TICKS) {

@@ -1,4 +1,5 @@
 #include "kernel/process/usage.h"
+#include "kernel/boot_info.h"
 #include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/component.h"
@@ -61,6 +62,16 @@ void usage_charge(struct process *interrupted, uint64_t elapsed_ns)
     charge(interrupted, elapsed_ns, is_program && was_in_kernel(interrupted));
     if (client != NULL) {
         charge(client, elapsed_ns, true);
+    }
+}
+
+void usage_sample_load(unsigned runnable)
+{
+    static const unsigned seconds[LOAD_AVERAGES] = {60, 300, 900};
+
+    for (unsigned index = 0; index < LOAD_AVERAGES; index++) {
+        uint64_t *load = &boot.system.load[index];
+        *load = (*load * (seconds[index] - 1) + runnable * LOAD_OF_ONE) / seconds[index];
     }
 }
 

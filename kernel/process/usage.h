@@ -10,6 +10,11 @@
 
 void usage_charge(struct process *interrupted, uint64_t elapsed_ns);
 
+/* A second and a tick, so that samples don't keep step with work that comes each second. */
+#define USAGE_LOAD_TICKS 101
+
+void usage_sample_load(unsigned runnable);
+
 /* The kernel is busy with a page fault of this process. */
 void usage_note_fault(const struct process *process);
 

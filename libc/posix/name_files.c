@@ -18,7 +18,7 @@
 
 int *__h_errno_location(void)
 {
-    static thread_local int error;
+    static _Thread_local int error;
     return &error;
 }
 

@@ -2,6 +2,8 @@
 #include "libc/posix/probe.h"
 #include "libc/posix/program.h"
 
+#include <riffle/kernel.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/times.h>
 
@@ -85,4 +87,15 @@ clock_t times(struct tms *ticks)
         };
     }
     return kernel_clock() / TICK_NS;
+}
+
+int getloadavg(double loads[], int count)
+{
+    struct system_info info = {0};
+    kernel_system_info(&info);
+    count = count < LOAD_AVERAGES ? count : LOAD_AVERAGES;
+    for (int index = 0; index < count; index++) {
+        loads[index] = (double)info.load[index] / LOAD_OF_ONE;
+    }
+    return count < 0 ? __pm_result(-EINVAL) : count;
 }

@@ -18,12 +18,7 @@
 #define ST_MTIM_NSEC          st_mtim.tv_nsec
 #define TIME_WITH_SYS_TIME    1
 
-/* Riffle keeps no load average. With errno at zero, make says so. Linux gets this file too. */
-#define HAVE_GETLOADAVG 1
-#ifdef __riffle__
-#define getloadavg(loads, count) (errno = 0, -1)
-#endif
-
+#define HAVE_GETLOADAVG           1
 #define HAVE_ALLOCA_H             1
 #define HAVE_ATEXIT               1
 #define HAVE_CLOCK_GETTIME        1
