@@ -294,7 +294,7 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
     ROW(VFS_POLL, vfs_poll, FROM_PROGRAMS, TAKES(vfs_poll), NONE, CHANGES(polls), NONE,            \
         "Takes an array of `struct pollfd`, and returns how many are ready. Waits.")               \
     ROW(VFS_SOCKET, vfs_socket, FROM_PROGRAMS, TAKES(vfs_socket), GIVES(net_call), CHANGES(bytes), \
-        NONE,                                                                                      \
+        CHANGES(address),                                                                          \
         "Takes a request on to `net`. Waits.")                                                     \
     ROW(VFS_SYNC, vfs_sync, FROM_PROGRAMS, TAKES(vfs_descriptor), NONE, NONE, NONE,                \
         "Returns once a file's changes are on the disk.")                                          \

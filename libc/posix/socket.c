@@ -6,54 +6,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <string.h>
+#include <limits.h>
 
-#define OPEN_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
+#define OPEN_FLAGS      (SOCK_NONBLOCK | SOCK_CLOEXEC)
+#define LONGEST_ADDRESS ((socklen_t)sizeof(struct sockaddr_storage))
 
 _Static_assert(SOCK_NONBLOCK == O_NONBLOCK && SOCK_CLOEXEC == O_CLOEXEC, "vfs takes O_ flags");
 
-int __socket_take_address(const struct sockaddr *address, socklen_t size, struct net_address *taken)
-{
-    if (!__can_read(address,
-                    size < sizeof(struct sockaddr_in) ? size : sizeof(struct sockaddr_in))) {
-        return (int)__vfs_result(-EFAULT);
-    }
-    bool is_none = size >= sizeof address->sa_family && address->sa_family == AF_UNSPEC;
-    if (size < sizeof(struct sockaddr_in) && !is_none) {
-        return (int)__vfs_result(-EINVAL);
-    }
-    *taken = (struct net_address){.family = AF_UNSPEC};
-    if (!is_none) {
-        memcpy(taken, address, sizeof *taken);
-    }
-    return 0;
-}
-
-int __socket_check_room(struct sockaddr *address, socklen_t *size)
-{
-    const socklen_t most = sizeof(struct sockaddr_in);
-    bool has_room =
-        !address || (CAN_WRITE(size) && __can_write(address, *size < most ? *size : most));
-    return has_room ? 0 : (int)__vfs_result(-EFAULT);
-}
-
-void __socket_give_address(struct net_address given, struct sockaddr *address, socklen_t *size)
-{
-    const struct sockaddr_in whole = {
-        .sin_family = given.family, .sin_port = given.port, .sin_addr = {given.host}};
-    socklen_t whole_size = given.family == AF_UNSPEC ? 0 : sizeof whole;
-    if (address) {
-        memcpy(address, &whole, *size < whole_size ? *size : whole_size);
-        *size = whole_size;
-    }
-}
-
 int64_t __socket_call(int descriptor, enum net_request_type request, struct net_call *call,
-                      struct buffer bytes)
+                      struct buffer bytes, struct buffer address)
 {
     union vfs_socket_call relayed = vfs_socket_call(
-        (struct vfs_socket){.descriptor = descriptor, .request = request, .call = *call}, bytes);
+        (struct vfs_socket){.descriptor = descriptor, .request = request, .call = *call}, bytes,
+        address);
     bool waits = request == NET_ACCEPT || request == NET_CONNECT || request == NET_SEND ||
                  request == NET_RECEIVE;
     int64_t result = (waits ? __call_restartable : ipc_call)(ENDPOINT_VFS, &relayed.message);
@@ -61,42 +26,60 @@ int64_t __socket_call(int descriptor, enum net_request_type request, struct net_
     return __vfs_result(result);
 }
 
+int64_t __socket_call_to(int descriptor, enum net_request_type request, struct net_call *call,
+                         struct buffer bytes, const struct sockaddr *address, socklen_t size)
+{
+    if (size > LONGEST_ADDRESS) {
+        return __vfs_result(-EINVAL);
+    }
+    return __socket_call(descriptor, request, call, bytes,
+                         size > 0 ? buffer_in(address, size) : NO_BUFFER);
+}
+
+int64_t __socket_call_from(int descriptor, enum net_request_type request, struct net_call *call,
+                           struct buffer bytes, struct sockaddr *address, socklen_t *size)
+{
+    if (!address) {
+        return __socket_call(descriptor, request, call, bytes, NO_BUFFER);
+    }
+    if (!CAN_WRITE(size)) {
+        return __vfs_result(-EFAULT);
+    }
+    if (*size > INT_MAX) {
+        return __vfs_result(-EINVAL);
+    }
+    socklen_t room = *size < LONGEST_ADDRESS ? *size : LONGEST_ADDRESS;
+    int64_t result = __socket_call(descriptor, request, call, bytes, buffer_out(address, room));
+    if (result >= 0) {
+        *size = call->address_size;
+    }
+    return result;
+}
+
 static int call_plainly(int descriptor, enum net_request_type request, struct net_call call)
 {
-    return (int)__socket_call(descriptor, request, &call, NO_BUFFER);
+    return (int)__socket_call(descriptor, request, &call, NO_BUFFER, NO_BUFFER);
 }
 
 static int call_with_address(int descriptor, enum net_request_type request,
                              const struct sockaddr *address, socklen_t size)
 {
     struct net_call call = {.flags = 0};
-    if (__socket_take_address(address, size, &call.address)) {
-        return -1;
-    }
-    return call_plainly(descriptor, request, call);
+    return (int)__socket_call_to(descriptor, request, &call, NO_BUFFER, address, size);
 }
 
 static int call_for_address(int descriptor, enum net_request_type request, int flags,
                             struct sockaddr *address, socklen_t *size)
 {
     struct net_call call = {.flags = (uint32_t)flags};
-    if (__socket_check_room(address, size)) {
-        return -1;
-    }
-    int result = (int)__socket_call(descriptor, request, &call, NO_BUFFER);
-    if (result >= 0) {
-        __socket_give_address(call.address, address, size);
-    }
-    return result;
+    return (int)__socket_call_from(descriptor, request, &call, NO_BUFFER, address, size);
 }
 
 int socket(int family, int type, int protocol)
 {
-    if (family != AF_INET) {
-        return (int)__vfs_result(-EAFNOSUPPORT);
-    }
     return call_plainly(-1, NET_OPEN,
-                        (struct net_call){.flags = (uint32_t)type & OPEN_FLAGS,
+                        (struct net_call){.family = family,
+                                          .flags = (uint32_t)type & OPEN_FLAGS,
                                           .value = type & ~OPEN_FLAGS,
                                           .level = protocol});
 }
@@ -146,7 +129,7 @@ int getpeername(int descriptor, struct sockaddr *restrict address, socklen_t *re
 int setsockopt(int descriptor, int level, int name, const void *value, socklen_t size)
 {
     struct net_call call = {.level = level, .value = name};
-    return (int)__socket_call(descriptor, NET_SET_OPTION, &call, buffer_in(value, size));
+    return (int)__socket_call(descriptor, NET_SET_OPTION, &call, buffer_in(value, size), NO_BUFFER);
 }
 
 int getsockopt(int descriptor, int level, int name, void *restrict value, socklen_t *restrict size)
@@ -155,7 +138,8 @@ int getsockopt(int descriptor, int level, int name, void *restrict value, sockle
         return (int)__vfs_result(-EFAULT);
     }
     struct net_call call = {.level = level, .value = name};
-    int64_t written = __socket_call(descriptor, NET_GET_OPTION, &call, buffer_out(value, *size));
+    int64_t written =
+        __socket_call(descriptor, NET_GET_OPTION, &call, buffer_out(value, *size), NO_BUFFER);
     if (written < 0) {
         return -1;
     }

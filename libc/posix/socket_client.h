@@ -9,13 +9,14 @@
 
 /* `call` has the arguments, and gets the reply. */
 int64_t __socket_call(int descriptor, enum net_request_type request, struct net_call *call,
-                      struct buffer bytes);
+                      struct buffer bytes, struct buffer address);
 
-int __socket_take_address(const struct sockaddr *address, socklen_t size,
-                          struct net_address *taken);
+/* For a request that takes an address, which only the server looks into. */
+int64_t __socket_call_to(int descriptor, enum net_request_type request, struct net_call *call,
+                         struct buffer bytes, const struct sockaddr *address, socklen_t size);
 
-/* Check before the call, and give after it. `address` may be NULL. */
-int __socket_check_room(struct sockaddr *address, socklen_t *size);
-void __socket_give_address(struct net_address given, struct sockaddr *address, socklen_t *size);
+/* For one that gives an address. `address` may be NULL. */
+int64_t __socket_call_from(int descriptor, enum net_request_type request, struct net_call *call,
+                           struct buffer bytes, struct sockaddr *address, socklen_t *size);
 
 #endif

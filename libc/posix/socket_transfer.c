@@ -10,11 +10,9 @@ ssize_t sendto(int descriptor, const void *bytes, size_t size, int flags,
                const struct sockaddr *address, socklen_t address_size)
 {
     struct net_call call = {.flags = (uint32_t)flags};
-    if (address && __socket_take_address(address, address_size, &call.address)) {
-        return -1;
-    }
     ssize_t sent =
-        __socket_call(descriptor, NET_SEND, &call, buffer_in(bytes, vfs_limit_size(size)));
+        __socket_call_to(descriptor, NET_SEND, &call, buffer_in(bytes, vfs_limit_size(size)),
+                         address, address ? address_size : 0);
     if (sent < 0 && errno == EPIPE && call.value == SOCK_STREAM && !(flags & MSG_NOSIGNAL)) {
         (void)raise(SIGPIPE);
         errno = EPIPE;
@@ -36,15 +34,12 @@ static ssize_t receive(int descriptor, struct buffer bytes, int flags, struct so
 {
     struct net_call call = {.flags = (uint32_t)flags};
     *whole = -1;
-    if (__socket_check_room(address, address_size)) {
-        return -1;
-    }
-    ssize_t stored = __socket_call(descriptor, NET_RECEIVE, &call, bytes);
+    ssize_t stored =
+        __socket_call_from(descriptor, NET_RECEIVE, &call, bytes, address, address_size);
     if (stored >= 0) {
-        __socket_give_address(call.address, address, address_size);
         *whole = call.value > stored ? call.value : stored;
     }
-    bool has_skipped = stored > 0 && (flags & MSG_TRUNC) && call.address.family == AF_UNSPEC;
+    bool has_skipped = stored > 0 && (flags & MSG_TRUNC) && call.address_size == 0;
     return has_skipped ? 0 : stored;
 }
 

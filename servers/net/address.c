@@ -18,6 +18,26 @@ struct net_address address_from(uint32_t host, uint16_t port_in_host_order)
     return (struct net_address){.family = AF_INET, .port = htons(port_in_host_order), .host = host};
 }
 
+int address_take(const struct request *request, struct net_address *address)
+{
+    struct sockaddr_in given = {0};
+    uint32_t size = LWIP_MIN(request->address.size, sizeof given);
+    int error =
+        size < sizeof given.sin_family ? -EINVAL : buffer_read(request->address, 0, &given, size);
+    *address = (struct net_address){
+        .family = given.sin_family, .port = given.sin_port, .host = given.sin_addr.s_addr};
+    return !error && size < sizeof given && given.sin_family != AF_UNSPEC ? -EINVAL : error;
+}
+
+int address_give(const struct request *request, struct net_address address)
+{
+    const struct sockaddr_in whole = {
+        .sin_family = AF_INET, .sin_port = address.port, .sin_addr = {address.host}};
+    uint32_t size = LWIP_MIN(request->address.size, sizeof whole);
+    request->reply->address_size = sizeof whole;
+    return size > 0 ? buffer_write(request->address, 0, &whole, size) : 0;
+}
+
 bool address_is_ours(uint32_t host, bool may_be_broadcast)
 {
     for (const struct netif *interface = netif_list; interface; interface = interface->next) {
@@ -121,7 +141,11 @@ int address_bind(struct socket *socket, struct net_address address, uint16_t shu
 
 int64_t request_bind(struct socket *socket, const struct request *request)
 {
-    struct net_address address = request->arguments->address;
+    struct net_address address;
+    int error = address_take(request, &address);
+    if (error) {
+        return error;
+    }
     uint16_t port = ntohs(address.port);
     if (address.family != AF_INET) {
         return -EAFNOSUPPORT;
@@ -135,7 +159,7 @@ int64_t request_bind(struct socket *socket, const struct request *request)
     if (socket->local.port != 0 || socket->state != SOCKET_IDLE) {
         return -EINVAL;
     }
-    int error = address_bind(socket, address, 0);
+    error = address_bind(socket, address, 0);
     if (!error) {
         socket->bound = socket->local;
     }
@@ -174,14 +198,12 @@ int address_route(const struct socket *socket, struct net_address *peer, uint32_
 
 int64_t request_own_name(struct socket *socket, const struct request *request)
 {
-    request->reply->address = socket->local;
-    return 0;
+    return address_give(request, socket->local);
 }
 
 int64_t request_peer_name(struct socket *socket, const struct request *request)
 {
     bool has_peer =
         socket->udp ? socket->state == SOCKET_CONNECTED : socket->was_established && socket->tcp;
-    request->reply->address = socket->peer;
-    return has_peer ? 0 : -ENOTCONN;
+    return has_peer ? address_give(request, socket->peer) : -ENOTCONN;
 }

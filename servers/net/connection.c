@@ -155,9 +155,10 @@ int64_t connection_connect(struct socket *socket, const struct request *request)
     if (socket->state != SOCKET_IDLE) {
         return socket->state == SOCKET_CONNECTING ? report_outcome(socket) : -EISCONN;
     }
-    struct net_address peer = request->arguments->address;
+    struct net_address peer;
     uint32_t source = 0;
-    int error = address_route(socket, &peer, &source);
+    int error = address_take(request, &peer);
+    error = error ? error : address_route(socket, &peer, &source);
     /* A socket that drew the very port that it calls would be calling itself. */
     error = error ? error : connection_prepare(socket, peer.port);
     if (error) {

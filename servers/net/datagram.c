@@ -56,7 +56,11 @@ static int prepare(struct socket *socket, struct net_address *peer, uint32_t *so
 
 static int64_t datagram_connect(struct socket *socket, const struct request *request)
 {
-    struct net_address peer = request->arguments->address;
+    struct net_address peer;
+    int error = address_take(request, &peer);
+    if (error) {
+        return error;
+    }
     if (peer.family == AF_UNSPEC) {
         if (socket->udp) {
             udp_disconnect(socket->udp);
@@ -66,7 +70,7 @@ static int64_t datagram_connect(struct socket *socket, const struct request *req
         return 0;
     }
     uint32_t source = 0;
-    int error = prepare(socket, &peer, &source);
+    error = prepare(socket, &peer, &source);
     if (error) {
         return error;
     }
@@ -98,7 +102,11 @@ static int64_t transmit(struct socket *socket, struct net_address peer, uint32_t
 
 static int64_t datagram_send(struct socket *socket, const struct request *request)
 {
-    struct net_address peer = request->arguments->address;
+    struct net_address peer = {.family = AF_UNSPEC};
+    int error = request->address.size > 0 ? address_take(request, &peer) : 0;
+    if (error) {
+        return error;
+    }
     if (peer.family == AF_UNSPEC) {
         if (socket->state != SOCKET_CONNECTED) {
             return -EDESTADDRREQ;
@@ -106,7 +114,7 @@ static int64_t datagram_send(struct socket *socket, const struct request *reques
         peer = socket->peer;
     }
     uint32_t source = 0;
-    int error = peer.port == 0 ? -EINVAL : prepare(socket, &peer, &source);
+    error = peer.port == 0 ? -EINVAL : prepare(socket, &peer, &source);
     if (error || request->bytes.size > DATAGRAM_LIMIT) {
         return error ? error : -EMSGSIZE;
     }
@@ -128,13 +136,13 @@ static int64_t datagram_receive(struct socket *socket, const struct request *req
     ring_peek(&socket->received, &header, sizeof header);
     uint32_t size = header.size < request->bytes.size ? header.size : request->bytes.size;
     int error = ring_lend(&socket->received, sizeof header, request->bytes, size);
+    error = error ? error : address_give(request, header.sender);
     if (error) {
         return error;
     }
     if (!(request->arguments->flags & MSG_PEEK)) {
         ring_drop(&socket->received, sizeof header + header.size);
     }
-    request->reply->address = header.sender;
     request->reply->value = (int32_t)header.size;
     return size;
 }

@@ -227,13 +227,14 @@ int64_t request_accept(struct socket *listener, const struct request *request)
     if (listener->state != SOCKET_LISTENING) {
         return -EINVAL;
     }
-    const struct socket *socket = take_arrival(listener->backlog);
-    if (!socket) {
-        return -EAGAIN;
+    const struct socket *socket = STAILQ_FIRST(&listener->backlog->arrivals);
+    int error = socket ? address_give(request, socket->peer) : -EAGAIN;
+    if (error) {
+        return error;
     }
+    take_arrival(listener->backlog);
     socket_set_due(listener);
     request->reply->socket = socket->handle;
-    request->reply->address = socket->peer;
     return 0;
 }
 

@@ -24,6 +24,9 @@ static void start(void)
 int64_t serve_net_open(struct socket *, const struct net_call *arguments, struct net_call *reply)
 {
     const struct socket_kind *kind = arguments->value == SOCK_DGRAM ? &datagram_kind : &stream_kind;
+    if (arguments->family != AF_INET) {
+        return -EAFNOSUPPORT;
+    }
     if (arguments->value != kind->type) {
         return -ESOCKTNOSUPPORT;
     }
@@ -50,97 +53,101 @@ int64_t serve_net_drain(struct socket *)
 }
 
 static int64_t run(socket_handler *handler, struct socket *socket, const struct net_call *arguments,
-                   struct net_call *reply, struct buffer bytes)
+                   struct net_call *reply, struct buffer bytes, struct buffer address)
 {
     return handler(socket,
-                   &(struct request){.arguments = arguments, .reply = reply, .bytes = bytes});
+                   &(struct request){
+                       .arguments = arguments, .reply = reply, .bytes = bytes, .address = address});
 }
 
 int64_t serve_net_close(struct socket *socket, const struct net_call *arguments,
                         struct net_call *reply)
 {
-    return run(socket->kind->close, socket, arguments, reply, NO_BUFFER);
+    return run(socket->kind->close, socket, arguments, reply, NO_BUFFER, NO_BUFFER);
 }
 
 int64_t serve_net_accept(struct socket *socket, const struct net_call *arguments,
-                         struct net_call *reply)
+                         struct net_call *reply, struct buffer address)
 {
-    return socket->kind == &stream_kind ? run(request_accept, socket, arguments, reply, NO_BUFFER)
-                                        : -EOPNOTSUPP;
+    return socket->kind == &stream_kind
+               ? run(request_accept, socket, arguments, reply, NO_BUFFER, address)
+               : -EOPNOTSUPP;
 }
 
 int64_t serve_net_listen(struct socket *socket, const struct net_call *arguments,
                          struct net_call *reply)
 {
-    return socket->kind == &stream_kind ? run(request_listen, socket, arguments, reply, NO_BUFFER)
-                                        : -EOPNOTSUPP;
+    return socket->kind == &stream_kind
+               ? run(request_listen, socket, arguments, reply, NO_BUFFER, NO_BUFFER)
+               : -EOPNOTSUPP;
 }
 
 int64_t serve_net_connect(struct socket *socket, const struct net_call *arguments,
-                          struct net_call *reply)
+                          struct net_call *reply, struct buffer address)
 {
-    return run(socket->kind->connect, socket, arguments, reply, NO_BUFFER);
+    return run(socket->kind->connect, socket, arguments, reply, NO_BUFFER, address);
 }
 
 int64_t serve_net_send(struct socket *socket, const struct net_call *arguments,
-                       struct net_call *reply, struct buffer bytes)
+                       struct net_call *reply, struct buffer bytes, struct buffer address)
 {
-    return run(socket->kind->send, socket, arguments, reply, bytes);
+    return run(socket->kind->send, socket, arguments, reply, bytes, address);
 }
 
 int64_t serve_net_receive(struct socket *socket, const struct net_call *arguments,
-                          struct net_call *reply, struct buffer bytes)
+                          struct net_call *reply, struct buffer bytes, struct buffer address)
 {
-    return run(socket->kind->receive, socket, arguments, reply, bytes);
+    return run(socket->kind->receive, socket, arguments, reply, bytes, address);
 }
 
 int64_t serve_net_poll(struct socket *socket, const struct net_call *arguments,
                        struct net_call *reply)
 {
-    return run(socket->kind->poll, socket, arguments, reply, NO_BUFFER);
+    return run(socket->kind->poll, socket, arguments, reply, NO_BUFFER, NO_BUFFER);
 }
 
 int64_t serve_net_available(struct socket *socket, const struct net_call *arguments,
                             struct net_call *reply)
 {
-    return run(socket->kind->available, socket, arguments, reply, NO_BUFFER);
+    return run(socket->kind->available, socket, arguments, reply, NO_BUFFER, NO_BUFFER);
 }
 
 int64_t serve_net_shutdown(struct socket *socket, const struct net_call *arguments,
                            struct net_call *reply)
 {
     bool is_valid = arguments->value >= SHUT_RD && arguments->value <= SHUT_RDWR;
-    return is_valid ? run(socket->kind->shut_down, socket, arguments, reply, NO_BUFFER) : -EINVAL;
+    return is_valid ? run(socket->kind->shut_down, socket, arguments, reply, NO_BUFFER, NO_BUFFER)
+                    : -EINVAL;
 }
 
 int64_t serve_net_bind(struct socket *socket, const struct net_call *arguments,
-                       struct net_call *reply)
+                       struct net_call *reply, struct buffer address)
 {
-    return run(request_bind, socket, arguments, reply, NO_BUFFER);
+    return run(request_bind, socket, arguments, reply, NO_BUFFER, address);
 }
 
 int64_t serve_net_own_name(struct socket *socket, const struct net_call *arguments,
-                           struct net_call *reply)
+                           struct net_call *reply, struct buffer address)
 {
-    return run(request_own_name, socket, arguments, reply, NO_BUFFER);
+    return run(request_own_name, socket, arguments, reply, NO_BUFFER, address);
 }
 
 int64_t serve_net_peer_name(struct socket *socket, const struct net_call *arguments,
-                            struct net_call *reply)
+                            struct net_call *reply, struct buffer address)
 {
-    return run(request_peer_name, socket, arguments, reply, NO_BUFFER);
+    return run(request_peer_name, socket, arguments, reply, NO_BUFFER, address);
 }
 
 int64_t serve_net_set_option(struct socket *socket, const struct net_call *arguments,
                              struct net_call *reply, struct buffer bytes)
 {
-    return run(request_set_option, socket, arguments, reply, bytes);
+    return run(request_set_option, socket, arguments, reply, bytes, NO_BUFFER);
 }
 
 int64_t serve_net_get_option(struct socket *socket, const struct net_call *arguments,
                              struct net_call *reply, struct buffer bytes)
 {
-    return run(request_get_option, socket, arguments, reply, bytes);
+    return run(request_get_option, socket, arguments, reply, bytes, NO_BUFFER);
 }
 
 static int64_t call(const struct message *message, struct payload *reply)

@@ -16,6 +16,12 @@
 #define SOCKET_SLOTS   NET_SLOTS
 #define DATAGRAM_LIMIT 65507 /* bytes: what fits in an IP packet */
 
+struct RIFFLE_PINNED net_address {
+    uint16_t family; /* AF_UNSPEC if there is no address */
+    uint16_t port;
+    uint32_t host;
+};
+
 /* The options that are kept as an int. */
 enum option {
     OPTION_REUSE_ADDRESS,
@@ -96,6 +102,7 @@ struct request {
     const struct net_call *arguments;
     struct net_call *reply;
     struct buffer bytes;
+    struct buffer address;
 };
 
 typedef int64_t socket_handler(struct socket *socket, const struct request *request);
@@ -140,6 +147,10 @@ struct net_changes socket_take_changes(void);
 
 /* address.c */
 socket_handler request_bind, request_own_name, request_peer_name;
+
+/* The request's `struct sockaddr`. */
+int address_take(const struct request *request, struct net_address *address);
+int address_give(const struct request *request, struct net_address address);
 
 bool address_is_ours(uint32_t host, bool may_be_broadcast);
 

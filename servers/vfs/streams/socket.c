@@ -42,9 +42,10 @@ static struct slot *slot_of(const struct file *file)
 }
 
 /* For any request about a socket, as a program's may be. `call` gets the reply. */
-static int64_t call_net(enum net_request_type type, struct net_call *call, struct buffer bytes)
+static int64_t call_net(enum net_request_type type, struct net_call *call, struct buffer bytes,
+                        struct buffer address)
 {
-    struct message message = {.type = type, .buffers = {bytes}};
+    struct message message = {.type = type, .buffers = {bytes, address}};
     *PAYLOAD_AS(struct net_call, &message.payload) = *call;
     int64_t result = ipc_call(ENDPOINT_NET, &message);
     if (result == -EOWNERDEAD || result == -ESRCH) {
@@ -57,7 +58,7 @@ static int64_t call_net(enum net_request_type type, struct net_call *call, struc
 
 static int64_t ask_about(uint64_t socket, enum net_request_type type)
 {
-    return call_net(type, &(struct net_call){.socket = socket}, NO_BUFFER);
+    return call_net(type, &(struct net_call){.socket = socket}, NO_BUFFER, NO_BUFFER);
 }
 
 void socket_notified(void)
@@ -95,9 +96,9 @@ bool socket_is_quiet_since(const struct file *file, uint64_t news)
 
 /* For a request that may have to wait, which the socket's options may limit. */
 static int64_t attempt(struct caller *caller, enum net_request_type type, struct net_call *call,
-                       struct buffer bytes)
+                       struct buffer bytes, struct buffer address)
 {
-    int64_t result = call_net(type, call, bytes);
+    int64_t result = call_net(type, call, bytes, address);
     if (call->patience_ns != 0) {
         wait_limit(caller, call->patience_ns);
     }
@@ -106,13 +107,14 @@ static int64_t attempt(struct caller *caller, enum net_request_type type, struct
 
 static int64_t socket_read(struct file *file, const struct transfer *request, struct buffer bytes)
 {
-    return attempt(request->caller, NET_RECEIVE, &(struct net_call){.socket = file->socket}, bytes);
+    return attempt(request->caller, NET_RECEIVE, &(struct net_call){.socket = file->socket}, bytes,
+                   NO_BUFFER);
 }
 
 static int64_t socket_write(struct file *file, const struct transfer *request, struct buffer bytes)
 {
     struct net_call call = {.socket = file->socket, .value = request->caller->wait.written > 0};
-    int64_t result = attempt(request->caller, NET_SEND, &call, bytes);
+    int64_t result = attempt(request->caller, NET_SEND, &call, bytes, NO_BUFFER);
     if (result == -EPIPE && call.value == SOCK_STREAM && request->caller->wait.written == 0) {
         request->written->signal = SIGPIPE;
     }
@@ -167,7 +169,7 @@ int64_t socket_linger(struct caller *caller, uint32_t result)
     }
     struct file *file = caller->wait.opening;
     struct net_call call = {.socket = file->socket, .value = true};
-    if (attempt(caller, NET_CLOSE, &call, NO_BUFFER) != -EAGAIN) {
+    if (attempt(caller, NET_CLOSE, &call, NO_BUFFER, NO_BUFFER) != -EAGAIN) {
         file->socket %= NET_SLOTS; /* the handle has ended, and only its slot is left */
         return result;
     }
@@ -193,7 +195,8 @@ static const struct file_operations socket_operations = {
 };
 
 /* NET_OPEN or NET_ACCEPT. All that can fail here comes first, so that no connection is lost. */
-static int64_t add_socket(struct caller *caller, enum net_request_type type, struct net_call *call)
+static int64_t add_socket(struct caller *caller, enum net_request_type type, struct net_call *call,
+                          struct buffer address)
 {
     uint32_t flags = call->flags;
     int number = flags & ~OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller->process, 0);
@@ -205,7 +208,7 @@ static int64_t add_socket(struct caller *caller, enum net_request_type type, str
     }
     struct slot *fresh = calloc(1, sizeof *fresh);
     struct file *file = fresh ? file_create(vnode_unused_node(), S_IFSOCK, flags | O_RDWR) : NULL;
-    int64_t error = file ? attempt(caller, type, call, NO_BUFFER) : -ENOMEM;
+    int64_t error = file ? attempt(caller, type, call, NO_BUFFER, address) : -ENOMEM;
     if (error) {
         if (file) {
             file_release(file);
@@ -237,9 +240,10 @@ static int64_t wait_if_allowed(struct caller *caller, const struct file *file,
     return may_wait ? wait_on(caller, takes ? &slot_of(file)->takers : file->waiters) : -EAGAIN;
 }
 
-static int64_t connect_socket(struct caller *caller, const struct file *file, struct net_call *call)
+static int64_t connect_socket(struct caller *caller, const struct file *file, struct net_call *call,
+                              struct buffer address)
 {
-    int64_t result = attempt(caller, NET_CONNECT, call, NO_BUFFER);
+    int64_t result = attempt(caller, NET_CONNECT, call, NO_BUFFER, address);
     if (result != -EINPROGRESS && result != -EALREADY) {
         return result;
     }
@@ -252,7 +256,7 @@ static int64_t connect_socket(struct caller *caller, const struct file *file, st
 
 /* A send goes on until all is sent, and so does a stream's receive with MSG_WAITALL. */
 static int64_t transfer(struct caller *caller, const struct file *file, enum net_request_type type,
-                        struct net_call *call, struct buffer bytes)
+                        struct net_call *call, struct buffer bytes, struct buffer address)
 {
     const struct net_call arguments = *call;
     if (arguments.flags & ~(type == NET_SEND ? SEND_FLAGS : RECEIVE_FLAGS)) {
@@ -266,7 +270,7 @@ static int64_t transfer(struct caller *caller, const struct file *file, enum net
         call->value = *done > 0;
         struct buffer rest = buffer_slice(bytes, *done, bytes.size - *done);
         int64_t result = supply_stream_buffer(caller, &rest);
-        result = result ? result : attempt(caller, type, call, rest);
+        result = result ? result : attempt(caller, type, call, rest, address);
         if (result == -EAGAIN) {
             result = wait_if_allowed(caller, file, type, arguments.flags);
         }
@@ -275,7 +279,7 @@ static int64_t transfer(struct caller *caller, const struct file *file, enum net
             return result == REPLY_LATER || has_overrun || *done == 0 ? result : *done;
         }
         *done += (uint32_t)result;
-        bool is_datagram = call->address.family != AF_UNSPEC;
+        bool is_datagram = call->address_size != 0;
         if (!wants_all || is_datagram || *done >= bytes.size) {
             return *done;
         }
@@ -283,35 +287,38 @@ static int64_t transfer(struct caller *caller, const struct file *file, enum net
 }
 
 static int64_t use_socket(struct caller *caller, const struct file *file,
-                          enum net_request_type type, struct net_call *call, struct buffer bytes)
+                          enum net_request_type type, struct net_call *call, struct buffer bytes,
+                          struct buffer address)
 {
     call->socket = file->socket;
     if (type == NET_ACCEPT) {
-        int64_t result = add_socket(caller, type, call);
+        int64_t result = add_socket(caller, type, call, address);
         return result == -EAGAIN ? wait_if_allowed(caller, file, type, 0) : result;
     }
     if (type == NET_CONNECT) {
-        return connect_socket(caller, file, call);
+        return connect_socket(caller, file, call, address);
     }
     if (type == NET_SEND || type == NET_RECEIVE) {
-        return transfer(caller, file, type, call, bytes);
+        return transfer(caller, file, type, call, bytes, address);
     }
-    return type >= NET_FIRST_PASSED_ON && type <= NET_LAST_PASSED_ON ? call_net(type, call, bytes)
-                                                                     : -ENOSYS;
+    return type >= NET_FIRST_PASSED_ON && type <= NET_LAST_PASSED_ON
+               ? call_net(type, call, bytes, address)
+               : -ENOSYS;
 }
 
 int64_t serve_vfs_socket(struct caller *caller, const struct vfs_socket *arguments,
-                         struct net_call *reply, struct buffer bytes)
+                         struct net_call *reply, struct buffer bytes, struct buffer address)
 {
     const struct file *file = caller_file(caller, arguments->descriptor);
     struct net_call call = arguments->call;
     call.user = caller->process->credentials.user;
+    call.address_size = 0;
     int64_t result = file ? -ENOTSOCK : -EBADF;
     if (arguments->request == NET_OPEN) {
-        result = add_socket(caller, NET_OPEN, &call);
+        result = add_socket(caller, NET_OPEN, &call, NO_BUFFER);
     } else if (file && file->operations == &socket_operations) {
-        result = use_socket(caller, file, arguments->request, &call, bytes);
+        result = use_socket(caller, file, arguments->request, &call, bytes, address);
     }
-    *reply = (struct net_call){.address = call.address, .value = call.value};
+    *reply = (struct net_call){.address_size = call.address_size, .value = call.value};
     return result;
 }

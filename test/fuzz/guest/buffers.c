@@ -1,6 +1,7 @@
 /* Buffers for requests. Each of a message's two has its own half of the arena. */
 #include "fuzz.h"
 
+#include <netinet/in.h>
 #include <poll.h>
 #include <string.h>
 
@@ -62,6 +63,16 @@ static size_t make_bytes(uint32_t *words)
     return fuzz_one_in(2) ? fuzz_below(2UL * RANDOM_BYTES) : PICK(sizes);
 }
 
+static size_t make_address(uint8_t *memory)
+{
+    const struct sockaddr_in address = {
+        .sin_family = (sa_family_t)fuzz_field(FIELD_FAMILY),
+        .sin_port = htons(FUZZ_PORT + fuzz_below(2)),
+        .sin_addr = {htonl(fuzz_one_in(4) ? INADDR_ANY : INADDR_LOOPBACK)}};
+    memcpy(memory, &address, sizeof address);
+    return fuzz_one_in(8) ? fuzz_below(2 * sizeof address) : sizeof address;
+}
+
 static struct buffer broken(struct buffer buffer)
 {
     switch (fuzz_below(4)) {
@@ -98,6 +109,9 @@ struct buffer fuzz_buffer(enum buffer_kind kind, unsigned index)
     case LEND_POLLS:
         buffer =
             buffer_lend(memory, make_polls((struct pollfd *)memory), BUFFER_READ | BUFFER_WRITE);
+        break;
+    case LEND_ADDRESS:
+        buffer = buffer_lend(memory, make_address(memory), BUFFER_READ | BUFFER_WRITE);
         break;
     case LEND_BYTES:
         buffer = buffer_in(memory, make_bytes((uint32_t *)memory));

@@ -63,8 +63,6 @@ enum field_kind {
     FIELD_USER,
     FIELD_SLOT_SIZE,
     FIELD_FAMILY,
-    FIELD_PORT,
-    FIELD_HOST,
     FIELD_MESSAGE_FLAGS,
     FIELD_LEVEL,
     FIELD_SOCKET_VALUE,
@@ -88,6 +86,7 @@ enum buffer_kind {
     LEND_PATH,
     LEND_STRINGS,
     LEND_POLLS,
+    LEND_ADDRESS, /* of a socket; or room for one */
     LEND_ATTESTATION,
 };
 

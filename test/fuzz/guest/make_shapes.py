@@ -31,8 +31,6 @@ FIELDS = {
     "USER": "user group real effective saved",
     "SLOT_SIZE": "capacity",
     "FAMILY": "family",
-    "PORT": "net_address.port",
-    "HOST": "host",
     "MESSAGE_FLAGS": "net_call.flags",
     "LEVEL": "level",
     "SOCKET_VALUE": "net_call.value",
@@ -49,6 +47,7 @@ FIELDS = {
 BUFFERS = {
     "PATH": "path new_path target name new_name",
     "STRINGS": "strings",
+    "ADDRESS": "address",
     "POLLS": "polls",
     "ATTESTATION": "challenge",
     "MUCH_ROOM": "answer",
@@ -104,7 +103,8 @@ def request_shape(request, layouts):
         for path, tag in (members(layouts, request.payload) if request.payload else ())
     ]
     buffers = [
-        "LEND_" + choose(BUFFERS, [it.name], "BYTES" if it.use == "READS" else "ROOM")
+        f"[{it.position}] = LEND_"
+        + choose(BUFFERS, [it.name], "BYTES" if it.use == "READS" else "ROOM")
         for it in request.buffers
     ]
     return shape(request.name, fields, buffers, request.reply)

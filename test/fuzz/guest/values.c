@@ -117,10 +117,6 @@ static uint64_t socket_field(enum field_kind kind)
     switch (kind) {
     case FIELD_FAMILY:
         return AF_INET;
-    case FIELD_PORT:
-        return __builtin_bswap16(FUZZ_PORT + fuzz_below(2));
-    case FIELD_HOST:
-        return fuzz_one_in(4) ? INADDR_ANY : __builtin_bswap32(INADDR_LOOPBACK);
     case FIELD_MESSAGE_FLAGS:
         return fuzz_one_in(2) ? 0 : some_of(flags, COUNT(flags));
     case FIELD_LEVEL:

@@ -26,6 +26,7 @@ COLUMN = re.compile(r"(\w+)\(([^()]*)\)")
 class Buffer:
     use: str  # READS, FILLS or CHANGES
     name: str
+    position: int
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,11 @@ def _tag(column: str) -> str | None:
 
 def _request(row: tuple[str, ...]) -> Request:
     name, askers, takes, gives, first, second, description = row
-    buffers = [Buffer(*found) for found in COLUMN.findall(first + second)]
+    buffers = [
+        Buffer(use, what, index)
+        for index, column in enumerate((first, second))
+        for use, what in COLUMN.findall(column)
+    ]
     return Request(name, askers, _tag(takes), _tag(gives), buffers, description)
 
 
