@@ -1,6 +1,6 @@
 # Builds libunwind, libc++abi and libc++ into one archive, with their headers. LLVM's own build
 # would spend longer probing the system than it takes to say the answers here.
-# tools/python/riffle/cc/cxx_library.py runs this on first use. See docs/cxx.md.
+# tools/python/riffle/cc/llvm_libraries.py runs this on first use. See docs/cxx.md.
 
 patch -p1 <"$RECIPE/futex.patch"
 # So that no path has a space in it, or shows in the result.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.processes import RIFFLE
-from riffle.cc.toolchain import cxx_folder
+from riffle.cc.late_libraries import cxx_folder
 from riffle.paths import ROOT
 
 BUILD_SECONDS = 900
@@ -16,7 +16,7 @@ BUILD_SECONDS = 900
 @pytest.fixture(scope="session", autouse=True)
 def library():
     """Its first use builds it, which no test should wait for or hear of."""
-    return cxx_folder()
+    return Path(cxx_folder())
 
 
 @pytest.fixture(scope="session")

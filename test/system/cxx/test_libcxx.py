@@ -18,8 +18,9 @@ import pytest
 from harness.results import hold_to_list, read_results
 from riffle.building.third_party import Recipe, cached_build
 from riffle.cc.command_line import CommandLine
-from riffle.cc.cxx_library import LLVM
-from riffle.cc.toolchain import Toolchain, cxx_folder
+from riffle.cc.late_libraries import cxx_folder
+from riffle.cc.llvm_libraries import LLVM
+from riffle.cc.toolchain import Toolchain
 from riffle.paths import CACHE, ROOT, replacing
 
 SUITE = Recipe(
@@ -112,7 +113,7 @@ def sample(admitted):
 
 def compiled(source, options):
     """Returns the object, or None. The library's folder is named by all that it was built from."""
-    inputs = repr([cxx_folder().name, str(source), options])
+    inputs = repr([Path(cxx_folder()).name, str(source), options])
     target = OBJECTS / f"{hashlib.sha256(inputs.encode()).hexdigest()}.o"
     if not target.exists():
         compiler = Toolchain(CommandLine(options)).compiler(is_cxx=True)

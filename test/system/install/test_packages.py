@@ -20,7 +20,7 @@ from harness.guest import Result
 from harness.processes import RIFFLE
 from riffle.building.kit import ThirdParty, third_parties
 from riffle.building.sources import Source, file_sha256
-from riffle.cc.toolchain import cxx_folder
+from riffle.cc.late_libraries import cxx_folder
 from riffle.errors import RiffleError
 from riffle.guest import emulator
 from riffle.host import find_tool, run_quietly
@@ -172,12 +172,12 @@ def test_cxx(installed):
     """
     builds = installed.home / ".cache" / "riffle" / "builds"
     if not ALL:
-        shutil.copytree(cxx_folder(), builds / cxx_folder().name)
+        shutil.copytree(cxx_folder(), builds / Path(cxx_folder()).name)
         give_away(installed.home)
     (installed.home / "throw.cpp").write_text(THROW)
     first_use = installed.run("riffle", "c++", "throw.cpp", "-o", "throw")
     assert (first_use.status, "building libc++" in first_use.errors) == (0, ALL), first_use
-    assert (builds / cxx_folder().name).is_dir()
+    assert (builds / Path(cxx_folder()).name).is_dir()
     assert installed.riffle("run", "--put", "throw:/root", "--exec", "./throw") == "caught"
 
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 from functools import cache
 
-from riffle.cc.toolchain import LIBC, SYSROOT
+from riffle.paths import LIBC, SYSROOT
 from riffle.host import find_tool, run_quietly
 
 INCLUDE = SYSROOT / "include"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from libc.declarations import clang, declared, headers, includes, linked
-from riffle.cc.toolchain import LIBC
+from riffle.paths import LIBC
 from riffle.host import find_tool, run_quietly
 
 DIALECTS = [
@@ -29,7 +29,7 @@ DIALECTS = [
 ]
 POSIX = ("-std=c17", "-D_XOPEN_SOURCE=800")
 # Each once failed with ENOSYS, and so misled configure scripts.
-NEVER_WORKING = {"adjtime", "chroot", "getloadavg", "mallopt", "sbrk", "sethostname"}
+NEVER_WORKING = {"adjtime", "mallopt", "sbrk", "sethostname"}
 ALLOCATORS = {"malloc", "calloc", "realloc", "free", "memalign", "aligned_alloc", "posix_memalign"}
 
 

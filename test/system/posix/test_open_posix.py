@@ -19,7 +19,7 @@ import pytest
 from harness.results import hold_to_list, read_results
 from riffle import linux
 from riffle.building.sources import Source, fetch
-from riffle.cc.toolchain import SYSROOT
+from riffle.paths import SYSROOT
 from riffle.guest.machine import MODELS
 from riffle.host import run_quietly
 from riffle.paths import ROOT

@@ -1,9 +1,8 @@
 """What tools/riffle runs. `cc` loads little else, since a build may run it hundreds of times."""
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` would load enum
 import os
-import signal
 import sys
-from importlib import import_module
 
 from riffle.errors import STATUS_SIGNAL_BASE, run_main
 
@@ -20,12 +19,15 @@ def _open_standard_descriptors() -> None:
 def _main() -> int:
     _open_standard_descriptors()
     for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN:
+        if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda caught, _: sys.exit(STATUS_SIGNAL_BASE + caught))
     if sys.argv[1:2] in (["cc"], ["c++"]):
-        driver = import_module("riffle.cc.driver")
-        return int(driver.main(sys.argv[2:], is_cxx=sys.argv[1] == "c++"))
-    return int(import_module("riffle.cli").main())
+        from riffle.cc import driver
+
+        return driver.main(sys.argv[2:], is_cxx=sys.argv[1] == "c++")
+    from riffle import cli
+
+    return cli.main()
 
 
 run_main(_main)

@@ -1,15 +1,20 @@
 """Failures that the user can mend. Each is reported as one line, never as a traceback."""
 
-import signal
+from __future__ import annotations
+
 import sys
-from collections.abc import Callable
-from typing import NoReturn
+
+TYPE_CHECKING = False  # `riffle cc` has no time to load typing
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
 
 STATUS_FAILED = 1
 STATUS_USAGE = 2
 STATUS_TIMEOUT = 124
 STATUS_SYSTEM_FAILED = 125
 STATUS_SIGNAL_BASE = 128
+STATUS_INTERRUPTED = 130
 
 
 class RiffleError(Exception):
@@ -43,4 +48,4 @@ def run_main(main: Callable[[], int | None]) -> NoReturn:
         say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         sys.exit(STATUS_FAILED)
     except KeyboardInterrupt:
-        sys.exit(STATUS_SIGNAL_BASE + signal.SIGINT)
+        sys.exit(STATUS_INTERRUPTED)

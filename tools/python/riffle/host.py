@@ -10,11 +10,10 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from riffle.errors import RiffleError, say
+from riffle.finding import find_tool as find_tool
 from riffle.paths import CACHE, INSTALLED, ROOT, locked
 
 PACKAGE_LIST = ROOT / "tools" / "packages.txt"
-# Debian leaves these off an ordinary user's PATH, and mke2fs is there.
-ADMINISTRATOR_FOLDERS = ("/usr/sbin", "/sbin")
 PR_SET_PDEATHSIG = 1
 
 
@@ -53,15 +52,6 @@ def install_packages(packages: Iterable[str]) -> None:
             status = subprocess.call([*apt, *action], stdin=subprocess.DEVNULL, stdout=sys.stderr)
     if status != 0:
         raise RiffleError(f"could not install the missing packages: {advice}")
-
-
-def find_tool(program: str, package: str) -> str:
-    """Return the program's path, or say which package has it."""
-    folders = os.pathsep.join([os.environ.get("PATH", os.defpath), *ADMINISTRATOR_FOLDERS])
-    path = shutil.which(program, path=folders)
-    if path is None:
-        raise RiffleError(f"{program} is missing: run `apt-get install --reinstall {package}`")
-    return path
 
 
 def run_quietly(*command: str | Path, environment: Mapping[str, str] | None = None) -> str:

@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from riffle import places
 from riffle.errors import say
 
-ROOT = Path(__file__).resolve().parents[3]
-# A package has the shape of a checkout and its build tree, so these names hold there too. But then
-# all is built already, and nothing under ROOT may be written.
-INSTALLED_MARK = ROOT / "INSTALLED"
-INSTALLED = INSTALLED_MARK.exists()
-_CHOSEN_BUILD = None if INSTALLED else os.environ.get("RIFFLE_BUILD_DIR")
-BUILD = Path(_CHOSEN_BUILD or ROOT / "build").absolute()
+ROOT = Path(places.ROOT)
+INSTALLED_MARK = Path(places.INSTALLED_MARK)
+INSTALLED = places.INSTALLED
+BUILD = Path(places.BUILD)
+SYSROOT = Path(places.SYSROOT)
+LIBC = Path(places.LIBC)
 BUILDS = BUILD / "builds"  # of the kernel and each component: NAME/build.o and NAME/debug.o
 IMAGES = BUILD / "images"
 PACKED_ROOT_IMAGE = IMAGES / "root.qcow2"
 ROOT_IMAGE = PACKED_ROOT_IMAGE if INSTALLED else IMAGES / "root.img"
 RELEASE_IMAGE = IMAGES / "release.img"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "riffle"
+CACHE = Path(places.CACHE)
 QUIET_TRIES = 500
 SECONDS_BETWEEN_TRIES = 0.02
 

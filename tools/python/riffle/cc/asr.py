@@ -24,11 +24,12 @@ from riffle.cc.command_line import STOP_EARLY, CommandLine, Source
 from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
 from riffle.cc.link_progress import LinkProgress, showing_progress
 from riffle.cc.spare_maths import spare_functions
-from riffle.cc.toolchain import LIBC, Toolchain, cxx_archive
+from riffle.cc.late_libraries import coverage_archive, cxx_archive
+from riffle.cc.toolchain import Toolchain
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say
 from riffle.host import find_tool, run_quietly
-from riffle.paths import ROOT
+from riffle.paths import LIBC, ROOT
 
 LINK_SCRIPT = ROOT / "tools" / "place" / "link.sh"
 KEEP_UNWIND_TABLES = f"--script={ROOT / 'libc' / 'cxx' / 'placed.ld'}"
@@ -79,7 +80,10 @@ class AsrToolchain(Toolchain):
 
     def compiler(self, *, is_cxx: bool = False) -> list[str]:
         bitcode = [] if "-S" in self.command.compiler_options else ["-flto"]
-        return [*super().compiler(is_cxx=is_cxx), *bitcode]
+        # That check reads the bytes before a function, and an entry jump has none of its own.
+        is_checked = any(it.startswith("-fsanitize=") for it in self.command.compiler_options)
+        unchecked = ["-fno-sanitize=function"] if is_checked else []
+        return [*super().compiler(is_cxx=is_cxx), *bitcode, *unchecked]
 
     def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
         if not self.asr.structs or not (source.is_cxx or _is_c(source)):
@@ -134,9 +138,12 @@ class AsrToolchain(Toolchain):
             ]
         )
 
-    def link(self, link_line: list[str], output: str, scratch: Path) -> int:
-        with showing_progress(output) as progress:
-            return self._link(link_line, output, scratch, progress)
+    def link(self, link_line: list[str], output: str) -> int:
+        with (
+            tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch,
+            showing_progress(output) as progress,
+        ):
+            return self._link(link_line, output, Path(scratch), progress)
 
     def _link(
         self, link_line: list[str], output: str, scratch: Path, progress: LinkProgress
@@ -152,7 +159,9 @@ class AsrToolchain(Toolchain):
             objects += archive_members(LIBC, is_lazy=True)
         if self.command.links_cxx_library:
             whole += ["-mllvm", "-riffle-exceptions"]
-            objects += archive_members(cxx_archive(), is_lazy=True)
+            objects += archive_members(Path(cxx_archive()), is_lazy=True)
+        if self.command.counts_coverage:
+            objects += archive_members(Path(coverage_archive()), is_lazy=True)
         native = write_objects([it for it in objects if not it.has_bitcode], scratch / "native")
         native += [KEEP_UNWIND_TABLES] if self.command.links_cxx_library else []
         native += [option for option in options if option.startswith(SYMBOL_OPTIONS)]

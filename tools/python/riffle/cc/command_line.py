@@ -4,12 +4,15 @@ Clang has no link step for a bare x86-64 target, so `riffle cc` runs the linker 
 that isn't known here is clang's.
 """
 
+from __future__ import annotations
+
 import os
-import shlex
-from collections.abc import Iterator
-from pathlib import Path
 
 from riffle.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 # After one of these there is nothing to link.
 STOP_EARLY = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-###"}
@@ -31,8 +34,9 @@ LINKER_SWITCHES = {"-s": "--strip-all", "-rdynamic": "--export-dynamic"}
 LINK_MODES = {
     *("-static", "-static-pie", "-pie", "-no-pie", "-r"),
     *("-nostdlib", "-nodefaultlibs", "-nostartfiles", "-static-libgcc"),
-    *("-nostdlib++", "-static-libstdc++", "-stdlib=libc++"),
+    *("-nostdlib++", "-static-libstdc++", "-stdlib=libc++", "-lgcov"),
 }
+COVERAGE = {"--coverage", "-coverage", "-fprofile-arcs"}
 ABSENT = {"-shared": "Riffle has no dynamic linking: build a static library"}
 RESPONSE_FILE_DEPTH = 16
 
@@ -49,6 +53,10 @@ class Source:
         if self.language == "none":
             return self.path.endswith(CXX_SUFFIXES)
         return self.language.startswith("c++")
+
+    @property
+    def stem(self) -> str:
+        return os.path.splitext(os.path.basename(self.path))[0]
 
     def arguments(self) -> list[str]:
         return ["-x", self.language, self.path]
@@ -84,6 +92,10 @@ class CommandLine:
         is_omitted = self.link_modes & {"-nostdlib", "-nostdlib++", "-nodefaultlibs", "-r"}
         return self.names_cxx_library or (is_implied and not is_omitted)
 
+    @property
+    def counts_coverage(self) -> bool:
+        return "-lgcov" in self.link_modes or not COVERAGE.isdisjoint(self.compiler_options)
+
     def _take(self, word: str, remaining: Iterator[str]) -> None:
         if word in ABSENT:
             raise UsageError(f"{word}: {ABSENT[word]}")
@@ -106,11 +118,11 @@ class CommandLine:
             self.compiler_options.append(word)
 
     def _take_input(self, path: str) -> None:
-        if path != "-" and not Path(path).exists():
+        if path != "-" and not os.path.exists(path):
             raise UsageError(f"{path}: no such file")
         language = self._language
         if self.is_cxx and language == "none":
-            language = AS_CXX.get(Path(path).suffix, language)
+            language = AS_CXX.get(os.path.splitext(path)[1], language)
         is_source = language != "none" or path == "-" or path.endswith(SOURCE_SUFFIXES)
         self.link_line.append(Source(path, language) if is_source else path)
         self.has_inputs = True
@@ -140,7 +152,7 @@ def expand_response_files(words: list[str], depth: int = RESPONSE_FILE_DEPTH) ->
     """Replace each @FILE by the words in that file."""
     expanded = []
     for word in words:
-        if not word.startswith("@") or not Path(word[1:]).is_file():
+        if not word.startswith("@") or not os.path.isfile(word[1:]):
             expanded.append(word)
         elif depth == 0:
             raise UsageError(f"{word}: response files are nested too deeply")
@@ -150,7 +162,10 @@ def expand_response_files(words: list[str], depth: int = RESPONSE_FILE_DEPTH) ->
 
 
 def _read_words(path: str) -> list[str]:
+    import shlex
+
     try:
-        return shlex.split(os.fsdecode(Path(path).read_bytes()))
+        with open(path, "rb") as file:
+            return shlex.split(os.fsdecode(file.read()))
     except ValueError as error:
         raise UsageError(f"@{path}: {error}") from error

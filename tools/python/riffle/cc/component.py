@@ -40,10 +40,6 @@ PATH_OPTIONS = ("-I", "-include", "-iquote", "-isystem", "-idirafter", "-imacros
 STEP_MARK = "\x1e"
 
 
-def is_asked_for(words: list[str]) -> bool:
-    return any(word.partition("=")[0] == OPTION for word in words)
-
-
 def _take_seed(words: list[str]) -> tuple[int, list[str]]:
     given = [word for word in words if word.partition("=")[0] == OPTION]
     _, has_seed, seed = given[-1].partition("=")

@@ -1,18 +1,16 @@
 """`riffle cc` and `riffle c++`: they compile with clang and link with lld, for the guest."""
 
 import os
-import signal
-import tempfile
-from pathlib import Path
 
-from riffle.cc import asr_options, component
-from riffle.cc.asr import AsrToolchain
 from riffle.cc.command_line import CommandLine, Source, expand_response_files
 from riffle.cc.readiness import make_ready
-from riffle.cc.toolchain import Toolchain
+from riffle.cc.toolchain import Toolchain, quietly
 from riffle.cc.unknown_options import refuse_unknown_options
 from riffle.errors import STATUS_FAILED, UsageError
 
+# A folder in which each link leaves a folder of its own: see riffle.ports.links.
+KEPT_LINKS = "RIFFLE_KEPT_LINKS"
+PRIVATE = 0o700
 HELP = """\
 usage: riffle cc [OPTION...] FILE...
 
@@ -29,7 +27,12 @@ CXX= for make, configure and CMake. Its first use builds libc++. See docs/cxx.md
 
 def choose_toolchain(words: list[str], *, is_cxx: bool = False) -> Toolchain:
     """Take Riffle's own options out of the words, and return the toolchain that they ask for."""
-    asr, words = asr_options.take_asr_options(words)
+    if not any(word.startswith("--asr") for word in words):
+        return Toolchain(CommandLine(words, is_cxx=is_cxx))
+    from riffle.cc.asr import AsrToolchain
+    from riffle.cc.asr_options import take_asr_options
+
+    asr, words = take_asr_options(words)
     command = CommandLine(words, is_cxx=is_cxx)
     return AsrToolchain(command, asr) if asr else Toolchain(command)
 
@@ -53,9 +56,7 @@ def _compile_only(toolchain: Toolchain) -> int:
         arguments += source.arguments()
     if command.output is not None:
         arguments += ["-o", command.output]
-    # Python ignores this signal, and clang would inherit that.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execv(arguments[0], arguments)
+    return toolchain.become(arguments)
 
 
 def _compile_each(toolchain: Toolchain) -> int:
@@ -65,7 +66,7 @@ def _compile_each(toolchain: Toolchain) -> int:
         raise UsageError("-o with -c takes only one source file")
     statuses = [
         toolchain.compile(
-            toolchain.compiler(is_cxx=it.is_cxx), it, command.output or f"{Path(it.path).stem}.o"
+            toolchain.compiler(is_cxx=it.is_cxx), it, command.output or f"{it.stem}.o"
         )
         for it in command.sources
     ]
@@ -78,37 +79,63 @@ def _dependency_options(command: CommandLine, output: str) -> list[str]:
     if "-MD" not in options and "-MMD" not in options:
         return []
     given = {option[:3] for option in options}
-    file = [] if "-MF" in given else ["-MF", str(Path(output).with_suffix(".d"))]
+    file = [] if "-MF" in given else ["-MF", f"{os.path.splitext(output)[0]}.d"]
     return file if given & {"-MT", "-MQ"} else [*file, "-MQ", output]
 
 
-def _compile_and_link(toolchain: Toolchain, scratch: Path) -> int:
+def _compile_and_link(toolchain: Toolchain, scratch: str) -> int:
     command = toolchain.command
     output = command.output or "a.out"
-    options = [*_dependency_options(command, output), "-c"]
+    # Side files, such as those of --coverage, are named after the program, as clang names them.
+    side_files = quietly("-dumpdir", f"{command.output or 'a'}-")
+    options = [*_dependency_options(command, output), *side_files, "-c"]
     link_line = []
     failed = False
     for number, item in enumerate(command.link_line):
         if isinstance(item, Source):
-            target = str(scratch / f"{Path(item.path).stem}-{number}.o")
+            target = f"{scratch}/{item.stem}-{number}.o"
             compiler = [*toolchain.compiler(is_cxx=item.is_cxx), *options]
             failed |= toolchain.compile(compiler, item, target) != 0
             link_line.append(target)
         else:
             link_line.append(item)
-    if failed or toolchain.link(link_line, output, scratch) != 0:
+    if failed or toolchain.link(link_line, output) != 0:
         return STATUS_FAILED
+    if KEPT_LINKS in os.environ:
+        cxx = ["-lc++"] if command.links_cxx_library else []
+        with open(f"{scratch}/link", "wb") as record:
+            record.write(os.fsencode("\0".join([os.getcwd(), output, *link_line, *cxx])))
     return 0
+
+
+def _link_in_scratch(toolchain: Toolchain) -> int:
+    parent = os.environ.get(KEPT_LINKS) or os.environ.get("TMPDIR", "")
+    scratch = f"{parent if os.path.isdir(parent) else '/tmp'}/riffle-cc-{os.urandom(8).hex()}"
+    os.mkdir(scratch, PRIVATE)
+    try:
+        return _compile_and_link(toolchain, os.path.abspath(scratch))
+    finally:
+        if KEPT_LINKS not in os.environ:
+            for name in os.listdir(scratch):
+                os.unlink(f"{scratch}/{name}")
+            os.rmdir(scratch)
+
+
+def _help(*, is_cxx: bool) -> str:
+    from riffle.cc import asr_options, component
+
+    return CXX_HELP + asr_options.HELP if is_cxx else HELP + asr_options.HELP + component.HELP
 
 
 def main(words: list[str], *, is_cxx: bool = False) -> int:
     if words == ["--help"]:
-        text = CXX_HELP + asr_options.HELP if is_cxx else HELP + asr_options.HELP + component.HELP
-        print(text, end="")
+        print(_help(is_cxx=is_cxx), end="")
         return 0
     words = expand_response_files(words)
-    if component.is_asked_for(words):
-        return component.build_component(words, is_cxx=is_cxx)
+    if any(word.partition("=")[0] == "--component" for word in words):
+        from riffle.cc.component import build_component
+
+        return build_component(words, is_cxx=is_cxx)
     toolchain = choose_toolchain(words, is_cxx=is_cxx)
     make_ready(toolchain.needs)
     refuse_unknown_options(toolchain.command)
@@ -117,5 +144,4 @@ def main(words: list[str], *, is_cxx: bool = False) -> int:
     if not toolchain.command.links:
         is_mixed = len({source.is_cxx for source in toolchain.command.sources}) > 1
         return _compile_apart(toolchain) if is_mixed else _compile_only(toolchain)
-    with tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch:
-        return _compile_and_link(toolchain, Path(scratch))
+    return _link_in_scratch(toolchain)

@@ -4,13 +4,16 @@ A stamp for each target is dated from just before the build that made it. While 
 than the stamp, the build would have nothing to do.
 """
 
+from __future__ import annotations
+
 import os
 import time
-from collections.abc import Sequence
-from importlib import import_module
-from pathlib import Path
 
-from riffle.paths import BUILD, INSTALLED, ROOT
+from riffle.places import BUILD, INSTALLED, ROOT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 SOURCE_FOLDERS = (
     "interfaces",
@@ -23,32 +26,33 @@ SOURCE_FOLDERS = (
 )
 
 
-def _last_change_ns(folder: Path | os.DirEntry[str]) -> int:
+def _last_change_ns(folder: str) -> int:
     """A folder's own time tells of a file that was removed."""
     with os.scandir(folder) as entries:
-        times = [_last_change_ns(e) if e.is_dir() else e.stat().st_mtime_ns for e in entries]
-    return max([folder.stat().st_mtime_ns, *times])
+        times = [_last_change_ns(e.path) if e.is_dir() else e.stat().st_mtime_ns for e in entries]
+    return max([os.stat(folder).st_mtime_ns, *times])
 
 
-def _stamp(target: str) -> Path:
-    return BUILD / f"cc-{target}.stamp"
+def _stamp(target: str) -> str:
+    return f"{BUILD}/cc-{target}.stamp"
 
 
-def make_ready(needs: Sequence[tuple[str, Path]]) -> None:
+def make_ready(needs: Sequence[tuple[str, str | os.PathLike[str]]]) -> None:
     """Build the targets unless each one's file exists and is current."""
     if INSTALLED or os.environ.get("RIFFLE_BUILD_DIR_READY"):
         return
     started = time.time_ns()
-    changed = max(_last_change_ns(ROOT / folder) for folder in SOURCE_FOLDERS)
+    changed = max(_last_change_ns(f"{ROOT}/{folder}") for folder in SOURCE_FOLDERS)
     stale = [
         target
         for target, file in needs
-        if not (file.exists() and _stamp(target).exists())
-        or _stamp(target).stat().st_mtime_ns <= changed
+        if not (os.path.exists(file) and os.path.exists(_stamp(target)))
+        or os.stat(_stamp(target)).st_mtime_ns <= changed
     ]
     if stale:
-        # Imported only now, because loading it takes longer than compiling a small file.
-        import_module("riffle.building.build").build(*stale)
+        from riffle.building.build import build
+
+        build(*stale)
     for target in stale:
-        _stamp(target).touch()
-        os.utime(_stamp(target), ns=(started, started))
+        with open(_stamp(target), "a") as stamp:
+            os.utime(stamp.fileno(), ns=(started, started))

@@ -1,18 +1,20 @@
 """How a plain program is made. Another kind of output overrides the steps that differ."""
 
-import shlex
-import subprocess
+from __future__ import annotations
+
+import _signal as signal  # type: ignore[import-not-found]  # `signal` would load enum
+import os
 import sys
-from collections.abc import Sequence
-from importlib import import_module
-from pathlib import Path
 
 from riffle.cc.command_line import CommandLine, Source
-from riffle.host import find_tool
-from riffle.paths import BUILD, ROOT
+from riffle.cc.late_libraries import coverage_archive, cxx_archive, cxx_folder
+from riffle.finding import find_tool
+from riffle.places import LIBC, ROOT, SYSROOT
 
-SYSROOT = BUILD / "sysroot"
-LIBC = SYSROOT / "lib" / "libc.a"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 # For code that LTO generates; guest.cfg gives the reason.
 EXACT_LOADS = ("-mllvm", "-x86-promote-anyext-load=false")
 # An ID, and no line numbers at the addresses of code that was dropped.
@@ -26,7 +28,9 @@ KEEP_TABLES = "-znostart-stop-gc"
 LOCAL_THREAD_STORAGE = "-ftls-model=local-exec"
 # So that an exception can pass through C, as on other systems.
 UNWIND_TABLES = "-funwind-tables"
-FOR_UNWINDING = ("--eh-frame-hdr", str(ROOT / "libc" / "cxx" / "linked.ld"))
+FOR_UNWINDING = ("--eh-frame-hdr", f"{ROOT}/libc/cxx/linked.ld")
+# Python ignores these, and a compiler would inherit that.
+IGNORED_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ)
 STATIC_PIE = ("-pie", "--no-dynamic-linker", "-ztext")
 
 
@@ -35,20 +39,11 @@ def quietly(*options: str) -> list[str]:
     return ["--start-no-unused-arguments", *options, "--end-no-unused-arguments"]
 
 
-def cxx_folder() -> Path:
-    """Return the C++ library's, which is built if need be. A C compiler doesn't load the means."""
-    return Path(import_module("riffle.cc.cxx_library").built_against(SYSROOT))
-
-
-def cxx_archive() -> Path:
-    return cxx_folder() / "libc++.a"
-
-
 class Toolchain:
     """Makes a static position-independent executable. Each step returns an exit status."""
 
     # The build's targets that these steps use, each with a file that shows it was built.
-    needs: Sequence[tuple[str, Path]] = (("sysroot", LIBC),)
+    needs: Sequence[tuple[str, str | os.PathLike[str]]] = (("sysroot", LIBC),)
     # Whether -c must go through `compile`.
     compiles_in_steps = False
 
@@ -65,8 +60,8 @@ class Toolchain:
         own = [LOCAL_THREAD_STORAGE, *([UNWIND_TABLES] if self.makes_native_code else [])]
         if is_cxx:
             # libc++ uses more of the C library than a strict standard declares.
-            own += ["-D_GNU_SOURCE", "-stdlib++-isystem", str(cxx_folder() / "include")]
-        configuration = f"--config={SYSROOT / 'guest.cfg'}"
+            own += ["-D_GNU_SOURCE", "-stdlib++-isystem", f"{cxx_folder()}/include"]
+        configuration = f"--config={SYSROOT}/guest.cfg"
         return [clang, configuration, *quietly(*own), *self.command.compiler_options]
 
     def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
@@ -75,13 +70,13 @@ class Toolchain:
     def libraries(self) -> list[str]:
         """Return what follows the user's own objects and libraries."""
         omitted = self.command.link_modes & {"-nostdlib", "-nodefaultlibs", "-r"}
-        note = [] if "-r" in self.command.link_modes else [str(LIBC.with_name("note.o"))]
-        cxx = [str(cxx_archive()), *FOR_UNWINDING] if self.command.links_cxx_library else []
-        return [f"-L{LIBC.parent}", *note, *cxx, *([] if omitted else [str(LIBC)])]
+        note = [] if "-r" in self.command.link_modes else [f"{SYSROOT}/lib/note.o"]
+        cxx = [cxx_archive(), *FOR_UNWINDING] if self.command.links_cxx_library else []
+        coverage = [coverage_archive()] if self.command.counts_coverage and not omitted else []
+        return [f"-L{SYSROOT}/lib", *note, *cxx, *coverage, *([] if omitted else [LIBC])]
 
-    def link(self, link_line: list[str], output: str, scratch: Path) -> int:
-        """Link the user's objects and options. `scratch` is a folder for intermediate files."""
-        del scratch
+    def link(self, link_line: list[str], output: str) -> int:
+        """Link the user's objects and options."""
         modes = self.command.link_modes
         kind = ["--gc-sections", KEEP_TABLES, "-zseparate-loadable-segments", *FOR_BACKTRACES]
         if "-r" in modes:
@@ -96,6 +91,18 @@ class Toolchain:
 
     def run(self, command: Sequence[str]) -> int:
         if "-v" in self.command.compiler_options:
-            print(shlex.join(command), file=sys.stderr)
-        # make's job server is a pair of inherited descriptors.
-        return subprocess.call(command, close_fds=False)
+            import shlex
+
+            print(shlex.join(command), file=sys.stderr, flush=True)
+        child = os.posix_spawn(command[0], list(command), os.environ, setsigdef=IGNORED_SIGNALS)
+        try:
+            return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        except BaseException:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+            raise
+
+    def become(self, command: Sequence[str]) -> int:
+        for number in IGNORED_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        os.execv(command[0], list(command))
