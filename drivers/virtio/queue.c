@@ -10,6 +10,7 @@
 
 #define DESCRIPTOR_NEXT  1U
 #define DESCRIPTOR_WRITE 2U
+#define NO_INTERRUPTS    1U
 
 static uint64_t physical_address(const struct virtio_queue *queue, const void *start)
 {
@@ -75,6 +76,12 @@ void virtio_queue_submit(struct virtio_queue *queue, unsigned first,
 {
     virtio_queue_add(queue, first, parts, count);
     virtio_queue_announce(queue);
+}
+
+void virtio_queue_want_interrupts(const struct virtio_queue *queue, bool are_wanted)
+{
+    queue->ring->available_flags = are_wanted ? 0 : NO_INTERRUPTS;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 bool virtio_queue_has_finished(const struct virtio_queue *queue)

@@ -23,6 +23,7 @@ enum virtio_type {
     VIRTIO_BLOCK = 2,
     VIRTIO_CONSOLE = 3,
     VIRTIO_ENTROPY = 4,
+    VIRTIO_9P = 9,
 };
 
 struct virtio_device {
@@ -109,6 +110,9 @@ void virtio_queue_submit(struct virtio_queue *queue, unsigned first,
 void virtio_queue_add(struct virtio_queue *queue, unsigned first, const struct virtio_part *parts,
                       unsigned count);
 void virtio_queue_announce(const struct virtio_queue *queue);
+
+/* They are wanted at first. After asking for them again, collect what has finished meanwhile. */
+void virtio_queue_want_interrupts(const struct virtio_queue *queue, bool are_wanted);
 
 bool virtio_queue_has_finished(const struct virtio_queue *queue);
 

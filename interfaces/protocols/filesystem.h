@@ -42,6 +42,8 @@ enum fs_property {
     FS_ACCESS_ACL = 1 << 3,
     FS_DEFAULT_ACL = 1 << 4, /* of a directory: FS_CREATE applies it, in place of the umask */
     FS_AS_CREATED = 1 << 5,  /* its modify time is in the second of its creation */
+    FS_READ_ONLY = 1 << 6,   /* as is its whole file system */
+    FS_HELD = 1 << 7,        /* by SHARE_HOLD */
 };
 
 struct fs_attributes {

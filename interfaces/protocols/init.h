@@ -4,6 +4,7 @@
  * A frame is a header and a payload. Numbers are little-endian, and a string ends with a NUL. init
  * says HELLO, then serves one request at a time:
  *
+ *   SHARE                ->  DONE or FAILED
  *   PUT, a tree, DONE    ->  DONE or FAILED
  *   GET                  ->  a tree, DONE; or FAILED
  *   EXECUTE              ->  OUTPUT, ERRORS and WANT_INPUT in any order, then EXITED; or FAILED
@@ -56,6 +57,7 @@ enum frame_type {
     FRAME_HARD_LINK = 19,    /* strings, both paths from the top: the new name, an earlier one */
     FRAME_LEFT_OUT = 20,     /* the path and the reason, with no NUL */
     FRAME_PROBE = 21,        /* FRAME_PAYLOAD_LIMIT bytes that mean nothing */
+    FRAME_SHARE = 30,        /* strings: a share's number; where to mount it */
 };
 
 struct frame_header {

@@ -224,6 +224,11 @@ struct vfs_mount {
 };
 DECLARE_PAYLOAD(struct vfs_mount, 12);
 
+struct vfs_share {
+    uint32_t number; /* the host's first is zero */
+};
+DECLARE_PAYLOAD(struct vfs_share, 4);
+
 #define VFS_FOREVER UINT64_MAX
 
 struct vfs_poll {
@@ -378,8 +383,11 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         "Removes a file, or with AT_REMOVEDIR a directory.")                                       \
     ROW(VFS_MOUNT, vfs_mount, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,             \
         "Mounts a new, empty tmpfs, for root alone.")                                              \
+    ROW(VFS_MOUNT_SHARE, vfs_mount_share, FROM_PROGRAMS, TAKES(vfs_share), NONE, READS(path),      \
+        NONE,                                                                                      \
+        "Mounts one of the host's folders, for root alone. -ENODEV if there is no such share.")    \
     ROW(VFS_UNMOUNT, vfs_unmount, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,         \
-        "Discards a tmpfs, for root alone.")                                                       \
+        "Discards a tmpfs or unmounts a share, for root alone.")                                   \
     ROW(VFS_DESCRIBE_MOUNT, vfs_describe_mount, FROM_PROGRAMS, TAKES(vfs_mount), GIVES(vfs_mount), \
         FILLS(room), NONE,                                                                         \
         "Writes the path, with a NUL, of the first mount whose number is at least `number`. "      \

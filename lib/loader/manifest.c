@@ -28,6 +28,8 @@ static const char *const component_names[FIXED_SLOTS] = {
     [ENDPOINT_TMPFS] = "tmpfs",
     [ENDPOINT_ATTEST] = "attest",
     [ENDPOINT_CONSOLE] = "console",
+    [ENDPOINT_VIRTIO_9P] = "virtio-9p",
+    [ENDPOINT_HOSTFS] = "hostfs",
 };
 
 /* In the order of enum kernel_right's bits, and of enum scheduling_class. */

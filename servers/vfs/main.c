@@ -10,6 +10,7 @@
 #include "servers/vfs/files/cleanup.h"
 #include "servers/vfs/mappings/effort.h"
 #include "servers/vfs/mappings/mapping.h"
+#include "servers/vfs/mappings/outdated.h"
 #include "servers/vfs/mappings/supply.h"
 #include "servers/vfs/mappings/writeback.h"
 #include "servers/vfs/names/busy.h"
@@ -46,6 +47,7 @@ static int64_t run(struct caller *caller, const struct message *message, struct 
 {
     quota_payer = caller->process->real_user;
     int64_t result = cleanup_run(handle, caller, message, reply);
+    outdated_refresh();
     if (result != REPLY_LATER) {
         caller_finish(caller);
     } else if (!caller->wait.is_held) {

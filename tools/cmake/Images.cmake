@@ -3,8 +3,8 @@
 
 # rm starts components in this order. `*` stands for all that aren't named.
 set(RIFFLE_START_ORDER
-    kernel rm vm pci virtio-blk cdrom uart console virtio-console ext2 tmpfs tty virtio-net net vfs
-    * pm)
+    kernel rm vm pci virtio-blk cdrom uart console virtio-console ext2 tmpfs tty virtio-net net
+    virtio-9p hostfs vfs * pm)
 
 # The live CD, which `riffle iso` makes, has drivers of its own.
 set(RIFFLE_LIVE_ONLY cdrom console)

@@ -17,6 +17,7 @@ cd build
 ../configure --target-list=x86_64-softmmu \
     --without-default-features --without-default-devices --with-devices-x86_64=riffle \
     --enable-tcg --enable-plugins --enable-slirp --enable-fdt=system \
+    --enable-virtfs --enable-attr --enable-cap-ng \
     --with-git-submodules=ignore --disable-install-blobs --disable-werror --disable-debug-info
 ninja -j"$JOBS" qemu-system-x86_64
 cp qemu-system-x86_64 "$PREFIX"

@@ -14,6 +14,7 @@
 #include "interfaces/protocols/init.h"
 
 #define STATUS_CANNOT_RUN 127
+#define HOME_FOLDER       "/root"
 
 /* channel.c: frames to and from the host. If the channel breaks, these power off. */
 
@@ -71,6 +72,9 @@ void hard_links_forget(void);
 
 /* The requests. */
 
+void serve_share(const struct frame *request);
+/* Unmounts the shares, and removes the folders that were made for them. */
+void shares_remove(void);
 void serve_put(const struct frame *request);
 /* Removes the half file of a PUT that was cut short. */
 void put_discard_draft(void);

@@ -43,6 +43,9 @@ static _Noreturn void serve_host(void)
     for (;;) {
         channel_receive(&request);
         switch (request.header.type) {
+        case FRAME_SHARE:
+            serve_share(&request);
+            break;
         case FRAME_PUT:
             serve_put(&request);
             break;
@@ -73,7 +76,7 @@ int main(void)
     occupy_standard_descriptors();
     umask(S_IWGRP | S_IWOTH);
     /* Without that folder, commands run in / instead. */
-    (void)!chdir("/root");
+    (void)!chdir(HOME_FOLDER);
     processes_start();
     attestation_start();
     if (channel_open()) {

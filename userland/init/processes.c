@@ -171,6 +171,7 @@ void power_off(void)
 {
     put_discard_draft();
     processes_stop_all();
+    shares_remove();
     sync();
     reboot(RB_POWER_OFF);
     _exit(EXIT_FAILURE);

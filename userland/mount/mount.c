@@ -27,8 +27,8 @@ static void print_mount(const char *path, const char *type)
     printf("%s on %s type %s", type, path, type);
     if (statvfs(path, &status) == 0 && status.f_blocks > 0) {
         unsigned long block_size = status.f_frsize / KIBIBYTE;
-        printf(" (size=%luk,free=%luk)", status.f_blocks * block_size,
-               status.f_bavail * block_size);
+        printf(" (%ssize=%luk,free=%luk)", status.f_flag & ST_RDONLY ? "ro," : "",
+               status.f_blocks * block_size, status.f_bavail * block_size);
     }
     putchar('\n');
 }

@@ -1,5 +1,6 @@
 /* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
 #include "servers/vfs/mappings/writeback.h"
+#include "servers/vfs/names/live.h"
 #include "servers/vfs/names/path.h"
 #include "servers/vfs/names/times.h"
 
@@ -26,8 +27,8 @@ static int find_executable(struct path *path, struct buffer text)
     return access_check(path->credentials, &path->attributes, X_OK);
 }
 
-int64_t serve_vfs_executable_open(struct caller *caller, const struct vfs_process *arguments,
-                                  struct vfs_executable *reply, struct buffer text)
+static int64_t open_executable(struct caller *caller, const struct vfs_process *arguments,
+                               struct vfs_executable *reply, struct buffer text)
 {
     serve_vfs_executable_close(caller, arguments);
     struct process *process = process_find(arguments->process);
@@ -48,6 +49,11 @@ int64_t serve_vfs_executable_open(struct caller *caller, const struct vfs_proces
     if (!process->executable) {
         return -ENOMEM;
     }
+    error = live_open(path.node, path.credentials, O_RDONLY);
+    if (error) {
+        process_close_executable(process);
+        return error;
+    }
     times_note_access(path.node); /* pm reads nothing of a program that it has cached */
     uint32_t mode = path.attributes.mode;
     process->executable_set_id_bits = access_set_id_bits(mode);
@@ -60,6 +66,16 @@ int64_t serve_vfs_executable_open(struct caller *caller, const struct vfs_proces
         .group = path.attributes.group,
     };
     return 0;
+}
+
+int64_t serve_vfs_executable_open(struct caller *caller, const struct vfs_process *arguments,
+                                  struct vfs_executable *reply, struct buffer text)
+{
+    int64_t result = -ESTALE;
+    for (int attempt = 0; result == -ESTALE && attempt < LIVE_ATTEMPTS; attempt++) {
+        result = open_executable(caller, arguments, reply, text);
+    }
+    return result;
 }
 
 /* A user's write between two of pm's reads drops the bits, but pm would still honour them. */

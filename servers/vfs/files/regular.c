@@ -126,6 +126,10 @@ static int64_t regular_write(struct file *file, const struct transfer *request, 
         .flags = access_privilege(&writer->credentials) | FS_MAY_WAIT,
         .offset = (file->flags & O_APPEND) ? attributes.size : start_of(file, request),
     };
+    /* The host may be appending too. */
+    if ((file->flags & O_APPEND) && mount_is_live(node.mount)) {
+        transfer.flags |= FS_APPEND;
+    }
     if (transfer.offset >= writer->file_size_limit) {
         request->written->signal = SIGXFSZ;
         return -EFBIG;
@@ -145,7 +149,7 @@ static int64_t regular_write(struct file *file, const struct transfer *request, 
         mapped_file_reconcile(file->vnode, transfer.offset, transfer.offset + bytes.size);
     }
     if (!error && count > 0 && (file->flags & O_SYNC)) {
-        error = (int)mount_call(node.mount, MESSAGE_OF(fs_sync_call()));
+        error = node_sync(node);
     }
     return error ? error : count;
 }

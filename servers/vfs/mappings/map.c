@@ -2,6 +2,7 @@
 #include "effort.h"
 #include "interfaces/protocols/vm.h"
 #include "mapping.h"
+#include "outdated.h"
 #include "servers/vfs/files/cleanup.h"
 #include "servers/vfs/files/file.h"
 #include "servers/vfs/files/regular.h"
@@ -94,6 +95,7 @@ int64_t serve_vfs_map(struct caller *caller, const struct vfs_map *wanted)
     /* A record of what vm has refused would put this file's pages into another's mapping. */
     result = result ? result : ask_vm(caller, file, wanted);
     result = result ? result : record(caller, file, wanted);
+    outdated_ask(file->vnode->node);
     mapping_tidy();
     return result;
 }
@@ -138,7 +140,12 @@ int64_t serve_vfs_sync_mapped(struct caller *caller, const struct vfs_map *range
             return effort_pause(caller);
         }
         wait->progress = mapping->in_process.end;
-        is_on_disk |= mapping->file->vnode->node.mount == MOUNT_ROOT;
+        struct node node = mapping->file->vnode->node;
+        is_on_disk |= node.mount == MOUNT_ROOT;
+        outdated_ask(node);
+        if (mount_is_live(node.mount) && (range->flags & MS_SYNC) && !wait->save_error) {
+            wait->save_error = node_sync(node);
+        }
     }
     if (!is_on_disk || !(range->flags & MS_SYNC)) {
         return wait->save_error;

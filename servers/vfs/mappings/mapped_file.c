@@ -3,6 +3,7 @@
 #include "cluster.h"
 #include "effort.h"
 #include "mapping.h"
+#include "outdated.h"
 #include "servers/vfs/names/node.h"
 #include "writeback.h"
 
@@ -72,6 +73,7 @@ void mapped_file_close_some(void)
         return;
     }
     TAILQ_REMOVE(&unused, file, among_unused);
+    outdated_forget(file);
     file->vnode->mapped = NULL;
     vnode_release(file->vnode);
     free(file);
@@ -139,6 +141,17 @@ void mapped_file_reconcile(const struct vnode *vnode, uint64_t start, uint64_t e
     }
 }
 
+void mapped_file_cut(struct mapped_file *file, uint64_t size)
+{
+    uint64_t end = whole_pages(size);
+    mapping_revoke(file, end, TO_THE_END, REVOKE_ALL);
+    for (struct interval *next = interval_first(file->clusters, end, TO_THE_END); next;) {
+        struct interval *cut = next;
+        next = interval_first(file->clusters, cut->end, TO_THE_END);
+        cluster_shorten(cut->owner, end);
+    }
+}
+
 int mapped_file_resize(const struct vnode *vnode, uint64_t old_size)
 {
     struct mapped_file *file = vnode ? vnode->mapped : NULL;
@@ -148,14 +161,8 @@ int mapped_file_resize(const struct vnode *vnode, uint64_t old_size)
         return error;
     }
     uint64_t kept = MIN(old_size, attributes.size);
-    uint64_t kept_end = whole_pages(kept);
     if (kept < old_size) {
-        mapping_revoke(file, kept_end, TO_THE_END, REVOKE_ALL);
-        for (struct interval *next = interval_first(file->clusters, kept_end, TO_THE_END); next;) {
-            struct interval *cut = next;
-            next = interval_first(file->clusters, cut->end, TO_THE_END);
-            cluster_shorten(cut->owner, kept_end);
-        }
+        mapped_file_cut(file, kept);
     }
-    return mapped_file_refresh(vnode, kept, kept_end);
+    return mapped_file_refresh(vnode, kept, whole_pages(kept));
 }

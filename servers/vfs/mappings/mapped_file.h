@@ -20,6 +20,12 @@ struct mapped_file {
     struct interval *clusters;
     struct interval *dirty_clusters;
     TAILQ_ENTRY(mapped_file) among_unused; /* while it has no mapping */
+
+    /* outdated.c's. */
+    int64_t seen_change_ns;
+    uint64_t seen_size;
+    bool is_outdated;
+    TAILQ_ENTRY(mapped_file) among_outdated;
 };
 
 /* The vnode's, made if need be; NULL without memory. A mapping must be attached to it at once. */
@@ -40,6 +46,9 @@ void mapped_file_will_grow(const struct vnode *vnode, uint64_t size);
 /* After the file's bytes have changed, and after its size was set. */
 int mapped_file_refresh(const struct vnode *vnode, uint64_t start, uint64_t end);
 int mapped_file_resize(const struct vnode *vnode, uint64_t old_size);
+
+/* Drops the pages that lie wholly past this size. */
+void mapped_file_cut(struct mapped_file *file, uint64_t size);
 
 /* After a write that failed somewhere in the range: makes the file and its mappings agree. */
 void mapped_file_reconcile(const struct vnode *vnode, uint64_t start, uint64_t end);

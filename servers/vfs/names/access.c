@@ -74,6 +74,10 @@ static __attribute__((noinline)) int check_with_properties(const struct credenti
                                                            const struct fs_attributes *file,
                                                            unsigned wanted)
 {
+    if ((file->properties & FS_READ_ONLY) && (wanted & W_OK) &&
+        (S_ISREG(file->mode) || S_ISDIR(file->mode) || S_ISLNK(file->mode))) {
+        return -EROFS;
+    }
     if ((file->properties & FS_IMMUTABLE) && (wanted & W_OK)) {
         return -EPERM;
     }

@@ -4,6 +4,8 @@
  */
 #include "cache.h"
 
+#include "servers/vfs/mappings/effort.h"
+
 #include <riffle/component.h>
 #include <string.h>
 
@@ -62,6 +64,11 @@ struct cached_node *cache_store_node(uint32_t mount, const struct fs_attributes 
     struct node node = {.mount = mount, .inode = attributes->inode};
     struct cached_node *entry = node_entry(node);
     entry->version = cache_find_node(node) ? entry->version : 0;
+    entry->run = mount_is_live(mount) ? effort_run() : 0;
+    if (entry->run && (entry->attributes.change_ns != attributes->change_ns ||
+                       entry->attributes.size != attributes->size)) {
+        entry->version = 0;
+    }
     entry->mount = mount;
     entry->is_dated = false;
     attributes_keep(&entry->attributes, attributes);
@@ -95,7 +102,7 @@ bool cache_find_name(struct node directory, const struct name *name, uint32_t *i
 
 void cache_store_name(struct node directory, const struct name *name, uint32_t inode)
 {
-    if (name->length > CACHED_NAME_LENGTH) {
+    if (name->length > CACHED_NAME_LENGTH || mount_is_live(directory.mount)) {
         return;
     }
     struct cached_name *entry = name_entry(directory, name);

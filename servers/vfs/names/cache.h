@@ -1,6 +1,7 @@
 /*
  * What vfs remembers of the file systems: attributes by node, and nodes by name. Only vfs changes
  * a mounted file system, and node.c reports every change here, so an entry is never wrong.
+ * Shares are the exception: see live.h.
  */
 #ifndef SERVERS_VFS_NAMES_CACHE_H
 #define SERVERS_VFS_NAMES_CACHE_H
@@ -17,6 +18,7 @@ struct name {
 struct RIFFLE_BULK cached_node {
     struct kept_attributes attributes;
     uint64_t version; /* of the contents; zero until somebody asks */
+    uint64_t run;     /* the only effort_run in which a share's is true; zero for any other */
     uint32_t mount;
     uint32_t is_dated; /* its sectors, or a directory's size, link count and times, may be old */
 };

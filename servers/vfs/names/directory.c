@@ -1,11 +1,13 @@
 /* Listing directories, and the working directory. */
 #include "busy.h"
+#include "live.h"
 #include "path.h"
 #include "servers/vfs/files/file.h"
 #include "spell.h"
 #include "times.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,6 +42,12 @@ int64_t serve_vfs_change_directory(struct caller *caller, const struct vfs_path 
     struct vnode *directory = vnode_acquire(path.node);
     if (!directory) {
         return -ENOMEM;
+    }
+    /* One that the host won't let us read can be entered all the same. */
+    error = live_open(path.node, &caller->process->credentials, O_RDONLY);
+    if (error && error != -EACCES) {
+        vnode_release(directory);
+        return error;
     }
     vnode_release(caller->process->directory);
     caller->process->directory = directory;

@@ -1,6 +1,8 @@
 /* A mount that is not in the tree covers inode zero, which no lookup returns. */
 #include "mount.h"
 
+#include "interfaces/protocols/share.h"
+#include "live.h"
 #include "node.h"
 #include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/files/cleanup.h"
@@ -8,6 +10,7 @@
 #include "vnode.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <riffle/component.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,6 +19,7 @@ struct mount {
     endpoint_t server; /* none if vfs serves it */
     uint32_t root;
     struct node covered;
+    struct vnode *held; /* `covered`, if that is a share's: its inode must not become another's */
 };
 
 static struct mount mounts[MOUNT_COUNT];
@@ -66,7 +70,8 @@ void mount_start(void)
     }
 }
 
-int mount_add(struct node directory)
+/* Returns the index for a mount on that directory. */
+static int reserve(struct node directory)
 {
     /* Mounts don't stack, so one step of a path crosses one at most. */
     if (directory.inode == mounts[directory.mount].root ||
@@ -76,10 +81,44 @@ int mount_add(struct node directory)
     for (uint32_t i = MOUNT_FIRST_FREE; i < MOUNT_COUNT; i++) {
         if (!mount_has_server(i)) {
             mounts_end = i < mounts_end ? mounts_end : i + 1;
-            return attach(i, ENDPOINT_TMPFS, directory);
+            return (int)i;
         }
     }
     return -EMFILE;
+}
+
+static void hold_covered(struct mount *mount)
+{
+    if (mount_is_live(mount->covered.mount)) {
+        mount->held = vnode_acquire(mount->covered);
+        live_open(mount->covered, &(struct credentials){.user = 0}, O_RDONLY);
+    }
+}
+
+int mount_add(struct node directory)
+{
+    int index = reserve(directory);
+    int error = index < 0 ? index : attach((uint32_t)index, ENDPOINT_TMPFS, directory);
+    if (!error) {
+        hold_covered(&mounts[index]);
+    }
+    return error;
+}
+
+int mount_add_share(struct node directory, uint32_t number)
+{
+    int index = reserve(directory);
+    union share_mount_call call = share_mount_call((struct share_number){number});
+    int error = index < 0 ? index : (int)ipc_call(ENDPOINT_HOSTFS, &call.message);
+    for (uint32_t i = 0; i < mounts_end && !error; i++) {
+        error = mount_is_live(i) && mounts[i].root == call.reply.inode ? -EBUSY : 0;
+    }
+    if (!error) {
+        mounts[index] = (struct mount){
+            .server = ENDPOINT_HOSTFS, .root = call.reply.inode, .covered = directory};
+        hold_covered(&mounts[index]);
+    }
+    return error;
 }
 
 static bool is_busy(uint32_t mount)
@@ -104,6 +143,7 @@ int mount_remove(struct node root)
         (int)mount_call(root.mount, MESSAGE_OF(fs_unmount_call((struct fs_inode){root.inode})));
     if (!error) {
         cache_forget_mount(root.mount);
+        vnode_release(mounts[root.mount].held);
         mounts[root.mount] = (struct mount){.server = ENDPOINT_NONE};
     }
     return error;
@@ -117,7 +157,7 @@ struct node mount_root_of(uint32_t mount)
 const char *mount_type(uint32_t mount)
 {
     if (mount >= MOUNT_FIRST_FREE) {
-        return "tmpfs";
+        return mount_is_live(mount) ? "hostfs" : "tmpfs";
     }
     return mount == MOUNT_ROOT ? "ext2" : "devfs";
 }
@@ -146,6 +186,11 @@ struct node mount_leave(struct node root)
 bool mount_has_server(uint32_t mount)
 {
     return mounts[mount].server != ENDPOINT_NONE;
+}
+
+bool mount_is_live(uint32_t mount)
+{
+    return mounts[mount].server == ENDPOINT_HOSTFS;
 }
 
 int64_t mount_call(uint32_t mount, struct message *message)

@@ -11,7 +11,7 @@ enum mount_index {
                   */
     MOUNT_ROOT,
     MOUNT_DEVICES,
-    MOUNT_FIRST_FREE, /* from here on, each is a tmpfs or unused */
+    MOUNT_FIRST_FREE, /* from here on, each is a tmpfs, a share or unused */
     MOUNT_COUNT = 32,
 };
 
@@ -35,8 +35,9 @@ struct node mount_enter(struct node directory);
 /* The directory that `root` is mounted on, or else `root`. */
 struct node mount_leave(struct node root);
 
-/* Mounts a new tmpfs on a directory. */
+/* These mount a new tmpfs, and a folder of the host's, on a directory. */
 int mount_add(struct node directory);
+int mount_add_share(struct node directory, uint32_t number);
 int mount_remove(struct node root);
 
 /* The root of a mount that is in the tree, or else inode zero. */
@@ -44,6 +45,9 @@ struct node mount_root_of(uint32_t mount);
 const char *mount_type(uint32_t mount);
 
 bool mount_has_server(uint32_t mount);
+
+/* Whether it is a share: see live.h. */
+bool mount_is_live(uint32_t mount);
 
 /* A request of filesystem.h. Without a server, nothing can be changed: -EPERM. */
 int64_t mount_call(uint32_t mount, struct message *message);

@@ -6,9 +6,13 @@
 #include "node.h"
 
 #include "busy.h"
+#include "interfaces/protocols/share.h"
 #include "lib/attribute_rules.h"
+#include "live.h"
 #include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/files/cleanup.h"
+#include "servers/vfs/mappings/effort.h"
+#include "servers/vfs/mappings/outdated.h"
 #include "servers/vfs/release/copy.h"
 #include "servers/vfs/release/listing.h"
 #include "servers/vfs/release/merge.h"
@@ -35,6 +39,7 @@ static int64_t note_reply(struct node node, int64_t result, const struct fs_attr
         cache_forget_node(node);
     } else {
         cache_store_node(node.mount, reply);
+        outdated_check(node, reply);
     }
     return result;
 }
@@ -46,6 +51,7 @@ static int64_t note_change(struct node node, int64_t result, const struct fs_att
         cache_forget_node(node);
     } else {
         cache_store_node(node.mount, reply)->version = 0;
+        outdated_note_own(node, reply);
     }
     return result;
 }
@@ -72,7 +78,7 @@ int node_attributes(struct node node, struct fs_attributes *attributes)
         return 0;
     }
     const struct cached_node *cached = cache_find_node(node);
-    if (!cached) {
+    if (!cached || (cached->run != 0 && cached->run != effort_run())) {
         return fetch_attributes(node, attributes);
     }
     *attributes = attributes_tell(&cached->attributes);
@@ -98,6 +104,9 @@ int node_version(struct node node, uint64_t *version)
         cached->version = ++last_version;
     }
     *version = cached->version;
+    if (live_is_unsettled(node.mount, &attributes)) {
+        cached->version = 0;
+    }
     return 0;
 }
 
@@ -125,7 +134,8 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
         found->inode = devfs_lookup(directory.inode, name);
     } else if (!cache_find_name(directory, name, &found->inode)) {
         found->inode = 0;
-        error = fetch_name(directory, name, &found->inode);
+        error = mount_is_live(directory.mount) ? live_lookup(directory, name, found)
+                                               : fetch_name(directory, name, &found->inode);
     }
     return error || found->inode ? error : -ENOENT;
 }
@@ -174,9 +184,11 @@ int64_t node_read(struct node node, struct fs_transfer *transfer, struct buffer 
 {
     transfer->inode = node.inode;
     union fs_read_call call = fs_read_call(*transfer, bytes);
-    int64_t count = image_has(node)
-                        ? image_read(node, transfer->offset, bytes)
-                        : note_reply(node, busy_insist(node.mount, &call.message), &call.reply);
+    int64_t count = image_has(node) ? image_read(node, transfer->offset, bytes)
+                                    : busy_insist(node.mount, &call.message);
+    if (!image_has(node) && !mount_is_live(node.mount)) {
+        note_reply(node, count, &call.reply);
+    }
     transfer->offset += count > 0 ? (uint64_t)count : 0;
     return count;
 }
@@ -192,6 +204,14 @@ int64_t node_write(struct node node, struct fs_transfer *transfer, struct buffer
         transfer->offset = appended ? call.reply.size : transfer->offset + (uint64_t)count;
     }
     return count;
+}
+
+int node_sync(struct node node)
+{
+    return (int)mount_call(node.mount,
+                           mount_is_live(node.mount)
+                               ? MESSAGE_OF(share_sync_call((struct fs_inode){node.inode}))
+                               : MESSAGE_OF(fs_sync_call()));
 }
 
 int64_t node_read_own_entries(struct node directory, uint64_t *position, struct buffer entries)
@@ -237,6 +257,7 @@ int node_create(const struct entry *entry, struct fs_create create, struct buffe
     *created = (struct node){.mount = entry->directory.mount, .inode = call.reply.inode};
     note_entry(entry, created->inode, error);
     if (!error) {
+        live_note_found(created->mount, &call.reply);
         /* The inode's number may have been another file's. */
         cache_store_node(created->mount, &call.reply)->version = 0;
         if (S_ISDIR(create.mode)) {

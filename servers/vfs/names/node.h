@@ -35,6 +35,9 @@ int64_t node_read_link(struct node node, struct buffer target);
 int64_t node_read(struct node node, struct fs_transfer *transfer, struct buffer bytes);
 int64_t node_write(struct node node, struct fs_transfer *transfer, struct buffer bytes);
 
+/* Returns once the file is on its disk, and perhaps all others there. */
+int node_sync(struct node node);
+
 int64_t node_read_directory(struct node directory, uint64_t *position, struct buffer entries);
 
 /* Only what the directory's file system has, without the release's files. */

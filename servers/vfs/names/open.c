@@ -1,5 +1,6 @@
 /* Opening a file. The descriptor is reserved first, so that nothing is created or cut in vain. */
 #include "create.h"
+#include "live.h"
 #include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/files/file.h"
 #include "servers/vfs/files/long_transfer.h"
@@ -84,7 +85,9 @@ static int find_or_create(struct path *path, const struct vfs_path *arguments, s
     if (!may_create) {
         return -ENOENT;
     }
-    return create_file(path, S_IFREG | (arguments->mode & PERMISSION_BITS), NO_BUFFER);
+    error = create_file(path, S_IFREG | (arguments->mode & PERMISSION_BITS), NO_BUFFER);
+    /* The host may have made it just now. */
+    return error == -EEXIST && !(arguments->flags & O_EXCL) ? -ESTALE : error;
 }
 
 /* Leaves the file in the caller's record, which releases it if the request goes no further. */
@@ -100,6 +103,11 @@ static int begin_opening(struct caller *caller, const struct vfs_path *arguments
     struct file *file = file_create(path.node, path.attributes.mode, flags);
     if (!file) {
         return -ENOMEM;
+    }
+    error = live_open(path.node, path.credentials, flags);
+    if (error) {
+        file_release(file);
+        return error;
     }
     caller->wait.opening = file;
     if (S_ISREG(file->type) || S_ISDIR(file->type)) {
@@ -122,6 +130,9 @@ int64_t serve_vfs_open(struct caller *caller, const struct vfs_path *arguments, 
         return number;
     }
     int error = caller->wait.opening ? 0 : begin_opening(caller, arguments, text);
+    for (int attempt = 1; error == -ESTALE && attempt < LIVE_ATTEMPTS; attempt++) {
+        error = begin_opening(caller, arguments, text);
+    }
     struct file *file = caller->wait.opening;
     if (error || !file) {
         return error == -EAGAIN ? long_transfer_await(caller) : error;

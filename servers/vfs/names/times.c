@@ -24,6 +24,9 @@ int64_t times_now_ns(void)
 
 void times_note_access(struct node node)
 {
+    if (mount_is_live(node.mount)) {
+        return; /* the host does */
+    }
     const struct cached_node *cached = cache_find_node(node);
     bool is_due = mount_has_server(node.mount);
     if (cached && !cached->is_dated) {

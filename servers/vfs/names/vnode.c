@@ -3,6 +3,7 @@
 
 #include "cache.h"
 #include "lib/order.h"
+#include "live.h"
 #include "servers/vfs/files/cleanup.h"
 
 #include <stdlib.h>
@@ -60,6 +61,7 @@ struct vnode *vnode_acquire(struct node node)
         }
         vnode->node = node;
         RB_INSERT(vnode_table, &table, vnode);
+        live_hold(node);
     }
     vnode->references++;
     return vnode;
@@ -77,9 +79,11 @@ void vnode_redirect(struct node from, struct node to)
 
 static void destroy(struct vnode *vnode)
 {
-    if (vnode->is_unlinked) {
+    if (vnode->is_unlinked || mount_is_live(vnode->node.mount)) {
         struct fs_inode file = {.inode = vnode->node.inode};
         mount_call(vnode->node.mount, MESSAGE_OF(fs_discard_call(file)));
+    }
+    if (vnode->is_unlinked) {
         cache_forget_node(vnode->node);
     }
     RB_REMOVE(vnode_table, &table, vnode);

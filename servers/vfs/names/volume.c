@@ -1,4 +1,5 @@
 /* The requests about whole file systems. */
+#include "interfaces/protocols/share.h"
 #include "path.h"
 #include "servers/vfs/devices/device.h"
 #include "servers/vfs/mappings/effort.h"
@@ -6,6 +7,7 @@
 #include "servers/vfs/mappings/writeback.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -21,9 +23,9 @@ static int64_t save_mapped(struct caller *caller, struct file *file)
     return error;
 }
 
-static int64_t sync_after(int64_t unsaved, uint32_t mount)
+static int64_t sync_after(int64_t unsaved, struct node node)
 {
-    int64_t error = unsaved == REPLY_LATER ? 0 : mount_call(mount, MESSAGE_OF(fs_sync_call()));
+    int64_t error = unsaved == REPLY_LATER ? 0 : node_sync(node);
     return error ? error : unsaved;
 }
 
@@ -37,12 +39,12 @@ int64_t serve_vfs_sync(struct caller *caller, const struct vfs_descriptor *argum
     if (!mount_has_server(mount) || S_ISFIFO(file->type)) {
         return -EINVAL;
     }
-    return sync_after(save_mapped(caller, file), mount);
+    return sync_after(save_mapped(caller, file), file->vnode->node);
 }
 
 int64_t serve_vfs_sync_all(struct caller *caller)
 {
-    return sync_after(writeback_every_file(caller), MOUNT_ROOT);
+    return sync_after(writeback_every_file(caller), mount_root());
 }
 
 static int unmount_root(void)
@@ -80,7 +82,13 @@ int64_t serve_vfs_volume_status(struct caller *caller, const struct vfs_path *ar
         return error;
     }
     struct fs_statistics statistics = {.block_size = PAGE_BYTES, .name_max = FS_NAME_MAX};
-    if (mount_has_server(path.node.mount)) {
+    bool is_share = mount_is_live(path.node.mount);
+    if (is_share) {
+        union share_statistics_call call =
+            share_statistics_call((struct fs_inode){mount_root_of(path.node.mount).inode});
+        error = (int)mount_call(path.node.mount, &call.message);
+        statistics = call.reply;
+    } else if (mount_has_server(path.node.mount)) {
         union fs_statistics_call call = fs_statistics_call();
         error = (int)mount_call(path.node.mount, &call.message);
         statistics = call.reply;
@@ -96,6 +104,8 @@ int64_t serve_vfs_volume_status(struct caller *caller, const struct vfs_path *ar
     status.f_ffree = statistics.free_inodes;
     status.f_favail = statistics.free_inodes;
     status.f_fsid = path.node.mount + 1;
+    status.f_flag =
+        (is_share ? ST_NOSUID : 0) | (path.attributes.properties & FS_READ_ONLY ? ST_RDONLY : 0);
     status.f_namemax = statistics.name_max;
     return error ? error : buffer_write(room, 0, &status, sizeof status);
 }
@@ -107,14 +117,30 @@ static int find_mount_point(struct path *path, struct caller *caller,
     return error || access_is_root(&caller->process->credentials) ? error : -EPERM;
 }
 
+static int find_folder_to_cover(struct path *path, struct caller *caller,
+                                const struct vfs_path *arguments, struct buffer text)
+{
+    int error = find_mount_point(path, caller, arguments, text);
+    if (error || !S_ISDIR(path->attributes.mode)) {
+        return error ? error : -ENOTDIR;
+    }
+    return path->attributes.links == 0 ? -ENOENT : 0;
+}
+
 int64_t serve_vfs_mount(struct caller *caller, const struct vfs_path *arguments, struct buffer text)
 {
     struct path path;
-    int error = find_mount_point(&path, caller, arguments, text);
-    if (error || !S_ISDIR(path.attributes.mode)) {
-        return error ? error : -ENOTDIR;
-    }
-    return path.attributes.links == 0 ? -ENOENT : mount_add(path.node);
+    int error = find_folder_to_cover(&path, caller, arguments, text);
+    return error ? error : mount_add(path.node);
+}
+
+int64_t serve_vfs_mount_share(struct caller *caller, const struct vfs_share *share,
+                              struct buffer text)
+{
+    struct path path;
+    int error =
+        find_folder_to_cover(&path, caller, &(struct vfs_path){.directory = AT_FDCWD}, text);
+    return error ? error : mount_add_share(path.node, share->number);
 }
 
 int64_t serve_vfs_unmount(struct caller *caller, const struct vfs_path *arguments,

@@ -35,6 +35,8 @@ static const struct protocol protocols[NAMED_ENDPOINTS] = {
     [ENDPOINT_VIRTIO_NET] = SPEAKS(ethernet),
     [ENDPOINT_NET] = SPEAKS(net),
     [ENDPOINT_ATTEST] = SPEAKS(attest),
+    [ENDPOINT_VIRTIO_9P] = SPEAKS(transport),
+    [ENDPOINT_HOSTFS] = SPEAKS(share),
 };
 
 /* Now and then, one that the protocol doesn't have. */

@@ -65,6 +65,8 @@ def _describe_session(parser: Parser) -> None:
     add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
     repeatable("--put", "HOST:GUEST", values.put_pair, "copy a file or folder in before")
     repeatable("--get", "GUEST:HOST", values.get_pair, "copy a file or folder out after")
+    share = "mount a host folder in the guest, live; read-only without :rw"
+    repeatable("--share", "HOST:GUEST[:rw]", values.share, share)
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)

@@ -6,6 +6,8 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
+from riffle.guest.shares import Share
+
 MEBIBYTE = 1 << 20
 SIZE_UNITS = {"K": 1 << 10, "M": MEBIBYTE, "G": 1 << 30, "T": 1 << 40}
 LONGEST_TIMEOUT = 10**8
@@ -99,6 +101,17 @@ def put_pair(text: str) -> tuple[Path, str]:
     if not host or not guest:
         raise ArgumentTypeError(f"'{text}' is not HOST:GUEST, such as notes.txt:/root/notes.txt")
     return existing_path(host), guest
+
+
+def share(text: str) -> Share:
+    writable = text.endswith(":rw")
+    pair = text.rpartition(":")[0] if text.endswith((":rw", ":ro")) else text
+    host, _, guest = pair.rpartition(":")
+    if not host or not guest.startswith("/"):
+        raise ArgumentTypeError(
+            f"'{text}' is not HOST:/GUEST or HOST:/GUEST:rw, such as src:/root/src:rw"
+        )
+    return Share(existing_path(host), guest, writable)
 
 
 def get_pair(text: str) -> tuple[str, Path]:

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -58,17 +59,24 @@ const char *path(void)
     return text;
 }
 
+/* As on a share, where nothing can be given away or be set-ID. */
+static bool has_one_owner(void)
+{
+    return getenv("ONE_OWNER") != NULL;
+}
+
 mode_t mode(void)
 {
     mode_t value = ONE_OF(mode_t, 0777, 0777, 0777, 0755, 0666, 0644, 0700, 0570, 0333, 0, 01777,
                           02777, 04755, 06777, 02666);
+    value &= has_one_owner() ? ~(mode_t)(S_ISUID | S_ISGID) : ~(mode_t)0;
     printf(" %#o", (unsigned)value);
     return value;
 }
 
 int identity(void)
 {
-    return (int)number(ONE_OF(int, -1, 0, 0, 1, 2));
+    return (int)number(has_one_owner() ? ONE_OF(int, -1, 0) : ONE_OF(int, -1, 0, 0, 1, 2));
 }
 
 off_t offset(void)

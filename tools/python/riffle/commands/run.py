@@ -34,6 +34,7 @@ from riffle.guest.machine import (
     time_limit,
 )
 from riffle.guest.network import check_forwards
+from riffle.guest.shares import check_shares
 
 CLEAN_STOP_SECONDS = 60
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -70,6 +71,7 @@ def main(arguments: argparse.Namespace) -> int:
     configuration = replace(
         configuration_from(arguments),
         disk=arguments.disk,
+        shares=arguments.share,
         os=arguments.os,
         qmp=arguments.qmp,
         gdb=arguments.gdb,
@@ -80,6 +82,9 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
     if configuration.os == "linux" and configuration.attest_key:
         raise UsageError("--attest-key: Linux answers no verifier")
+    if configuration.os == "linux" and configuration.shares:
+        raise configuration.shares[0].refusal("shares are Riffle's, not Linux's; use --put")
+    check_shares(configuration.shares)
     session.check_command(arguments.exec or "")
     with reporting_failure(), ExitStack() as stack:
         if configuration.disk:

@@ -2,6 +2,7 @@
 
 import socket
 import struct
+from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
 
@@ -38,6 +39,7 @@ class Frame(IntEnum):
     HARD_LINK = 19
     LEFT_OUT = 20
     PROBE = 21
+    SHARE = 30
 
 
 class ChannelClosedError(Exception):
@@ -59,8 +61,13 @@ def text_in(payload: bytes) -> str:
 
 
 class Channel:
-    def __init__(self, connection: socket.socket) -> None:
+    """`set_up` makes the requests that must come before any other, once init has said HELLO."""
+
+    def __init__(
+        self, connection: socket.socket, set_up: Callable[["Channel"], None] | None = None
+    ) -> None:
         self.connection = connection
+        self.set_up = set_up
         self._has_spoken = False
         self.is_greeted = False
         self._seal_out = self._seal_in = FIRST_SEAL

@@ -9,15 +9,18 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from riffle.attest import keys
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.guest import emulator, session
 from riffle.guest.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, ProtocolError
+from riffle.guest.confinement import confinement
 from riffle.guest.machine_options import machine_options
 from riffle.guest.monitor import ACCIDENTS, POWERED_OFF, Monitor
 from riffle.guest.network import Forward
+from riffle.guest.shares import Share, check_shares, mount_shares
 from riffle.guest.system_log import SystemLog
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.paths import IMAGES
@@ -49,6 +52,7 @@ class Configuration:
     cpu: str | None = None  # QEMU's name for one, in place of the machine's best
     network: str | None = None  # one of network.NETWORKS
     forwards: Sequence[Forward] = ()
+    shares: Sequence[Share] = ()
     boot_image: Path = IMAGES / "boot.iso"
     system_image: Path = IMAGES / "system.img"
     gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
@@ -103,10 +107,22 @@ def emulator_command(model: str) -> list[str]:
     return [stock, "-accel", "tcg", "-cpu", "max"]
 
 
+def _before_start(configuration: Configuration) -> Callable[[], None]:
+    steps = (confinement(configuration.shares), dying_with_parent(signal.SIGKILL))
+
+    def take_steps() -> None:
+        for step in steps:
+            step()
+
+    return take_steps
+
+
 class Machine:
     """Starts the emulator. `close` ends it, as does the end of the thread that made it."""
 
     def __init__(self, configuration: Configuration, command: Sequence[str]) -> None:
+        check_shares(configuration.shares)
+        before_start = _before_start(configuration)
         has_engine = configuration.model == "riffle"
         key_options, key_files = keys.emulator_options(configuration.attest_key, has_engine)
         self.log = SystemLog(configuration.log)
@@ -114,7 +130,7 @@ class Machine:
         # The guest can keep nothing after a failed write, so the run ends there.
         self._monitor = Monitor(on_failed_write=self._cut_power)
         ours, theirs = socket.socketpair()
-        self.channel = Channel(ours)
+        self.channel = Channel(ours, partial(mount_shares, shares=configuration.shares))
         seed = os.memfd_create("seed")
         os.write(seed, os.urandom(SEED_BYTES))
         passed = (theirs.detach(), self.log.input, seed, self._monitor.emulator_end)
@@ -131,8 +147,11 @@ class Machine:
                 start_new_session=True,
                 # SIGXFSZ stays ignored, so a limit on files' sizes gives an error with a name.
                 restore_signals=False,
-                preexec_fn=dying_with_parent(signal.SIGKILL),
+                preexec_fn=before_start,
             )
+        except subprocess.SubprocessError:
+            message = "the host would not confine the emulator, as a writable share needs"
+            raise RiffleError(message, STATUS_SYSTEM_FAILED) from None
         finally:
             for descriptor in (*passed, *key_files):
                 os.close(descriptor)

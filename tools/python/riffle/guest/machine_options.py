@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from riffle import linux
 from riffle.guest.network import card_options
+from riffle.guest.shares import share_options
 from riffle.paths import INSTALLED, RELEASE_IMAGE, ROOT_IMAGE
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def machine_options(
         *("-device", "virtserialport,nr=1,chardev=host"),
         *("-device", "virtio-rng-pci,disable-legacy=on"),
         *card_options(configuration.network, configuration.forwards),
+        *share_options(configuration.shares),
     ]
     if configuration.boot_options:
         text = _escaped(" ".join(configuration.boot_options))

@@ -38,7 +38,7 @@ class Streams:
 
 
 def greet(channel: Channel) -> None:
-    """Wait until the guest has booted."""
+    """Wait until the guest has booted, and has mounted its shares."""
     version = number_in(channel.receive(Frame.HELLO)[1])
     channel.is_greeted = True
     if version != VERSION:
@@ -47,6 +47,8 @@ def greet(channel: Channel) -> None:
             f"and this is {VERSION}: rebuild it, or remove it",
             STATUS_SYSTEM_FAILED,
         )
+    if channel.set_up:
+        channel.set_up(channel)
 
 
 def check_command(command: str) -> None:

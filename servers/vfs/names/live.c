@@ -1,0 +1,67 @@
+#include "live.h"
+
+#include "interfaces/protocols/share.h"
+#include "servers/vfs/mappings/outdated.h"
+#include "times.h"
+
+#include <fcntl.h>
+
+/* The host's clock for files has a coarse grain, and ours may be a second off. */
+#define SETTLING_NS 3000000000LL
+
+static uint32_t last_stale_inode;
+
+/* A hostfs that has started afresh knows of no open file, and may give its inode to another. */
+void live_note_found(uint32_t mount, const struct fs_attributes *attributes)
+{
+    struct node node = {.mount = mount, .inode = attributes->inode};
+    if (!mount_is_live(mount) || (attributes->properties & FS_HELD) || !vnode_find(node)) {
+        return;
+    }
+    struct node stale = {.mount = mount};
+    do {
+        stale.inode = SHARE_FIRST_UNUSED_INODE | ++last_stale_inode;
+    } while (vnode_find(stale));
+    vnode_redirect(node, stale);
+}
+
+int live_lookup(struct node directory, const struct name *name, struct node *found)
+{
+    union fs_lookup_call call =
+        fs_lookup_call((struct fs_inode){directory.inode}, buffer_in(name->text, name->length));
+    int error = (int)mount_call(directory.mount, &call.message);
+    *found = (struct node){.mount = directory.mount, .inode = error ? 0 : call.reply.inode};
+    if (!error) {
+        live_note_found(directory.mount, &call.reply);
+        cache_store_node(directory.mount, &call.reply);
+        outdated_check(*found, &call.reply);
+    }
+    return error;
+}
+
+static int hold(struct node node, struct share_hold request)
+{
+    request.inode = node.inode;
+    return mount_is_live(node.mount)
+               ? (int)mount_call(node.mount, MESSAGE_OF(share_hold_call(request)))
+               : 0;
+}
+
+void live_hold(struct node node)
+{
+    hold(node, (struct share_hold){.uses = 0});
+}
+
+int live_open(struct node node, const struct credentials *who, uint32_t flags)
+{
+    uint32_t uses = (flags & O_ACCMODE) == O_WRONLY ? 0 : SHARE_FOR_READING;
+    if ((flags & O_ACCMODE) != O_RDONLY) {
+        uses |= SHARE_FOR_WRITING | (flags & O_APPEND ? SHARE_FOR_APPENDING : 0);
+    }
+    return hold(node, (struct share_hold){.uses = uses, .flags = access_privilege(who)});
+}
+
+bool live_is_unsettled(uint32_t mount, const struct fs_attributes *attributes)
+{
+    return mount_is_live(mount) && attributes->change_ns > times_now_ns() - SETTLING_NS;
+}
