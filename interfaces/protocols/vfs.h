@@ -37,10 +37,12 @@ struct vfs_identity {
     uint32_t effective_user;
     uint32_t real_group;
     uint32_t effective_group;
+    uint32_t saved_user;
+    uint32_t saved_group;
     int32_t process_group;
     int32_t session;
 };
-DECLARE_PAYLOAD(struct vfs_identity, 28);
+DECLARE_PAYLOAD(struct vfs_identity, 36);
 
 struct vfs_limits {
     endpoint_t process;
@@ -198,6 +200,8 @@ struct vfs_pipe_ends {
 };
 DECLARE_PAYLOAD(struct vfs_pipe_ends, 8);
 
+#define VFS_CONTROL_BYTES 2048 /* of one message's ancillary data */
+
 /*
  * A request of net's protocol, about a descriptor in place of a handle. NET_OPEN and NET_ACCEPT
  * take O_ flags and return a descriptor; NET_SEND and NET_RECEIVE take MSG_ flags.
@@ -205,9 +209,37 @@ DECLARE_PAYLOAD(struct vfs_pipe_ends, 8);
 struct vfs_socket {
     int32_t descriptor;
     uint32_t request;
+    uint64_t control_size; /* so much of the second buffer, after the address, is ancillary data */
     struct net_call call;
 };
-DECLARE_PAYLOAD(struct vfs_socket, 48);
+DECLARE_PAYLOAD(struct vfs_socket, 56);
+
+struct vfs_socket_outcome {
+    uint32_t address_size; /* all of the address's, though less may have fitted */
+    uint32_t control_size;
+    uint32_t whole_size;  /* of the datagram that was received */
+    uint32_t has_skipped; /* TCP took the bytes and stored none, as MSG_TRUNC asks */
+    uint32_t flags;       /* MSG_CTRUNC */
+    uint32_t signal;      /* SIGPIPE, for libc to raise, or zero */
+};
+DECLARE_PAYLOAD(struct vfs_socket_outcome, 24);
+
+struct vfs_socket_pair {
+    int32_t family;
+    int32_t type;
+    int32_t protocol;
+    uint32_t flags; /* O_ flags */
+};
+DECLARE_PAYLOAD(struct vfs_socket_pair, 16);
+
+/* A SIGIO that is due, and the user IDs of the process that chose the file's owner. */
+struct vfs_io_signal {
+    int32_t owner;      /* a process, or a negated process group */
+    endpoint_t process; /* so that another with the same ID gets nothing */
+    uint32_t real_user;
+    uint32_t effective_user;
+};
+DECLARE_PAYLOAD(struct vfs_io_signal, 16);
 
 struct vfs_seek {
     int32_t descriptor;
@@ -298,9 +330,14 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         "An `ioctl`. Waits.")                                                                      \
     ROW(VFS_POLL, vfs_poll, FROM_PROGRAMS, TAKES(vfs_poll), NONE, CHANGES(polls), NONE,            \
         "Takes an array of `struct pollfd`, and returns how many are ready. Waits.")               \
-    ROW(VFS_SOCKET, vfs_socket, FROM_PROGRAMS, TAKES(vfs_socket), GIVES(net_call), CHANGES(bytes), \
-        CHANGES(address),                                                                          \
-        "Takes a request on to `net`. Waits.")                                                     \
+    ROW(VFS_SOCKET, vfs_socket, FROM_PROGRAMS, TAKES(vfs_socket), GIVES(vfs_socket_outcome),       \
+        CHANGES(bytes), CHANGES(address),                                                          \
+        "Serves a request about a local socket, or takes it on to `net`. Waits.")                  \
+    ROW(VFS_SOCKET_PAIR, vfs_socket_pair, FROM_PROGRAMS, TAKES(vfs_socket_pair),                   \
+        GIVES(vfs_pipe_ends), NONE, NONE,                                                          \
+        "Makes two local sockets that are connected to each other.")                               \
+    ROW(VFS_IO_SIGNAL, vfs_io_signal, FROM(PM), NONE, GIVES(vfs_io_signal), NONE, NONE,            \
+        "Takes a SIGIO that is due, or returns -EAGAIN. `vfs` notifies `pm` of them.")             \
     ROW(VFS_SYNC, vfs_sync, FROM_PROGRAMS, TAKES(vfs_descriptor), NONE, NONE, NONE,                \
         "Returns once a file's changes are on the disk.")                                          \
     ROW(VFS_SYNC_ALL, vfs_sync_all, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                         \

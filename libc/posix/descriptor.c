@@ -144,10 +144,11 @@ int fcntl(int descriptor, int command, ...)
     if (command == F_GETLK || command == F_SETLK || command == F_SETLKW) {
         result = lock_file(descriptor, command, va_arg(rest, struct flock *));
     } else {
+        bool has_argument = command != F_GETFD && command != F_GETFL && command != F_GETOWN;
         struct vfs_control control = {
             .descriptor = descriptor,
             .command = (uint32_t)command,
-            .value = command == F_GETFD || command == F_GETFL ? 0 : va_arg(rest, int),
+            .value = has_argument ? va_arg(rest, int) : 0,
         };
         result = (int)__vfs_result(ask_vfs_file_control(ENDPOINT_VFS, control));
     }

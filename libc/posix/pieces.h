@@ -37,7 +37,7 @@ void __pieces_unstage(struct staging *staging);
 /* Copies the pieces to the buffer. */
 int __pieces_gather(const struct staging *staging);
 
-/* No pipe, terminal or socket holds more, so no read that can't be undone gives more. */
+/* A read that can't be undone seldom gives more: no pipe, terminal or network socket holds more. */
 #define STREAM_BYTES (128UL << 10)
 
 /* How many of the first `wanted` bytes can be written. Trying a page gives it a frame. */

@@ -4,20 +4,27 @@
 #include "socket_client.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* A call has two buffers, so a message's address and its ancillary data share one. */
+#define ENVELOPE_BYTES (LONGEST_ADDRESS + VFS_CONTROL_BYTES)
+
+static struct socket_call transfer_call(int descriptor, enum net_request_type request, int flags,
+                                        const void *bytes, size_t size)
+{
+    struct socket_call call =
+        socket_call(descriptor, request, (struct net_call){.flags = (uint32_t)flags});
+    call.bytes =
+        buffer_lend(bytes, vfs_limit_size(size), request == NET_SEND ? BUFFER_READ : BUFFER_WRITE);
+    return call;
+}
 
 ssize_t sendto(int descriptor, const void *bytes, size_t size, int flags,
                const struct sockaddr *address, socklen_t address_size)
 {
-    struct net_call call = {.flags = (uint32_t)flags};
-    ssize_t sent =
-        __socket_call_to(descriptor, NET_SEND, &call, buffer_in(bytes, vfs_limit_size(size)),
-                         address, address ? address_size : 0);
-    if (sent < 0 && errno == EPIPE && call.value == SOCK_STREAM && !(flags & MSG_NOSIGNAL)) {
-        (void)raise(SIGPIPE);
-        errno = EPIPE;
-    }
-    return sent;
+    struct socket_call call = transfer_call(descriptor, NET_SEND, flags, bytes, size);
+    return __socket_call_to(&call, address, address ? address_size : 0);
 }
 
 ssize_t send(int descriptor, const void *bytes, size_t size, int flags)
@@ -25,36 +32,86 @@ ssize_t send(int descriptor, const void *bytes, size_t size, int flags)
     return sendto(descriptor, bytes, size, flags, NULL, 0);
 }
 
-/*
- * Returns how many bytes were stored. `whole` gets the result that MSG_TRUNC asks for; with that
- * flag, a stream stores none.
- */
-static ssize_t receive(int descriptor, struct buffer bytes, int flags, struct sockaddr *address,
-                       socklen_t *address_size, ssize_t *whole)
+/* With MSG_TRUNC, that is a datagram's whole size. */
+static ssize_t result_of_receive(const struct socket_call *call, ssize_t count)
 {
-    struct net_call call = {.flags = (uint32_t)flags};
-    *whole = -1;
-    ssize_t stored =
-        __socket_call_from(descriptor, NET_RECEIVE, &call, bytes, address, address_size);
-    if (stored >= 0) {
-        *whole = call.value > stored ? call.value : stored;
-    }
-    bool has_skipped = stored > 0 && (flags & MSG_TRUNC) && call.address_size == 0;
-    return has_skipped ? 0 : stored;
+    bool wants_whole = count >= 0 && (call->arguments.call.flags & MSG_TRUNC);
+    return wants_whole ? MAX(count, (ssize_t)call->outcome.whole_size) : count;
 }
 
 ssize_t recvfrom(int descriptor, void *restrict bytes, size_t size, int flags,
                  struct sockaddr *restrict address, socklen_t *restrict address_size)
 {
-    ssize_t whole = 0;
-    ssize_t stored = receive(descriptor, buffer_out(bytes, vfs_limit_size(size)), flags, address,
-                             address_size, &whole);
-    return flags & MSG_TRUNC ? whole : stored;
+    struct socket_call call = transfer_call(descriptor, NET_RECEIVE, flags, bytes, size);
+    return result_of_receive(&call, __socket_call_from(&call, address, address_size));
 }
 
 ssize_t recv(int descriptor, void *bytes, size_t size, int flags)
 {
     return recvfrom(descriptor, bytes, size, flags, NULL, NULL);
+}
+
+static ssize_t send_message(int descriptor, const struct msghdr *message, int flags,
+                            const void *bytes, size_t size)
+{
+    struct socket_call call = transfer_call(descriptor, NET_SEND, flags, bytes, size);
+    socklen_t address_size = message->msg_name ? message->msg_namelen : 0;
+    socklen_t control_size = message->msg_controllen;
+    if (control_size == 0) {
+        return __socket_call_to(&call, message->msg_name, address_size);
+    }
+    if (address_size > LONGEST_ADDRESS || control_size > VFS_CONTROL_BYTES) {
+        return __vfs_result(address_size > LONGEST_ADDRESS ? -EINVAL : -ENOBUFS);
+    }
+    if (!__can_read(message->msg_name, address_size) ||
+        !__can_read(message->msg_control, control_size)) {
+        return __vfs_result(-EFAULT);
+    }
+    char envelope[ENVELOPE_BYTES];
+    if (address_size > 0) {
+        memcpy(envelope, message->msg_name, address_size);
+    }
+    memcpy(envelope + address_size, message->msg_control, control_size);
+    call.arguments.control_size = control_size;
+    return __socket_call(&call, buffer_in(envelope, address_size + control_size));
+}
+
+static ssize_t receive_with_control(struct socket_call *call, struct msghdr *message)
+{
+    socklen_t address_room = message->msg_name ? MIN(message->msg_namelen, LONGEST_ADDRESS) : 0;
+    socklen_t control_room = MIN(message->msg_controllen, VFS_CONTROL_BYTES);
+    if (!__can_write(message->msg_name, address_room) ||
+        !__can_write(message->msg_control, control_room)) {
+        return __vfs_result(-EFAULT);
+    }
+    char envelope[ENVELOPE_BYTES];
+    memset(envelope, 0, address_room + control_room);
+    call->arguments.control_size = control_room;
+    ssize_t count = __socket_call(call, buffer_out(envelope, address_room + control_room));
+    if (count < 0) {
+        return -1;
+    }
+    if (message->msg_name) {
+        memcpy(message->msg_name, envelope, MIN(address_room, call->outcome.address_size));
+        message->msg_namelen = call->outcome.address_size;
+    }
+    memcpy(message->msg_control, envelope + address_room, call->outcome.control_size);
+    return count;
+}
+
+/* Fills in all of the message but its pieces, and returns how many bytes were taken. */
+static ssize_t receive_message(struct socket_call *call, struct msghdr *message)
+{
+    ssize_t count = message->msg_control && message->msg_controllen > 0
+                        ? receive_with_control(call, message)
+                        : __socket_call_from(call, message->msg_name, &message->msg_namelen);
+    if (count >= 0) {
+        message->msg_controllen = call->outcome.control_size;
+        message->msg_flags =
+            (int)(call->outcome.flags | (call->arguments.call.flags & MSG_CMSG_CLOEXEC) |
+                  (call->outcome.whole_size > count ? MSG_TRUNC : 0));
+    }
+    return count;
 }
 
 static int stage(struct staging *staging, const struct msghdr *message, enum direction direction)
@@ -65,49 +122,85 @@ static int stage(struct staging *staging, const struct msghdr *message, enum dir
     return __pieces_stage(staging, message->msg_iov, message->msg_iovlen, direction, NULL);
 }
 
+/* Then there is nothing to gather or scatter. */
+static bool has_one_piece(const struct msghdr *message)
+{
+    return message->msg_iovlen == 1 && CAN_READ(message->msg_iov) &&
+           message->msg_iov->iov_len <= SSIZE_MAX;
+}
+
 ssize_t sendmsg(int descriptor, const struct msghdr *message, int flags)
 {
     if (!CAN_READ(message)) {
         return __vfs_result(-EFAULT);
     }
+    if (has_one_piece(message)) {
+        const struct iovec *piece = message->msg_iov;
+        return send_message(descriptor, message, flags, piece->iov_base, piece->iov_len);
+    }
     struct staging staging;
-    int error = message->msg_controllen > 0 ? -EINVAL : stage(&staging, message, GATHERING);
+    int error = stage(&staging, message, GATHERING);
     if (error) {
         return __vfs_result(error);
     }
-    const struct sockaddr *address = message->msg_namelen > 0 ? message->msg_name : NULL;
     error = __pieces_gather(&staging);
     ssize_t sent = error ? __vfs_result(error)
-                         : sendto(descriptor, staging.bytes, staging.size, flags, address,
-                                  message->msg_namelen);
+                         : send_message(descriptor, message, flags, staging.bytes, staging.size);
     __pieces_unstage(&staging);
     return sent;
 }
 
+/* No bytes are taken that can't be stored, except that MSG_TRUNC may be meant to skip them. */
+static ssize_t receive_in_pieces(int descriptor, struct msghdr *message, int flags,
+                                 const struct staging *staging)
+{
+    size_t tried = MIN(staging->size, flags & MSG_WAITALL ? SIZE_MAX : STREAM_BYTES);
+    size_t room = __pieces_room(staging, tried);
+    size_t size = room == tried || (flags & MSG_TRUNC) ? staging->size : room;
+    if (size == 0 && staging->size > 0) {
+        return __vfs_result(-EFAULT);
+    }
+    struct socket_call call = transfer_call(descriptor, NET_RECEIVE, flags, staging->bytes, size);
+    ssize_t count = receive_message(&call, message);
+    if (count > 0 && !call.outcome.has_skipped) {
+        size_t needed = MIN(staging->size, MAX((size_t)count, call.outcome.whole_size));
+        if (needed > room && __pieces_room(staging, needed) < needed) {
+            return __vfs_result(-EFAULT);
+        }
+        __pieces_scatter(staging, count);
+    }
+    return result_of_receive(&call, count);
+}
+
 ssize_t recvmsg(int descriptor, struct msghdr *message, int flags)
 {
+    if (!CAN_WRITE(message)) {
+        return __vfs_result(-EFAULT);
+    }
+    if (has_one_piece(message)) {
+        const struct iovec *piece = message->msg_iov;
+        struct socket_call call =
+            transfer_call(descriptor, NET_RECEIVE, flags, piece->iov_base, piece->iov_len);
+        return result_of_receive(&call, receive_message(&call, message));
+    }
     struct staging staging;
-    int error = CAN_WRITE(message) ? stage(&staging, message, SCATTERING) : -EFAULT;
+    int error = stage(&staging, message, SCATTERING);
     if (error) {
         return __vfs_result(error);
     }
-    /* No bytes are taken that can't be stored, except that MSG_TRUNC may be meant to skip them. */
-    size_t room = __pieces_room(&staging, flags & MSG_WAITALL ? staging.size : STREAM_BYTES);
-    size_t size = flags & MSG_TRUNC ? staging.size : room;
-    bool is_refused = size == 0 && staging.size > 0;
-    ssize_t whole = 0;
-    ssize_t stored = 0;
-    if (!is_refused) {
-        stored = receive(descriptor, buffer_out(staging.bytes, size), flags, message->msg_name,
-                         &message->msg_namelen, &whole);
-        is_refused = room < staging.size && stored > 0 && whole > (ssize_t)room;
-    }
-    __pieces_scatter(&staging, is_refused ? 0 : stored);
+    ssize_t result = receive_in_pieces(descriptor, message, flags, &staging);
     __pieces_unstage(&staging);
-    if (is_refused) {
-        return __vfs_result(-EFAULT);
+    return result;
+}
+
+struct cmsghdr *__next_control_header(const struct msghdr *message, const struct cmsghdr *header)
+{
+    if (header == NULL) {
+        return CMSG_FIRSTHDR(message);
     }
-    message->msg_controllen = 0;
-    message->msg_flags = whole > (ssize_t)staging.size ? MSG_TRUNC : 0;
-    return flags & MSG_TRUNC ? whole : stored;
+    char *control = message->msg_control;
+    size_t next = (size_t)((const char *)header - control) + CMSG_ALIGN((size_t)header->cmsg_len);
+    bool is_there =
+        header->cmsg_len >= sizeof *header && next + CMSG_LEN(0) <= message->msg_controllen;
+    return is_there ? (struct cmsghdr *)(control + next) : NULL;
 }

@@ -3,6 +3,7 @@
 #include "vfs_client.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <string.h>
@@ -27,9 +28,11 @@ static struct buffer lend_argument(unsigned long command, void *argument)
     case TIOCGPGRP:
     case TIOCGSID:
     case FIONREAD:
+    case TIOCOUTQ:
         return buffer_out(argument, sizeof(int));
     case TIOCSPGRP:
     case FIONBIO:
+    case FIOASYNC:
         return buffer_in(argument, sizeof(int));
     default:
         return NO_BUFFER;
@@ -38,6 +41,9 @@ static struct buffer lend_argument(unsigned long command, void *argument)
 
 int ioctl(int descriptor, unsigned long command, ...)
 {
+    if (command == FIOCLEX || command == FIONCLEX) {
+        return fcntl(descriptor, F_SETFD, command == FIOCLEX ? FD_CLOEXEC : 0);
+    }
     va_list rest;
     va_start(rest, command);
     void *argument = va_arg(rest, void *);

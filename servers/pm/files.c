@@ -40,6 +40,8 @@ static struct vfs_identity identity_of(const struct process *process)
         .effective_user = credentials->user.effective,
         .real_group = credentials->group.real,
         .effective_group = credentials->group.effective,
+        .saved_user = credentials->user.saved,
+        .saved_group = credentials->group.saved,
         .process_group = process->process_group,
         .session = process->session,
     };
@@ -87,6 +89,15 @@ bool files_take_notice(struct vfs_notice *notice)
     int64_t result = ipc_call(ENDPOINT_VFS, &call.message);
 
     *notice = call.reply;
+    return result == 0;
+}
+
+bool files_take_io_signal(struct vfs_io_signal *signal)
+{
+    union vfs_io_signal_call call = vfs_io_signal_call();
+    int64_t result = ipc_call(ENDPOINT_VFS, &call.message);
+
+    *signal = call.reply;
     return result == 0;
 }
 

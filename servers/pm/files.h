@@ -16,6 +16,9 @@ int files_shut_down(void);
 /* Of a message queue. False if none is due. */
 bool files_take_notice(struct vfs_notice *notice);
 
+/* The same for a SIGIO. */
+bool files_take_io_signal(struct vfs_io_signal *signal);
+
 /* The pages of mapped files: the one that a process faulted at, or those that attest wants. */
 int files_supply(const struct process *process, const struct fault *fault);
 void files_supply_all(const struct process *process, const struct pm_measured *measured);

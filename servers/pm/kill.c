@@ -5,12 +5,17 @@
 
 #define EVERY_PROCESS (-1)
 
+static bool user_may_signal(uint32_t real, uint32_t effective, const struct process *target)
+{
+    const struct pm_ids *to = &target->credentials.user;
+    return effective == ROOT_USER || real == to->real || real == to->saved ||
+           effective == to->real || effective == to->saved;
+}
+
 static bool may_signal(const struct process *sender, const struct process *target, int signal)
 {
     const struct pm_ids *from = &sender->credentials.user;
-    const struct pm_ids *to = &target->credentials.user;
-    return process_is_root(sender) || from->real == to->real || from->real == to->saved ||
-           from->effective == to->real || from->effective == to->saved ||
+    return user_may_signal(from->real, from->effective, target) ||
            (signal == SIGCONT && sender->session == target->session);
 }
 
@@ -138,6 +143,31 @@ void kill_for_message_queues(void)
                                                .code = notice.is_withdrawn ? SI_KERNEL : SI_MESGQ,
                                                .pid = notice.sender,
                                                .user = notice.senders_user});
+        }
+    }
+}
+
+static void tell_owner(const struct vfs_io_signal *signal, struct process *target)
+{
+    if (user_may_signal(signal->real_user, signal->effective_user, target)) {
+        signal_from_system(target, SIGIO);
+    }
+}
+
+/* SIGIO is sent with the rights of whoever chose the file's owner. */
+void kill_for_files(void)
+{
+    for (struct vfs_io_signal signal; files_take_io_signal(&signal);) {
+        if (signal.owner > 0) {
+            struct process *target = process_by_pid(signal.owner);
+            if (target != NULL && target->endpoint == signal.process) {
+                tell_owner(&signal, target);
+            }
+            continue;
+        }
+        for (struct process *target = group_first_member(-signal.owner); target != NULL;
+             target = LIST_NEXT(target, in_group)) {
+            tell_owner(&signal, target);
         }
     }
 }

@@ -61,6 +61,7 @@ static void on_cancel(endpoint_t endpoint)
 static void on_notify(endpoint_t)
 {
     kill_for_message_queues();
+    kill_for_files();
     exit_finish();
 }
 

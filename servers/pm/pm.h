@@ -77,6 +77,7 @@ void signal_dispatch(struct process *process); /* finds threads for the process'
 /* kill.c */
 void kill_group(const struct pm_signal_group *request);
 void kill_for_message_queues(void);
+void kill_for_files(void);
 
 /* fault.c */
 void fault_handle(struct thread *thread, const struct fault *fault);

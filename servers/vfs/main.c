@@ -16,6 +16,7 @@
 #include "servers/vfs/names/busy.h"
 #include "servers/vfs/names/cache.h"
 #include "servers/vfs/names/vnode.h"
+#include "servers/vfs/streams/local/parcel.h"
 #include "servers/vfs/streams/socket.h"
 
 #include <errno.h>
@@ -105,6 +106,7 @@ static void notify(endpoint_t sender)
 static void run_woken(void)
 {
     struct caller *caller = NULL;
+    parcel_release_discarded();
     busy_wake_next();
     for (uint32_t work = 0; work < WOKEN_WORK_A_TURN && (caller = wait_take_woken()); work++) {
         work += caller->wait.request.type == VFS_POLL ? caller->wait.watch_capacity : 0;
@@ -116,9 +118,10 @@ static void run_woken(void)
         } else if (caller->wait.has_signal) {
             cancel(endpoint);
         }
+        parcel_release_discarded();
         busy_wake_next();
     }
-    if (wait_needs_slice() || vnode_has_unreleased()) {
+    if (wait_needs_slice() || vnode_has_unreleased() || parcel_needs_collection()) {
         component_request_slice();
     }
 }
@@ -138,6 +141,7 @@ static void slice(void)
     mapping_tidy();
     wait_wake_paused();
     vnode_release_more();
+    parcel_collect();
 }
 
 const struct component component = {

@@ -28,6 +28,15 @@ const struct process *process_find_in_group(int32_t process_group)
     return process;
 }
 
+const struct process *process_find_by_pid(int32_t pid)
+{
+    const struct process *process = LIST_FIRST(&table);
+    while (process && process->pid != pid) {
+        process = LIST_NEXT(process, in_table);
+    }
+    return process;
+}
+
 void process_close_executable(struct process *process)
 {
     vnode_release(process->executable);
@@ -104,6 +113,8 @@ static void set_user_and_group(struct process *process, const struct vfs_identit
 {
     process->real_user = identity->real_user;
     process->real_group = identity->real_group;
+    process->saved_user = identity->saved_user;
+    process->saved_group = identity->saved_group;
     process->credentials.user = identity->effective_user;
     process->credentials.group = identity->effective_group;
 }

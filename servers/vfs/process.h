@@ -14,6 +14,8 @@ struct process {
     struct credentials credentials; /* the effective ones */
     uint32_t real_user;
     uint32_t real_group;
+    uint32_t saved_user;
+    uint32_t saved_group;
     uint32_t umask;
     uint64_t file_size_limit;
     struct vnode *directory;
@@ -27,6 +29,8 @@ struct process {
 
 /* NULL if pm has reported no such process. */
 struct process *process_find(endpoint_t endpoint);
+
+const struct process *process_find_by_pid(int32_t pid);
 
 void process_close_executable(struct process *process);
 

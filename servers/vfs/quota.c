@@ -3,9 +3,9 @@
 
 #include <riffle/kernel.h>
 #include <riffle/reserve.h>
+#include <riffle/users.h>
 #include <stdlib.h>
 
-#define ROOT_USER   0
 #define FULL_QUOTAS 2   /* all users together may have as much as this many */
 #define MEMORY_STEP 256 /* of any quota's units: how often free memory is looked at */
 
@@ -16,8 +16,9 @@ struct account {
 };
 
 static const uint32_t limits[QUOTA_COUNT] = {
-    [QUOTA_FILES] = 8192, [QUOTA_SLOTS] = 131072,   [QUOTA_PIPE_BUFFERS] = 256,
-    [QUOTA_LOCKS] = 1024, [QUOTA_MAPPINGS] = 16384, [QUOTA_QUEUE_KIB] = 2048,
+    [QUOTA_FILES] = 8192,         [QUOTA_SLOTS] = 131072,         [QUOTA_PIPE_BUFFERS] = 256,
+    [QUOTA_LOCKS] = 1024,         [QUOTA_MAPPINGS] = 16384,       [QUOTA_QUEUE_KIB] = 2048,
+    [QUOTA_SOCKET_BLOCKS] = 4096, [QUOTA_FILES_IN_FLIGHT] = 8192, [QUOTA_IO_SIGNALS] = 1024,
 };
 
 uint32_t quota_payer;

@@ -15,6 +15,9 @@ enum quota {
     QUOTA_LOCKS,
     QUOTA_MAPPINGS,
     QUOTA_QUEUE_KIB, /* of message queues, as if they were full */
+    QUOTA_SOCKET_BLOCKS,
+    QUOTA_FILES_IN_FLIGHT,
+    QUOTA_IO_SIGNALS, /* files that have an owner */
     QUOTA_COUNT,
 };
 

@@ -5,8 +5,10 @@
 #include "lib/order.h"
 #include "quota.h"
 #include "servers/vfs/files/file.h"
+#include "servers/vfs/files/io_signal.h"
 #include "servers/vfs/files/long_transfer.h"
 #include "servers/vfs/locks/lock.h"
+#include "servers/vfs/streams/local/local.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -187,9 +189,14 @@ void wait_end(struct caller *caller)
     if (wait->opening) {
         file_release(wait->opening);
     }
+    if (wait->target) {
+        local_release(wait->target);
+    }
     if (wait->file) {
+        io_signal_rearm(wait->file);
         file_release(wait->file);
     }
+    wait->target = NULL;
     wait->file = NULL;
     wait->opening = NULL;
     wait->is_held = false;
@@ -211,6 +218,9 @@ void wait_wake_caller(struct caller *caller)
 
 void wait_wake(struct wait_queue *queue)
 {
+    if (!LIST_EMPTY(&queue->signals)) {
+        io_signal_note(queue);
+    }
     while (queue->first) {
         wait_wake_caller(queue->first->caller);
     }

@@ -6,8 +6,11 @@
 #ifndef SERVERS_VFS_WAIT_H
 #define SERVERS_VFS_WAIT_H
 
+#include "servers/vfs/streams/local/sender.h"
+
 #include <riffle/component.h>
 #include <stdbool.h>
+#include <sys/queue.h>
 #include <sys/tree.h>
 
 struct file;
@@ -16,6 +19,7 @@ struct caller;
 struct wait_queue {
     struct watch *first;
     struct watch *last;
+    LIST_HEAD(, io_signal) signals; /* see io_signal.h */
 };
 
 /* One caller's place in one queue. */
@@ -54,7 +58,9 @@ struct wait {
     struct file *long_file; /* see long_transfer.c */
     uint64_t first_position;
     struct spelling *spelling;
-    bool awaits_cleanup; /* with this result; see cleanup.h */
+    struct local_socket *target; /* in whose line it has waited for room */
+    struct sender sender;        /* of the bytes that it has moved through a local stream */
+    bool awaits_cleanup;         /* with this result; see cleanup.h */
     int64_t result;
 };
 

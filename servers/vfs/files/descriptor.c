@@ -5,6 +5,7 @@
 #include "descriptor.h"
 
 #include "file.h"
+#include "io_signal.h"
 #include "servers/vfs/locks/lock.h"
 #include "servers/vfs/process.h"
 #include "servers/vfs/queues/queue.h"
@@ -233,7 +234,13 @@ int64_t serve_vfs_file_control(struct caller *caller, const struct vfs_control *
         }
         file->flags =
             (file->flags & ~SETTABLE_FLAGS) | ((uint32_t)arguments->value & SETTABLE_FLAGS);
+        /* As on Linux, a file that is always ready just doesn't get the flag. */
+        (void)io_signal_switch(file, arguments->value & O_ASYNC);
         return 0;
+    case F_GETOWN:
+        return (uint32_t)io_signal_owner(file); /* a group is negative, and is no error */
+    case F_SETOWN:
+        return io_signal_set_owner(file, caller->process, (int32_t)arguments->value);
     default:
         return -EINVAL;
     }

@@ -1,11 +1,13 @@
 /* A file holds a reference to its vnode for as long as it lives. */
 #include "file.h"
 
+#include "io_signal.h"
 #include "servers/vfs/locks/lock.h"
 #include "servers/vfs/names/access.h"
 #include "servers/vfs/names/node.h"
 #include "servers/vfs/names/times.h"
 #include "servers/vfs/quota.h"
+#include "servers/vfs/streams/local/parcel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,8 +59,12 @@ void file_start_nameless(const struct file *file, const struct credentials *owne
 void file_release(struct file *file)
 {
     if (--file->references > 0) {
+        if (file->references == file->in_flight) {
+            parcel_suspect(file);
+        }
         return;
     }
+    io_signal_close_file(file);
     if (file->operations->close) {
         file->operations->close(file);
     }

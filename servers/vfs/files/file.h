@@ -12,7 +12,7 @@ struct transfer {
     struct vfs_written *written; /* the reply to a write; NULL for a read */
 };
 
-/* What differs between kinds of file. The last three may be NULL. */
+/* What differs between kinds of file. `poll`, `control` and `close` may be NULL. */
 struct file_operations {
     /* These move what they can at once, and return how much or -EAGAIN. `bytes` is not empty. */
     int64_t (*read)(struct file *file, const struct transfer *request, struct buffer bytes);
@@ -23,6 +23,8 @@ struct file_operations {
     int64_t (*control)(struct file *file, struct caller *caller,
                        const struct vfs_control *arguments, struct buffer argument);
     void (*close)(struct file *file);
+    /* Its `read` and `write` get all of the bytes, supply their pages, and wait by themselves. */
+    bool takes_whole_request;
 };
 
 struct file {
@@ -33,8 +35,9 @@ struct file {
     struct wait_queue *reading_line;
     struct wait_queue *writing_line;
     uint32_t references;
-    uint32_t flags; /* the access mode and the status flags */
-    uint32_t type;  /* the S_IFMT bits */
+    uint32_t in_flight; /* how many of those are parcels', on their way through a local socket */
+    uint32_t flags;     /* the access mode and the status flags */
+    uint32_t type;      /* the S_IFMT bits */
     uint32_t payer;
     uint32_t losses_seen; /* of its vnode's: those before its opening, or that fsync has reported */
     uint64_t position;
@@ -45,6 +48,8 @@ struct file {
     endpoint_t driver;      /* of a device */
     uint64_t partners_seen; /* of a pipe: see pipe.c */
     uint64_t socket;        /* net's handle */
+    struct local_socket *local;
+    struct io_signal *io_signal; /* if it has an owner */
 };
 
 extern const struct file_operations regular_operations;

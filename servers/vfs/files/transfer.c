@@ -3,6 +3,7 @@
  * this is where -EAGAIN becomes a waiting record.
  */
 #include "file.h"
+#include "io_signal.h"
 #include "long_transfer.h"
 #include "servers/vfs/mappings/supply.h"
 #include "servers/vfs/names/busy.h"
@@ -61,6 +62,9 @@ int64_t serve_vfs_read(struct caller *caller, const struct vfs_transfer *argumen
     if (!is_stream(file)) {
         return long_transfer_continue(file, request, bytes);
     }
+    if (file->operations->takes_whole_request) {
+        return file->operations->read(file, request, bytes);
+    }
     int64_t result = supply_stream_buffer(caller, &bytes);
     result = result ? result : file->operations->read(file, request, bytes);
     return wait_if_blocking(caller, file, file->reading_line, result);
@@ -80,6 +84,9 @@ static int64_t write_stream(struct file *file, const struct transfer *request, s
         struct buffer rest = buffer_slice(bytes, *written, bytes.size - *written);
         int64_t result = supply_stream_buffer(request->caller, &rest);
         result = result ? result : file->operations->write(file, request, rest);
+        if (result == -EAGAIN) {
+            io_signal_await_room(file);
+        }
         if (result <= 0) {
             result = wait_if_blocking(request->caller, file, file->writing_line, result);
             return result == REPLY_LATER || result == -EFAULT || *written == 0 ? result : *written;
@@ -104,8 +111,9 @@ int64_t serve_vfs_write(struct caller *caller, const struct vfs_transfer *argume
         busy_allow();
         return long_transfer_continue(file, request, bytes);
     }
-    return bytes.size > 0 ? write_stream(file, request, bytes)
-                          : file->operations->write(file, request, bytes);
+    return bytes.size > 0 && !file->operations->takes_whole_request
+               ? write_stream(file, request, bytes)
+               : file->operations->write(file, request, bytes);
 }
 
 int64_t serve_vfs_seek(struct caller *caller, const struct vfs_seek *arguments)
@@ -137,6 +145,13 @@ static int set_nonblocking(struct file *file, struct buffer argument)
     return error;
 }
 
+static int set_signalling(struct file *file, struct buffer argument)
+{
+    int is_on = 0;
+    int error = buffer_read(argument, 0, &is_on, sizeof is_on);
+    return error ? error : io_signal_switch(file, is_on);
+}
+
 int64_t serve_vfs_device_control(struct caller *caller, const struct vfs_control *arguments,
                                  struct buffer argument)
 {
@@ -146,6 +161,9 @@ int64_t serve_vfs_device_control(struct caller *caller, const struct vfs_control
     }
     if (arguments->command == FIONBIO) {
         return set_nonblocking(file, argument);
+    }
+    if (arguments->command == FIOASYNC) {
+        return set_signalling(file, argument);
     }
     if (!file->operations->control) {
         return -ENOTTY;

@@ -9,11 +9,12 @@
 struct vnode {
     struct node node;
     uint32_t references;
-    bool is_unlinked; /* its file system keeps it only until the last reference goes */
-    bool is_socket;
+    bool is_unlinked;              /* its file system keeps it only until the last reference goes */
+    bool is_socket;                /* one of net's */
     struct vnode *last_directory;  /* of a removed directory, which holds a reference to it */
     struct fs_attributes nameless; /* of a socket, or a pipe that no file system knows of */
     struct pipe *pipe;
+    struct local_socket *bound; /* whose name this is */
     struct message_queue *queue;
     struct locks *locks;
     struct caller *long_writer; /* see long_transfer.c */

@@ -6,6 +6,7 @@
 #include "pipe.h"
 
 #include "pipe_buffer.h"
+#include "servers/vfs/files/io_signal.h"
 #include "servers/vfs/names/times.h"
 #include "servers/vfs/process.h"
 #include "servers/vfs/quota.h"
@@ -124,6 +125,8 @@ static int64_t pipe_write(struct file *file, const struct transfer *request, str
     }
     if (pipe->count == count) {
         wait_wake(&pipe->waiters);
+    } else {
+        io_signal_note(&pipe->waiters);
     }
     wait_wake_first(&pipe->readers.line);
     times_note_pipe_write(file->vnode);

@@ -14,23 +14,24 @@
 #define WORD_BITS 64
 
 /* Regions are made when needed. The first is small because most systems need no other. */
-#define REGIONS              6
+#define REGIONS              2
 #define FIRST_REGION_BUFFERS 64
-#define BUFFERS              (FIRST_REGION_BUFFERS * ((1 << REGIONS) - 1))
+#define BUFFERS              4032
 
-static uint8_t *regions[REGIONS]; /* each twice the size of the one before */
+static uint8_t *regions[REGIONS];
 static uint64_t taken[BUFFERS / WORD_BITS];
 static int backed_count; /* the buffers below this number have their frames */
-static int taken_from_later_regions;
+static int taken_from_second_region;
 
 static int region_of(int number)
 {
-    return WORD_BITS - 1 - __builtin_clzll((uint64_t)number / FIRST_REGION_BUFFERS + 1);
+    return number >= FIRST_REGION_BUFFERS;
 }
 
 static size_t region_size(int region)
 {
-    return ((size_t)FIRST_REGION_BUFFERS << region) * PIPE_BUFFER_SIZE;
+    size_t buffers = region == 0 ? FIRST_REGION_BUFFERS : BUFFERS - FIRST_REGION_BUFFERS;
+    return buffers * PIPE_BUFFER_SIZE;
 }
 
 static bool back_next(void)
@@ -70,7 +71,7 @@ int pipe_buffer_take(uint32_t *payer)
         return -ENOMEM;
     }
     taken[word] |= 1ULL << bit;
-    taken_from_later_regions += number >= FIRST_REGION_BUFFERS;
+    taken_from_second_region += number >= FIRST_REGION_BUFFERS;
     return number;
 }
 
@@ -78,13 +79,12 @@ void pipe_buffer_return(int number, uint32_t payer)
 {
     quota_return(QUOTA_PIPE_BUFFERS, 1, payer);
     taken[number / WORD_BITS] &= ~(1ULL << (number % WORD_BITS));
-    taken_from_later_regions -= number >= FIRST_REGION_BUFFERS;
+    taken_from_second_region -= number >= FIRST_REGION_BUFFERS;
     /* Not while the first region is full, or one busy pipe would lose its frames at each read. */
-    if (backed_count > FIRST_REGION_BUFFERS && taken_from_later_regions == 0 &&
+    if (backed_count > FIRST_REGION_BUFFERS && taken_from_second_region == 0 &&
         taken[0] != UINT64_MAX) {
-        for (int region = 1; region <= region_of(backed_count - 1); region++) {
-            kernel_bulk_discard(regions[region], region_size(region));
-        }
+        kernel_bulk_discard(regions[1],
+                            (size_t)(backed_count - FIRST_REGION_BUFFERS) * PIPE_BUFFER_SIZE);
         backed_count = FIRST_REGION_BUFFERS;
     }
 }
@@ -92,6 +92,6 @@ void pipe_buffer_return(int number, uint32_t payer)
 uint8_t *pipe_buffer_bytes(int number)
 {
     int region = region_of(number);
-    int first = FIRST_REGION_BUFFERS * ((1 << region) - 1);
+    int first = FIRST_REGION_BUFFERS * region;
     return regions[region] + ((size_t)(number - first) * PIPE_BUFFER_SIZE);
 }

@@ -5,6 +5,7 @@
 #include "socket.h"
 
 #include "servers/vfs/files/file.h"
+#include "servers/vfs/files/io_signal.h"
 #include "servers/vfs/mappings/supply.h"
 #include "servers/vfs/process.h"
 #include "servers/vfs/quota.h"
@@ -18,10 +19,10 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#define OPEN_FLAGS ((uint32_t)(O_CLOEXEC | O_NONBLOCK))
-
-#define SEND_FLAGS    ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_EOR))
-#define RECEIVE_FLAGS ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_TRUNC | MSG_WAITALL))
+#define SEND_FLAGS ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_EOR))
+#define RECEIVE_FLAGS                                                                              \
+    ((uint32_t)(MSG_DONTWAIT | MSG_NOSIGNAL | MSG_PEEK | MSG_TRUNC | MSG_WAITALL |                 \
+                MSG_CMSG_CLOEXEC))
 
 #define DRAIN_POLL_NS 20000000
 
@@ -199,7 +200,7 @@ static int64_t add_socket(struct caller *caller, enum net_request_type type, str
                           struct buffer address)
 {
     uint32_t flags = call->flags;
-    int number = flags & ~OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller->process, 0);
+    int number = flags & ~SOCKET_OPEN_FLAGS ? -EINVAL : descriptor_reserve(caller->process, 0);
     if (number < 0) {
         return number;
     }
@@ -271,6 +272,9 @@ static int64_t transfer(struct caller *caller, const struct file *file, enum net
         struct buffer rest = buffer_slice(bytes, *done, bytes.size - *done);
         int64_t result = supply_stream_buffer(caller, &rest);
         result = result ? result : attempt(caller, type, call, rest, address);
+        if (result == -EAGAIN && type == NET_SEND) {
+            io_signal_await_room(file);
+        }
         if (result == -EAGAIN) {
             result = wait_if_allowed(caller, file, type, arguments.flags);
         }
@@ -306,19 +310,28 @@ static int64_t use_socket(struct caller *caller, const struct file *file,
                : -ENOSYS;
 }
 
-int64_t serve_vfs_socket(struct caller *caller, const struct vfs_socket *arguments,
-                         struct net_call *reply, struct buffer bytes, struct buffer address)
+int64_t socket_relay(const struct file *file, enum net_request_type type, struct net_call call,
+                     const struct socket_request *request)
 {
-    const struct file *file = caller_file(caller, arguments->descriptor);
-    struct net_call call = arguments->call;
+    struct caller *caller = request->caller;
+    if (type == NET_SEND && request->control.size > 0) {
+        return -EINVAL;
+    }
     call.user = caller->process->credentials.user;
     call.address_size = 0;
-    int64_t result = file ? -ENOTSOCK : -EBADF;
-    if (arguments->request == NET_OPEN) {
-        result = add_socket(caller, NET_OPEN, &call, NO_BUFFER);
-    } else if (file && file->operations == &socket_operations) {
-        result = use_socket(caller, file, arguments->request, &call, bytes, address);
+    int64_t result = type == NET_OPEN
+                         ? add_socket(caller, NET_OPEN, &call, NO_BUFFER)
+                         : use_socket(caller, file, type, &call, request->bytes, request->address);
+    struct vfs_socket_outcome *outcome = request->outcome;
+    outcome->address_size = call.address_size;
+    if (type == NET_RECEIVE && result >= 0) {
+        bool is_datagram = call.address_size != 0;
+        outcome->whole_size = is_datagram ? (uint32_t)call.value : 0;
+        outcome->has_skipped = !is_datagram && (request->flags & MSG_TRUNC);
     }
-    *reply = (struct net_call){.address_size = call.address_size, .value = call.value};
+    if (type == NET_SEND && result == -EPIPE && call.value == SOCK_STREAM &&
+        !(request->flags & MSG_NOSIGNAL)) {
+        outcome->signal = SIGPIPE;
+    }
     return result;
 }

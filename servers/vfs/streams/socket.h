@@ -1,8 +1,13 @@
-/* Sockets as files. net has their state, and vfs their descriptors and waiting callers. */
+/* Network sockets as files. net has their state, and vfs their descriptors and waiting callers. */
 #ifndef SERVERS_VFS_STREAMS_SOCKET_H
 #define SERVERS_VFS_STREAMS_SOCKET_H
 
 #include "servers/vfs/files/file.h"
+#include "socket_request.h"
+
+/* Takes a program's request on to net. NET_OPEN needs no `file`. */
+int64_t socket_relay(const struct file *file, enum net_request_type type, struct net_call call,
+                     const struct socket_request *request);
 
 /* Wakes those who wait for a socket that has changed. */
 void socket_notified(void);

@@ -2,7 +2,7 @@
 include("${PROJECT_SOURCE_DIR}/servers/attest/libraries.cmake")
 set(blake2s "${libraries}/b2/blake2s-ref.c")
 set_source_files_properties("${blake2s}" PROPERTIES GENERATED ON)
-set(engine attestation.c buffers.c calls.c shapes.c values.c "${blake2s}")
+set(engine attestation.c buffers.c calls.c local_sockets.c shapes.c values.c "${blake2s}")
 set(options ${library_options} "-I${CMAKE_CURRENT_BINARY_DIR}")
 
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interfaces/protocols/*.h"

@@ -130,6 +130,9 @@ static struct outcome call_server(endpoint_t server)
 {
     struct shape shape = shape_of_request(server);
     struct message message = make_message(&shape);
+    if (server == ENDPOINT_VFS) {
+        fuzz_aim_at_local_sockets(&message);
+    }
     const struct payload sent = message.payload;
     int64_t result = ipc_call(server, &message);
 

@@ -100,6 +100,9 @@ const char *fuzz_examine_attestation(const uint8_t *answer);
 /* A number for each type of answer and each reason to refuse, above those of attest's requests. */
 uint32_t fuzz_attestation_kind(const uint8_t *answer);
 
+/* local_sockets.c. Changes some of vfs's requests, and leaves the rest alone. */
+void fuzz_aim_at_local_sockets(struct message *message);
+
 /* shapes.c */
 #define MOST_FIELDS 14
 

@@ -13,13 +13,14 @@ from riffle.requests.tables import kernel_calls, protocols_of, run_clang, system
 # A name is a member's, alone or after its request or its struct. The longer form is tried first.
 FIELDS = {
     "ZERO": "reserved socket patience_ns vfs_path.mode VFS_TRUNCATE.flags vm_heap_object.alignment "
-    "VM_UNMAP.flags VFS_MOUNT.flags VFS_CHANGE_DIRECTORY.flags VFS_RENAME.flags",
+    "VM_UNMAP.flags VFS_MOUNT.flags VFS_CHANGE_DIRECTORY.flags VFS_RENAME.flags "
+    "control_size protocol",
     "UP_TO_16": "request runs resource id vfs_queue.capacity message_size "
     "pm_wait.options VM_PROTECT.access",
     "DESCRIPTOR": "descriptor target",
     "DIRECTORY": "directory new_directory",
     "OPEN_FLAGS": "VFS_OPEN.flags vfs_queue.flags",
-    "PIPE_FLAGS": "vfs_pipe.flags vfs_duplicate.flags",
+    "PIPE_FLAGS": "vfs_pipe.flags vfs_duplicate.flags vfs_socket_pair.flags",
     "AT_FLAG": "vfs_path.flags",
     "MODE": "VFS_OPEN.mode VFS_CHANGE_MODE.mode VFS_MAKE_DIRECTORY.mode VFS_MAKE_NODE.mode",
     "LOCK_COMMAND": "vfs_lock.command",
@@ -33,7 +34,7 @@ FIELDS = {
     "FAMILY": "family",
     "MESSAGE_FLAGS": "net_call.flags",
     "LEVEL": "level",
-    "SOCKET_VALUE": "net_call.value",
+    "SOCKET_VALUE": "net_call.value vfs_socket_pair.type",
     "OFFSET": "offset position start length size nanoseconds soft remaining_ns interval_ns "
     "period_ns VFS_FILE_CONTROL.value",
     "PAGE_OFFSET": "vfs_map.offset",
@@ -60,7 +61,7 @@ RARITY = {
     30: "VFS_SYNC_ALL",
     8: "VFS_SYNC VFS_CHANGE_DIRECTORY VFS_MOUNT VFS_UNMOUNT ATTEST_HAS_KEY ATTEST_OFFER "
     "ATTEST_FOLLOW",
-    4: "PM_FORK VFS_UMASK VFS_DESCRIBE_MOUNT VFS_PIPE",
+    4: "PM_FORK VFS_UMASK VFS_DESCRIBE_MOUNT VFS_PIPE VFS_SOCKET_PAIR",
     2: "VFS_CLOSE VFS_UNMAP VFS_SYNC_MAPPED PM_TIMER PM_TIMER_DELETE",
 }
 MEMBER = re.compile(r"^ *\d+ \|( +)(\S.*?) ?(\w*)$", re.MULTILINE)

@@ -136,10 +136,10 @@ static uint64_t file_field(enum field_kind kind)
     static const uint32_t at_flags[] = {
         0, 0, 0, AT_REMOVEDIR, AT_SYMLINK_NOFOLLOW, AT_SYMLINK_FOLLOW, AT_EACCESS};
     static const uint32_t modes[] = {0777, 0777, 0700, 07777, 0, 0444, S_IFIFO | 0666, S_IFCHR};
-    static const int32_t commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD,
-                                       F_SETFD, F_GETFL,         F_SETFL};
+    static const int32_t commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD,  F_SETFD,
+                                       F_GETFL, F_SETFL,         F_GETOWN, F_SETOWN};
     static const int32_t locks[] = {F_GETLK, F_SETLK, F_SETLK, F_SETLKW, -1, -2};
-    static const uint32_t controls[] = {FIONREAD,  FIONBIO,   TIOCSCTTY,  TIOCNOTTY,
+    static const uint32_t controls[] = {FIONREAD,  FIONBIO,   FIOASYNC,   TIOCSCTTY, TIOCNOTTY,
                                         TIOCGPGRP, TIOCSPGRP, TIOCGWINSZ, TIOCSWINSZ};
     switch (kind) {
     case FIELD_DIRECTORY:
