@@ -98,7 +98,8 @@ static _Noreturn void resume(struct signal_snapshot *snapshot)
     struct registers *registers = &snapshot->registers;
 
     if (__self()->cancels_at_once && __cancel_is_due()) {
-        __signal_switch(NULL, cancel, registers->rsp - RED_ZONE_BYTES);
+        __signal_switch(NULL, cancel, registers->rsp - RED_ZONE_BYTES, registers->rbp,
+                        registers->rip);
     }
     if (registers->rip >= (uintptr_t)__cancellable_begin &&
         registers->rip < (uintptr_t)__cancellable_end) {
@@ -232,5 +233,6 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         resume(snapshot);
     }
     __signal_switch(&delivery, deliver,
-                    handler_stack(delivery.action.sa_flags, snapshot->registers.rsp));
+                    handler_stack(delivery.action.sa_flags, snapshot->registers.rsp),
+                    snapshot->registers.rbp, snapshot->registers.rip);
 }

@@ -75,7 +75,8 @@ extern uint32_t __signal_uses_xsave;
 void __signal_entry(struct registers *registers);
 _Noreturn void __signal_upcall(const struct registers *registers, struct signal_snapshot *snapshot);
 _Noreturn void __signal_switch(const void *argument, void (*function)(const void *),
-                               uintptr_t stack);
+                               uintptr_t stack, uintptr_t interrupted_frame,
+                               uintptr_t interrupted_code);
 void __signal_restore_fpu(const uint8_t *fpu);
 
 #endif

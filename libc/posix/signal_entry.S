@@ -47,7 +47,10 @@ END(__signal_restore_fpu)
 FUNCTION(__signal_switch)
     mov %rdx, %rsp
     and $-16, %rsp
-    xor %ebp, %ebp /* the frames on the upcall stack won't last */
+    /* The frames on the upcall stack won't last. This one leads a backtrace to the interrupted code. */
+    push %r8
+    push %rcx
+    mov %rsp, %rbp
     call *%rsi
     ud2
 END(__signal_switch)

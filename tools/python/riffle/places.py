@@ -1,4 +1,4 @@
-"""Where things are, as plain strings. `riffle cc` has no time to load pathlib; the rest use paths."""
+"""Where things are, as strings: `riffle cc` has no time to load pathlib. Others use paths.py."""
 
 import os
 

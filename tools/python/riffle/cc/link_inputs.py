@@ -66,7 +66,7 @@ def archive_members(path: Path, *, is_lazy: bool) -> Iterator[Object]:
         position = start + size + size % 2
 
 
-def _joined_options(words: Sequence[str]) -> list[str]:
+def joined_options(words: Sequence[str]) -> list[str]:
     """Spell `-l name` as `-lname`, and so on, so that no value is taken for a file."""
     remaining = iter(words)
     return [
@@ -75,7 +75,7 @@ def _joined_options(words: Sequence[str]) -> list[str]:
     ]
 
 
-def _file_named(word: str, folders: Sequence[Path]) -> Path | None:
+def file_named(word: str, folders: Sequence[Path]) -> Path | None:
     candidates = [] if word.startswith("-") else [Path(word)]
     if word.startswith("-l"):
         name = word[3:] if word.startswith("-l:") else f"lib{word[2:]}.a"
@@ -85,7 +85,7 @@ def _file_named(word: str, folders: Sequence[Path]) -> Path | None:
 
 def split_link_line(words: Sequence[str], system_folder: Path) -> tuple[list[Object], list[str]]:
     """Return the objects, less those in the system's libraries, and the words that remain."""
-    words = _joined_options(words)
+    words = joined_options(words)
     folders = [Path(word[2:]) for word in words if word.startswith("-L")]
     objects: list[Object] = []
     rest = []
@@ -94,7 +94,7 @@ def split_link_line(words: Sequence[str], system_folder: Path) -> tuple[list[Obj
         if word in ("--whole-archive", "--no-whole-archive"):
             is_lazy = word != "--whole-archive"
             continue
-        path = _file_named(word, folders)
+        path = file_named(word, folders)
         contents = path.read_bytes() if path and path.parent != system_folder else b""
         if contents.startswith(THIN_ARCHIVE_MAGIC):
             raise RiffleError(f"{path}: --asr can't use a thin archive; make it without ar's T")

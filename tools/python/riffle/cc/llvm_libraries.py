@@ -25,14 +25,18 @@ CXX_PARTS = (
 COVERAGE_PARTS = ("compiler-rt/include", "compiler-rt/lib/profile", "compiler-rt/LICENSE.TXT")
 
 
-def _build(name: str, script: Path, own: list[Path], parts: Sequence[str], sysroot: Path) -> Path:
-    # Riffle's own headers change often, and these libraries include none.
+def standard_headers(sysroot: Path) -> list[Path]:
+    """Return what third-party code is compiled against. Riffle's own headers are no part of it."""
     headers = sorted(it for it in (sysroot / "include").iterdir() if it.name != "riffle")
+    return [sysroot / "guest.cfg", *headers]
+
+
+def _build(name: str, script: Path, own: list[Path], parts: Sequence[str], sysroot: Path) -> Path:
     recipe = Recipe(
         name=name,
         script=script,
         sources=[LLVM],
-        inputs=[*own, sysroot / "guest.cfg", *headers],
+        inputs=[*own, *standard_headers(sysroot)],
         environment={
             "SYSROOT": str(sysroot),
             "CLANG": find_tool("clang-19", "clang-19"),

@@ -1,0 +1,57 @@
+"""Builds a port in two cached steps, so that a change to the C library only links it again."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from riffle.building.build import build
+from riffle.building.third_party import Recipe, cached_build
+from riffle.cc.asr_structs import PASS_PLUGIN
+from riffle.cc.llvm_libraries import standard_headers
+from riffle.host import listed_packages
+from riffle.paths import LIBC, SYSROOT
+from riffle.ports.catalogue import RECIPES, Port
+
+STEPS = RECIPES / "steps"
+
+
+def _libraries(port: Port) -> list[Path]:
+    found = [it for need in port.needs for it in (_compiled(need), *_libraries(need))]
+    return list(dict.fromkeys(found))
+
+
+def _compiled(port: Port) -> Path:
+    """Return a folder with `root`, which is all that the port installs, and `links`."""
+    recipe = Recipe(
+        name=f"{port.name}-compiled",
+        script=STEPS / "compile.sh",
+        sources=[port.source],
+        inputs=standard_headers(SYSROOT),
+        environment={
+            "PORT_SCRIPT": port.script,
+            "PORT_PREFIXES": ":".join(f"{it}/root/usr" for it in _libraries(port)),
+            "PORT_CC_OPTIONS": "-flto -ffat-lto-objects" if port.is_randomized else "",
+        },
+        packages=listed_packages("env"),
+    )
+    return cached_build(recipe)
+
+
+def built(port: Port) -> Path:
+    """Return a folder with `root`, for the guest, and `debug`, for backtraces."""
+    build("images", "component_kit", "runner")
+    recipe = Recipe(
+        name=f"{port.name}-linked",
+        script=STEPS / "link.sh",
+        sources=[],
+        inputs=[LIBC, *([PASS_PLUGIN] if port.is_randomized else [])],
+        environment={
+            "COMPILED": str(_compiled(port)),
+            "PORT_LINK_OPTIONS": "--asr" if port.is_randomized else "",
+        },
+    )
+    return cached_build(recipe)
+
+
+def trees_of(ports: Sequence[Port]) -> list[Path]:
+    """Build the ports, and return the folders whose contents the guest gets."""
+    return [it for port in ports for it in (built(port) / "root", port.files) if it.is_dir()]

@@ -1,0 +1,7 @@
+# nginx, without TLS.
+# source: nginx nginx_1.22.1.orig.tar.gz 9ebb333a9e82b952acd3e2b4aeb1d4ff6406f72491bab6cd9fe69f0dea737f31
+# needs: pcre2 zlib
+# asr: yes
+
+./configure --prefix=/var/lib/nginx --sbin-path=/usr/sbin/nginx --conf-path=/etc/nginx/nginx.conf
+make install
