@@ -58,6 +58,10 @@ _Noreturn void power_off(void);
 bool make_pipe(int ends[2]);
 void make_nonblocking(int descriptor);
 
+/* messages.c: serves `syslog` from now on. */
+
+void messages_start(void);
+
 /* attestation.c: starts the relay, if there is a key. processes_stop_all stops it too. */
 
 void attestation_start(void);

@@ -78,6 +78,7 @@ int main(void)
     /* Without that folder, commands run in / instead. */
     (void)!chdir(HOME_FOLDER);
     processes_start();
+    messages_start();
     attestation_start();
     if (channel_open()) {
         serve_host();

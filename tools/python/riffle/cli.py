@@ -15,6 +15,7 @@ from riffle.guest.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 from riffle.guest.network import NETWORKS
 from riffle.parser import Parser
 from riffle.paths import INSTALLED
+from riffle.ports import catalogue
 
 NEED_CHECKOUT = ("bench", "build", "lint", "package", "profile", "test")
 LEAST_MEMORY_MEBIBYTES = 64
@@ -67,6 +68,7 @@ def _describe_session(parser: Parser) -> None:
     repeatable("--get", "GUEST:HOST", values.get_pair, "copy a file or folder out after")
     share = "mount a host folder in the guest, live; read-only without :rw"
     repeatable("--share", "HOST:GUEST[:rw]", values.share, share)
+    repeatable("--with", "PORT", catalogue.from_argument, "build a port once, and add it")
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)

@@ -35,6 +35,8 @@ from riffle.guest.machine import (
 )
 from riffle.guest.network import check_forwards
 from riffle.guest.shares import check_shares
+from riffle.ports.building import built, trees_of
+from riffle.ports.catalogue import Port
 
 CLEAN_STOP_SECONDS = 60
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -76,7 +78,6 @@ def main(arguments: argparse.Namespace) -> int:
         qmp=arguments.qmp,
         gdb=arguments.gdb,
         interactive=arguments.exec is None,
-        terminal_filter=_annotator(arguments, b"\r\n"),
     )
     if configuration.os == "linux" and configuration.boot_options:
         raise UsageError(f"--boot {arguments.boot[0]}: boot options are Riffle's, not Linux's")
@@ -84,12 +85,19 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError("--attest-key: Linux answers no verifier")
     if configuration.os == "linux" and configuration.shares:
         raise configuration.shares[0].refusal("shares are Riffle's, not Linux's; use --put")
+    ports: list[Port] = getattr(arguments, "with")
+    if configuration.os == "linux" and ports:
+        raise UsageError(f"--with {ports[0].name}: ports are built for Riffle, not for Linux")
     check_shares(configuration.shares)
     session.check_command(arguments.exec or "")
     with reporting_failure(), ExitStack() as stack:
         if configuration.disk:
             stack.enter_context(_claimed(configuration.disk))
         emulator = prepare(configuration)
+        with _as_system_failure():
+            configuration = replace(
+                configuration, added=trees_of(ports), terminal_filter=_annotator(arguments, b"\r\n")
+            )
         if configuration.interactive:
             stack.enter_context(_terminal_restored())
         machine = stack.enter_context(closing(Machine(configuration, emulator)))
@@ -100,21 +108,31 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _annotator(arguments: argparse.Namespace, newline: bytes) -> Annotator:
-    return Annotator([host_path for host_path, _ in arguments.put], newline)
+    places = [host_path for host_path, _ in arguments.put]
+    return Annotator(
+        [*places, *(built(port) / "debug" for port in getattr(arguments, "with"))], newline
+    )
+
+
+@contextmanager
+def _as_system_failure() -> Iterator[None]:
+    """A failure to build must not pass for the guest command's."""
+    try:
+        yield
+    except RiffleError as error:
+        if error.status == STATUS_FAILED:
+            error.status = STATUS_SYSTEM_FAILED
+        raise
 
 
 def prepare(configuration: Configuration, *targets: str) -> list[str]:
-    """Return the emulator's command. A failure here must not pass for the guest command's."""
-    try:
+    """Return the emulator's command."""
+    with _as_system_failure():
         emulator = emulator_command(configuration.model)
         if configuration.os == "linux":
             linux.images()
         else:
             build("images", *targets)
-    except RiffleError as error:
-        if error.status == STATUS_FAILED:
-            error.status = STATUS_SYSTEM_FAILED
-        raise
     return emulator
 
 

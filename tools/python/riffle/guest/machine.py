@@ -8,7 +8,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +23,8 @@ from riffle.guest.network import Forward
 from riffle.guest.shares import Share, check_shares, mount_shares
 from riffle.guest.system_log import SystemLog
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
-from riffle.paths import IMAGES
+from riffle.paths import IMAGES, RELEASE_IMAGE
+from riffle.ports.image import release_with
 
 MODELS = ("riffle", "stock", "kvm")
 SYSTEMS = ("riffle", "linux")
@@ -55,6 +56,8 @@ class Configuration:
     shares: Sequence[Share] = ()
     boot_image: Path = IMAGES / "boot.iso"
     system_image: Path = IMAGES / "system.img"
+    release_image: Path = RELEASE_IMAGE
+    added: Sequence[Path] = ()  # folders whose files join the release's
     gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
     attest_key: Path | None = None
     interactive: bool = False  # COM1 is this process's terminal
@@ -125,6 +128,9 @@ class Machine:
         before_start = _before_start(configuration)
         has_engine = configuration.model == "riffle"
         key_options, key_files = keys.emulator_options(configuration.attest_key, has_engine)
+        image_files = [release_with(configuration.added)] if configuration.added else []
+        for file in image_files:
+            configuration = replace(configuration, release_image=Path(f"/dev/fd/{file}"))
         self.log = SystemLog(configuration.log)
         self._disk = configuration.disk
         # The guest can keep nothing after a failed write, so the run ends there.
@@ -142,7 +148,7 @@ class Machine:
                 stdin=terminal,
                 stdout=subprocess.PIPE,
                 stderr=self.log.input,
-                pass_fds=(*passed, *key_files),
+                pass_fds=(*passed, *key_files, *image_files),
                 # A signal to our group, such as the terminal's hang-up, must not cut the power.
                 start_new_session=True,
                 # SIGXFSZ stays ignored, so a limit on files' sizes gives an error with a name.
@@ -153,7 +159,7 @@ class Machine:
             message = "the host would not confine the emulator, as a writable share needs"
             raise RiffleError(message, STATUS_SYSTEM_FAILED) from None
         finally:
-            for descriptor in (*passed, *key_files):
+            for descriptor in (*passed, *key_files, *image_files):
                 os.close(descriptor)
         self._readers = [
             self.log.reader,

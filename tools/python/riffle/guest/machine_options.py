@@ -3,13 +3,12 @@
 COM1 is the terminal, COM2 the system log, and a virtio serial port the channel to init.
 """
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from riffle import linux
 from riffle.guest.network import card_options
 from riffle.guest.shares import share_options
-from riffle.paths import INSTALLED, RELEASE_IMAGE, ROOT_IMAGE
+from riffle.paths import INSTALLED, ROOT_IMAGE
 
 if TYPE_CHECKING:
     from riffle.guest.machine import Configuration
@@ -22,28 +21,27 @@ def _escaped(value: object) -> str:
     return str(value).replace(",", ",,")
 
 
-def _disk_options(boot_image: Path, system_image: Path, disk: Path | None) -> list[str]:
+def _disk_options(configuration: "Configuration") -> list[str]:
     """Disks are numbered in the order of their PCI slots, which is the order given here."""
+    disk = configuration.disk
     root = _escaped(disk.absolute()) if disk else f"{_escaped(ROOT_IMAGE)},snapshot=on"
     root_format = "qcow2" if INSTALLED and not disk else "raw"
     drive = "if=none,format=raw"
     return [
-        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(boot_image)}"),
+        *("-drive", f"{drive},id=boot,readonly=on,file={_escaped(configuration.boot_image)}"),
         *("-device", "ide-cd,drive=boot,bootindex=0"),
-        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(system_image)}"),
+        *("-drive", f"{drive},id=system,readonly=on,file={_escaped(configuration.system_image)}"),
         *("-device", "virtio-blk-pci,drive=system,disable-legacy=on"),
         *("-drive", f"{WRITABLE_DRIVE},format={root_format},id=root,file={root}"),
         *("-device", "virtio-blk-pci,drive=root,disable-legacy=on"),
-        *("-drive", f"{drive},id=release,readonly=on,file={_escaped(RELEASE_IMAGE)}"),
+        *("-drive", f"{drive},id=release,readonly=on,file={_escaped(configuration.release_image)}"),
         *("-device", "virtio-blk-pci,drive=release,disable-legacy=on"),
     ]
 
 
 def _system_options(configuration: "Configuration") -> list[str]:
     if configuration.os == "riffle":
-        return _disk_options(
-            configuration.boot_image, configuration.system_image, configuration.disk
-        )
+        return _disk_options(configuration)
     options = linux.boot_options(emulated=configuration.model != "kvm")
     if configuration.disk:
         disk = configuration.disk.absolute()

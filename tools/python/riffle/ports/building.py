@@ -1,14 +1,14 @@
 """Builds a port in two cached steps, so that a change to the C library only links it again."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from riffle.building.build import build
 from riffle.building.third_party import Recipe, cached_build
-from riffle.cc.asr_structs import PASS_PLUGIN
 from riffle.cc.llvm_libraries import standard_headers
 from riffle.host import listed_packages
-from riffle.paths import LIBC, SYSROOT
+from riffle.paths import BUILD, LIBC, SYSROOT
 from riffle.ports.catalogue import RECIPES, Port
 
 STEPS = RECIPES / "steps"
@@ -19,6 +19,7 @@ def _libraries(port: Port) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
+@cache
 def _compiled(port: Port) -> Path:
     """Return a folder with `root`, which is all that the port installs, and `links`."""
     recipe = Recipe(
@@ -36,6 +37,7 @@ def _compiled(port: Port) -> Path:
     return cached_build(recipe)
 
 
+@cache
 def built(port: Port) -> Path:
     """Return a folder with `root`, for the guest, and `debug`, for backtraces."""
     build("images", "component_kit", "runner")
@@ -43,7 +45,7 @@ def built(port: Port) -> Path:
         name=f"{port.name}-linked",
         script=STEPS / "link.sh",
         sources=[],
-        inputs=[LIBC, *([PASS_PLUGIN] if port.is_randomized else [])],
+        inputs=[LIBC, *([BUILD / "plugins"] if port.is_randomized else [])],
         environment={
             "COMPILED": str(_compiled(port)),
             "PORT_LINK_OPTIONS": "--asr" if port.is_randomized else "",

@@ -19,7 +19,7 @@ def _mode(path: Path) -> int:
 
 
 def release_with(trees: Sequence[Path]) -> int:
-    """Return the descriptor of a file in memory, which has the image with those trees in it."""
+    """Return a descriptor of the image, with those trees in it."""
     top = release.unpack(RELEASE_IMAGE.read_bytes())
     for tree in trees:
         top.cover(release.read_tree(tree, _mode))
