@@ -1,5 +1,5 @@
 /*
- * What vfs asks of net: IPv4 sockets. net never holds a call: it does what it can at once, or
+ * What vfs asks of net: IP sockets. net never holds a call: it does what it can at once, or
  * answers -EAGAIN. vfs keeps the descriptors and the waiting callers. After -EAGAIN or a poll, net
  * owes it a notification when that socket's readiness next changes; vfs then asks NET_CHANGES.
  *
@@ -37,6 +37,35 @@ struct net_changes {
     uint32_t are_more;
 };
 DECLARE_PAYLOAD(struct net_changes, 16);
+
+/* NET_GET_OPTION at this level gives a `struct net_host`, through any socket. */
+#define NET_LEVEL_HOST 0x7269
+
+#define NET_INTERFACES     2
+#define NET_NAME_BYTES     16
+#define NET_HARDWARE_BYTES 6
+#define NET_IPV6_BYTES     16
+#define NET_IPV6_ADDRESSES 4
+#define NET_NAME_SERVERS   3
+
+/* Addresses are in network order. One of IPv4 is zero if there is none. */
+struct net_interface {
+    char name[NET_NAME_BYTES];
+    uint32_t index;
+    uint32_t flags; /* those of <net/if.h> */
+    uint32_t mtu;
+    uint32_t ipv4;
+    uint32_t ipv4_mask;
+    uint8_t hardware[NET_HARDWARE_BYTES];
+    uint16_t ipv6_count;
+    uint8_t ipv6[NET_IPV6_ADDRESSES][NET_IPV6_BYTES];
+};
+
+struct net_host {
+    uint32_t name_servers[NET_NAME_SERVERS]; /* from DHCP */
+    uint32_t interface_count;
+    struct net_interface interfaces[NET_INTERFACES];
+};
 
 /* clang-format off */
 #define NET_REQUESTS(ROW)                                                                          \

@@ -7,6 +7,7 @@ cp "$RECIPE"/internal/*.h src/internal
 for header in fork_impl.h libc.h pthread_impl.h syscall.h; do
     printf '#include <%s.h>\n' limits pthread stdlib >"src/internal/$header"
 done
+rm src/network/lookup.h
 mkdir absent
 : >absent/utmp.h
 # It takes the quotient from `fprem1`, which gives none in QEMU 7.2.
@@ -48,6 +49,7 @@ compile engines $exact -include engine_glue.h
 compile calendar -U_GNU_SOURCE -D_XOPEN_SOURCE=800 -D__map_file=__load_zone_file
 compile conversion -Diconv=__convert -Diconv_open=__convert_open -Diconv_close=__convert_close
 compile mount-tables -Dsetmntent=__unused_setmntent
+compile resolver -include resolver_glue.h -Dres_search=__unused_res_search
 compile searching -funwind-tables
 for family in formatting random wide-characters patterns odds-and-ends; do
     compile "$family"

@@ -1,4 +1,5 @@
 /* ioctl, and the terminal calls that are built on it. */
+#include "interfaces.h"
 #include "libc/thread/cancel.h"
 #include "vfs_client.h"
 
@@ -48,6 +49,9 @@ int ioctl(int descriptor, unsigned long command, ...)
     va_start(rest, command);
     void *argument = va_arg(rest, void *);
     va_end(rest);
+    if (command >= SIOCGIFNAME && command <= SIOCGIFINDEX) {
+        return __ask_about_interface(descriptor, command, argument);
+    }
     struct buffer lent = lend_argument(command, argument);
     struct vfs_control control = {
         .descriptor = descriptor,

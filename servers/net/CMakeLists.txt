@@ -1,6 +1,6 @@
 riffle_third_party(NAME lwip
-    SOURCE lwip lwip_2.1.3+dfsg1.orig.tar.xz
-        0a8276d09fc4e97bbba2f953d74af2388fc2195ea156be9d7589e297a68fde24
+    SOURCE lwip lwip_2.2.1+dfsg1.orig.tar.xz
+        83729c274c499d3348e9fbbe043a3113f3fa8953e7efddc7c21c7fcbb1f2b7b1
     SCRIPT lwip.sh
     OUTPUTS lwip.c)
 

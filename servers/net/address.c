@@ -1,4 +1,4 @@
-/* Who may bind which address, and whom a socket can reach. */
+/* Who may bind which address. */
 #include "index.h"
 #include "socket.h"
 
@@ -13,47 +13,22 @@
 
 static LIST_HEAD(, socket) holders[INDEX_BUCKETS];
 
-struct net_address address_from(uint32_t host, uint16_t port_in_host_order)
+void address_reset(struct socket *socket)
 {
-    return (struct net_address){.family = AF_INET, .port = htons(port_in_host_order), .host = host};
-}
-
-int address_take(const struct request *request, struct net_address *address)
-{
-    struct sockaddr_in given = {0};
-    uint32_t size = LWIP_MIN(request->address.size, sizeof given);
-    int error =
-        size < sizeof given.sin_family ? -EINVAL : buffer_read(request->address, 0, &given, size);
-    *address = (struct net_address){
-        .family = given.sin_family, .port = given.sin_port, .host = given.sin_addr.s_addr};
-    return !error && size < sizeof given && given.sin_family != AF_UNSPEC ? -EINVAL : error;
-}
-
-int address_give(const struct request *request, struct net_address address)
-{
-    const struct sockaddr_in whole = {
-        .sin_family = AF_INET, .sin_port = address.port, .sin_addr = {address.host}};
-    uint32_t size = LWIP_MIN(request->address.size, sizeof whole);
-    request->reply->address_size = sizeof whole;
-    return size > 0 ? buffer_write(request->address, 0, &whole, size) : 0;
-}
-
-bool address_is_ours(uint32_t host, bool may_be_broadcast)
-{
-    for (const struct netif *interface = netif_list; interface; interface = interface->next) {
-        if (host == netif_ip4_addr(interface)->addr ||
-            (may_be_broadcast && ip4_addr_isbroadcast_u32(host, interface))) {
-            return true;
-        }
+    struct net_address any = {.port = 0};
+    if (socket->family == AF_INET6) {
+        IP_SET_TYPE_VAL(any.host, socket->options.values[OPTION_IPV6_ONLY] ? IPADDR_TYPE_V6
+                                                                           : IPADDR_TYPE_ANY);
     }
-    return host == htonl(INADDR_ANY);
+    socket->bound = socket->local = any;
 }
 
-static bool overlaps(struct net_address first, struct net_address second)
+static bool overlaps(const ip_addr_t *first, const ip_addr_t *second)
 {
-    return first.port == second.port &&
-           (first.host == second.host || first.host == htonl(INADDR_ANY) ||
-            second.host == htonl(INADDR_ANY));
+    if (IP_GET_TYPE(first) != IP_GET_TYPE(second)) {
+        return IP_IS_ANY_TYPE_VAL(*first) || IP_IS_ANY_TYPE_VAL(*second);
+    }
+    return ip_addr_isany(first) || ip_addr_isany(second) || ip_addr_eq(first, second);
 }
 
 /*
@@ -79,14 +54,13 @@ struct socket *address_first_at(uint16_t port)
     return LIST_FIRST(&holders[ntohs(port) % INDEX_BUCKETS]);
 }
 
-bool address_is_taken(const struct socket *socket, struct net_address address)
+bool address_is_taken(const struct socket *socket, const struct net_address *address)
 {
-    const struct socket *other = address_first_at(address.port);
+    const struct socket *other = address_first_at(address->port);
     for (; other; other = LIST_NEXT(other, at_port)) {
         /* A connect narrows `local`, but not what the socket holds. */
-        const struct net_address held = {.port = other->local.port, .host = other->bound.host};
-        if (other != socket && other->kind == socket->kind && overlaps(held, address) &&
-            excludes(other, socket)) {
+        if (other != socket && other->kind == socket->kind && other->local.port == address->port &&
+            overlaps(&other->bound.host, &address->host) && excludes(other, socket)) {
             return true;
         }
     }
@@ -125,16 +99,15 @@ void address_release(struct socket *socket)
 
 int address_bind(struct socket *socket, struct net_address address, uint16_t shunned_port)
 {
-    if (address.port != 0 && address_is_taken(socket, address)) {
+    if (address.port != 0 && address_is_taken(socket, &address)) {
         return -EADDRINUSE;
     }
     address.port = address.port != 0 ? address.port : draw_port(socket->kind, shunned_port);
-    int error = address.port != 0 ? socket->kind->bind(socket, address) : -EADDRINUSE;
+    int error = address.port != 0 ? socket->kind->bind(socket, &address) : -EADDRINUSE;
     if (!error) {
-        uint16_t number = ntohs(address.port);
         address_release(socket);
-        socket->local = address_from(address.host, number);
-        LIST_INSERT_HEAD(&holders[number % INDEX_BUCKETS], socket, at_port);
+        socket->local = address;
+        LIST_INSERT_HEAD(&holders[ntohs(address.port) % INDEX_BUCKETS], socket, at_port);
     }
     return error;
 }
@@ -142,17 +115,15 @@ int address_bind(struct socket *socket, struct net_address address, uint16_t shu
 int64_t request_bind(struct socket *socket, const struct request *request)
 {
     struct net_address address;
-    int error = address_take(request, &address);
+    int error = address_take(socket, request, ADDRESS_TO_BIND, &address);
     if (error) {
-        return error;
+        return error == ADDRESS_UNSPECIFIED ? -EAFNOSUPPORT : error;
     }
-    uint16_t port = ntohs(address.port);
-    if (address.family != AF_INET) {
-        return -EAFNOSUPPORT;
-    }
-    if (!address_is_ours(address.host, socket->kind == &datagram_kind)) {
+    if (!route_is_local(&address.host) &&
+        !(socket->kind == &datagram_kind && route_is_broadcast(&address.host))) {
         return -EADDRNOTAVAIL;
     }
+    uint16_t port = ntohs(address.port);
     if (port != 0 && port < IPPORT_RESERVED && request->arguments->user != ROOT_USER) {
         return -EACCES;
     }
@@ -164,46 +135,4 @@ int64_t request_bind(struct socket *socket, const struct request *request)
         socket->bound = socket->local;
     }
     return error;
-}
-
-int address_route(const struct socket *socket, struct net_address *peer, uint32_t *source)
-{
-    if (peer->family != AF_INET) {
-        return -EAFNOSUPPORT;
-    }
-    if (peer->host == htonl(INADDR_ANY)) {
-        peer->host = htonl(INADDR_LOOPBACK);
-    }
-    const ip4_addr_t destination = {.addr = peer->host};
-    const struct netif *interface = ip4_route(&destination);
-    bool stays_here = address_is_ours(peer->host, false);
-    if (!interface || (ip4_addr_isloopback(&destination) && !stays_here)) {
-        return -ENETUNREACH;
-    }
-    bool is_broadcast = ip4_addr_isbroadcast(&destination, interface);
-    if (socket->kind == &stream_kind && (is_broadcast || ip4_addr_ismulticast(&destination))) {
-        return -ENETUNREACH;
-    }
-    if (is_broadcast && !socket->options.values[OPTION_BROADCAST]) {
-        return -EACCES;
-    }
-    if (socket->bound.host == htonl(INADDR_LOOPBACK) && !stays_here) {
-        return -EINVAL;
-    }
-    bool has_chosen =
-        socket->bound.host != htonl(INADDR_ANY) && address_is_ours(socket->bound.host, false);
-    *source = has_chosen ? socket->bound.host : netif_ip4_addr(interface)->addr;
-    return 0;
-}
-
-int64_t request_own_name(struct socket *socket, const struct request *request)
-{
-    return address_give(request, socket->local);
-}
-
-int64_t request_peer_name(struct socket *socket, const struct request *request)
-{
-    bool has_peer =
-        socket->udp ? socket->state == SOCKET_CONNECTED : socket->was_established && socket->tcp;
-    return has_peer ? address_give(request, socket->peer) : -ENOTCONN;
 }

@@ -5,11 +5,14 @@
  */
 #include "card.h"
 
+#include "address.h"
 #include "interfaces/protocols/network_card.h"
 
 #include <errno.h>
 #include <lwip/dhcp.h>
 #include <lwip/etharp.h>
+#include <lwip/ethip6.h>
+#include <lwip/nd6.h>
 #include <lwip/priv/tcp_priv.h>
 #include <netif/ethernet.h>
 #include <riffle/component.h>
@@ -20,6 +23,9 @@
 
 /* lwIP reads an ARP or IP header, and a port after that, before it checks the frame's length. */
 #define SHORTEST_ALLOCATION (SIZEOF_ETH_HDR + IP_HLEN_MAX + 2 * sizeof(uint16_t))
+
+/* It also reads the start of an IPv6 option, or a neighbour's address, before it checks for one. */
+#define OVERREAD_BYTES 8
 
 struct RIFFLE_PINNED frames {
     uint8_t incoming[ETHERNET_BATCH_FRAMES][ETHERNET_FRAME_BYTES];
@@ -72,11 +78,17 @@ static err_t output(struct netif *from, struct pbuf *packet)
 static bool claims_to_be_local(const uint8_t *frame)
 {
     const struct eth_hdr *ethernet = (const struct eth_hdr *)frame;
-    const struct ip_hdr *ip = (const struct ip_hdr *)(frame + SIZEOF_ETH_HDR);
-    const ip4_addr_t source = {.addr = ip->src.addr};
-    return ethernet->type == PP_HTONS(ETHTYPE_IP) &&
-           (ip4_addr_isloopback(&source) ||
-            (!ip4_addr_isany_val(source) && ip4_addr_cmp(&source, netif_ip4_addr(&interface))));
+    ip_addr_t source;
+    if (ethernet->type == PP_HTONS(ETHTYPE_IP)) {
+        ip_addr_copy_from_ip4(source, ((const struct ip_hdr *)(frame + SIZEOF_ETH_HDR))->src);
+    } else if (ethernet->type == PP_HTONS(ETHTYPE_IPV6)) {
+        ip_addr_copy_from_ip6_packed(source,
+                                     ((const struct ip6_hdr *)(frame + SIZEOF_ETH_HDR))->src);
+        ip6_addr_assign_zone(ip_2_ip6(&source), IP6_UNICAST, &interface);
+    } else {
+        return false;
+    }
+    return !ip_addr_isany_val(source) && route_is_local(&source);
 }
 
 static void input(const uint8_t *frame, uint16_t size)
@@ -84,7 +96,8 @@ static void input(const uint8_t *frame, uint16_t size)
     if (size > ETHERNET_FRAME_BYTES || claims_to_be_local(frame)) {
         return;
     }
-    struct pbuf *packet = pbuf_alloc(PBUF_RAW, LWIP_MAX(size, SHORTEST_ALLOCATION), PBUF_RAM);
+    struct pbuf *packet =
+        pbuf_alloc(PBUF_RAW, LWIP_MAX(size + OVERREAD_BYTES, SHORTEST_ALLOCATION), PBUF_RAM);
     if (packet) {
         memcpy(packet->payload, frame, size);
         pbuf_realloc(packet, size);
@@ -124,18 +137,32 @@ void card_notified(void)
     }
 }
 
-static void report_address(struct netif *changed)
+/* lwIP doesn't say which has changed. The first of IPv6 is link-local, and always there. */
+static void report_addresses(struct netif *changed)
 {
-    char address[IP4ADDR_STRLEN_MAX];
-    if (!ip4_addr_isany_val(*netif_ip4_addr(changed))) {
+    static uint32_t last_ipv4;
+    static bool had_ipv6[LWIP_IPV6_NUM_ADDRESSES];
+    char text[IPADDR_STRLEN_MAX];
+    uint32_t ipv4 = netif_ip4_addr(changed)->addr;
+    if (ipv4 != 0 && ipv4 != last_ipv4) {
         component_log("DHCP gave the address %s",
-                      ip4addr_ntoa_r(netif_ip4_addr(changed), address, sizeof address));
+                      ipaddr_ntoa_r(&changed->ip_addr, text, sizeof text));
+    }
+    last_ipv4 = ipv4;
+    for (int i = 1; i < LWIP_IPV6_NUM_ADDRESSES; i++) {
+        bool has_ipv6 = ip6_addr_isvalid(changed->ip6_addr_state[i]);
+        if (has_ipv6 && !had_ipv6[i]) {
+            component_log("the router gave the address %s",
+                          ipaddr_ntoa_r(&changed->ip6_addr[i], text, sizeof text));
+        }
+        had_ipv6[i] = has_ipv6;
     }
 }
 
 static err_t set_up(struct netif *added)
 {
     added->output = etharp_output;
+    added->output_ip6 = ethip6_output;
     added->linkoutput = output;
     added->mtu = ETHERNET_MTU;
     added->hwaddr_len = ETHERNET_ADDRESS_BYTES;
@@ -158,8 +185,11 @@ void card_start(void)
     memcpy(interface.hwaddr, call.reply.address, ETHERNET_ADDRESS_BYTES);
     netif_add_noaddr(&interface, NULL, set_up, ethernet_input);
     netif_set_default(&interface);
-    netif_set_status_callback(&interface, report_address);
+    netif_set_status_callback(&interface, report_addresses);
+    netif_create_ip6_linklocal_address(&interface, true);
+    netif_set_ip6_autoconfig_enabled(&interface, true);
     netif_set_up(&interface);
+    nd6_tmr(); /* asks for a router now, and not in a second */
     if (dhcp_start(&interface) != ERR_OK) {
         component_abort("cannot start DHCP");
     }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* If there is a card, asks for an address by DHCP, and doesn't wait for it. */
+/* If there is a card, asks DHCP and IPv6's router for addresses, and doesn't wait for them. */
 void card_start(void);
 bool card_is_present(void);
 

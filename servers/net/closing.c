@@ -129,7 +129,7 @@ int closing_drain(void)
     is_draining = true;
     unsigned lost = 0;
     for (struct socket *socket = socket_next(NULL); socket; socket = socket_next(socket)) {
-        if (address_is_ours(socket->peer.host, false)) {
+        if (route_is_local(&socket->peer.host)) {
             continue;
         }
         if (tcp_ticks - drain_tick < DRAIN_TICKS && is_worth_waiting_for(socket)) {

@@ -96,15 +96,14 @@ void connection_reset(struct socket *socket)
     }
 }
 
-int connection_bind(struct socket *socket, struct net_address address)
+int connection_bind(struct socket *socket, const struct net_address *address)
 {
     struct tcp_pcb *tcp = tcp_new();
     if (!tcp) {
         return -ENOMEM;
     }
     connection_attach(socket, tcp);
-    const ip_addr_t host = {.addr = address.host};
-    if (tcp_bind(tcp, &host, ntohs(address.port)) != ERR_OK) {
+    if (tcp_bind(tcp, &address->host, ntohs(address->port)) != ERR_OK) {
         connection_reset(socket);
         return -EADDRINUSE;
     }
@@ -122,7 +121,7 @@ void connection_become_idle(struct socket *socket)
     if (socket->bound.port == 0) {
         address_release(socket);
     }
-    socket->local = address_from(socket->bound.host, ntohs(socket->bound.port));
+    socket->local = socket->bound;
     socket_changed(socket);
 }
 
@@ -133,6 +132,7 @@ static err_t connected(void *argument, struct tcp_pcb *tcp, err_t error)
     tcp->rto = FIRST_RETRY_TICKS;
     tcp->nrtx = 0;
     socket->was_established = true;
+    options_limit_segments(socket);
     socket_changed(socket);
     return error;
 }
@@ -156,26 +156,30 @@ int64_t connection_connect(struct socket *socket, const struct request *request)
         return socket->state == SOCKET_CONNECTING ? report_outcome(socket) : -EISCONN;
     }
     struct net_address peer;
-    uint32_t source = 0;
-    int error = address_take(request, &peer);
-    error = error ? error : address_route(socket, &peer, &source);
+    struct route route;
+    int error = address_take(socket, request, ADDRESS_TO_REACH, &peer);
+    error = error == ADDRESS_UNSPECIFIED ? -EAFNOSUPPORT : error;
+    error = error ? error : route_find(socket, &peer.host, &route);
     /* A socket that drew the very port that it calls would be calling itself. */
     error = error ? error : connection_prepare(socket, peer.port);
     if (error) {
         return error;
     }
-    const ip_addr_t host = {.addr = peer.host};
-    socket->tcp->rto = socket->tcp->sv = FIRST_RETRY_TICKS;
+    struct tcp_pcb *tcp = socket->tcp;
+    socket->peer = peer;
+    options_apply(socket);
+    tcp->local_ip = route.source;
+    tcp->rto = tcp->sv = FIRST_RETRY_TICKS;
     /* Only with this option does lwIP look for another connection between the same two ends. */
-    ip_set_option(socket->tcp, SOF_REUSEADDR);
-    err_t outcome = tcp_connect(socket->tcp, &host, ntohs(peer.port), connected);
+    ip_set_option(tcp, SOF_REUSEADDR);
+    err_t outcome = tcp_connect(tcp, &peer.host, ntohs(peer.port), connected);
     options_apply(socket);
     if (outcome != ERR_OK) {
+        tcp->local_ip = socket->bound.host;
         return outcome == ERR_USE ? -EADDRNOTAVAIL : stack_error(outcome);
     }
     socket->state = SOCKET_CONNECTING;
-    socket->local.host = source;
-    socket->peer = peer;
+    socket->local.host = route.source;
     return -EINPROGRESS;
 }
 

@@ -7,7 +7,7 @@
 #include <lwip/tcp.h>
 
 socket_handler connection_connect, connection_shut_down;
-int connection_bind(struct socket *socket, struct net_address address);
+int connection_bind(struct socket *socket, const struct net_address *address);
 
 /* Gives an idle socket a control block. For `shunned_port`, see address_bind. */
 int connection_prepare(struct socket *socket, uint16_t shunned_port);

@@ -17,7 +17,7 @@ static void received(void *argument, struct udp_pcb *udp, struct pbuf *packet,
 {
     (void)udp;
     struct socket *socket = argument;
-    const struct datagram_header header = {.sender = address_from(host->addr, port),
+    const struct datagram_header header = {.sender = {.host = *host, .port = htons(port)},
                                            .size = packet->tot_len};
     uint32_t size = sizeof header + header.size;
     if (size <= RING_BYTES - socket->received.count &&
@@ -29,7 +29,7 @@ static void received(void *argument, struct udp_pcb *udp, struct pbuf *packet,
     pbuf_free(packet);
 }
 
-static int datagram_bind(struct socket *socket, struct net_address address)
+static int datagram_bind(struct socket *socket, const struct net_address *address)
 {
     struct udp_pcb *udp = udp_new();
     if (!udp) {
@@ -37,8 +37,7 @@ static int datagram_bind(struct socket *socket, struct net_address address)
     }
     socket->udp = udp;
     options_apply(socket);
-    const ip_addr_t host = {.addr = address.host};
-    if (udp_bind(udp, &host, ntohs(address.port)) != ERR_OK) {
+    if (udp_bind(udp, &address->host, ntohs(address->port)) != ERR_OK) {
         udp_remove(udp);
         socket->udp = NULL;
         return -EADDRINUSE;
@@ -48,20 +47,18 @@ static int datagram_bind(struct socket *socket, struct net_address address)
 }
 
 /* Checks the way to `peer`, and gives the socket a port if it has none. */
-static int prepare(struct socket *socket, struct net_address *peer, uint32_t *source)
+static int prepare(struct socket *socket, struct net_address *peer, struct route *route)
 {
-    int error = address_route(socket, peer, source);
+    int error = route_find(socket, &peer->host, route);
     return error || socket->udp ? error : address_bind(socket, socket->local, peer->port);
 }
 
 static int64_t datagram_connect(struct socket *socket, const struct request *request)
 {
     struct net_address peer;
-    int error = address_take(request, &peer);
-    if (error) {
-        return error;
-    }
-    if (peer.family == AF_UNSPEC) {
+    struct route route;
+    int error = address_take(socket, request, ADDRESS_TO_REACH, &peer);
+    if (error == ADDRESS_UNSPECIFIED) {
         if (socket->udp) {
             udp_disconnect(socket->udp);
         }
@@ -69,32 +66,29 @@ static int64_t datagram_connect(struct socket *socket, const struct request *req
         socket->local.host = socket->bound.host;
         return 0;
     }
-    uint32_t source = 0;
-    error = prepare(socket, &peer, &source);
+    error = error ? error : prepare(socket, &peer, &route);
     if (error) {
         return error;
     }
-    socket->local.host = source;
-    const ip_addr_t host = {.addr = peer.host};
-    udp_connect(socket->udp, &host, ntohs(peer.port));
+    socket->local.host = route.source;
+    udp_connect(socket->udp, &peer.host, ntohs(peer.port));
     socket->state = SOCKET_CONNECTED;
     socket->peer = peer;
     return 0;
 }
 
-static int64_t transmit(struct socket *socket, struct net_address peer, uint32_t source,
-                        struct buffer bytes)
+static int64_t transmit(struct socket *socket, const struct net_address *peer,
+                        const struct route *route, struct buffer bytes)
 {
     struct pbuf *packet = pbuf_alloc(PBUF_TRANSPORT, (uint16_t)bytes.size, PBUF_RAM);
     if (!packet) {
         return -ENOBUFS;
     }
-    const ip_addr_t to = {.addr = peer.host};
-    const ip_addr_t from = {.addr = source};
     int error = bytes.size > 0 ? buffer_read(bytes, 0, packet->payload, bytes.size) : 0;
     if (!error) {
-        error = stack_error(
-            udp_sendto_if_src(socket->udp, packet, &to, ntohs(peer.port), ip4_route(&to), &from));
+        options_apply_towards(socket, &peer->host);
+        error = stack_error(udp_sendto_if_src(socket->udp, packet, &peer->host, ntohs(peer->port),
+                                              route->interface, &route->source));
     }
     pbuf_free(packet);
     return error ? error : (int64_t)bytes.size;
@@ -102,26 +96,26 @@ static int64_t transmit(struct socket *socket, struct net_address peer, uint32_t
 
 static int64_t datagram_send(struct socket *socket, const struct request *request)
 {
-    struct net_address peer = {.family = AF_UNSPEC};
-    int error = request->address.size > 0 ? address_take(request, &peer) : 0;
+    struct net_address peer = socket->peer;
+    struct route route;
+    int error = request->address.size > 0 ? address_take(socket, request, ADDRESS_TO_REACH, &peer)
+                                          : ADDRESS_UNSPECIFIED;
+    if (error == ADDRESS_UNSPECIFIED) {
+        error = socket->state == SOCKET_CONNECTED ? 0 : -EDESTADDRREQ;
+    }
+    if (!error) {
+        error = peer.port == 0 ? -EINVAL : prepare(socket, &peer, &route);
+    }
     if (error) {
         return error;
     }
-    if (peer.family == AF_UNSPEC) {
-        if (socket->state != SOCKET_CONNECTED) {
-            return -EDESTADDRREQ;
-        }
-        peer = socket->peer;
-    }
-    uint32_t source = 0;
-    error = peer.port == 0 ? -EINVAL : prepare(socket, &peer, &source);
-    if (error || request->bytes.size > DATAGRAM_LIMIT) {
-        return error ? error : -EMSGSIZE;
+    if (request->bytes.size > (IP_IS_V6_VAL(peer.host) ? IPV6_DATAGRAM_LIMIT : DATAGRAM_LIMIT)) {
+        return -EMSGSIZE;
     }
     if (socket->error) {
         return socket_take_error(socket);
     }
-    return socket->is_sending_shut ? -EPIPE : transmit(socket, peer, source, request->bytes);
+    return socket->is_sending_shut ? -EPIPE : transmit(socket, &peer, &route, request->bytes);
 }
 
 static int64_t datagram_receive(struct socket *socket, const struct request *request)
@@ -136,7 +130,7 @@ static int64_t datagram_receive(struct socket *socket, const struct request *req
     ring_peek(&socket->received, &header, sizeof header);
     uint32_t size = header.size < request->bytes.size ? header.size : request->bytes.size;
     int error = ring_lend(&socket->received, sizeof header, request->bytes, size);
-    error = error ? error : address_give(request, header.sender);
+    error = error ? error : address_give(socket, request, &header.sender);
     if (error) {
         return error;
     }

@@ -11,6 +11,7 @@ static uint64_t multiplier;
 
 #define WORD_BITS  32
 #define PORT_BITS  16
+#define IPV6_WORDS 4
 #define HASH_SHIFT 56
 
 _Static_assert(INDEX_BUCKETS == (UINT64_MAX >> HASH_SHIFT) + 1, "the top bits pick the bucket");
@@ -23,27 +24,33 @@ void index_start(void)
 unsigned index_bucket(struct ends ends)
 {
     uint32_t ports = (uint32_t)ends.remote_port << PORT_BITS | ends.local_port;
-    return (((uint64_t)ends.remote_host << WORD_BITS | ports) * multiplier) >> HASH_SHIFT;
+    const uint32_t *words = ip_2_ip6(ends.remote_host)->addr; /* IPv4 has only the first */
+    uint64_t hash = ((uint64_t)words[0] << WORD_BITS | ports) * multiplier;
+    for (int i = 1; i < IPV6_WORDS && IP_IS_V6_VAL(*ends.remote_host); i++) {
+        hash = (hash ^ (hash >> WORD_BITS) ^ words[i]) * multiplier;
+    }
+    return hash >> HASH_SHIFT;
 }
 
 bool index_same_ends(struct ends one, struct ends other)
 {
     return one.remote_port == other.remote_port && one.local_port == other.local_port &&
-           one.remote_host == other.remote_host && one.local_host == other.local_host;
+           ip_addr_eq(one.remote_host, other.remote_host) &&
+           ip_addr_eq(one.local_host, other.local_host);
 }
 
 struct ends index_ends_of(const struct tcp_hdr *header)
 {
-    return (struct ends){.local_host = ip_current_dest_addr()->addr,
-                         .remote_host = ip_current_src_addr()->addr,
+    return (struct ends){.local_host = ip_current_dest_addr(),
+                         .remote_host = ip_current_src_addr(),
                          .local_port = header->dest,
                          .remote_port = header->src};
 }
 
 static struct ends ends_of(const struct tcp_pcb *tcp)
 {
-    return (struct ends){.local_host = tcp->local_ip.addr,
-                         .remote_host = tcp->remote_ip.addr,
+    return (struct ends){.local_host = &tcp->local_ip,
+                         .remote_host = &tcp->remote_ip,
                          .local_port = tcp->local_port,
                          .remote_port = tcp->remote_port};
 }

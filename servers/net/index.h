@@ -28,8 +28,8 @@ bool index_has_port(uint16_t port);
 
 /* The ends of a connection. Ports are in host order. */
 struct ends {
-    uint32_t local_host;
-    uint32_t remote_host;
+    const ip_addr_t *local_host;
+    const ip_addr_t *remote_host;
     uint16_t local_port;
     uint16_t remote_port;
 };

@@ -21,13 +21,17 @@
 /* A client that still waits sends its SYN again within this. */
 #define KNOCK_TICKS TICKS_IN(70)
 
+#define MOST_HANDSHAKES UINT8_MAX /* at once, for a listener: lwIP counts them in a byte */
+
 #define LONGEST_HEADERS (2 * IP_HLEN_MAX) /* TCP's can be as long as IP's */
 
 struct knock {
     TAILQ_ENTRY(knock) in_line;
     LIST_ENTRY(knock) in_bucket;
     struct socket *listener;
-    struct ends ends;
+    ip_addr_t local_host;
+    ip_addr_t remote_host;
+    struct ends ends; /* with those two */
     struct netif *interface;
     uint32_t heard_tick;
     uint16_t size;
@@ -41,7 +45,8 @@ static unsigned knock_count;
 static bool has_room(const struct socket *listener)
 {
     const struct tcp_pcb_listen *tcp = (const struct tcp_pcb_listen *)listener->tcp;
-    return listener->backlog->arrival_count + tcp->accepts_pending < listener->backlog->limit;
+    return listener->backlog->arrival_count + tcp->accepts_pending < listener->backlog->limit &&
+           tcp->accepts_pending < LWIP_MIN(MOST_HANDSHAKES, socket_allowance(listener->owner));
 }
 
 static struct knock *find_knock(const struct socket *listener, struct ends ends)
@@ -61,7 +66,11 @@ static struct knock *add_knock(struct socket *listener, struct ends ends)
     struct knock *knock = may_add ? calloc(1, sizeof *knock) : NULL;
     if (knock) {
         knock->listener = listener;
+        knock->local_host = *ends.local_host;
+        knock->remote_host = *ends.remote_host;
         knock->ends = ends;
+        knock->ends.local_host = &knock->local_host;
+        knock->ends.remote_host = &knock->remote_host;
         unsigned bucket = index_bucket(ends);
         LIST_INSERT_HEAD(&buckets[bucket], knock, in_bucket);
         TAILQ_INSERT_TAIL(&backlog->knocks, knock, in_line);
@@ -83,10 +92,10 @@ static void drop_knock(struct backlog *backlog, struct knock *knock)
 /* lwIP has turned the header to host order where it lies. */
 static void keep_packet(struct knock *knock, const struct tcp_hdr *header)
 {
-    uint16_t start = IPH_HL_BYTES(ip4_current_header());
+    uint16_t start = ip_current_header_tot_len();
     struct tcp_hdr *copy = (struct tcp_hdr *)(knock->packet + start);
     knock->size = start + TCPH_HDRLEN_BYTES(header);
-    memcpy(knock->packet, ip4_current_header(), knock->size);
+    memcpy(knock->packet, (const uint8_t *)header - start, knock->size);
     copy->src = htons(header->src);
     copy->dest = htons(header->dest);
     copy->seqno = htonl(header->seqno);
@@ -110,7 +119,8 @@ bool listener_admits(struct socket *listener, const struct tcp_hdr *header,
         }
         return true;
     }
-    if (payload->tot_len == 0 && !payload->next) {
+    if (payload->tot_len == 0 && !payload->next &&
+        ip_current_header_tot_len() + TCPH_HDRLEN_BYTES(header) <= LONGEST_HEADERS) {
         knock = knock ? knock : add_knock(listener, ends);
         if (knock) {
             keep_packet(knock, header);
@@ -130,7 +140,7 @@ static void put_first_through(struct backlog *backlog)
     }
     drop_knock(backlog, knock);
     if (packet) {
-        ip4_input(packet, interface);
+        ip_input(packet, interface);
     }
 }
 
@@ -159,31 +169,35 @@ static err_t arrived(void *argument, struct tcp_pcb *tcp, err_t error)
 {
     struct socket *listener = argument;
     struct socket *socket = NULL;
-    if (error != ERR_OK || socket_create(&stream_kind, listener->owner, &socket) != 0) {
+    if (error != ERR_OK ||
+        socket_create(&stream_kind, listener->family, listener->owner, &socket) != 0) {
         return ERR_MEM;
     }
     socket->state = SOCKET_CONNECTED;
     socket->was_established = true;
     socket->options = listener->options;
-    socket->local = address_from(tcp->local_ip.addr, tcp->local_port);
-    socket->peer = address_from(tcp->remote_ip.addr, tcp->remote_port);
+    socket->local = (struct net_address){.host = tcp->local_ip, .port = htons(tcp->local_port)};
+    socket->peer = (struct net_address){.host = tcp->remote_ip, .port = htons(tcp->remote_port)};
     connection_attach(socket, tcp);
+    options_limit_segments(socket);
     STAILQ_INSERT_TAIL(&listener->backlog->arrivals, socket, in_arrivals);
     listener->backlog->arrival_count++;
     socket_changed(listener);
+    socket_set_due(listener); /* there is room for another handshake */
     return ERR_OK;
 }
 
 static int start_listening(struct socket *socket)
 {
     int error = socket->state == SOCKET_IDLE ? connection_prepare(socket, 0) : -EINVAL;
-    if (error || address_is_taken(socket, socket->local)) {
+    if (error || address_is_taken(socket, &socket->local)) {
         return error ? error : -EADDRINUSE;
     }
     struct backlog *backlog = calloc(1, sizeof *backlog);
     /* lwIP trades the control block for a smaller one. */
     struct tcp_pcb *unconnected = connection_detach(socket);
-    struct tcp_pcb *listening = backlog ? tcp_listen_with_backlog(unconnected, UINT8_MAX) : NULL;
+    struct tcp_pcb *listening =
+        backlog ? tcp_listen_with_backlog(unconnected, MOST_HANDSHAKES) : NULL;
     if (!listening) {
         free(backlog);
         connection_attach(socket, unconnected);
@@ -228,7 +242,7 @@ int64_t request_accept(struct socket *listener, const struct request *request)
         return -EINVAL;
     }
     const struct socket *socket = STAILQ_FIRST(&listener->backlog->arrivals);
-    int error = socket ? address_give(request, socket->peer) : -EAGAIN;
+    int error = socket ? address_give(socket, request, &socket->peer) : -EAGAIN;
     if (error) {
         return error;
     }

@@ -14,6 +14,27 @@ change() {
 # them a member of struct pbuf.
 change core/ipv4/ip4_frag.c -e '/^PACK_STRUCT_BEGIN/,/^PACK_STRUCT_END/d' \
     -e 's/\(struct ip_reass_helper \*\)([a-z_>-]+)->payload/\&\1->fragment/'
+change core/ipv6/ip6_frag.c -e '/^PACK_STRUCT_BEGIN/,/^PACK_STRUCT_END/d' \
+    -e 's/\(struct ip6_reass_helper ?\*\) ?([a-z_>-]+)->payload/\&\1->fragment/' \
+    -e '/LWIP_ASSERT\("sizeof\(struct ip6_reass_helper/,+1d' -e '/orig_hdr.*sizeof\(\*iprh\)/d' \
+    -e 's/ip6_reass_helper/ip_reass_helper/g' -e 's/reassdatagrams/ip6_&/g'
+
+# Fragments that add up to more than a pbuf can hold are dropped, and are no reason to stop.
+change core/ipv6/ip6_frag.c 's/start > \(0xFFFF - len\)/start > (0xFFFF - IP6_HLEN - len)/'
+change core/ipv6/ip6_frag.c '/LWIP_ASSERT\("ip6_reass: moving/d'
+
+# With a path's MTU below the size of the headers, fragmenting would never end.
+change core/ipv6/nd6.c 's/LWIP_MIN\(pmtu, 0xFFFF\)/LWIP_MAX(LWIP_MIN(pmtu, inp->mtu), IP6_MIN_MTU_LENGTH)/'
+
+# The loopback has all of 127.0.0.0/8, and takes packets from ::1 to this host's other addresses.
+change core/ipv4/ip4.c \
+    '/^ip4_input_accept/,/^}/s/ip4_addr_eq\((ip4_current_dest_addr\(\)), netif_ip4_addr\(netif\)\)/OWNS(netif, \1)/'
+change core/udp.c 's/for_us = ip4_addr_eq\(netif_ip4_addr\(inp\), /for_us = OWNS(inp, /'
+change core/ipv6/ip6.c '/^ip6_input\(/,/^}/s/ip6_addr_isloopback\(ip6_current_src_addr\(\)\)/0/'
+
+# A socket of both families holds its port against those of IPv6 too.
+change core/tcp.c 's/\(IP_IS_V6\(ipaddr\) == IP_IS_V6_VAL\(cpcb->local_ip\)/& || \
+IP_IS_ANY_TYPE_VAL(*ipaddr) || IP_IS_ANY_TYPE_VAL(cpcb->local_ip)/'
 
 # A bare ACK at the edge of a closed window, or one probe past it, needs no answer. Otherwise two
 # peers that have both stopped reading acknowledge each other for ever.
@@ -22,6 +43,8 @@ change core/tcp_in.c '/!TCP_SEQ_BETWEEN\(seqno, pcb->rcv_nxt, pcb->rcv_nxt /s/wn
 # A counter would tell any peer how many packets go to others, and which fragments to forge.
 change core/ipv4/ip4.c -e 's/lwip_htons\(ip_id\)/(u16_t)LWIP_RAND()/' \
     -e '/^static u16_t ip_id;|\+\+ip_id;/d'
+change core/ipv6/ip6_frag.c -e 's/static (u32_t identification);/\1 = LWIP_RAND();/' \
+    -e '/^ +identification\+\+;/d'
 
 # A SYN backs off like any other segment.
 change core/tcp.c '/^tcp_slowtmr/,/^}/s/if \(pcb->state != SYN_SENT\) \{/{/'
@@ -61,7 +84,8 @@ printf '#include "%s"\n' lwip_memory.h index.h >"$PREFIX/lwip.c"
 # tcp_in.c is last, because its variables have names such as `flags`.
 for file in core/def core/inet_chksum core/init core/ip core/netif core/pbuf core/udp \
     core/ipv4/dhcp core/ipv4/etharp core/ipv4/icmp core/ipv4/ip4 core/ipv4/ip4_addr \
-    core/ipv4/ip4_frag netif/ethernet core/tcp core/tcp_out core/tcp_in; do
+    core/ipv4/ip4_frag core/ipv6/ethip6 core/ipv6/icmp6 core/ipv6/ip6 core/ipv6/ip6_addr \
+    core/ipv6/ip6_frag core/ipv6/nd6 netif/ethernet core/tcp core/tcp_out core/tcp_in; do
     cp "$file.c" "$PREFIX/source"
     echo "#include \"source/${file##*/}.c\"" >>"$PREFIX/lwip.c"
 done

@@ -24,6 +24,8 @@ _Static_assert(sizeof(struct pbuf) == offsetof(struct pbuf, bytes), "the bytes f
 #define memp_free(pool, memory) free(memory)
 
 #define NEW_MEMP_ARP_QUEUE      malloc(sizeof(struct etharp_q_entry))
+#define NEW_MEMP_IP6_REASSDATA  malloc(sizeof(struct ip6_reassdata))
+#define NEW_MEMP_ND6_QUEUE      malloc(sizeof(struct nd6_q_entry))
 #define NEW_MEMP_PBUF           malloc(sizeof(struct pbuf))
 #define NEW_MEMP_PBUF_POOL      NULL /* nothing asks for packets in pieces */
 #define NEW_MEMP_REASSDATA      malloc(sizeof(struct ip_reassdata))

@@ -1,5 +1,4 @@
-/* How lwIP is configured: its raw interface to IPv4, with no threads, pools or timers of its own.
- */
+/* How lwIP is configured: its raw interface, with no threads, pools or timers of its own. */
 #ifndef SERVERS_NET_LWIPOPTS_H
 #define SERVERS_NET_LWIPOPTS_H
 
@@ -32,6 +31,13 @@ struct RIFFLE_PINNED ip_reass_helper {
     struct ip_reass_helper fragment;                                                               \
     uint8_t bytes[];
 #define LWIP_NETIF_TX_SINGLE_PBUF 1
+#define LWIP_SUPPORT_CUSTOM_PBUF  0
+#define LWIP_PBUF_CUSTOM_REF_DEFINED
+
+/* An address is a union of the last two, which lwIP copies and compares as bytes. */
+struct RIFFLE_PINNED ip_addr;
+struct RIFFLE_PINNED ip4_addr;
+struct RIFFLE_PINNED ip6_addr;
 
 /* Each TCP control block has this, for index.c. */
 struct tcp_places {
@@ -46,7 +52,18 @@ struct tcp_places {
 #define LWIP_CHECKSUM_CTRL_PER_NETIF 1 /* the loopback needs none */
 #define LWIP_CHKSUM_ALGORITHM        3
 #define LWIP_DHCP                    1
-#define DHCP_DOES_ARP_CHECK          0
+#define LWIP_DHCP_DOES_ACD_CHECK     0
+
+/* Only so that DHCP asks for name servers: see host.c. */
+#define LWIP_DNS        1
+#define DNS_MAX_SERVERS 3
+
+/* As with DHCP, an address is used without first asking whether a neighbour has it. */
+#define LWIP_IPV6                     1
+#define LWIP_IPV6_NUM_ADDRESSES       4
+#define LWIP_IPV6_DUP_DETECT_ATTEMPTS 0
+#define LWIP_IPV6_MLD                 0
+#define MEMP_NUM_ND6_QUEUE            64
 
 /* The largest datagram is 45 fragments. */
 #define IP_REASS_MAX_PBUFS 128
@@ -56,7 +73,13 @@ struct tcp_places {
 #define IP_DEFAULT_TTL                         64
 #define IP_SOF_BROADCAST                       1
 #define SO_REUSE                               1
-#define LWIP_HOOK_IP4_INPUT(packet, interface) (arrival_inspect(packet), 0)
+#define LWIP_HOOK_IP4_INPUT(packet, interface) (arrival_inspect(packet, interface), 0)
+#define LWIP_HOOK_IP6_INPUT(packet, interface) (arrival_inspect(packet, interface), 0)
+
+/* Whether an IPv4 address is an interface's own. lwip.sh has lwIP ask this. */
+#define OWNS(interface, host)                                                                      \
+    (ip4_addr_eq(host, netif_ip4_addr(interface)) ||                                               \
+     (ip4_addr_isloopback(host) && ip4_addr_isloopback(netif_ip4_addr(interface))))
 
 /* The card cuts a segment to ETHERNET_MSS. On the loopback it is still a small heap object. */
 #define TCP_MSS                   3840

@@ -24,7 +24,7 @@ static void start(void)
 int64_t serve_net_open(struct socket *, const struct net_call *arguments, struct net_call *reply)
 {
     const struct socket_kind *kind = arguments->value == SOCK_DGRAM ? &datagram_kind : &stream_kind;
-    if (arguments->family != AF_INET) {
+    if (arguments->family != AF_INET && arguments->family != AF_INET6) {
         return -EAFNOSUPPORT;
     }
     if (arguments->value != kind->type) {
@@ -34,7 +34,7 @@ int64_t serve_net_open(struct socket *, const struct net_call *arguments, struct
         return -EPROTONOSUPPORT;
     }
     struct socket *socket = NULL;
-    int error = socket_create(kind, arguments->user, &socket);
+    int error = socket_create(kind, (uint16_t)arguments->family, arguments->user, &socket);
     if (!error) {
         reply->socket = socket->handle;
     }

@@ -104,6 +104,17 @@ static int charge(uint32_t user)
     return 0;
 }
 
+uint32_t socket_allowance(uint32_t owner)
+{
+    uint32_t free_slots = SOCKET_SLOTS - socket_count;
+    if (owner == ROOT_USER) {
+        return free_slots;
+    }
+    const struct account *account = *find_account(owner);
+    uint32_t shared = LWIP_MIN(free_slots, SOCKET_SLOTS - ROOT_RESERVE - unprivileged_sockets);
+    return LWIP_MIN(shared, USER_LIMIT - (account ? account->sockets : 0));
+}
+
 static void refund(uint32_t user)
 {
     if (user == ROOT_USER) {
@@ -118,7 +129,8 @@ static void refund(uint32_t user)
     }
 }
 
-int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket **created)
+int socket_create(const struct socket_kind *kind, uint16_t family, uint32_t owner,
+                  struct socket **created)
 {
     unsigned slot = lowest_free_slot();
     int error = slot == SOCKET_SLOTS ? -ENFILE : charge(owner);
@@ -133,9 +145,10 @@ int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket 
     socket->handle = ++last_serial * SOCKET_SLOTS + slot;
     socket->owner = owner;
     socket->kind = kind;
-    socket->local = address_from(0, 0);
+    socket->family = family;
     socket->received.bytes = rings + (size_t)slot * RING_BYTES;
     options_set_defaults(&socket->options);
+    address_reset(socket);
     slots[slot] = socket;
     socket_count++;
     taken_slots[slot / WORD_BITS] |= bit_of(slot);

@@ -5,6 +5,7 @@
 #ifndef SERVERS_NET_SOCKET_H
 #define SERVERS_NET_SOCKET_H
 
+#include "address.h"
 #include "interfaces/protocols/net.h"
 #include "ring.h"
 
@@ -13,14 +14,11 @@
 #include <stdbool.h>
 #include <sys/queue.h>
 
-#define SOCKET_SLOTS   NET_SLOTS
-#define DATAGRAM_LIMIT 65507 /* bytes: what fits in an IP packet */
+#define SOCKET_SLOTS NET_SLOTS
 
-struct RIFFLE_PINNED net_address {
-    uint16_t family; /* AF_UNSPEC if there is no address */
-    uint16_t port;
-    uint32_t host;
-};
+/* Bytes: what fits in a packet of 65,535. */
+#define DATAGRAM_LIMIT      65507
+#define IPV6_DATAGRAM_LIMIT 65487
 
 /* The options that are kept as an int. */
 enum option {
@@ -33,6 +31,13 @@ enum option {
     OPTION_NO_DELAY,
     OPTION_TIME_TO_LIVE,
     OPTION_TYPE_OF_SERVICE,
+    OPTION_HOP_LIMIT,
+    OPTION_TRAFFIC_CLASS,
+    OPTION_IPV6_ONLY,
+    OPTION_SEGMENT_SIZE,
+    OPTION_DONT_ROUTE,
+    OPTION_URGENT_IN_LINE,
+    OPTION_DEBUG,
     OPTION_COUNT,
 };
 
@@ -64,6 +69,7 @@ struct backlog {
 struct socket {
     uint64_t handle;
     uint32_t owner;
+    uint16_t family;
     const struct socket_kind *kind;
     enum socket_state state;
     struct options options;
@@ -71,7 +77,7 @@ struct socket {
 
     struct net_address local;
     struct net_address peer;
-    struct net_address bound; /* what NET_BIND chose; it has no family before */
+    struct net_address bound; /* what NET_BIND chose; before that, "any" with no port */
 
     /* lwIP's control block. A stream has none before it is bound, or once its connection is over.
      */
@@ -112,14 +118,18 @@ struct socket_kind {
     int type;
     int protocol;
     /* Reserves the address, which has a port. */
-    int (*bind)(struct socket *socket, struct net_address address);
+    int (*bind)(struct socket *socket, const struct net_address *address);
     socket_handler *connect, *send, *receive, *poll, *available, *shut_down, *close;
 };
 
 extern const struct socket_kind stream_kind, datagram_kind;
 
 /* -ENFILE if the owner, or everybody, has too many. */
-int socket_create(const struct socket_kind *kind, uint32_t owner, struct socket **created);
+int socket_create(const struct socket_kind *kind, uint16_t family, uint32_t owner,
+                  struct socket **created);
+
+/* How many more the owner may have. */
+uint32_t socket_allowance(uint32_t owner);
 void socket_destroy(struct socket *socket);
 
 /* Only one that vfs still has a handle of. */
@@ -145,30 +155,8 @@ void socket_start(void);
 void socket_notify_changes(void);
 struct net_changes socket_take_changes(void);
 
-/* address.c */
+/* address.c and sockaddr.c */
 socket_handler request_bind, request_own_name, request_peer_name;
-
-/* The request's `struct sockaddr`. */
-int address_take(const struct request *request, struct net_address *address);
-int address_give(const struct request *request, struct net_address address);
-
-bool address_is_ours(uint32_t host, bool may_be_broadcast);
-
-/* Binds it and sets `local`. For no port it draws one at random, though not `shunned_port`. */
-int address_bind(struct socket *socket, struct net_address address, uint16_t shunned_port);
-
-/* Gives up the port in `local`. */
-void address_release(struct socket *socket);
-
-/* A walk by `at_port` over those that were bound to this port, and a few others. */
-struct socket *address_first_at(uint16_t port);
-
-/* Whether another socket keeps this one from the address. */
-bool address_is_taken(const struct socket *socket, struct net_address address);
-
-/* Checks that the socket can reach `peer`, in which "any" becomes this host. Returns our side. */
-int address_route(const struct socket *socket, struct net_address *peer, uint32_t *source);
-struct net_address address_from(uint32_t host, uint16_t port_in_host_order);
 
 /* options.c */
 socket_handler request_set_option, request_get_option;
@@ -176,5 +164,11 @@ void options_set_defaults(struct options *options);
 
 /* Copies them to the control block, if there is one. */
 void options_apply(const struct socket *socket);
+
+/* Likewise, for packets to this host: each family has options of its own. */
+void options_apply_towards(const struct socket *socket, const ip_addr_t *peer);
+
+/* As a connection is established, while lwIP has no bytes cut into segments yet. */
+void options_limit_segments(const struct socket *socket);
 
 #endif

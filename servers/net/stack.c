@@ -9,6 +9,8 @@
 #include <lwip/etharp.h>
 #include <lwip/init.h>
 #include <lwip/ip4_frag.h>
+#include <lwip/ip6_frag.h>
+#include <lwip/nd6.h>
 #include <lwip/priv/tcp_priv.h>
 #include <riffle/component.h>
 
@@ -29,6 +31,8 @@ static const struct periodic periodics[] = {
     {.period_ms = TCP_TMR_INTERVAL, .run = tcp_tmr},
     {.period_ms = IP_TMR_INTERVAL, .run = ip_reass_tmr},
     {.period_ms = ARP_TMR_INTERVAL, .run = etharp_tmr},
+    {.period_ms = IP6_REASS_TMR_INTERVAL, .run = ip6_reass_tmr},
+    {.period_ms = ND6_TMR_INTERVAL, .run = nd6_tmr},
     {.period_ms = DHCP_FINE_TIMER_MSECS, .run = dhcp_fine_tmr},
     {.period_ms = DHCP_COARSE_TIMER_MSECS, .run = dhcp_coarse_tmr},
 };
@@ -68,7 +72,7 @@ static bool deliver_own_packet(void)
             interface->loop_first = packet->next;
             interface->loop_last = packet->next ? interface->loop_last : NULL;
             packet->next = NULL;
-            ip4_input(packet, interface);
+            ip_input(packet, interface);
             return true;
         }
     }

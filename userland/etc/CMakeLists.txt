@@ -6,6 +6,6 @@ riffle_install(FOLDER AS /root MODE 700)
 riffle_install(FOLDER AS /tmp MODE 1777)
 riffle_install(FOLDER AS /var/tmp MODE 1777)
 
-foreach(name group hosts os-release passwd profile services)
+foreach(name group hosts networks os-release passwd profile services)
     riffle_install(FILE ${name} AS /etc/${name})
 endforeach()

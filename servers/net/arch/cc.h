@@ -17,6 +17,7 @@
 #define LWIP_PLATFORM_DIAG(arguments)
 #define LWIP_RAND() stack_random()
 
+struct netif;
 struct pbuf;
 struct tcp_hdr;
 struct tcp_pcb;
@@ -25,6 +26,6 @@ _Noreturn void stack_assertion_failed(void);
 uint32_t stack_random(void);
 bool connection_admits(const struct tcp_pcb *tcp, const struct tcp_hdr *header,
                        const struct pbuf *payload);
-void arrival_inspect(const struct pbuf *packet);
+void arrival_inspect(const struct pbuf *packet, const struct netif *interface);
 
 #endif

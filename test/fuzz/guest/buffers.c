@@ -10,6 +10,10 @@
 #define MOST_POLLED   6
 #define BROKEN_ONE_IN 25
 
+/* How IPv6 addresses that need a scope begin. */
+#define LINK_LOCAL     0xfe800000
+#define LINK_MULTICAST 0xff020000
+
 static size_t append(uint8_t *text, size_t length, const char *part)
 {
     size_t size = strlen(part);
@@ -63,6 +67,22 @@ static size_t make_bytes(uint32_t *words)
     return fuzz_one_in(2) ? fuzz_below(2UL * RANDOM_BYTES) : PICK(sizes);
 }
 
+static size_t make_ipv6_address(uint8_t *memory, in_port_t port)
+{
+    struct sockaddr_in6 address = {
+        .sin6_family = AF_INET6, .sin6_port = port, .sin6_scope_id = (uint32_t)fuzz_below(3)};
+    uint32_t *words = address.sin6_addr.s6_addr32;
+    words[3] = htonl(!fuzz_one_in(4));
+    if (fuzz_one_in(4)) {
+        words[2] = htonl(UINT16_MAX);
+        words[3] = htonl(INADDR_LOOPBACK);
+    } else if (fuzz_one_in(8)) {
+        words[0] = htonl(fuzz_one_in(2) ? LINK_LOCAL : LINK_MULTICAST);
+    }
+    memcpy(memory, &address, sizeof address);
+    return sizeof address;
+}
+
 static size_t make_address(uint8_t *memory)
 {
     const struct sockaddr_in address = {
@@ -70,7 +90,9 @@ static size_t make_address(uint8_t *memory)
         .sin_port = htons(FUZZ_PORT + fuzz_below(2)),
         .sin_addr = {htonl(fuzz_one_in(4) ? INADDR_ANY : INADDR_LOOPBACK)}};
     memcpy(memory, &address, sizeof address);
-    return fuzz_one_in(8) ? fuzz_below(2 * sizeof address) : sizeof address;
+    size_t size = address.sin_family == AF_INET6 ? make_ipv6_address(memory, address.sin_port)
+                                                 : sizeof address;
+    return fuzz_one_in(8) ? fuzz_below(2 * size) : size;
 }
 
 static struct buffer broken(struct buffer buffer)

@@ -113,10 +113,10 @@ static uint64_t some_of(const uint32_t *flags, size_t count)
 static uint64_t socket_field(enum field_kind kind)
 {
     static const uint32_t flags[] = {MSG_PEEK, MSG_TRUNC, MSG_DONTWAIT, MSG_WAITALL, MSG_NOSIGNAL};
-    static const uint32_t levels[] = {0, SOL_SOCKET, SOL_SOCKET, IPPROTO_TCP};
+    static const uint32_t levels[] = {0, SOL_SOCKET, SOL_SOCKET, IPPROTO_TCP, IPPROTO_IPV6};
     switch (kind) {
     case FIELD_FAMILY:
-        return AF_INET;
+        return fuzz_one_in(3) ? AF_INET6 : AF_INET;
     case FIELD_MESSAGE_FLAGS:
         return fuzz_one_in(2) ? 0 : some_of(flags, COUNT(flags));
     case FIELD_LEVEL:

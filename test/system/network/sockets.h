@@ -50,6 +50,42 @@ static inline uint16_t port_of(int socket)
     return ntohs(address.sin_port);
 }
 
+union address {
+    struct sockaddr general;
+    struct sockaddr_in ipv4;
+    struct sockaddr_in6 ipv6;
+};
+
+/* `host` is a number of either family. */
+static inline union address address_at(const char *host, uint16_t port)
+{
+    union address address = {
+        .ipv6 = {.sin6_family = strchr(host, ':') ? AF_INET6 : AF_INET, .sin6_port = htons(port)}};
+    int family = address.general.sa_family;
+    void *number = family == AF_INET ? (void *)&address.ipv4.sin_addr : &address.ipv6.sin6_addr;
+    CHECK_EQUAL(inet_pton(family, host, number), 1);
+    return address;
+}
+
+static inline int bind_at(int socket, const char *host, uint16_t port)
+{
+    union address address = address_at(host, port);
+    return bind(socket, &address.general, sizeof address);
+}
+
+static inline int connect_at(int socket, const char *host, uint16_t port)
+{
+    union address address = address_at(host, port);
+    return connect(socket, &address.general, sizeof address);
+}
+
+static inline int socket_at(int type, const char *host, uint16_t port)
+{
+    int made = socket(address_at(host, port).general.sa_family, type, 0);
+    CHECK_EQUAL(bind_at(made, host, port), 0);
+    return made;
+}
+
 static inline int bound_socket(int type)
 {
     int made = new_socket(type);

@@ -24,6 +24,9 @@ from riffle.paths import BUILD
 
 LOOPBACK = "127.0.0.1"
 HOST_FROM_GUEST = "10.0.2.2"  # the emulator's name for the host's loopback
+IPV6_HOST_FROM_GUEST = "fec0::2"
+CROWD = 100
+TURNS = 5
 MEGABYTE = 1_000_000
 # More than the host's socket buffers hold, so that the guest is still sending when all have moved.
 DOWNLOAD_BYTES = int(os.environ.get("RIFFLE_DOWNLOAD_MB", "8")) * MEGABYTE
@@ -253,6 +256,49 @@ def test_the_guest_reaches_the_host_only_if_asked(guest_with, network, is_reache
         result = guest.run(f"{AWAIT_ADDRESS}; nc -z -w 20 {HOST_FROM_GUEST} {port}")
         has_caller = bool(select.select([listener], [], [], 0)[0])
     assert (result.status == 0, has_caller) == (is_reached, is_reached), result
+
+
+@pytest.mark.parametrize(("network", "is_reached"), [("closed", False), ("open", True)])
+def test_the_same_holds_for_ipv6(guest_with, network, is_reached):
+    guest = guest_with(network=network)
+    try:
+        listener = socket.create_server(("::1", 0), family=socket.AF_INET6)
+    except OSError:
+        pytest.skip("the host's loopback has no IPv6")
+    with listener:
+        result = guest.run(
+            "until dmesg | grep -q 'the router gave the address'; do sleep 0.1; done;"
+            f"nc -z -w 20 {IPV6_HOST_FROM_GUEST} {listener.getsockname()[1]}"
+        )
+        has_caller = bool(select.select([listener], [], [], 0)[0])
+    assert (result.status == 0, has_caller) == (is_reached, is_reached), result
+
+
+def test_a_crowd_connects_at_once_while_everything_moves(boot):
+    (port,) = free_ports(1)
+    guest = boot("rerand=100ms", forwards=[(port, 7)])
+    server = guest.program("echo_server")
+
+    def talk():
+        with first_answer(port, b"x") as first, ExitStack() as stack:
+            try:
+                clients = [stack.enter_context(socket.socket()) for _ in range(CROWD)]
+                for client in clients:
+                    client.setblocking(False)
+                    client.connect_ex((LOOPBACK, port))
+                for turn in range(TURNS):
+                    for client in clients:
+                        client.settimeout(TIMEOUT_SECONDS)
+                        client.sendall(b"%8d" % (turn * client.fileno()))
+                    for client in clients:
+                        with client.makefile("rb") as echoed:
+                            assert int(echoed.read(8)) == turn * client.fileno()
+            finally:
+                first.sendall(b"end")
+
+    with in_background(talk) as talked:
+        guest.check(f"PORT=7 {server}")
+        talked.result()
 
 
 def test_a_datagram_socket_hears_its_new_peer_at_another_address(guest_with):

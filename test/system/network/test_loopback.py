@@ -12,7 +12,8 @@ ELF_RELOCATABLE = 1
 
 
 @pytest.mark.parametrize(
-    "program", ["test_streams", "test_closing", "test_datagrams", "test_socket_rights"]
+    "program",
+    ["test_streams", "test_closing", "test_datagrams", "test_socket_rights", "test_addresses"],
 )
 def test_linux_passes_the_same_checks(guest_with, program):
     linux = guest_with(os="linux")

@@ -27,6 +27,13 @@ TEST(every_kind_of_socket_survives_verified_moves)
     int datagrams = bound_socket(SOCK_DGRAM);
     CHECK_EQUAL(connect_to(datagrams, port_of(datagrams)), 0);
     say(datagrams, "datagram");
+    int both = socket_at(SOCK_STREAM, "::", 0);
+    CHECK_EQUAL(listen(both, 0), 0);
+    int ipv6 = socket(AF_INET6, SOCK_STREAM, 0);
+    CHECK_EQUAL(connect_at(ipv6, "::1", port_of(both)), 0);
+    size_t ipv6_size = saturate(ipv6);
+    int knocking = socket(AF_INET6, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    CHECK_FAILS(connect_at(knocking, "::1", port_of(both)), EINPROGRESS);
     pid_t waiter = spawn(hear_late);
     await();
 
@@ -39,6 +46,10 @@ TEST(every_kind_of_socket_survives_verified_moves)
     hear(accept(listener, NULL, NULL), "early");
     hear(datagrams, "datagram");
     pair_through(listener);
+    expect_pattern(accept(both, NULL, NULL), ipv6_size);
+    say(accept(both, NULL, NULL), "let in");
+    CHECK_EQUAL(events_of(knocking, POLLIN, FOREVER), POLLIN);
+    hear(knocking, "let in");
 }
 
 static void lose_the_socket(void)

@@ -156,6 +156,24 @@ TEST(connections_without_a_descriptor_count_too)
     CHECK_EQUAL(take_all(USER), 1);
 }
 
+TEST(a_client_waits_while_the_listeners_owner_has_no_socket_left)
+{
+    enum {
+        USER = 2011
+    };
+    become(USER);
+    int listener = new_listener();
+    int spare = new_socket(SOCK_DGRAM);
+    take_all(USER);
+    become(0);
+    int client = new_socket(SOCK_STREAM | SOCK_NONBLOCK);
+    CHECK_FAILS(connect_to(client, port_of(listener)), EINPROGRESS);
+    CHECK_EQUAL(events_of(client, POLLOUT, 0), 0);
+    close(spare);
+    CHECK_EQUAL(events_of(client, POLLOUT, FOREVER), POLLOUT);
+    CHECK(accept(listener, NULL, NULL) >= 0);
+}
+
 TEST(finished_connections_are_not_held_against_a_user)
 {
     become(BOB);

@@ -19,7 +19,7 @@ from riffle.guest.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Fra
 from riffle.guest.confinement import confinement
 from riffle.guest.machine_options import machine_options
 from riffle.guest.monitor import ACCIDENTS, POWERED_OFF, Monitor
-from riffle.guest.network import Forward
+from riffle.guest.network import Forward, lengthen_backlogs
 from riffle.guest.shares import Share, check_shares, mount_shares
 from riffle.guest.system_log import SystemLog
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
@@ -133,8 +133,11 @@ class Machine:
             configuration = replace(configuration, release_image=Path(f"/dev/fd/{file}"))
         self.log = SystemLog(configuration.log)
         self._disk = configuration.disk
-        # The guest can keep nothing after a failed write, so the run ends there.
-        self._monitor = Monitor(on_failed_write=self._cut_power)
+        self._monitor = Monitor(
+            on_ready=lambda: lengthen_backlogs(self._process.pid, configuration.forwards),
+            # The guest can keep nothing after a failed write, so the run ends there.
+            on_failed_write=self._cut_power,
+        )
         ours, theirs = socket.socketpair()
         self.channel = Channel(ours, partial(mount_shares, shares=configuration.shares))
         seed = os.memfd_create("seed")

@@ -18,12 +18,13 @@ ACCIDENTS = {"guest-reset": "the guest reset the machine", "host-signal": "the e
 class Monitor:
     """The caller hands on and closes `emulator_end`, and starts `reader`."""
 
-    def __init__(self, on_failed_write: Callable[[], None]) -> None:
+    def __init__(self, on_ready: Callable[[], None], on_failed_write: Callable[[], None]) -> None:
         self._connection, theirs = socket.socketpair()
         self.emulator_end = theirs.detach()
         self.write_error: str | None = None  # the first, in the words of strerror
         self.end_reason: str | None = None
         self.reader = threading.Thread(target=self._follow, daemon=True)
+        self._on_ready = on_ready
         self._on_failed_write = on_failed_write
         self._send("qmp_capabilities")
 
@@ -39,10 +40,15 @@ class Monitor:
             self._connection.sendall(json.dumps({"execute": command}).encode())
 
     def _follow(self) -> None:
+        is_ready = False
         # The last line is cut short if the emulator is killed.
         with suppress(ConnectionError, ValueError), self._connection.makefile("rb") as lines:
             for line in lines:
                 message = json.loads(line)
+                # It answers only once it has set the machine up.
+                if "return" in message and not is_ready:
+                    is_ready = True
+                    self._on_ready()
                 self._note(message.get("event"), message.get("data"))
 
     def _note(self, event: str | None, details: Any) -> None:
