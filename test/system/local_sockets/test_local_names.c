@@ -2,6 +2,7 @@
 #include "local.h"
 
 #include <dirent.h>
+#include <limits.h>
 
 static struct address name_from(int (*call)(int, struct sockaddr *, socklen_t *), int socket)
 {
@@ -23,7 +24,7 @@ static int peer_name(int socket, struct sockaddr *address, socklen_t *size)
 
 static void check_names_in(const char *parent)
 {
-    char folder[64];
+    char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/socketsXXXXXX", parent);
     CHECK(mkdtemp(folder) && chdir(folder) == 0);
     umask(027);
@@ -61,6 +62,7 @@ static void check_names_in(const char *parent)
 TEST(a_name_is_a_file_like_any_other)
 {
     CHECK(mkdir("/var/tmp", 01777) == 0 || errno == EEXIST);
+    check_names_in(getcwd(NULL, 0));
     check_names_in("/tmp");
     check_names_in("/var/tmp");
 }

@@ -1,10 +1,12 @@
-"""What the C tests of local sockets expect is what Linux does."""
+"""The C tests of local sockets in other places: on Linux, and on a folder of the host's."""
 
 from pathlib import Path
 
 import pytest
 
 from harness.c_tests import TEST_NAME
+from harness.guest import MODEL
+from riffle.guest.shares import Share
 
 PROGRAMS = [
     "test_local_streams",
@@ -24,3 +26,11 @@ def test_linux_passes_the_same_checks(guest_with, program):
     path = linux.program(program)
     for name in names:
         assert linux.check(f"mkdir {name} && cd {name} && {path} {name}") == f"passed: {name}\n"
+
+
+@pytest.mark.skipif(MODEL != "riffle", reason="a stock QEMU makes no socket's name")
+def test_a_name_may_be_on_a_share(boot, tmp_path):
+    guest = boot(shares=[Share(tmp_path, "/shared", writable=True)])
+    name = "a_name_is_a_file_like_any_other"
+    output = guest.check(f"cd /shared && {guest.program('test_local_names')} {name}")
+    assert output == f"passed: {name}\n"
