@@ -10,7 +10,7 @@
 #define FAMILY_SIZE       offsetof(struct sockaddr_un, sun_path)
 #define MOST_PASSED_FILES 253
 
-struct address {
+struct local_address {
     struct sockaddr_un name;
     socklen_t size;
 };
@@ -18,9 +18,9 @@ struct address {
 #define AS_ARGUMENTS(address) (const struct sockaddr *)&(address).name, (address).size
 
 /* A leading @ stands for the NUL of an abstract name. */
-static inline struct address address_of(const char *text)
+static inline struct local_address address_of(const char *text)
 {
-    struct address address = {.name.sun_family = AF_UNIX, .size = FAMILY_SIZE + strlen(text)};
+    struct local_address address = {.name.sun_family = AF_UNIX, .size = FAMILY_SIZE + strlen(text)};
     memcpy(address.name.sun_path, text, strlen(text));
     if (text[0] == '@') {
         address.name.sun_path[0] = '\0';
@@ -37,19 +37,19 @@ static inline int local_socket(int type)
 
 static inline int bind_name(int socket, const char *text)
 {
-    struct address address = address_of(text);
+    struct local_address address = address_of(text);
     return bind(socket, AS_ARGUMENTS(address));
 }
 
 static inline int connect_name(int socket, const char *text)
 {
-    struct address address = address_of(text);
+    struct local_address address = address_of(text);
     return connect(socket, AS_ARGUMENTS(address));
 }
 
 static inline ssize_t send_to_name(int socket, const char *bytes, const char *text)
 {
-    struct address address = address_of(text);
+    struct local_address address = address_of(text);
     return sendto(socket, bytes, strlen(bytes), 0, AS_ARGUMENTS(address));
 }
 

@@ -59,7 +59,7 @@ TEST(a_datagram_names_its_sender)
 {
     int server = named_socket(SOCK_DGRAM, "server");
     int named = named_socket(SOCK_DGRAM, "client");
-    struct address from = {.size = sizeof from.name};
+    struct local_address from = {.size = sizeof from.name};
     char text[8];
     CHECK_EQUAL(send_to_name(named, "ping", "server"), 4);
     CHECK_EQUAL(send_to_name(local_socket(SOCK_DGRAM), "who", "server"), 3);
@@ -113,7 +113,7 @@ static int sender_number;
 static void send_many(void)
 {
     int message[MESSAGE_BYTES / sizeof(int)] = {sender_number};
-    struct address log = address_of("log");
+    struct local_address log = address_of("log");
     int sender = sender_number % 2 ? client_of(SOCK_DGRAM, "log") : local_socket(SOCK_DGRAM);
     for (; message[1] < EACH_SENDS; message[1]++) {
         if (sender_number == 1) {

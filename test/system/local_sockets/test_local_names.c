@@ -4,9 +4,9 @@
 #include <dirent.h>
 #include <limits.h>
 
-static struct address name_from(int (*call)(int, struct sockaddr *, socklen_t *), int socket)
+static struct local_address name_from(int (*call)(int, struct sockaddr *, socklen_t *), int socket)
 {
-    struct address address = {.size = sizeof address.name};
+    struct local_address address = {.size = sizeof address.name};
     CHECK_EQUAL(call(socket, (struct sockaddr *)&address.name, &address.size), 0);
     CHECK_EQUAL(address.name.sun_family, AF_UNIX);
     return address;
@@ -98,14 +98,14 @@ TEST(names_come_back_with_their_true_size)
     CHECK_EQUAL(name_from(own_name, listener).size, sizeof(struct sockaddr_un) + 1);
     int client = client_of(SOCK_STREAM, longest);
     CHECK_EQUAL(name_from(own_name, client).size, FAMILY_SIZE);
-    struct address from = {.size = sizeof from.name};
+    struct local_address from = {.size = sizeof from.name};
     int server = accept(listener, (struct sockaddr *)&from.name, &from.size);
     CHECK_EQUAL(from.size, FAMILY_SIZE);
 
-    from = (struct address){.size = FAMILY_SIZE + 3};
+    from = (struct local_address){.size = FAMILY_SIZE + 3};
     CHECK_EQUAL(getsockname(server, (struct sockaddr *)&from.name, &from.size), 0);
     CHECK_STRING(from.name.sun_path, "nnn");
-    struct address padded = address_of("short");
+    struct local_address padded = address_of("short");
     padded.size = sizeof padded.name;
     CHECK_EQUAL(bind(client, AS_ARGUMENTS(padded)), 0);
     close(client);
@@ -133,7 +133,7 @@ TEST(an_abstract_name_goes_with_its_socket)
     int listener = listener_at(SOCK_STREAM, "@riffle-test", 1);
     CHECK_FAILS(bind_name(local_socket(SOCK_STREAM), "@riffle-test"), EADDRINUSE);
     named_socket(SOCK_DGRAM, "@riffle-test");
-    struct address longer = address_of("@riffle-test");
+    struct local_address longer = address_of("@riffle-test");
     longer.size++;
     CHECK_FAILS(connect(local_socket(SOCK_STREAM), AS_ARGUMENTS(longer)), ECONNREFUSED);
     int client = client_of(SOCK_STREAM, "@riffle-test");
@@ -148,7 +148,7 @@ TEST(an_abstract_name_goes_with_its_socket)
 TEST(a_socket_can_be_given_a_name_automatically)
 {
     int server = named_socket(SOCK_DGRAM, "");
-    struct address address = name_from(own_name, server);
+    struct local_address address = name_from(own_name, server);
     CHECK_EQUAL(address.size, FAMILY_SIZE + 6);
     CHECK(address.name.sun_path[0] == '\0' &&
           strspn(address.name.sun_path + 1, "0123456789abcdef") == 5);

@@ -100,7 +100,7 @@ TEST(bad_ancillary_data_sends_nothing)
 TEST(a_datagram_has_an_address_and_descriptors_at_once)
 {
     int server = named_socket(SOCK_DGRAM, "server");
-    struct address address = address_of("server");
+    struct local_address address = address_of("server");
     union control control = {.header = {
                                  .cmsg_len = CMSG_LEN(sizeof(int)),
                                  .cmsg_level = SOL_SOCKET,

@@ -143,7 +143,7 @@ TEST(a_full_backlog_holds_clients_back)
 TEST(calls_in_the_wrong_state_are_refused)
 {
     int idle_socket = local_socket(SOCK_STREAM);
-    struct address room = {.size = sizeof room.name};
+    struct local_address room = {.size = sizeof room.name};
     CHECK_EQUAL(events_of(idle_socket, BOTH_WAYS, 0), POLLOUT | POLLHUP);
     CHECK_FAILS(write(idle_socket, "x", 1), ENOTCONN);
     CHECK_FAILS(read(idle_socket, &(char){0}, 1), EINVAL);
