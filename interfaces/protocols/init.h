@@ -9,6 +9,7 @@
  *   GET                  ->  a tree, DONE; or FAILED
  *   EXECUTE              ->  OUTPUT, ERRORS and WANT_INPUT in any order, then EXITED; or FAILED
  *   SHELL                ->  DONE, once somebody runs poweroff
+ *   START_AGENT          ->  HOSTED, in both directions, until the power goes off
  *
  * A tree is an ENTRY for each of its files, folders and links, a folder before its contents. A
  * file's ENTRY is followed by DATA and HOLE frames, and then an empty DATA. A further name of a
@@ -57,6 +58,8 @@ enum frame_type {
     FRAME_HARD_LINK = 19,    /* strings, both paths from the top: the new name, an earlier one */
     FRAME_LEFT_OUT = 20,     /* the path and the reason, with no NUL */
     FRAME_PROBE = 21,        /* FRAME_PAYLOAD_LIMIT bytes that mean nothing */
+    FRAME_START_AGENT = 22,  /* empty */
+    FRAME_HOSTED = 23,       /* a message of hosted.h */
     FRAME_SHARE = 30,        /* strings: a share's number; where to mount it */
 };
 

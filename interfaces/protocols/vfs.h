@@ -241,6 +241,17 @@ struct vfs_io_signal {
 };
 DECLARE_PAYLOAD(struct vfs_io_signal, 16);
 
+/* A relayed file; see relay.h. */
+struct vfs_relay {
+    int32_t descriptor; /* its hub */
+    uint32_t owner;
+    uint32_t number;
+    uint32_t flags;  /* O_ flags */
+    uint32_t mode;   /* of a regular file, a FIFO or a character device */
+    uint32_t events; /* poll's, that hold now */
+};
+DECLARE_PAYLOAD(struct vfs_relay, 24);
+
 struct vfs_seek {
     int32_t descriptor;
     int32_t whence;
@@ -342,6 +353,11 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         "Returns once a file's changes are on the disk.")                                          \
     ROW(VFS_SYNC_ALL, vfs_sync_all, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                         \
         "Returns once every file's are.")                                                          \
+    /* Relayed files. */                                                                           \
+    ROW(VFS_RELAY_HUB, vfs_relay_hub, FROM_ROOT, TAKES(vfs_pipe), NONE, NONE, NONE,                \
+        "Returns a descriptor through which to answer the calls on relayed files.")                \
+    ROW(VFS_RELAY_OPEN, vfs_relay_open, FROM_ROOT, TAKES(vfs_relay), NONE, NONE, NONE,             \
+        "Returns the descriptor of a new relayed file.")                                           \
     /* Mapped files. */                                                                            \
     ROW(VFS_MAP, vfs_map, FROM_PROGRAMS, TAKES(vfs_map), NONE, NONE, NONE,                         \
         "Puts a file at those addresses; with size zero, only checks that it could. A failure "    \

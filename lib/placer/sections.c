@@ -62,7 +62,8 @@ static const char *check_header(const struct placer *placer)
         __builtin_memcmp(header->identity, ELF_IDENTITY, ELF_IDENTITY_SIZE) != 0) {
         return "not a 64-bit little-endian ELF file";
     }
-    if (header->type != ET_REL || header->machine != EM_X86_64) {
+    bool is_relocatable = header->type == ET_REL || header->flags == PLACER_PROGRAM_FLAGS;
+    if (!is_relocatable || header->machine != EM_X86_64) {
         return "not a relocatable file for x86-64";
     }
     if (placer->file_size > MAX_IMAGE_BYTES) {

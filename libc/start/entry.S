@@ -6,6 +6,8 @@
     .globl _start
     .type _start, @function
 _start:
+    test %rdi, %rdi /* Linux clears it */
+    jz __on_linux
     xor %ebp, %ebp /* ends backtraces */
     mov %rdi, %rbx
     /* Two calls, so that no compiler can move a load of a pointer before its relocation. */

@@ -6,6 +6,7 @@
 #include "servers/pm/pm.h"
 #include "servers/pm/user.h"
 
+#include <riffle/placer.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -52,7 +53,8 @@ static int map_file(struct exec *exec, const struct vfs_executable *executable)
     }
     Elf64_Ehdr header;
     memcpy(&header, head, sizeof header);
-    if (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_REL) {
+    if (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+        (header.e_type == ET_REL || header.e_flags == PLACER_PROGRAM_FLAGS)) {
         const struct process *process = exec->process;
         return placed_map(executable, process->has_plan ? &process->planned_seed : NULL,
                           &exec->program);

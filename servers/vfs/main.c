@@ -17,6 +17,7 @@
 #include "servers/vfs/names/cache.h"
 #include "servers/vfs/names/vnode.h"
 #include "servers/vfs/streams/local/parcel.h"
+#include "servers/vfs/streams/relay.h"
 #include "servers/vfs/streams/socket.h"
 
 #include <errno.h>
@@ -78,6 +79,7 @@ static void cancel(endpoint_t endpoint)
     }
     /* The kernel tells us only once, and the request may go on to a wait that a signal ends. */
     caller->wait.has_signal = true;
+    relay_interrupt(caller);
     if (!caller->wait.ignores_signals) {
         int64_t written = caller->wait.written;
         /* A queue's request states a deadline, which a restart doesn't put off. */

@@ -9,6 +9,7 @@
 #include "servers/vfs/files/long_transfer.h"
 #include "servers/vfs/locks/lock.h"
 #include "servers/vfs/streams/local/local.h"
+#include "servers/vfs/streams/relay.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -182,6 +183,9 @@ void wait_end(struct caller *caller)
         lock_line_leave(caller);
         free(wait->spelling);
         wait->spelling = NULL;
+    }
+    if (wait->relay_lane) {
+        relay_abandon(caller);
     }
     if (wait->long_file) {
         long_transfer_end(caller);

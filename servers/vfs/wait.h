@@ -58,6 +58,7 @@ struct wait {
     struct file *long_file; /* see long_transfer.c */
     uint64_t first_position;
     struct spelling *spelling;
+    struct relay_lane *relay_lane;
     struct local_socket *target; /* in whose line it has waited for room */
     struct sender sender;        /* of the bytes that it has moved through a local stream */
     bool awaits_cleanup;         /* with this result; see cleanup.h */

@@ -1,6 +1,6 @@
 /*
- * init is process 1. Outside attestation.c it uses nothing beyond POSIX and reboot(), so it runs
- * under Linux as well.
+ * init is process 1. Outside attestation.c and agent/ it uses nothing beyond POSIX and reboot(), so
+ * it runs under Linux as well.
  */
 #ifndef INIT_INIT_H
 #define INIT_INIT_H
@@ -46,6 +46,7 @@ bool write_all(int descriptor, const void *data, size_t size);
 void processes_start(void);
 /* For poll: it is readable when processes_reap has something to do. */
 int processes_descriptor(void);
+void processes_clear_wakeups(void);
 /* Reaps every dead child. Returns true if `watched` was one, and gives its status as sh would. */
 bool processes_reap(pid_t watched, uint32_t *status);
 bool power_off_requested(void);
@@ -53,6 +54,7 @@ void processes_stop_all(void);
 /* Forks the leader of a new session, with no signal caught or ignored. */
 pid_t fork_session(void);
 _Noreturn void execute_shell(char *const arguments[], const char *terminal_type);
+/* In the agent it only exits, and init does the rest. */
 _Noreturn void power_off(void);
 /* A pipe whose ends close on exec. Returns false, with errno set, on failure. */
 bool make_pipe(int ends[2]);
@@ -86,5 +88,7 @@ void serve_get(const struct frame *request);
 void serve_execute(const struct frame *request);
 /* Keeps a shell on the console until somebody runs poweroff. */
 void serve_console(struct window_header window, const char *terminal_type);
+/* Hands the channel to the agent, for good. */
+_Noreturn void serve_hosted_programs(void);
 
 #endif

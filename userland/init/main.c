@@ -59,6 +59,10 @@ static _Noreturn void serve_host(void)
         case FRAME_SHELL:
             serve_shell(&request);
             break;
+#ifdef __riffle__
+        case FRAME_START_AGENT:
+            serve_hosted_programs();
+#endif
         default:
             /* A PROBE; or it was meant for a command that ended while it was on its way. */
             break;

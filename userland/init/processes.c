@@ -54,7 +54,7 @@ static void on_signal(int number)
 
 static void set_handlers(void (*wake)(int), void (*broken_pipe)(int))
 {
-    struct sigaction action = {.sa_handler = wake, .sa_flags = SA_RESTART | SA_NOCLDSTOP};
+    struct sigaction action = {.sa_handler = wake, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
     sigaction(SIGCHLD, &action, NULL);
     sigaction(POWER_OFF_SIGNAL, &action, NULL);
@@ -82,7 +82,7 @@ bool power_off_requested(void)
     return power_off_signalled;
 }
 
-static void clear_wakeups(void)
+void processes_clear_wakeups(void)
 {
     char bytes[WAKEUPS_A_READ];
     (void)!read(wakeups[0], bytes, sizeof bytes);
@@ -90,7 +90,7 @@ static void clear_wakeups(void)
 
 bool processes_reap(pid_t watched, uint32_t *status)
 {
-    clear_wakeups();
+    processes_clear_wakeups();
     bool found = false;
     int how = 0;
     for (pid_t child; (child = waitpid(-1, &how, WNOHANG)) > 0;) {
@@ -129,7 +129,7 @@ static void signal_all_and_wait(int number, int milliseconds)
     for (int64_t left = milliseconds; left > 0 && children_remain();) {
         struct pollfd wakeup = {.fd = wakeups[0], .events = POLLIN};
         poll(&wakeup, 1, (int)left);
-        clear_wakeups();
+        processes_clear_wakeups();
         left = deadline - milliseconds_now();
     }
 }
@@ -169,6 +169,9 @@ void execute_shell(char *const arguments[], const char *terminal_type)
 
 void power_off(void)
 {
+    if (getpid() != 1) {
+        _exit(EXIT_SUCCESS);
+    }
     put_discard_draft();
     processes_stop_all();
     shares_remove();

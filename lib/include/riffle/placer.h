@@ -32,6 +32,9 @@
  */
 #define PLACER_PROGRAM_BYTES 0x2000000UL
 
+/* The header's flags in a relocatable program that poses as an executable, for Linux's sake. */
+#define PLACER_PROGRAM_FLAGS 0x52534121U
+
 enum placer_padding {
     PLACER_PADDING_RELATIVE = 0, /* a percentage of the size of what follows */
     PLACER_PADDING_ABSOLUTE = 1, /* bytes */

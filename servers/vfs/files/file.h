@@ -41,6 +41,8 @@ struct file {
     uint32_t payer;
     uint32_t losses_seen; /* of its vnode's: those before its opening, or that fsync has reported */
     uint64_t position;
+    struct relay *relay;            /* of a relayed file */
+    struct relay_hub *hub;          /* of a hub of those */
     struct caller *position_holder; /* whose long transfer is moving it */
     bool uses_locks;                /* it is counted in its vnode's */
     bool holds_flock;

@@ -8,6 +8,7 @@
 #include "servers/vfs/mappings/supply.h"
 #include "servers/vfs/names/busy.h"
 #include "servers/vfs/process.h"
+#include "servers/vfs/streams/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -59,6 +60,9 @@ int64_t serve_vfs_read(struct caller *caller, const struct vfs_transfer *argumen
     if (error || bytes.size == 0) {
         return error;
     }
+    if (file->relay) {
+        return relay_transfer(file, request, bytes);
+    }
     if (!is_stream(file)) {
         return long_transfer_continue(file, request, bytes);
     }
@@ -107,6 +111,9 @@ int64_t serve_vfs_write(struct caller *caller, const struct vfs_transfer *argume
     if (error || (bytes.size == 0 && !S_ISSOCK(file->type))) {
         return error;
     }
+    if (file->relay) {
+        return relay_transfer(file, request, bytes);
+    }
     if (!is_stream(file)) {
         busy_allow();
         return long_transfer_continue(file, request, bytes);
@@ -119,6 +126,9 @@ int64_t serve_vfs_write(struct caller *caller, const struct vfs_transfer *argume
 int64_t serve_vfs_seek(struct caller *caller, const struct vfs_seek *arguments)
 {
     struct file *file = caller_file(caller, arguments->descriptor);
+    if (file && file->relay) {
+        return relay_seek(caller, file, arguments);
+    }
     if (!file || is_stream(file)) {
         return file ? -ESPIPE : -EBADF;
     }

@@ -35,7 +35,7 @@ static int check_file(const struct file *file, const struct vfs_map *wanted)
         (may_store(file, wanted) && file_is_append_only(file))) {
         return -EACCES;
     }
-    if (!S_ISREG(file->type)) {
+    if (!S_ISREG(file->type) || file->relay) {
         return -ENODEV;
     }
     return wanted->offset > INT64_MAX - wanted->size ? -EOVERFLOW : 0;

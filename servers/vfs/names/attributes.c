@@ -2,6 +2,7 @@
 #include "servers/vfs/files/file.h"
 #include "servers/vfs/files/long_transfer.h"
 #include "servers/vfs/files/regular.h"
+#include "servers/vfs/streams/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,6 +49,11 @@ static struct timespec to_timespec(int64_t ns)
 int64_t serve_vfs_status(struct caller *caller, const struct vfs_path *arguments,
                          struct buffer text, struct buffer room)
 {
+    struct file *relayed = relay_named(caller, arguments, text);
+    int64_t unfinished = relayed ? relay_refresh(caller, relayed) : 0;
+    if (unfinished) {
+        return unfinished;
+    }
     struct path path;
     const struct fs_attributes *attributes = &path.attributes;
     int error = path_find_requested(&path, caller, arguments, text);
@@ -213,6 +219,10 @@ int64_t serve_vfs_truncate(struct caller *caller, const struct vfs_truncate *arg
                            struct vfs_written *reply, struct buffer text)
 {
     int64_t size = arguments->size;
+    struct file *relayed = relay_named(caller, &arguments->path, text);
+    if (relayed) {
+        return relay_truncate(caller, relayed, size, reply);
+    }
     struct path path;
     int error = size < 0 ? -EINVAL : path_find_requested(&path, caller, &arguments->path, text);
     error = error ? error : check_truncation(&path);

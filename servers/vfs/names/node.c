@@ -143,7 +143,11 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
 int node_change(struct node node, struct fs_change change)
 {
     if (node.mount == MOUNT_PIPES) {
-        fs_apply_change(&vnode_find(node)->nameless, &change, times_now_ns());
+        struct fs_attributes *attributes = &vnode_find(node)->nameless;
+        if (S_ISREG(attributes->mode)) {
+            return -EPERM; /* it is relayed, and the change would not reach the real file */
+        }
+        fs_apply_change(attributes, &change, times_now_ns());
         return 0;
     }
     int error = copy_for_change(&node, &change);

@@ -5,6 +5,7 @@
 #include "servers/vfs/mappings/effort.h"
 #include "servers/vfs/mappings/mapping.h"
 #include "servers/vfs/mappings/writeback.h"
+#include "servers/vfs/streams/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,6 +35,9 @@ int64_t serve_vfs_sync(struct caller *caller, const struct vfs_descriptor *argum
     struct file *file = caller_file(caller, arguments->descriptor);
     if (!file) {
         return -EBADF;
+    }
+    if (file->relay) {
+        return relay_sync(caller, file);
     }
     uint32_t mount = file->vnode->node.mount;
     if (!mount_has_server(mount) || S_ISFIFO(file->type)) {

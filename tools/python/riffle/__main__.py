@@ -11,8 +11,9 @@ LAST_STANDARD_DESCRIPTOR = 2
 
 def _open_standard_descriptors() -> None:
     """Were one closed, the next file that we open would be taken for it."""
+    is_passed_on = sys.argv[1:2] != ["env"]  # whose command must find it closed
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= LAST_STANDARD_DESCRIPTOR:
-        os.set_inheritable(descriptor, True)
+        os.set_inheritable(descriptor, is_passed_on)
     os.close(descriptor)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from riffle import values
 from riffle.building.build import build, cached_settings, settings_from
+from riffle.env.variables import leave_environment
 from riffle.errors import UsageError, say
 from riffle.guest.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 from riffle.guest.network import NETWORKS
@@ -60,15 +61,19 @@ def _describe_audit(parser: Parser) -> None:
     parser.epilog = "The status is 1 if a property fails."
 
 
+def _describe_share(parser: Parser) -> None:
+    purpose = "mount a host folder in the guest, live; read-only without :rw"
+    parser.add_repeatable("--share", "HOST:GUEST[:rw]", values.share, purpose)
+
+
 def _describe_session(parser: Parser) -> None:
     """The options that `run` and `debug` share."""
     add, repeatable = parser.add_argument, parser.add_repeatable
     add("--exec", metavar="COMMAND", help="run it with /bin/sh -c as root, then shut down")
     repeatable("--put", "HOST:GUEST", values.put_pair, "copy a file or folder in before")
     repeatable("--get", "GUEST:HOST", values.get_pair, "copy a file or folder out after")
-    share = "mount a host folder in the guest, live; read-only without :rw"
-    repeatable("--share", "HOST:GUEST[:rw]", values.share, share)
     repeatable("--with", "PORT", catalogue.from_argument, "build a port once, and add it")
+    _describe_share(parser)
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)
@@ -93,6 +98,19 @@ def _describe_run(parser: Parser) -> None:
 def _describe_debug(parser: Parser) -> None:
     _describe_session(parser)
     parser.epilog = "Whatever follows `--` goes to gdb, as in `-- -ex 'break main' -ex continue`."
+
+
+def _describe_env(parser: Parser) -> None:
+    purpose = "add a folder with the include and lib of libraries that were built for Riffle"
+    parser.add_repeatable("--prefix", "FOLDER", values.prefix, purpose)
+    _describe_share(parser)
+    _describe_machine(parser)
+    parser.add_argument("words", nargs=argparse.REMAINDER, metavar="COMMAND...")
+    parser.epilog = (
+        "For example: riffle env sh -c './configure && make && make check'. A guest program that "
+        "the command starts runs in a guest, which shares this folder. The status is the "
+        "command's; 124 on time-out; 125 if the system failed."
+    )
 
 
 def _describe_build(parser: Parser) -> None:
@@ -208,6 +226,7 @@ def _parser() -> Parser:
     parser.add_commands(
         "command",
         ("run", _describe_run, "boot to a root shell on this terminal, or run one command"),
+        ("env", _describe_env, "run a command, such as make, with the tools set for Riffle"),
         ("build", _describe_build, "build the system; the same seed gives the same bytes"),
         ("test", _describe_test, "run every suite, or those named"),
         ("debug", _describe_debug, "boot under gdb, with symbols that follow the layouts"),
@@ -235,6 +254,7 @@ def _build(arguments: argparse.Namespace) -> int:
 
 
 def main() -> int:
+    leave_environment()
     words, gdb_words = sys.argv[1:], []
     if words[:1] == ["attest"]:
         return int(import_module("riffle.attest.command").main(words[1:]))

@@ -11,6 +11,9 @@ from riffle.errors import RiffleError
 from riffle.libraries import library
 
 IDENTITY = b"\x7fELF\x02\x01"  # 64 bits, little-endian
+TYPE_OFFSET = 16
+RELOCATABLE_TYPE = b"\1"
+PLACED_PROGRAM_FLAGS = 0x52534121  # PLACER_PROGRAM_FLAGS, in <riffle/placer.h>
 
 PF_X = 1
 SHF_ALLOC = 2
@@ -83,7 +86,8 @@ class Elf:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self._file = _open(io.BytesIO(data))
-        self.type: str = self._file["e_type"]  # such as ET_REL
+        is_placed = self._file["e_flags"] == PLACED_PROGRAM_FLAGS
+        self.type: str = "ET_REL" if is_placed else self._file["e_type"]  # such as ET_EXEC
         self.entry: int = self._file["e_entry"]
 
     @cached_property
@@ -100,6 +104,10 @@ class Elf:
         fields = ("p_type", "p_flags", "p_offset", "p_vaddr", "p_filesz", "p_memsz")
         with _parsing():
             return [Segment(*(it[name] for name in fields)) for it in self._file.iter_segments()]
+
+    def as_relocatable(self) -> bytes:
+        """Return the file for a linker, which would take an --asr program at its word."""
+        return self._data[:TYPE_OFFSET] + RELOCATABLE_TYPE + self._data[TYPE_OFFSET + 1 :]
 
     def section_named(self, name: str) -> Section | None:
         return next((it for it in self.sections if it.name == name), None)

@@ -87,6 +87,16 @@ def folder(text: str) -> Path:
     return path
 
 
+def prefix(text: str) -> Path:
+    """It goes into lists that colons and semicolons divide."""
+    path = existing_path(text).resolve()
+    if not path.is_dir():
+        raise ArgumentTypeError(f"'{text}' is not a folder")
+    if re.search("[:;]", str(path)):
+        raise ArgumentTypeError(f"{path} has a colon or a semicolon, which would split it in two")
+    return path
+
+
 def new_socket(text: str) -> Path:
     """QEMU deletes whatever has the socket's name."""
     path = new_file(text)

@@ -23,6 +23,7 @@ from riffle.cc.asr_structs import (
 from riffle.cc.command_line import STOP_EARLY, CommandLine, Source
 from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
 from riffle.cc.link_progress import LinkProgress, showing_progress
+from riffle.cc.linux_entry import add_linux_entry
 from riffle.cc.spare_maths import spare_functions
 from riffle.cc.late_libraries import coverage_archive, cxx_archive
 from riffle.cc.toolchain import Toolchain
@@ -217,6 +218,7 @@ class AsrToolchain(Toolchain):
         if not output.is_file():
             refuse_unplaceable(program, output)
             return 0
+        add_linux_entry(output)
         try:
             refuse_unplaceable(output, output)
         except RiffleError:

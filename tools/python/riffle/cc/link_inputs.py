@@ -19,13 +19,13 @@ SECTION_HEADER = struct.Struct("<I20xQQ24x")  # name, offset, size
 FAT_BITCODE_SECTION = ".llvm.lto"
 
 
-def _find_section(file: bytes, name: bytes) -> bytes | None:
+def section_extent(file: bytes, name: bytes) -> slice | None:
     """Not by pyelftools, whose import alone would take a tenth of a second of each link."""
     table, count, names = ELF_HEADER.unpack_from(file)
     rows = list(SECTION_HEADER.iter_unpack(file[table : table + count * SECTION_HEADER.size]))
     for name_offset, start, size in rows:
         if file.startswith(name, rows[names][1] + name_offset):
-            return file[start : start + size]
+            return slice(start, start + size)
     return None
 
 
@@ -41,9 +41,10 @@ class Object:
         if not self.contents.startswith(IDENTITY) or name.encode() not in self.contents:
             return None
         try:
-            return _find_section(self.contents, name.encode() + b"\0")
+            extent = section_extent(self.contents, name.encode() + b"\0")
         except (struct.error, IndexError, OverflowError):
             raise RiffleError(f"{self.name}: a truncated or corrupt object file") from None
+        return self.contents[extent] if extent else None
 
     @property
     def has_bitcode(self) -> bool:

@@ -39,6 +39,8 @@ class Frame(IntEnum):
     HARD_LINK = 19
     LEFT_OUT = 20
     PROBE = 21
+    START_AGENT = 22
+    HOSTED = 23
     SHARE = 30
 
 

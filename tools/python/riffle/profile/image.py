@@ -121,7 +121,9 @@ class Image:
         if self._elf.type == "ET_REL":
             path = scratch / "linked"
             linker = find_tool("ld.lld-19", "lld-19")
-            run_quietly(linker, "--noinhibit-exec", self.path, "-o", path)
+            relocatable = scratch / "relocatable"
+            relocatable.write_bytes(self._elf.as_relocatable())
+            run_quietly(linker, "--noinhibit-exec", relocatable, "-o", path)
             linked = {it.name: it.address for it in Image(self.name, path)._functions}
             addresses = [linked.get(match.function.name, 0) + match.offset for match in matches]
         symbolizer = find_tool("llvm-symbolizer-19", "llvm-19")

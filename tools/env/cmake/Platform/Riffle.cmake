@@ -1,0 +1,12 @@
+# What CMake must know of Riffle: a POSIX system, with static libraries only.
+set(UNIX 1)
+set(RIFFLE 1)
+
+set_property(GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS FALSE)
+set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+set(CMAKE_DL_LIBS "")
+list(APPEND CMAKE_SYSTEM_PREFIX_PATH ${RIFFLE_PREFIXES})
+
+set(CMAKE_LINK_LIBRARY_USING_WHOLE_ARCHIVE
+    "LINKER:--whole-archive" "<LINK_ITEM>" "LINKER:--no-whole-archive")
+set(CMAKE_LINK_LIBRARY_USING_WHOLE_ARCHIVE_SUPPORTED TRUE)
