@@ -5,6 +5,7 @@
  * says HELLO, then serves one request at a time:
  *
  *   SHARE                ->  DONE or FAILED
+ *   CLOCK                ->  nothing
  *   PUT, a tree, DONE    ->  DONE or FAILED
  *   GET                  ->  a tree, DONE; or FAILED
  *   EXECUTE              ->  OUTPUT, ERRORS and WANT_INPUT in any order, then EXITED; or FAILED
@@ -61,6 +62,7 @@ enum frame_type {
     FRAME_START_AGENT = 22,  /* empty */
     FRAME_HOSTED = 23,       /* a message of hosted.h */
     FRAME_SHARE = 30,        /* strings: a share's number; where to mount it */
+    FRAME_CLOCK = 31,        /* int64_t nanoseconds since 1970, when the last SHARE was DONE */
 };
 
 struct frame_header {

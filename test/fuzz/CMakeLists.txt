@@ -45,4 +45,8 @@ endforeach()
 riffle_fuzz_test(NAME ext2 RUNS 400 SOURCES ext2.c ${ext2}
                  OPTIONS -D_GNU_SOURCE -Wno-macro-redefined ARGUMENTS -len_control=0 -max_len=256)
 
+file(GLOB hostfs CONFIGURE_DEPENDS "${root}/servers/hostfs/host*.c")
+riffle_fuzz_test(NAME share RUNS 50000 SOURCES share.c ${hostfs} "${root}/servers/hostfs/wire.c"
+                 OPTIONS -D_GNU_SOURCE -Wno-macro-redefined ARGUMENTS -len_control=0 -max_len=400)
+
 add_subdirectory(guest)

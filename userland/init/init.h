@@ -79,6 +79,7 @@ void hard_links_forget(void);
 /* The requests. */
 
 void serve_share(const struct frame *request);
+void serve_clock(const struct frame *request);
 /* Unmounts the shares, and removes the folders that were made for them. */
 void shares_remove(void);
 void serve_put(const struct frame *request);

@@ -46,6 +46,9 @@ static _Noreturn void serve_host(void)
         case FRAME_SHARE:
             serve_share(&request);
             break;
+        case FRAME_CLOCK:
+            serve_clock(&request);
+            break;
         case FRAME_PUT:
             serve_put(&request);
             break;

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "userland/init/init.h"
 
-#define FOLDER_MODE 0755
+#define FOLDER_MODE   0755
+#define NS_PER_SECOND 1000000000
 
 /* Something to undo. */
 struct step {
@@ -17,6 +19,14 @@ struct step {
 };
 
 static struct step *last_step;
+static int64_t mounted_ns;
+
+static int64_t monotonic_ns(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((int64_t)now.tv_sec * NS_PER_SECOND) + now.tv_nsec;
+}
 
 /* Without the memory for this, an empty folder stays. */
 static void remember(int (*undo)(const char *), const char *path)
@@ -71,11 +81,25 @@ void serve_share(const struct frame *request)
     if (path && make_folders(path) && mount_share(number, path)) {
         remember(umount, path);
         (void)!chdir(HOME_FOLDER); /* the share may have covered it */
+        mounted_ns = monotonic_ns();
         channel_send(FRAME_DONE, NULL, 0);
     } else {
         channel_send_failure(place, errno);
     }
     free(path);
+}
+
+/*
+ * The boot's clock is up to a second behind, so the host's new files would be from the future. The
+ * host read its own after our answer, and so any delay puts us ahead instead.
+ */
+void serve_clock(const struct frame *request)
+{
+    int64_t ns = 0;
+    memcpy(&ns, request->payload, sizeof ns);
+    ns += monotonic_ns() - mounted_ns;
+    clock_settime(CLOCK_REALTIME,
+                  &(struct timespec){.tv_sec = ns / NS_PER_SECOND, .tv_nsec = ns % NS_PER_SECOND});
 }
 
 void shares_remove(void)

@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 
-/* The host's clock for files has a coarse grain, and ours may be a second off. */
+/* The host's clock for files has a coarse grain, and ours may have drifted. */
 #define SETTLING_NS 3000000000LL
 
 static uint32_t last_stale_inode;

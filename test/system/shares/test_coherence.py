@@ -67,6 +67,18 @@ def test_bytes_survive_the_round_trip_and_programs_run(sharing, top):
     assert all(row["rollbacks"] == 0 for row in status(sharing).values())
 
 
+def test_a_program_that_changes_in_place_is_loaded_again(boot, tmp_path):
+    """With the guest's clock ahead, the file looks old enough for pm to keep a copy."""
+    guest = boot(shares=[Share(tmp_path, "/shared", writable=True)])
+    guest.check("cp /bin/sh /shared; date -s @$(($(date +%s) + 3600))")
+    assert "not found" in guest.run("/shared/sh -c missing").errors
+    program = tmp_path / "sh"
+    before = program.stat()
+    program.write_bytes(program.read_bytes().replace(b"not found", b"NOT FOUND"))
+    os.utime(program, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "NOT FOUND" in guest.run("/shared/sh -c missing").errors
+
+
 def test_a_file_that_is_being_replaced_always_opens(sharing, top):
     file, draft = top / "work" / "replaced", top / "work" / "draft"
     file.write_text("whole\n")

@@ -8,7 +8,7 @@ import pytest
 
 from harness.guest import MODEL
 from riffle.guest.confinement import confinement
-from riffle.guest.shares import SHARE_LIMIT, Share
+from riffle.guest.shares import SHARE_LIMIT, Share, share_options
 
 CHANGES = (
     "echo more >>file",
@@ -46,11 +46,13 @@ def test_a_share_is_read_only_and_closed(boot, tmp_path):
     assert guest.check("umount /a/shared; ls /a/shared") == ""
 
 
-def test_the_emulator_itself_refuses_changes(boot, tmp_path):
+def test_the_emulator_itself_refuses_changes(boot, tmp_path, monkeypatch):
     """The tag tells the guest that it may write."""
     folder = folder_with_file(tmp_path / "shared")
-    share = Share(folder, "/shared", writable=True)
-    guest = boot(shares=[share], emulator_options=["-set", "fsdev.share0.readonly=on"])
+    shares = [Share(folder, "/shared")]
+    options = [word.replace("mount_tag=ro", "mount_tag=rw") for word in share_options(shares)]
+    monkeypatch.setattr("riffle.guest.machine_options.share_options", lambda _: options)
+    guest = boot(shares=shares)
     guest.check("test -w /shared/file")
     for change in CHANGES:
         assert "Read-only file system" in guest.run(f"cd /shared; {change}").errors, change
@@ -93,7 +95,7 @@ def test_shares_nest_and_leave_no_folder_behind(riffle, tmp_path, machine):
         options += ["--share", f"{folder.name}:{place}:rw"]
     files = " ".join(f"'{place}/file'" for place in places)
     assert riffle("disk", "disk").status == 0
-    result = riffle("run", *options, "--exec", f"cat {files}; echo made >here; sync here")
+    result = riffle("run", *options, "--exec", f"cat {files}; echo made >here")
     assert (result.output, result.errors) == ("0\n1\n2\n3\n4\n5\n6\n", "")
     assert (folders[3] / "here").read_text() == "made\n"
     assert os.listdir(folders[1]) == os.listdir(folders[2]) == ["file"]

@@ -14,6 +14,7 @@ NUMBER = struct.Struct("<I")
 ENTRY = struct.Struct("<qI")
 HOLE = struct.Struct("<Q")
 SEAL = struct.Struct("<Q")
+TIME = struct.Struct("<q")
 WINDOW = struct.Struct("<HH")
 
 
@@ -42,6 +43,7 @@ class Frame(IntEnum):
     START_AGENT = 22
     HOSTED = 23
     SHARE = 30
+    CLOCK = 31
 
 
 class ChannelClosedError(Exception):

@@ -2,12 +2,13 @@
 
 import os
 import posixpath
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from riffle.errors import UsageError
-from riffle.guest.channel import Channel, Frame, strings, text_in
+from riffle.guest.channel import TIME, Channel, Frame, strings, text_in
 
 SHARE_LIMIT = 7  # TRANSPORT_DEVICES, in interfaces/protocols/transport.h
 GUEST_PATH_LIMIT = 4095
@@ -82,9 +83,11 @@ def share_options(shares: Sequence[Share]) -> list[str]:
 
 
 def mount_shares(channel: Channel, shares: Sequence[Share]) -> None:
-    """Have init mount them, each after those that it is inside."""
+    """Have init mount them, each after those that it is inside, and set the guest's clock."""
     for number, share in sorted(enumerate(shares), key=lambda pair: len(pair[1].place.parts)):
         channel.send(Frame.SHARE, strings(b"%d" % number, os.fsencode(share.place)))
         frame, reason = channel.receive(Frame.DONE, Frame.FAILED)
         if frame == Frame.FAILED:
             raise share.refusal(text_in(reason))
+    if shares:
+        channel.send(Frame.CLOCK, TIME.pack(time.time_ns()))
