@@ -62,9 +62,9 @@ if(NOT EXISTS "${builtins}")
     message(FATAL_ERROR "${builtins} is missing: run `apt-get install libclang-rt-19-dev`")
 endif()
 
-# No third-party code is built against these, so a change to one leaves the cached builds alone.
+# newlib, musl and the usual ports are built without these, so a change to one leaves them alone.
 list(TRANSFORM RIFFLE_PUBLIC_FOLDERS APPEND /riffle/*.h OUTPUT_VARIABLE patterns)
-file(GLOB riffle_headers CONFIGURE_DEPENDS ${patterns} include/sys/*.h)
+file(GLOB riffle_headers CONFIGURE_DEPENDS ${patterns} include/*.h include/sys/*.h)
 add_custom_command(
     OUTPUT "${RIFFLE_SYSROOT}/lib/libc.a"
     BYPRODUCTS "${RIFFLE_SYSROOT}/lib/note.o"

@@ -15,6 +15,7 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utmp.h>
 
 #include "test/check.h"
 
@@ -185,4 +186,24 @@ TEST(a_shadow_entry_checks_a_password)
     struct spwd *result = &own;
     char little[8];
     CHECK(getspnam_r("ada", &own, little, sizeof little, &result) == ERANGE && result == NULL);
+}
+
+TEST(a_logout_replaces_the_record_of_its_login)
+{
+    struct utmpx ada = {
+        .ut_type = USER_PROCESS, .ut_id = "1", .ut_line = "pts/1", .ut_user = "ada"};
+    const struct utmpx bob = {
+        .ut_type = USER_PROCESS, .ut_id = "2", .ut_line = "pts/2", .ut_user = "bob"};
+    CHECK(utmpxname("utmp") == 0 && pututxline(&ada) == NULL && errno == ENOENT);
+    CHECK(creat("utmp", 0600) >= 0 && pututxline(&ada) != NULL && pututline(&bob) != NULL);
+    ada.ut_type = DEAD_PROCESS;
+    CHECK(pututxline(&ada) != NULL);
+    setutxent();
+    CHECK(getutxline(&ada) == NULL);
+    setutxent();
+    CHECK_EQUAL(getutxent()->ut_type, DEAD_PROCESS);
+    CHECK_STRING(getutxline(&bob)->ut_user, "bob");
+    CHECK(getutxent() == NULL);
+    updwtmpx("utmp", &bob);
+    CHECK(getutxent() != NULL);
 }

@@ -21,11 +21,11 @@ from riffle.cc.asr_structs import (
     without_dependency_options,
 )
 from riffle.cc.command_line import STOP_EARLY, CommandLine, Source
+from riffle.cc.late_libraries import coverage_archive, cxx_archive
 from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
 from riffle.cc.link_progress import LinkProgress, showing_progress
 from riffle.cc.linux_entry import add_linux_entry
 from riffle.cc.spare_maths import spare_functions
-from riffle.cc.late_libraries import coverage_archive, cxx_archive
 from riffle.cc.toolchain import Toolchain
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
 from riffle.errors import STATUS_FAILED, RiffleError, UsageError, say

@@ -34,14 +34,16 @@ def install_headers(sysroot: Path, standard: Path, own_headers: list[Path]) -> N
         shutil.copytree(standard / "include", wanted)
         (wanted / "riffle").mkdir()
         for header in own_headers:
-            shutil.copy(header, wanted / header.parent.name)
+            folder = header.parent.name
+            shutil.copy(header, wanted if folder == "include" else wanted / folder)
         mirror(wanted, sysroot / "include")
     mirror(standard / "guest.cfg", sysroot / "guest.cfg")
 
 
-def standard_names(standard: Path) -> set[str]:
+def standard_names(sysroot: Path) -> set[str]:
     """Return each word of the standard headers that is not reserved for the library's insides."""
-    text = "".join(it.read_text("latin1") for it in (standard / "include").rglob("*.h"))
+    headers = (it for it in (sysroot / "include").rglob("*.h") if it.parent.name != "riffle")
+    text = "".join(it.read_text("latin1") for it in headers)
     return set(re.findall(r"\b(?!__)\w+", text))
 
 
@@ -86,7 +88,7 @@ def main() -> None:
     arguments = parser.parse_args()
     install_headers(arguments.sysroot, arguments.standard, arguments.headers)
     with tempfile.TemporaryDirectory() as scratch:
-        names = standard_names(arguments.standard)
+        names = standard_names(arguments.sysroot)
         objects = write_replaceable(arguments.archives, names, Path(scratch))
         install_libraries(arguments.sysroot / "lib", [*objects, arguments.builtins])
 

@@ -64,7 +64,9 @@ def _nesting_problem(share: Share, shares: Sequence[Share]) -> str | None:
     if outer is None or outer.writable:
         return None
     point = outer.host / share.place.relative_to(outer.place)
-    return None if os.path.isdir(point) else f"it is inside a read-only share, so make {point} first"
+    return (
+        None if os.path.isdir(point) else f"it is inside a read-only share, so make {point} first"
+    )
 
 
 def share_options(shares: Sequence[Share]) -> list[str]:
