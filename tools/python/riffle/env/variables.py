@@ -5,7 +5,6 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from riffle.host import find_tool
 from riffle.paths import BUILD, ROOT
 
 FILES = ROOT / "tools" / "env"
@@ -42,11 +41,13 @@ def leave_environment() -> None:
 
 
 def _for_build_machine() -> dict[str, str]:
-    """Return the names under which packages look for the compiler of their build's own tools."""
-    compilers = {"CC": find_tool("clang-19", "clang-19"), "CXX": find_tool("clang++-19", "clang-19")}
-    compilers["CPP"] = f"{compilers['CC']} -E"
+    """Return the names under which packages look for the compiler of their build's own tools.
+
+    In a native build such a tool takes its own system for the target: bash's lists its signals.
+    """
+    compilers = {"CC": "riffle-cc", "CXX": "riffle-c++", "CPP": "riffle-cc -E"}
     forms = ("{}_FOR_BUILD", "BUILD_{}", "HOST{}")
-    return {form.format(name): path for form in forms for name, path in compilers.items()}
+    return {form.format(name): it for form in forms for name, it in compilers.items()}
 
 
 def prefixes_in(variables: Mapping[str, str]) -> list[Path]:
