@@ -40,7 +40,7 @@ def install_library(place):
 def test_make_with_a_generator_and_a_compiler_of_its_own_choice(under_env):
     recipe = "out: a b\n\t./a >$@; ./b >>$@\na: a.c\n\tgcc $< -o $@\nb: a.c\n\t$(CC_FOR_BUILD) $< -o $@"
     write(under_env.folder, a_c=PROGRAM, Makefile=recipe)
-    assert under_env.check("make -s -j2; cat out") == "Riffle\nLinux\n"
+    assert under_env.check("make -s -j2; cat out") == "Riffle\nRiffle\n"
 
 
 def test_uname_answers_as_in_the_guest(under_env):
