@@ -1,6 +1,5 @@
 """`--share`: where a folder appears, what the guest can't do with it, and what is refused."""
 
-import os
 import subprocess
 import sys
 
@@ -27,6 +26,10 @@ def folder_with_file(path, text="text\n"):
     path.mkdir(parents=True)
     (path / "file").write_text(text)
     return path
+
+
+def names_in(folder):
+    return [path.name for path in folder.iterdir()]
 
 
 def test_a_share_is_read_only_and_closed(boot, tmp_path):
@@ -56,7 +59,7 @@ def test_the_emulator_itself_refuses_changes(boot, tmp_path, monkeypatch):
     guest.check("test -w /shared/file")
     for change in CHANGES:
         assert "Read-only file system" in guest.run(f"cd /shared; {change}").errors, change
-    assert os.listdir(folder) == ["file"]
+    assert names_in(folder) == ["file"]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +101,7 @@ def test_shares_nest_and_leave_no_folder_behind(riffle, tmp_path, machine):
     result = riffle("run", *options, "--exec", f"cat {files}; echo made >here")
     assert (result.output, result.errors) == ("0\n1\n2\n3\n4\n5\n6\n", "")
     assert (folders[3] / "here").read_text() == "made\n"
-    assert os.listdir(folders[1]) == os.listdir(folders[2]) == ["file"]
+    assert names_in(folders[1]) == names_in(folders[2]) == ["file"]
     assert riffle("run", "--disk", "disk", "--exec", "test ! -e /new -a ! -e /x").status == 0
 
 

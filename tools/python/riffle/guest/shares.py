@@ -44,7 +44,7 @@ def check_shares(shares: Sequence[Share]) -> None:
 
 def _own_problem(share: Share) -> str | None:
     try:
-        os.close(os.open(os.path.join(share.host, "."), os.O_RDONLY | os.O_DIRECTORY))
+        os.close(os.open(f"{share.host}/.", os.O_RDONLY | os.O_DIRECTORY))
     except NotADirectoryError:
         return "only a folder can be shared; --put copies a file"
     except OSError as error:
@@ -64,9 +64,7 @@ def _nesting_problem(share: Share, shares: Sequence[Share]) -> str | None:
     if outer is None or outer.writable:
         return None
     point = outer.host / share.place.relative_to(outer.place)
-    return (
-        None if os.path.isdir(point) else f"it is inside a read-only share, so make {point} first"
-    )
+    return None if point.is_dir() else f"it is inside a read-only share, so make {point} first"
 
 
 def share_options(shares: Sequence[Share]) -> list[str]:
