@@ -10,11 +10,19 @@
 
 static char bytes[1 << 16];
 
+static void leave_if_told(ssize_t size)
+{
+    if (size == (ssize_t)strlen("end") && memcmp(bytes, "end", (size_t)size) == 0) {
+        exit(0);
+    }
+}
+
 static void echo_datagram(int own)
 {
     union address sender;
     socklen_t sender_size = sizeof sender;
     ssize_t size = recvfrom(own, bytes, sizeof bytes, 0, &sender.general, &sender_size);
+    leave_if_told(size);
     CHECK_EQUAL(sendto(own, bytes, (size_t)size, 0, &sender.general, sender_size), size);
 }
 
@@ -22,9 +30,7 @@ static void echo_datagram(int own)
 static bool echo_stream(int client)
 {
     ssize_t size = read(client, bytes, sizeof bytes);
-    if (size == (ssize_t)strlen("end") && memcmp(bytes, "end", (size_t)size) == 0) {
-        exit(0);
-    }
+    leave_if_told(size);
     return size > 0 && send(client, bytes, 1, MSG_NOSIGNAL) == 1 &&
            send(client, bytes + 1, (size_t)size - 1, MSG_NOSIGNAL) == size - 1;
 }

@@ -135,7 +135,7 @@ TEST(a_bad_address_is_refused_and_a_short_buffer_gets_what_fits)
     CHECK_FAILS(bind(own, &address.general, sizeof address.ipv4), EINVAL);
     CHECK_FAILS(bind(own, &address.general, sizeof address), EINVAL);
     address.ipv6.sin6_scope_id = 257;
-    CHECK_FAILS(bind(own, &address.general, sizeof address), ENODEV);
+    CHECK_FAILS(bind(ipv6_socket(SOCK_STREAM, false), &address.general, sizeof address), ENODEV);
     CHECK_FAILS(bind_at(own, "2001:db8::1", 0), EADDRNOTAVAIL);
     CHECK_FAILS(bind_at(own, "127.0.0.1", 0), EAFNOSUPPORT);
     CHECK_FAILS(connect_at(new_socket(SOCK_STREAM), "::1", 1), EAFNOSUPPORT);
