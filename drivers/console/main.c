@@ -125,8 +125,7 @@ int64_t serve_character_open(const struct message *)
     return 0;
 }
 
-int64_t serve_character_read(const struct message *, const struct character_read *,
-                             struct buffer bytes)
+int64_t serve_character_read(const struct message *, struct buffer bytes)
 {
     return byte_queue_give(&input, bytes);
 }
@@ -139,12 +138,6 @@ int64_t serve_character_write(const struct message *, struct buffer bytes)
 int64_t serve_character_poll(const struct message *)
 {
     return (byte_queue_count(&input) > 0 ? CHARACTER_READABLE : 0) | CHARACTER_WRITABLE;
-}
-
-int64_t serve_character_control(const struct message *, const struct character_control *,
-                                struct buffer)
-{
-    return -ENOTTY;
 }
 
 int64_t serve_character_drain(const struct message *)

@@ -205,8 +205,7 @@ int64_t serve_character_open(const struct message *)
     return 0;
 }
 
-int64_t serve_character_read(const struct message *, const struct character_read *,
-                             struct buffer bytes)
+int64_t serve_character_read(const struct message *, struct buffer bytes)
 {
     return read_input(bytes);
 }
@@ -219,12 +218,6 @@ int64_t serve_character_write(const struct message *, struct buffer bytes)
 int64_t serve_character_poll(const struct message *)
 {
     return readiness();
-}
-
-int64_t serve_character_control(const struct message *, const struct character_control *,
-                                struct buffer)
-{
-    return -ENOTTY;
 }
 
 int64_t serve_character_drain(const struct message *)

@@ -163,8 +163,7 @@ int64_t serve_character_open(const struct message *)
     return 0;
 }
 
-int64_t serve_character_read(const struct message *, const struct character_read *,
-                             struct buffer bytes)
+int64_t serve_character_read(const struct message *, struct buffer bytes)
 {
     return is_open ? read_stream(bytes) : -ECONNRESET;
 }
@@ -181,12 +180,6 @@ int64_t serve_character_poll(const struct message *)
         return CHARACTER_READABLE | CHARACTER_WRITABLE;
     }
     return (has_input() ? CHARACTER_READABLE : 0) | (has_room() ? CHARACTER_WRITABLE : 0);
-}
-
-int64_t serve_character_control(const struct message *, const struct character_control *,
-                                struct buffer)
-{
-    return -ENOTTY;
 }
 
 int64_t serve_character_drain(const struct message *)

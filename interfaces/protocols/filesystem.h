@@ -54,7 +54,7 @@ struct fs_attributes {
     uint32_t group;
     union {
         uint64_t size;
-        uint64_t device; /* of a device node, which has no size: major << 8 | minor */
+        uint64_t device; /* of a device node, which has no size: as makedev gives it */
     };
     uint32_t sectors;    /* of 512 bytes */
     uint32_t properties; /* enum fs_property */

@@ -306,9 +306,10 @@ DECLARE_PAYLOAD(struct pm_stop, 4);
 struct pm_signal_group {
     int32_t process_group;
     int32_t signal;
-    int32_t session; /* if not zero, only processes of this session get it */
+    int32_t session;        /* if not zero, only processes of this session get it */
+    uint32_t is_for_leader; /* only the group's leader gets it */
 };
-DECLARE_PAYLOAD(struct pm_signal_group, 12);
+DECLARE_PAYLOAD(struct pm_signal_group, 16);
 
 /* The IDs of the timers that every process has. Those of created timers are higher. */
 enum pm_timer_kind {

@@ -74,7 +74,7 @@ struct vfs_path {
     int32_t directory; /* where a relative path starts, or AT_FDCWD */
     uint32_t flags;    /* O_ flags for VFS_OPEN, and AT_ flags for the rest */
     uint32_t mode;
-    uint32_t reserved;
+    uint32_t device; /* VFS_MAKE_NODE */
 };
 DECLARE_PAYLOAD(struct vfs_path, 16);
 
@@ -395,6 +395,8 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
     ROW(VFS_CHANGE_DIRECTORY, vfs_change_directory, FROM_PROGRAMS, TAKES(vfs_path), NONE,          \
         READS(path), NONE,                                                                         \
         "Sets the working directory.")                                                             \
+    ROW(VFS_CHANGE_ROOT, vfs_change_root, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE, \
+        "Sets the directory that `/` means to the caller, for root alone.")                        \
     ROW(VFS_GET_DIRECTORY, vfs_get_directory, FROM_PROGRAMS, NONE, NONE, FILLS(room), NONE,        \
         "Writes the working directory's path, with a NUL.")                                        \
     ROW(VFS_ACCESS, vfs_access, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,           \
@@ -422,7 +424,7 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         NONE,                                                                                      \
         "Makes a directory.")                                                                      \
     ROW(VFS_MAKE_NODE, vfs_make_node, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path), NONE,     \
-        "Makes a file of the type in `mode`, but no device.")                                      \
+        "Makes a file of the type in `mode`. Only root may make a device node.")                   \
     ROW(VFS_MAKE_SYMLINK, vfs_make_symlink, FROM_PROGRAMS, TAKES(vfs_path), NONE, READS(path),     \
         READS(target),                                                                             \
         "Makes a symbolic link.")                                                                  \
@@ -478,8 +480,8 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         "Unmounts, and answers when the devices' output has drained.")                             \
     /* The terminal. */                                                                            \
     ROW(VFS_TERMINAL_STARTED, vfs_terminal_started, SENT(FROM(TTY)), NONE, NONE, NONE, NONE,       \
-        "`tty` may have crashed and forgotten its state. Until TTY_RESTORE comes it takes no "     \
-        "input, so it can't echo a password or miss a Ctrl-C.")
+        "`tty` may have crashed and forgotten its state. Until TTY_OPEN comes, the console "       \
+        "takes no input, so it can't echo a password or miss a Ctrl-C.")
 /* clang-format on */
 DECLARE_PROTOCOL(VFS, vfs);
 

@@ -1,8 +1,11 @@
-#include <errno.h>
+/* Each process has its own root directory, which its children inherit. */
+#include "vfs_client.h"
+
+#include <fcntl.h>
 #include <unistd.h>
 
-int chroot(const char *)
+int chroot(const char *path)
 {
-    errno = ENOSYS;
-    return -1;
+    struct vfs_path arguments = {.directory = AT_FDCWD};
+    return (int)__vfs_result(ask_vfs_change_root(ENDPOINT_VFS, arguments, __vfs_path(path)));
 }

@@ -1,6 +1,7 @@
 /* Adding, removing and changing the names in directories. */
 #include "vfs_client.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -19,8 +20,10 @@ int mkdir(const char *path, mode_t mode)
 
 int mknodat(int directory, const char *path, mode_t mode, dev_t device)
 {
-    (void)device; /* vfs makes no device nodes */
-    struct vfs_path arguments = {.directory = directory, .mode = mode};
+    if (device != (uint32_t)device) {
+        return (int)__vfs_result(-EINVAL);
+    }
+    struct vfs_path arguments = {.directory = directory, .mode = mode, .device = (uint32_t)device};
     return (int)__vfs_result(ask_vfs_make_node(ENDPOINT_VFS, arguments, __vfs_path(path)));
 }
 

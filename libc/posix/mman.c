@@ -2,6 +2,7 @@
  * Memory mappings. vm knows nothing of files: it sets addresses aside, vfs puts the file there, and
  * vfs is told when they are given up.
  */
+#include "interfaces/device_numbers.h"
 #include "interfaces/protocols/vfs.h"
 #include "interfaces/protocols/vm.h"
 
@@ -15,7 +16,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ZERO_DEVICE   0x105 /* major 1, minor 5 */
 #define SHARING_FLAGS (MAP_SHARED | MAP_PRIVATE)
 #define KNOWN_FLAGS                                                                                \
     (SHARING_FLAGS | MAP_FIXED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE | MAP_STACK)
@@ -110,7 +110,7 @@ static int check_file(int descriptor, int access, int flags, bool *is_zero)
     if (mode == O_WRONLY || (mode == O_RDONLY && (flags & MAP_SHARED) && (access & PROT_WRITE))) {
         return -EACCES;
     }
-    *is_zero = S_ISCHR(status.st_mode) && status.st_rdev == ZERO_DEVICE;
+    *is_zero = S_ISCHR(status.st_mode) && status.st_rdev == DEVICE_ZERO;
     return S_ISREG(status.st_mode) || *is_zero ? 0 : -ENODEV;
 }
 

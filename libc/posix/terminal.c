@@ -1,5 +1,6 @@
 /* ioctl, and the terminal calls that are built on it. */
 #include "interfaces.h"
+#include "interfaces/device_numbers.h"
 #include "libc/thread/cancel.h"
 #include "vfs_client.h"
 
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -28,10 +28,14 @@ static struct buffer lend_argument(unsigned long command, void *argument)
         return buffer_in(argument, sizeof(struct winsize));
     case TIOCGPGRP:
     case TIOCGSID:
+    case TIOCGPTN:
+    case TERMINAL_GET_DEVICE:
     case FIONREAD:
     case TIOCOUTQ:
         return buffer_out(argument, sizeof(int));
     case TIOCSPGRP:
+    case TIOCSPTLCK:
+    case TIOCPKT:
     case FIONBIO:
     case FIOASYNC:
         return buffer_in(argument, sizeof(int));
@@ -49,6 +53,8 @@ int ioctl(int descriptor, unsigned long command, ...)
     va_start(rest, command);
     void *argument = va_arg(rest, void *);
     va_end(rest);
+    /* As on Linux, only 32 bits count, so a command that has been kept in an `int` still works. */
+    command = (uint32_t)command;
     if (command >= SIOCGIFNAME && command <= SIOCGIFINDEX) {
         return __ask_about_interface(descriptor, command, argument);
     }
@@ -127,20 +133,4 @@ int isatty(int descriptor)
 {
     struct termios settings;
     return tcgetattr(descriptor, &settings) == 0;
-}
-
-/* There is one terminal, whichever name opened it. */
-char *ttyname(int descriptor)
-{
-    static char name[] = "/dev/console";
-    return isatty(descriptor) ? name : NULL;
-}
-
-int ttyname_r(int descriptor, char *name, size_t size)
-{
-    const char *found = ttyname(descriptor);
-    if (!found) {
-        return errno;
-    }
-    return strlcpy(name, found, size) < size ? 0 : ERANGE;
 }

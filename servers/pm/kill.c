@@ -107,7 +107,8 @@ void kill_group(const struct pm_signal_group *request)
     }
     for (struct process *target = group_first_member(request->process_group); target != NULL;
          target = LIST_NEXT(target, in_group)) {
-        if (request->session == 0 || target->session == request->session) {
+        if ((request->session == 0 || target->session == request->session) &&
+            (!request->is_for_leader || target->pid == request->process_group)) {
             signal_from_system(target, request->signal);
         }
     }

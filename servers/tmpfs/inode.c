@@ -21,6 +21,12 @@ uint32_t inode_free_count(void)
     return store.record_count - 1 - live_count;
 }
 
+/* Its number stands where a file has its size. */
+static bool is_device(const struct inode *inode)
+{
+    return S_ISCHR(inode->attributes.mode) || S_ISBLK(inode->attributes.mode);
+}
+
 struct inode *inode_create(const struct fs_create *create, uint32_t volume)
 {
     if (!store_has_room(live_count, store.record_count - 1) ||
@@ -41,13 +47,18 @@ struct inode *inode_create(const struct fs_create *create, uint32_t volume)
                                            .change_ns = now_ns},
                             .volume = volume ? volume : number,
                             .parent = volume ? create->directory : number};
+    if (is_device(inode)) {
+        inode->attributes.size = create->device;
+    }
     return inode;
 }
 
 void inode_free(struct inode *inode)
 {
     uint32_t number = inode->attributes.inode;
-    contents_resize(inode, 0);
+    if (!is_device(inode)) {
+        contents_resize(inode, 0);
+    }
     *inode = (struct inode){.next_free = first_free};
     first_free = number;
     live_count--;

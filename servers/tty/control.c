@@ -1,25 +1,24 @@
-/* The terminal's settings, and the ioctls that read and change them. */
+/* A terminal's settings, and the ioctls that read and change them. */
 #include "tty.h"
-
-#include "interfaces/protocols/pm.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
-#define CONTROL(letter) ((letter) - '@')
-#define DEFAULT_ROWS    24
-#define DEFAULT_COLUMNS 80
+#define CONSOLE_ROWS    24
+#define CONSOLE_COLUMNS 80
 
-/* The line's speed and framing are fixed, and reading the settings back says so. */
-#define LINE_SETTINGS (B115200 | CS8 | CREAD)
-#define LINE_MASK     ((tcflag_t)(CBAUD | CSIZE | CSTOPB | CREAD | PARENB | PARODD))
+/* Every byte has eight bits, and the console's speed is fixed. Reading the settings says so. */
+#define FRAMING      (CS8 | CREAD)
+#define FRAMING_MASK ((tcflag_t)(CSIZE | CREAD | PARENB))
+#define CONSOLE_LINE (B115200 | FRAMING)
+#define CONSOLE_MASK ((tcflag_t)(CBAUD | CSTOPB | PARODD | FRAMING_MASK))
 
-struct termios settings = {
-    .c_iflag = ICRNL | IXON | IUTF8,
+static const struct termios usual_settings = {
+    .c_iflag = ICRNL | IXON,
     .c_oflag = OPOST | ONLCR,
-    .c_cflag = LINE_SETTINGS | CLOCAL,
+    .c_cflag = B38400 | FRAMING,
     .c_lflag = ISIG | ICANON | ECHO | ECHOE | ECHOK | ECHOCTL | ECHOKE | IEXTEN,
     .c_cc =
         {
@@ -38,138 +37,130 @@ struct termios settings = {
         },
 };
 
-static struct winsize window = {.ws_row = DEFAULT_ROWS, .ws_col = DEFAULT_COLUMNS};
-static struct tty_foreground foreground;
-static struct pm_signal_group unsent; /* none while its signal is zero */
-
-void control_set_foreground(const struct tty_foreground *wanted)
+void control_set_usual_modes(struct terminal *terminal)
 {
-    foreground = *wanted;
-}
-
-int control_save(const struct buffer buffers[2])
-{
-    int error = buffer_write(buffers[0], 0, &settings, sizeof settings);
-    return error ? error : buffer_write(buffers[1], 0, &window, sizeof window);
-}
-
-int control_restore(const struct buffer buffers[2])
-{
-    int error = buffer_read(buffers[0], 0, &settings, sizeof settings);
-    return error ? error : buffer_read(buffers[1], 0, &window, sizeof window);
-}
-
-static void send_signal(void)
-{
-    if (ipc_send(ENDPOINT_PM, MESSAGE_OF(pm_signal_group_call(unsent))) != -EAGAIN) {
-        unsent.signal = 0;
+    struct tty_modes *modes = &terminal->modes;
+    modes->settings = usual_settings;
+    if (is_console(terminal)) {
+        modes->settings.c_iflag |= IUTF8;
+        modes->settings.c_cflag = CONSOLE_LINE | CLOCAL;
+        modes->window = (struct winsize){.ws_row = CONSOLE_ROWS, .ws_col = CONSOLE_COLUMNS};
     }
 }
 
-void control_signal_foreground(int signal)
+static bool has_usual_flow_keys(const struct termios *settings)
 {
-    if (foreground.session != 0) {
-        unsent = (struct pm_signal_group){.process_group = foreground.process_group,
-                                          .signal = signal,
-                                          .session = foreground.session};
-        send_signal();
-    }
+    return (settings->c_iflag & IXON) && settings->c_cc[VSTOP] == CONTROL('S') &&
+           settings->c_cc[VSTART] == CONTROL('Q');
 }
 
-bool control_can_signal(void)
+static void adopt(struct terminal *terminal, struct termios wanted)
 {
-    if (unsent.signal != 0) {
-        send_signal();
+    struct termios *settings = &terminal->modes.settings;
+    if ((wanted.c_lflag ^ settings->c_lflag) & ICANON) {
+        input_close_line(terminal);
     }
-    return unsent.signal == 0;
+    if (settings->c_iflag & ~wanted.c_iflag & IXON) {
+        output_set_stopped(terminal, false);
+    }
+    if (has_usual_flow_keys(&wanted) != has_usual_flow_keys(settings)) {
+        master_note(terminal, has_usual_flow_keys(&wanted) ? TIOCPKT_DOSTOP : TIOCPKT_NOSTOP,
+                    TIOCPKT_DOSTOP | TIOCPKT_NOSTOP);
+    }
+    wanted.c_cflag = is_console(terminal) ? (wanted.c_cflag & ~CONSOLE_MASK) | CONSOLE_LINE
+                                          : (wanted.c_cflag & ~FRAMING_MASK) | FRAMING;
+    *settings = wanted;
 }
 
-static int64_t set_settings(uint64_t request, struct buffer argument)
+static int64_t set_settings(struct terminal *terminal, uint64_t request, struct buffer argument)
 {
     struct termios wanted;
     int64_t error = buffer_read(argument, 0, &wanted, sizeof wanted);
     if (!error && request != TCSETS) {
-        error = output_drain();
+        error = output_drain(terminal);
     }
     if (error) {
         return error;
     }
     if (request == TCSETSF) {
-        input_flush();
+        input_flush(terminal);
     }
-    if ((wanted.c_lflag ^ settings.c_lflag) & ICANON) {
-        input_close_line();
-    }
-    if (settings.c_iflag & ~wanted.c_iflag & IXON) {
-        output_set_stopped(false);
-    }
-    wanted.c_cflag = (wanted.c_cflag & ~LINE_MASK) | LINE_SETTINGS;
-    settings = wanted;
+    adopt(terminal, wanted);
     return 0;
 }
 
-static int64_t set_window(struct buffer argument)
+static int64_t set_window(struct terminal *terminal, struct buffer argument)
 {
     struct winsize wanted;
-    int error = control_can_signal() ? buffer_read(argument, 0, &wanted, sizeof wanted) : -EAGAIN;
-    if (!error && memcmp(&wanted, &window, sizeof window) != 0) {
-        window = wanted;
-        control_signal_foreground(SIGWINCH);
+    int error =
+        signals_have_room() ? buffer_read(argument, 0, &wanted, sizeof wanted) : TTY_MUST_PAUSE;
+    if (!error && memcmp(&wanted, &terminal->modes.window, sizeof wanted) != 0) {
+        terminal->modes.window = wanted;
+        signals_raise(terminal, SIGWINCH);
     }
     return error;
 }
 
-static int64_t flush(int64_t queues)
+static int64_t flush(struct terminal *terminal, int64_t queues)
 {
     if (queues != TCIFLUSH && queues != TCOFLUSH && queues != TCIOFLUSH) {
         return -EINVAL;
     }
     if (queues != TCOFLUSH) {
-        input_flush();
+        input_flush(terminal);
     }
     if (queues != TCIFLUSH) {
-        output_flush();
+        output_flush(terminal);
     }
     return 0;
 }
 
-static int64_t control_flow(int64_t action)
+static int64_t control_flow(struct terminal *terminal, int64_t action)
 {
     switch (action) {
     case TCOOFF:
     case TCOON:
-        output_set_stopped(action == TCOOFF);
+        output_set_stopped(terminal, action == TCOOFF);
         return 0;
     case TCIOFF:
     case TCION:
-        return output_send_urgently(settings.c_cc[action == TCIOFF ? VSTOP : VSTART]);
+        return output_send_urgently(terminal, key_of(terminal, action == TCIOFF ? VSTOP : VSTART));
     default:
         return -EINVAL;
     }
 }
 
-int64_t control_request(const struct character_control *request, struct buffer argument)
+int control_report(uint32_t count, struct buffer argument)
 {
+    return buffer_write(argument, 0, &(int){(int)count}, sizeof(int));
+}
+
+int64_t control_request(struct terminal *terminal, const struct tty_control *request,
+                        struct buffer argument)
+{
+    const struct tty_modes *modes = &terminal->modes;
     switch (request->request) {
     case TCGETS:
-        return buffer_write(argument, 0, &settings, sizeof settings);
+        return buffer_write(argument, 0, &modes->settings, sizeof modes->settings);
     case TCSETS:
     case TCSETSW:
     case TCSETSF:
-        return set_settings(request->request, argument);
+        return set_settings(terminal, request->request, argument);
     case TCSBRK:
-        /* Zero asks for a break; anything else is tcdrain. */
-        return request->value == 0 ? -ENOSYS : output_drain();
+        /* Zero asks for a break, which means nothing without a line. Anything else is tcdrain. */
+        return request->value == 0 && is_console(terminal) ? -ENOSYS : output_drain(terminal);
     case TCXONC:
-        return control_flow(request->value);
+        return control_flow(terminal, request->value);
     case TCFLSH:
-        return flush(request->value);
+        return flush(terminal, request->value);
     case TIOCGWINSZ:
-        return buffer_write(argument, 0, &window, sizeof window);
+        return buffer_write(argument, 0, &modes->window, sizeof modes->window);
     case TIOCSWINSZ:
-        return set_window(argument);
+        return set_window(terminal, argument);
     case FIONREAD:
-        return buffer_write(argument, 0, &(int){(int)input_available()}, sizeof(int));
+        return control_report(input_available(terminal), argument);
+    case TIOCOUTQ:
+        return control_report(terminal->output.added - terminal->output.sent, argument);
     default:
         return -ENOTTY;
     }

@@ -5,113 +5,117 @@
 #include "tty.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 
-#define INPUT_SIZE   4096U /* a power of two */
 #define NS_PER_TENTH 100000000ULL
 
-static uint8_t bytes[INPUT_SIZE];
-static uint8_t marks[INPUT_SIZE];
-static uint32_t taken, closed, added; /* counters, in this order */
-static uint64_t last_input_ns;
-
-uint32_t input_room(void)
+static uint32_t readable_count(const struct terminal *terminal)
 {
-    return INPUT_SIZE - (added - taken);
+    return terminal->input.closed - terminal->input.taken;
 }
 
-void input_add(uint8_t byte, enum input_mark mark)
+uint32_t input_room(const struct terminal *terminal)
 {
-    bytes[added % INPUT_SIZE] = byte;
-    marks[added % INPUT_SIZE] = (uint8_t)mark;
-    added++;
-    if (mark != MARK_NONE || !is_local_set(ICANON) || input_line_length() == INPUT_SIZE) {
-        input_close_line();
+    return INPUT_SIZE - (terminal->input.added - terminal->input.taken);
+}
+
+void input_add(struct terminal *terminal, uint8_t byte, enum input_mark mark)
+{
+    uint32_t place = terminal->input.added++ % INPUT_SIZE;
+    terminal->queues->input[place] = byte;
+    terminal->queues->marks[place] = (uint8_t)mark;
+    bool is_canonical = is_local_set(terminal, ICANON);
+    if (mark != MARK_NONE || !is_canonical || input_line_length(terminal) == INPUT_SIZE) {
+        input_close_line(terminal);
     }
-    if (!is_local_set(ICANON) && settings.c_cc[VTIME] > 0) {
-        last_input_ns = kernel_clock();
+    /* Once there are enough for any read, no time limit matters. */
+    if (!is_canonical && key_of(terminal, VTIME) > 0 && readable_count(terminal) <= UINT8_MAX) {
+        terminal->input.last_byte_ns = kernel_clock();
     }
 }
 
-uint32_t input_line_length(void)
+uint32_t input_line_length(const struct terminal *terminal)
 {
-    return added - closed;
+    return terminal->input.added - terminal->input.closed;
 }
 
-uint8_t input_line_byte(uint32_t index)
+uint8_t input_line_byte(const struct terminal *terminal, uint32_t index)
 {
-    return bytes[(closed + index) % INPUT_SIZE];
+    return terminal->queues->input[(terminal->input.closed + index) % INPUT_SIZE];
 }
 
-void input_shorten_line(uint32_t length)
+void input_shorten_line(struct terminal *terminal, uint32_t length)
 {
-    added = closed + length;
+    terminal->input.added = terminal->input.closed + length;
 }
 
-void input_close_line(void)
+void input_close_line(struct terminal *terminal)
 {
-    closed = added;
+    terminal->input.closed = terminal->input.added;
 }
 
-void input_flush(void)
+void input_flush(struct terminal *terminal)
 {
-    taken = added;
-    closed = added;
+    input_close_line(terminal);
+    terminal->input.taken = terminal->input.added;
+    master_note(terminal, TIOCPKT_FLUSHREAD, 0);
 }
 
-uint32_t input_available(void)
+uint32_t input_available(const struct terminal *terminal)
 {
     uint32_t count = 0;
-    for (uint32_t i = taken; i != closed; i++) {
-        count += marks[i % INPUT_SIZE] != MARK_END_OF_FILE;
+    for (uint32_t i = terminal->input.taken; i != terminal->input.closed; i++) {
+        count += terminal->queues->marks[i % INPUT_SIZE] != MARK_END_OF_FILE;
     }
     return count;
 }
 
-bool input_is_ready(void)
+bool input_is_ready(const struct terminal *terminal)
 {
+    uint32_t minimum = key_of(terminal, VMIN);
     bool needs_minimum =
-        !is_local_set(ICANON) && settings.c_cc[VTIME] == 0 && settings.c_cc[VMIN] > 0;
-    return closed - taken >= (needs_minimum ? settings.c_cc[VMIN] : 1U);
+        !is_local_set(terminal, ICANON) && key_of(terminal, VTIME) == 0 && minimum > 0;
+    return readable_count(terminal) >= (needs_minimum ? minimum : 1U);
 }
 
-/* Whether a read outside canonical mode ends now. If only time can end it, sets the timer. */
-static bool is_raw_read_over(const struct character_read *request, uint32_t size)
+/* Whether a read outside canonical mode ends now. */
+static bool is_raw_read_over(const struct terminal *terminal, const struct tty_read *request,
+                             uint32_t size, uint64_t *deadline_ns)
 {
-    uint32_t count = closed - taken;
-    uint32_t minimum = settings.c_cc[VMIN];
-    uint64_t timeout_ns = settings.c_cc[VTIME] * NS_PER_TENTH;
+    uint32_t count = readable_count(terminal);
+    uint32_t minimum = key_of(terminal, VMIN);
+    uint64_t timeout_ns = key_of(terminal, VTIME) * NS_PER_TENTH;
     if (count > 0 && (count >= minimum || count >= size || request->is_nonblocking)) {
         return true;
     }
     if (minimum > 0 && (timeout_ns == 0 || count == 0)) {
         return false;
     }
-    bool counts_from_byte = minimum > 0 && last_input_ns > request->started_ns;
-    uint64_t deadline_ns = (counts_from_byte ? last_input_ns : request->started_ns) + timeout_ns;
-    if (kernel_clock() >= deadline_ns) {
-        return true;
-    }
-    kernel_timer_set(deadline_ns);
-    return false;
+    uint64_t last_byte_ns = terminal->input.last_byte_ns;
+    bool counts_from_byte = minimum > 0 && last_byte_ns > request->started_ns;
+    *deadline_ns = (counts_from_byte ? last_byte_ns : request->started_ns) + timeout_ns;
+    return kernel_clock() >= *deadline_ns;
 }
 
-int64_t input_read(const struct character_read *request, struct buffer to)
+int64_t input_read(struct terminal *terminal, const struct tty_read *request, struct buffer to,
+                   uint64_t *deadline_ns)
 {
-    bool is_canonical = is_local_set(ICANON);
-    if (is_canonical ? taken == closed : !is_raw_read_over(request, to.size)) {
+    bool is_canonical = is_local_set(terminal, ICANON);
+    if (is_canonical ? readable_count(terminal) == 0
+                     : !is_raw_read_over(terminal, request, to.size, deadline_ns)) {
         return -EAGAIN;
     }
     uint8_t text[INPUT_SIZE];
     uint32_t count = 0;
-    uint32_t next = taken;
-    for (bool is_over = false; next != closed && !is_over; next++) {
-        enum input_mark mark = marks[next % INPUT_SIZE];
+    uint32_t next = terminal->input.taken;
+    for (bool is_over = false; next != terminal->input.closed && !is_over; next++) {
+        enum input_mark mark = terminal->queues->marks[next % INPUT_SIZE];
         if (mark == MARK_END_OF_FILE && is_canonical) {
             is_over = true;
         } else if (count == to.size) {
             break;
         } else {
-            text[count++] = bytes[next % INPUT_SIZE];
+            text[count++] = terminal->queues->input[next % INPUT_SIZE];
             is_over = is_canonical && mark == MARK_END_OF_LINE;
         }
     }
@@ -119,6 +123,6 @@ int64_t input_read(const struct character_read *request, struct buffer to)
     if (error) {
         return error;
     }
-    taken = next;
+    terminal->input.taken = next;
     return count;
 }

@@ -1,193 +1,153 @@
-/*
- * Input is fetched from a driver only while the queue has room, so none is dropped. Whatever may
- * have changed the terminal's readiness ends in `settle`, which moves bytes and tells vfs.
- */
-#include "interfaces/protocols/vfs.h"
+/* Serves vfs's requests, each of which names a terminal and one of its sides. */
 #include "tty.h"
 
 #include <errno.h>
-#include <riffle/entropy.h>
+#include <poll.h>
 
-enum {
-    ENDPOINT_CLIENT = ENDPOINT_VFS
-};
-
-DECLARE_HANDLERS(CHARACTER, const struct message *);
-DEFINE_DISPATCH(CHARACTER, character);
 DECLARE_HANDLERS(TTY, const struct message *);
 DEFINE_DISPATCH(TTY, tty);
 
-#define FETCH_SIZE 256U
-
-/* If not, that driver owes a notification. Most machines have no console driver. */
-static bool uart_may_have_input = true;
-static bool console_may_have_input = true;
-static bool owes_notification = true; /* at first, for an instance that crashed */
-static bool must_announce_start = true;
-static bool awaits_restore;
-
-/* Bytes from a driver, of which those from `next` on wait for pm to take a signal. */
-static struct {
-    uint8_t bytes[FETCH_SIZE];
-    uint32_t count;
-    uint32_t next;
-} fetched;
-
-/* Returns false if some must still wait. */
-static bool edit_fetched(void)
+static struct terminal *find_known(uint32_t number)
 {
-    while (control_can_signal() && fetched.next < fetched.count) {
-        editing_receive(fetched.bytes[fetched.next++]);
-    }
-    output_send();
-    return fetched.next == fetched.count;
+    return number == TTY_CONSOLE && console_awaits_modes() ? NULL : table_find(number);
 }
 
-static void fetch_input(endpoint_t driver, bool *may_have_input)
+static bool is_master(struct tty_end end)
 {
-    while (edit_fetched() && *may_have_input && input_room() > 0) {
-        uint32_t size = input_room() < FETCH_SIZE ? input_room() : FETCH_SIZE;
-        int64_t count =
-            ask_character_read(driver, (struct character_read){0}, buffer_out(fetched.bytes, size));
-        *may_have_input = count > 0;
-        fetched.count = count > 0 ? (uint32_t)count : 0;
-        fetched.next = 0;
-    }
+    return end.side == TTY_MASTER && end.terminal != TTY_CONSOLE;
 }
 
-/* At boot there is no vfs yet, and nothing to restore. */
-static void announce_start(void)
+/* Fills in the reply, and returns `result`. */
+static int64_t conclude(const struct terminal *terminal, int64_t result, struct tty_status *status)
 {
-    int error = ipc_send(ENDPOINT_VFS, MESSAGE_OF(vfs_terminal_started_call()));
-    must_announce_start = error == -EAGAIN;
-    awaits_restore = error != -ESRCH;
+    status->events[TTY_SLAVE] =
+        (input_is_ready(terminal) ? POLLIN : 0) | (output_has_room(terminal) ? POLLOUT : 0);
+    status->events[TTY_MASTER] = master_events(terminal);
+    if (is_console(terminal) && result == -EAGAIN) {
+        console_promise_notification();
+    }
+    return result;
 }
 
-static void settle(void)
+int64_t serve_tty_set_foreground(const struct message *, const struct tty_users *users,
+                                 struct tty_status *status)
 {
-    output_send();
-    if (must_announce_start) {
-        announce_start();
+    struct terminal *terminal = find_known(users->terminal);
+    if (!terminal) {
+        return TTY_UNKNOWN;
     }
-    if (!awaits_restore) {
-        fetch_input(ENDPOINT_UART, &uart_may_have_input);
-        fetch_input(ENDPOINT_CONSOLE, &console_may_have_input);
-    }
-    if (owes_notification) {
-        owes_notification = false;
-        ipc_notify(ENDPOINT_VFS);
-    }
+    terminal->session = users->session;
+    terminal->foreground = users->process_group;
+    return conclude(terminal, 0, status);
 }
 
-static void notify(endpoint_t sender)
+int64_t serve_tty_open(const struct message *, const struct tty_users *users,
+                       struct tty_status *status, struct buffer modes)
 {
-    console_may_have_input |= sender == ENDPOINT_CONSOLE;
-    uart_may_have_input |= sender == ENDPOINT_UART;
-    settle();
+    struct terminal *terminal = find_known(users->terminal);
+    if (terminal || users->terminal > TTY_CONSOLE) {
+        return terminal ? conclude(terminal, 0, status) : -EINVAL;
+    }
+    terminal = users->terminal == TTY_CONSOLE ? table_find(TTY_CONSOLE)
+                                              : table_add(users->terminal, users->payer);
+    if (!terminal) {
+        return -ENOMEM;
+    }
+    terminal->session = users->session;
+    terminal->foreground = users->process_group;
+    int error =
+        modes.size > 0 ? buffer_read(modes, 0, &terminal->modes, sizeof terminal->modes) : 0;
+    if (is_console(terminal)) {
+        console_resume();
+    }
+    return conclude(terminal, error, status);
 }
 
-int64_t serve_character_open(const struct message *)
+int64_t serve_tty_close(const struct message *, const struct tty_end *end)
 {
+    struct terminal *terminal = is_master(*end) ? table_find(end->terminal) : NULL;
+    if (!terminal) {
+        return TTY_UNKNOWN;
+    }
+    table_remove(terminal);
     return 0;
 }
 
-int64_t serve_character_read(const struct message *, const struct character_read *reader,
-                             struct buffer bytes)
+int64_t serve_tty_read(const struct message *, const struct tty_read *reader,
+                       struct tty_status *status, struct buffer bytes)
 {
-    int64_t result = input_read(reader, bytes);
-    if (result >= 0 && (uart_may_have_input || console_may_have_input)) {
-        settle();
+    struct terminal *terminal = find_known(reader->end.terminal);
+    if (!terminal) {
+        return TTY_UNKNOWN;
     }
-    return result;
-}
-
-int64_t serve_character_write(const struct message *, struct buffer bytes)
-{
-    return output_write(bytes);
-}
-
-int64_t serve_character_poll(const struct message *)
-{
-    owes_notification = true;
-    return (input_is_ready() ? CHARACTER_READABLE : 0) |
-           (output_has_room() ? CHARACTER_WRITABLE : 0);
-}
-
-int64_t serve_character_control(const struct message *, const struct character_control *control,
-                                struct buffer argument)
-{
-    int64_t result = awaits_restore ? -EAGAIN : control_request(control, argument);
-    if (result != -EAGAIN) {
-        settle();
+    int64_t result = is_master(reader->end)
+                         ? master_read(terminal, bytes)
+                         : input_read(terminal, reader, bytes, &status->deadline_ns);
+    if (is_console(terminal) && result >= 0) {
+        console_settle_after_read();
     }
-    return result;
+    return conclude(terminal, result, status);
 }
 
-int64_t serve_character_drain(const struct message *)
+int64_t serve_tty_write(const struct message *, const struct tty_end *end,
+                        struct tty_status *status, struct buffer bytes)
 {
+    struct terminal *terminal = find_known(end->terminal);
+    if (!terminal) {
+        return TTY_UNKNOWN;
+    }
+    return conclude(terminal, (is_master(*end) ? master_write : output_write)(terminal, bytes),
+                    status);
+}
+
+int64_t serve_tty_poll(const struct message *, const struct tty_end *end, struct tty_status *status)
+{
+    const struct terminal *terminal = find_known(end->terminal);
+    if (!terminal) {
+        return TTY_UNKNOWN;
+    }
+    if (is_console(terminal)) {
+        console_promise_notification();
+    }
+    return conclude(terminal, 0, status);
+}
+
+int64_t serve_tty_control(const struct message *, const struct tty_control *control,
+                          struct tty_status *status, struct buffer argument, struct buffer modes)
+{
+    struct terminal *terminal = find_known(control->end.terminal);
+    if (!terminal) {
+        return TTY_UNKNOWN;
+    }
+    int64_t result =
+        (is_master(control->end) ? master_control : control_request)(terminal, control, argument);
+    if (result == 0 && modes.size > 0) {
+        result = buffer_write(modes, 0, &terminal->modes, sizeof terminal->modes);
+    }
+    if (!is_console(terminal)) {
+        output_send(terminal);
+    } else if (result != -EAGAIN) {
+        console_settle();
+    }
+    return conclude(terminal, result, status);
+}
+
+int64_t serve_tty_drain(const struct message *)
+{
+    struct terminal *console = table_find(TTY_CONSOLE);
     /* This is the shutdown, which a forgotten Ctrl-S must not hold up. */
-    output_set_stopped(false);
-    return output_drain();
-}
-
-int64_t serve_tty_set_foreground(const struct message *, const struct tty_foreground *foreground)
-{
-    control_set_foreground(foreground);
-    return 0;
-}
-
-int64_t serve_tty_stops_writers(const struct message *)
-{
-    return is_local_set(TOSTOP);
-}
-
-int64_t serve_tty_save(const struct message *, struct buffer settings, struct buffer window)
-{
-    return awaits_restore ? -EAGAIN : control_save((struct buffer[]){settings, window});
-}
-
-int64_t serve_tty_restore(const struct message *, const struct tty_foreground *foreground,
-                          struct buffer settings, struct buffer window)
-{
-    control_set_foreground(foreground);
-    int error = settings.size != 0 ? control_restore((struct buffer[]){settings, window}) : 0;
-    awaits_restore = false;
-    settle();
-    return error;
+    output_set_stopped(console, false);
+    console_promise_notification();
+    return output_drain(console);
 }
 
 static int64_t call(const struct message *request, struct payload *reply)
 {
-    int64_t result = request->type < CHARACTER_REQUEST_END
-                         ? character_dispatch(request, request, reply)
-                         : tty_dispatch(request, request, reply);
-    owes_notification |= result == -EAGAIN;
-    return result;
-}
-
-static void warn_if_predictable(void)
-{
-    static const char warning[] =
-        "WARNING: NO GOOD SOURCE OF ENTROPY. Every layout may be predictable, and without\n"
-        "a virtio-rng device programs get no random bytes. Use a CPU with RDRAND.\n";
-    struct system_info system;
-
-    if (kernel_system_info(&system) == 0 && entropy_was_lacking_at_boot(&system)) {
-        for (const char *byte = warning; *byte != '\0'; byte++) {
-            output_echo((uint8_t)*byte);
-        }
-    }
-}
-
-static void start(void)
-{
-    warn_if_predictable();
-    settle();
+    return tty_dispatch(request, request, reply);
 }
 
 const struct component component = {
-    .start = start,
+    .start = console_start,
     .call = call,
-    .notify = notify,
-    .timer = settle,
+    .notify = console_notified,
 };

@@ -3,7 +3,7 @@
 
 #include "quota.h"
 #include "request.h"
-#include "servers/vfs/devices/terminal.h"
+#include "servers/vfs/devices/session.h"
 #include "servers/vfs/mappings/mapping.h"
 #include "servers/vfs/names/vnode.h"
 
@@ -70,6 +70,7 @@ static int add(const struct vfs_process *arguments, const struct process *parent
         free(process);
         return -ENOMEM;
     }
+    process->root->references++;
     process->directory->references++;
     LIST_INSERT_HEAD(&table, process, in_table);
     return 0;
@@ -80,19 +81,21 @@ int64_t serve_vfs_process_create(struct caller *, const struct vfs_process *argu
     if (!mount_has_server(MOUNT_ROOT)) {
         return -ENODEV;
     }
+    struct vnode *root = vnode_acquire(mount_root());
+    if (!root) {
+        return -ENOMEM;
+    }
     const struct process model = {
         .process_group = arguments->pid,
         .session = arguments->pid,
         .umask = S_IWGRP | S_IWOTH,
         .file_size_limit = UINT64_MAX,
-        .directory = vnode_acquire(mount_root()),
+        .root = root,
+        .directory = root,
         .descriptors = {.limit = VFS_DESCRIPTORS},
     };
-    if (!model.directory) {
-        return -ENOMEM;
-    }
     int error = add(arguments, &model, NULL);
-    vnode_release(model.directory);
+    vnode_release(root);
     return error;
 }
 
@@ -152,11 +155,12 @@ int64_t serve_vfs_process_exit(struct caller *, const struct vfs_process *argume
     }
     LIST_REMOVE(process, in_table);
     end_calls(process);
-    terminal_leave(process);
+    session_leave(process);
     descriptor_close_all(process);
     mapping_end_all(&process->mappings);
     process_close_executable(process);
     vnode_release(process->directory);
+    vnode_release(process->root);
     caller_destroy(LIST_FIRST(&process->callers));
     free(process);
     return 0;
@@ -181,6 +185,7 @@ int64_t serve_vfs_process_identity(struct caller *, const struct vfs_identity *i
     process->credentials = changed;
     set_user_and_group(process, identity);
     process->process_group = identity->process_group;
+    process->has_left_terminal &= process->session == identity->session;
     process->session = identity->session;
     return 0;
 }

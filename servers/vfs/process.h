@@ -11,6 +11,7 @@ struct process {
     int32_t pid;
     int32_t process_group;
     int32_t session;
+    bool has_left_terminal;         /* by TIOCNOTTY, while its session keeps it */
     struct credentials credentials; /* the effective ones */
     uint32_t real_user;
     uint32_t real_group;
@@ -18,6 +19,7 @@ struct process {
     uint32_t saved_group;
     uint32_t umask;
     uint64_t file_size_limit;
+    struct vnode *root;
     struct vnode *directory;
     struct vnode *executable;        /* that pm is loading for it */
     uint32_t executable_set_id_bits; /* that pm was told of */

@@ -19,6 +19,7 @@ static const uint32_t limits[QUOTA_COUNT] = {
     [QUOTA_FILES] = 8192,         [QUOTA_SLOTS] = 131072,         [QUOTA_PIPE_BUFFERS] = 256,
     [QUOTA_LOCKS] = 1024,         [QUOTA_MAPPINGS] = 16384,       [QUOTA_QUEUE_KIB] = 2048,
     [QUOTA_SOCKET_BLOCKS] = 4096, [QUOTA_FILES_IN_FLIGHT] = 8192, [QUOTA_IO_SIGNALS] = 1024,
+    [QUOTA_TERMINALS] = 256,
 };
 
 uint32_t quota_payer;

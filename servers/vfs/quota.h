@@ -18,6 +18,7 @@ enum quota {
     QUOTA_SOCKET_BLOCKS,
     QUOTA_FILES_IN_FLIGHT,
     QUOTA_IO_SIGNALS, /* files that have an owner */
+    QUOTA_TERMINALS,
     QUOTA_COUNT,
 };
 

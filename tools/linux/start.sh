@@ -3,6 +3,8 @@
 # If a step fails, the kernel panics, and the log says why.
 
 mount -t devtmpfs none /dev
+mkdir /dev/pts
+mount -t devpts -o gid=5,mode=620 none /dev/pts
 mount -t proc none /proc
 mount -t sysfs none /sys
 while read -r module; do
@@ -11,6 +13,7 @@ done </lib/modules/order
 
 # The kernel's own console is the log, on COM2.
 ln -sf ttyS0 /dev/console
+ln -s /proc/self/fd /dev/fd
 ln -s /proc/self/fd/0 /dev/stdin
 ln -s /proc/self/fd/1 /dev/stdout
 ln -s /proc/self/fd/2 /dev/stderr

@@ -1,4 +1,4 @@
-# The folders of a new root disk, and the files of /etc. vfs itself serves what is in /dev.
+# The folders of a new root disk, and the files of /etc. vfs fills /dev at each boot.
 foreach(folder /bin /dev /mnt /sbin /usr/bin /usr/local/bin)
     riffle_install(FOLDER AS ${folder})
 endforeach()

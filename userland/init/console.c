@@ -1,6 +1,9 @@
 /* A root login shell on the console. When it ends, another takes its place. */
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -8,6 +11,27 @@
 
 #define CONSOLE_DEVICE "/dev/console"
 #define RETRY_SECONDS  1
+#define TERMINFO       "/usr/share/terminfo"
+#define PLAINEST_TYPE  "vt100"
+
+/* The host's type may have no description here. Then `xterm-kitty`, say, becomes `xterm`. */
+static const char *described_type(const char *type)
+{
+    static char path[PATH_MAX];
+    if (access(TERMINFO, F_OK) != 0) {
+        return type;
+    }
+    (void)snprintf(path, sizeof path, TERMINFO "/%.1s/%s", type, type);
+    char *name = strrchr(path, '/') + 1;
+    while (*name == '\0' || access(path, F_OK) != 0) {
+        char *variant = strrchr(name, '-');
+        if (!variant) {
+            return PLAINEST_TYPE;
+        }
+        *variant = '\0';
+    }
+    return name;
+}
 
 static pid_t start_shell(struct window_header window, const char *terminal_type)
 {
@@ -27,7 +51,7 @@ static pid_t start_shell(struct window_header window, const char *terminal_type)
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
         dup2(console, number);
     }
-    execute_shell((char *[]){"-sh", NULL}, terminal_type);
+    execute_shell((char *[]){"-sh", NULL}, described_type(terminal_type));
 }
 
 /* Returns the shell's status, or nothing of note if power-off is requested first. */

@@ -1,158 +1,108 @@
-/* An entry's inode is its place in the table, counted from DEVFS_ROOT. The numbers are Linux's. */
+/* No block device opens, so no node can reach a disk, or the builds. */
 #include "devfs.h"
 
 #include "device.h"
-#include "interfaces/protocols/character.h"
-#include "servers/vfs/process.h"
+#include "interfaces/device_numbers.h"
+#include "session.h"
 #include "source.h"
-#include "terminal.h"
+#include "terminal_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#define NUMBER(major, minor) ((major) << 8 | (minor))
-#define DIRECTORY            (S_IFDIR | 0755)
-#define EVERYONES            (S_IFCHR | 0666)
-#define ROOTS                (S_IFCHR | 0600)
-#define TYPE_SHIFT           12
-#define ENTRY_WORDS          4 /* enough for the longest name */
+#define FOLDER    (S_IFDIR | 0755)
+#define EVERYONES (S_IFCHR | 0666)
+#define ROOTS     (S_IFCHR | 0600)
 
-enum device_kind {
-    DEVICE_SOURCE,
-    DEVICE_CONSOLE,
-    DEVICE_OWN_TERMINAL,
-    DEVICE_HOST,
-    DEVICE_DESCRIPTOR, /* the minor number says which */
-};
-
-struct device_entry {
+struct first_node {
     const char *name;
-    uint16_t mode;
-    uint16_t number;
-    enum device_kind kind;
-    const struct file_operations *source;
+    uint32_t mode;
+    uint32_t device;
 };
 
-static const struct device_entry table[] = {
-    {.name = ".", .mode = DIRECTORY},
-    {.name = "..", .mode = DIRECTORY},
-    {.name = "shm", .mode = DIRECTORY}, /* for a tmpfs to be mounted on */
-    {.name = "null", .mode = EVERYONES, .number = NUMBER(1, 3), .source = &source_null},
-    {.name = "zero", .mode = EVERYONES, .number = NUMBER(1, 5), .source = &source_zero},
-    {.name = "full", .mode = EVERYONES, .number = NUMBER(1, 7), .source = &source_full},
-    {.name = "random", .mode = EVERYONES, .number = NUMBER(1, 8), .source = &source_random},
-    {.name = "urandom", .mode = EVERYONES, .number = NUMBER(1, 9), .source = &source_random},
-    {.name = "tty", .mode = EVERYONES, .number = NUMBER(5, 0), .kind = DEVICE_OWN_TERMINAL},
-    {.name = "console", .mode = ROOTS, .number = NUMBER(5, 1), .kind = DEVICE_CONSOLE},
-    {.name = "host", .mode = ROOTS, .number = NUMBER(229, 0), .kind = DEVICE_HOST},
-    {.name = "stdin", .mode = EVERYONES, .number = NUMBER(240, 0), .kind = DEVICE_DESCRIPTOR},
-    {.name = "stdout", .mode = EVERYONES, .number = NUMBER(240, 1), .kind = DEVICE_DESCRIPTOR},
-    {.name = "stderr", .mode = EVERYONES, .number = NUMBER(240, 2), .kind = DEVICE_DESCRIPTOR},
+static const struct first_node first_nodes[] = {
+    {"fd", FOLDER, 0},
+    {"pts", FOLDER, 0},
+    {"shm", FOLDER, 0},
+    {"null", EVERYONES, DEVICE_NULL},
+    {"zero", EVERYONES, DEVICE_ZERO},
+    {"full", EVERYONES, DEVICE_FULL},
+    {"random", EVERYONES, DEVICE_RANDOM},
+    {"urandom", EVERYONES, DEVICE_URANDOM},
+    {"tty", EVERYONES, DEVICE_OWN_TERMINAL},
+    {"ptmx", EVERYONES, DEVICE_NEW_MASTER},
+    {"console", ROOTS, DEVICE_CONSOLE},
+    {"host", ROOTS, DEVICE_HOST},
+    {"stdin", EVERYONES, makedev(MAJOR_DESCRIPTOR, STDIN_FILENO)},
+    {"stdout", EVERYONES, makedev(MAJOR_DESCRIPTOR, STDOUT_FILENO)},
+    {"stderr", EVERYONES, makedev(MAJOR_DESCRIPTOR, STDERR_FILENO)},
 };
 
-#define TABLE_SIZE (sizeof table / sizeof table[0])
-
-static int64_t boot_time_ns;
-
-uint32_t devfs_lookup(uint32_t directory, const struct name *name)
+int devfs_populate(struct node root)
 {
-    if (directory != DEVFS_ROOT) {
-        return name->length == 2 && memcmp(name->text, "..", 2) == 0 ? DEVFS_ROOT : 0;
+    int error = node_change(
+        root, (struct fs_change){.fields = FS_FIELD_MODE, .mode = FOLDER & PERMISSION_BITS});
+    for (size_t i = 0; !error && i < sizeof first_nodes / sizeof first_nodes[0]; i++) {
+        const struct first_node *node = &first_nodes[i];
+        struct entry entry = {.directory = root, .name = {.length = (uint32_t)strlen(node->name)}};
+        memcpy(entry.name.text, node->name, entry.name.length);
+        struct fs_create create = {
+            .mode = node->mode, .device = node->device, .flags = FS_PRIVILEGED};
+        struct node created;
+        error = node_create(&entry, create, NO_BUFFER, &created);
     }
-    for (uint32_t i = 0; i < TABLE_SIZE; i++) {
-        if (strlen(table[i].name) == name->length &&
-            memcmp(table[i].name, name->text, name->length) == 0) {
-            return DEVFS_ROOT + i;
-        }
-    }
+    return error;
+}
+
+static int open_source(struct file *file, const struct file_operations *source)
+{
+    file->operations = source;
     return 0;
 }
 
-struct name devfs_name(uint32_t inode)
+static int open_own_terminal(const struct process *process, struct file *file)
 {
-    const char *text = table[inode - DEVFS_ROOT].name;
-    struct name name = {.length = (uint32_t)strlen(text)};
-    memcpy(name.text, text, name.length);
-    return name;
+    struct terminal *terminal = session_terminal(process);
+    return terminal ? terminal_file_open(process, file, terminal, O_NOCTTY) : -ENXIO;
 }
 
-void devfs_attributes(uint32_t inode, struct fs_attributes *attributes)
+/* A number changes hands, so a node that lies elsewhere would reach some later user's terminal. */
+static int open_slave(const struct path *path, struct file *file, uint32_t flags)
 {
-    struct system_info info;
-    if (boot_time_ns == 0 && kernel_system_info(&info) == 0) {
-        boot_time_ns = (int64_t)info.boot_time_ns;
-    }
-    const struct device_entry *entry = &table[inode - DEVFS_ROOT];
-    *attributes = (struct fs_attributes){.inode = inode,
-                                         .mode = entry->mode,
-                                         .links = S_ISDIR(entry->mode) ? 2 : 1,
-                                         .device = entry->number,
-                                         .access_ns = boot_time_ns,
-                                         .modify_ns = boot_time_ns,
-                                         .change_ns = boot_time_ns};
+    struct terminal *terminal =
+        path->node.mount == MOUNT_TERMINALS ? terminal_find(minor(path->attributes.device)) : NULL;
+    return terminal ? terminal_file_open(path->process, file, terminal, flags) : -EIO;
 }
 
-int64_t devfs_read_directory(uint64_t *position, struct buffer entries)
+int devfs_open(const struct path *path, struct file *file, uint32_t flags)
 {
-    uint32_t size = 0;
-    for (; *position < TABLE_SIZE; ++*position) {
-        const struct device_entry *device = &table[*position];
-        uint64_t record[ENTRY_WORDS] = {0};
-        if (entries.size - size < sizeof record) {
-            return size > 0 ? (int64_t)size : -EINVAL;
-        }
-        struct fs_entry *entry = (struct fs_entry *)record;
-        entry->inode = DEVFS_ROOT + *position;
-        entry->next = *position + 1;
-        entry->size = sizeof record;
-        entry->type = device->mode >> TYPE_SHIFT;
-        memcpy(entry->name, device->name, strlen(device->name));
-        int error = buffer_write(entries, size, record, sizeof record);
-        if (error) {
-            return error;
-        }
-        size += sizeof record;
+    if (!S_ISCHR(file->type) || !mount_has_devices(path->node.mount)) {
+        return -ENXIO;
     }
-    return size;
-}
-
-/* As on the BSDs, this is a dup, so it can't give more access than the descriptor has. */
-static int open_descriptor(const struct process *process, struct file **file, int number)
-{
-    struct file *original = descriptor_file(process, number);
-    if (!original) {
-        return -ENOENT;
-    }
-    if ((file_is_readable(*file) && !file_is_readable(original)) ||
-        (file_is_writable(*file) && !file_is_writable(original))) {
-        return -EACCES;
-    }
-    file_release(*file);
-    original->references++;
-    *file = original;
-    return 0;
-}
-
-int devfs_open(struct process *process, struct file **file, uint32_t flags)
-{
-    const struct device_entry *entry = &table[(*file)->vnode->node.inode - DEVFS_ROOT];
-    switch (entry->kind) {
-    case DEVICE_SOURCE:
-        (*file)->operations = entry->source;
-        return 0;
-    case DEVICE_CONSOLE:
-        terminal_open(process, *file, flags);
-        return 0;
+    switch (path->attributes.device) {
+    case DEVICE_NULL:
+        return open_source(file, &source_null);
+    case DEVICE_ZERO:
+        return open_source(file, &source_zero);
+    case DEVICE_FULL:
+        return open_source(file, &source_full);
+    case DEVICE_RANDOM:
+    case DEVICE_URANDOM:
+        return open_source(file, &source_random);
     case DEVICE_OWN_TERMINAL:
-        return terminal_open_own(process, *file);
+        return open_own_terminal(path->process, file);
+    case DEVICE_CONSOLE:
+        return terminal_file_open(path->process, file, terminal_console(), flags);
+    case DEVICE_NEW_MASTER:
+        return terminal_file_open_master(path->process, file);
     case DEVICE_HOST:
-        device_open(*file, ENDPOINT_VIRTIO_CONSOLE);
-        /* If this fails, so does each read and write. */
-        ask_character_open(ENDPOINT_VIRTIO_CONSOLE);
+        device_open_host(file);
         return 0;
-    case DEVICE_DESCRIPTOR:
-        return open_descriptor(process, file, (uint8_t)entry->number);
+    default:
+        return major(path->attributes.device) == MAJOR_SLAVE ? open_slave(path, file, flags)
+                                                             : -ENXIO;
     }
-    return -ENXIO;
 }

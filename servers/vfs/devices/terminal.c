@@ -1,214 +1,196 @@
-/*
- * vfs knows each caller's group and session, so it decides who may use the terminal. tty is told
- * the foreground group only so that it can signal it.
- */
+/* The table of terminals, and the calls to tty, which may have crashed and forgotten them. */
 #include "terminal.h"
 
 #include "device.h"
-#include "hang_up.h"
-#include "interfaces/protocols/tty.h"
-#include "servers/vfs/process.h"
+#include "servers/vfs/names/access.h"
+#include "servers/vfs/names/times.h"
+#include "servers/vfs/quota.h"
+#include "session.h"
+
+#include "interfaces/device_numbers.h"
+#include "lib/order.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/ioctl.h>
-#include <termios.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 
-static struct tty_foreground owner; /* zeros while no session has the terminal */
+#define TERMINAL_GROUP 5 /* `tty`, in /etc/group */
+#define SLAVE_MODE     (S_IFCHR | S_IRUSR | S_IWUSR | S_IWGRP)
+#define ATTEMPT_LIMIT  4
 
-/* What a new tty needs after a crash. */
-static struct termios saved_settings;
-static struct winsize saved_window;
-static bool has_saved;
+static struct terminal console = {.number = TTY_CONSOLE};
+static RB_HEAD(terminal_table, terminal) table;
 
-static void set_owner(int32_t session, int32_t process_group)
+static int compare(const struct terminal *first, const struct terminal *second)
 {
-    owner = (struct tty_foreground){.session = session, .process_group = process_group};
-    ask_tty_set_foreground(ENDPOINT_TTY, owner);
-    /* A reader that waits may be in the background now. */
-    device_notified(ENDPOINT_TTY);
+    return ORDER(first->number, second->number);
 }
 
-static void save_settings(void)
+RB_GENERATE_STATIC(terminal_table, terminal, in_table, compare)
+
+struct terminal *terminal_console(void)
 {
-    has_saved |= ask_tty_save(ENDPOINT_TTY, buffer_out(&saved_settings, sizeof saved_settings),
-                              buffer_out(&saved_window, sizeof saved_window)) == 0;
+    return &console;
 }
 
-int64_t serve_vfs_terminal_started(struct caller *)
+struct terminal *terminal_find(uint32_t number)
 {
-    ask_tty_restore(ENDPOINT_TTY, owner,
-                    has_saved ? buffer_in(&saved_settings, sizeof saved_settings) : NO_BUFFER,
-                    has_saved ? buffer_in(&saved_window, sizeof saved_window) : NO_BUFFER);
-    device_notified(ENDPOINT_TTY);
-    return 0;
+    struct terminal key;
+    key.number = number;
+    return RB_FIND(terminal_table, &table, &key);
 }
 
-static bool is_controlled(const struct process *process)
+struct terminal *terminal_find_from(uint32_t number)
 {
-    return owner.session != 0 && process->session == owner.session;
+    struct terminal key;
+    key.number = number;
+    struct terminal *terminal = RB_NFIND(terminal_table, &table, &key);
+    while (terminal && terminal->is_hung_up) {
+        terminal = RB_NEXT(terminal_table, &table, terminal);
+    }
+    return terminal;
 }
 
-static bool is_leader(const struct process *process)
+void terminal_wake(struct terminal *terminal, enum tty_side side)
 {
-    return process->pid == process->session;
+    wait_wake(&terminal->sides[side].waiters);
+    wait_wake_first(&terminal->sides[side].writing_line);
 }
 
-static bool is_in_background(const struct process *process)
+static void note_status(struct terminal *terminal, const struct tty_status *status)
 {
-    return is_controlled(process) && process->process_group != owner.process_group;
-}
-
-void terminal_leave(const struct process *process)
-{
-    if (is_controlled(process) && is_leader(process)) {
-        hang_up(owner);
-        set_owner(0, 0);
+    if (terminal == &console) {
+        return;
+    }
+    for (enum tty_side side = TTY_SLAVE; side < TTY_SIDES; side++) {
+        if (status->events[side] & ~terminal->sides[side].events) {
+            terminal_wake(terminal, side);
+        }
+        terminal->sides[side].events = status->events[side];
     }
 }
 
-static int64_t terminal_read(struct file *file, const struct transfer *request, struct buffer bytes)
+static struct tty_users users_of(const struct terminal *terminal)
 {
-    if (is_in_background(request->caller->process)) {
-        bool ignores_stop = request->arguments->options & VFS_IGNORES_STOP;
-        return ignores_stop ? -EIO : VFS_IN_BACKGROUND;
-    }
-    return device_read(file, request, bytes);
+    const struct session *session = terminal->session;
+    return (struct tty_users){.terminal = terminal->number,
+                              .payer = terminal->payer,
+                              .session = session ? session->id : 0,
+                              .process_group = session ? session->foreground : 0};
 }
 
-static bool stops_background_writers(void)
+static int introduce(struct terminal *terminal)
 {
-    return ask_tty_stops_writers(ENDPOINT_TTY) > 0;
-}
-
-static int64_t terminal_write(struct file *file, const struct transfer *request,
-                              struct buffer bytes)
-{
-    bool ignores_stop = request->arguments->options & VFS_IGNORES_STOP;
-    if (is_in_background(request->caller->process) && !ignores_stop && stops_background_writers()) {
-        return VFS_IN_BACKGROUND;
-    }
-    return device_write(file, request, bytes);
-}
-
-static int set_foreground(const struct process *caller, struct buffer argument)
-{
-    int32_t group = 0;
-    int error = is_controlled(caller) ? buffer_read(argument, 0, &group, sizeof group) : -ENOTTY;
-    if (error || group <= 0) {
-        return error ? error : -EINVAL;
-    }
-    /* A group that vfs can't find may still have zombies. pm signals none outside the session. */
-    const struct process *member = process_find_in_group(group);
-    if (member && member->session != caller->session) {
-        return -EPERM;
-    }
-    set_owner(caller->session, group);
-    return 0;
-}
-
-static int take_control(const struct process *caller, bool by_force)
-{
-    if (is_leader(caller) && is_controlled(caller)) {
-        return 0;
-    }
-    bool may_steal = by_force && access_is_root(&caller->credentials);
-    if (!is_leader(caller) || (owner.session != 0 && !may_steal)) {
-        return -EPERM;
-    }
-    int error = hang_up_reserve();
+    struct buffer modes =
+        terminal->has_modes ? buffer_in(&terminal->modes, sizeof terminal->modes) : NO_BUFFER;
+    union tty_open_call call = tty_open_call(users_of(terminal), modes);
+    int error = (int)device_call(ENDPOINT_TTY, &call.message);
     if (!error) {
-        set_owner(caller->session, caller->process_group);
+        note_status(terminal, &call.reply);
     }
     return error;
 }
 
-static int give_up_control(const struct process *caller)
+int64_t terminal_call(struct terminal *terminal, struct message *message)
 {
-    if (!is_controlled(caller)) {
-        return -ENOTTY;
+    const struct payload request = message->payload;
+    int64_t result = device_call(ENDPOINT_TTY, message);
+    for (int attempt = 0; result == TTY_UNKNOWN && attempt < ATTEMPT_LIMIT; attempt++) {
+        message->payload = request;
+        result = introduce(terminal) ? -EIO : device_call(ENDPOINT_TTY, message);
     }
-    /* The terminal belongs to the session, so only its leader can let go. */
-    if (!is_leader(caller)) {
-        return -EPERM;
+    if (result == TTY_UNKNOWN || result == -EIO) {
+        return -EIO;
     }
-    terminal_leave(caller);
-    return 0;
-}
-
-static int report(const struct process *caller, int32_t value, struct buffer room)
-{
-    if (!is_controlled(caller)) {
-        return -ENOTTY;
-    }
-    return buffer_write(room, 0, &value, sizeof value);
-}
-
-static bool changes_terminal(uint64_t command)
-{
-    return command == TCSETS || command == TCSETSW || command == TCSETSF || command == TCSBRK ||
-           command == TCXONC || command == TCFLSH || command == TIOCSPGRP;
-}
-
-static int64_t change_settings(struct file *file, struct caller *caller,
-                               const struct vfs_control *arguments, struct buffer argument)
-{
-    int64_t result = device_control(file, caller, arguments, argument);
-    if (result == 0) {
-        save_settings();
-    }
+    note_status(terminal, PAYLOAD_AS(const struct tty_status, &message->payload));
     return result;
 }
 
-static int64_t terminal_control(struct file *file, struct caller *caller,
-                                const struct vfs_control *arguments, struct buffer argument)
+int64_t serve_vfs_terminal_started(struct caller *)
 {
-    if (changes_terminal(arguments->command) && is_in_background(caller->process) &&
-        !(arguments->options & VFS_IGNORES_STOP)) {
-        return VFS_IN_BACKGROUND;
+    introduce(&console);
+    terminal_wake(&console, TTY_SLAVE);
+    for (struct terminal *terminal = terminal_find_from(0); terminal;
+         terminal = terminal_find_from(terminal->number + 1)) {
+        introduce(terminal);
     }
-    switch (arguments->command) {
-    case TIOCGPGRP:
-        return report(caller->process, owner.process_group, argument);
-    case TIOCGSID:
-        return report(caller->process, owner.session, argument);
-    case TIOCSPGRP:
-        return set_foreground(caller->process, argument);
-    case TIOCSCTTY:
-        return take_control(caller->process, arguments->value == 1);
-    case TIOCNOTTY:
-        return give_up_control(caller->process);
-    case TCSETS:
-    case TCSETSW:
-    case TCSETSF:
-    case TIOCSWINSZ:
-        return change_settings(file, caller, arguments, argument);
-    default:
-        return device_control(file, caller, arguments, argument);
-    }
-}
-
-static const struct file_operations terminal_operations = {
-    .read = terminal_read,
-    .write = terminal_write,
-    .poll = device_poll,
-    .control = terminal_control,
-};
-
-void terminal_open(const struct process *process, struct file *file, uint32_t flags)
-{
-    device_open(file, ENDPOINT_TTY);
-    file->operations = &terminal_operations;
-    if (!(flags & O_NOCTTY) && file_is_readable(file)) {
-        take_control(process, false);
-    }
-}
-
-int terminal_open_own(const struct process *process, struct file *file)
-{
-    if (!is_controlled(process)) {
-        return -ENXIO;
-    }
-    terminal_open(process, file, O_NOCTTY);
     return 0;
+}
+
+void terminal_tell_foreground(struct terminal *terminal)
+{
+    if (!terminal->is_hung_up) {
+        terminal_call(terminal, MESSAGE_OF(tty_set_foreground_call(users_of(terminal))));
+    }
+    /* A reader that waits may be in the background now. */
+    terminal_wake(terminal, TTY_SLAVE);
+}
+
+static uint32_t lowest_free_number(void)
+{
+    uint32_t number = 0;
+    for (struct terminal *next = RB_MIN(terminal_table, &table); next && next->number == number;
+         next = RB_NEXT(terminal_table, &table, next)) {
+        number++;
+    }
+    return number;
+}
+
+static struct fs_attributes slave_attributes(uint32_t number, uint32_t owner)
+{
+    int64_t now_ns = times_now_ns();
+    return (struct fs_attributes){.mode = SLAVE_MODE,
+                                  .links = 1,
+                                  .user = owner,
+                                  .group = TERMINAL_GROUP,
+                                  .device = makedev(MAJOR_SLAVE, number),
+                                  .access_ns = now_ns,
+                                  .modify_ns = now_ns,
+                                  .change_ns = now_ns};
+}
+
+int terminal_create(const struct credentials *owner, struct terminal **created)
+{
+    uint32_t number = lowest_free_number();
+    uint32_t payer = 0;
+    if (number == TTY_PSEUDO_TERMINALS || !quota_take(QUOTA_TERMINALS, 1, &payer)) {
+        return -ENOSPC;
+    }
+    struct terminal *terminal = calloc(1, sizeof *terminal);
+    if (!terminal) {
+        quota_return(QUOTA_TERMINALS, 1, payer);
+        return -ENOMEM;
+    }
+    terminal->number = number;
+    terminal->payer = payer;
+    terminal->is_locked = true;
+    terminal->attributes = slave_attributes(number, owner->user);
+    RB_INSERT(terminal_table, &table, terminal);
+    int error = introduce(terminal);
+    if (error) {
+        terminal_destroy(terminal);
+        return error;
+    }
+    *created = terminal;
+    return 0;
+}
+
+void terminal_hang_up(struct terminal *terminal)
+{
+    struct tty_end master = {.terminal = terminal->number, .side = TTY_MASTER};
+    device_call(ENDPOINT_TTY, MESSAGE_OF(tty_close_call(master)));
+    terminal->is_hung_up = true;
+    terminal->attributes.links = 0;
+    session_hang_up(terminal);
+    terminal_wake(terminal, TTY_SLAVE);
+}
+
+void terminal_destroy(struct terminal *terminal)
+{
+    /* A poll keeps no file open, so it may still be watching. */
+    terminal_wake(terminal, TTY_SLAVE);
+    terminal_wake(terminal, TTY_MASTER);
+    quota_return(QUOTA_TERMINALS, 1, terminal->payer);
+    RB_REMOVE(terminal_table, &table, terminal);
+    free(terminal);
 }

@@ -47,7 +47,7 @@ struct file {
     bool uses_locks;                /* it is counted in its vnode's */
     bool holds_flock;
     uint32_t flock_payer;
-    endpoint_t driver;      /* of a device */
+    struct terminal *terminal;
     uint64_t partners_seen; /* of a pipe: see pipe.c */
     uint64_t socket;        /* net's handle */
     struct local_socket *local;

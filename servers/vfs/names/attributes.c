@@ -9,12 +9,10 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define NS_PER_SECOND 1000000000
 #define LATEST_SECOND (INT64_MAX / NS_PER_SECOND - 1)
-#define MINOR_BITS    8
 
 /* stdio sizes its buffers by this, and every call costs several context switches. */
 #define PREFERRED_TRANSFER 16384
@@ -70,7 +68,7 @@ int64_t serve_vfs_status(struct caller *caller, const struct vfs_path *arguments
     status.st_uid = attributes->user;
     status.st_gid = attributes->group;
     if (S_ISCHR(attributes->mode) || S_ISBLK(attributes->mode)) {
-        status.st_rdev = makedev(attributes->device >> MINOR_BITS, (uint8_t)attributes->device);
+        status.st_rdev = attributes->device;
     } else {
         status.st_size = (off_t)attributes->size;
     }

@@ -19,10 +19,21 @@ static int check_directory(const struct path *path)
     return access_check(path->credentials, &path->directory_attributes, W_OK | X_OK);
 }
 
-int create_file(struct path *path, uint32_t mode, struct buffer target)
+static int check_type(const struct path *path, uint32_t mode)
+{
+    if (!S_ISCHR(mode) && !S_ISBLK(mode)) {
+        return 0;
+    }
+    bool is_allowed =
+        access_is_root(path->credentials) && mount_has_devices(path->entry.directory.mount);
+    return is_allowed ? 0 : -EPERM;
+}
+
+static int create_node(struct path *path, uint32_t mode, uint32_t device, struct buffer target)
 {
     int error = check_new_name(path, mode);
     error = error ? error : check_directory(path);
+    error = error ? error : check_type(path, mode);
     if (error) {
         return error;
     }
@@ -31,6 +42,7 @@ int create_file(struct path *path, uint32_t mode, struct buffer target)
     struct fs_create create = {.mode = is_masked ? mode & ~path->process->umask : mode,
                                .user = who->user,
                                .group = who->group,
+                               .device = device,
                                .flags = access_privilege(who)};
     if (path->directory_attributes.mode & S_ISGID) {
         create.group = path->directory_attributes.group;
@@ -44,12 +56,17 @@ int create_file(struct path *path, uint32_t mode, struct buffer target)
     return error ? error : node_attributes(path->node, &path->attributes);
 }
 
+int create_file(struct path *path, uint32_t mode, struct buffer target)
+{
+    return create_node(path, mode, 0, target);
+}
+
 static int create_requested(struct caller *caller, const struct vfs_path *arguments,
                             struct buffer text, uint32_t mode, struct buffer target)
 {
     struct path path = {.process = caller->process, .last_link = LINK_ENTRY};
     int error = path_walk(&path, arguments->directory, text);
-    return error ? error : create_file(&path, mode, target);
+    return error ? error : create_node(&path, mode, arguments->device, target);
 }
 
 int64_t serve_vfs_make_directory(struct caller *caller, const struct vfs_path *arguments,
@@ -70,10 +87,10 @@ int64_t serve_vfs_make_node(struct caller *caller, const struct vfs_path *argume
     case S_IFREG:
     case S_IFIFO:
     case S_IFSOCK:
+    case S_IFCHR:
+    case S_IFBLK:
         return create_requested(caller, arguments, text, mode, NO_BUFFER);
     case S_IFDIR:
-    case S_IFCHR: /* devices exist only in /dev */
-    case S_IFBLK:
         return -EPERM;
     default:
         return -EINVAL;

@@ -5,6 +5,7 @@
 #include "live.h"
 #include "node.h"
 #include "servers/vfs/devices/devfs.h"
+#include "servers/vfs/devices/numbered.h"
 #include "servers/vfs/files/cleanup.h"
 #include "servers/vfs/release/merge.h"
 #include "vnode.h"
@@ -45,6 +46,25 @@ static int attach(uint32_t index, endpoint_t server, struct node covered)
     return error;
 }
 
+static void attach_numbered(uint32_t index, const char *name)
+{
+    struct node folder;
+    if (find_folder(mount_root_of(MOUNT_DEVICES), name, &folder)) {
+        mounts[index] = (struct mount){.root = NUMBERED_ROOT, .covered = folder};
+    }
+}
+
+static int attach_devices(struct node folder)
+{
+    int error = attach(MOUNT_DEVICES, ENDPOINT_TMPFS, folder);
+    error = error ? error : devfs_populate(mount_root_of(MOUNT_DEVICES));
+    if (!error) {
+        attach_numbered(MOUNT_TERMINALS, "pts");
+        attach_numbered(MOUNT_DESCRIPTORS, "fd");
+    }
+    return error;
+}
+
 /* Without a root or /dev, init doesn't start or can do nothing, and the system shuts down. */
 void mount_start(void)
 {
@@ -58,8 +78,12 @@ void mount_start(void)
         component_log("the root disk has no /dev folder");
         return;
     }
-    mounts[MOUNT_DEVICES] = (struct mount){.root = DEVFS_ROOT, .covered = folder};
     merge_start();
+    error = attach_devices(folder);
+    if (error) {
+        component_log("can't make /dev: error %d", -error);
+        return;
+    }
     error = find_folder(mount_root(), "tmp", &folder) ? mount_add(folder) : 0;
     if (error) {
         component_log("/tmp stays on the disk: error %d", -error);
@@ -156,10 +180,16 @@ struct node mount_root_of(uint32_t mount)
 
 const char *mount_type(uint32_t mount)
 {
-    if (mount >= MOUNT_FIRST_FREE) {
+    switch (mount) {
+    case MOUNT_ROOT:
+        return "ext2";
+    case MOUNT_TERMINALS:
+        return "devpts";
+    case MOUNT_DESCRIPTORS:
+        return "fdfs";
+    default:
         return mount_is_live(mount) ? "hostfs" : "tmpfs";
     }
-    return mount == MOUNT_ROOT ? "ext2" : "devfs";
 }
 
 struct node mount_root(void)
@@ -191,6 +221,11 @@ bool mount_has_server(uint32_t mount)
 bool mount_is_live(uint32_t mount)
 {
     return mounts[mount].server == ENDPOINT_HOSTFS;
+}
+
+bool mount_has_devices(uint32_t mount)
+{
+    return !mount_is_live(mount);
 }
 
 int64_t mount_call(uint32_t mount, struct message *message)

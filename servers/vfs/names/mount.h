@@ -11,8 +11,10 @@ enum mount_index {
                   */
     MOUNT_ROOT,
     MOUNT_DEVICES,
+    MOUNT_TERMINALS,
+    MOUNT_DESCRIPTORS,
     MOUNT_FIRST_FREE, /* from here on, each is a tmpfs, a share or unused */
-    MOUNT_COUNT = 32,
+    MOUNT_COUNT = 34,
 };
 
 /* Names a file of any kind. It is a plain value, and keeps nothing alive: a vnode does that. */
@@ -48,6 +50,9 @@ bool mount_has_server(uint32_t mount);
 
 /* Whether it is a share: see live.h. */
 bool mount_is_live(uint32_t mount);
+
+/* Whether device nodes may be made there, and lead to their devices. */
+bool mount_has_devices(uint32_t mount);
 
 /* A request of filesystem.h. Without a server, nothing can be changed: -EPERM. */
 int64_t mount_call(uint32_t mount, struct message *message);

@@ -9,7 +9,7 @@
 #include "interfaces/protocols/share.h"
 #include "lib/attribute_rules.h"
 #include "live.h"
-#include "servers/vfs/devices/devfs.h"
+#include "servers/vfs/devices/numbered.h"
 #include "servers/vfs/files/cleanup.h"
 #include "servers/vfs/mappings/effort.h"
 #include "servers/vfs/mappings/outdated.h"
@@ -73,9 +73,8 @@ int node_attributes(struct node node, struct fs_attributes *attributes)
         *attributes = vnode_find(node)->nameless;
         return 0;
     }
-    if (node.mount == MOUNT_DEVICES) {
-        devfs_attributes(node.inode, attributes);
-        return 0;
+    if (numbered_has(node)) {
+        return numbered_attributes(node, attributes);
     }
     const struct cached_node *cached = cache_find_node(node);
     if (!cached || (cached->run != 0 && cached->run != effort_run())) {
@@ -130,8 +129,8 @@ int node_lookup(struct node directory, const struct name *name, struct node *fou
 {
     int error = 0;
     *found = (struct node){.mount = directory.mount};
-    if (directory.mount == MOUNT_DEVICES) {
-        found->inode = devfs_lookup(directory.inode, name);
+    if (numbered_has(directory)) {
+        found->inode = numbered_lookup(directory, name);
     } else if (!cache_find_name(directory, name, &found->inode)) {
         found->inode = 0;
         error = mount_is_live(directory.mount) ? live_lookup(directory, name, found)
@@ -149,6 +148,9 @@ int node_change(struct node node, struct fs_change change)
         }
         fs_apply_change(attributes, &change, times_now_ns());
         return 0;
+    }
+    if (numbered_has(node)) {
+        return numbered_change(node, &change);
     }
     int error = copy_for_change(&node, &change);
     if (error) {
@@ -231,9 +233,6 @@ int64_t node_read_own_entries(struct node directory, uint64_t *position, struct 
 
 int64_t node_read_directory(struct node directory, uint64_t *position, struct buffer entries)
 {
-    if (directory.mount == MOUNT_DEVICES) {
-        return directory.inode == DEVFS_ROOT ? devfs_read_directory(position, entries) : 0;
-    }
     return (merge_is_directory(directory) ? listing_read
                                           : node_read_own_entries)(directory, position, entries);
 }

@@ -36,6 +36,24 @@ static bool could_overwrite(uint32_t flags)
     return (flags & O_TRUNC) || ((flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND));
 }
 
+/* A folder is opened anew, or its listing would start wherever the descriptor's has got to. */
+static bool is_duplicate(const struct path *path)
+{
+    return path->descriptor && !S_ISDIR(path->attributes.mode);
+}
+
+/* As on the BSDs, /dev/fd/N is a dup, so it can't give more access than the descriptor has. */
+static int duplicate(struct caller *caller, struct file *original, uint32_t flags)
+{
+    if (((flags & O_ACCMODE) != O_WRONLY && !file_is_readable(original)) ||
+        ((flags & O_ACCMODE) != O_RDONLY && !file_is_writable(original))) {
+        return -EACCES;
+    }
+    original->references++;
+    caller->wait.opening = original;
+    return 0;
+}
+
 static int prepare_existing(struct path *path, uint32_t flags)
 {
     uint32_t mode = path->attributes.mode;
@@ -51,6 +69,9 @@ static int prepare_existing(struct path *path, uint32_t flags)
     }
     if (S_ISDIR(mode) && ((wanted & W_OK) || (flags & O_CREAT))) {
         return -EISDIR;
+    }
+    if (is_duplicate(path)) {
+        return 0;
     }
     int error = access_check(path->credentials, &path->attributes, wanted);
     if (!error && (path->attributes.properties & FS_APPEND_ONLY) && could_overwrite(flags)) {
@@ -73,6 +94,7 @@ static int find_or_create(struct path *path, const struct vfs_path *arguments, s
         return -EINVAL;
     }
     int error = path_walk(path, arguments->directory, text);
+    error = error ? error : path_follow_descriptor(path);
     if (error) {
         return error;
     }
@@ -100,6 +122,9 @@ static int begin_opening(struct caller *caller, const struct vfs_path *arguments
     if (error) {
         return error;
     }
+    if (is_duplicate(&path)) {
+        return duplicate(caller, path.descriptor, flags);
+    }
     struct file *file = file_create(path.node, path.attributes.mode, flags);
     if (!file) {
         return -ENOMEM;
@@ -113,13 +138,7 @@ static int begin_opening(struct caller *caller, const struct vfs_path *arguments
     if (S_ISREG(file->type) || S_ISDIR(file->type)) {
         return 0;
     }
-    if (S_ISFIFO(file->type)) {
-        return pipe_open(file);
-    }
-    /* A device node on a disk opens nothing, so a disk's contents can't confer a device. */
-    return path.node.mount == MOUNT_DEVICES
-               ? devfs_open(caller->process, &caller->wait.opening, flags)
-               : -ENXIO;
+    return S_ISFIFO(file->type) ? pipe_open(file) : devfs_open(&path, file, flags);
 }
 
 int64_t serve_vfs_open(struct caller *caller, const struct vfs_path *arguments, struct buffer text)

@@ -1,10 +1,12 @@
 /*
  * The walk is a loop, not a recursion: the text still to walk lies at the end of one array, and a
- * symbolic link's target is put in front of it.
+ * symbolic link's target is put in front of it. A descriptor's node, such as /dev/stdin, is
+ * followed whenever a link would be.
  */
 #include "path.h"
 
 #include "busy.h"
+#include "interfaces/device_numbers.h"
 #include "servers/vfs/files/file.h"
 
 #include <errno.h>
@@ -59,7 +61,37 @@ static int arrive(struct path *path, struct node node)
 {
     path->node = node;
     path->exists = true;
+    path->descriptor = NULL;
     return node_attributes(node, &path->attributes);
+}
+
+bool path_is_root(const struct process *process, struct node directory)
+{
+    struct node root = process->root->node;
+    return node_equal(directory, root) || node_equal(mount_leave(directory), root);
+}
+
+static bool is_at_descriptor(const struct path *path)
+{
+    return path->exists && S_ISCHR(path->attributes.mode) &&
+           major(path->attributes.device) == MAJOR_DESCRIPTOR &&
+           mount_has_devices(path->node.mount);
+}
+
+static struct file *descriptor_reached(const struct path *path)
+{
+    return descriptor_file(path->process, minor(path->attributes.device));
+}
+
+int path_follow_descriptor(struct path *path)
+{
+    if (!is_at_descriptor(path)) {
+        return 0;
+    }
+    struct file *file = descriptor_reached(path);
+    int error = file ? arrive(path, file->vnode->node) : -ENOENT;
+    path->descriptor = file;
+    return error;
 }
 
 /* A directory that has been removed holds no names, but it still has its parent. */
@@ -85,7 +117,9 @@ static int step(struct walk *walk, struct path *path)
     }
     path->entry.directory = path->node;
     path->directory_attributes = path->attributes;
-    if (path->last_name == NAME_DOT) {
+    path->descriptor = NULL;
+    if (path->last_name == NAME_DOT ||
+        (path->last_name == NAME_DOT_DOT && path_is_root(path->process, path->node))) {
         return 0;
     }
     if (path->attributes.links == 0) {
@@ -102,7 +136,9 @@ static int step(struct walk *walk, struct path *path)
     if (!error && S_ISDIR(path->attributes.mode) && path->last_name == NAME_ORDINARY) {
         cache_store_hint(found, &path->entry.name);
     }
-    return error;
+    bool is_closed = !error && found.mount == MOUNT_DESCRIPTORS && is_at_descriptor(path) &&
+                     !descriptor_reached(path);
+    return is_closed ? -ENOENT : error;
 }
 
 static int follow_link(struct walk *walk, struct path *path)
@@ -122,14 +158,11 @@ static int follow_link(struct walk *walk, struct path *path)
     if (length != (int64_t)size) {
         return length < 0 ? (int)length : -EIO;
     }
-    return arrive(path, skip_slashes(walk) ? mount_root() : path->entry.directory);
+    return arrive(path, skip_slashes(walk) ? path->process->root->node : path->entry.directory);
 }
 
 static bool should_follow(const struct path *path, bool is_last)
 {
-    if (!path->exists || !S_ISLNK(path->attributes.mode)) {
-        return false;
-    }
     return !is_last || path->last_link == LINK_FOLLOW ||
            path->last_link == (path->ends_in_slash ? LINK_KEEP : LINK_CREATE);
 }
@@ -152,10 +185,13 @@ static int walk_names(struct walk *walk, struct path *path)
         }
         uint32_t after_name = walk->next;
         path->ends_in_slash = skip_slashes(walk);
-        if (should_follow(path, at_end(walk))) {
+        bool follows = path->exists && should_follow(path, at_end(walk));
+        if (follows && S_ISLNK(path->attributes.mode)) {
             bool is_trap = at_end(walk) && is_strangers_link(path);
             walk->next = after_name;
             error = is_trap ? -EACCES : follow_link(walk, path);
+        } else if (follows) {
+            error = path_follow_descriptor(path);
         } else if (!path->exists && !at_end(walk)) {
             error = -ENOENT;
         }
@@ -198,7 +234,8 @@ int path_walk(struct path *path, int32_t start, struct buffer text)
     if (error) {
         return error;
     }
-    error = skip_slashes(&walk) ? arrive(path, mount_root()) : arrive_at_start(path, start);
+    error = skip_slashes(&walk) ? arrive(path, path->process->root->node)
+                                : arrive_at_start(path, start);
     path->file = NULL;
     path->last_name = NAME_ROOT;
     path->entry.directory = path->node;

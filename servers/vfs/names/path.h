@@ -38,8 +38,15 @@ struct path {
     bool exists;
     struct node node;
     struct fs_attributes attributes;
-    struct file *file; /* if a descriptor named it */
+    struct file *file;       /* if a descriptor named it */
+    struct file *descriptor; /* if the last name was /dev/fd/N or the like, and led here */
 };
+
+/* Whether `..` leads no further up from there. */
+bool path_is_root(const struct process *process, struct node directory);
+
+/* If the path has stopped at a descriptor's node, takes it on to the descriptor's file. */
+int path_follow_descriptor(struct path *path);
 
 /* Succeeds if all but the last name exist. `start` is a descriptor or AT_FDCWD. */
 int path_walk(struct path *path, int32_t start, struct buffer text);

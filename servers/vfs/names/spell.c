@@ -7,8 +7,7 @@
 
 #include "busy.h"
 #include "node.h"
-#include "servers/vfs/devices/devfs.h"
-#include "servers/vfs/process.h"
+#include "path.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -72,9 +71,7 @@ static int step_up(struct spelling *spelling)
     struct node parent;
     struct name name;
     int error = node_lookup(child, &parent_name, &parent);
-    if (child.mount == MOUNT_DEVICES) {
-        name = devfs_name(child.inode);
-    } else if (!error && !(cache_find_hint(child, &name) && is_name_of(child, parent, &name))) {
+    if (!error && !(cache_find_hint(child, &name) && is_name_of(child, parent, &name))) {
         error = search(spelling, child, parent, &name);
     }
     if (error || name.length >= spelling->start) {
@@ -87,12 +84,13 @@ static int step_up(struct spelling *spelling)
     return 0;
 }
 
-static int climb(struct spelling *spelling)
+static int climb(struct spelling *spelling, const struct process *process)
 {
     spelling->listings_left = LISTINGS_A_SLICE;
     int error = 0;
-    while (!error && !node_equal(spelling->reached, mount_root())) {
-        error = step_up(spelling);
+    while (!error && !path_is_root(process, spelling->reached)) {
+        /* From outside the process's root, the climb misses it. */
+        error = node_equal(spelling->reached, mount_root()) ? -ENOENT : step_up(spelling);
     }
     return error;
 }
@@ -129,7 +127,7 @@ int64_t spell_directory(struct caller *caller, struct node directory, struct buf
     if (wait->spelling && leads_to(wait->spelling, directory)) {
         spelling = *wait->spelling;
     }
-    int error = climb(&spelling);
+    int error = climb(&spelling, caller->process);
     if (error != -EAGAIN) {
         return error ? error : deliver(&spelling, room);
     }

@@ -40,7 +40,7 @@ int64_t serve_vfs_sync(struct caller *caller, const struct vfs_descriptor *argum
         return relay_sync(caller, file);
     }
     uint32_t mount = file->vnode->node.mount;
-    if (!mount_has_server(mount) || S_ISFIFO(file->type)) {
+    if (!mount_has_server(mount) || S_ISFIFO(file->type) || S_ISCHR(file->type)) {
         return -EINVAL;
     }
     return sync_after(save_mapped(caller, file), file->vnode->node);

@@ -26,9 +26,10 @@ static size_t make_path(uint8_t *text)
 {
     static const char *const names[] = {"a", "b", "c", "d", "a", "b", "e", ".", ".."};
     static const char *const places[] = {
-        "",         "/",           "/tmp/fuzz",   "/var/tmp/fuzz",   "/dev/null",
-        "/dev/tty", "/dev/host",   "/dev/zero",   "/dev/urandom",    "/dev/stdin",
-        "/dev",     "/etc/passwd", "/tmp/secret", "/var/tmp/secret", "/bin/true"};
+        "",          "/",           "/tmp/fuzz",   "/var/tmp/fuzz",   "/dev/null",
+        "/dev/tty",  "/dev/host",   "/dev/zero",   "/dev/urandom",    "/dev/stdin",
+        "/dev",      "/etc/passwd", "/tmp/secret", "/var/tmp/secret", "/bin/true",
+        "/dev/ptmx", "/dev/pts",    "/dev/pts/0",  "/dev/fd",         "/dev/fd/4"};
     if (fuzz_one_in(8)) {
         return append(text, 0, PICK(places));
     }

@@ -25,7 +25,7 @@ FIELDS = {
     "MODE": "VFS_OPEN.mode VFS_CHANGE_MODE.mode VFS_MAKE_DIRECTORY.mode VFS_MAKE_NODE.mode",
     "LOCK_COMMAND": "vfs_lock.command",
     "FILE_CONTROL": "VFS_FILE_CONTROL.command",
-    "DEVICE_CONTROL": "VFS_DEVICE_CONTROL.command character_control.request",
+    "DEVICE_CONTROL": "VFS_DEVICE_CONTROL.command tty_control.request",
     "PROCESS": "pid process parent process_group session pm_wait.id pm_join.id "
     "pm_schedule.id thread target_thread counted_thread token who",
     "SIGNAL": "signal status",
@@ -60,7 +60,7 @@ RARITY = {
     "PM_THREAD_EXIT",
     30: "VFS_SYNC_ALL",
     8: "VFS_SYNC VFS_CHANGE_DIRECTORY VFS_MOUNT VFS_UNMOUNT ATTEST_HAS_KEY ATTEST_OFFER "
-    "ATTEST_FOLLOW",
+    "ATTEST_FOLLOW VFS_CHANGE_ROOT",
     4: "PM_FORK VFS_UMASK VFS_DESCRIBE_MOUNT VFS_PIPE VFS_SOCKET_PAIR",
     2: "VFS_CLOSE VFS_UNMAP VFS_SYNC_MAPPED PM_TIMER PM_TIMER_DELETE",
 }

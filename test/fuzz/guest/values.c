@@ -139,8 +139,9 @@ static uint64_t file_field(enum field_kind kind)
     static const int32_t commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD,  F_SETFD,
                                        F_GETFL, F_SETFL,         F_GETOWN, F_SETOWN};
     static const int32_t locks[] = {F_GETLK, F_SETLK, F_SETLK, F_SETLKW, -1, -2};
-    static const uint32_t controls[] = {FIONREAD,  FIONBIO,   FIOASYNC,   TIOCSCTTY, TIOCNOTTY,
-                                        TIOCGPGRP, TIOCSPGRP, TIOCGWINSZ, TIOCSWINSZ};
+    static const uint32_t controls[] = {FIONREAD,   FIONBIO,   FIOASYNC,   TIOCSCTTY,  TIOCNOTTY,
+                                        TIOCGPGRP,  TIOCSPGRP, TIOCGWINSZ, TIOCSWINSZ, TIOCGPTN,
+                                        TIOCSPTLCK, TIOCPKT,   TIOCEXCL,   TCFLSH,     TCXONC};
     switch (kind) {
     case FIELD_DIRECTORY:
         return fuzz_one_in(4) ? fuzz_below(DESCRIPTORS) : (uint64_t)AT_FDCWD;

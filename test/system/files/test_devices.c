@@ -1,5 +1,6 @@
 /* /dev, and vfs's protocol. Most of this is Riffle's own, and differs on Linux. */
 #include "files.h"
+#include "interfaces/protocols/character.h"
 #include "interfaces/protocols/filesystem.h"
 #include "interfaces/protocols/tty.h"
 #include "interfaces/protocols/vfs.h"
@@ -45,25 +46,30 @@ TEST(the_standard_streams_have_names)
     CHECK_STRING(contents("file"), "ab");
 }
 
-TEST(dev_is_listed_and_fixed)
+TEST(dev_is_listed_and_stays_in_place)
 {
     DIR *listing = opendir("/dev");
     int devices = 0;
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         struct stat status;
-        CHECK_EQUAL(fstatat(dirfd(listing), entry->d_name, &status, 0), 0);
+        CHECK_EQUAL(fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW), 0);
         CHECK_EQUAL(entry->d_type, IFTODT(status.st_mode));
         devices += entry->d_type == DT_CHR;
     }
     closedir(listing);
     CHECK(devices >= 11);
     CHECK(status_of("/dev").st_dev != status_of("/").st_dev);
-    CHECK_FAILS(unlink("/dev/null"), EPERM);
-    CHECK_FAILS(creat("/dev/new", 0644), EPERM);
     CHECK_FAILS(rmdir("/dev"), EBUSY);
     CHECK_FAILS(rename("/dev", "/moved"), EBUSY);
     CHECK_FAILS(rename("/dev/null", "null"), EXDEV);
-    CHECK_FAILS(mknod("device", S_IFCHR | 0666, 0), EPERM);
+}
+
+TEST(a_walk_of_dev_does_not_follow_descriptors)
+{
+    must_open("/", O_RDONLY);
+    CHECK_EQUAL(system("find /dev/fd/ >found && ! grep -q /etc found && grep -q 3 found"), 0);
+    char path[PATH_MAX];
+    CHECK_STRING(realpath("/dev/stdin", path), "/dev/stdin");
 }
 
 TEST(the_host_channel_and_the_console_are_roots)
@@ -81,11 +87,12 @@ TEST(a_session_gets_a_terminal_by_opening_it)
     IN_CHILD {
         CHECK(setsid() > 0);
         int console = must_open("/dev/console", O_RDWR | O_NOCTTY);
-        CHECK(isatty(console));
+        CHECK_STRING(ttyname(console), "/dev/console");
         CHECK_FAILS(open("/dev/tty", O_RDWR), ENXIO);
         CHECK_FAILS(tcgetpgrp(console), ENOTTY);
         must_open("/dev/console", O_RDWR);
         CHECK_EQUAL(tcgetpgrp(must_open("/dev/tty", O_RDWR)), getpid());
+        CHECK_STRING(ttyname(must_open("/dev/tty", O_RDWR)), "/dev/console");
         CHECK_FAILS(tcsetpgrp(console, 1), EPERM);
         signal(SIGHUP, SIG_IGN);
     }
@@ -145,7 +152,7 @@ TEST(a_program_can_not_speak_as_pm_or_past_vfs)
     CHECK_EQUAL(ipc_call(ENDPOINT_VFS, &(struct message){.type = 0}), -ENOSYS);
     CHECK_EQUAL(ipc_call(ENDPOINT_VFS, &(struct message){.type = VFS_REQUEST_END}), -ENOSYS);
     CHECK_EQUAL(ipc_call(ENDPOINT_EXT2, &(struct message){.type = FS_STATISTICS}), -EPERM);
-    CHECK_EQUAL(ipc_call(ENDPOINT_TTY, &(struct message){.type = CHARACTER_POLL}), -EPERM);
+    CHECK_EQUAL(ipc_call(ENDPOINT_TTY, &(struct message){.type = TTY_POLL}), -EPERM);
     CHECK_EQUAL(ipc_call(ENDPOINT_UART, &(struct message){.type = CHARACTER_POLL}), -EPERM);
 }
 

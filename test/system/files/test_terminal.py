@@ -178,6 +178,12 @@ def test_the_settings_outlive_a_crash(console):
     assert console.run("stty -g; stty size; stty $saved") == settings
 
 
+@pytest.mark.parametrize(("given", "used"), [("xterm-rare-kind", "xterm"), ("unknown", "vt100")])
+def test_the_type_is_one_that_has_a_description(riffle, monkeypatch, given, used):
+    monkeypatch.setenv("TERM", given)
+    assert f"<{used}>" in riffle("run", stdin=b'echo "<$TERM>"; poweroff\n').output
+
+
 def test_input_from_before_the_boot_and_output_at_power_off_are_whole(riffle):
     # More than the queues of tty and uart hold together, with a line that is longer than tty's.
     lines = "".join(f"line {number} of the pasted text\n" for number in range(300))

@@ -80,7 +80,7 @@ TEST(a_user_cannot_read_the_builds)
     CHECK(setuid(ALICE) == 0);
     CHECK_EQUAL(ipc_call(ENDPOINT_RM, &inspect), -EPERM);
     CHECK_EQUAL(ask(ENDPOINT_VIRTIO_BLK, BLOCK_READ, 0), -EPERM);
-    CHECK_FAILS(mknod("disk", S_IFBLK | S_IRWXU, 0), EPERM);
+    CHECK_FAILS(mknod("/tmp/disk", S_IFBLK | S_IRWXU, 0), EPERM);
     CHECK_FAILS(mount("none", "/mnt", "tmpfs", 0, NULL), EPERM);
     CHECK_FAILS(open("/dev/host", O_RDONLY), EACCES);
     DIR *devices = opendir("/dev");

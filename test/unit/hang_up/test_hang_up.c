@@ -31,8 +31,9 @@ TEST(each_hang_up_reaches_pm_once_and_in_order)
 {
     room = ROOM;
     for (int group = 0; group < GROUPS; group++) {
-        CHECK_EQUAL(hang_up_reserve(), 0);
-        hang_up((struct tty_foreground){.session = 1, .process_group = group});
+        struct hang_up *reserved = hang_up_reserve();
+        CHECK(reserved != NULL);
+        hang_up(reserved, (struct pm_signal_group){.session = 1, .process_group = group});
     }
     CHECK_EQUAL(taken, ROOM);
     while (room == 0) {
