@@ -11,6 +11,12 @@
 /* No file has an inode from here on. */
 #define SHARE_FIRST_UNUSED_INODE 0xe0000000U
 
+/*
+ * A result of SHARE_HOLD: the host has put another file at the name, and that one was opened
+ * instead. It stays open if the next request holds it.
+ */
+#define SHARE_REPLACED 1
+
 struct share_number {
     uint32_t number;
 };
@@ -34,8 +40,9 @@ DECLARE_PAYLOAD(struct share_hold, 12);
     ROW(SHARE_MOUNT, share_mount, FROM(VFS), TAKES(share_number), GIVES(fs_attributes), NONE,      \
         NONE,                                                                                      \
         "In place of FS_MOUNT. -ENODEV if there is no such share.")                                \
-    ROW(SHARE_HOLD, share_hold, FROM(VFS), TAKES(share_hold), NONE, NONE, NONE,                    \
-        "Keeps an inode until FS_DISCARD, and opens it on the host for those uses, if any.")       \
+    ROW(SHARE_HOLD, share_hold, FROM(VFS), TAKES(share_hold), GIVES(fs_attributes), NONE, NONE,    \
+        "Keeps an inode until FS_DISCARD, and opens it on the host for those uses, if any. "       \
+        "Replies only with SHARE_REPLACED.")                                                       \
     ROW(SHARE_SYNC, share_sync, FROM(VFS), TAKES(fs_inode), NONE, NONE, NONE,                      \
         "In place of FS_SYNC. Returns once an open file is on the host's disk.")                   \
     ROW(SHARE_STATISTICS, share_statistics, FROM(VFS), TAKES(fs_inode), GIVES(fs_statistics),      \

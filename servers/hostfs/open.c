@@ -6,6 +6,7 @@
 #include "hostfs.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static struct inode *unclaimed;
@@ -28,8 +29,30 @@ static void note_handle(struct inode *inode, uint32_t uses, handle_t handle)
     }
 }
 
+/* Keeps the handle of the file that has taken an inode's name. False if it is of no use. */
+static bool adopt_successor(const struct inode *inode, const struct status *status, uint32_t uses,
+                            handle_t handle)
+{
+    const struct place *place = LIST_FIRST(&inode->places);
+    if (!place || !S_ISREG(inode->status.attributes.mode) || !S_ISREG(status->attributes.mode)) {
+        return false;
+    }
+    struct inode *directory = place->directory;
+    struct name name = {.length = place->length};
+    memcpy(name.text, place->text, name.length);
+    struct inode *successor = inode_for(inode->share, status);
+    if (!successor || (uses & ~uses_of(successor)) == 0 ||
+        place_add(directory, &name, successor, NO_HANDLE) != 0) {
+        return false;
+    }
+    note_handle(successor, uses & ~uses_of(successor), handle);
+    open_close_unclaimed();
+    unclaimed = successor;
+    return true;
+}
+
 /* The host may have put another file at the path since it was looked up. */
-static int open_one(struct inode *inode, uint32_t uses)
+static int open_one(struct inode *inode, uint32_t uses, bool takes_successor)
 {
     handle_t path = NO_HANDLE;
     handle_t handle = NO_HANDLE;
@@ -37,25 +60,33 @@ static int open_one(struct inode *inode, uint32_t uses)
     int error = place_recall(inode, &path);
     error = error ? error : host_open(inode->share, path, uses, &handle);
     error = error ? error : host_status(inode->share, handle, &status);
-    if (error || !inode_is(inode, &status)) {
-        host_close(inode->share, handle);
-        return error && error != -ENOENT && error != -ELOOP ? error : -ESTALE;
+    if (!error && inode_is(inode, &status)) {
+        note_handle(inode, uses, handle);
+        inode->opened_path = path;
+        return 0;
     }
-    note_handle(inode, uses, handle);
-    inode->opened_path = path;
-    return 0;
+    if (!error && takes_successor && adopt_successor(inode, &status, uses, handle)) {
+        return SHARE_REPLACED;
+    }
+    host_close(inode->share, handle);
+    return error && error != -ENOENT && error != -ELOOP ? error : -ESTALE;
+}
+
+static int open_missing(struct inode *inode, uint32_t uses, bool takes_successor)
+{
+    uint32_t missing = uses & ~uses_of(inode);
+    uint32_t plain = missing & (SHARE_FOR_READING | SHARE_FOR_WRITING);
+    int result = plain ? open_one(inode, plain, takes_successor) : 0;
+    /* Without this one, appending still works, but may overwrite what the host appends. */
+    if (result == 0 && (missing & SHARE_FOR_APPENDING)) {
+        open_one(inode, SHARE_FOR_APPENDING, false);
+    }
+    return result;
 }
 
 int open_for(struct inode *inode, uint32_t uses)
 {
-    uint32_t missing = uses & ~uses_of(inode);
-    uint32_t plain = missing & (SHARE_FOR_READING | SHARE_FOR_WRITING);
-    int error = plain ? open_one(inode, plain) : 0;
-    /* Without this one, appending still works, but may overwrite what the host appends. */
-    if (!error && (missing & SHARE_FOR_APPENDING)) {
-        open_one(inode, SHARE_FOR_APPENDING);
-    }
-    return error;
+    return open_missing(inode, uses, false);
 }
 
 handle_t open_any(const struct inode *inode)
@@ -108,7 +139,8 @@ void open_close_unclaimed(void)
     unclaimed = NULL;
 }
 
-int64_t serve_share_hold(const struct message *, const struct share_hold *hold)
+int64_t serve_share_hold(const struct message *, const struct share_hold *hold,
+                         struct fs_attributes *reply)
 {
     struct inode *inode = NULL;
     int error = inode_find(hold->inode, &inode);
@@ -123,8 +155,14 @@ int64_t serve_share_hold(const struct message *, const struct share_hold *hold)
     if (!S_ISREG(mode) && !S_ISDIR(mode)) {
         return -EACCES;
     }
-    return inodes_are_scarce() && !(hold->flags & FS_PRIVILEGED) ? -ENFILE
-                                                                 : open_for(inode, hold->uses);
+    if (inodes_are_scarce() && !(hold->flags & FS_PRIVILEGED)) {
+        return -ENFILE;
+    }
+    int result = open_missing(inode, hold->uses, true);
+    if (result == SHARE_REPLACED) {
+        *reply = attributes_of(unclaimed);
+    }
+    return result;
 }
 
 int64_t serve_fs_discard(const struct message *, const struct fs_inode *file)

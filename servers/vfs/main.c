@@ -15,6 +15,7 @@
 #include "servers/vfs/mappings/writeback.h"
 #include "servers/vfs/names/busy.h"
 #include "servers/vfs/names/cache.h"
+#include "servers/vfs/names/live.h"
 #include "servers/vfs/names/vnode.h"
 #include "servers/vfs/streams/local/parcel.h"
 #include "servers/vfs/streams/relay.h"
@@ -49,6 +50,7 @@ static int64_t run(struct caller *caller, const struct message *message, struct 
 {
     quota_payer = caller->process->real_user;
     int64_t result = cleanup_run(handle, caller, message, reply);
+    live_forget_successor();
     outdated_refresh();
     if (result != REPLY_LATER) {
         caller_finish(caller);

@@ -51,6 +51,7 @@ static int64_t open_executable(struct caller *caller, const struct vfs_process *
     }
     error = live_open(path.node, path.credentials, O_RDONLY);
     if (error) {
+        live_name_successor(&path.entry);
         process_close_executable(process);
         return error;
     }

@@ -23,6 +23,13 @@ void live_note_found(uint32_t mount, const struct fs_attributes *attributes);
 void live_hold(struct node node);
 int live_open(struct node node, const struct credentials *who, uint32_t flags);
 
+/*
+ * After -ESTALE from that, the file that has taken the name may be open already. The next attempt
+ * finds it under `entry`, however often the host replaces it again. That ends with the handler.
+ */
+void live_name_successor(const struct entry *entry);
+void live_forget_successor(void);
+
 /* Whether the host could change the file again without giving it another change time. */
 bool live_is_unsettled(uint32_t mount, const struct fs_attributes *attributes);
 

@@ -131,6 +131,7 @@ static int begin_opening(struct caller *caller, const struct vfs_path *arguments
     }
     error = live_open(path.node, path.credentials, flags);
     if (error) {
+        live_name_successor(&path.entry);
         file_release(file);
         return error;
     }
