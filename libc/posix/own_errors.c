@@ -7,9 +7,17 @@ char *_user_strerror(int number, int is_internal, int *error);
 
 char *_user_strerror(int number, int, int *error)
 {
-    if (number == EREBUILD) {
+    switch (number) {
+    case EREBUILD:
         return "Not built for this release of Riffle: rebuild it";
+    case ESTALE:
+        return "Stale file handle";
+    case EDQUOT:
+        return "Disk quota exceeded";
+    case ETOOMANYREFS:
+        return "Too many references: cannot splice";
+    default:
+        *error = EINVAL;
+        return "Unknown error";
     }
-    *error = EINVAL;
-    return "Unknown error";
 }
