@@ -43,6 +43,12 @@ def test_make_with_a_generator_and_a_compiler_of_its_own_choice(under_env):
     assert under_env.check("make -s -j2; cat out") == "Riffle\nRiffle\n"
 
 
+def test_old_c_is_a_warning_unless_errors_are_asked_for(under_env):
+    write(under_env.folder, old_c='main() { write(1, "old", 3L); return 0; }')
+    assert under_env.check("$CC old.c -o old 2>/dev/null && ./old") == "old"
+    assert under_env.run("$CC -Werror -fno-builtin -c old.c").status == 1
+
+
 def test_uname_answers_as_in_the_guest(under_env):
     script = "uname; uname -a; uname -mr; uname -s -p; uname --machine"
     assert under_env.check(script) == under_env.check(f"calls shell '{script}' 9>&-")
