@@ -113,8 +113,9 @@ static void find_by_name(struct host *host, const char *name, int family)
 {
     char canonical_name[HOST_NAME_SIZE];
     struct name_record *record = &host->record;
+    name = name ? name : ""; /* which nobody has; NULL would stand for the loopback */
     host->count = family == AF_INET || family == AF_INET6
-                      ? __lookup_name(host->addresses, canonical_name, name ? name : "", family, 0)
+                      ? __lookup_name(host->addresses, canonical_name, name, family, 0)
                       : EAI_FAMILY;
     if (host->count > 0 && !find_line(record, &host->addresses[0], name)) {
         struct name_room room = {.next = record->text, .left = sizeof record->text};

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from riffle.errors import UsageError
@@ -61,7 +62,7 @@ def lengthen_backlogs(emulator_pid: int, forwards: Sequence[Forward]) -> None:
         return
     ports = {host_port for host_port, _ in forwards}
     system_call = ctypes.CDLL(None).syscall
-    with suppress(OSError), open(os.pidfd_open(emulator_pid), "rb", buffering=0) as emulator:
+    with suppress(OSError), FileIO(os.pidfd_open(emulator_pid)) as emulator:
         for entry in Path(f"/proc/{emulator_pid}/fd").iterdir():
             if entry.is_socket():
                 shared = system_call(PIDFD_GETFD, emulator.fileno(), int(entry.name), 0)
