@@ -144,6 +144,9 @@ static struct outcome call_server(endpoint_t server)
                               .type = message.type,
                               .result = result,
                               .finding = examine(&message, &sent, &shape)};
+    if (server == ENDPOINT_VFS && result >= 0) {
+        outcome.type = fuzz_local_socket_kind(&message);
+    }
     const uint8_t *answer = fuzz_arena + (FUZZ_ARENA_BYTES / MESSAGE_BUFFERS);
     if (server == ENDPOINT_ATTEST && message.type == ATTEST_EXCHANGE && result > 0 &&
         message.buffers[1].address == (uintptr_t)answer && outcome.finding == NULL &&

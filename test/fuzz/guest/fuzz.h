@@ -103,6 +103,9 @@ uint32_t fuzz_attestation_kind(const uint8_t *answer);
 /* local_sockets.c. Changes some of vfs's requests, and leaves the rest alone. */
 void fuzz_aim_at_local_sockets(struct message *message);
 
+/* Its type; but a receive that gave ancillary data has a number above those of vfs's requests. */
+uint32_t fuzz_local_socket_kind(const struct message *answered);
+
 /* shapes.c */
 #define MOST_FIELDS 14
 

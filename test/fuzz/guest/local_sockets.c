@@ -64,3 +64,11 @@ void fuzz_aim_at_local_sockets(struct message *message)
         PAYLOAD_AS(struct vfs_socket_pair, &message->payload)->family = AF_UNIX;
     }
 }
+
+uint32_t fuzz_local_socket_kind(const struct message *answered)
+{
+    const struct vfs_socket_outcome *outcome =
+        PAYLOAD_AS(const struct vfs_socket_outcome, &answered->payload);
+    bool has_passed = answered->type == VFS_SOCKET && outcome->control_size > 0;
+    return has_passed ? VFS_REQUEST_END : answered->type;
+}
