@@ -15,7 +15,8 @@ add_custom_command(
     VERBATIM)
 add_custom_target(fuzzer_shapes DEPENDS shapes.inc)
 
-riffle_program(NAME fuzz_calls SOURCES program.c ${engine} OPTIONS -D_GNU_SOURCE ${options})
+riffle_program(NAME fuzz_calls SOURCES program.c local_setup.c ${engine}
+               OPTIONS -D_GNU_SOURCE ${options})
 add_dependencies(program_fuzz_calls third_party_cryptography fuzzer_shapes)
 
 riffle_component(NAME fuzzer TEST_ONLY SOURCES component.c ${engine} OPTIONS ${options}

@@ -106,6 +106,9 @@ void fuzz_aim_at_local_sockets(struct message *message);
 /* Its type; but a receive that gave ancillary data has a number above those of vfs's requests. */
 uint32_t fuzz_local_socket_kind(const struct message *answered);
 
+/* local_setup.c, which only the program has */
+void fuzz_open_local_sockets(void);
+
 /* shapes.c */
 #define MOST_FIELDS 14
 

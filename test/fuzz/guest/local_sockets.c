@@ -7,7 +7,13 @@
 #include <sys/un.h>
 
 #define MOST_HEADERS 3
-#define MOST_WORDS   5
+#define MOST_WORDS   3
+#define PREPARED     4 /* the first descriptors, which in most rounds are local sockets */
+
+static int32_t some_descriptor(void)
+{
+    return (int32_t)(fuzz_one_in(4) ? fuzz_field(FIELD_DESCRIPTOR) : fuzz_below(PREPARED));
+}
 
 /* Few names, so that calls meet. The paths are among those that other requests make and remove. */
 static size_t make_name(uint8_t *memory)
@@ -25,7 +31,7 @@ static size_t make_header(uint8_t *memory)
     bool has_files = !fuzz_one_in(4);
     size_t count = has_files ? fuzz_below(MOST_WORDS + 1) : sizeof(struct ucred) / sizeof words[0];
     for (size_t index = 0; index < MOST_WORDS; index++) {
-        words[index] = (int32_t)fuzz_field(has_files ? FIELD_DESCRIPTOR : FIELD_PROCESS);
+        words[index] = has_files ? some_descriptor() : (int32_t)fuzz_field(FIELD_PROCESS);
     }
     size_t size = count * sizeof words[0];
     const struct cmsghdr header = {
@@ -39,12 +45,13 @@ static size_t make_header(uint8_t *memory)
 
 static void aim_request(struct message *message)
 {
-    static const uint32_t transfers[] = {NET_SEND, NET_SEND, NET_RECEIVE};
+    static const uint32_t transfers[] = {NET_SEND, NET_RECEIVE};
     struct vfs_socket *arguments = PAYLOAD_AS(struct vfs_socket, &message->payload);
     uint8_t *memory = fuzz_arena + (FUZZ_ARENA_BYTES / MESSAGE_BUFFERS);
 
+    arguments->descriptor = some_descriptor();
     arguments->call.family = AF_UNIX;
-    arguments->request = fuzz_one_in(2) ? PICK(transfers) : arguments->request;
+    arguments->request = fuzz_one_in(3) ? arguments->request : PICK(transfers);
     bool transfers_bytes = arguments->request == NET_SEND || arguments->request == NET_RECEIVE;
     size_t name_size = transfers_bytes && !fuzz_one_in(4) ? 0 : make_name(memory);
     size_t size = name_size;

@@ -26,7 +26,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -84,29 +83,6 @@ static void open_sockets(void)
     }
 }
 
-/* A listener with a client, and a pair whose ends signal. */
-static void open_local_sockets(void)
-{
-    static const int types[] = {SOCK_STREAM, SOCK_DGRAM, SOCK_SEQPACKET};
-    const struct sockaddr_un own = {.sun_family = AF_UNIX, .sun_path = "\0a"};
-    const struct sockaddr *address = (const struct sockaddr *)&own;
-    const socklen_t size = sizeof own.sun_family + 2;
-    int type = PICK(types);
-    int server = socket(AF_UNIX, type, 0);
-    int ends[2] = {-1, -1};
-
-    /* NOLINTBEGIN(bugprone-unused-return-value): a failure is as good an input */
-    (void)bind(server, address, size);
-    (void)listen(server, 2);
-    (void)connect(socket(AF_UNIX, type, 0), address, size);
-    (void)socketpair(AF_UNIX, PICK(types), 0, ends);
-    /* NOLINTEND(bugprone-unused-return-value) */
-    for (size_t index = 0; index < COUNT(ends); index++) {
-        fcntl(ends[index], F_SETOWN, -getpgrp());
-        fcntl(ends[index], F_SETFL, O_ASYNC);
-    }
-}
-
 static void prepare_worker(void)
 {
     const struct itimerval alarms = {.it_value.tv_usec = ALARM_US, .it_interval.tv_usec = ALARM_US};
@@ -129,8 +105,8 @@ static void prepare_worker(void)
         close(number);
     }
     setitimer(ITIMER_REAL, &alarms, NULL);
-    if (fuzz_one_in(2)) {
-        open_local_sockets();
+    if (!fuzz_one_in(3)) {
+        fuzz_open_local_sockets();
     }
     if (fuzz_one_in(2)) {
         open_sockets();
