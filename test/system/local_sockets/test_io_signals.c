@@ -58,6 +58,20 @@ TEST(a_network_socket_signals_each_arrival_and_its_end)
     check_arrivals(pair.client, pair.server);
 }
 
+TEST(a_terminal_signals_each_line)
+{
+    int master = posix_openpt(O_RDWR | O_NOCTTY);
+    CHECK(master >= 0 && grantpt(master) == 0 && unlockpt(master) == 0);
+    int terminal = open(ptsname(master), O_RDWR | O_NOCTTY);
+    block(SIGIO);
+    own(terminal, getpid());
+    for (int round = 0; round < 3; round++) {
+        say(master, "line\n");
+        await_signal();
+        hear_only(terminal, "line\n");
+    }
+}
+
 TEST(a_writer_that_found_no_room_is_told_of_some)
 {
     block(SIGIO);
