@@ -1,0 +1,57 @@
+"""CPython, and 100 modules of its own tests.
+
+expected/python.txt names the modules, and each case of theirs that fails. docs/ports.md gives the
+causes. Each module is a test here, as in `test_python::test_its_own_tests[test_os]`, and leaves its
+output in build/results/.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import components
+from harness.guest import TIMEOUT_SECONDS
+from harness.results import FOUND, hold_to_list, read_results
+
+EXPECTED = Path(__file__).parents[1] / "expected" / "python.txt"
+MODULES = [case for case in read_results(EXPECTED) if ":" not in case]
+# Many cases allow a step some tenths of a second. On this clock, the host's load can't take those.
+COUNT_INSTRUCTIONS = ("-icount", "shift=0")
+MODULE_SECONDS = 30 * TIMEOUT_SECONDS
+
+FAILED_CASE = re.compile(r"^={70}\n(?:FAIL|ERROR): \S+ \((?:test\.\w+\.)?(\S+)\)", re.MULTILINE)
+PASSED_CASE = re.compile(r"(?:^|\.\.\. )ok$", re.MULTILINE)
+SUMMARY = re.compile(r"^Ran \d+ tests? in ", re.MULTILINE)
+HEAP_REPORT = re.compile(r"\[\d+\]: (?:heap-|double-|invalid-|mismatched-)")
+
+
+@pytest.fixture
+def python(guest_with, files_of):
+    added = files_of("python")
+    return guest_with("rerand=100ms", added=added, emulator_options=COUNT_INSTRUCTIONS)
+
+
+def move_count(guest):
+    return sum(row["generation"] for row in components.status(guest).values())
+
+
+def run_module(guest, module, settings=""):
+    """Hold one module to the list. One that crashes, or skips all of its cases, can't pass."""
+    moves_before = move_count(guest)
+    command = f"{settings} python3 -m test -v --timeout {MODULE_SECONDS:.0f} {module} >/tmp/log 2>&1"
+    result = guest.run(f"{command}; set -- $?; cat /tmp/log; exit $1", timeout=2 * MODULE_SECONDS)
+    FOUND.mkdir(exist_ok=True)
+    (FOUND / f"python-{module}.log").write_bytes(result.stdout)
+    assert not HEAP_REPORT.search(result.output), result
+    assert SUMMARY.search(result.output), result
+    assert PASSED_CASE.search(result.output), result
+    found = {module: "fail" if result.status else "pass"}
+    found |= {f"{module}: {case}": "fail" for case in FAILED_CASE.findall(result.output)}
+    hold_to_list(EXPECTED, found, lambda case: case.partition(":")[0] == module)
+    assert move_count(guest) > moves_before
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_its_own_tests(python, module):
+    run_module(python, module)
