@@ -15,14 +15,23 @@ CHOSEN = os.environ.get("RIFFLE_TEST_PORTS", SAMPLE).split(",")
 
 
 @pytest.fixture
-def boot_with(boot):
-    """boot_with("bash"): a guest of this test's own with those ports, in which all moves fast."""
+def files_of():
+    """files_of("bash"): the folders that add those ports to a guest, as its setting `added`."""
 
-    def start(*names, **settings):
+    def build(*names):
         ports = [] if CHOSEN == ["all"] else [catalogue.find(name) for name in CHOSEN]
         if ports and not set(names) <= {port.name for port in ports}:
             pytest.skip(f"RIFFLE_TEST_PORTS={','.join(names)} runs this")
-        trees = trees_of([catalogue.find(name) for name in names])
-        return boot("rerand=100ms", added=trees, **settings)
+        return tuple(trees_of([catalogue.find(name) for name in names]))
+
+    return build
+
+
+@pytest.fixture
+def boot_with(boot, files_of):
+    """boot_with("bash"): a guest of this test's own with those ports, in which all moves fast."""
+
+    def start(*names, **settings):
+        return boot("rerand=100ms", added=files_of(*names), **settings)
 
     return start
