@@ -4,6 +4,8 @@
 
 ./configure --prefix=/usr --without-ensurepip MODULE_BUILDTYPE=static
 sed '/^\*shared\*/,$d' Modules/Setup.stdlib >Modules/Setup.local
+# This tool links every module, but not a function that _testinternalcapi names. It never calls that.
+make Programs/_freeze_module LDFLAGS=-Wl,--defsym=_Py_Get_Getpath_CodeObject=abort
 make pybuilddir.txt
 
 # `make install` would have the guest byte-compile everything three times. This does it once, not for
