@@ -3,6 +3,7 @@
  * that device, it offers a shell on the console.
  */
 #include <fcntl.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,6 +12,9 @@
 #include "userland/init/init.h"
 
 #define DEFAULT_TERMINAL_TYPE "vt100"
+#define HOMES                 "/home"
+#define USER_NAME             "user"
+#define USER_HOME             HOMES "/" USER_NAME
 
 /* Were 0, 1 or 2 free, init's own files would land there and be lost to a child's dup2. */
 static void occupy_standard_descriptors(void)
@@ -24,6 +28,18 @@ static void occupy_standard_descriptors(void)
     }
     if (null > STDERR_FILENO) {
         close(null);
+    }
+}
+
+/* The release can't supply this folder, since all of its files are root's. */
+static void make_user_home(void)
+{
+    const struct passwd *user = access(USER_HOME, F_OK) == 0 ? NULL : getpwnam(USER_NAME);
+    if (user != NULL && strcmp(user->pw_dir, USER_HOME) == 0) {
+        (void)mkdir(HOMES, ACCESSPERMS);
+        if (mkdir(USER_HOME, S_IRWXU) == 0) {
+            (void)!chown(USER_HOME, user->pw_uid, user->pw_gid);
+        }
     }
 }
 
@@ -84,6 +100,7 @@ int main(void)
     umask(S_IWGRP | S_IWOTH);
     /* Without that folder, commands run in / instead. */
     (void)!chdir(HOME_FOLDER);
+    make_user_home();
     processes_start();
     messages_start();
     attestation_start();

@@ -26,7 +26,8 @@ def test_root_becomes_anybody_for_good(guest):
         "user",
     ]
     output = guest.check("SECRET=1 TERM=dumb su - user -c 'echo :$SECRET:$TERM:$PWD'")
-    assert output.splitlines()[-1] == "::dumb:/tmp"
+    assert output.splitlines()[-1] == "::dumb:/home/user"
+    assert guest.check("stat -c '%U %a' /home /home/user") == "root 755\nuser 700\n"
     assert guest.run("su user -c 'ls /root'").status == 1
     assert guest.run("su nosuchuser").errors == "su: there is no user named 'nosuchuser'\n"
 
