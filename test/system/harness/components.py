@@ -3,10 +3,11 @@
 import json
 
 from harness.guest import Guest
+from harness.shell import Shell
 from riffle.paths import BUILD
 
 
-def status(guest: Guest) -> dict[str, dict]:
+def status(guest: Guest | Shell) -> dict[str, dict]:
     return {row["name"]: row for row in json.loads(guest.check("rerand status --json"))}
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.shell import Shell, running_shell
 from riffle import linux
 from riffle.errors import RiffleError
 from riffle.guest import session, transfer
@@ -99,6 +100,13 @@ class Guest:
         if result.status != 0:
             pytest.fail(f"{command}\n{result}\n{self._log_tail()}", pytrace=False)
         return result.output
+
+    @contextmanager
+    def shell(self, timeout: float = TIMEOUT_SECONDS) -> Iterator[Shell]:
+        """Run commands whose daemons stay until the block ends, which must be within `timeout`."""
+        with self._booted(timeout) as machine, running_shell(machine.channel) as shell:
+            shell.check(f"cd {self._folder}")
+            yield shell
 
     def put(self, source: Path, destination: str) -> None:
         with self._booted() as machine:

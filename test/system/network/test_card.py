@@ -19,10 +19,10 @@ import pytest
 
 from harness.components import status
 from harness.guest import TIMEOUT_SECONDS
+from harness.loopback import AWAIT_ADDRESS, LOOPBACK, free_ports
 from riffle.guest.qmp import Qmp
 from riffle.paths import BUILD
 
-LOOPBACK = "127.0.0.1"
 HOST_FROM_GUEST = "10.0.2.2"  # the emulator's name for the host's loopback
 IPV6_HOST_FROM_GUEST = "fec0::2"
 CROWD = 100
@@ -37,7 +37,6 @@ PCAP_HEADER_BYTES = 24
 PCAP_RECORD = struct.Struct("=8xI4x")  # the size of the frame that follows
 IP_FRAME = struct.Struct("!12xH4xH6x4s")  # the Ethernet type, and IP's ID and source
 ETHERTYPE_IP = 0x800
-AWAIT_ADDRESS = "until dmesg | grep -q 'DHCP gave the address 10.0.2.15'; do sleep 0.1; done"
 CRASH_THE_DRIVER = (
     f"for crash in $(seq {CRASHES}); do"
     "  sleep 0.2; until service crash virtio-net; do sleep 0.1; done;"
@@ -50,12 +49,6 @@ behind='NR > 1 && $3 > 0 {failed = 1} NR > 1 && $2 < goal {late = 1} END {exit f
 while rerand status | awk -v goal=$goal "$behind"; do sleep 0.3; done
 printf 'Content-Type: text/plain\\r\\n\\r\\nmoved'
 """
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]
 
 
 @contextmanager
