@@ -34,6 +34,7 @@ static void occupy_standard_descriptors(void)
 /* The release can't supply this folder, since all of its files are root's. */
 static void make_user_home(void)
 {
+#ifdef __riffle__
     const struct passwd *user = access(USER_HOME, F_OK) == 0 ? NULL : getpwnam(USER_NAME);
     if (user != NULL && strcmp(user->pw_dir, USER_HOME) == 0) {
         (void)mkdir(HOMES, ACCESSPERMS);
@@ -41,6 +42,7 @@ static void make_user_home(void)
             (void)!chown(USER_HOME, user->pw_uid, user->pw_gid);
         }
     }
+#endif
 }
 
 static void serve_shell(const struct frame *request)

@@ -64,8 +64,8 @@ class SshClient:
     def terminal(self, *words: str) -> Iterator[tuple[Console, subprocess.Popen]]:
         """Run ssh at a terminal of its own. Unless it has ended with the block, it is killed."""
         master, slave = os.openpty()
-        with open(master, "rb", buffering=0):
-            with open(slave, "rb", buffering=0):
+        with os.fdopen(master, "rb", buffering=0):
+            with os.fdopen(slave, "rb", buffering=0):
                 termios.tcsetwinsize(slave, ROWS_AND_COLUMNS)
                 process = subprocess.Popen(
                     ["ssh", *self._options, "-oBatchMode=yes", "-t", *words],
