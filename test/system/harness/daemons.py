@@ -6,16 +6,8 @@ from contextlib import contextmanager
 
 from harness.components import status
 from harness.shell import Shell
-from riffle.elf import PLACED_PROGRAM_FLAGS
 
 LOAD_SECONDS = 60
-ELF_FLAGS_OFFSET = 48
-
-
-def is_placed_afresh(shell: Shell, program: str) -> bool:
-    """Such a file has no addresses until `exec` draws them."""
-    flags = shell.check(f"od -An -j{ELF_FLAGS_OFFSET} -N4 -tx4 $(command -v {program})")
-    return int(flags, 16) == PLACED_PROGRAM_FLAGS
 
 
 def used_kibibytes(shell: Shell) -> int:

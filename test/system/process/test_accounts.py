@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.placements import is_placed_afresh
+
 # The first test vector of "Unix crypt using SHA-256 and SHA-512".
 PASSWORD = "Hello world!"
 HASH = (
@@ -55,5 +57,4 @@ def test_passwd_sets_one_password_and_keeps_the_others(guest):
 
 
 def test_su_is_placed_afresh(guest):
-    relocatable = "1"
-    assert guest.check("od -An -j16 -N1 -tu1 /bin/su").strip() == relocatable
+    assert is_placed_afresh(guest, "su")

@@ -7,8 +7,9 @@ import termios
 import pytest
 
 from harness.console import PROMPT
-from harness.daemons import all_moving, is_placed_afresh
+from harness.daemons import all_moving
 from harness.loopback import free_ports
+from harness.placements import is_placed_afresh
 from harness.ssh import SshClient, start_dropbear
 
 REFUSED = 255
