@@ -45,7 +45,8 @@ void start_watchdog(void)
 static void set_watchdog(long period_ns)
 {
     struct timespec period = {.tv_nsec = period_ns};
-    timer_settime(watchdog, 0, &(struct itimerspec){.it_interval = period, .it_value = period}, NULL);
+    timer_settime(watchdog, 0, &(struct itimerspec){.it_interval = period, .it_value = period},
+                  NULL);
 }
 
 static int64_t nanoseconds(struct timespec time)

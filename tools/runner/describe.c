@@ -16,9 +16,11 @@
 #define MEMORY_DEVICES 1 /* the major number */
 #define DECIMAL        10
 
-static const char *const memory_devices[] = {
-    [3] = "/dev/null", [5] = "/dev/zero", [7] = "/dev/full", [8] = "/dev/random",
-    [9] = "/dev/urandom"};
+static const char *const memory_devices[] = {[3] = "/dev/null",
+                                             [5] = "/dev/zero",
+                                             [7] = "/dev/full",
+                                             [8] = "/dev/random",
+                                             [9] = "/dev/urandom"};
 
 /* The guest has three kinds. The calls on any other still give the host's results. */
 static uint32_t guest_mode(mode_t mode)

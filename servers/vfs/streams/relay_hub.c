@@ -216,7 +216,8 @@ static int obey(struct relay_hub *hub, const struct relay_record *record, struct
 static int64_t hub_write(struct file *file, const struct transfer *, struct buffer bytes)
 {
     struct relay_record record;
-    int error = bytes.size < sizeof record ? -EINVAL : buffer_read(bytes, 0, &record, sizeof record);
+    int error =
+        bytes.size < sizeof record ? -EINVAL : buffer_read(bytes, 0, &record, sizeof record);
     error = error ? error : obey(file->hub, &record, bytes);
     return error ? error : (int64_t)bytes.size;
 }
@@ -286,7 +287,8 @@ int64_t serve_vfs_relay_open(struct caller *caller, const struct vfs_relay *want
         return number;
     }
     struct relay *relay = calloc(1, sizeof *relay);
-    struct file *file = relay ? file_create(vnode_unused_node(), wanted->mode, wanted->flags) : NULL;
+    struct file *file =
+        relay ? file_create(vnode_unused_node(), wanted->mode, wanted->flags) : NULL;
     if (!file) {
         free(relay);
         return -ENOMEM;

@@ -38,9 +38,9 @@ static void report(long result)
     static const struct {
         int error;
         const char *name;
-    } names[] = {NAMED(EBADF),  NAMED(EPIPE), NAMED(ESPIPE), NAMED(ENOSPC), NAMED(EAGAIN),
-                 NAMED(EISDIR), NAMED(EINTR), NAMED(ENOENT), NAMED(EINVAL), NAMED(EROFS),
-                 NAMED(ENOTTY), NAMED(EFBIG)};
+    } names[] = {NAMED(EBADF),  NAMED(EPIPE),  NAMED(ESPIPE), NAMED(ENOSPC),
+                 NAMED(EAGAIN), NAMED(EISDIR), NAMED(EINTR),  NAMED(ENOENT),
+                 NAMED(EINVAL), NAMED(EROFS),  NAMED(ENOTTY), NAMED(EFBIG)};
     for (size_t index = 0; result < 0 && index < sizeof names / sizeof *names; index++) {
         if (names[index].error == errno) {
             dprintf(REPORT, "%s\n", names[index].name);

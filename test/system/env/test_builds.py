@@ -1,4 +1,4 @@
-"""Packages build under `riffle env` with no further option, and find none of the host's libraries."""
+"""Packages build under `riffle env` as they are, and find none of the host's libraries."""
 
 import textwrap
 
@@ -38,7 +38,9 @@ def install_library(place):
 
 
 def test_make_with_a_generator_and_a_compiler_of_its_own_choice(under_env):
-    recipe = "out: a b\n\t./a >$@; ./b >>$@\na: a.c\n\tgcc $< -o $@\nb: a.c\n\t$(CC_FOR_BUILD) $< -o $@"
+    recipe = (
+        "out: a b\n\t./a >$@; ./b >>$@\na: a.c\n\tgcc $< -o $@\nb: a.c\n\t$(CC_FOR_BUILD) $< -o $@"
+    )
     write(under_env.folder, a_c=PROGRAM, Makefile=recipe)
     assert under_env.check("make -s -j2; cat out") == "Riffle\nRiffle\n"
 
@@ -61,7 +63,8 @@ def test_autoconf(under_env):
         AC_CANONICAL_HOST
         AC_PROG_CC
         AC_CHECK_HEADER([gnu/libc-version.h], [glibc=yes], [glibc=no], [ ])
-        AC_RUN_IFELSE([AC_LANG_PROGRAM([#include <stdio.h>], [return !fopen("conftest.out", "w");])],
+        AC_RUN_IFELSE([AC_LANG_PROGRAM([#include <stdio.h>],
+                                       [return !fopen("conftest.out", "w");])],
                       [ran=$(ls conftest.out)], [ran=failed], [ran=cross])
         echo "$build $host_os $cross_compiling $glibc $ran $enable_shared" >result
     """

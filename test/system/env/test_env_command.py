@@ -62,7 +62,9 @@ def test_a_nested_one_has_its_own_guest_and_shares(under_env, tmp_path):
 def test_the_command_starts_as_it_would_without_it(tmp_path):
     script = 'echo "${LC_CTYPE-unset} $*" >&3; true 4<&0 2>&- || exit 7'
     line = 'exec "$0" env sh -c "$1" sh --help -- 3>out <&-'
-    variables = {name: os.environ[name] for name in os.environ if not name.startswith(("LC_", "LANG"))}
+    variables = {
+        name: os.environ[name] for name in os.environ if not name.startswith(("LC_", "LANG"))
+    }
     command = ["sh", "-c", line, RIFFLE, script]
     assert subprocess.run(command, cwd=tmp_path, env=variables, check=False).returncode == 7
     assert (tmp_path / "out").read_text() == "unset --help --\n"

@@ -165,6 +165,12 @@ def test_compile_run_and_rerandomize(installed):
 
 
 @slow
+def test_env(installed):
+    (installed.home / "hello.c").write_text(HELLO)
+    assert installed.riffle("env", "sh", "-c", "make -s hello && ./hello").startswith("main is at")
+
+
+@slow
 def test_cxx(installed):
     """Unless asked for all, the user starts with a copy of the library that the checkout built.
 

@@ -1,9 +1,10 @@
-"""GNU sed, whose gnulib wraps most headers and probes for most functions, builds unchanged."""
+"""GNU sed's `make check`, with gnulib's tests, passes under `riffle env` as it does on the host."""
 
 import os
-import shlex
+import re
 import subprocess
 import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -13,19 +14,29 @@ from riffle.building.sources import Source, fetch
 SED = Source(
     "sed", "sed_4.9.orig.tar.xz", "6e226b732e1cd739464ad6862bd1a1aba42d7982922da7a53519631d24975181"
 )
-CONFIGURE = ["./configure", f"CC={RIFFLE} cc", "--build=x86_64-linux", "--host=x86_64-elf"]
+SCRIPT = "./configure && make && make -k check"
+SECONDS = 7200
+# These pass on the host, and skip themselves here. docs/env.md has the causes.
+SKIPPED = set()
+
+
+def outcomes(folder: Path, *wrapper):
+    with tarfile.open(fetch(SED)) as archive:
+        archive.extractall(folder)
+    top = folder / "sed-4.9"
+    with (folder / "log").open("w") as log:
+        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        command = [*wrapper, "sh", "-c", SCRIPT]
+        status = subprocess.call(command, cwd=top, timeout=SECONDS, **streams)
+    found = {it.stem: re.search(r":test-result: (\w+)", it.read_text()) for it in top.rglob("*.trs")}
+    return status, {name: match[1] for name, match in found.items()}
 
 
 @pytest.mark.skipif(not os.environ.get("RIFFLE_TEST_WHOLE_SUITES"), reason="takes minutes")
-def test_gnu_sed_configures_builds_and_runs(guest, tmp_path):
-    with tarfile.open(fetch(SED)) as archive:
-        archive.extractall(tmp_path)
-    folder = tmp_path / "sed-4.9"
-    for command in (CONFIGURE, ["make", "SUBDIRS=."]):
-        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-        assert result.returncode == 0, result.stderr
-    guest.put(folder / "sed" / "sed", "sed")
-    guest.write("menu", "café crème\n")
-    script = shlex.quote(r"s/(\w+) (\w+)/\U\2\E \1/")
-    guest.check(f"LC_ALL=C.UTF-8 ./sed -E -i {script} menu")
-    assert guest.check("cat menu") == "CRÈME café\n"
+def test_make_check_of_gnu_sed(tmp_path):
+    status, ours = outcomes(tmp_path / "guest", RIFFLE, "env", "--boot", "rerand=100ms")
+    assert {name for name, outcome in ours.items() if outcome not in ("PASS", "SKIP")} == set()
+    assert status == 0, f"see {tmp_path}/guest/log"
+    _, theirs = outcomes(tmp_path / "host")
+    assert ours.keys() == theirs.keys()
+    assert {name for name in ours if (ours[name], theirs[name]) == ("SKIP", "PASS")} <= SKIPPED

@@ -76,8 +76,9 @@ class Child:
                 caught = timed
             else:
                 break
-            # The terminal has told the command too.
-            if caught.si_signo in PASSED_ON and caught.si_code != SI_KERNEL:
+            # The command has had a key's signal too, but a hang-up may have come to us alone.
+            is_from_key = caught.si_code == SI_KERNEL and caught.si_signo != signal.SIGHUP
+            if caught.si_signo in PASSED_ON and not is_from_key:
                 self._process.send_signal(caught.si_signo)
         return status if status is None or status >= 0 else STATUS_SIGNAL_BASE - status
 

@@ -39,9 +39,10 @@ def main(arguments: argparse.Namespace) -> int:
     if not words:
         raise UsageError("name a command, as in `riffle env make`; see `riffle env --help`")
     configuration = configuration_from(arguments)
-    with reporting_failure(), tempfile.TemporaryDirectory(
-        prefix="riffle-env-", ignore_cleanup_errors=True
-    ) as name:
+    with (
+        reporting_failure(),
+        tempfile.TemporaryDirectory(prefix="riffle-env-", ignore_cleanup_errors=True) as name,
+    ):
         private = Path(name).resolve()
         _furnish(private)
         settings = variables.for_command(private, arguments.prefix)

@@ -13,6 +13,7 @@ from riffle.guest.shares import KEPT_PLACES, SHARE_LIMIT, Share, check_shares
 # A folder with one of these is taken for the sources of a build in a folder below it.
 SOURCE_MARKS = ("configure", "CMakeLists.txt")
 SOURCE_DISTANCE = 2
+NAME_LETTERS = 32  # of a program's, in its copy's
 
 
 def _in_place(folder: Path, *, writable: bool = False) -> Share:
@@ -22,7 +23,7 @@ def _in_place(folder: Path, *, writable: bool = False) -> Share:
 def _sources_above(folder: Path) -> list[Path]:
     common = {Path("/"), Path("/tmp"), Path.home().resolve()}
     above = (it for it in folder.parents[:SOURCE_DISTANCE] if it not in common)
-    return [it for it in above if any(os.path.isfile(it / mark) for mark in SOURCE_MARKS)][:1]
+    return [it for it in above if any(os.access(it / mark, os.F_OK) for mark in SOURCE_MARKS)][:1]
 
 
 class Folders:
@@ -55,10 +56,8 @@ class Folders:
         key = (path, status.st_ino, status.st_ctime_ns)
         with self._lock:
             if key not in self._copies or not self._copies[key].exists():
-                folder = self._temporary / f"program-{os.urandom(8).hex()}"
-                folder.mkdir()
                 # The guest may write here, so no name is opened that exists already.
-                copy = folder / Path(path).name
+                copy = self._temporary / f"{Path(path).name[:NAME_LETTERS]}.{os.urandom(8).hex()}"
                 with Path(path).open("rb") as original, copy.open("xb") as file:
                     shutil.copyfileobj(original, file)
                     os.fchmod(file.fileno(), 0o755)

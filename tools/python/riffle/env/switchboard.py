@@ -6,6 +6,7 @@ anything else, so the guest can always send, and a runner that is stopped holds 
 
 import itertools
 import os
+import resource
 import shlex
 import socket
 import struct
@@ -85,6 +86,9 @@ class Switchboard:
         self.failure: RiffleError | None = None
 
     def open(self, on_failure: Callable[[], None]) -> None:
+        """Call this once the command has inherited our limits: each runner takes a descriptor."""
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         _in_background(self._await_first_call, on_failure)
 
     def close(self) -> None:
