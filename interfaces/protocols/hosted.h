@@ -30,6 +30,8 @@ enum hosted_kind {
     HOSTED_ENDED = 8,        /* value: the status, as wait gives it */
     HOSTED_FAILED = 9,       /* value: a status to exit with; why it could not run, with no NUL */
     HOSTED_GONE = 10,        /* from the switchboard: the runner has ended */
+    HOSTED_FIFO =
+        11, /* to the switchboard, which starts a runner: a RELAY_OPEN; the path, no NUL */
 };
 
 struct hosted_header {

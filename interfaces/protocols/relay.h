@@ -10,6 +10,9 @@
  *
  * A file has one call out at most in each lane, so a read that waits holds up no write.
  *
+ * One hub may take the FIFOs of the shares. Each of root's opens of one then makes a relayed file,
+ * with an owner of its own, whose first call is OPEN.
+ *
  * The host's runner includes this too. It shares Riffle's numbers for signals, poll's events,
  * modes and ioctl's commands, but not those for errors or O_ flags.
  */
@@ -24,6 +27,8 @@
 
 #define RELAY_BYTES 32768 /* after one record */
 
+#define RELAY_FIFO_OWNERS 0x80000000U /* from here on, vfs chooses them */
+
 enum relay_kind {
     RELAY_READ = 1, /* value: how many bytes. The answer has them */
     RELAY_WRITE,    /* the bytes follow */
@@ -32,6 +37,11 @@ enum relay_kind {
     RELAY_TRUNCATE, /* position: the size */
     RELAY_SYNC,
     RELAY_CONTROL, /* value: an ioctl's command; position, or the bytes: its argument */
+    /*
+     * value: the access mode; position: a new descriptor of the reader's, for the FIFO's folder.
+     * The bytes are its name there.
+     */
+    RELAY_OPEN,
     RELAY_CANCEL,
     RELAY_CLOSED,
     RELAY_ANSWER, /* value: the result, or what relay_error_code gives */

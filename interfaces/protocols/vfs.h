@@ -241,6 +241,12 @@ struct vfs_io_signal {
 };
 DECLARE_PAYLOAD(struct vfs_io_signal, 16);
 
+struct vfs_relay_hub {
+    uint32_t flags; /* O_ flags */
+    uint32_t takes_fifos;
+};
+DECLARE_PAYLOAD(struct vfs_relay_hub, 8);
+
 /* A relayed file; see relay.h. */
 struct vfs_relay {
     int32_t descriptor; /* its hub */
@@ -354,7 +360,7 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
     ROW(VFS_SYNC_ALL, vfs_sync_all, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                         \
         "Returns once every file's are.")                                                          \
     /* Relayed files. */                                                                           \
-    ROW(VFS_RELAY_HUB, vfs_relay_hub, FROM_ROOT, TAKES(vfs_pipe), NONE, NONE, NONE,                \
+    ROW(VFS_RELAY_HUB, vfs_relay_hub, FROM_ROOT, TAKES(vfs_relay_hub), NONE, NONE, NONE,           \
         "Returns a descriptor through which to answer the calls on relayed files.")                \
     ROW(VFS_RELAY_OPEN, vfs_relay_open, FROM_ROOT, TAKES(vfs_relay), NONE, NONE, NONE,             \
         "Returns the descriptor of a new relayed file.")                                           \

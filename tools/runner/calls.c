@@ -6,6 +6,7 @@
 #include "tools/runner/runner.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -203,6 +204,30 @@ static void control(struct file *file, const struct relay_record *call, const ui
     answer(file, call, result, shape.received);
 }
 
+/* While it waits for a partner, all that the guest can say is that it has given up. */
+static void open_fifo(struct file *file, const struct relay_record *call)
+{
+    if (!file->awaits_opening) {
+        fail(STATUS_SYSTEM_FAILED, "the guest made a call out of turn");
+    }
+    file->awaits_opening = false;
+    char path[sizeof "/proc/self/fd/2147483647"];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", file->descriptor);
+    int flags =
+        (int)(call->value & O_ACCMODE) | ((call->flags & RELAY_NONBLOCKING) ? O_NONBLOCK : 0);
+    int opened = -1;
+    set_watchdog(WATCHDOG_NS);
+    do {
+        opened = open(path, flags);
+    } while (opened < 0 && errno == EINTR && !has_message());
+    set_watchdog(0);
+    if (opened >= 0) {
+        close(file->descriptor);
+        file->descriptor = opened;
+    }
+    answer(file, call, opened < 0 ? -1 : 0, 0);
+}
+
 static void close_file(struct file *file)
 {
     close(file->descriptor);
@@ -234,6 +259,9 @@ void take_call(struct file *file, const struct relay_record *call, const uint8_t
         break;
     case RELAY_CONTROL:
         control(file, call, bytes, size);
+        break;
+    case RELAY_OPEN:
+        open_fifo(file, call);
         break;
     case RELAY_CANCEL:
         if (call->lane < RELAY_OTHER && file->waiting[call->lane]) {

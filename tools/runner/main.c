@@ -1,7 +1,9 @@
 /*
  * usage: runner PROGRAM ARGV0 [ARGUMENT...]
+ *        runner --fifo DESCRIPTOR
  *
- * libc/start/on_linux.S executes this, by a link that lies beside the socket of `riffle env`.
+ * libc/start/on_linux.S executes the first, by a link that lies beside the socket of `riffle env`.
+ * That starts the second itself, with a connection as standard input, to serve one open of a FIFO.
  */
 #include "tools/runner/runner.h"
 
@@ -52,6 +54,11 @@ void *allocate(void *old, size_t size)
         fail(STATUS_SYSTEM_FAILED, strerror(ENOMEM));
     }
     return memory;
+}
+
+bool has_message(void)
+{
+    return events_now(guest) & ~POLLOUT;
 }
 
 /* If the other end has gone, the next receive tells, after any last words. */
@@ -145,14 +152,19 @@ static bool any_file_is_open(void)
     return false;
 }
 
+static void serve_files_only(void)
+{
+    has_ended = true;
+    close(signals);
+    signals = -1;
+    start_watchdog();
+}
+
 /* If the program has left others behind that hold its files, a child goes on serving those. */
 static void end(int status)
 {
     if (any_file_is_open() && fork() == 0) {
-        has_ended = true;
-        close(signals);
-        signals = -1;
-        start_watchdog();
+        serve_files_only();
         return;
     }
     if (WIFSIGNALED(status)) {
@@ -217,10 +229,25 @@ static void serve(void)
     free(slots);
 }
 
+static int serve_fifo(const char *descriptor)
+{
+    static struct file fifo = {.awaits_opening = true, .events = POLLNVAL};
+    fifo.descriptor = (int)strtol(descriptor, NULL, 0);
+    files = (struct files){.list = &fifo, .count = 1};
+    guest = STDIN_FILENO;
+    catch_signals();
+    serve_files_only();
+    serve();
+    return EXIT_SUCCESS;
+}
+
 int main(int count, char **words)
 {
     if (count < 2) {
         fail(STATUS_CANNOT_START, "only a guest program starts this; see `riffle env --help`");
+    }
+    if (count == 3 && strcmp(words[1], "--fifo") == 0) {
+        return serve_fifo(words[2]);
     }
     program = words[1];
     files = find_files();

@@ -30,7 +30,8 @@ struct waiting_call {
 struct file {
     int descriptor; /* -1 once the guest has closed it */
     struct hosted_descriptor description;
-    uint16_t events; /* that the guest knows of */
+    bool awaits_opening; /* it is a FIFO, and `descriptor` only names it */
+    uint16_t events;     /* that the guest knows of */
     struct waiting_call *waiting[RELAY_OTHER];
 };
 
@@ -43,6 +44,7 @@ struct files {
 
 _Noreturn void fail(int status, const char *reason);
 void *allocate(void *old, size_t size);
+bool has_message(void);
 void send_message(enum hosted_kind kind, int64_t value, const void *bytes, size_t size);
 
 /* describe.c */

@@ -8,6 +8,7 @@
 #include "servers/vfs/quota.h"
 #include "servers/vfs/release/copy.h"
 #include "servers/vfs/streams/pipe.h"
+#include "servers/vfs/streams/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -139,6 +140,9 @@ static int begin_opening(struct caller *caller, const struct vfs_path *arguments
     if (S_ISREG(file->type) || S_ISDIR(file->type)) {
         return 0;
     }
+    if (S_ISFIFO(file->type) && relay_wants_fifo(caller, file)) {
+        return relay_take_fifo(caller, file, &path.entry);
+    }
     return S_ISFIFO(file->type) ? pipe_open(file) : devfs_open(&path, file, flags);
 }
 
@@ -157,8 +161,13 @@ int64_t serve_vfs_open(struct caller *caller, const struct vfs_path *arguments, 
     if (error || !file) {
         return error == -EAGAIN ? long_transfer_await(caller) : error;
     }
+    int64_t unfinished = caller->wait.relay_lane ? relay_await_opening(caller, file) : 0;
+    if (unfinished) {
+        return unfinished;
+    }
     /* A file with other references is one that /dev/stdin and its like have passed on. */
-    if (S_ISFIFO(file->type) && file->references == 1 && pipe_awaits_partner(file)) {
+    if (S_ISFIFO(file->type) && file->references == 1 && !file->relay &&
+        pipe_awaits_partner(file)) {
         return wait_on(caller, file->waiters);
     }
     caller->wait.opening = NULL;

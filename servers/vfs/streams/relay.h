@@ -36,6 +36,7 @@ struct relay {
     uint32_t owner;
     uint32_t number;
     uint32_t events;
+    struct file *folder; /* of a FIFO, until the hub has given out its OPEN */
     bool is_closed;
     bool has_news; /* it is in its hub's line */
     struct relay_lane lanes[RELAY_LANES];
@@ -52,6 +53,8 @@ int64_t relay_seek(struct caller *caller, struct file *file, const struct vfs_se
 int64_t relay_sync(struct caller *caller, struct file *file);
 int64_t relay_truncate(struct caller *caller, struct file *file, int64_t size,
                        struct vfs_written *reply);
+/* For a FIFO that relay_take_fifo has taken: returns zero once it is open on the host. */
+int64_t relay_await_opening(struct caller *caller, struct file *file);
 /* Brings a regular file's attributes up to date. */
 int64_t relay_refresh(struct caller *caller, struct file *file);
 /* For a request about a path: the relayed regular file that it names by descriptor, or NULL. */
@@ -63,6 +66,11 @@ void relay_free_lane(struct relay_lane *lane);
 
 /* relay_hub.c */
 
+struct entry;
+
+bool relay_wants_fifo(const struct caller *caller, const struct file *file);
+/* Makes a relayed file of one that is being opened under that name, and sends its OPEN. */
+int relay_take_fifo(struct caller *caller, struct file *file, const struct entry *entry);
 void relay_announce(struct relay *relay);
 void relay_close(struct file *file);
 

@@ -165,6 +165,13 @@ int64_t relay_seek(struct caller *caller, struct file *file, const struct vfs_se
     return S_ISFIFO(file->type) ? -ESPIPE : ask(caller, file, &question);
 }
 
+int64_t relay_await_opening(struct caller *caller, struct file *file)
+{
+    struct question question = other_question(RELAY_OPEN, 0, 0);
+    int64_t result = ask(caller, file, &question);
+    return result == -EIO ? -EACCES : result; /* the host refuses by breaking the file */
+}
+
 int64_t relay_sync(struct caller *caller, struct file *file)
 {
     struct question question = other_question(RELAY_SYNC, 0, 0);

@@ -1,11 +1,13 @@
 /* A hub: the descriptor through which the calls on relayed files are taken, and answered. */
 #include "lib/order.h"
 #include "relay.h"
+#include "servers/vfs/names/node.h"
 #include "servers/vfs/process.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define HUB_FLAGS     ((uint32_t)(O_CLOEXEC | O_NONBLOCK))
@@ -16,6 +18,9 @@ struct relay_hub {
     TAILQ_HEAD(, relay) line; /* of those that may have a record to give out */
     struct wait_queue waiters;
 };
+
+static struct relay_hub *fifos_hub;
+static uint32_t fifos_opened;
 
 static int compare(const struct relay *first, const struct relay *second)
 {
@@ -59,6 +64,10 @@ static void settle(struct relay_lane *lane, int64_t result, uint32_t received)
 static void detach(struct relay *relay)
 {
     leave_line(relay);
+    if (relay->folder) {
+        file_release(relay->folder);
+        relay->folder = NULL;
+    }
     RB_REMOVE(relays, &relay->hub->relays, relay);
     relay->in_hub = (typeof(relay->in_hub)){.rbe_left = NULL};
     relay->hub = NULL;
@@ -107,20 +116,28 @@ static int64_t give_out(const struct relay *relay, struct relay_record record, c
     return error ? error : (int64_t)(sizeof record + size);
 }
 
-static int64_t give_out_lane(struct relay_lane *lane, struct buffer room)
+static int64_t give_out_lane(struct relay_lane *lane, struct process *reader, struct buffer room)
 {
     bool is_call = lane->state == LANE_UNSENT;
     struct relay_record record = lane->call;
+    struct file *folder = lane->relay->folder;
+    if (folder && (record.position = descriptor_reserve(reader, 0)) < 0) {
+        return record.position;
+    }
     record.kind = is_call ? record.kind : RELAY_CANCEL;
     int64_t result = give_out(lane->relay, record, lane->bytes, is_call ? lane->sent : 0, room);
     if (result > 0) {
         lane->state = LANE_SENT;
         lane->owes_cancel &= is_call;
     }
+    if (result > 0 && folder) {
+        descriptor_install(reader, (int)record.position, folder, O_CLOEXEC);
+        lane->relay->folder = NULL;
+    }
     return result;
 }
 
-static int64_t hub_read(struct file *file, const struct transfer *, struct buffer room)
+static int64_t hub_read(struct file *file, const struct transfer *request, struct buffer room)
 {
     if (room.size < sizeof(struct relay_record) + RELAY_BYTES) {
         return -EINVAL;
@@ -135,7 +152,7 @@ static int64_t hub_read(struct file *file, const struct transfer *, struct buffe
             return result;
         }
         struct relay_lane *lane = lane_with_news(relay);
-        int64_t result = lane ? give_out_lane(lane, room) : 0;
+        int64_t result = lane ? give_out_lane(lane, request->caller->process, room) : 0;
         if (!lane_with_news(relay)) {
             leave_line(relay);
         }
@@ -234,6 +251,7 @@ static void hub_close(struct file *file)
         detach(relay);
     }
     wait_wake(&hub->waiters);
+    fifos_hub = fifos_hub == hub ? NULL : fifos_hub;
     free(hub);
 }
 
@@ -244,8 +262,11 @@ static const struct file_operations hub_operations = {
     .close = hub_close,
 };
 
-int64_t serve_vfs_relay_hub(struct caller *caller, const struct vfs_pipe *arguments)
+int64_t serve_vfs_relay_hub(struct caller *caller, const struct vfs_relay_hub *arguments)
 {
+    if (arguments->takes_fifos && fifos_hub) {
+        return -EBUSY;
+    }
     int number = (arguments->flags & ~HUB_FLAGS) ? -EINVAL : descriptor_reserve(caller->process, 0);
     if (number < 0) {
         return number;
@@ -258,6 +279,7 @@ int64_t serve_vfs_relay_hub(struct caller *caller, const struct vfs_pipe *argume
         return -ENOMEM;
     }
     TAILQ_INIT(&hub->line);
+    fifos_hub = arguments->takes_fifos ? hub : fifos_hub;
     file->hub = hub;
     file->waiters = &hub->waiters;
     file->operations = &hub_operations;
@@ -271,7 +293,7 @@ static int check_new(const struct file *hub_file, const struct vfs_relay *wanted
         return -EBADF;
     }
     if ((!S_ISREG(wanted->mode) && !S_ISFIFO(wanted->mode) && !S_ISCHR(wanted->mode)) ||
-        (wanted->flags & O_ACCMODE) == O_ACCMODE) {
+        (wanted->flags & O_ACCMODE) == O_ACCMODE || wanted->owner >= RELAY_FIFO_OWNERS) {
         return -EINVAL;
     }
     struct relay named = {.owner = wanted->owner, .number = wanted->number};
@@ -302,4 +324,43 @@ int64_t serve_vfs_relay_open(struct caller *caller, const struct vfs_relay *want
     descriptor_install(caller->process, number, file, wanted->flags);
     file->vnode->nameless.mode = (uint16_t)(file->type | (wanted->mode & PERMISSION_BITS));
     return number;
+}
+
+bool relay_wants_fifo(const struct caller *caller, const struct file *file)
+{
+    return fifos_hub && mount_is_live(file->vnode->node.mount) &&
+           access_is_root(&caller->process->credentials);
+}
+
+int relay_take_fifo(struct caller *caller, struct file *file, const struct entry *entry)
+{
+    struct relay *relay = calloc(1, sizeof *relay);
+    uint8_t *name = malloc(FS_NAME_MAX);
+    struct file *folder = relay && name ? file_create(entry->directory, S_IFDIR, O_RDONLY) : NULL;
+    if (!folder) {
+        free(relay);
+        free(name);
+        return -ENOMEM;
+    }
+    memcpy(name, entry->name.text, entry->name.length);
+    relay->hub = fifos_hub;
+    relay->folder = folder;
+    do {
+        relay->owner = RELAY_FIFO_OWNERS | fifos_opened++;
+    } while (RB_INSERT(relays, &fifos_hub->relays, relay));
+    relay_attach(file, relay);
+    caller->wait.relay_lane = &relay->lanes[RELAY_OTHER];
+    relay->lanes[RELAY_OTHER] = (struct relay_lane){
+        .relay = relay,
+        .state = LANE_UNSENT,
+        .caller = caller,
+        .call = {.kind = RELAY_OPEN,
+                 .lane = RELAY_OTHER,
+                 .flags = (file->flags & O_NONBLOCK) ? RELAY_NONBLOCKING : 0,
+                 .value = file->flags & O_ACCMODE},
+        .bytes = name,
+        .sent = entry->name.length,
+    };
+    relay_announce(relay);
+    return 0;
 }

@@ -3,12 +3,17 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from harness.processes import RIFFLE, started
+from riffle.env.fifos import start_fifo_runner
+from riffle.env.folders import Folders
+from riffle.guest.shares import Share
 from riffle.paths import BUILD
 
 CALLS = BUILD / "programs" / "do_calls"
@@ -104,3 +109,20 @@ def test_a_program_ends_if_its_environment_is_killed(tmp_path):
         assert process.stdout.readline() == b"Riffle\n"
         process.kill()
         assert b"its guest has stopped" in process.stdout.read()
+
+
+def test_only_a_fifo_inside_a_writable_share_is_opened_for_the_guest(tmp_path, monkeypatch):
+    shared, outside = tmp_path / "shared", tmp_path / "outside"
+    for folder in (shared, outside):
+        folder.mkdir()
+        os.mkfifo(folder / "fifo")
+    (shared / "file").touch()
+    (shared / "link").symlink_to(outside)
+    monkeypatch.chdir(shared)
+    folders = Folders([Share(outside, "/read-only")], [], Path(tempfile.mkdtemp(dir=tmp_path)))
+    refused = ["file", "link/fifo", "../outside/fifo", "/read-only/fifo", outside / "fifo"]
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with ours, theirs:
+        assert not any(start_fifo_runner(folders, str(shared / it), theirs) for it in refused)
+        runner = start_fifo_runner(folders, str(shared / "fifo"), theirs)
+    assert runner.wait() == 125

@@ -22,7 +22,7 @@ static int try_relay(uint32_t number, mode_t mode)
 
 static int first_relay(mode_t mode)
 {
-    hub = (int)ask_vfs_relay_hub(ENDPOINT_VFS, (struct vfs_pipe){.flags = 0});
+    hub = (int)ask_vfs_relay_hub(ENDPOINT_VFS, (struct vfs_relay_hub){.flags = 0});
     int file = try_relay(0, mode);
     CHECK(hub >= 0 && file >= 0);
     return file;
@@ -61,7 +61,7 @@ TEST(only_root_makes_them_and_only_sound_ones)
     IN_CHILD {
         become(ALICE);
         CHECK_EQUAL(try_relay(1, S_IFREG), -EPERM);
-        CHECK_EQUAL(ask_vfs_relay_hub(ENDPOINT_VFS, (struct vfs_pipe){.flags = 0}), -EPERM);
+        CHECK_EQUAL(ask_vfs_relay_hub(ENDPOINT_VFS, (struct vfs_relay_hub){.flags = 0}), -EPERM);
     }
     hub = file;
     CHECK_EQUAL(try_relay(1, S_IFREG), -EBADF);

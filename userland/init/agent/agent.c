@@ -9,6 +9,7 @@
 #include "userland/init/init.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,22 @@ static void tell(uint32_t number, enum hosted_kind kind, int64_t value, const ch
     channel_send_frame(&frame, FRAME_HOSTED, (size_t)(end - frame.payload));
 }
 
+/* Puts a FIFO's whole path in place of its name, and returns its length: zero, if it has none. */
+static size_t spell_path(int folder, char *name, size_t length)
+{
+    char path[PATH_MAX];
+    bool is_spelled = fchdir(folder) == 0 && getcwd(path, sizeof path);
+    close(folder);
+    (void)!chdir("/");
+    if (!is_spelled) {
+        return 0;
+    }
+    size_t start = strlen(path) + 1;
+    memmove(name + start, name, length);
+    *stpcpy(name, path) = '/';
+    return start + length;
+}
+
 /* Returns false if the hub had no record. */
 static bool pass_record_on(void)
 {
@@ -70,7 +87,14 @@ static bool pass_record_on(void)
     if (size <= 0) {
         return false;
     }
-    memcpy(&header.program, record + offsetof(struct relay_record, owner), sizeof header.program);
+    struct relay_record call;
+    memcpy(&call, record, sizeof call);
+    header.program = call.owner;
+    if (call.kind == RELAY_OPEN) {
+        header.kind = HOSTED_FIFO;
+        size =
+            sizeof call + spell_path((int)call.position, record + sizeof call, size - sizeof call);
+    }
     memcpy(frame.payload, &header, sizeof header);
     channel_send_frame(&frame, FRAME_HOSTED, sizeof header + (size_t)size);
     return true;
@@ -193,7 +217,8 @@ static void report(pid_t process, int status)
 static _Noreturn void run_agent(void)
 {
     processes_start();
-    hub = (int)ask_vfs_relay_hub(ENDPOINT_VFS, (struct vfs_pipe){.flags = O_CLOEXEC | O_NONBLOCK});
+    hub = (int)ask_vfs_relay_hub(
+        ENDPOINT_VFS, (struct vfs_relay_hub){.flags = O_CLOEXEC | O_NONBLOCK, .takes_fifos = true});
     while (hub >= 0) {
         struct pollfd slots[SLOT_COUNT] = {
             [SLOT_HUB] = {.fd = hub, .events = POLLIN},

@@ -9,14 +9,12 @@ from pathlib import Path
 from riffle.commands.run import configuration_from, prepare, reporting_failure
 from riffle.env import variables
 from riffle.env.child import Child
+from riffle.env.fifos import RUNNER
 from riffle.env.folders import Folders
 from riffle.env.switchboard import Switchboard
 from riffle.errors import STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.guest.machine import Configuration, emulator_command
 from riffle.host import install_packages, listed_packages
-from riffle.paths import BUILD
-
-RUNNER = BUILD / "host" / "runner"
 
 
 def _build(configuration: Configuration) -> list[str]:

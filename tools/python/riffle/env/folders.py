@@ -48,6 +48,15 @@ class Folders:
         found = [place / path.relative_to(top) for top, place in tops if path.is_relative_to(top)]
         return min(found, key=lambda it: it != PurePosixPath(path), default=None)
 
+    def writable_on_host(self, guest_path: str) -> Path | None:
+        """Return the host's name for a path in a writable share. No link in it is followed."""
+        path = PurePosixPath(guest_path)
+        around = (it for it in self.shares if path.is_relative_to(it.place))
+        share = max(around, key=lambda it: len(it.place.parts), default=None)
+        if share is None or not share.writable:
+            return None
+        return share.host.resolve() / path.relative_to(share.place)
+
     def program(self, path: str) -> str:
         """A program that the guest can't see is copied to where it can."""
         if place := self._in_guest(Path(path)):

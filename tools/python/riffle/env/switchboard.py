@@ -17,6 +17,7 @@ from enum import IntEnum
 from pathlib import Path
 from queue import SimpleQueue
 
+from riffle.env.fifos import start_fifo_runner
 from riffle.env.folders import Folders
 from riffle.errors import STATUS_SYSTEM_FAILED, RiffleError
 from riffle.guest import session
@@ -33,12 +34,16 @@ from riffle.guest.machine import Configuration, Machine
 HEADER = struct.Struct("<IIq")
 STATUS_CANNOT_START = 126
 STOP_SECONDS = 60
+RECORD_BYTES = 32
+FIFO_LIMIT = 256
 
 
 class Kind(IntEnum):
     PLACE = 1
+    RELAY = 6
     FAILED = 9
     GONE = 10
+    FIFO = 11
 
 
 class SharedChannel:
@@ -83,6 +88,7 @@ class Switchboard:
         self._guest: SharedChannel | None = None
         self._thread: threading.Thread | None = None
         self._is_stopping = False
+        self._fifo_places = threading.Semaphore(FIFO_LIMIT)
         self.failure: RiffleError | None = None
 
     def open(self, on_failure: Callable[[], None]) -> None:
@@ -130,17 +136,36 @@ class Switchboard:
         _in_background(self._accept, self._guest, first)
         try:
             while True:
-                self._deliver(channel.receive(Frame.HOSTED)[1])
+                self._deliver(self._guest, channel.receive(Frame.HOSTED)[1])
         except ChannelClosedError:
             if not self._is_stopping:
                 raise
         machine.wait()
 
-    def _deliver(self, message: bytes) -> None:
+    def _deliver(self, guest: SharedChannel, message: bytes) -> None:
         if len(message) < HEADER.size:
             raise ProtocolError(f"a message of {len(message)} bytes")
-        if outbox := self._outboxes.get(HEADER.unpack_from(message)[1]):
+        kind, number, _ = HEADER.unpack_from(message)
+        if outbox := self._outboxes.get(number):
             outbox.put(message)
+        elif kind == Kind.FIFO:
+            record = message[HEADER.size :][:RECORD_BYTES]
+            path = os.fsdecode(message[HEADER.size + RECORD_BYTES :])
+            self._outboxes[number] = SimpleQueue()
+            self._outboxes[number].put(HEADER.pack(Kind.RELAY, number, 0) + record)
+            _in_background(self._serve_fifo, guest, path, number)
+
+    def _serve_fifo(self, guest: SharedChannel, path: str, number: int) -> None:
+        """Without a runner the connection ends at once, and the guest takes that as a refusal."""
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        has_place = self._fifo_places.acquire(blocking=False)
+        with theirs:
+            runner = start_fifo_runner(self._folders, path, theirs) if has_place else None
+        self._serve(guest, ours, number)
+        if runner:
+            runner.wait()
+        if has_place:
+            self._fifo_places.release()
 
     def _accept(self, guest: SharedChannel, connection: socket.socket) -> None:
         for number in itertools.count(1):
@@ -148,7 +173,7 @@ class Switchboard:
             connection = self._listener.accept()[0]
 
     def _serve(self, guest: SharedChannel, connection: socket.socket, number: int) -> None:
-        outbox = self._outboxes[number] = SimpleQueue()
+        outbox = self._outboxes.setdefault(number, SimpleQueue())
         writer = _in_background(self._write, connection, outbox)
         try:
             while message := connection.recv(PAYLOAD_LIMIT):

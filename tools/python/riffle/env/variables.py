@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -60,6 +61,7 @@ def for_command(private: Path, prefixes: Sequence[Path]) -> dict[str, str]:
     folders = list(dict.fromkeys(map(str, [*prefixes, *prefixes_in(variables)])))
     packages = [f"{folder}/{part}/pkgconfig" for folder in folders for part in ("lib", "share")]
     path = variables.get("PATH", os.defpath)
+    masks = [str(FILES / "masks")] if shutil.which("valgrind", path=path) else []
     changes: dict[str, str | None] = {
         **dict.fromkeys(HOST_SEARCH_PATHS),
         **_for_build_machine(),
@@ -73,7 +75,7 @@ def for_command(private: Path, prefixes: Sequence[Path]) -> dict[str, str]:
         "PKG_CONFIG_LIBDIR": ":".join([*packages, str(SYSROOT / "lib" / "pkgconfig")]),
         "CONFIG_SITE": str(private / "config.site"),
         "CMAKE_TOOLCHAIN_FILE": str(FILES / "cmake" / "toolchain.cmake"),
-        "PATH": f"{PROGRAMS}:{path}",
+        "PATH": ":".join([str(PROGRAMS), *masks, path]),
         "TMPDIR": str(private / "tmp"),
         "RIFFLE_SYSROOT": str(SYSROOT),
         PREFIXES: ":".join(folders),
