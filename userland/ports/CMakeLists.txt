@@ -1,5 +1,5 @@
 # Third-party programs. A recipe only compiles, so its cached result outlives any change to libc
-# but one to the headers. See docs/porting.md.
+# but one to the headers. See docs/ports.md.
 
 # riffle_port(NAME name PROGRAM /path [ALSO name...] SOURCE package file sha256 [SOURCE ...]
 #             [OUTPUTS path...])
