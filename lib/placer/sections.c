@@ -77,6 +77,10 @@ static const char *check_header(const struct placer *placer)
                     header->section_count * sizeof(struct elf_section))) {
         return "the section table is truncated or malformed";
     }
+    if (!is_in_file(placer, header->program_headers,
+                    (uint64_t)header->program_header_count * header->program_header_size)) {
+        return "the file is truncated";
+    }
     return NULL;
 }
 

@@ -60,9 +60,16 @@ static int write_zeros(struct inode *inode, uint64_t start, uint64_t end)
     return 0;
 }
 
+/* The host stores each of these zeros, and all file calls wait meanwhile. */
+#define MOST_UNCOVERED_BYTES (16U << 20)
+
 static int uncover(struct inode *inode, uint64_t end)
 {
-    return write_zeros(inode, inode->amendment.size, MIN(end, inode->status.attributes.size));
+    end = MIN(end, inode->status.attributes.size);
+    if (end - MIN(end, inode->amendment.size) > MOST_UNCOVERED_BYTES) {
+        return -EFBIG;
+    }
+    return write_zeros(inode, inode->amendment.size, end);
 }
 
 int contents_resize_nameless(struct inode *inode, uint64_t size)

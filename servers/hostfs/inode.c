@@ -232,6 +232,10 @@ bool inodes_are_scarce(void)
 
 void inodes_trim(void)
 {
+    /* A few idle inodes can fill the table, with the folders above them. */
+    for (bool was_full = inode_count >= MOST_INODES; was_full && idle_count > 0;) {
+        destroy(TAILQ_FIRST(&idle));
+    }
     while (idle_count > (inode_count > USUAL_INODES ? FEWEST_IDLE : MOST_IDLE) ||
            (idle_count > 0 && TAILQ_FIRST(&idle)->is_disowned)) {
         destroy(TAILQ_FIRST(&idle));

@@ -149,14 +149,14 @@ int64_t serve_share_hold(const struct message *, const struct share_hold *hold,
     }
     inode_set_use(inode, true, inode->children);
     uint32_t mode = inode->status.attributes.mode;
+    if (hold->uses != 0 && inodes_are_scarce() && !(hold->flags & FS_PRIVILEGED)) {
+        return -ENFILE;
+    }
     if (hold->uses == 0 || S_ISFIFO(mode) || S_ISSOCK(mode)) {
         return 0; /* what passes through those stays in vfs */
     }
     if (!S_ISREG(mode) && !S_ISDIR(mode)) {
         return -EACCES;
-    }
-    if (inodes_are_scarce() && !(hold->flags & FS_PRIVILEGED)) {
-        return -ENFILE;
     }
     int result = open_missing(inode, hold->uses, true);
     if (result == SHARE_REPLACED) {

@@ -263,6 +263,13 @@ static void pin(const char *path)
         err(EXIT_FAILURE, "%s", path);
     }
     memcpy(copy, placer.file, placer.file_size);
+    /* An --asr program calls itself an executable, for Linux, and gdb would not relocate that. */
+    struct elf_header *header = (void *)copy;
+    header->type = ET_REL;
+    header->flags = 0;
+    header->entry = 0;
+    header->program_headers = 0;
+    header->program_header_count = 0;
     const struct placer_state *state = placer.state;
     struct elf_section *sections =
         (void *)(copy + ((const uint8_t *)state->sections - placer.file));

@@ -172,6 +172,9 @@ static bool has_news(struct io_signal *signal)
 /* Many files may have one large group as their owner, and pm is to go through it only once. */
 static bool is_due_already(const struct vfs_io_signal *details)
 {
+    if (details->owner > 0) {
+        return false;
+    }
     for (struct io_signal *other = LIST_FIRST(&due); other; other = LIST_NEXT(other, in_stage)) {
         if (other->details.owner == details->owner && other->details.process == details->process &&
             other->details.real_user == details->real_user &&

@@ -171,9 +171,11 @@ static bool should_follow(const struct path *path, bool is_last)
 static bool is_strangers_link(const struct path *path)
 {
     const struct fs_attributes *directory = &path->directory_attributes;
-    return (directory->mode & S_ISVTX) && (directory->mode & S_IWOTH) &&
-           path->attributes.user != path->credentials->user &&
-           path->attributes.user != directory->user;
+    /* On a share, a link is root's whoever made it. */
+    bool is_trusted =
+        !mount_is_live(path->node.mount) && (path->attributes.user == path->credentials->user ||
+                                             path->attributes.user == directory->user);
+    return (directory->mode & S_ISVTX) && (directory->mode & S_IWOTH) && !is_trusted;
 }
 
 static int walk_names(struct walk *walk, struct path *path)

@@ -25,6 +25,15 @@ static const char *matched(const char *expression, int flags, const char *text)
     return found ? part : "(none)";
 }
 
+TEST(a_bracket_may_name_a_character)
+{
+    regex_t compiled;
+    CHECK_STRING(matched("[[=d=][.].]]+", REG_EXTENDED, "ad]de"), "d]d");
+    CHECK_STRING(matched("[[.-.]-[.0.]]*$", 0, "a-./0"), "-./0");
+    CHECK_EQUAL(regcomp(&compiled, "[[.ab.]]", 0), REG_ECOLLATE);
+    CHECK_EQUAL(regcomp(&compiled, "[[=a", 0), REG_ECOLLATE);
+}
+
 TEST(regular_expressions_take_the_longest_match)
 {
     CHECK_STRING(matched("a|ab|abc", REG_EXTENDED, "xabcd"), "abc");

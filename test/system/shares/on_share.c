@@ -104,6 +104,22 @@ TEST(an_open_file_is_followed_when_the_host_renames_it)
     CHECK_STRING(contents("log"), "new");
 }
 
+TEST(a_cut_file_with_no_name_does_not_fill_the_hosts_disk_with_zeros)
+{
+    const off_t huge = (off_t)1 << 33;
+    int file = must_open("a", O_RDWR | O_CREAT);
+    CHECK(ftruncate(file, huge) == 0 && unlink("a") == 0 && ftruncate(file, 0) == 0);
+    CHECK_FAILS(ftruncate(file, huge), EFBIG);
+    CHECK_FAILS(pwrite(file, "x", 1, huge - 1), EFBIG);
+}
+
+TEST(a_link_in_a_folder_of_everybodys_is_not_followed)
+{
+    host("mkdir -m 1777 all; ln -s /etc/passwd all/link; ln -s /etc/passwd link");
+    CHECK_FAILS(open("all/link", O_RDONLY), EACCES);
+    must_open("link", O_RDONLY);
+}
+
 TEST(a_file_with_no_name_can_be_changed)
 {
     int file = must_open("a", O_RDWR | O_CREAT);

@@ -10,16 +10,19 @@ EXPECTED = Path(__file__).parents[1] / "expected" / "bash.txt"
 CHOSEN = re.compile(os.environ.get("RIFFLE_BASH_TESTS", ""))
 NOT_TESTS = {"all", "minimal", "gprof"}
 SETTINGS = (
-    "THIS_SH=/bin/bash BUILD_DIR=/var/tmp/bash TMPDIR=/tmp BASH_TSTOUT=/tmp/found "
+    "HOME=/var/tmp/bash THIS_SH=/bin/bash BUILD_DIR=/var/tmp/bash TMPDIR=/tmp BASH_TSTOUT=/tmp/found "
     "PATH=/var/tmp/bash/tests:.:/usr/local/bin:/usr/bin:/bin"
 )
+# They name a locale that Riffle lacks wherever they want UTF-8.
+PREPARATION = """cp -R /usr/share/bash /var/tmp && cd /var/tmp/bash/tests &&
+    sed -i s/en_US.UTF-8/C.UTF-8/g $(grep -l en_US.UTF-8 *) && chown -R user .."""
 SECONDS_A_TEST = 1200
 
 
 def test_its_own_tests(boot_with):
     guest = boot_with("bash")
     terminal = guest.program("with_terminal")
-    guest.check("cp -R /usr/share/bash /var/tmp && chown -R user /var/tmp/bash")
+    guest.check(PREPARATION)
     names = set(guest.check("cd /var/tmp/bash/tests; ls run-* | cut -c5-").split()) - NOT_TESTS
     FOUND.mkdir(exist_ok=True)
     found = {}

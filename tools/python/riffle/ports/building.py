@@ -6,7 +6,7 @@ from pathlib import Path
 
 from riffle.building.build import build
 from riffle.building.third_party import Recipe, cached_build
-from riffle.cc.llvm_libraries import standard_headers
+from riffle.cc.llvm_libraries import CXX_FOLDER, standard_headers
 from riffle.host import listed_packages
 from riffle.paths import BUILD, LIBC, SYSROOT
 from riffle.ports.catalogue import RECIPES, Port
@@ -45,7 +45,7 @@ def built(port: Port) -> Path:
         name=f"{port.name}-linked",
         script=STEPS / "link.sh",
         sources=[],
-        inputs=[LIBC, *([BUILD / "plugins"] if port.is_randomized else [])],
+        inputs=[LIBC, CXX_FOLDER, *([BUILD / "plugins"] if port.is_randomized else [])],
         environment={
             "COMPILED": str(_compiled(port)),
             "PORT_LINK_OPTIONS": "--asr" if port.is_randomized else "",
