@@ -65,6 +65,7 @@ TEST(backtrace_lists_the_callers)
 }
 
 static void *volatile crash_caller;
+static int *volatile nowhere;
 
 static void on_crash(int)
 {
@@ -80,8 +81,8 @@ static void on_crash(int)
 __attribute__((noinline)) static void crash(void)
 {
     crash_caller = __builtin_return_address(0);
-    (void)raise(SIGSEGV);
-    abort();
+    *nowhere = 1;
+    take_backtrace(); /* so that it has a frame */
 }
 
 TEST(backtrace_leads_out_of_a_handler_on_its_own_stack)
@@ -91,6 +92,7 @@ TEST(backtrace_leads_out_of_a_handler_on_its_own_stack)
     const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
     CHECK(sigaction(SIGSEGV, &action, NULL) == 0);
     crash();
+    CHECK(false);
 }
 
 static bool is_listed(const char *folder_ending)
