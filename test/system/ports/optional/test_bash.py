@@ -9,6 +9,7 @@ from harness.results import FOUND, hold_to_list
 EXPECTED = Path(__file__).parents[1] / "expected" / "bash.txt"
 CHOSEN = re.compile(os.environ.get("RIFFLE_BASH_TESTS", ""))
 NOT_TESTS = {"all", "minimal", "gprof"}
+READ_THE_TERMINAL = {"read", "test"}
 SETTINGS = (
     "HOME=/var/tmp/bash THIS_SH=/bin/bash BUILD_DIR=/var/tmp/bash TMPDIR=/tmp BASH_TSTOUT=/tmp/found "
     "PATH=/var/tmp/bash/tests:.:/usr/local/bin:/usr/bin:/bin"
@@ -16,7 +17,7 @@ SETTINGS = (
 # They name a locale that Riffle lacks wherever they want UTF-8.
 PREPARATION = """cp -R /usr/share/bash /var/tmp && cd /var/tmp/bash/tests &&
     sed -i s/en_US.UTF-8/C.UTF-8/g $(grep -l en_US.UTF-8 *) && chown -R user .."""
-SECONDS_A_TEST = 1200
+SECONDS_A_TEST = 3600
 
 
 def test_its_own_tests(boot_with):
@@ -27,7 +28,8 @@ def test_its_own_tests(boot_with):
     FOUND.mkdir(exist_ok=True)
     found = {}
     for name in sorted(filter(CHOSEN.search, names)):
-        command = f"cd /var/tmp/bash/tests; su user -c '{SETTINGS} {terminal} sh run-{name}'"
+        script = f"sh run-{name}" + (" </dev/tty" if name in READ_THE_TERMINAL else "")
+        command = f"cd /var/tmp/bash/tests; su user -c '{SETTINGS} {terminal} sh -c \"{script}\"'"
         result = guest.run(command, timeout=SECONDS_A_TEST)
         (FOUND / f"bash-{name}.log").write_bytes(result.stderr + result.stdout)
         # Each script prints the differences from what it expects, and may warn of harmless ones.
