@@ -40,6 +40,8 @@ int64_t serve_kernel_futex_wait(struct process *process, virtual_t word, uint32_
     }
     if (deadline_ns != UINT64_MAX) {
         if (deadline_ns <= clock_now()) {
+            /* Or a loop of very short waits would keep the CPU from whoever it waits for. */
+            scheduler_yield();
             return -ETIMEDOUT;
         }
         deadline_set(process, deadline_ns);

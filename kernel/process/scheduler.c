@@ -72,7 +72,7 @@ void scheduler_set_class(struct process *process, enum scheduling_class scheduli
     }
 }
 
-static void yield(void)
+void scheduler_yield(void)
 {
     cpu.current->last_turn = 0;
     enqueue(cpu.current);
@@ -81,7 +81,7 @@ static void yield(void)
 
 int64_t serve_kernel_yield(struct process *)
 {
-    yield();
+    scheduler_yield();
     return 0;
 }
 
@@ -137,7 +137,7 @@ static void end_turn_if_due(struct process *process)
     } else {
         process->turns_owed =
             (int16_t)(process->niceness / NICENESS_A_TURN + process->niceness % NICENESS_A_TURN);
-        yield();
+        scheduler_yield();
     }
 }
 

@@ -19,6 +19,9 @@ void scheduler_hand_over(struct process *process);
 /* Likewise to a caller, but only if its turn isn't over. It saves a trip through the queue. */
 void scheduler_hand_back(struct process *process);
 
+/* Ends the current process's turn. */
+void scheduler_yield(void);
+
 void scheduler_set_class(struct process *process, enum scheduling_class scheduling_class);
 void scheduler_tick(uint64_t elapsed_ns);
 
