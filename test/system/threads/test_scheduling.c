@@ -52,15 +52,15 @@ static void *count_turns(void *)
 
 TEST(even_the_shortest_wait_lets_others_run)
 {
-    enum { WAITS = 100 };
+    const int waits = 100;
     pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
     pthread_t thread = start(count_turns, NULL);
     pthread_mutex_lock(&mutex);
-    for (int wait = 0; wait < WAITS; wait++) {
+    for (int wait = 0; wait < waits; wait++) {
         struct timespec deadline = from_now(CLOCK_REALTIME, 1);
         CHECK_EQUAL(pthread_cond_timedwait(&condition, &mutex, &deadline), ETIMEDOUT);
     }
-    CHECK(about_to_wait >= WAITS / 2);
+    CHECK(about_to_wait >= waits / 2);
     should_stop = true;
     finish(thread);
 }
