@@ -16,8 +16,9 @@ SED = Source(
 )
 SCRIPT = "./configure && make && make -k check"
 SECONDS = 7200
-# These pass on the host, and skip themselves here. docs/env.md has the causes.
-SKIPPED = set()
+# docs/env.md has the causes.
+NEED_VALGRIND = {"bug32082", "bug32271-2", "newline-dfa-bug"}
+READS_FREED_MEMORY = "test-explicit_bzero"
 
 
 def outcomes(folder: Path, *wrapper):
@@ -27,16 +28,18 @@ def outcomes(folder: Path, *wrapper):
     with (folder / "log").open("w") as log:
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         command = [*wrapper, "sh", "-c", SCRIPT]
-        status = subprocess.call(command, cwd=top, timeout=SECONDS, **streams)
-    found = {it.stem: re.search(r":test-result: (\w+)", it.read_text()) for it in top.rglob("*.trs")}
-    return status, {name: match[1] for name, match in found.items()}
+        subprocess.call(command, cwd=top, timeout=SECONDS, **streams)
+    found = {
+        it.stem: re.search(r":test-result: (\w+)", it.read_text()) for it in top.rglob("*.trs")
+    }
+    return {name: match[1] for name, match in found.items()}
 
 
 @pytest.mark.skipif(not os.environ.get("RIFFLE_TEST_WHOLE_SUITES"), reason="takes minutes")
 def test_make_check_of_gnu_sed(tmp_path):
-    status, ours = outcomes(tmp_path / "guest", RIFFLE, "env", "--boot", "rerand=100ms")
-    assert {name for name, outcome in ours.items() if outcome not in ("PASS", "SKIP")} == set()
-    assert status == 0, f"see {tmp_path}/guest/log"
-    _, theirs = outcomes(tmp_path / "host")
-    assert ours.keys() == theirs.keys()
-    assert {name for name in ours if (ours[name], theirs[name]) == ("SKIP", "PASS")} <= SKIPPED
+    ours = outcomes(tmp_path / "guest", RIFFLE, "env", "--boot", "rerand=100ms")
+    theirs = outcomes(tmp_path / "host")
+    assert {"xemacs", "test-regex"} <= theirs.keys(), f"see {tmp_path}/host/log"
+    assert ours == {**theirs, **dict.fromkeys(NEED_VALGRIND, "SKIP"), READS_FREED_MEMORY: "FAIL"}
+    report = tmp_path / "guest" / "sed-4.9" / "gnulib-tests" / f"{READS_FREED_MEMORY}.log"
+    assert "heap-use-after-free" in report.read_text()

@@ -12,7 +12,6 @@ import pytest
 
 from harness.placements import typical_gap
 from riffle.cc import link_progress
-from riffle.elf import Elf
 
 HEADER = """
 struct account { int user; char name[20]; long limit; short shell; char *home; long quota; };
@@ -140,8 +139,7 @@ def test_gdb_finds_members_in_each_placement(cc, riffle, level):
 def test_the_padding_policy_reaches_structs_and_the_placer(cc, tmp_path):
     def link(policy):
         cc("--asr=1", "--asr-structs", "-g", "--asr-padding", policy, "main.c", "library.c")
-        (tmp_path / "a.o").write_bytes(Elf((tmp_path / "a.out").read_bytes()).as_relocatable())
-        command = ["llvm-dwarfdump-19", "--name=account", "a.o"]
+        command = ["llvm-dwarfdump-19", "--name=account", "a.out"]
         dump = subprocess.check_output(command, cwd=tmp_path, text=True)
         size = int(re.findall(r"DW_AT_byte_size\s+\((\w+)\)", dump)[0], 16)
         return size, typical_gap(tmp_path / "a.out")

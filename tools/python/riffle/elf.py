@@ -1,6 +1,7 @@
 """What our tools want of an ELF file, read by pyelftools. A damaged one raises MalformedError."""
 
 import io
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,8 +12,11 @@ from riffle.errors import RiffleError
 from riffle.libraries import library
 
 IDENTITY = b"\x7fELF\x02\x01"  # 64 bits, little-endian
-TYPE_OFFSET = 16
-RELOCATABLE_TYPE = b"\1"
+# The part of the header in which an --asr program poses as an executable: the type, the machine and
+# version, the entry, both tables' offsets, the flags, the header's size, and the segments' shape.
+DISGUISE_OFFSET = 16
+DISGUISE = struct.Struct("<H6sQQQIHHH")
+ET_REL = 1
 PLACED_PROGRAM_FLAGS = 0x52534121  # PLACER_PROGRAM_FLAGS, in <riffle/placer.h>
 
 PF_X = 1
@@ -105,10 +109,6 @@ class Elf:
         with _parsing():
             return [Segment(*(it[name] for name in fields)) for it in self._file.iter_segments()]
 
-    def as_relocatable(self) -> bytes:
-        """Return the file for a linker, which would take an --asr program at its word."""
-        return self._data[:TYPE_OFFSET] + RELOCATABLE_TYPE + self._data[TYPE_OFFSET + 1 :]
-
     def section_named(self, name: str) -> Section | None:
         return next((it for it in self.sections if it.name == name), None)
 
@@ -132,6 +132,15 @@ class Elf:
                     for it in table.iter_relocations():
                         kind, symbol = it["r_info_type"], it["r_info_sym"]
                         yield Relocation(changed, it["r_offset"], kind, symbol)
+
+
+def undisguised(data: bytes) -> bytes:
+    """Return a relocatable file for a linker, which would take an --asr program at its word."""
+    _, machine, _, _, table, flags, size, _, _ = DISGUISE.unpack_from(data, DISGUISE_OFFSET)
+    if flags != PLACED_PROGRAM_FLAGS:
+        return data
+    plain = DISGUISE.pack(ET_REL, machine, 0, 0, table, 0, size, 0, 0)
+    return data[:DISGUISE_OFFSET] + plain + data[DISGUISE_OFFSET + DISGUISE.size :]
 
 
 def is_elf(path: Path) -> bool:

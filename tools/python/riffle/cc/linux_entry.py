@@ -8,18 +8,35 @@ import struct
 from pathlib import Path
 
 from riffle.cc.link_inputs import section_extent
-from riffle.elf import PLACED_PROGRAM_FLAGS
+from riffle.elf import DISGUISE, DISGUISE_OFFSET, PLACED_PROGRAM_FLAGS
 
 SECTION = b".text.__on_linux\0"
-# Of the file's header: the type; the entry, and the segments' table; the flags; that table's shape.
-TYPE, ENTRY, FLAGS, TABLE_SHAPE = (16, "<H"), (24, "<QQ"), (48, "<I"), (54, "<HH")
 SEGMENT = struct.Struct("<IIQQQQQQ")
+SECTION_HEADER = struct.Struct("<4xIQ8xQQII16x")  # type, flags, offset, size, link, info
+RELOCATION = struct.Struct("<QIIq")  # offset, type, symbol, addend
+SYMBOL = struct.Struct("<8xQ8x")  # value
+ABSOLUTE_BYTES = {1: 8, 10: 4}  # of R_X86_64_64 and R_X86_64_32
 ET_EXEC = 2
 PT_LOAD = 1
+SHT_RELA = 4
+SHF_ALLOC = 2
 READ_AND_EXECUTE = 5
 BASE = 0x400000
 PAGE_BYTES = 0x1000
-TABLE_ALIGNMENT = 8
+
+
+def _resolve_debugging_sections(file: bytearray, table: bytes) -> None:
+    """Tools take an executable's for final. A relocation that is applied later replaces this."""
+    sections = list(SECTION_HEADER.iter_unpack(table))
+    for kind, _, start, size, link, info in sections:
+        if kind != SHT_RELA or sections[info][1] & SHF_ALLOC:
+            continue
+        symbols, target = sections[link][2], sections[info][2]
+        for offset, form, symbol, addend in RELOCATION.iter_unpack(file[start : start + size]):
+            if width := ABSOLUTE_BYTES.get(form):
+                value = SYMBOL.unpack_from(file, symbols + symbol * SYMBOL.size)[0] + addend
+                place = target + offset
+                file[place : place + width] = (value % 256**width).to_bytes(width, "little")
 
 
 def add_linux_entry(program: Path) -> None:
@@ -27,15 +44,15 @@ def add_linux_entry(program: Path) -> None:
     file = bytearray(program.read_bytes())
     if not (extent := section_extent(bytes(file), SECTION)):
         return
-    start, size = extent.start, extent.stop - extent.start
-    address = BASE + start
-    file += bytes(-len(file) % TABLE_ALIGNMENT)
-    for (offset, form), values in (
-        (TYPE, [ET_EXEC]),
-        (ENTRY, [address, len(file)]),
-        (FLAGS, [PLACED_PROGRAM_FLAGS]),
-        (TABLE_SHAPE, [SEGMENT.size, 1]),
-    ):
-        struct.pack_into(form, file, offset, *values)
-    file += SEGMENT.pack(PT_LOAD, READ_AND_EXECUTE, start, address, address, size, size, PAGE_BYTES)
+    _, machine, _, _, table, _, header_size, _, _ = DISGUISE.unpack_from(file, DISGUISE_OFFSET)
+    _resolve_debugging_sections(file, bytes(file[table:]))
+
+    # The sections' table stays last, so that a file which is cut short is refused.
+    address, size = BASE + extent.start, extent.stop - extent.start
+    file[table:table] = SEGMENT.pack(
+        PT_LOAD, READ_AND_EXECUTE, extent.start, address, address, size, size, PAGE_BYTES
+    )
+    places = (address, table, table + SEGMENT.size)
+    rest = (PLACED_PROGRAM_FLAGS, header_size, SEGMENT.size, 1)
+    DISGUISE.pack_into(file, DISGUISE_OFFSET, ET_EXEC, machine, *places, *rest)
     program.write_bytes(file)

@@ -28,8 +28,8 @@ def start_fifo_runner(
         if not is_there or not stat.S_ISFIFO(os.fstat(fifo).st_mode):
             return None
         return subprocess.Popen(
-            [RUNNER, "--fifo", str(fifo)],
-            stdin=connection,
+            [str(RUNNER), "--fifo", str(fifo)],
+            stdin=connection.fileno(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             pass_fds=[fifo],

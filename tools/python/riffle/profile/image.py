@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from riffle.elf import R_X86_64_64, R_X86_64_PC32, SHF_EXECINSTR, Elf
+from riffle.elf import R_X86_64_64, R_X86_64_PC32, SHF_EXECINSTR, Elf, undisguised
 from riffle.host import find_tool, run_quietly
 from riffle.profile.sampler import REACH
 
@@ -122,7 +122,7 @@ class Image:
             path = scratch / "linked"
             linker = find_tool("ld.lld-19", "lld-19")
             relocatable = scratch / "relocatable"
-            relocatable.write_bytes(self._elf.as_relocatable())
+            relocatable.write_bytes(undisguised(self.path.read_bytes()))
             run_quietly(linker, "--noinhibit-exec", relocatable, "-o", path)
             linked = {it.name: it.address for it in Image(self.name, path)._functions}
             addresses = [linked.get(match.function.name, 0) + match.offset for match in matches]
