@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <mntent.h>
 #include <netinet/in.h>
+#include <setjmp.h>
 #include <shadow.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -66,23 +67,24 @@ TEST(backtrace_lists_the_callers)
 
 static void *volatile crash_caller;
 static int *volatile nowhere;
+static sigjmp_buf after_crash;
 
 static void on_crash(int)
 {
     take_backtrace();
-    for (int index = 0; index < frame_count; index++) {
-        if (frames[index] == crash_caller) {
-            _exit(EXIT_SUCCESS);
-        }
-    }
-    _exit(EXIT_FAILURE);
+    siglongjmp(after_crash, 1);
+}
+
+__attribute__((noinline)) static void store_nowhere(void)
+{
+    *nowhere = 1;
 }
 
 __attribute__((noinline)) static void crash(void)
 {
     crash_caller = __builtin_return_address(0);
-    *nowhere = 1;
-    take_backtrace(); /* so that it has a frame */
+    store_nowhere();
+    crash_caller = NULL; /* so that the call above is not its last act */
 }
 
 TEST(backtrace_leads_out_of_a_handler_on_its_own_stack)
@@ -91,8 +93,14 @@ TEST(backtrace_leads_out_of_a_handler_on_its_own_stack)
     CHECK(sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL) == 0);
     const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
     CHECK(sigaction(SIGSEGV, &action, NULL) == 0);
-    crash();
-    CHECK(false);
+    if (sigsetjmp(after_crash, 1) == 0) {
+        crash();
+    }
+    int matches = 0;
+    for (int index = 0; index < frame_count; index++) {
+        matches += frames[index] == crash_caller;
+    }
+    CHECK_EQUAL(matches, 1);
 }
 
 static bool is_listed(const char *folder_ending)
