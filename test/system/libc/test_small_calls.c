@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <mntent.h>
 #include <netinet/in.h>
 #include <setjmp.h>
@@ -216,4 +217,11 @@ TEST(a_logout_replaces_the_record_of_its_login)
     CHECK(getutxent() == NULL);
     updwtmpx("utmp", &bob);
     CHECK(getutxent() != NULL);
+}
+
+TEST(realpath_takes_two_leading_slashes_for_one)
+{
+    char resolved[PATH_MAX];
+    CHECK(realpath("//etc/passwd", resolved) != NULL);
+    CHECK_STRING(resolved, "/etc/passwd");
 }

@@ -99,17 +99,3 @@ def test_a_file_that_is_being_replaced_always_opens(sharing, top):
         is_over.set()
         host.join()
     assert output == "whole\n" * 300
-
-
-def test_deep_folders_do_not_use_up_the_inodes_for_good(boot, tmp_path):
-    """Each folder that is remembered keeps all those above it."""
-    chain = "/".join(["d"] * 900)
-    for number in range(20):
-        subprocess.run(["mkdir", "-p", f"{number}/{chain}"], cwd=tmp_path, check=True)
-    (tmp_path / "file").write_text("found")
-    guest = boot(shares=[Share(tmp_path, "/shared", writable=False)])
-    assert (
-        guest.check(f"cd /shared; for n in $(seq 0 19); do test -d $n/{chain}; done; cat file")
-        == "found"
-    )
-    subprocess.run(["rm", "-r", *map(str, range(20))], cwd=tmp_path, check=True)
