@@ -5,8 +5,8 @@ import re
 import subprocess
 from functools import cache
 
-from riffle.paths import LIBC, SYSROOT
 from riffle.host import find_tool, run_quietly
+from riffle.paths import LIBC, SYSROOT
 
 INCLUDE = SYSROOT / "include"
 # Parts of other headers, and Riffle's own interfaces.

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import pytest
 
 from libc.declarations import clang, declared, headers, includes, linked
-from riffle.paths import LIBC
 from riffle.host import find_tool, run_quietly
+from riffle.paths import LIBC
 
 DIALECTS = [
     "-std=c89",

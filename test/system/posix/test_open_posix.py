@@ -19,10 +19,9 @@ import pytest
 from harness.results import hold_to_list, read_results
 from riffle import linux
 from riffle.building.sources import Source, fetch
-from riffle.paths import SYSROOT
 from riffle.guest.machine import MODELS
 from riffle.host import run_quietly
-from riffle.paths import ROOT
+from riffle.paths import ROOT, SYSROOT
 
 SUITE = Source(
     "posixtestsuite",

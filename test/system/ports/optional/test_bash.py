@@ -11,8 +11,8 @@ CHOSEN = re.compile(os.environ.get("RIFFLE_BASH_TESTS", ""))
 NOT_TESTS = {"all", "minimal", "gprof"}
 READ_THE_TERMINAL = {"read", "test"}
 SETTINGS = (
-    "HOME=/var/tmp/bash THIS_SH=/bin/bash BUILD_DIR=/var/tmp/bash TMPDIR=/tmp BASH_TSTOUT=/tmp/found "
-    "PATH=/var/tmp/bash/tests:.:/usr/local/bin:/usr/bin:/bin"
+    "HOME=/var/tmp/bash THIS_SH=/bin/bash BUILD_DIR=/var/tmp/bash TMPDIR=/tmp "
+    "BASH_TSTOUT=/tmp/found PATH=/var/tmp/bash/tests:.:/usr/local/bin:/usr/bin:/bin"
 )
 # They name a locale that Riffle lacks wherever they want UTF-8.
 PREPARATION = """cp -R /usr/share/bash /var/tmp && cd /var/tmp/bash/tests &&
