@@ -135,7 +135,7 @@ def prepare(suite, name, folder):
     own_options = " ".join(directives(text, "ADDITIONAL_COMPILE_FLAGS")).split()
     target = compiled(source, [*OPTIONS, f"-I{suite / 'support'}", *own_options])
     linker = Toolchain(CommandLine([], is_cxx=True))
-    if not target or linker.link([str(target), "--strip-all"], str(folder / "case"), folder) != 0:
+    if not target or linker.link([str(target), "--strip-all"], str(folder / "case")) != 0:
         return 0
     return 1 + sum(map(int, directives(text, "ALLOW_RETRIES")))
 

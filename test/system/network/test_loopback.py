@@ -5,10 +5,9 @@ from pathlib import Path
 import pytest
 
 from harness.c_tests import TEST_NAME
+from harness.placements import is_placed_afresh
 from riffle.paths import BUILD
 
-ELF_TYPE_OFFSET = 16
-ELF_RELOCATABLE = 1
 
 
 @pytest.mark.parametrize(
@@ -37,7 +36,7 @@ def test_httpd_is_placed_afresh_at_each_exec(guest, tmp_path):
     guest.get("/bin/httpd", tmp_path / "httpd")
     program = (tmp_path / "httpd").read_bytes()
     assert program == (BUILD / "programs" / "httpd").read_bytes()
-    assert program[ELF_TYPE_OFFSET] == ELF_RELOCATABLE
+    assert is_placed_afresh(guest, "httpd")
 
 
 def test_nc_talks_to_nc(guest):

@@ -23,9 +23,11 @@ MOST_PAIRS = 2000
 GENERATIONS = 4
 # The heads of queues, whose static initializers hold the address of their own first member.
 QUEUES = {
+    ("servers/hostfs/inode.c", "idle_inodes"),
     ("servers/pm/exec_queue.c", "{tqh_first,tqh_last}"),
     ("servers/vfs/mappings/cluster.c", "cluster_queue"),
     ("servers/vfs/mappings/mapped_file.c", "unused_files"),
+    ("servers/vfs/mappings/outdated.c", "outdated_files"),
     ("servers/vfs/mappings/writeback.c", "dirty_queue"),
     ("servers/vm/extension.c", "{tqh_first,tqh_last}"),
 }

@@ -24,7 +24,7 @@ struct RIFFLE_BULK block_record {
     uint32_t payer;
 };
 
-static uint8_t *blocks; /* made when first needed. Their records follow them */
+static uint8_t *blocks; /* made when first needed, as are their records */
 static struct block_record *records;
 static uint64_t taken[GROUPS];
 static uint64_t backed[GROUPS];
@@ -42,11 +42,13 @@ static bool back(uint32_t block)
         return false;
     }
     if (!blocks) {
-        blocks = component_bulk(BLOCKS * (BLOCK_BYTES + sizeof *records));
-        if (!blocks) {
-            return false;
-        }
-        records = (struct block_record *)bytes_of(BLOCKS);
+        blocks = component_bulk((size_t)BLOCKS * BLOCK_BYTES);
+    }
+    if (!records) {
+        records = component_bulk(BLOCKS * sizeof *records);
+    }
+    if (!blocks || !records) {
+        return false;
     }
     *(volatile uint8_t *)bytes_of(block) = 0;
     return true;
