@@ -136,6 +136,9 @@ void messages_start(void)
     static const struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = SOCKET_PATH};
     static const int yes = 1;
     listener = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (listener < 0) {
+        return;
+    }
     if (setsockopt(listener, SOL_SOCKET, SO_PASSCRED, &yes, sizeof yes) != 0 ||
         bind(listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
         chmod(SOCKET_PATH, DEFFILEMODE) != 0 || !start_thread()) {
