@@ -8,7 +8,7 @@ from riffle.building.build import build
 from riffle.building.third_party import Recipe, cached_build
 from riffle.cc.llvm_libraries import CXX_FOLDER, standard_headers
 from riffle.host import listed_packages
-from riffle.paths import BUILD, LIBC, SYSROOT
+from riffle.paths import BUILD, LIBC, ROOT, SYSROOT
 from riffle.ports.catalogue import RECIPES, Port
 
 STEPS = RECIPES / "steps"
@@ -26,7 +26,7 @@ def _compiled(port: Port) -> Path:
         name=f"{port.name}-compiled",
         script=STEPS / "compile.sh",
         sources=[port.source],
-        inputs=standard_headers(SYSROOT),
+        inputs=[ROOT / "tools" / "env", *standard_headers(SYSROOT)],
         environment={
             "PORT_SCRIPT": port.script,
             "PORT_PREFIXES": ":".join(f"{it}/root/usr" for it in _libraries(port)),
