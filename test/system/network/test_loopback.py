@@ -9,7 +9,6 @@ from harness.placements import is_placed_afresh
 from riffle.paths import BUILD
 
 
-
 @pytest.mark.parametrize(
     "program",
     ["test_streams", "test_closing", "test_datagrams", "test_socket_rights", "test_addresses"],
