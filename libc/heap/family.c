@@ -4,6 +4,8 @@
  */
 #include "internal.h"
 
+#include "libc/check/watch.h"
+
 #include <stdlib.h>
 
 bool __heap_tells_families(void)
@@ -15,15 +17,16 @@ bool __heap_tells_families(void)
            heap_mode() != HEAP_PLAIN;
 }
 
-void *__heap_new(enum heap_family family, size_t alignment, size_t size)
+__attribute__((noinline)) void *__heap_new(enum heap_family family, size_t alignment, size_t size)
 {
     HOLD_LOCK(&__heap_lock);
     if (alignment > HEAP_SIZE_MAX || (alignment & (alignment - 1)) != 0) {
         return __heap_exhausted();
     }
     size_t capacity = capacity_for(alignment, size);
-    return capacity <= PAGE_BYTES ? __heap_small_new(family, capacity, size)
+    void *object = capacity <= PAGE_BYTES ? __heap_small_new(family, capacity, size)
                                   : __heap_large_new(family, alignment, size);
+    return watch_done(NULL, object, size);
 }
 
 /* Without the bounds-MMU only the capacity is known, and an alignment may have raised that. */
@@ -38,7 +41,7 @@ static bool could_be_size_of(struct heap_slot slot, size_t size)
            (may_be_raised || __heap_small_capacity(needed) == slot.capacity);
 }
 
-void __heap_delete(enum heap_family family, void *object, size_t size)
+__attribute__((noinline)) void __heap_delete(enum heap_family family, void *object, size_t size)
 {
     HOLD_LOCK(&__heap_lock);
     const char *function = family == FAMILY_NEW ? "delete" : "delete[]";
@@ -46,6 +49,7 @@ void __heap_delete(enum heap_family family, void *object, size_t size)
     if (object == NULL) {
         return;
     }
+    watch_given(object);
     if (address < HEAP_LARGE_START) {
         struct heap_slot slot = __heap_small_delete(family, function, address);
         if (size != HEAP_SIZE_UNTOLD && !could_be_size_of(slot, size)) {
@@ -57,4 +61,5 @@ void __heap_delete(enum heap_family family, void *object, size_t size)
             __heap_refuse_size(function, size, address, own_size);
         }
     }
+    watch_done(object, NULL, 0);
 }

@@ -1,6 +1,8 @@
 /* The malloc family: checks the arguments, and hands each call to the boot's mode. */
 #include "internal.h"
 
+#include "libc/check/watch.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -87,18 +89,27 @@ static void *reallocate(void *object, size_t size)
 __attribute__((noinline)) static void *reallocate_locked(void *object, size_t size)
 {
     HOLD_LOCK(&__heap_lock);
-    return reallocate(object, size);
+    watch_given(object);
+    void *moved = reallocate(object, size);
+    return watch_done(moved != NULL ? object : NULL, moved, size);
 }
 
 __attribute__((noinline)) static void release_locked(void *object)
 {
     HOLD_LOCK(&__heap_lock);
+    watch_given(object);
     release(object);
+    watch_done(object, NULL, 0);
+}
+
+static bool needs_frame(void)
+{
+    return __is_threaded || HEAP_IS_WATCHED;
 }
 
 void *malloc(size_t size)
 {
-    return __is_threaded ? reallocate_locked(NULL, size) : allocate(size);
+    return needs_frame() ? reallocate_locked(NULL, size) : allocate(size);
 }
 
 void free(void *object)
@@ -106,7 +117,7 @@ void free(void *object)
     if (object == NULL) {
         return;
     }
-    if (__is_threaded) {
+    if (needs_frame()) {
         release_locked(object);
     } else {
         release(object);
@@ -116,7 +127,7 @@ void free(void *object)
 void *__heap_own_malloc(size_t size) __attribute__((alias("malloc")));
 void __heap_own_free(void *object) __attribute__((alias("free")));
 
-void *calloc(size_t count, size_t size)
+__attribute__((noinline)) void *calloc(size_t count, size_t size)
 {
     HOLD_LOCK(&__heap_lock);
     size_t total;
@@ -124,19 +135,19 @@ void *calloc(size_t count, size_t size)
         return __heap_exhausted();
     }
     if (heap_mode() != HEAP_PLAIN) {
-        return checked_allocate(0, total, false);
+        return watch_done(NULL, checked_allocate(0, total, false), total);
     }
     void *object = __heap_plain_allocate(total);
-    return object != NULL ? memset(object, 0, total) : NULL;
+    return watch_done(NULL, object != NULL ? memset(object, 0, total) : NULL, total);
 }
 
 /* A size of zero gives an object of no bytes, so NULL always means that the old one is intact. */
 void *realloc(void *object, size_t size)
 {
-    return __is_threaded ? reallocate_locked(object, size) : reallocate(object, size);
+    return needs_frame() ? reallocate_locked(object, size) : reallocate(object, size);
 }
 
-void *memalign(size_t alignment, size_t size)
+__attribute__((noinline)) void *memalign(size_t alignment, size_t size)
 {
     HOLD_LOCK(&__heap_lock);
     if (alignment == 0 || (alignment & (alignment - 1)) != 0) {
@@ -147,10 +158,9 @@ void *memalign(size_t alignment, size_t size)
         return __heap_exhausted();
     }
     if (heap_mode() != HEAP_PLAIN) {
-        return checked_allocate(alignment, size, false);
+        return watch_done(NULL, checked_allocate(alignment, size, false), size);
     }
-    return size + alignment <= PLAIN_SIZE_MAX ? plain_memalign(alignment, size)
-                                              : __heap_exhausted();
+    return size + alignment <= PLAIN_SIZE_MAX ? watch_done(NULL, plain_memalign(alignment, size), size) : __heap_exhausted();
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
