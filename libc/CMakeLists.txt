@@ -48,7 +48,7 @@ target_compile_options(libc_headers INTERFACE
 
 file(GLOB sources CONFIGURE_DEPENDS
     ../lib/base/*.c ../lib/calls/*.[cS] heap/*.c posix/*.[cS] start/*.[cS] thread/*.[cS]
-    calendar/*.c check/*.c maths/*.c stdio/*.c text/*.c undefined/*.c)
+    calendar/*.c check/*.c maths/*.c report/*.c stdio/*.c text/*.c undefined/*.c)
 add_library(libc_own STATIC ${sources})
 riffle_guest_target(libc_own)
 target_compile_options(libc_own PRIVATE "$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")

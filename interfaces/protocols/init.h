@@ -38,20 +38,20 @@
 #define POWER_OFF_SIGNAL SIGUSR2
 
 enum frame_type {
-    FRAME_HELLO = 1,         /* uint32_t version */
-    FRAME_DONE = 2,          /* empty */
-    FRAME_FAILED = 3,        /* the reason, with no NUL */
-    FRAME_POWER_OFF = 4,     /* empty */
-    FRAME_PUT = 5,           /* strings: the destination; a file's name, should that be a folder */
-    FRAME_GET = 6,           /* string: the source */
-    FRAME_ENTRY = 7,         /* struct entry_header; strings: path from the top, a link's target */
-    FRAME_DATA = 8,          /* bytes */
-    FRAME_EXECUTE = 9,       /* string: the command */
-    FRAME_SHELL = 10,        /* struct window_header; string: the terminal's type */
-    FRAME_WANT_INPUT = 11,   /* empty */
-    FRAME_INPUT = 12,        /* bytes, or none at the end of input */
-    FRAME_OUTPUT = 13,       /* bytes */
-    FRAME_ERRORS = 14,       /* bytes */
+    FRAME_HELLO = 1,       /* uint32_t version */
+    FRAME_DONE = 2,        /* empty */
+    FRAME_FAILED = 3,      /* the reason, with no NUL */
+    FRAME_POWER_OFF = 4,   /* empty */
+    FRAME_PUT = 5,         /* strings: the destination; a file's name, should that be a folder */
+    FRAME_GET = 6,         /* string: the source */
+    FRAME_ENTRY = 7,       /* struct entry_header; strings: path from the top, a link's target */
+    FRAME_DATA = 8,        /* bytes */
+    FRAME_EXECUTE = 9,     /* string: the command */
+    FRAME_SHELL = 10,      /* struct window_header; strings: the terminal's type, any NAME=VALUE */
+    FRAME_WANT_INPUT = 11, /* empty */
+    FRAME_INPUT = 12,      /* bytes, or none at the end of input */
+    FRAME_OUTPUT = 13,     /* bytes */
+    FRAME_ERRORS = 14,     /* bytes */
     FRAME_CLOSE_OUTPUT = 15, /* empty: the host's reader has gone */
     FRAME_CLOSE_ERRORS = 16, /* empty */
     FRAME_EXITED = 17,       /* uint32_t status, as a shell would give it */

@@ -68,11 +68,15 @@ struct pm_startup {
     uint64_t dynamic;     /* where its dynamic section is; zero if there is nothing to relocate */
     uint64_t relro_start; /* whole pages, to make read-only after that */
     uint64_t relro_size;
+    uint64_t code_start; /* of the segment that holds its entry */
+    uint64_t code_size;
     struct pm_thread_storage thread_storage;
     int32_t pid; /* pm keeps it right across fork */
     uint32_t uses_xsave;
     uint32_t is_set_id;   /* it runs with IDs that its caller didn't have */
     uint32_t program_tag; /* see struct pm_owner */
+    uint32_t is_released; /* it is one of the system's own programs */
+    uint32_t reserved;
 };
 
 struct pm_exec {
@@ -209,6 +213,8 @@ struct pm_seed {
 };
 DECLARE_PAYLOAD(struct pm_seed, 32);
 
+#define PM_NO_FUNCTION UINT32_MAX
+
 #define PM_PLAN_FUNCTIONS 64 /* the most that one request locates */
 
 struct pm_plan {
@@ -223,6 +229,15 @@ struct pm_layout {
     uint32_t code_size;
 };
 DECLARE_PAYLOAD(struct pm_layout, 40);
+
+/* Where a failing program would stop for a debugger. The addresses are its own. */
+struct pm_failure {
+    uint64_t instruction;
+    uint64_t stack;     /* the stack pointer there, or zero for any */
+    uint64_t header;    /* its ELF header; zero if that is not in memory */
+    uint64_t diagnosis; /* a string */
+};
+DECLARE_PAYLOAD(struct pm_failure, 32);
 
 struct pm_ids {
     uint32_t real;
@@ -429,6 +444,11 @@ struct pm_listing {
         "Takes one of those signals, or ends with -EAGAIN at the deadline. Waits.")                \
     ROW(PM_RECOVER, pm_recover, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                             \
         "The caller has dealt with the fault that it took, so that is not fatal.")                 \
+    ROW(PM_FAILURE, pm_failure, FROM_PROGRAMS, TAKES(pm_failure), NONE, NONE, NONE,                \
+        "Returns whether `riffle debug` now waits for the caller at that instruction.")            \
+    ROW(PM_OWN_FUNCTIONS, pm_own_functions, FROM_PROGRAMS, NONE, NONE, FILLS(offsets), NONE,       \
+        "For the report of an `--asr` program: a 32-bit word for each symbol of its file. A "      \
+        "function's is its offset in the code, and any other is PM_NO_FUNCTION.")                  \
     ROW(PM_BACKGROUND, pm_background, FROM_PROGRAMS, TAKES(pm_stop), NONE, NONE, NONE,             \
         "Stops the caller's group. -EIO if that is orphaned.")                                     \
     ROW(PM_TIMER, pm_timer, FROM_PROGRAMS, TAKES(pm_timer), GIVES(pm_timer), NONE, NONE,           \

@@ -59,8 +59,15 @@ struct vfs_executable {
     uint32_t user;
     uint32_t group;
     endpoint_t process;
+    uint32_t is_released; /* it is one of the release's files */
+    uint32_t reserved;
 };
-DECLARE_PAYLOAD(struct vfs_executable, 32);
+DECLARE_PAYLOAD(struct vfs_executable, 40);
+
+struct vfs_program_read {
+    uint64_t offset;
+};
+DECLARE_PAYLOAD(struct vfs_program_read, 8);
 
 struct vfs_executable_read {
     uint64_t offset;
@@ -470,6 +477,13 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
     ROW(VFS_EXECUTABLE_OPEN, vfs_executable_open, FROM(PM), TAKES(vfs_process),                    \
         GIVES(vfs_executable), READS(path), NONE,                                                  \
         "Opens a program with the process's rights. It has one such at a time.")                   \
+    ROW(VFS_EXECUTABLE_REOPEN, vfs_executable_reopen, FROM(PM), TAKES(vfs_process),                \
+        GIVES(vfs_executable), NONE, NONE,                                                         \
+        "Opens the program that the process runs, and tells only its size. -ESTALE if the file "   \
+        "has changed.")                                                                            \
+    ROW(VFS_PROGRAM_READ, vfs_program_read, FROM_PROGRAMS, TAKES(vfs_program_read), NONE,          \
+        FILLS(bytes), NONE,                                                                        \
+        "Reads the program that the caller runs, for a report. -ESTALE if the file has changed.")  \
     ROW(VFS_EXECUTABLE_READ, vfs_executable_read, FROM(PM), TAKES(vfs_executable_read), NONE,      \
         FILLS(bytes), NONE,                                                                        \
         "Returns how many bytes, which is short only at the file's end.")                          \

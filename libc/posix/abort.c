@@ -1,17 +1,40 @@
 /* abort ends the process with SIGABRT, unless a handler jumps away: newlib's gives up too soon. */
+#include "libc/posix/signal_delivery.h"
+#include "libc/report/report.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-void abort(void)
+bool __abort_is_caught(void)
 {
-    sigset_t only_abort = 0;
-    sigaddset(&only_abort, SIGABRT);
-    sigprocmask(SIG_UNBLOCK, &only_abort, NULL);
-    (void)raise(SIGABRT);
+    return (SIGNAL_STATE->caught & PM_SIGNAL_BIT(SIGABRT)) != 0;
+}
 
-    (void)signal(SIGABRT, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only_abort, NULL);
+static void raise_unblocked(void)
+{
+    __signal_set_mask(SIGNAL_MASK & ~PM_SIGNAL_BIT(SIGABRT));
     (void)raise(SIGABRT);
+}
+
+static _Noreturn void die(void)
+{
+    (void)signal(SIGABRT, SIG_DFL);
+    raise_unblocked();
     _exit(EXIT_FAILURE);
+}
+
+void __abort_unreported(void)
+{
+    raise_unblocked();
+    die();
+}
+
+__attribute__((noinline)) void abort(void)
+{
+    if (__abort_is_caught()) {
+        raise_unblocked();
+    }
+    __report_abort("abort: the program called abort", __builtin_frame_address(0));
+    die();
 }

@@ -6,6 +6,7 @@
 
 #include "libc/posix/mapping_lock.h"
 #include "libc/posix/signal_delivery.h"
+#include "libc/report/report.h"
 #include "libc/thread/table.h"
 #include <limits.h>
 #include <string.h>
@@ -16,12 +17,14 @@
 #define SMALL_ARGUMENT_BYTES 2048
 
 struct __lock __fork_lock;
+bool __has_forked;
 
 pid_t __fork_to_exec(void)
 {
     /* No handler may see the child before it knows who it is. */
     sigset_t mask = __signal_block_all();
     __lock_acquire(__fork_lock);
+    __has_forked = true;
     pid_t child = __pm_result(ask_pm_fork(ENDPOINT_PM));
 
     if (child == 0) {
@@ -52,6 +55,7 @@ pid_t vfork(void)
 
 void _exit(int status)
 {
+    __lock_acquire(__report_lock); /* a thread that is reporting its fault ends the process */
     ask_pm_exit(ENDPOINT_PM, (struct pm_exit){.status = status});
     __builtin_trap();
 }

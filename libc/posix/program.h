@@ -14,6 +14,7 @@
 #define TICK_NS        (SECOND_NS / 100) /* of times(), and how often the kernel samples CPU time */
 
 extern struct pm_startup *__startup;
+extern bool __has_forked; /* or is a child: another process may have its layout */
 
 /* _start calls these two. */
 void __relocate(const struct pm_startup *startup);

@@ -6,13 +6,15 @@
 #include "libc/posix/signal_delivery.h"
 
 #include "libc/posix/probe.h"
+#include "libc/report/memory.h"
+#include "libc/report/report.h"
 
-#include <riffle/fault.h>
 #include <unistd.h>
 
 #define RED_ZONE_BYTES 128
 
-#pragma weak __fault_report
+/* The least that delivering takes of the handler's stack. */
+#define DELIVERY_BYTES (sizeof(struct signal_snapshot) + sizeof(ucontext_t) + sizeof(siginfo_t))
 
 struct delivery {
     const struct signal_snapshot *snapshot;
@@ -99,7 +101,7 @@ static _Noreturn void resume(struct signal_snapshot *snapshot)
 
     if (__self()->cancels_at_once && __cancel_is_due()) {
         __signal_switch(NULL, cancel, registers->rsp - RED_ZONE_BYTES, registers->rbp,
-                        registers->rip);
+                        registers->rip, registers->rsp);
     }
     if (registers->rip >= (uintptr_t)__cancellable_begin &&
         registers->rip < (uintptr_t)__cancellable_end) {
@@ -158,19 +160,11 @@ static _Noreturn void deliver(const void *argument)
     resume(&snapshot);
 }
 
-static _Noreturn void die_of_fault(const struct pm_signal *signal,
-                                   const struct registers *registers)
+static _Noreturn void die_of_fault(const struct pm_signal *signal, struct signal_snapshot *snapshot)
 {
-    struct fault fault = {
-        .address = signal->value,
-        .instruction = registers->rip,
-        .kind = signal->fault_kind,
-        .access = signal->fault_access,
-    };
-    __cancel_hold();
-    SIGNAL_MASK |= SIGNAL_STATE->caught | PM_SIGNAL_BIT(SIGPIPE);
-    if (__fault_report != NULL) {
-        __fault_report(&fault, registers);
+    if (!__report_fault(signal, &snapshot->registers)) {
+        ask_pm_recover(ENDPOINT_PM);
+        resume(snapshot);
     }
     _exit(0); /* pm substitutes the signal */
 }
@@ -221,7 +215,7 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         resume(snapshot);
     }
     if (delivery.signal.is_fatal) {
-        die_of_fault(&delivery.signal, &snapshot->registers);
+        die_of_fault(&delivery.signal, snapshot);
     }
     delivery.action = take_action(delivery.signal.number);
     if (delivery.action.sa_handler == SIG_DFL || delivery.action.sa_handler == SIG_IGN) {
@@ -232,7 +226,13 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         __signal_set_mask(snapshot->mask);
         resume(snapshot);
     }
-    __signal_switch(&delivery, deliver,
-                    handler_stack(delivery.action.sa_flags, snapshot->registers.rsp),
-                    snapshot->registers.rbp, snapshot->registers.rip);
+    uintptr_t stack = handler_stack(delivery.action.sa_flags, snapshot->registers.rsp);
+    /* With no room for its handler, the program dies of the switch below. */
+    if (delivery.signal.is_fault && delivery.signal.number == SIGSEGV &&
+        !__is_readable(stack - DELIVERY_BYTES) &&
+        !__report_fault(&delivery.signal, &snapshot->registers)) {
+        resume(snapshot);
+    }
+    __signal_switch(&delivery, deliver, stack, snapshot->registers.rbp, snapshot->registers.rip,
+                    snapshot->registers.rsp);
 }

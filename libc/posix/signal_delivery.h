@@ -23,6 +23,13 @@ struct signal_snapshot {
 };
 _Static_assert(sizeof(struct signal_snapshot) == SNAPSHOT_BYTES, "signal_entry.S reserves one");
 
+/* What __signal_switch leaves for a backtrace. It begins as a function's frame does. */
+struct signal_frame {
+    uint64_t rbp;
+    uint64_t rip;
+    uint64_t rsp;
+};
+
 /* A call that the next handler ends, by a jump, whether or not the call has been made yet. */
 struct signal_window {
     jmp_buf end;
@@ -76,7 +83,8 @@ void __signal_entry(struct registers *registers);
 _Noreturn void __signal_upcall(const struct registers *registers, struct signal_snapshot *snapshot);
 _Noreturn void __signal_switch(const void *argument, void (*function)(const void *),
                                uintptr_t stack, uintptr_t interrupted_frame,
-                               uintptr_t interrupted_code);
+                               uintptr_t interrupted_code, uintptr_t interrupted_stack);
+void __signal_switched(void); /* where that call would return to */
 void __signal_restore_fpu(const uint8_t *fpu);
 
 #endif

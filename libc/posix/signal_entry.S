@@ -47,11 +47,16 @@ END(__signal_restore_fpu)
 FUNCTION(__signal_switch)
     mov %rdx, %rsp
     and $-16, %rsp
-    /* The frames on the upcall stack won't last. This one leads a backtrace to the interrupted code. */
+    /* The frames on the upcall stack won't last. A struct signal_frame leads to the interrupted code. */
+    push $0
+    push %r9
     push %r8
     push %rcx
     mov %rsp, %rbp
     call *%rsi
+    .globl __signal_switched
+    .hidden __signal_switched
+__signal_switched:
     ud2
 END(__signal_switch)
 

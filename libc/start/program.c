@@ -1,6 +1,7 @@
 /* From relocation to main: signals, the environment, constructors and destructors. */
 #include "libc/posix/program.h"
 
+#include "libc/check/check.h"
 #include "libc/posix/signal_delivery.h"
 
 #include <riffle/canary.h>
@@ -53,6 +54,7 @@ void __run_program(struct pm_startup *startup, uint64_t *stack)
     __thread_start_first(__builtin_frame_address(0));
     __progname = slash == NULL ? arguments[0] : slash + 1;
     environ = arguments + argument_count + 1;
+    __check_start(environ);
     if (startup->relro_size != 0 &&
         mprotect((void *)startup->relro_start, startup->relro_size, PROT_READ) != 0) {
         abort();

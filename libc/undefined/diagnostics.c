@@ -1,7 +1,7 @@
 /* Spells a failed check's values, and prints its report. */
 #include "undefined.h"
 
-#include "libc/posix/report.h"
+#include "libc/report/report.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -113,7 +113,9 @@ void __undefined_report(struct location *location, const char *format, ...)
                   location->file != NULL ? location->file : "<unknown>", line, location->column,
                   what);
     if (is_asked_for("print_stacktrace=")) {
-        __report_callers(0, __builtin_frame_address(0), __builtin_frame_address(0));
+        __report_begin(PROGRAM_GOES_ON);
+        __report_callers(__builtin_frame_address(0));
+        __report_end();
     }
     if (is_asked_for("halt_on_error=")) {
         __undefined_stop();

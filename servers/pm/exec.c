@@ -145,6 +145,7 @@ static int replace_program(struct exec *exec)
     struct program *program = &exec->program;
     struct credentials credentials = credentials_after_exec(exec);
     fill_startup(&program->startup, exec->thread, &credentials);
+    program->startup.is_released = exec->file.is_released;
     int error = stack_create(program, &exec->arguments, process->limits[RLIMIT_STACK].soft);
     if (error != 0) {
         return error;

@@ -134,6 +134,15 @@ int files_open(const struct process *process, const char *path, struct vfs_execu
     return 0;
 }
 
+int files_reopen(const struct process *process, struct vfs_executable *executable)
+{
+    union vfs_executable_reopen_call call = vfs_executable_reopen_call(about(process));
+    int64_t result = ipc_call(ENDPOINT_VFS, &call.message);
+
+    *executable = call.reply;
+    return (int)result;
+}
+
 void files_close(const struct process *process)
 {
     ask_vfs_executable_close(ENDPOINT_VFS, about(process));

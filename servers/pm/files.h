@@ -28,6 +28,7 @@ bool files_reclaim(void);
 
 /* A process has one executable open, until its next files_open, files_close or files_exec. */
 int files_open(const struct process *process, const char *path, struct vfs_executable *executable);
+int files_reopen(const struct process *process, struct vfs_executable *executable); /* its own */
 void files_close(const struct process *process);
 
 /* Reads all `size` bytes; -ENOEXEC if the file is too short for that. */

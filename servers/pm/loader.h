@@ -61,6 +61,14 @@ int placed_map(const struct vfs_executable *executable, const struct pm_seed *se
 int placed_locate(const struct vfs_executable *executable, struct pm_layout *layout,
                   uint32_t *functions, size_t count);
 
+/* Likewise for every function. `offsets` are as for PM_OWN_FUNCTIONS. */
+int placed_list(const struct vfs_executable *executable, const struct pm_seed *seed,
+                uint32_t *offsets, size_t count);
+
+/* debugging.c. `riffle debug` stops in this, to learn of a linked program that is about to start.
+ */
+void debugger_program_mapped(uint64_t entry, uint64_t header);
+
 /* stack.c. Makes the changes that are left, and then writes the stack and `startup`. */
 int stack_create(struct program *program, const struct arguments *arguments, uint64_t limit);
 

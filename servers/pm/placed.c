@@ -68,6 +68,10 @@ static int write_segments(const struct placer *placer, struct program *program)
         if (!(segment->access & PLACER_WRITE)) {
             memory_add(&program->changes, SPACE_PROTECT, segment->address, end, segment->access);
         }
+        if (segment->access & PLACER_EXECUTE) {
+            program->startup.code_start = segment->address;
+            program->startup.code_size = segment->size;
+        }
     }
     int error = memory_change(program->start.space, &list);
     for (unsigned index = 0; error == 0 && index < placer->segment_count; index++) {
@@ -160,13 +164,19 @@ static bool find_function(const struct placer *placer, uint32_t rank, struct pla
     return false;
 }
 
-static int locate(const struct placer *placer, struct pm_layout *layout, uint32_t *functions,
-                  size_t count)
+static const struct placer_segment *code_of(const struct placer *placer)
 {
     const struct placer_segment *code = placer->segments;
     while (!(code->access & PLACER_EXECUTE)) {
         code++; /* there is one, as the plan has an entry point */
     }
+    return code;
+}
+
+static int locate(const struct placer *placer, struct pm_layout *layout, uint32_t *functions,
+                  size_t count)
+{
+    const struct placer_segment *code = code_of(placer);
     layout->entry_offset = (uint32_t)(placer->entry - code->address);
     layout->code_size = (uint32_t)code->size;
     for (size_t index = 0; index < count; index++) {
@@ -190,6 +200,28 @@ int placed_locate(const struct vfs_executable *executable, struct pm_layout *lay
     }
     if (error == 0) {
         error = locate(&plan.placer, layout, functions, count);
+    }
+    discard(&plan);
+    return error;
+}
+
+int placed_list(const struct vfs_executable *executable, const struct pm_seed *seed,
+                uint32_t *offsets, size_t count)
+{
+    struct plan plan = {0};
+    int error = read_file(&plan, executable);
+    if (error == 0) {
+        error = lay_out(&plan, executable->size, seed);
+    }
+    for (size_t index = 0; index < count; index++) {
+        offsets[index] = PM_NO_FUNCTION;
+    }
+    struct placer_symbol symbol;
+    for (size_t next = 0;
+         error == 0 && placer_next_symbol(&plan.placer, &next, &symbol) && next <= count;) {
+        if (symbol.kind == PLACER_FUNCTION) {
+            offsets[next - 1] = (uint32_t)(symbol.body - code_of(&plan.placer)->address);
+        }
     }
     discard(&plan);
     return error;

@@ -144,8 +144,13 @@ static void use(struct template *template, struct program *program)
     uint64_t bias = choose_bias(image);
     for (uint32_t index = 0; index < image->segment_count; index++) {
         map_segment(template, &image->segments[index], bias, &program->changes);
+        if (image->entry - image->segments[index].address < image->segments[index].memory_size) {
+            program->startup.code_start = bias + image->segments[index].address;
+            program->startup.code_size = image->segments[index].memory_size;
+        }
     }
     program->start.entry = bias + image->entry;
+    debugger_program_mapped(bias + image->entry, bias + page_start(image->segments[0].address));
     program->startup.load_bias = bias;
     program->startup.dynamic = image->dynamic == 0 ? 0 : bias + image->dynamic;
     program->startup.relro_start = bias + image->relro_start;

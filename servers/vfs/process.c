@@ -72,6 +72,9 @@ static int add(const struct vfs_process *arguments, const struct process *parent
     }
     process->root->references++;
     process->directory->references++;
+    if (process->program) {
+        process->program->references++;
+    }
     LIST_INSERT_HEAD(&table, process, in_table);
     return 0;
 }
@@ -143,7 +146,10 @@ int64_t serve_vfs_process_exec(struct caller *, const struct vfs_identity *ident
     end_calls(process);
     descriptor_close_for_exec(process);
     mapping_end_all(&process->mappings);
-    process_close_executable(process);
+    vnode_release(process->program);
+    process->program = process->executable;
+    process->program_stamp = process->executable_stamp;
+    process->executable = NULL;
     return 0;
 }
 
@@ -159,6 +165,7 @@ int64_t serve_vfs_process_exit(struct caller *, const struct vfs_process *argume
     descriptor_close_all(process);
     mapping_end_all(&process->mappings);
     process_close_executable(process);
+    vnode_release(process->program);
     vnode_release(process->directory);
     vnode_release(process->root);
     caller_destroy(LIST_FIRST(&process->callers));

@@ -6,6 +6,12 @@
 #include "servers/vfs/files/descriptor.h"
 #include "servers/vfs/names/access.h"
 
+/* What tells that a program's file has been written since its exec. */
+struct program_stamp {
+    uint64_t size;
+    int64_t modify_ns;
+};
+
 struct process {
     endpoint_t endpoint; /* of its first thread */
     int32_t pid;
@@ -23,6 +29,9 @@ struct process {
     struct vnode *directory;
     struct vnode *executable;        /* that pm is loading for it */
     uint32_t executable_set_id_bits; /* that pm was told of */
+    struct program_stamp executable_stamp;
+    struct vnode *program; /* that it runs, in which a report finds names */
+    struct program_stamp program_stamp;
     struct mapping_table *mappings;
     struct descriptor_table descriptors;
     LIST_HEAD(, caller) callers;

@@ -51,6 +51,9 @@ static void serve_shell(const struct frame *request)
     size_t offset = sizeof window;
     const char *terminal_type = frame_string(request, &offset);
     memcpy(&window, request->payload, sizeof window);
+    while (offset < request->header.size) {
+        putenv((char *)frame_string(request, &offset)); /* the request lasts until power-off */
+    }
     serve_console(window, terminal_type);
     channel_send(FRAME_DONE, NULL, 0);
 }

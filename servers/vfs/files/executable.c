@@ -1,13 +1,19 @@
-/* The file that pm is loading. It is opened with the rights of the process that asked to run it. */
+/*
+ * The file that pm is loading. It is opened with the rights of the process that asked to run it,
+ * and then stays with that process as its program.
+ */
 #include "servers/vfs/mappings/writeback.h"
 #include "servers/vfs/names/live.h"
 #include "servers/vfs/names/path.h"
 #include "servers/vfs/names/times.h"
+#include "servers/vfs/release/image.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define PROGRAM_BYTES_AT_ONCE 0x10000
 
 int64_t serve_vfs_executable_close(struct caller *, const struct vfs_process *arguments)
 {
@@ -40,7 +46,7 @@ static int64_t open_executable(struct caller *caller, const struct vfs_process *
         return unsaved;
     }
     /* Saving may have cost it its set-ID bits. */
-    error = node_attributes(path.node, &path.attributes);
+    error = node_exact_attributes(path.node, &path.attributes);
     error = error ? error : node_version(path.node, &version);
     if (error) {
         return error;
@@ -58,6 +64,8 @@ static int64_t open_executable(struct caller *caller, const struct vfs_process *
     times_note_access(path.node); /* pm reads nothing of a program that it has cached */
     uint32_t mode = path.attributes.mode;
     process->executable_set_id_bits = access_set_id_bits(mode);
+    process->executable_stamp = (struct program_stamp){.size = path.attributes.size,
+                                                       .modify_ns = path.attributes.modify_ns};
     *reply = (struct vfs_executable){
         .process = process->endpoint,
         .version = version,
@@ -65,6 +73,7 @@ static int64_t open_executable(struct caller *caller, const struct vfs_process *
         .mode = access_confers_group(mode) ? mode : mode & ~(uint32_t)S_ISGID,
         .user = path.attributes.user,
         .group = path.attributes.group,
+        .is_released = image_has(path.node),
     };
     return 0;
 }
@@ -102,4 +111,48 @@ int64_t serve_vfs_executable_read(struct caller *, const struct vfs_executable_r
     }
     struct fs_transfer transfer = {.offset = arguments->offset};
     return node_read(executable->node, &transfer, bytes);
+}
+
+static int check_program(const struct process *process)
+{
+    struct fs_attributes attributes;
+    int error = process && process->program
+                    ? node_exact_attributes(process->program->node, &attributes)
+                    : -ESRCH;
+    if (error) {
+        return error;
+    }
+    return attributes.size == process->program_stamp.size &&
+                   attributes.modify_ns == process->program_stamp.modify_ns
+               ? 0
+               : -ESTALE;
+}
+
+int64_t serve_vfs_executable_reopen(struct caller *caller, const struct vfs_process *arguments,
+                                    struct vfs_executable *reply)
+{
+    serve_vfs_executable_close(caller, arguments);
+    struct process *process = process_find(arguments->process);
+    int error = check_program(process);
+    if (error) {
+        return error;
+    }
+    process->program->references++;
+    process->executable = process->program;
+    process->executable_set_id_bits = 0;
+    *reply =
+        (struct vfs_executable){.process = process->endpoint, .size = process->program_stamp.size};
+    return 0;
+}
+
+int64_t serve_vfs_program_read(struct caller *caller, const struct vfs_program_read *arguments,
+                               struct buffer bytes)
+{
+    int error = check_program(caller->process);
+    if (error || arguments->offset >= caller->process->program_stamp.size) {
+        return error;
+    }
+    struct fs_transfer transfer = {.offset = arguments->offset};
+    bytes.size = bytes.size < PROGRAM_BYTES_AT_ONCE ? bytes.size : PROGRAM_BYTES_AT_ONCE;
+    return node_read(caller->process->program->node, &transfer, bytes);
 }

@@ -2,6 +2,8 @@
 
 import re
 
+from riffle.paths import ROOT
+
 STOPS = 12  # the shell asks twice in each layout, and two layouts may agree on one member
 PROGRAM = """#include <stdio.h>
 int total = 100;
@@ -70,3 +72,37 @@ def test_the_members_of_a_moving_component_and_of_the_kernel(riffle):
 def test_a_line_is_typed_into_the_console(riffle):
     commands = ["break serve_kernel_move_begin", "guest rerand vfs", "backtrace 1"]
     assert "#0  serve_kernel_move_begin" in debug(riffle, commands).output
+
+
+def test_it_stops_where_any_program_fails(riffle, tmp_path):
+    source = ROOT / "test" / "system" / "reports" / "failures.c"
+    line = source.read_text().partition("the faulting line")[0].count("\n") + 1
+    (tmp_path / "in").mkdir()
+    for name, options in (("plain", []), ("fixed", ["-no-pie"]), ("placed", ["--asr"])):
+        assert riffle("cc", "-g", "-D_GNU_SOURCE", *options, source, "-o", f"in/{name}").status == 0
+    # A fault that is handled, or that is a probe's, is no failure.
+    script = """cd in; ./plain probed; ./plain wild caught; ./plain null_write; ./placed null_write thread
+        ./fixed null_write child; ./plain null_in_libc; ./placed asserts; ./plain wild_jump
+        ulimit -s 64; awk 'function f(n) { return f(n + 1) } BEGIN { f(0) }'
+        echo the end"""
+    show = ["continue", 'printf "stopped in %s\\n", way']
+    commands = ["tbreak on_failure", "continue", *show * 6, "continue", "continue"]
+    result = debug(riffle, commands, "--put", "in:/root/in", "--exec", script)
+    before, *stops = result.output.split("A program fails here. ")
+
+    assert re.search(r"on_failure \(number=11\) at .*failures.c", before), result
+    assert len(stops) == 7, result
+    for stop in stops[:3]:
+        assert stop.startswith("null-dereference: the write is at address 0x8\n"), stop
+        assert re.search(rf"#0 .*null_write \(\) at .*failures.c:{line}\n#1 .* in attempt", stop), (
+            stop
+        )
+        assert f"{line}\t    nowhere[2] = 1;" in stop
+        assert "stopped in null_write" in stop
+    assert re.search(r"#0 .*strlen .*\n#1 .* in null_in_libc", stops[3]), stops[3]
+    assert "sink = (int)strlen(" in stops[3]
+    assert "assert(zero == 1);" in stops[4]
+    assert re.search(r"#1 .* in wild_jump", stops[5]), stops[5]
+    assert re.search(r"^stack-overflow.* in execute .*run.c:\d+", stops[6], re.DOTALL), stops[6]
+    assert "the end" in result.output
+    assert result.errors.count("null-dereference: the write") == 3

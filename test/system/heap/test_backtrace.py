@@ -39,3 +39,14 @@ def test_only_frames_change_however_the_stream_is_cut(tmp_path):
         annotator = Annotator([tmp_path])
         output = b"".join(annotator(stream[at : at + size]) for at in range(0, len(stream), size))
         assert re.subn(rb" in _start[^\n]*", b"", output) == (stream, 1)
+
+
+def test_the_hosts_name_replaces_the_guests_however_the_stream_is_cut(tmp_path):
+    program = BUILD / "programs" / "heap_errors"
+    entry = int.from_bytes(program.read_bytes()[24:32], "little")
+    frame = f"    #0 ({build_id(program)}+{entry:#x}) in ".encode()
+    stream = frame + b"guessed" * 50 + b"\r\n    #1 (abcd+0x10) in kept\n"
+    for size in (1, 7, len(stream)):
+        annotator = Annotator([tmp_path])
+        output = b"".join(annotator(stream[at : at + size]) for at in range(0, len(stream), size))
+        assert re.fullmatch(re.escape(frame) + rb"_start[^\r]*\r\n.* in kept\n", output), output

@@ -31,7 +31,7 @@ def test_a_threads_heap_error_is_reported_while_others_allocate(guest_with, erro
     result = guest.run(f"{guest.program('heap_in_threads')} {error}")
     assert result.status == 128 + (signal.SIGABRT if error == "double-free" else signal.SIGSEGV)
     assert re.search(REPORTS[error], result.errors)
-    offsets = re.findall(r"^ +#\d+ \(\w+\+0x(\w+)\)$", result.errors, re.MULTILINE)
+    offsets = re.findall(r"^ +#\d+ \(\w+\+0x(\w+)\) in \w+$", result.errors, re.MULTILINE)
     assert len(offsets) >= 2
     assert all(int(offset, 16) < LARGEST_PROGRAM for offset in offsets)
 

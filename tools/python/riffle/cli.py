@@ -74,6 +74,7 @@ def _describe_session(parser: Parser) -> None:
     repeatable("--get", "GUEST:HOST", values.get_pair, "copy a file or folder out after")
     repeatable("--with", "PORT", catalogue.from_argument, "build a port once, and add it")
     _describe_share(parser)
+    add("--check", action="store_true", help="report leaks, and where a bad object came from")
     add("--disk", type=Path, metavar="FILE", help="use this root disk, and keep changes")
     add("--qmp", type=values.new_socket, metavar="PATH", help="open a QMP socket here")
     _describe_machine(parser)

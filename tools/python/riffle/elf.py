@@ -152,8 +152,10 @@ def build_id(path: Path) -> str | None:
     """Return None for anything but a readable program that has one. Little of the file is read."""
     try:
         with path.open("rb") as file, _parsing():
-            segments = _open(file).iter_segments("PT_NOTE")
-            notes = (note for segment in segments for note in segment.iter_notes())
+            elf = _open(file)
+            is_placed = elf["e_flags"] == PLACED_PROGRAM_FLAGS
+            parts = elf.iter_sections("SHT_NOTE") if is_placed else elf.iter_segments("PT_NOTE")
+            notes = (note for part in parts for note in part.iter_notes())
             return next((it["n_desc"] for it in notes if it["n_type"] == "NT_GNU_BUILD_ID"), None)
     except (OSError, MalformedError):
         return None

@@ -6,6 +6,8 @@ cp "$RECIPE/config.h" .
 sed -i -E '/^# *define (TCC_IS_NATIVE|CONFIG_TCC_SEMLOCK)$/d' tcc.h
 sed -i -e 's/^    s->gnu_ext = 1;/& s->static_link = 1;/' \
     -e 's/"unix", NULL);/& tcc_define_symbol(s, "__riffle__", NULL);/' libtcc.c
+# A program keeps its symbols even without -g, for the backtrace of a report.
+sed -i 's/^        if ((s1->do_debug && s->sh_type != SHT_RELX) ||$/& s == symtab_section || s == symtab_section->link ||/' tccelf.c
 "$CC" -c tcc.c
 program tcc.o
 other_names tcc cc

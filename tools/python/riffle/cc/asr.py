@@ -165,6 +165,7 @@ class AsrToolchain(Toolchain):
             objects += archive_members(Path(coverage_archive()), is_lazy=True)
         native = write_objects([it for it in objects if not it.has_bitcode], scratch / "native")
         native += [KEEP_UNWIND_TABLES] if self.command.links_cxx_library else []
+        native += ["--build-id=fast"]  # by which `riffle run` finds the file of a backtrace
         native += [option for option in options if option.startswith(SYMBOL_OPTIONS)]
 
         # Optimization may call for more of the library, such as puts in place of printf, when it

@@ -40,6 +40,7 @@ from riffle.ports.catalogue import Port
 
 CLEAN_STOP_SECONDS = 60
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+CHECKS = "RIFFLE_CHECK=stacks,leaks"
 EXT2_MAGIC_OFFSET = 1080
 EXT2_MAGIC = b"\x53\xef"
 
@@ -88,8 +89,10 @@ def main(arguments: argparse.Namespace) -> int:
     ports: list[Port] = getattr(arguments, "with")
     if configuration.os == "linux" and ports:
         raise UsageError(f"--with {ports[0].name}: ports are built for Riffle, not for Linux")
+    if configuration.os == "linux" and arguments.check:
+        raise UsageError("--check: the checks are in Riffle's C library, not in Linux's")
     check_shares(configuration.shares)
-    session.check_command(arguments.exec or "")
+    session.check_command(_command(arguments))
     with reporting_failure(), ExitStack() as stack:
         if configuration.disk:
             stack.enter_context(_claimed(configuration.disk))
@@ -105,6 +108,10 @@ def main(arguments: argparse.Namespace) -> int:
             stack.enter_context(_stopping_cleanly(machine))
         with time_limit(arguments.timeout), machine.explaining_failure():
             return _drive(machine, arguments)
+
+
+def _command(arguments: argparse.Namespace) -> str:
+    return f"export {CHECKS}; " * arguments.check + (arguments.exec or "")
 
 
 def _annotator(arguments: argparse.Namespace, newline: bytes) -> Annotator:
@@ -149,8 +156,8 @@ def _drive(machine: Machine, arguments: argparse.Namespace) -> int:
     status = 0
     if arguments.exec is not None:
         streams = session.Streams(errors_filter=_annotator(arguments, b"\n"))
-        status = session.execute(channel, arguments.exec, streams)
-    elif not _offer_shell(machine) and not arguments.get:
+        status = session.execute(channel, _command(arguments), streams)
+    elif not _offer_shell(machine, [CHECKS] * arguments.check) and not arguments.get:
         return 0
     is_all_copied = _get_all(channel, arguments.get)
     machine.power_off()
@@ -180,10 +187,10 @@ def _get(channel: Channel, guest_path: str, host_path: Path, meant_place: str) -
     return []
 
 
-def _offer_shell(machine: Machine) -> bool:
+def _offer_shell(machine: Machine, variables: Sequence[str]) -> bool:
     """Return False if the user ended the emulator, and not the shell."""
     try:
-        session.run_shell(machine.channel)
+        session.run_shell(machine.channel, variables)
     except ChannelClosedError:
         machine.wait()
         return False

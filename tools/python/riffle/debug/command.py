@@ -7,7 +7,6 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 from riffle.building.build import build
@@ -15,6 +14,7 @@ from riffle.errors import STATUS_SYSTEM_FAILED, UsageError
 from riffle.host import dying_with_parent, find_tool, install_packages, listed_packages
 from riffle.images.archive import debug_archive_of
 from riffle.paths import ROOT
+from riffle.ports.building import built
 
 POLL_SECONDS = 0.02
 
@@ -24,7 +24,6 @@ def main(arguments: argparse.Namespace) -> int:
         raise UsageError("--machine kvm: its breakpoints can't reach other address spaces")
     install_packages(listed_packages("debug"))
     build("images", "place")
-    archives = [str(path) for path, _ in arguments.put if debug_archive_of(path).is_file()]
     with tempfile.TemporaryDirectory(prefix="riffle-debug-") as scratch:
         address = Path(scratch, "socket")
         guest_input, keyboard = os.pipe()
@@ -38,7 +37,7 @@ def main(arguments: argparse.Namespace) -> int:
             try:
                 if not _wait_until_listening(address, run):
                     return run.returncode
-                status = _run_gdb(address, keyboard, archives, arguments.gdb_words)
+                status = _run_gdb(address, keyboard, arguments)
             finally:
                 run.terminate()
     return STATUS_SYSTEM_FAILED if run.returncode == STATUS_SYSTEM_FAILED else status
@@ -53,16 +52,19 @@ def _wait_until_listening(address: Path, run: subprocess.Popen[bytes]) -> bool:
     return False
 
 
-def _run_gdb(address: Path, keyboard: int, archives: list[str], words: Sequence[str]) -> int:
+def _run_gdb(address: Path, keyboard: int, arguments: argparse.Namespace) -> int:
+    given = [str(path) for path, _ in arguments.put]
+    archives = [path for path in given if debug_archive_of(Path(path)).is_file()]
+    ports = [str(built(port) / "debug") for port in getattr(arguments, "with")]
     start = (
         f"python import sys; sys.path.insert(0, {str(ROOT / 'tools' / 'python')!r}); "
         f"from riffle.debug.in_gdb import attach; "
-        f"attach({str(address)!r}, {keyboard}, {archives!r})"
+        f"attach({str(address)!r}, {keyboard}, {archives!r}, {given!r}, {ports!r})"
     )
     # A handler, unlike SIG_IGN, is not inherited.
     signal.signal(signal.SIGINT, lambda _number, _frame: None)
     return subprocess.call(
-        [find_tool("gdb", "gdb"), "--quiet", "--eval-command", start, *words],
+        [find_tool("gdb", "gdb"), "--quiet", "--eval-command", start, *arguments.gdb_words],
         pass_fds=[keyboard],
         preexec_fn=dying_with_parent(signal.SIGKILL),
     )

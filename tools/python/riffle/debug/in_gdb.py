@@ -10,21 +10,19 @@ terabytes, so one address space's breakpoint doesn't fire in another.
 """
 
 import os
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
 import gdb
 
+from riffle.debug.machine import Hook, memory, quietly, quoted, register
+from riffle.debug.programs import PROGRAMS_KEPT, Programs
 from riffle.debug.symbol_file import PROGRAM_NAME, identify, write_symbol_file
 from riffle.paths import BUILD, ROOT
 
 STUB = BUILD / "kernel" / "boot_stub"
 REQUEST_BYTES = 56  # of struct placer_request, which opens with its seed
 SEED_BYTES = 32
-ADDRESS_MASK = (1 << 64) - 1
-# Nothing tells of a program's end, so the oldest are forgotten.
-PROGRAMS_KEPT = 16
 SETTINGS = (
     "architecture i386:x86-64",
     "breakpoint pending on",
@@ -34,26 +32,6 @@ SETTINGS = (
 )
 GREETING = """The machine is stopped at power-on. Set breakpoints, then `continue`.
 `guest TEXT` types a line into the guest, and continues."""
-
-
-def _quietly(command: str) -> None:
-    """Show only what goes wrong, such as a breakpoint that can't be moved."""
-    output = gdb.execute(f"with confirm off -- {command}", to_string=True)
-    for line in output.splitlines():
-        if "Error" in line:
-            print(line)
-
-
-def _quoted(path: Path) -> str:
-    return '"{}"'.format(str(path).replace("\\", "\\\\").replace('"', '\\"'))
-
-
-def _register(name: str) -> int:
-    return int(gdb.newest_frame().read_register(name)) & ADDRESS_MASK
-
-
-def _memory(address: int, size: int) -> bytes:
-    return bytes(gdb.selected_inferior().read_memory(address, size))
 
 
 class Layouts:
@@ -66,35 +44,35 @@ class Layouts:
         self.programs: list[bytes] = []
         self.numbers = count(1)
         self.has_stub = True
-        _quietly(f"add-symbol-file {_quoted(STUB)}")
+        quietly(f"add-symbol-file {quoted(STUB)}")
 
     def on_planned(self) -> None:
-        request = _memory(_register("rdx"), REQUEST_BYTES)
+        request = memory(register("rdx"), REQUEST_BYTES)
         seed = request[:SEED_BYTES]
         if seed in self.files:  # rm repeats a plan for a backtrace
             return
-        build = _memory(_register("rdi"), _register("rsi"))
+        build = memory(register("rdi"), register("rsi"))
         name, debuggable = identify(build, self.archives)
         self._drop_stub_once_left()
         path = self.files[seed] = self.folder / f"{name}-{next(self.numbers)}"
         write_symbol_file(path, debuggable, request)
         if name == PROGRAM_NAME and _current_file().startswith(f"{self.folder}/pm-"):
             self.programs.append(seed)
-        _quietly(f"add-symbol-file {_quoted(path)}")
+        quietly(f"add-symbol-file {quoted(path)}")
         if len(self.programs) > PROGRAMS_KEPT:
             self._drop(self.programs.pop(0))
 
     def on_retired(self) -> None:
-        self._drop(_memory(_register("rdi"), SEED_BYTES))
+        self._drop(memory(register("rdi"), SEED_BYTES))
 
     def _drop(self, seed: bytes) -> None:
         if path := self.files.pop(seed, None):
-            _quietly(f"remove-symbol-file {_quoted(path)}")
+            quietly(f"remove-symbol-file {quoted(path)}")
             path.unlink()
 
     def _drop_stub_once_left(self) -> None:
         if self.has_stub and _current_file() != str(STUB.resolve()):
-            _quietly(f"remove-symbol-file {_quoted(STUB)}")
+            quietly(f"remove-symbol-file {quoted(STUB)}")
             self.has_stub = False
 
 
@@ -102,16 +80,6 @@ def _current_file() -> str:
     """Return the name of the symbol file that describes the running code."""
     table = gdb.newest_frame().find_sal().symtab
     return table.objfile.filename or "" if table else ""
-
-
-class Hook(gdb.Breakpoint):
-    def __init__(self, function: str, action: Callable[[], None]) -> None:
-        super().__init__(function, internal=True)
-        self.action = action
-
-    def stop(self) -> bool:
-        self.action()
-        return False
 
 
 class GuestCommand(gdb.Command):
@@ -131,13 +99,17 @@ class GuestCommand(gdb.Command):
         gdb.execute("continue", from_tty)
 
 
-def attach(address: str, keyboard: int, archives: list[str]) -> None:
+def attach(
+    address: str, keyboard: int, archives: list[str], given: list[str], ports: list[str]
+) -> None:
     for setting in SETTINGS:
-        _quietly(f"set {setting}")
-    _quietly(f"directory {_quoted(ROOT)}")
-    layouts = Layouts(Path(address).resolve().parent, [*map(Path, archives)])
-    _quietly(f"target remote {address}")
+        quietly(f"set {setting}")
+    quietly(f"directory {quoted(ROOT)}")
+    folder = Path(address).resolve().parent
+    layouts = Layouts(folder, [*map(Path, archives)])
+    quietly(f"target remote {address}")
     Hook("debugger_layout_planned", layouts.on_planned)
     Hook("debugger_layout_retired", layouts.on_retired)
+    Programs(folder, [*map(Path, given)], [*map(Path, ports)])
     GuestCommand(keyboard)
     print(GREETING)

@@ -7,7 +7,7 @@ in the socket's buffer. So the host never waits to send, and is always ready to 
 import os
 import select
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,11 +94,12 @@ def capture(channel: Channel, command: str) -> tuple[int, bytes]:
         return status, output.read()
 
 
-def run_shell(channel: Channel) -> None:
+def run_shell(channel: Channel, variables: Sequence[str] = ()) -> None:
     """Have init offer a shell on the console, until the user asks to power off."""
     columns, rows = os.get_terminal_size(1) if os.isatty(1) else (0, 0)
     terminal_type = os.fsencode(os.environ.get("TERM", "vt100"))
-    channel.send(Frame.SHELL, WINDOW.pack(rows, columns) + strings(terminal_type))
+    settings = strings(terminal_type, *map(os.fsencode, variables))
+    channel.send(Frame.SHELL, WINDOW.pack(rows, columns) + settings)
     channel.receive(Frame.DONE)
 
 
