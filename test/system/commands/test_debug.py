@@ -81,7 +81,8 @@ def test_it_stops_where_any_program_fails(riffle, tmp_path):
     for name, options in (("plain", []), ("fixed", ["-no-pie"]), ("placed", ["--asr"])):
         assert riffle("cc", "-g", "-D_GNU_SOURCE", *options, source, "-o", f"in/{name}").status == 0
     # A fault that is handled, or that is a probe's, is no failure.
-    script = """cd in; ./plain probed; ./plain wild caught; ./plain null_write; ./placed null_write thread
+    script = """cd in; ./plain probed; ./plain wild caught
+        ./plain null_write; ./placed null_write thread
         ./fixed null_write child; ./plain null_in_libc; ./placed asserts; ./plain wild_jump
         ulimit -s 64; awk 'function f(n) { return f(n + 1) } BEGIN { f(0) }'
         echo the end"""
