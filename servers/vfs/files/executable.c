@@ -46,7 +46,7 @@ static int64_t open_executable(struct caller *caller, const struct vfs_process *
         return unsaved;
     }
     /* Saving may have cost it its set-ID bits. */
-    error = node_attributes(path.node, &path.attributes);
+    error = node_exact_attributes(path.node, &path.attributes);
     error = error ? error : node_version(path.node, &version);
     if (error) {
         return error;
@@ -117,7 +117,7 @@ static int check_program(const struct process *process)
 {
     struct fs_attributes attributes;
     int error = process && process->program
-                    ? node_attributes(process->program->node, &attributes)
+                    ? node_exact_attributes(process->program->node, &attributes)
                     : -ESRCH;
     if (error) {
         return error;

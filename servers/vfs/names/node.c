@@ -192,7 +192,8 @@ int64_t node_read(struct node node, struct fs_transfer *transfer, struct buffer 
     union fs_read_call call = fs_read_call(*transfer, bytes);
     int64_t count = image_has(node) ? image_read(node, transfer->offset, bytes)
                                     : busy_insist(node.mount, &call.message);
-    if (!image_has(node) && !mount_is_live(node.mount)) {
+    /* A reader's bad buffer says nothing of the file, and must not make pm load it again. */
+    if ((count >= 0 || count == -EIO) && !image_has(node) && !mount_is_live(node.mount)) {
         note_reply(node, count, &call.reply);
     }
     transfer->offset += count > 0 ? (uint64_t)count : 0;

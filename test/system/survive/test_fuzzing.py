@@ -70,8 +70,6 @@ def test_random_calls_do_no_harm(boot, key, role):
     start = "rerand every 20ms" + ("; service start ./fuzzer.component" * (role == "component"))
     guest.check(f"{WARM_UP}; {start}")
     fuzz(guest, role, SEED + 1, WARM_UP_CALLS)
-    # Its files may have pushed the fuzzer's own out of vfs's cache, and then pm loads that anew.
-    fuzz(guest, role, SEED + 1, 1)
     objects, files, frames = holdings(guest)
     before = status(guest)
 
