@@ -6,6 +6,7 @@
 #include <riffle/measure.h>
 #include <riffle/placer.h>
 #include <riffle/start.h>
+#include <riffle/tags.h>
 
 enum frame_kind {
     FRAME_ABSENT, /* not RAM, or the firmware's */
@@ -47,6 +48,7 @@ struct RIFFLE_PINNED boot_info {
     uint64_t frame_count;
     physical_t frames;    /* a struct frame each */
     physical_t free_bits; /* zeroed room for the allocator: four bits a frame */
+    physical_t tags;      /* a byte for each line of RAM; none without the bounds-MMU */
     physical_t root;    /* the kernel's, until it runs; its lower half maps the stub's last jump */
     uint64_t stack_top; /* with ANCHOR_BYTES of room above */
 
@@ -61,6 +63,7 @@ struct RIFFLE_PINNED boot_info {
     struct boot_segment manager_segments[PLACER_MAX_SEGMENTS];
     uint64_t manager_segment_count;
     uint64_t manager_entry;
+    struct global_table manager_globals;
     struct boot_handover handover; /* `archive` is physical here */
 };
 

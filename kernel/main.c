@@ -8,6 +8,7 @@
 #include "kernel/log.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/mapping.h"
+#include "kernel/memory/tags.h"
 #include "kernel/panic.h"
 #include "kernel/process/component.h"
 #include "kernel/process/timer.h"
@@ -26,15 +27,29 @@ static void require(bool has_succeeded)
     }
 }
 
-static void load(struct space *space, virtual_t address, physical_t contents, uint64_t size,
-                 unsigned access)
+static void load(struct space *space, virtual_t address, physical_t contents, uint64_t size)
 {
-    uint64_t mapped = round_up(size, PAGE_BYTES);
-
     require(
-        mapping_zero(space, address, mapped, PAGE_WRITE) == 0 &&
-        (contents.address == 0 || copy_to_space(space, address, direct_map(contents), size) == 0) &&
-        mapping_protect(space, address, mapped, access) == 0);
+        mapping_zero(space, address, round_up(size, PAGE_BYTES), PAGE_WRITE) == 0 &&
+        (contents.address == 0 || copy_to_space(space, address, direct_map(contents), size) == 0));
+}
+
+static void protect(struct space *space, virtual_t address, uint64_t size, unsigned access)
+{
+    require(mapping_protect(space, address, round_up(size, PAGE_BYTES), access) == 0);
+}
+
+static void load_image(struct space *space)
+{
+    const struct boot_segment *end = boot.manager_segments + boot.manager_segment_count;
+
+    for (const struct boot_segment *it = boot.manager_segments; it < end; it++) {
+        load(space, it->placed.address, it->contents, it->placed.size);
+    }
+    require(tags_fence(space, boot.manager_globals) == 0);
+    for (const struct boot_segment *it = boot.manager_segments; it < end; it++) {
+        protect(space, it->placed.address, it->placed.size, it->placed.access);
+    }
 }
 
 static virtual_t random_pages(virtual_t start, virtual_t end, uint64_t size)
@@ -48,21 +63,19 @@ static void start_manager(void)
 
     require(handle >= 0);
     struct space *space = space_find((space_t)handle);
-    for (unsigned i = 0; i < boot.manager_segment_count; i++) {
-        const struct boot_segment *segment = &boot.manager_segments[i];
-        load(space, segment->placed.address, segment->contents, segment->placed.size,
-             segment->placed.access);
-    }
+    load_image(space);
 
     struct component_start record = {.handover = boot.handover};
     record.handover.archive = random_pages(MMAP_START, MMAP_END, boot.handover.archive_size);
     load(space, record.handover.archive, (physical_t){boot.handover.archive},
-         boot.handover.archive_size, PAGE_READ);
+         boot.handover.archive_size);
+    protect(space, record.handover.archive, boot.handover.archive_size, PAGE_READ);
 
-    virtual_t stack = random_pages(STACK_START, STACK_END, COMPONENT_STACK_BYTES);
+    virtual_t stack = stack_random_start(entropy_below(UINT64_MAX), COMPONENT_STACK_BYTES);
     virtual_t top = stack + COMPONENT_STACK_BYTES - round_up(sizeof record, STACK_ALIGNMENT) -
                     entropy_below(PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
-    load(space, stack, NO_FRAME, COMPONENT_STACK_BYTES, PAGE_WRITE);
+    load(space, stack, NO_FRAME, COMPONENT_STACK_BYTES);
+    load(space, locals_address(stack), NO_FRAME, COMPONENT_STACK_BYTES << LOCALS_SCALE_BITS);
     require(copy_to_space(space, top, &record, sizeof record) == 0);
 
     struct process_start start = {.entry = boot.manager_entry,
@@ -82,6 +95,7 @@ static void forget_boot(void)
     memset(boot.manager_segments, 0, sizeof boot.manager_segments);
     memset(&boot.handover, 0, sizeof boot.handover);
     boot.manager_entry = 0;
+    boot.manager_globals.address = 0;
 }
 
 _Noreturn void _start(const struct boot_info *from_stub);

@@ -13,6 +13,7 @@ set(headers "${RIFFLE_THIRD_PARTY}/newlib-headers")
 set(newlib "${RIFFLE_THIRD_PARTY}/newlib")
 set(musl "${RIFFLE_THIRD_PARTY}/musl")
 set(tools "CLANG=${RIFFLE_CLANG}" "AR=${RIFFLE_AR}")
+set(bounds "${RIFFLE_BOUNDS_CONFIG}" "${RIFFLE_BOUNDS_PLUGIN}")
 
 riffle_third_party(NAME newlib-headers
     SOURCE ${newlib_source}
@@ -26,18 +27,19 @@ riffle_third_party(NAME newlib
     SOURCE ${newlib_source}
     SCRIPT newlib/library.sh
     INPUTS "${headers}" newlib/configure.sh newlib/parts.mk newlib/patches newlib/plain_malloc.h
-    ENVIRONMENT "HEADERS=${headers}" ${tools}
+           ${bounds}
+    ENVIRONMENT "HEADERS=${headers}" "BOUNDS=${RIFFLE_BOUNDS_CONFIG}" ${tools}
     OUTPUTS newlib.a component.a
-    DEPENDS third_party_newlib-headers "${headers}.stamp")
+    DEPENDS bounds_plugin third_party_newlib-headers "${headers}.stamp")
 
 riffle_third_party(NAME musl
     SOURCE ${musl_source}
     SOURCE ${musl_patches}
     SCRIPT musl/library.sh
-    INPUTS "${headers}" musl/families musl/internal musl/patches
-    ENVIRONMENT "HEADERS=${headers}" ${tools}
+    INPUTS "${headers}" musl/families musl/internal musl/patches ${bounds}
+    ENVIRONMENT "HEADERS=${headers}" "BOUNDS=${RIFFLE_BOUNDS_CONFIG}" ${tools}
     OUTPUTS musl.a
-    DEPENDS third_party_newlib-headers "${headers}.stamp")
+    DEPENDS bounds_plugin third_party_newlib-headers "${headers}.stamp")
 
 # Our headers are named first, so that the build sees a change to one at once.
 add_library(libc_headers INTERFACE)
@@ -51,6 +53,7 @@ file(GLOB sources CONFIGURE_DEPENDS
     calendar/*.c check/*.c maths/*.c report/*.c stdio/*.c text/*.c undefined/*.c)
 add_library(libc_own STATIC ${sources})
 riffle_guest_target(libc_own)
+riffle_bound_buffers(libc_own)
 target_compile_options(libc_own PRIVATE "$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
 # These are the functions that the compiler has built in, and it would call one from itself.
 file(GLOB sources CONFIGURE_DEPENDS maths/*.c stdio/*.c text/*.c)
@@ -71,9 +74,9 @@ add_custom_command(
     COMMAND ${RIFFLE_PYTHON} riffle.cc.sysroot "${RIFFLE_SYSROOT}" --standard "${headers}"
             --headers ${riffle_headers}
             --archives "$<TARGET_FILE:libc_own>" "${newlib}/newlib.a" "${musl}/musl.a"
-            --builtins "${builtins}"
+            --builtins "${builtins}" --bounds ${bounds}
     DEPENDS libc_own third_party_newlib "${newlib}/newlib.a" third_party_musl "${musl}/musl.a"
-            "${headers}.stamp" ${riffle_headers}
+            "${headers}.stamp" ${riffle_headers} ${bounds}
             "${PROJECT_SOURCE_DIR}/tools/python/riffle/cc/weakening.py"
             "${PROJECT_SOURCE_DIR}/tools/python/riffle/cc/sysroot.py"
     COMMENT "Making the sysroot"

@@ -1,7 +1,7 @@
-# The two plugins, in plugins/: RifflePasses.so for opt, clang and lld, and RiffleClang.so for
-# clang. Options.cmake says how the system's builds use them.
+# The plugins, in plugins/: RifflePasses.so and RiffleBounds.so for opt, clang and lld, and
+# RiffleClang.so for clang. Options.cmake says how the system's builds use them.
 
-set(pass_plugin_folders plugin late-structs randomize metadata)
+set(pass_plugin_folders plugin late-structs randomize metadata bounds)
 # Clang runs them in this order, and `structs` rewrites what `heap-types` reads.
 set(clang_plugin_folders heap-types structs)
 
@@ -24,22 +24,27 @@ function(_riffle_plugin output flags llvm_version)
     list(JOIN flags " " flag_words)
     set(objects "")
     set(parts "")
+    set(placer_headers lib/include/riffle/placer.h interfaces/riffle/tags.h interfaces/riffle/layout.h)
+    list(TRANSFORM placer_headers PREPEND "${PROJECT_SOURCE_DIR}/")
     foreach(folder IN LISTS ARGN)
+        list(APPEND objects "${RIFFLE_THIRD_PARTY}/passes-${folder}/unity.o")
+        list(APPEND parts third_party_passes-${folder})
+        if(TARGET third_party_passes-${folder})
+            continue()
+        endif()
         set(inputs ${folder} support)
         if(folder STREQUAL "plugin")
             list(TRANSFORM ARGN APPEND "/*.h" OUTPUT_VARIABLE patterns)
             file(GLOB headers CONFIGURE_DEPENDS ${patterns})
             list(APPEND inputs ${headers})
-        elseif(folder STREQUAL "randomize")
-            list(APPEND inputs "${PROJECT_SOURCE_DIR}/lib/include/riffle/placer.h")
+        elseif(folder MATCHES "^(randomize|bounds)")
+            list(APPEND inputs ${placer_headers} bounds/Bounds.h)
         elseif(folder STREQUAL "metadata")
             list(APPEND inputs "${PROJECT_SOURCE_DIR}/interfaces/metadata.h")
         endif()
         riffle_third_party(NAME passes-${folder} SCRIPT compile.sh INPUTS ${inputs} OUTPUTS unity.o
             ENVIRONMENT "FOLDER=${folder}" "CXX=${RIFFLE_CLANGXX}" "FLAGS=${flag_words}"
                         "LLVM=${llvm_version}")
-        list(APPEND objects "${RIFFLE_THIRD_PARTY}/passes-${folder}/unity.o")
-        list(APPEND parts third_party_passes-${folder})
     endforeach()
     add_custom_command(
         OUTPUT "${output}"
@@ -50,10 +55,14 @@ endfunction()
 
 set(RIFFLE_PASS_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RifflePasses.so")
 set(RIFFLE_CLANG_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RiffleClang.so")
+set(RIFFLE_BOUNDS_PLUGIN "${PROJECT_BINARY_DIR}/plugins/RiffleBounds.so")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/plugins")
 _riffle_plugin("${RIFFLE_PASS_PLUGIN}" "${plugin_flags}" ${llvm_version} ${pass_plugin_folders})
 _riffle_plugin("${RIFFLE_CLANG_PLUGIN}" "${plugin_flags}" ${llvm_version} ${clang_plugin_folders})
+_riffle_plugin("${RIFFLE_BOUNDS_PLUGIN}" "${plugin_flags}" ${llvm_version} bounds-plugin bounds)
+add_custom_target(bounds_plugin DEPENDS "${RIFFLE_BOUNDS_PLUGIN}")
 add_custom_target(plugins ALL DEPENDS "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")
+add_dependencies(plugins bounds_plugin)
 
 # Never built: it puts each file into compile_commands.json, for clang-tidy and for editors.
 file(GLOB plugin_sources CONFIGURE_DEPENDS */*.cpp)
@@ -66,6 +75,6 @@ set(RIFFLE_PLUGIN_FILES "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")
 include(Options.cmake)
 include(Structs.cmake)
 foreach(name PASS_PLUGIN CLANG_PLUGIN PLUGIN_TARGETS PLUGIN_FILES METADATA_COMPILE_OPTIONS
-             METADATA_LINK_OPTIONS RANDOMIZES_STRUCTS SEEDED_LINK_OPTIONS)
+             METADATA_LINK_OPTIONS BOUNDS_PLUGIN BOUNDS_CONFIG BOUNDS_LINK_OPTIONS RANDOMIZES_STRUCTS SEEDED_LINK_OPTIONS)
     set(RIFFLE_${name} "${RIFFLE_${name}}" PARENT_SCOPE)
 endforeach()

@@ -1,14 +1,15 @@
 # The flags with which the kernel and the components are compiled and linked.
 
-set(RIFFLE_TRANSFORMATIONS functions shift globals structs frames calls
-    CACHE INTERNAL "What --without may name")
+set(randomizing functions shift globals structs frames calls)
+set(RIFFLE_TRANSFORMATIONS ${randomizing} bounds CACHE INTERNAL "What --without may name")
 
 set(RIFFLE_PADDING relative:0:30 CACHE STRING "relative:MIN:MAX percent, or absolute:MIN:MAX bytes")
 
 set(without ${RIFFLE_WITHOUT})
 if(NOT RIFFLE_ASR)
-    set(without ${RIFFLE_TRANSFORMATIONS})
+    set(without ${randomizing})
 endif()
+list(REMOVE_ITEM without bounds)
 set(RIFFLE_RANDOMIZES_STRUCTS ON)
 if("structs" IN_LIST without)
     set(RIFFLE_RANDOMIZES_STRUCTS OFF)
@@ -29,3 +30,18 @@ set(RIFFLE_SEEDED_LINK_OPTIONS -mllvm -riffle-seed=@SEED@)
 foreach(name IN LISTS without)
     list(APPEND RIFFLE_SEEDED_LINK_OPTIONS -mllvm -riffle-without=${name})
 endforeach()
+
+# bounds.cfg has clang's options for bounded locals and globals, or nothing. It lies beside the plugin.
+set(RIFFLE_BOUNDS_CONFIG "${PROJECT_BINARY_DIR}/plugins/bounds.cfg")
+set(RIFFLE_BOUNDS_LINK_OPTIONS "")
+set(config "")
+if(NOT "bounds" IN_LIST RIFFLE_WITHOUT)
+    set(RIFFLE_BOUNDS_LINK_OPTIONS -mllvm -riffle-bounds)
+    set(config [[
+-fpass-plugin=<CFGDIR>/RiffleBounds.so
+# So that a report can name a local even without -g, and a local ends with its block even at -O0.
+-fno-discard-value-names
+-Xclang -fsanitize-address-use-after-scope
+]])
+endif()
+file(CONFIGURE OUTPUT "${RIFFLE_BOUNDS_CONFIG}" CONTENT "${config}")

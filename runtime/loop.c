@@ -39,7 +39,8 @@ static void handle_event(const struct message *message)
     }
 }
 
-static _Noreturn void serve(void)
+/* It is not inlined, because no local may be live while a successor discards them all. */
+static __attribute__((noinline)) _Noreturn void serve(void)
 {
     endpoint_t caller = ENDPOINT_NONE;
     int64_t result = 0;

@@ -127,5 +127,6 @@ static inline __attribute__((always_inline)) void wipe_stack_and_registers(void)
 void successor_take_over(const struct component_start *start)
 {
     migrate_and_commit(start);
+    kernel_locals_discard();
     wipe_stack_and_registers();
 }

@@ -7,6 +7,7 @@
 
 #include <riffle/protocol.h>
 #include <riffle/seed.h>
+#include <riffle/tags.h>
 
 #define PM_SIGNALS            64
 #define PM_SIGNAL_BIT(signal) (1UL << ((signal) - 1))
@@ -71,6 +72,7 @@ struct pm_startup {
     uint64_t code_start; /* of the segment that holds its entry */
     uint64_t code_size;
     struct pm_thread_storage thread_storage;
+    struct global_table globals;
     int32_t pid; /* pm keeps it right across fork */
     uint32_t uses_xsave;
     uint32_t is_set_id;   /* it runs with IDs that its caller didn't have */

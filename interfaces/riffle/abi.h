@@ -174,7 +174,7 @@ struct registers {
 enum fault_kind {
     FAULT_UNMAPPED,   /* any access to a kernel address is reported as this, too */
     FAULT_PROTECTION, /* the page is mapped, but not for this access */
-    FAULT_BOUNDS,     /* a heap page, but outside its live slots */
+    FAULT_BOUNDS,     /* outside a heap page's live slots, or a tagged page's open bytes */
     FAULT_NO_MEMORY,  /* no frame was left for the page */
     FAULT_GENERAL,    /* a privileged instruction, or a non-canonical address */
     FAULT_INSTRUCTION,

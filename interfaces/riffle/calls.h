@@ -9,6 +9,7 @@
 #include <riffle/abi.h>
 #include <riffle/measure.h>
 #include <riffle/pager.h>
+#include <riffle/tags.h>
 #include <stddef.h>
 
 /* In place of the rights, of which any one will do. */
@@ -63,6 +64,11 @@
         "slot: takes its page away. Returns the page's record as it was, or zero.")                \
     ROW(KERNEL_SLOT_RECORD, kernel_slot_record, ANY_PROCESS, uint64_t, (VALUE(uint64_t, address)), \
         "Under `heap=pages`, returns the record of a slot's page, or zero.")                       \
+    ROW(KERNEL_PAGE_INSPECT, kernel_page_inspect, ANY_PROCESS, int, (VALUE(space_t, space),        \
+        VALUE(uint64_t, page), FILLS(struct page_view, view)),                                     \
+        "Copies a readable page outside the heap, whatever its tags. Returns whether it has any; " \
+        "if not, each line shows as open. -ENOENT if it has no frame. SPACE_NONE is the caller's, "\
+        "and any other space needs RIGHT_MEMORY.")                                                 \
     ROW(KERNEL_UPCALL_REGISTER, kernel_upcall_register, ANY_PROCESS, int,                          \
         (ADDRESS(upcall_entry, entry), ADDRESS(void, stack), ADDRESS(void, thread_pointer)),       \
         "Says where `kernel_process_interrupt` takes this thread, sets its FS base, and enables "  \
@@ -101,6 +107,8 @@
         VALUE(uint64_t, size)),                                                                    \
         "Gives back the frames of whole pages of bulk memory, which read as zeros again. Not "     \
         "for a component that has RIGHT_DMA.")                                                     \
+    ROW(KERNEL_LOCALS_DISCARD, kernel_locals_discard, RIGHT_COMPONENT, int, (NONE),                \
+        "Gives back the frames of the caller's bounded locals. None may be live.")                 \
     ROW(KERNEL_PORT_READ, kernel_port_read, RIGHT_COMPONENT, int64_t, (VALUE(uint16_t, port),      \
         VALUE(unsigned, width)),                                                                   \
         "`width` is 1, 2 or 4. -EPERM for a port that the component was not given.")               \
@@ -157,6 +165,10 @@
     ROW(KERNEL_SPACE_WRITE, kernel_space_write, RIGHT_MEMORY | RIGHT_PROCESS, int,                 \
         (VALUE(space_t, space), VALUE(uint64_t, address), READS(void, from), VALUE(size_t, size)), \
         "Writes, under the same rules.")                                                           \
+    ROW(KERNEL_SPACE_FENCE, kernel_space_fence, RIGHT_MEMORY | RIGHT_PROCESS, int,                 \
+        (VALUE(space_t, space), VALUE(uint64_t, table), VALUE(size_t, rows)),                      \
+        "Closes the gaps that so many `struct global_row` of the space describe, GLOBALS_AT_ONCE " \
+        "at most. Their pages must be private and writable, and no process may run there yet.")    \
     ROW(KERNEL_PROCESS_CREATE, kernel_process_create, RIGHT_PROCESS, int64_t,                      \
         (READS(struct process_start, start)),                                                      \
         "Returns the endpoint of a new program, which is stopped; -EAGAIN if no slot is left. "    \

@@ -106,6 +106,7 @@ static void place_manager(void)
     }
     boot.manager_segment_count = placer.segment_count;
     boot.manager_entry = placer.entry;
+    boot.manager_globals = placer_global_table(&placer);
     __builtin_memcpy(boot.handover.seed, request.seed, sizeof request.seed);
 }
 

@@ -1,4 +1,5 @@
 /* Sorts the machine's frames into kinds, and hands out those above what the boot loader loaded. */
+#include "kernel/arch/x86_64/features.h"
 #include "kernel/boot/stub.h"
 #include <string.h>
 
@@ -22,7 +23,7 @@ static void mark(uint64_t start, uint64_t end, enum frame_kind kind)
     }
 }
 
-static physical_t take(uint64_t size)
+static physical_t take_as_it_is(uint64_t size)
 {
     physical_t start = {next_free};
 
@@ -31,7 +32,14 @@ static physical_t take(uint64_t size)
         stub_refuse("the machine has too little memory to boot: give it more");
     }
     next_free += size;
-    memset(stub_pointer(start), 0, size);
+    return start;
+}
+
+static physical_t take(uint64_t size)
+{
+    physical_t start = take_as_it_is(size);
+
+    memset(stub_pointer(start), 0, next_free - start.address);
     return start;
 }
 
@@ -80,6 +88,9 @@ void memory_init(const struct multiboot *multiboot)
            round_up(larger(larger((uint64_t)stub_end, archive_end), multiboot->end), PAGE_BYTES));
     boot.system.table_limit = boot.system.total_frames / TABLE_SHARE;
     boot.frames = take(boot.frame_count * sizeof(struct frame));
+    if (features_has_bounds()) {
+        boot.tags = take_as_it_is(boot.frame_count * LINES_PER_PAGE);
+    }
     for (unsigned i = 0; i < multiboot->memory_count; i++) {
         struct resource_range range = usable(multiboot->memory[i]);
         mark(range.start, range.start + range.size, FRAME_FREE);

@@ -3,6 +3,7 @@
 #include "kernel/cpu.h"
 #include "kernel/ipc/loan.h"
 #include "kernel/memory/page.h"
+#include "kernel/memory/tags.h"
 #include "kernel/process/process.h"
 #include <string.h>
 
@@ -32,7 +33,10 @@ static int locate(struct space *space, virtual_t address, unsigned access, uint8
     uint64_t offset = address % PAGE_BYTES;
     *bytes = direct_map(physical_at(pte_frame(entry), offset));
     *size = smaller(*size, (uint64_t)result);
-    return 0;
+    if (entry & PTE_TAGGED) {
+        *size = tags_reach(entry, address, *size);
+    }
+    return *size == 0 ? -EFAULT : 0;
 }
 
 int copy_between(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,

@@ -81,7 +81,10 @@ static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, v
     if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
         return -EACCES;
     }
-    mapping_replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
+    /* A buffer that a program makes into code loses its bounds. */
+    pte_t kept = access & PAGE_EXECUTE ? old & ~PTE_TAGGED : old;
+    mapping_replace(walk->space, slot, old, pte_with_access(kept, access) | still_writable,
+                    address);
     return 0;
 }
 
@@ -187,16 +190,29 @@ struct copy_target {
     struct space *space;
     uint64_t distance;
     unsigned access;
+    virtual_t zeros_start; /* untouched pages are put off, to be mapped with the fewest tables */
+    virtual_t zeros_end;
 };
+
+static int map_zeros(struct copy_target *target, virtual_t next)
+{
+    virtual_t start = target->zeros_start;
+    uint64_t size = target->zeros_end - start;
+
+    target->zeros_start = target->zeros_end = next;
+    return mapping_zero(target->space, start, size, target->access);
+}
 
 static int copy_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
 {
-    const struct copy_target *target = walk->context;
+    struct copy_target *target = walk->context;
     virtual_t destination = address + target->distance;
     struct slot to;
 
-    if (slot.level > 0) {
-        return mapping_zero(target->space, destination, level_span(slot.level), target->access);
+    if (slot.level > 0 || (entry & (PTE_LAZY | PTE_FILE)) == PTE_LAZY) {
+        int result = destination == target->zeros_end ? 0 : map_zeros(target, destination);
+        target->zeros_end += level_span(slot.level);
+        return result;
     }
     if (paging_reach(target->space, destination, 0, &to) != 0) {
         return -ENOMEM;
@@ -215,7 +231,8 @@ int mapping_copy(struct space *space, virtual_t address, struct space *source,
     struct walk walk = {.space = source, .visit = copy_entry, .context = &target};
     int result = mapping_unmap(space, address, size);
 
-    return result != 0 ? result : paging_walk(&walk, source_address, size);
+    result = result != 0 ? result : paging_walk(&walk, source_address, size);
+    return result != 0 ? result : map_zeros(&target, 0);
 }
 
 static int clone_table(struct space *space, physical_t copy, physical_t source, unsigned level)

@@ -3,6 +3,7 @@
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/lock.h"
 #include "kernel/memory/bounds.h"
+#include "kernel/memory/tags.h"
 #include <string.h>
 
 static int fill_with_zeros(struct space *space, virtual_t address, struct slot slot, pte_t *entry,
@@ -16,7 +17,7 @@ static int fill_with_zeros(struct space *space, virtual_t address, struct slot s
         return -ENOMEM;
     }
     pte_t lazy = *entry;
-    *entry = pte_for_user(frame, pte_access(lazy)) & ~withheld;
+    *entry = tags_for_new_page(pte_for_user(frame, pte_access(lazy)), address) & ~withheld;
     slot_write(space, slot, lazy, *entry);
     return 0;
 }
@@ -37,6 +38,9 @@ static int make_writable(struct space *space, virtual_t address, struct slot slo
             return -ENOMEM;
         }
         memcpy(direct_map(frame), direct_map(pte_frame(old)), PAGE_BYTES);
+        if (old & PTE_TAGGED) {
+            tags_copy(frame, pte_frame(old));
+        }
         frame_release(pte_frame(old));
     }
     *entry = (old & ~PTE_ADDRESS) | frame.address | PTE_WRITE | (old & PTE_SHARED ? 0 : PTE_DIRTY);

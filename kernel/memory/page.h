@@ -8,7 +8,7 @@
  * Makes the page at `address` ready for one kind of access, and gives its entry. Returns how many
  * of its bytes from there on may be touched, or else -ENOENT if nothing is mapped, -EFAULT if the
  * byte is outside the page's bounds, -EACCES if the page forbids the access, -EAGAIN if the pager
- * has yet to supply it, or -ENOMEM.
+ * has yet to supply it, or -ENOMEM. Tags are left to the caller.
  */
 int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry);
 

@@ -48,12 +48,17 @@ static enum fault_kind kind_of(int error)
     }
 }
 
-void fault_on_page(struct process *process, virtual_t address, unsigned access)
+void fault_on_page(struct process *process, virtual_t address, unsigned access,
+                   bool is_outside_bounds)
 {
     pte_t entry;
     int result = page_resolve(process->space, address, access, &entry);
 
     usage_note_fault(process);
+    /* The CPU's copy of a record may be stale, but it reads tags afresh. */
+    if (result >= 0 && is_outside_bounds && (entry & PTE_TAGGED)) {
+        result = -EFAULT;
+    }
     if (result < 0) {
         fault_raise(process,
                     (struct fault){.kind = kind_of(result), .address = address, .access = access});

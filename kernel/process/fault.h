@@ -7,6 +7,7 @@
 OFF_THE_FAST_PATH void fault_raise(struct process *process, struct fault fault);
 
 /* Resolves a page fault if it can, and raises it if not. */
-void fault_on_page(struct process *process, virtual_t address, unsigned access);
+void fault_on_page(struct process *process, virtual_t address, unsigned access,
+                   bool is_outside_bounds);
 
 #endif

@@ -6,6 +6,7 @@
  * that have come apart, the migration fails rather than guess.
  */
 #include "lib/migrate/migration.h"
+#include <riffle/tags.h>
 
 #define NOWHERE   UINT64_MAX       /* the offset is in padding */
 #define AMBIGUOUS (UINT64_MAX - 1) /* it means two places */
@@ -144,7 +145,7 @@ static uint64_t pointer_into(const struct pair *object, uint64_t value, bool is_
  */
 static uint64_t pointer_to_no_object(uint64_t value, bool is_computed)
 {
-    if (value >= STACK_START && value < STACK_END) {
+    if (is_in_stacks(value) || is_in_locals(value)) {
         return dangling(); /* no frame outlives its handler */
     }
     if (value >= IMAGE_START && value < IMAGE_END) {

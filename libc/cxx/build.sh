@@ -7,6 +7,7 @@ patch -p1 <"$RECIPE/futex.patch"
 ln -s "$SYSROOT" sysroot
 mkdir -p libc/heap objects
 cp "$ROOT/libc/heap/family.h" libc/heap
+cp "$RECIPE/landing.c" libunwind/src
 cp "$RECIPE/new.cpp" libcxx/src/new.cpp # ours, which tells the heap how each object was made
 
 cp -R libcxx/include include
@@ -19,7 +20,7 @@ rm libcxxabi/src/cxa_noexception.cpp libcxxabi/src/stdlib_new_delete.cpp
 
 common="--config=./sysroot/guest.cfg -O2 -w -DNDEBUG -D_GNU_SOURCE -funwind-tables"
 common="$common -ftls-model=local-exec -fvisibility=hidden"
-cxx="$common -std=c++23 -stdlib++-isystem include -I. -Ilibcxx/src -D_LIBCPP_BUILDING_LIBRARY"
+cxx="$common --config=./sysroot/bounds.cfg -std=c++23 -stdlib++-isystem include -I. -Ilibcxx/src -D_LIBCPP_BUILDING_LIBRARY"
 cxx="$cxx -D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"
 abi="$cxx -D_LIBCXXABI_BUILDING_LIBRARY -DHAS_THREAD_LOCAL -DHAVE___CXA_THREAD_ATEXIT_IMPL"
 unwind="$common -Ilibunwind/include -D_LIBUNWIND_IS_BAREMETAL -D_LIBUNWIND_IS_NATIVE_ONLY"
@@ -41,9 +42,12 @@ compile() {
     # It only names the exception that ends a program, and would be most of a small one's link.
     compile "$abi" libcxxabi/src/cxa_demangle.cpp
     compile "$abi $both" $(ls libcxxabi/src/*.cpp | grep -v cxa_demangle)
-    # The unwinder counts on having frames of its own, so no link may inline it.
+    # The unwinder counts on having frames of its own, so no link may inline it. It uses its
+    # locals after it has closed those of all the frames that it leaves, so they have no bounds.
     compile "$unwind -fno-exceptions -fno-rtti" libunwind/src/libunwind.cpp
-    compile "$unwind -fexceptions" libunwind/src/UnwindLevel1*.c libunwind/src/UnwindRegisters*.S
+    compile "$unwind -fexceptions" libunwind/src/UnwindLevel1*.c libunwind/src/landing.c
+    compile "$unwind -D__libunwind_Registers_x86_64_jumpto=__load_registers" \
+        libunwind/src/UnwindRegisters*.S
     # For a std::atomic of more than eight bytes.
     compile "$common -D_LIBATOMIC_USE_PTHREAD" compiler-rt/lib/builtins/atomic.c
 } | xargs -P "$JOBS" -L 1 "$CLANG"

@@ -35,7 +35,7 @@ compile() {
     family=$1
     shift
     sources "$family" | sed "s|^|$top/|" | (cd objects && xargs -P "$JOBS" -n 1 \
-        "$CLANG" --config="$HEADERS/guest.cfg" "-ffile-prefix-map=$top/=musl/" \
+        "$CLANG" --config="$HEADERS/guest.cfg" --config="$BOUNDS" "-ffile-prefix-map=$top/=musl/" \
         -O2 -gline-tables-only -w -flto -ffat-lto-objects -fno-builtin -fno-strict-aliasing \
         -fvisibility=hidden -D_GNU_SOURCE= -iquote "$top/src/internal" -iquote "$top/arch/x86_64" \
         -iquote "$top/arch/generic" -idirafter "$top/absent" -include glue.h "$@" -c)

@@ -8,8 +8,9 @@ CONFIG=$HEADERS/guest.cfg
 
 cd build
 cp "$RECIPE/parts.mk" .
+ln -s "${BOUNDS%/*}" bounds # make would split a path that has spaces
 common="-O2 -gline-tables-only -w -flto -fno-builtin -fno-strict-aliasing -fvisibility=hidden"
-make -j"$JOBS" -f Makefile -f parts.mk program.a CFLAGS="$common -ffat-lto-objects"
+make -j"$JOBS" -f Makefile -f parts.mk program.a CFLAGS="$common -ffat-lto-objects --config=./bounds/${BOUNDS##*/}"
 make -j"$JOBS" -f Makefile -f parts.mk component.a CFLAGS="$common -mgeneral-regs-only"
 cp program.a "$PREFIX/newlib.a"
 cp component.a "$PREFIX"

@@ -17,12 +17,13 @@ bool __probe_pages(probe_function *probe, const void *memory, size_t size)
     return result >= 0;
 }
 
-static bool is_heap_error(const struct pm_signal *signal)
+static bool is_bounds_error(const struct pm_signal *signal)
 {
     struct system_info system;
-    return (signal->fault_kind == FAULT_BOUNDS || signal->fault_kind == FAULT_UNMAPPED) &&
-           signal->value >= HEAP_START && signal->value < HEAP_END &&
-           kernel_system_info(&system) == 0 && system.options.heap != HEAP_PLAIN;
+    return signal->fault_kind == FAULT_BOUNDS ||
+           (signal->fault_kind == FAULT_UNMAPPED && signal->value >= HEAP_START &&
+            signal->value < HEAP_END && kernel_system_info(&system) == 0 &&
+            system.options.heap != HEAP_PLAIN);
 }
 
 bool __probe_recover(const struct pm_signal *signal, struct registers *registers)
@@ -31,14 +32,14 @@ bool __probe_recover(const struct pm_signal *signal, struct registers *registers
         registers->rip < (uintptr_t)__probe_read || registers->rip >= (uintptr_t)__probe_return) {
         return false;
     }
-    bool is_reported = is_heap_error(signal);
+    bool is_reported = is_bounds_error(signal);
     if (is_reported && registers->rip >= (uintptr_t)__probe_length) {
         return false; /* this is the real access */
     }
     if (signal->is_fatal) {
         ask_pm_recover(ENDPOINT_PM);
     }
-    registers->rax = is_reported ? PROBE_HEAP_ERROR : (uint64_t)-EFAULT;
+    registers->rax = is_reported ? PROBE_BOUNDS_ERROR : (uint64_t)-EFAULT;
     registers->rip = (uintptr_t)__probe_return;
     return true;
 }

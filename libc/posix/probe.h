@@ -2,7 +2,7 @@
  * Trying a caller's pointer before libc uses it, so that a bad one gives EFAULT as it would in a
  * kernel. A probe just touches the memory; if that faults, the upcall makes the probe return.
  *
- * A heap error is not hidden in that way: the probe passes, and the real access is reported.
+ * A missed object is not hidden in that way: the probe passes, and the real access is reported.
  */
 #ifndef POSIX_PROBE_H
 #define POSIX_PROBE_H
@@ -15,11 +15,11 @@
 /* The length of a string, up to a `limit` that is not zero; or -EFAULT. */
 int64_t __probe_length(const char *text, size_t limit);
 
-/* Each touches two bytes. Returns zero, -EFAULT, or PROBE_HEAP_ERROR. */
+/* Each touches two bytes. Returns zero, -EFAULT, or PROBE_BOUNDS_ERROR. */
 typedef int64_t probe_function(uintptr_t first, uintptr_t last);
 probe_function __probe_read, __probe_write;
 
-#define PROBE_HEAP_ERROR 1
+#define PROBE_BOUNDS_ERROR 1
 
 bool __probe_pages(probe_function *probe, const void *memory, size_t size);
 

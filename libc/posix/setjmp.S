@@ -53,30 +53,36 @@ entry sigsetjmp
 entry longjmp
 entry _longjmp
 entry siglongjmp
-    cmpq $0, HAS_MASK(%rdi)
+    push %rbp
+    mov %rsp, %rbp
+    mov %rdi, %rbx
+    mov %esi, %r12d
+    cmpq $0, HAS_MASK(%rbx)
     je 1f
-    push %rdi
-    push %rsi
-    push %rsi /* aligns the stack */
-    lea MASK(%rdi), %rsi
+    lea MASK(%rbx), %rsi
     mov $SIG_SETMASK, %edi
     xor %edx, %edx
     call sigprocmask
-    pop %rsi
-    pop %rsi
-    pop %rdi
-1:  /* The second return is never zero: the carry is set only if the value is. */
-    mov %esi, %eax
+1:  /* The buffer may be a local of a frame that is about to end, so it is read first. */
+    push SAVED_RIP(%rbx)
+    push SAVED_RSP(%rbx)
+    push SAVED_RBP(%rbx)
+    push %r12
+    mov SAVED_RSP(%rbx), %rdi
+    mov SAVED_R12(%rbx), %r12
+    mov SAVED_R13(%rbx), %r13
+    mov SAVED_R14(%rbx), %r14
+    mov SAVED_R15(%rbx), %r15
+    mov SAVED_RBX(%rbx), %rbx
+    call __locals_unwind
+    /* The second return is never zero: the carry is set only if the value is. */
+    pop %rax
     cmp $1, %eax
     adc $0, %eax
-    mov SAVED_RBX(%rdi), %rbx
-    mov SAVED_RBP(%rdi), %rbp
-    mov SAVED_R12(%rdi), %r12
-    mov SAVED_R13(%rdi), %r13
-    mov SAVED_R14(%rdi), %r14
-    mov SAVED_R15(%rdi), %r15
-    mov SAVED_RIP(%rdi), %rdx
-    mov SAVED_RSP(%rdi), %rsp
+    pop %rbp
+    pop %rcx
+    pop %rdx
+    mov %rcx, %rsp
     jmp *%rdx
     .size siglongjmp, . - siglongjmp
 

@@ -188,6 +188,10 @@ int sigaltstack(const stack_t *stack, stack_t *old)
         }
         stack_t wanted = stack->ss_flags == SS_DISABLE ? (stack_t){0} : *stack;
         sigset_t mask = __signal_block_all();
+        if (__locals_set_signal_stack((uintptr_t)wanted.ss_sp, wanted.ss_size) != 0) {
+            __signal_set_mask(mask);
+            return __pm_result(-ENOMEM);
+        }
         __self()->delivery.has_left_alternate_stack |=
             __self()->delivery.alternate_stack.ss_size != 0 && wanted.ss_sp != current.ss_sp;
         __self()->delivery.alternate_stack = wanted;

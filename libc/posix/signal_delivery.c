@@ -130,8 +130,11 @@ static void call_handler(struct sigaction action, siginfo_t *info, ucontext_t *c
     }
 }
 
-/* Runs on the handler's stack. Its argument is on the upcall stack. */
-static _Noreturn void deliver(const void *argument)
+/*
+ * Runs on the handler's stack. Its argument is on the upcall stack. It never returns, so bounded
+ * locals of its own would stay open.
+ */
+static UNBOUNDED _Noreturn void deliver(const void *argument)
 {
     const struct delivery *delivery = argument;
     struct signal_snapshot snapshot = *delivery->snapshot;
@@ -173,6 +176,7 @@ static uintptr_t handler_stack(int flags, uintptr_t interrupted)
 {
     stack_t stack = __signal_stack(interrupted);
     if ((flags & SA_ONSTACK) && stack.ss_flags == 0) {
+        __self()->locals.interrupted = interrupted - RED_ZONE_BYTES;
         return (uintptr_t)stack.ss_sp + stack.ss_size;
     }
     return interrupted - RED_ZONE_BYTES;

@@ -36,18 +36,10 @@ static _Noreturn void begin(struct thread *self)
 static int64_t map_memory(const pthread_attr_t *attributes, size_t head_size,
                           struct vm_stack_place *place)
 {
-    if (attributes->__stack != NULL) {
-        int64_t head = ask_vm_map(
-            ENDPOINT_VM, (struct vm_range){.size = head_size, .access = PAGE_READ | PAGE_WRITE});
-        *place = (struct vm_stack_place){.start = (uint64_t)head,
-                                         .head = (uint64_t)head,
-                                         .top = (uintptr_t)attributes->__stack +
-                                                attributes->__stack_size};
-        return head;
-    }
+    size_t slack = attributes->__stack != NULL ? PAGE_BYTES : 0; /* for a stand-in */
     union vm_map_stack_call call =
         vm_map_stack_call((struct vm_stack){.guard_size = attributes->__guard_size,
-                                            .size = attributes->__stack_size,
+                                            .size = attributes->__stack_size + slack,
                                             .head_size = head_size});
     int64_t result = ipc_call(ENDPOINT_VM, &call.message);
     *place = call.reply;
@@ -80,6 +72,12 @@ static struct thread *prepare(const pthread_attr_t *attributes)
     thread->reent = &created->reent;
     _REENT_INIT_PTR_ZEROED(thread->reent);
     thread->is_detached = attributes->__detach_state == PTHREAD_CREATE_DETACHED;
+    if (attributes->__stack != NULL) {
+        uintptr_t start = (uintptr_t)attributes->__stack;
+        thread->locals.own_stack =
+            __locals_stand_in(start, attributes->__stack_size, place.head - PAGE_BYTES);
+        place.top = start + attributes->__stack_size;
+    }
     thread->stack = (struct thread_stack){
         .start = place.top - attributes->__stack_size,
         .end = place.top,
@@ -179,6 +177,10 @@ void pthread_exit(void *result)
         own_memory = self->memory;
     }
     __table_unlock(~(sigset_t)0);
+    /* A handler that ends its thread still has locals there. */
+    if (__signal_stack((uintptr_t)__builtin_frame_address(0)).ss_flags == 0) {
+        __locals_set_signal_stack(0, 0);
+    }
 
     ask_pm_thread_exit(ENDPOINT_PM, own_memory);
     __builtin_trap();

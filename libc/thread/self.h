@@ -8,6 +8,7 @@
 #ifndef __ASSEMBLER__
 
 #include "interfaces/protocols/pm.h"
+#include "libc/thread/locals.h"
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/lock.h>
@@ -49,6 +50,7 @@ struct thread {
     struct __cleanup *cleanups;
 
     struct thread_stack stack;
+    struct thread_locals locals;
     const uintptr_t *first_frame; /* where the chain of its frame pointers ends */
     struct key_value *key_values;
     struct thread_destructor *destructors; /* of C++'s thread_local objects */

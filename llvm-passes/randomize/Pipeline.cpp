@@ -1,5 +1,6 @@
 // Offers each transformation to opt as `riffle-NAME`, and runs them all at the end of clang's or
 // lld's pipeline once -riffle-seed is given.
+#include "bounds/Bounds.h"
 #include "randomize/Randomize.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -19,6 +20,8 @@ cl::opt<std::string> paddingOption("riffle-padding", cl::desc(Padding::syntax),
 cl::list<std::string> withoutOption("riffle-without", cl::CommaSeparated,
                                     cl::desc("Transformations to leave out"));
 cl::opt<bool> placedOption("riffle-placed", cl::desc("Prepare a whole program for the placer"));
+cl::opt<bool> boundsOption("riffle-bounds",
+                           cl::desc("Bound a placed program's locals and globals"));
 cl::opt<bool> exceptionsOption("riffle-exceptions", cl::desc("Let exceptions pass through C"));
 cl::opt<bool> statisticsOption("riffle-stats", cl::desc("Print what each transformation did"));
 
@@ -110,7 +113,7 @@ struct OnePass : PassInfoMixin<OnePass> {
 };
 
 struct AllPasses : PassInfoMixin<AllPasses> {
-    static PreservedAnalyses run(Module &module, ModuleAnalysisManager & /*analyses*/)
+    static PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses)
     {
         std::optional<Settings> settings = readSettings(module.getContext());
         if (!settings) {
@@ -118,6 +121,11 @@ struct AllPasses : PassInfoMixin<AllPasses> {
         }
         Statistics ofStructs;
         bool hasStructs = settings->isPlaced && bindStructs(module, ofStructs);
+        Statistics ofBounds;
+        if (boundsOption) {
+            boundLocals(module, analyses, ofBounds);
+            keepLoadsExact(module);
+        }
         unsigned placerShare = 0;
         for (const Transformation &transformation : transformations) {
             if (!is_contained(withoutOption, transformation.name)) {
@@ -128,6 +136,10 @@ struct AllPasses : PassInfoMixin<AllPasses> {
         if (hasStructs) {
             foldOffsets(module, ofStructs);
             report("structs", ofStructs);
+        }
+        if (boundsOption) {
+            boundGlobals(module, settings->isPlaced, ofBounds);
+            report("bounds", ofBounds);
         }
         if (settings->isPlaced) {
             emitPlacerPolicy(module, settings->padding, placerShare);

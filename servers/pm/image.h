@@ -28,6 +28,7 @@ struct image {
     uint64_t relro_start;
     uint64_t relro_size;
     struct pm_thread_storage thread_storage;
+    struct global_table globals; /* as its notes say: the kernel checks each row */
     uint32_t segment_count;
     struct segment segments[IMAGE_SEGMENTS];
 };

@@ -1,6 +1,7 @@
 /*
  * Refuses a program of another interface version, whose calls would mean something else here. One
- * that states no version is of the first, or is not Riffle's at all.
+ * that states no version is of the first, or is not Riffle's at all. Beside the version, a linked
+ * program's notes say where the table of its globals is.
  */
 #include "interfaces/version.h"
 
@@ -36,11 +37,11 @@ static size_t searched(uint64_t size)
 }
 
 static int search(const struct vfs_executable *executable, uint64_t offset, uint64_t size,
-                  uint64_t alignment, uint64_t *version)
+                  uint64_t alignment, struct notes *found)
 {
     uint8_t notes[NOTE_BYTES];
     int error = files_read(executable, offset, notes, searched(size));
-    *version = error != 0 ? NO_VERSION : note_find_version(notes, searched(size), alignment);
+    *found = note_read(notes, error != 0 ? 0 : searched(size), alignment);
     return error;
 }
 
@@ -49,11 +50,11 @@ static int search(const struct vfs_executable *executable, uint64_t offset, uint
  * each function that it takes from a library, so ours may be any of thousands.
  */
 static int search_sections(const struct vfs_executable *executable, const Elf64_Ehdr *header,
-                           uint64_t *version)
+                           struct notes *found)
 {
     Elf64_Shdr batch[BATCH_SECTIONS];
     int error = 0;
-    for (unsigned index = 0; error == 0 && *version == NO_VERSION && index < header->e_shnum;
+    for (unsigned index = 0; error == 0 && found->version == NO_VERSION && index < header->e_shnum;
          index++) {
         const Elf64_Shdr *section = &batch[index % BATCH_SECTIONS];
         if (section == batch) {
@@ -64,26 +65,29 @@ static int search_sections(const struct vfs_executable *executable, const Elf64_
         if (error == 0 && section->sh_type != SHT_NOBITS &&
             section->sh_size == INTERFACE_NOTE_BYTES) {
             error = search(executable, section->sh_offset, section->sh_size, section->sh_addralign,
-                           version);
+                           found);
         }
     }
     return error;
 }
 
 int interface_check_linked(const struct program *program, const struct vfs_executable *executable,
-                           const Elf64_Ehdr *header, const Elf64_Phdr *segments)
+                           const Elf64_Ehdr *header, const Elf64_Phdr *segments,
+                           struct global_table *globals)
 {
-    uint64_t version = NO_VERSION;
+    struct notes found = {.version = NO_VERSION};
     int error = 0;
     for (const Elf64_Phdr *segment = segments;
-         error == 0 && version == NO_VERSION && segment < segments + header->e_phnum; segment++) {
+         error == 0 && found.version == NO_VERSION && segment < segments + header->e_phnum;
+         segment++) {
         if (segment->p_type == PT_NOTE) {
-            error = search(executable, segment->p_offset, segment->p_filesz, segment->p_align,
-                           &version);
+            error =
+                search(executable, segment->p_offset, segment->p_filesz, segment->p_align, &found);
         }
     }
-    error = error != 0 ? error : search_sections(executable, header, &version);
-    return error != 0 ? error : judge(program, version);
+    error = error != 0 ? error : search_sections(executable, header, &found);
+    *globals = found.globals;
+    return error != 0 ? error : judge(program, found.version);
 }
 
 int interface_check_relocatable(const struct program *program, const uint8_t *file, size_t size)
@@ -103,8 +107,9 @@ int interface_check_relocatable(const struct program *program, const uint8_t *fi
         if (section.sh_offset > size || section.sh_size > size - section.sh_offset) {
             return -ENOEXEC;
         }
-        version = note_find_version(file + section.sh_offset, searched(section.sh_size),
-                                    section.sh_addralign);
+        version =
+            note_read(file + section.sh_offset, searched(section.sh_size), section.sh_addralign)
+                .version;
     }
     return judge(program, version);
 }

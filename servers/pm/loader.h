@@ -38,7 +38,8 @@ int arguments_for_script(struct arguments *arguments, char *line, char path[VFS_
 
 /* interface.c. A relocatable `file` has passed placer_open, which checks its section table. */
 int interface_check_linked(const struct program *program, const struct vfs_executable *executable,
-                           const Elf64_Ehdr *header, const Elf64_Phdr *segments);
+                           const Elf64_Ehdr *header, const Elf64_Phdr *segments,
+                           struct global_table *globals);
 int interface_check_relocatable(const struct program *program, const uint8_t *file, size_t size);
 
 /* template.c: programs that were linked to their final layout. */

@@ -5,6 +5,7 @@
 #include "servers/pm/loader.h"
 
 #include <errno.h>
+#include <riffle/buffers.h>
 #include <riffle/kernel.h>
 #include <riffle/placer.h>
 #include <stdlib.h>
@@ -79,6 +80,8 @@ static int write_segments(const struct placer *placer, struct program *program)
             error = write_segment(placer, index, program->start.space);
         }
     }
+    program->startup.globals = placer_global_table(placer);
+    error = error != 0 ? error : buffers_fence(program->start.space, program->startup.globals);
     program->start.entry = placer->entry;
     program->startup.thread_storage = (struct pm_thread_storage){
         .image = placer->thread_storage.image,

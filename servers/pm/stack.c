@@ -9,6 +9,7 @@
 #include "servers/pm/loader.h"
 
 #include <errno.h>
+#include <riffle/tags.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,8 +62,8 @@ static uint64_t choose_start(uint64_t end, uint64_t limit, uint64_t used)
 
 int stack_create(struct program *program, const struct arguments *arguments, uint64_t limit)
 {
-    uint64_t lowest = STACK_START + 2 * PM_LARGEST_STACK;
-    uint64_t area_end = page_start(lowest + memory_random_below(STACK_END - lowest));
+    uint64_t room = 2 * PM_LARGEST_STACK;
+    uint64_t area_end = stack_random_start(memory_random_below(UINT64_MAX), room) + room;
     uint64_t upcall_start = area_end - PAGE_BYTES - PM_UPCALL_STACK_BYTES;
     uint64_t stack_end = upcall_start - PAGE_BYTES;
     uint64_t strings_address = stack_end - memory_random_below(PAGE_BYTES) - arguments->size;

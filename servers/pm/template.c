@@ -1,11 +1,13 @@
 /*
  * A template is a space that holds a program's file contents and never runs. Processes get
  * copy-on-write copies of its pages, so they share their text, and a second exec reads no file.
+ * The gaps around its globals are closed once, and the copies share those tags.
  * Templates are found by the file's version, which a write changes: a stale one only ages out.
  */
 #include "servers/pm/loader.h"
 
 #include <errno.h>
+#include <riffle/buffers.h>
 #include <stdlib.h>
 
 #define CACHED_TEMPLATES      32
@@ -97,12 +99,12 @@ static int make_space(struct template *template)
     const struct image *image = &template->image;
     struct change_list list = {.count = 0};
     for (uint32_t index = 0; index < image->segment_count; index++) {
-        uint64_t start = TEMPLATE_BIAS + page_start(image->segments[index].address);
-        uint64_t end = TEMPLATE_BIAS + end_of_contents(&image->segments[index]);
-        if (start < end) {
-            memory_add(&list, SPACE_ZERO, start, end, PAGE_READ | PAGE_WRITE);
-            template->bytes += end - start;
-        }
+        const struct segment *segment = &image->segments[index];
+        uint64_t start = page_start(segment->address);
+        uint64_t end = page_end(segment->address + segment->memory_size);
+        memory_add(&list, SPACE_ZERO, TEMPLATE_BIAS + start, TEMPLATE_BIAS + end,
+                   PAGE_READ | PAGE_WRITE);
+        template->bytes += end_of_contents(segment) - start;
     }
     int error = template->bytes > LARGEST_PROGRAM_BYTES ? -ENOMEM : memory_create(&template->space);
     return error != 0 ? error : memory_change(template->space, &list);
@@ -121,17 +123,11 @@ static void map_segment(const struct template *template, const struct segment *s
                         uint64_t bias, struct change_list *list)
 {
     uint64_t start = page_start(segment->address);
-    uint64_t middle = end_of_contents(segment);
     uint64_t end = page_end(segment->address + segment->memory_size);
-    if (start < middle) {
-        struct space_change *copy =
-            memory_add(list, SPACE_COPY, bias + start, bias + middle, segment->access);
-        copy->source = template->space;
-        copy->source_address = TEMPLATE_BIAS + start;
-    }
-    if (middle < end) {
-        memory_add(list, SPACE_ZERO, bias + middle, bias + end, segment->access);
-    }
+    struct space_change *copy =
+        memory_add(list, SPACE_COPY, bias + start, bias + end, segment->access);
+    copy->source = template->space;
+    copy->source_address = TEMPLATE_BIAS + start;
 }
 
 /* `template` is not in the list, and becomes its first. */
@@ -155,6 +151,8 @@ static void use(struct template *template, struct program *program)
     program->startup.dynamic = image->dynamic == 0 ? 0 : bias + image->dynamic;
     program->startup.relro_start = bias + image->relro_start;
     program->startup.relro_size = image->relro_size;
+    program->startup.globals = image->globals;
+    program->startup.globals.address += bias;
     program->startup.thread_storage = image->thread_storage;
     if (image->thread_storage.image_size != 0) {
         program->startup.thread_storage.image += bias;
@@ -185,7 +183,7 @@ static int read_image(const struct vfs_executable *executable, const Elf64_Ehdr 
     if (error != 0 || !image_parse(image, header, headers, executable->size)) {
         return error != 0 ? error : -ENOEXEC;
     }
-    return interface_check_linked(program, executable, header, headers);
+    return interface_check_linked(program, executable, header, headers, &image->globals);
 }
 
 int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *header,
@@ -208,9 +206,23 @@ int template_map(const struct vfs_executable *executable, const Elf64_Ehdr *head
                                            : template_read_more(executable, program);
 }
 
+/* Pages of zeros that hold a gap get their frames now, and count towards the cache's limit. */
+static int fence(struct template *template)
+{
+    struct global_table table = template->image.globals;
+    struct space_info info = {0};
+
+    table.address += TEMPLATE_BIAS;
+    int error = buffers_fence(template->space, table);
+    kernel_space_info(template->space, &info);
+    template->bytes = info.mapped_pages *PAGE_BYTES;
+    return error;
+}
+
 int template_read_more(const struct vfs_executable *executable, struct program *program)
 {
     int error = fill(program->template, executable);
+    error = error != 0 ? error : fence(program->template);
     if (error == 0) {
         use(program->template, program);
         program->template = NULL;

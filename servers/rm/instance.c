@@ -68,8 +68,21 @@ static const char *load_segment(space_t space, const struct placer *placer, unsi
         result = kernel_space_write(space, segment->address, segment_contents, segment->size);
         memset(segment_contents, 0, segment->size);
     }
-    if (result == 0 && !(segment->access & PLACER_WRITE)) {
-        result = change(space, SPACE_PROTECT, segment->address, segment->size, segment->access);
+    return result != 0 ? NO_MEMORY : NULL;
+}
+
+static const char *protect_image(space_t space, const struct placer *placer)
+{
+    int result = buffers_fence(space, placer_global_table(placer));
+
+    if (result == -ENOEXEC) {
+        return "the table of its globals is damaged";
+    }
+    for (unsigned i = 0; i < placer->segment_count && result == 0; i++) {
+        const struct placer_segment *segment = &placer->segments[i];
+        if (!(segment->access & PLACER_WRITE)) {
+            result = change(space, SPACE_PROTECT, segment->address, segment->size, segment->access);
+        }
     }
     return result != 0 ? NO_MEMORY : NULL;
 }
@@ -77,15 +90,16 @@ static const char *load_segment(space_t space, const struct placer *placer, unsi
 /* Nothing else is in the stack window, so both its ends are guarded. */
 static const char *make_stack(const struct component_start *record, struct process_start *start)
 {
-    const uint64_t choices = (STACK_END - STACK_START - COMPONENT_STACK_BYTES) / PAGE_BYTES - 1;
     uint64_t random[2];
 
     kernel_random(random, sizeof random);
-    uint64_t base = STACK_START + (1 + random[0] % choices) * PAGE_BYTES;
+    uint64_t base = stack_random_start(random[0], COMPONENT_STACK_BYTES);
     uint64_t top = base + COMPONENT_STACK_BYTES - sizeof *record - random[1] % PAGE_BYTES;
     start->argument = top - top % STACK_ALIGNMENT;
     start->stack = start->argument - sizeof(uint64_t); /* as after a call */
     if (change(start->space, SPACE_ZERO, base, COMPONENT_STACK_BYTES, PAGE_WRITE) != 0 ||
+        change(start->space, SPACE_ZERO, locals_address(base),
+               COMPONENT_STACK_BYTES << LOCALS_SCALE_BITS, PAGE_WRITE) != 0 ||
         kernel_space_write(start->space, start->argument, record, sizeof *record) != 0) {
         return NO_MEMORY;
     }
@@ -105,6 +119,7 @@ static const char *load(const struct placer *placer, const struct component_star
     for (unsigned i = 0; i < placer->segment_count && error == NULL; i++) {
         error = load_segment(start->space, placer, i);
     }
+    error = error != NULL ? error : protect_image(start->space, placer);
     if (error != NULL) {
         kernel_space_destroy(start->space);
     }
@@ -146,6 +161,20 @@ void instance_destroy(const struct instance *instance)
     if (result != 0) {
         component_log("vm could not free an old instance: error %ld", -result);
     }
+}
+
+bool instance_diagnose(const struct instance *instance, const struct fault *fault,
+                       const struct registers *registers, char text[BUFFER_DIAGNOSIS_SIZE])
+{
+    struct buffer_fault access = {
+        .space = instance->space, .fault = *fault, .stack_pointer = registers->rsp};
+    struct placer placer;
+
+    if (plan(&placer, instance) == NULL) {
+        access.globals = placer_global_table(&placer);
+        forget_plan(&placer);
+    }
+    return buffers_diagnose(text, &access);
 }
 
 size_t instance_backtrace(const struct instance *instance, const struct registers *registers,

@@ -3,6 +3,7 @@
 #define SERVERS_RM_INSTANCE_H
 
 #include "servers/rm/service.h"
+#include <riffle/buffers.h>
 
 void instance_init(void);
 
@@ -14,6 +15,10 @@ const char *instance_create(struct instance *instance, const struct component_st
                             struct process_start *start);
 
 void instance_destroy(const struct instance *instance);
+
+/* Says which local or global the fault missed. False if it is about neither. */
+bool instance_diagnose(const struct instance *instance, const struct fault *fault,
+                       const struct registers *registers, char text[BUFFER_DIAGNOSIS_SIZE]);
 
 /* Writes a line for each of up to `depth` frames, by function name, each after a newline. */
 size_t instance_backtrace(const struct instance *instance, const struct registers *registers,

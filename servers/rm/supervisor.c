@@ -37,18 +37,19 @@ static const char *fault_name(enum fault_kind kind)
 
 static size_t describe(const struct service *service, const struct fault *fault, char *text)
 {
-    char reason[MOVE_REASON_SIZE] = {0};
+    char reason[BUFFER_DIAGNOSIS_SIZE] = {0};
     struct registers registers;
 
+    kernel_process_registers(service->endpoint, &registers);
     if (fault->kind == FAULT_ABORT) {
-        (void)kernel_space_read(service->instance.space, fault->address, reason, sizeof reason - 1);
-    } else {
+        (void)kernel_space_read(service->instance.space, fault->address, reason,
+                                MOVE_REASON_SIZE - 1);
+    } else if (!instance_diagnose(&service->instance, fault, &registers, reason)) {
         format_text(reason, sizeof reason, "%s",
                     service->ending == ENDING_CRASH ? "root asked for it"
                                                     : fault_name(fault->kind));
     }
     size_t length = format_text(text, REPORT_SIZE, "%s crashed: %s", service->status.name, reason);
-    kernel_process_registers(service->endpoint, &registers);
     return length + instance_backtrace(&service->instance, &registers, BACKTRACE_DEPTH,
                                        text + length, REPORT_SIZE - length);
 }

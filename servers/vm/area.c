@@ -6,11 +6,18 @@
 
 #include "placement.h"
 
-#include <riffle/layout.h>
+#include <riffle/tags.h>
 
 #define HALF_WINDOW ((MMAP_END - MMAP_START) / 2) /* one half for the start, one for the areas */
 #define SMALL_AREA  (64UL << 30)
 #define FIRST_SPAN  (64UL << 20)
+
+/* Threads have the half of the region in which the first stack doesn't lie. */
+#define HALF_REGION  (STACK_REGION_BYTES / 2)
+#define STACK_STARTS (HALF_REGION / 4)
+#define SMALL_STACKS (HALF_REGION / 8)
+#define LARGE_STACKS (HALF_REGION - STACK_STARTS - SMALL_STACKS - STACK_MARGIN * 2)
+#define STACK_MARGIN (1UL << 30)
 
 /* With these, about an eighth of a span stays free to choose from. */
 #define TRIES           32
@@ -40,15 +47,13 @@ static uint64_t fit(struct range_set *mapped, struct range span, uint64_t size, 
     return address >= lowest && address <= highest ? address : 0;
 }
 
-uint64_t area_pick(struct areas *areas, struct range_set *mapped, uint64_t size)
+static uint64_t pick(struct areas *areas, struct range_set *mapped, uint64_t size,
+                     uint64_t small_area, uint64_t large_area)
 {
-    if (areas->start == 0) {
-        areas->start = MMAP_START + PAGE_BYTES + random_offset(HALF_WINDOW, PAGE_BYTES);
-    }
     bool is_small = size < DIRECTORY_BYTES;
     uint64_t *kept_span = is_small ? &areas->small_span : &areas->large_span;
-    uint64_t start = areas->start + (is_small ? 0 : SMALL_AREA);
-    uint64_t widest = is_small ? SMALL_AREA : HALF_WINDOW - SMALL_AREA;
+    uint64_t start = areas->start + (is_small ? 0 : small_area);
+    uint64_t widest = is_small ? small_area : large_area;
     if (size > widest / 2) {
         return 0;
     }
@@ -64,4 +69,22 @@ uint64_t area_pick(struct areas *areas, struct range_set *mapped, uint64_t size)
         }
     }
     return 0;
+}
+
+uint64_t area_pick(struct areas *areas, struct range_set *mapped, uint64_t size)
+{
+    if (areas->start == 0) {
+        areas->start = MMAP_START + PAGE_BYTES + random_offset(HALF_WINDOW, PAGE_BYTES);
+    }
+    return pick(areas, mapped, size, SMALL_AREA, HALF_WINDOW - SMALL_AREA);
+}
+
+uint64_t area_pick_stack(struct areas *areas, struct range_set *mapped, uint64_t size,
+                         uint64_t first_stack)
+{
+    if (areas->start == 0) {
+        uint64_t other_half = (first_stack / HALF_REGION ^ 1) * HALF_REGION;
+        areas->start = other_half + STACK_MARGIN + random_offset(STACK_STARTS, PAGE_BYTES);
+    }
+    return pick(areas, mapped, size, SMALL_STACKS, LARGE_STACKS);
 }

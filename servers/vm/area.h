@@ -1,4 +1,4 @@
-/* Picks the addresses of mmap. All zeros is a fresh state. */
+/* Picks the addresses of mmap, and of threads' stacks. All zeros is a fresh state. */
 #ifndef SERVERS_VM_AREA_H
 #define SERVERS_VM_AREA_H
 
@@ -13,5 +13,9 @@ struct areas {
 
 /* A random free range with an unmapped page at each end, or zero. */
 uint64_t area_pick(struct areas *areas, struct range_set *mapped, uint64_t size);
+
+/* The same for a stack. It lies in the first one's region, as <riffle/tags.h> needs. */
+uint64_t area_pick_stack(struct areas *areas, struct range_set *mapped, uint64_t size,
+                         uint64_t first_stack);
 
 #endif

@@ -1,6 +1,7 @@
 /*
  * Everything outside the heap: images, stacks and mmap. A space's `mapped` set follows each change
- * that the kernel makes, so a random address is known to be free.
+ * that the kernel makes, so a random address is known to be free. The window of locals is not in
+ * that set: it follows what is done to the stacks.
  */
 #include "vm.h"
 
@@ -18,6 +19,55 @@ static struct range range_of(const struct space_change *change)
     return (struct range){.start = change->address, .end = change->address + change->size};
 }
 
+static bool overlaps(struct range range, uint64_t start, uint64_t end)
+{
+    return range.start < end && range.end > start;
+}
+
+/* The part of the range that is in the region of the space's stacks. It may be empty. */
+static struct range part_in_stacks(const struct space *space, struct range range)
+{
+    uint64_t start = space->first_stack / STACK_REGION_BYTES * STACK_REGION_BYTES;
+    uint64_t end = space->first_stack == 0 ? 0 : start + STACK_REGION_BYTES;
+
+    return (struct range){.start = range.start > start ? range.start : start,
+                          .end = range.end < end ? range.end : end};
+}
+
+/* A stack in another region would share its locals with those in this one. */
+static bool suits_locals(struct space *space, const struct space_change *change)
+{
+    struct range range = range_of(change);
+
+    if (change->operation == SPACE_PROTECT || !overlaps(range, LOCALS_START, STACK_END)) {
+        return true;
+    }
+    if (change->operation == SPACE_UNMAP) {
+        return !overlaps(range, LOCALS_START, LOCALS_END);
+    }
+    if (space->first_stack == 0 && space->is_program && is_in_stacks(range.start)) {
+        space->first_stack = range.end - 1;
+    }
+    struct range part = part_in_stacks(space, range);
+    return part.start == range.start && part.end == range.end;
+}
+
+/* Makes the change, and gives a stack that comes or goes the locals to match. */
+static int apply(const struct space *space, const struct space_change *change)
+{
+    struct range part = part_in_stacks(space, range_of(change));
+    bool has_locals = part.start < part.end &&
+                      (change->operation == SPACE_ZERO || change->operation == SPACE_UNMAP);
+    struct space_change changes[] = {
+        *change,
+        {.operation = change->access != 0 ? change->operation : SPACE_UNMAP,
+         .access = PAGE_READ | PAGE_WRITE,
+         .address = locals_address(part.start),
+         .size = (part.end - part.start) << LOCALS_SCALE_BITS},
+    };
+    return kernel_space_change(space->handle, changes, has_locals ? 2 : 1);
+}
+
 static int check_change(struct space *space, const struct space_change *change)
 {
     /* Nothing else may be put in the heap's window, or a dead address could come back to life. */
@@ -25,7 +75,8 @@ static int check_change(struct space *space, const struct space_change *change)
     bool maps_file =
         change->operation == SPACE_FILE_PRIVATE || change->operation == SPACE_FILE_SHARED;
     if ((change->operation > SPACE_UNMAP && !maps_file) || (change->access & ~ALL_ACCESS) != 0 ||
-        !lies_below(change->address, change->size, protects ? HEAP_END : HEAP_START)) {
+        !lies_below(change->address, change->size, protects ? HEAP_END : HEAP_START) ||
+        !suits_locals(space, change)) {
         return -EINVAL;
     }
     if ((change->access & PAGE_WRITE) && (change->access & PAGE_EXECUTE)) {
@@ -54,7 +105,7 @@ static int make_change(struct space *space, const struct space_change *change)
         (unlocks && !space_prepare_set(space, &space->locked))) {
         return -ENOMEM;
     }
-    error = kernel_space_change(space->handle, change, 1);
+    error = apply(space, change);
     if (change->operation == SPACE_PROTECT) {
         return error;
     }
@@ -62,7 +113,7 @@ static int make_change(struct space *space, const struct space_change *change)
         /* It may be partly done, and nothing unrecorded may stay mapped. */
         struct space_change undo = {
             .operation = SPACE_UNMAP, .address = change->address, .size = change->size};
-        kernel_space_change(space->handle, &undo, 1);
+        apply(space, &undo);
     }
     if (unlocks) {
         range_set_remove(&space->locked, range_of(change));
@@ -136,8 +187,8 @@ int mapping_check(struct space *space, const struct vm_range *request)
     if (!lies_below(request->address, request->size, HEAP_END)) {
         return -ENOMEM;
     }
-    /* Only the kernel knows what is left of the heap. */
-    if (request->address >= HEAP_START) {
+    /* Only the kernel knows what is left of the heap, and where there are locals. */
+    if (request->address >= HEAP_START || is_in_locals(request->address)) {
         return kernel_space_change(space->handle, &check, 1);
     }
     return range_set_covers(&space->mapped, range_of(&check)) ? 0 : -ENOMEM;

@@ -26,7 +26,8 @@ int64_t serve_vm_map_stack(endpoint_t owner, const struct vm_stack *wanted,
     const uint32_t writable = PAGE_READ | PAGE_WRITE;
     struct space *space = space_of_process(owner);
 
-    if (space == NULL || (wanted->guard_size | wanted->size | wanted->head_size) >= USER_END) {
+    if (space == NULL || space->first_stack == 0 ||
+        (wanted->guard_size | wanted->size | wanted->head_size) >= USER_END) {
         return -ENOMEM;
     }
     uint64_t unit = wanted->size >= DIRECTORY_BYTES ? DIRECTORY_BYTES : PAGE_BYTES;
@@ -37,7 +38,9 @@ int64_t serve_vm_map_stack(endpoint_t owner, const struct vm_stack *wanted,
 
     bool is_allowed =
         limits_allow(space, size, 0) && space_may_take(space, wanted->size + head_size);
-    uint64_t address = is_allowed ? area_pick(&space->areas, &space->mapped, size) : 0;
+    uint64_t address =
+        is_allowed ? area_pick_stack(&space->stack_areas, &space->mapped, size, space->first_stack)
+                   : 0;
     if (address == 0) {
         return -ENOMEM;
     }

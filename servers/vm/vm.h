@@ -36,6 +36,8 @@ struct space {
     uint32_t user;           /* of its program, at that one's last request */
     struct range_set mapped; /* all that vm mapped outside the heap's window */
     struct areas areas;
+    struct areas stack_areas;
+    uint64_t first_stack; /* its last byte; zero until it is mapped */
     struct heap heap;
 
     struct range_set never_writable; /* shared with a file that it opened only to read */

@@ -36,14 +36,18 @@ config.environment["PATH"] = os.pathsep.join(
     [f"{lit_config.params['llvm']}/bin", str(build / "host"), config.environment["PATH"]]
 )
 config.environment["RIFFLE_PASS_PLUGIN"] = str(build / "plugins/RifflePasses.so")
+config.environment["RIFFLE_BOUNDS_PLUGIN"] = str(build / "plugins/RiffleBounds.so")
 config.environment["RIFFLE_CLANG_PLUGIN"] = str(build / "plugins/RiffleClang.so")
 config.environment["RIFFLE_CSMITH_COUNT"] = os.environ.get("RIFFLE_CSMITH_COUNT", "6")
 
 PASSES = '"$RIFFLE_PASS_PLUGIN"'
 CLANG = '"$RIFFLE_CLANG_PLUGIN"'
+BOUNDS = '"$RIFFLE_BOUNDS_PLUGIN"'
 config.substitutions += [
     ("%heap_types", "%clang_plugin -fplugin-arg-riffle_heap_types-on -g -I%root/interfaces"),
     ("%opt", f"opt -mtriple=x86_64-pc-linux-gnu -load={PASSES} -load-pass-plugin={PASSES}"),
+    ("%clang_bounds", f"clang --target=x86_64-unknown-elf -fPIE -fpass-plugin={BOUNDS}"),
+    ("%bound", f"opt -mtriple=x86_64-unknown-elf -load-pass-plugin={BOUNDS} -passes=riffle-bounds"),
     ("%clang_passes", f"clang -fplugin={PASSES} -fpass-plugin={PASSES}"),
     ("%clang_plugin", f"clang -fplugin={CLANG}"),
     ("%link_passes", f"ld.lld --load-pass-plugin={PASSES} -mllvm -load={PASSES}"),

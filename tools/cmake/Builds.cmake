@@ -5,7 +5,7 @@
 # llvm-passes/CMakeLists.txt sets these. In the seeded ones, @SEED@ stands for the build's seed.
 #   RIFFLE_PLUGIN_TARGETS, RIFFLE_PLUGIN_FILES, RIFFLE_PASS_PLUGIN  what the flags below load
 #   RIFFLE_METADATA_COMPILE_OPTIONS, RIFFLE_METADATA_LINK_OPTIONS   for all of a component
-#   RIFFLE_SEEDED_LINK_OPTIONS                                      for its link
+#   RIFFLE_SEEDED_LINK_OPTIONS, RIFFLE_BOUNDS_LINK_OPTIONS          for its link
 # libc/CMakeLists.txt sets RIFFLE_LIBC_BITCODE, a list of library targets or archives' paths.
 #
 # Below, a COMPILATION is these arguments, which helpers pass on as they are:
@@ -142,7 +142,7 @@ endfunction()
 
 # riffle_build(NAME name SOURCES file... [FREESTANDING] [CORE | TEST_ONLY]
 #              [OPTIONS flag...] [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy])
-# Makes the target NAME. FREESTANDING leaves out the C library, the runtime and the metadata.
+# Makes the target NAME. FREESTANDING leaves out the C library, the runtime, the metadata and the bounds.
 # CORE builds go into the core archive as well as the system image. TEST_ONLY ones go into neither,
 # and are made only on demand. The padding policy is the setting RIFFLE_PADDING_<name>, or else
 # PADDING, or else the setting RIFFLE_PADDING.
@@ -156,11 +156,13 @@ function(riffle_build)
     set(compilation DEPENDS ${arg_DEPENDS} OPTIONS ${arg_OPTIONS})
     set(side_files "")
     set(metadata_options "")
+    set(bounds_options "")
     set(libraries "")
     if(arg_FREESTANDING)
         list(PREPEND compilation FREESTANDING)
     else()
         set(libraries component_runtime ${RIFFLE_LIBC_BITCODE})
+        set(bounds_options ${RIFFLE_BOUNDS_LINK_OPTIONS})
         file(GLOB side_files CONFIGURE_DEPENDS *.state)
         _riffle_metadata_link_options(metadata_options "${CMAKE_CURRENT_SOURCE_DIR}" "${side_files}")
     endif()
@@ -178,7 +180,7 @@ function(riffle_build)
         SIDE_FILES ${side_files} SOURCES ${c_sources} ${compilation})
     _riffle_link_build(NAME ${arg_NAME} FOLDER "${folder}"
         BITCODE ${arg_NAME}_bitcode ASSEMBLY ${assembly} LIBRARIES ${libraries}
-        PASS_OPTIONS ${metadata_options} -mllvm -riffle-padding=${padding}
+        PASS_OPTIONS ${metadata_options} ${bounds_options} -mllvm -riffle-padding=${padding}
         LINK_OPTIONS ${arg_LINK_OPTIONS})
 
     set(build "${folder}/build.o")

@@ -52,6 +52,15 @@ function(riffle_guest_target target)
     endif()
 endfunction()
 
+# Gives the locals and globals of a guest target's native code their bounds.
+function(riffle_bound_buffers target)
+    foreach(option "--config=${RIFFLE_BOUNDS_CONFIG}" "-Xclang=-fdepfile-entry=${RIFFLE_BOUNDS_CONFIG}"
+                   "-Xclang=-fdepfile-entry=${RIFFLE_BOUNDS_PLUGIN}")
+        target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:${option}>")
+    endforeach()
+    add_dependencies(${target} bounds_plugin)
+endfunction()
+
 # riffle_program(NAME name SOURCES file... [DESTINATION /bin] [MODE 755] [OPTIONS flag...])
 # A static position-independent program, as the target program_NAME. The release's image gets a copy
 # without debugging sections.
@@ -60,12 +69,14 @@ function(riffle_program)
     set(target program_${arg_NAME})
     add_executable(${target} ${arg_SOURCES})
     riffle_guest_target(${target})
-    set_target_properties(${target} PROPERTIES
+    riffle_bound_buffers(${target})
+    set(script "${PROJECT_SOURCE_DIR}/libc/start/bounded.ld")
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS "${script}"
         OUTPUT_NAME ${arg_NAME} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/programs")
     target_compile_options(${target} PRIVATE ${arg_OPTIONS})
     target_link_options(${target} PRIVATE
         -static -pie --no-dynamic-linker --gc-sections -znostart-stop-gc -ztext
-        -zseparate-loadable-segments
+        -zseparate-loadable-segments "${script}"
         # For backtraces: an ID, and no line numbers at the addresses of code that was dropped.
         --build-id=fast -zdead-reloc-in-nonalloc=.debug_line=0xffffffffffffffff
         -zdead-reloc-in-nonalloc=.debug_addr=0xffffffffffffffff)

@@ -5,8 +5,8 @@ for fix in $(ls debian/patches/v7.2.*.diff | sort -V) \
     debian/patches/skip-meson-pc-bios.diff debian/patches/ignore-roms-dependency-in-qtest.patch; do
     patch --silent -p1 <"$fix"
 done
-for ours in "$RECIPE"/patches/*.patch; do
-    patch --silent --fuzz=0 -p1 <"$ours"
+for ours in $(ls "$RECIPE/patches" | sort -V); do
+    patch --silent --fuzz=0 -p1 <"$RECIPE/patches/$ours"
 done
 cp "$RECIPE/devices.mak" configs/devices/x86_64-softmmu/riffle.mak
 

@@ -86,6 +86,8 @@ static void print_defences(const struct system_info *system)
     print_number("component_bits", 63 - __builtin_clzl((IMAGE_END - IMAGE_START) / PAGE_BYTES),
                  "entropy of a component's or program's base");
     print_heap(options->heap);
+    print_switch("buffer_bounds", system->cpu_features & CPU_BOUNDS,
+                 "the MMU checks each byte of locals and globals that were built for it");
     print_number("kernel_bits", system->kernel_base_bits, "entropy of the kernel's base");
     print_switch("isolation", options->isolation, "user mode's page tables lack the kernel");
     print_number("entry_bits", system->entry_slot_bits,

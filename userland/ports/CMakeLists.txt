@@ -13,10 +13,11 @@ function(riffle_port)
     riffle_third_party(NAME ${arg_NAME}
         SOURCE ${arg_SOURCE}
         SCRIPT ${arg_NAME}/build.sh
-        INPUTS ${arg_NAME} common.sh "${headers}"
+        INPUTS ${arg_NAME} common.sh "${headers}" "${RIFFLE_BOUNDS_CONFIG}" "${RIFFLE_BOUNDS_PLUGIN}"
         ENVIRONMENT "HEADERS=${headers}" "CLANG=${RIFFLE_CLANG}" "LLD=${RIFFLE_LLD}"
+                    "BOUNDS=${RIFFLE_BOUNDS_CONFIG}"
         OUTPUTS program.o ${other_objects} ${arg_OUTPUTS}
-        DEPENDS third_party_newlib-headers "${headers}.stamp")
+        DEPENDS bounds_plugin third_party_newlib-headers "${headers}.stamp")
     cmake_path(GET arg_PROGRAM FILENAME program)
     cmake_path(GET arg_PROGRAM PARENT_PATH folder)
     riffle_program(NAME ${program} SOURCES "${result}/program.o" DESTINATION ${folder})
@@ -78,13 +79,13 @@ riffle_port(NAME tcc PROGRAM /bin/tcc
     SOURCE tcc tcc_0.9.27+git20200814.62c30a4a.orig.tar.bz2
         d63c113bcdd657f51c8ee197a0b0a24203603313e19a52b5f678d40ab7f5df35)
 
-# What tcc compiles against: the sysroot, less the bitcode and the debugging sections. tcc drops
-# notes, so the interface version becomes plain data (type 1).
+# What tcc compiles against: the sysroot, less the bitcode, the debugging sections and the table of
+# globals. tcc drops notes, so the interface version becomes plain data (type 1).
 set(native_libc "${CMAKE_CURRENT_BINARY_DIR}/libc.a")
 add_custom_command(
     OUTPUT "${native_libc}"
     COMMAND "${RIFFLE_OBJCOPY}" --strip-debug --remove-section=.llvm.lto
-            --remove-section=.llvm_addrsig --remove-section=.comment
+            --remove-section=.llvm_addrsig --remove-section=.comment --remove-section=.riffle.globals
             --set-section-type=.note.riffle=1
             "${RIFFLE_SYSROOT}/lib/libc.a" "${native_libc}"
     DEPENDS sysroot "${RIFFLE_SYSROOT}/lib/libc.a"

@@ -4,8 +4,8 @@
 CC=$(dirname "$PREFIX")/guest-cc
 cat >"$CC" <<'END'
 #!/bin/sh
-exec "$CLANG" --config="$HEADERS/guest.cfg" "-ffile-prefix-map=$TOP/=" "$@" \
-    -O2 -gline-tables-only -fno-strict-aliasing -w
+exec "$CLANG" --config="$HEADERS/guest.cfg" ${BOUNDS:+"--config=$BOUNDS"} \
+    "-ffile-prefix-map=$TOP/=" "$@" -O2 -gline-tables-only -fno-strict-aliasing -w
 END
 chmod +x "$CC"
 export TOP="$PWD"

@@ -11,6 +11,8 @@
 #define STRUCTURED_EBX_SMAP    BIT(20)
 #define STRUCTURED_ECX_UMIP    BIT(2)
 
+#define MSR_LINE_TAGS 0x40000f00
+
 #define CR4_GLOBAL_PAGES BIT(7)
 #define CR4_SSE          (BIT(9) | BIT(10))
 #define CR4_UMIP         BIT(11)
@@ -38,6 +40,9 @@ void features_enable(void)
     enable_if(structured.ebx & STRUCTURED_EBX_SMAP, CPU_SMAP, CR4_SMAP);
     enable_if(structured.ecx & STRUCTURED_ECX_UMIP, CPU_UMIP, CR4_UMIP);
     enable_if(features_has_bounds(), CPU_BOUNDS, CR4_BOUNDS);
+    if (features_has_bounds()) {
+        msr_write(MSR_LINE_TAGS, boot.tags.address);
+    }
     enable_if(basic.ecx & BASIC_ECX_XSAVE, CPU_XSAVE, CR4_XSAVE);
     enable_if((basic.ecx & BASIC_ECX_PCID) && (structured.ebx & STRUCTURED_EBX_INVPCID), CPU_PCID,
               CR4_PCID);

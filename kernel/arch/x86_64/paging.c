@@ -10,7 +10,8 @@
  * A fork, an unmapping or a change of access visits a space's tables with interrupts off, and a
  * table may cost its owner as little as one touched page. These bound that time.
  */
-#define MOST_SPARSE_TABLES    2048 /* outside the heap, beyond full ones and one a thread */
+#define MOST_SPARSE_TABLES    2048 /* outside the heap, beyond full ones and each thread's */
+#define TABLES_A_THREAD       4    /* for its stack and its locals */
 #define MOST_USER_HEAP_TABLES 8192
 
 static void show_in_view(const struct space *viewer, unsigned index, pte_t entry)
@@ -68,8 +69,8 @@ static bool may_expand(const struct space *space, virtual_t address)
         return space->pool != POOL_ORDINARY || usage->heap_tables < MOST_USER_HEAP_TABLES;
     }
     return space->pool == POOL_COMPONENTS ||
-           usage->other_tables <
-               MOST_SPARSE_TABLES + space->users + usage->mapped_pages / TABLE_ENTRIES;
+           usage->other_tables < MOST_SPARSE_TABLES + space->users * TABLES_A_THREAD +
+                                     usage->mapped_pages / TABLE_ENTRIES;
 }
 
 /* Puts a table under an empty or lazy entry. Returns the new entry, or zero. */

@@ -18,6 +18,7 @@ typedef uint64_t pte_t;
 #define PTE_DIRTY      BIT(6) /* of a file's page: shared and open to stores, or a private copy */
 #define PTE_GLOBAL     BIT(8)
 #define PTE_ADDRESS    0x000ffffffffff000UL
+#define PTE_TAGGED     BIT(56) /* of a page: the bounds-MMU checks it against its frame's tags */
 #define PTE_BOUNDED    BIT(58) /* the bounds-MMU checks the page against its record */
 #define PTE_NO_EXECUTE BIT(63)
 

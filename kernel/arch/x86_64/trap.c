@@ -22,8 +22,9 @@
 #define RFLAGS_USER     0x240dd5UL /* arithmetic, trap, direction, alignment check, ID */
 #define RFLAGS_ON_ENTRY 0x47700UL  /* cleared: trap, interrupts, direction, IOPL, NT, AC */
 
-#define PAGE_FAULT_WRITE BIT(1)
-#define PAGE_FAULT_FETCH BIT(4)
+#define PAGE_FAULT_WRITE  BIT(1)
+#define PAGE_FAULT_FETCH  BIT(4)
+#define PAGE_FAULT_BOUNDS BIT(14)
 
 /*
  * LAZARUS's stand-in for a flush of the branch target buffer, which x86 lacks: enough taken jumps
@@ -103,7 +104,8 @@ static void handle_page_fault(uint64_t error)
 {
     unsigned access = error & PAGE_FAULT_WRITE ? PAGE_WRITE : PAGE_READ;
 
-    fault_on_page(cpu.current, cr2_read(), error & PAGE_FAULT_FETCH ? PAGE_EXECUTE : access);
+    fault_on_page(cpu.current, cr2_read(), error & PAGE_FAULT_FETCH ? PAGE_EXECUTE : access,
+                  (error & PAGE_FAULT_BOUNDS) != 0);
 }
 
 static struct entry_departure handle_trap(uint64_t vector, uint64_t error)

@@ -20,6 +20,7 @@
 #define RIFFLE_PLACER_H
 
 #include <riffle/random.h>
+#include <riffle/tags.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -224,6 +225,19 @@ size_t placer_largest_section(const struct placer *placer, unsigned index);
 /* Finds a defined symbol by name, a label in assembly too. */
 bool placer_find_symbol(const struct placer *placer, const char *name,
                         struct placer_symbol *symbol);
+
+/* Where the table of bounded globals lies. It has no rows if the file has none. */
+static inline struct global_table placer_global_table(const struct placer *placer)
+{
+    struct placer_symbol symbol;
+    struct global_table table = {0, 0};
+
+    if (placer_find_symbol(placer, GLOBALS_SYMBOL, &symbol)) {
+        table.address = symbol.address;
+        table.rows = symbol.size / sizeof(struct global_row);
+    }
+    return table;
+}
 
 /* Yields each function and object in turn, then false. `*cursor` starts at 0. */
 bool placer_next_symbol(const struct placer *placer, size_t *cursor, struct placer_symbol *symbol);

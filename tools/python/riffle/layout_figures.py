@@ -24,7 +24,7 @@ KIB = 1 << 10
 MANY_MEMBERS = 8
 BOOT_SECONDS = 600
 # From riffle/layout.h and riffle/start.h.
-BULK_WINDOW = range(0x1000_0000_0000, 0x1800_0000_0000)
+BULK_WINDOW = range(0x1000_0000_0000, 0x1400_0000_0000)
 STACK_BYTES = 0x40000
 
 # The structs that are RIFFLE_PINNED, and so reported as formats, although they are no message and

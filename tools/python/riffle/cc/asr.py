@@ -201,6 +201,7 @@ class AsrToolchain(Toolchain):
     def _link_once(self, whole: list[str], native: list[str], program: Path) -> int:
         settings = (f"seed={self.asr.seed}", f"padding={self.asr.padding}")
         passes = [word for setting in settings for word in ("-mllvm", f"-riffle-{setting}")]
+        passes += ["-mllvm", "-riffle-bounds"] if self.bounds_buffers else []
         script = [str(LINK_SCRIPT), find_tool("ld.lld-19", "lld-19"), str(PASS_PLUGIN)]
         return self.run(
             [*script, str(program), "--fat-lto-objects", *passes, *whole, "--", *native]

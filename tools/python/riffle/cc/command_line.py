@@ -38,6 +38,7 @@ LINK_MODES = {
 }
 COVERAGE = {"--coverage", "-coverage", "-fprofile-arcs"}
 ABSENT = {"-shared": "Riffle has no dynamic linking: build a static library"}
+BOUNDS = {"all": True, "heap": False}
 RESPONSE_FILE_DEPTH = 16
 
 
@@ -73,6 +74,7 @@ class CommandLine:
         self.link_modes: set[str] = set()
         self.output: str | None = None
         self.has_inputs = False
+        self.bounds_buffers = True
         self._language = "none"
         remaining = iter(words)
         for word in remaining:
@@ -101,6 +103,8 @@ class CommandLine:
             raise UsageError(f"{word}: {ABSENT[word]}")
         if word == "-" or not word.startswith("-"):
             self._take_input(word)
+        elif word.partition("=")[0] == "--bounds":
+            self._take_bounds(word.partition("=")[2] or take_value("--bounds", remaining))
         elif word in COMPILER_OPTIONS_WITH_VALUE:
             self.compiler_options += [word, take_value(word, remaining)]
         elif word.startswith("-o"):
@@ -116,6 +120,11 @@ class CommandLine:
                 self.link_line += linker_words
         else:
             self.compiler_options.append(word)
+
+    def _take_bounds(self, value: str) -> None:
+        if value not in BOUNDS:
+            raise UsageError(f"--bounds {value}: expected {' or '.join(BOUNDS)}")
+        self.bounds_buffers = BOUNDS[value]
 
     def _take_input(self, path: str) -> None:
         if path != "-" and not os.path.exists(path):

@@ -23,6 +23,10 @@ usage: riffle c++ [OPTION...] FILE...
 Compiles and links C++ for the guest, as `riffle cc` does C, and with the same options. It works as
 CXX= for make, configure and CMake. Its first use builds libc++. See docs/cxx.md.
 """
+BOUNDS_HELP = """
+  --bounds heap         leave out the exact bounds of locals and globals; `all` is the default.
+                        Give it to compile and to link. See docs/buffers.md
+"""
 
 
 def choose_toolchain(words: list[str], *, is_cxx: bool = False) -> Toolchain:
@@ -124,7 +128,8 @@ def _link_in_scratch(toolchain: Toolchain) -> int:
 def _help(*, is_cxx: bool) -> str:
     from riffle.cc import asr_options, component
 
-    return CXX_HELP + asr_options.HELP if is_cxx else HELP + asr_options.HELP + component.HELP
+    options = BOUNDS_HELP + asr_options.HELP
+    return CXX_HELP + options if is_cxx else HELP + options + component.HELP
 
 
 def main(words: list[str], *, is_cxx: bool = False) -> int:

@@ -28,7 +28,7 @@ COVERAGE_PARTS = ("compiler-rt/include", "compiler-rt/lib/profile", "compiler-rt
 def standard_headers(sysroot: Path) -> list[Path]:
     """Return what third-party code is compiled against. Riffle's own headers are no part of it."""
     headers = sorted(it for it in (sysroot / "include").iterdir() if it.name != "riffle")
-    return [sysroot / "guest.cfg", *headers]
+    return [*(sysroot / name for name in ("guest.cfg", "bounds.cfg", "RiffleBounds.so")), *headers]
 
 
 def _build(name: str, script: Path, own: list[Path], parts: Sequence[str], sysroot: Path) -> Path:
@@ -49,7 +49,7 @@ def _build(name: str, script: Path, own: list[Path], parts: Sequence[str], sysro
 
 
 def _build_cxx(sysroot: Path) -> Path:
-    own = [CXX_FOLDER / name for name in ("config_site.h", "futex.patch", "new.cpp")]
+    own = [CXX_FOLDER / name for name in ("config_site.h", "futex.patch", "landing.c", "new.cpp")]
     own.append(ROOT / "libc" / "heap" / "family.h")
     return _build("libc++", CXX_FOLDER / "build.sh", own, CXX_PARTS, sysroot)
 

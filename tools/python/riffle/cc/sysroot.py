@@ -1,6 +1,7 @@
 """Assembles the sysroot: all that a guest program is compiled and linked against.
 
     guest.cfg     clang's options
+    bounds.cfg    and those for bounded locals and globals, with their plugin beside it
     include/      the standard headers, and <riffle/...>
     lib/libc.a    the C library with its start-up code and the compiler's support routines
     lib/note.o    its interface version, which a program needs even if it takes nothing else
@@ -85,8 +86,11 @@ def main() -> None:
     parser.add_argument("--headers", type=Path, nargs="+", required=True)
     parser.add_argument("--archives", type=Path, nargs="+", required=True)
     parser.add_argument("--builtins", type=Path, required=True)
+    parser.add_argument("--bounds", type=Path, nargs="+", required=True)
     arguments = parser.parse_args()
     install_headers(arguments.sysroot, arguments.standard, arguments.headers)
+    for file in arguments.bounds:
+        mirror(file, arguments.sysroot / file.name)
     with tempfile.TemporaryDirectory() as scratch:
         names = standard_names(arguments.sysroot)
         objects = write_replaceable(arguments.archives, names, Path(scratch))

@@ -29,6 +29,9 @@ LOCAL_THREAD_STORAGE = "-ftls-model=local-exec"
 # So that an exception can pass through C, as on other systems.
 UNWIND_TABLES = "-funwind-tables"
 FOR_UNWINDING = ("--eh-frame-hdr", f"{ROOT}/libc/cxx/linked.ld")
+BOUNDS_CONFIG = f"{SYSROOT}/bounds.cfg"
+BOUNDS_FOR_LTO = f"--load-pass-plugin={SYSROOT}/RiffleBounds.so"
+GATHER_GLOBALS = f"{ROOT}/libc/start/bounded.ld"
 # Python ignores these, and a compiler would inherit that.
 IGNORED_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ)
 STATIC_PIE = ("-pie", "--no-dynamic-linker", "-ztext")
@@ -54,6 +57,11 @@ class Toolchain:
     def makes_native_code(self) -> bool:
         return True
 
+    @property
+    def bounds_buffers(self) -> bool:
+        """A tree that is built `--without bounds` has no options for them."""
+        return self.command.bounds_buffers and os.path.getsize(BOUNDS_CONFIG) != 0
+
     def compiler(self, *, is_cxx: bool = False) -> list[str]:
         """Return the command that compiles a language, less its inputs and output."""
         clang = find_tool("clang-19", "clang-19")
@@ -61,8 +69,9 @@ class Toolchain:
         if is_cxx:
             # libc++ uses more of the C library than a strict standard declares.
             own += ["-D_GNU_SOURCE", "-stdlib++-isystem", f"{cxx_folder()}/include"]
-        configuration = f"--config={SYSROOT}/guest.cfg"
-        return [clang, configuration, *quietly(*own), *self.command.compiler_options]
+        files = [f"{SYSROOT}/guest.cfg", *([BOUNDS_CONFIG] if self.bounds_buffers else [])]
+        configuration = [f"--config={file}" for file in files]
+        return [clang, *configuration, *quietly(*own), *self.command.compiler_options]
 
     def compile(self, compiler: Sequence[str], source: Source, target: str) -> int:
         return self.run([*compiler, *source.arguments(), "-o", target])
@@ -79,10 +88,12 @@ class Toolchain:
         """Link the user's objects and options."""
         modes = self.command.link_modes
         kind = ["--gc-sections", KEEP_TABLES, "-zseparate-loadable-segments", *FOR_BACKTRACES]
+        kind += [GATHER_GLOBALS]
         if "-r" in modes:
             kind = ["-r"]
         elif "-no-pie" not in modes:
             kind += STATIC_PIE
+        kind += [BOUNDS_FOR_LTO] if self.bounds_buffers else []
         return self.run_linker([*kind, *link_line, *self.libraries(), "-o", output])
 
     def run_linker(self, arguments: Sequence[str]) -> int:
