@@ -41,6 +41,7 @@ void expect(bool holds, const char *text);
 
 void check_pcid(void);
 void check_bounds(void);
+void check_tags(void);
 
 #define READ_CR(number)                                                                            \
     ({                                                                                             \

@@ -60,6 +60,7 @@ int main(void)
     window_directory[0] = (uintptr_t)window_table | PRESENT | WRITABLE;
     middle[1] = (uintptr_t)window_directory | PRESENT | WRITABLE;
     check_bounds();
+    check_tags();
     check_pcid();
     print("finished\n");
     write_port(DEBUG_EXIT, 0);

@@ -10,7 +10,7 @@ add_library(component_runtime STATIC IMPORTED)
 set_property(TARGET component_runtime PROPERTY IMPORTED_LOCATION "${runtime}")
 
 set(RIFFLE_WARNINGS -Wall)
-if(NOT BOUNDS)
+if(WITHOUT_BOUNDS)
     set(RIFFLE_BOUNDS_LINK_OPTIONS "")
 endif()
 riffle_component(NAME component SOURCES ${SOURCES} OPTIONS ${OPTIONS})

@@ -96,8 +96,9 @@ SIGABRT = 6
 
 
 def build(guest, riffle, tmp_path, source, *options):
+    """With bounds, no overflow would get as far as the frame's canary."""
     (tmp_path / "smash.c").write_text(source)
-    result = riffle("cc", *options, "smash.c", "-o", "smash")
+    result = riffle("cc", "--bounds", "heap", *options, "smash.c", "-o", "smash")
     assert result.status == 0, result
     guest.put(tmp_path / "smash", "smash")
 

@@ -12,18 +12,11 @@ from riffle.building.third_party import Recipe, cached_build
 from riffle.host import run_quietly
 from riffle.paths import BUILD, ROOT
 
-PLAIN_TREE = BUILD / "asr-off"
-PLAIN_IMAGES = PLAIN_TREE / "images"
 RIFFLE = ROOT / "tools" / "riffle"
 # --asr optimizes a program together with the C library. So must the baseline, to be a fair one.
 WHOLE_PROGRAM = ("-flto", "-Wl,--fat-lto-objects")
 PORTS = ROOT / "userland" / "ports"
 BUSYBOX_APPLETS = ("cp", "grep", "rm", "wc")
-
-
-def build_plain_system() -> None:
-    options = ("--asr", "off")
-    run_quietly(RIFFLE, "build", *options, environment={"RIFFLE_BUILD_DIR": str(PLAIN_TREE)})
 
 
 @cache  # so that two benchmarks of a port share one link

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from riffle.bench import attestation, pauses, randomization, variants, workloads
 from riffle.bench.model import Benchmark, Side, Study, System, Workload
-from riffle.bench.systems import DEFENCES, LINUX, LINUX_WITH_PORTS, UNDEFENDED, plain, riffle, still
+from riffle.bench.systems import (
+    DEFENCES,
+    LINUX,
+    LINUX_WITH_PORTS,
+    UNDEFENDED,
+    built_without,
+    riffle,
+    still,
+)
 from riffle.bench.workloads import MICROBENCHMARKS, NOT_IN_MEAN, WORKLOADS
 
 MICRO_MILLISECONDS = 100
@@ -90,7 +98,9 @@ def _against_asr_off(name: str, port: str, workload: Workload | None = None) -> 
         )
         for it in (True, False)
     )
-    return Benchmark(f"asr/{name}", Side(still(), subject), Side(plain(still()), baseline))
+    return Benchmark(
+        f"asr/{name}", Side(still(), subject), Side(built_without(still(), "asr"), baseline)
+    )
 
 
 def _pair(name: str, workload: str, subject: System, baseline: System) -> Benchmark:
@@ -122,6 +132,16 @@ def _each_paper() -> Iterator[Benchmark]:
         Side(still(), workloads.null_calls(for_linux=False)),
         Side(LINUX, workloads.null_calls(for_linux=True)),
     )
+
+
+def _bounds() -> Iterator[Benchmark]:
+    for name, workload in workloads.whole_programs().items():
+        yield Benchmark(
+            f"bounds/{name}",
+            Side(still(), workload),
+            Side(built_without(still(), "bounds"), workload),
+            measures_memory=workload.client is None,
+        )
 
 
 def _attestation() -> Iterator[Benchmark | Study]:
@@ -159,6 +179,7 @@ def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
         *_programs(subject),
         *_defences(),
         *_each_paper(),
+        *_bounds(),
         Study(pauses.NAME, pauses.measure, is_quick=True),
         Study(variants.STRUCTS_NAME, variants.measure_structs),
         Study(variants.PADDING_NAME, variants.measure_padding),

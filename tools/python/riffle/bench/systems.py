@@ -1,12 +1,18 @@
 """The systems that benchmarks run on."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
-from riffle.bench import randomization, workloads
+from riffle.bench import workloads
 from riffle.bench.model import System
 from riffle.guest.machine import Configuration
+from riffle.host import run_quietly
+from riffle.paths import BUILD
 
 OFF = {"rerand": "off", "heap": "plain", "isolation": "off", "ptrand": "off"}
+BUILD_OPTIONS = {"asr": ("--asr", "off"), "bounds": ("--without", "bounds")}
 
 
 def riffle(*options: str) -> System:
@@ -18,14 +24,28 @@ def still(*options: str) -> System:
     return riffle("rerand=off", *options)
 
 
-def plain(system: System) -> System:
-    """The same, built with `--asr off`."""
+@cache  # so that systems of one tree compare equal
+def _builder(tree: Path, *options: str) -> Callable[[], None]:
+    def build() -> None:
+        run_quietly(
+            workloads.RIFFLE, "build", *options, environment={"RIFFLE_BUILD_DIR": str(tree)}
+        )
+
+    return build
+
+
+def built_without(system: System, *defences: str) -> System:
+    """The same, from a tree of its own that lacks `asr`, `bounds` or both."""
+    tree = BUILD / ("-".join(defences) + "-off")
     configuration = replace(
         system.configuration,
-        boot_image=randomization.PLAIN_IMAGES / "boot.iso",
-        system_image=randomization.PLAIN_IMAGES / "system.img",
+        boot_image=tree / "images" / "boot.iso",
+        system_image=tree / "images" / "system.img",
     )
-    return System(configuration, prepare=randomization.build_plain_system)
+    if "bounds" in defences:
+        configuration = replace(configuration, release_image=tree / "images" / "release.img")
+    options = (word for defence in defences for word in BUILD_OPTIONS[defence])
+    return System(configuration, prepare=_builder(tree, *options))
 
 
 def _only(defence: str | None = None) -> System:
@@ -35,10 +55,12 @@ def _only(defence: str | None = None) -> System:
 
 LINUX = System(Configuration(os="linux"))
 LINUX_WITH_PORTS = replace(LINUX, userland=workloads.linux_userland)
-UNDEFENDED = plain(_only())
+UNDEFENDED = built_without(_only(), "asr", "bounds")
 DEFENCES = {
-    "asr": _only(),
-    "rerand": _only("rerand"),  # with asr, without which a move would change nothing but bases
-    **{defence: plain(_only(defence)) for defence in ("heap", "isolation", "ptrand")},
+    "asr": built_without(_only(), "bounds"),
+    # With asr, without which a move would change nothing but bases.
+    "rerand": built_without(_only("rerand"), "bounds"),
+    "bounds": built_without(_only(), "asr"),
+    **{it: built_without(_only(it), "asr", "bounds") for it in ("heap", "isolation", "ptrand")},
     "all": riffle(),
 }

@@ -36,11 +36,11 @@ def sources_of(port: str) -> list[Source]:
     return [Source(*words) for words in found]
 
 
-def built_for_linux(port: str) -> Path:
+def built_for_linux(port: str, *extra_options: str) -> Path:
     """Run the port's own recipe against glibc's headers. Return the folder of its `program.o`."""
-    headers = BUILD / "bench" / "linux-headers" / port
+    headers = BUILD / "bench" / "linux-headers" / "".join([port, *extra_options])
     headers.mkdir(parents=True, exist_ok=True)
-    options = [*linux.CODE_FLAGS, ""]
+    options = [*linux.CODE_FLAGS, *extra_options, ""]
     if port in LINUX_AMENDMENTS:
         name, line = LINUX_AMENDMENTS[port]
         (headers / name).parent.mkdir(exist_ok=True)

@@ -110,7 +110,7 @@ def _make_build(command: CommandLine, side_files: list[Path], seed: int, scratch
         "KIT": KIT,
         "RIFFLE_SEED": seed,
         "SOURCES": ";".join(str(Path(source.path).absolute()) for source in command.sources),
-        "BOUNDS": "ON" if command.bounds_buffers else "OFF",
+        "WITHOUT_BOUNDS": "OFF" if command.bounds_buffers else "ON",
         "OPTIONS": _cmake_options(command.compiler_options),
     }
     definitions = [f"-D{name}={value}" for name, value in settings.items()]
