@@ -14,8 +14,8 @@
 #define INTERFACE_NOTE_BYTES 32
 
 /* Two more like it follow, about a linked program's table of globals; see <riffle/tags.h>. */
-#define GLOBALS_ADDRESS_NOTE_TYPE 2
-#define GLOBALS_SIZE_NOTE_TYPE    3
+#define GLOBALS_ADDRESS_NOTE_TYPE 0x4701 /* some readers take a small number for GNU's */
+#define GLOBALS_SIZE_NOTE_TYPE    0x4702
 
 /* The error with which exec refuses a program. It is the first number that newlib leaves to us. */
 #define EREBUILD 2000

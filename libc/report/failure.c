@@ -3,7 +3,9 @@
 #include "libc/posix/program.h"
 #include "libc/report/memory.h"
 #include "libc/report/report.h"
+#include "libc/thread/locals.h"
 
+#include <riffle/buffers.h>
 #include <riffle/format.h>
 
 /* The red zone, and what a call pushes. */
@@ -15,13 +17,20 @@ static bool is_about_memory(const struct pm_signal *signal)
            signal->fault_kind == FAULT_BOUNDS;
 }
 
+static bool is_opening_last_local(const struct pm_signal *signal, const struct registers *registers)
+{
+    return signal->fault_kind == FAULT_UNMAPPED && is_in_stacks(registers->rsp) &&
+           locals_address(registers->rsp) - signal->value <= BELOW_STACK_POINTER
+                                                                 << LOCALS_SCALE_BITS;
+}
+
 /* A large frame may reach far past the stack's end, but then so does the stack pointer. */
 static bool is_stack_overflow(const struct pm_signal *signal, const struct registers *registers)
 {
     return is_about_memory(signal) && signal->fault_access != PAGE_EXECUTE &&
            signal->value >= USER_START &&
            (registers->rsp - signal->value <= BELOW_STACK_POINTER ||
-            !__is_readable(registers->rsp));
+            is_opening_last_local(signal, registers) || !__is_readable(registers->rsp));
 }
 
 static const char *diagnose_access(const struct pm_signal *signal)
@@ -45,8 +54,28 @@ static const char *diagnose_access(const struct pm_signal *signal)
     return text;
 }
 
-static const char *diagnose(const struct pm_signal *signal)
+/* NULL unless the access missed a local or a global. */
+static const char *diagnose_buffer(const struct pm_signal *signal,
+                                   const struct registers *registers)
 {
+    static char text[BUFFER_DIAGNOSIS_SIZE];
+    struct buffer_fault access = {
+        .space = SPACE_NONE,
+        .globals = __startup->globals,
+        .fault = {.address = signal->value,
+                  .kind = signal->fault_kind,
+                  .access = signal->fault_access},
+        .stack_pointer = __locals_find_stack(registers->rsp),
+    };
+    return buffers_diagnose(text, &access) ? text : NULL;
+}
+
+static const char *diagnose(const struct pm_signal *signal, const struct registers *registers)
+{
+    const char *missed = diagnose_buffer(signal, registers);
+    if (missed != NULL) {
+        return missed;
+    }
     switch (signal->fault_kind) {
     case FAULT_GENERAL:
         return "wild-access: the address is not canonical, or the instruction is misaligned or "
@@ -95,7 +124,7 @@ bool __report_fault(const struct pm_signal *signal, const struct registers *regi
     bool is_overflow = is_stack_overflow(signal, registers);
     const char *heap_error = is_overflow ? NULL : __heap_error_diagnose(signal);
     __report_begin(PROGRAM_ENDS);
-    const char *diagnosis = heap_error != NULL ? heap_error : diagnose(signal);
+    const char *diagnosis = heap_error != NULL ? heap_error : diagnose(signal, registers);
     if (is_overflow) {
         diagnosis = "stack-overflow: the thread has used up its stack";
     }

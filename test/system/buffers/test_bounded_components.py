@@ -33,7 +33,7 @@ static void between_messages(void)
 const struct component component = {.between_messages = between_messages};
 """
 REPORTS = {
-    "buffer": "stack-buffer-overflow: the write is 0 bytes after a 13-byte local, 'buffer' of count",
+    "buffer": "stack-buffer-overflow: the write is 0 bytes after a 13-byte local, 'buffer'",
     "table": "global-buffer-overflow: the write is 0 bytes after a 13-byte global, 'table'",
 }
 

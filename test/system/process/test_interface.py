@@ -21,7 +21,7 @@ KILLED_BY_SIGILL = 128 + 4
 
 
 def with_version(program: bytes, version: int) -> bytes:
-    before, after = program.split(NOTE_OWNER)
+    before, after = program.split(NOTE_OWNER, 1)
     return before + NOTE_OWNER + version.to_bytes(VERSION_BYTES, "little") + after[VERSION_BYTES:]
 
 

@@ -73,7 +73,7 @@ static void *touch_outside(void *)
     size_t size;
     CHECK_EQUAL(pthread_getattr_np(pthread_self(), &attributes), 0);
     pthread_attr_getstack(&attributes, &stack, &size);
-    CHECK(size == stack_size && (uintptr_t)&size - (uintptr_t)stack < size);
+    CHECK(size == stack_size && (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack < size);
     *(volatile char *)stack = 1;
     for (volatile char *byte = (char *)stack + (distance > 0 ? size : 0);; byte += distance) {
         (void)*byte;
