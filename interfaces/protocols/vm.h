@@ -5,6 +5,7 @@
 #ifndef INTERFACES_PROTOCOLS_VM_H
 #define INTERFACES_PROTOCOLS_VM_H
 
+#include <riffle/bounds.h>
 #include <riffle/protocol.h>
 
 #define VM_CHANGES_MAX 32
@@ -74,42 +75,39 @@ DECLARE_PAYLOAD(struct vm_heap_break, 8);
 /* Runs lie below this address, and large objects above. No address of either is used twice. */
 #define HEAP_LARGE_START (HEAP_START + ((HEAP_END - HEAP_START) / 2))
 
-/* An address of a page, with a count in its low bits. */
-static inline uint64_t counted_address(uint64_t counted)
-{
-    return counted & ~(PAGE_BYTES - 1);
-}
-
-static inline uint32_t counted_count(uint64_t counted)
-{
-    return counted % PAGE_BYTES;
-}
-
-#define VM_ARM_RUNS_MAX 16
+#define VM_ARM_PLACES_MAX 20
 
 /*
- * The result is the first run's address, counting the runs, which may be fewer than were wanted.
- * An unmapped page follows each run, and then comes the next.
+ * Up to a page, `capacity` is that of a run's slots. An unmapped page follows each run, and the run
+ * starts a whole number of such lengths into its 2 MiB chunk. Above a page, it is the size of large
+ * objects that have a slot on each page, and needs the bounds-MMU.
  */
 struct vm_heap_arm {
-    uint32_t capacity; /* of a slot */
-    uint32_t runs;
+    uint32_t capacity;
+    uint32_t count;
 };
 DECLARE_PAYLOAD(struct vm_heap_arm, 8);
 
-struct vm_heap_reclaim {
-    uint64_t runs[PAYLOAD_WORDS]; /* each an address that counts its pages, or zero */
+struct vm_heap_places {
+    uint64_t chunk;
+    uint64_t seed;                     /* a secret random number, for the allocator's own choices */
+    uint16_t pages[VM_ARM_PLACES_MAX]; /* where each starts in the chunk */
 };
-DECLARE_PAYLOAD(struct vm_heap_reclaim, 56);
+DECLARE_PAYLOAD(struct vm_heap_places, 56);
 
 /* A large object starts a page, and has unmapped pages around it. Its size is in bytes. */
 struct vm_heap_object {
-    uint64_t address; /* not for VM_HEAP_MAP */
     uint64_t size;
-    uint64_t alignment;   /* VM_HEAP_MAP: a power of two, or zero */
-    uint64_t is_growable; /* VM_HEAP_MAP: keep addresses free behind it, for VM_HEAP_GROW */
+    uint64_t alignment; /* a power of two, or zero */
 };
-DECLARE_PAYLOAD(struct vm_heap_object, 32);
+DECLARE_PAYLOAD(struct vm_heap_object, 16);
+
+struct vm_heap_move {
+    uint64_t address;
+    uint64_t size;
+    uint64_t new_size;
+};
+DECLARE_PAYLOAD(struct vm_heap_move, 24);
 
 /* clang-format off */
 #define VM_REQUESTS(ROW)                                                                           \
@@ -150,16 +148,13 @@ DECLARE_PAYLOAD(struct vm_heap_object, 32);
     /* For the allocator in libc. The first is for heap=plain, and the rest for the other modes. */ \
     ROW(VM_HEAP_BREAK, vm_heap_break, FROM_ANYONE, TAKES(vm_heap_break), NONE, NONE, NONE,         \
         "Returns where the plain heap starts.")                                                    \
-    ROW(VM_HEAP_ARM, vm_heap_arm, FROM_ANYONE, TAKES(vm_heap_arm), NONE, NONE, NONE,               \
-        "Returns a batch of runs.")                                                                \
-    ROW(VM_HEAP_RECLAIM, vm_heap_reclaim, FROM_ANYONE, TAKES(vm_heap_reclaim), NONE, NONE, NONE,   \
-        "Unmaps runs. -EBUSY if a slot is not dead.")                                              \
+    ROW(VM_HEAP_ARM, vm_heap_arm, FROM_ANYONE, TAKES(vm_heap_arm), GIVES(vm_heap_places), NONE,    \
+        NONE,                                                                                      \
+        "Arms a batch of runs or of large objects. Returns how many, which may be fewer.")         \
     ROW(VM_HEAP_MAP, vm_heap_map, FROM_ANYONE, TAKES(vm_heap_object), NONE, NONE, NONE,            \
         "Returns the address of a large object.")                                                  \
-    ROW(VM_HEAP_GROW, vm_heap_grow, FROM_ANYONE, TAKES(vm_heap_object), NONE, NONE, NONE,          \
-        "-ENOSPC if the object can't grow where it is.")                                           \
-    ROW(VM_HEAP_UNMAP, vm_heap_unmap, FROM_ANYONE, TAKES(vm_heap_object), NONE, NONE, NONE,        \
-        "Unmaps a large object.")
+    ROW(VM_HEAP_MOVE, vm_heap_move, FROM_ANYONE, TAKES(vm_heap_move), NONE, NONE, NONE,            \
+        "Moves a large object's pages, adds or drops some, and returns its new address.")
 /* clang-format on */
 DECLARE_PROTOCOL(VM, vm);
 

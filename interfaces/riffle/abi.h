@@ -102,11 +102,15 @@ enum space_operation {
     SPACE_UNMAP,
     /* In the heap's window only; see <riffle/bounds.h>. */
     SPACE_ARM,          /* makes the unmapped range a run, with slots of `object_bytes` */
-    SPACE_RECLAIM,      /* unmaps a whole run; -EBUSY unless all of its slots are dead */
+    SPACE_RECLAIM,      /* unmaps the pages whose slots are dead */
     SPACE_BOUND,        /* lets only the first `object_bytes` of one private page be touched */
     SPACE_FILE_PRIVATE, /* pages of a file, in place of what the range held; see <riffle/pager.h> */
     SPACE_FILE_SHARED,
     SPACE_CHECK, /* changes nothing; -ENOMEM unless all of the range is mapped */
+    /* In the heap's window only. */
+    SPACE_VACANT,    /* changes nothing; -EEXIST if any of the range is mapped */
+    SPACE_ARM_PAGES, /* gives each page of the unmapped range a frame, and one slot for all of it */
+    SPACE_MOVE,      /* moves the pages at `source_address` to the unmapped range: all, or none */
 };
 
 /* The first four operations replace whatever the range held. All addresses are page-aligned. */
@@ -115,7 +119,7 @@ struct space_change {
     uint32_t access;
     uint64_t address;
     uint64_t size;
-    uint64_t source_address; /* SPACE_COPY */
+    uint64_t source_address; /* SPACE_COPY and SPACE_MOVE */
     space_t source;          /* SPACE_COPY */
     uint32_t object_bytes;   /* SPACE_ARM and SPACE_BOUND */
 };

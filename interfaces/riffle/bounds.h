@@ -5,6 +5,7 @@
 #ifndef RIFFLE_BOUNDS_H
 #define RIFFLE_BOUNDS_H
 
+#include <riffle/annotations.h>
 #include <riffle/layout.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -74,6 +75,13 @@ static inline struct heap_slot record_find(uint64_t record, uint64_t address)
     return (struct heap_slot){.state = SLOT_UNUSED};
 }
 
+static inline bool record_is_dead(uint64_t record)
+{
+    uint32_t second = record_slot(record, 1).state;
+    return record_slot(record, 0).state == SLOT_DEAD &&
+           (second == SLOT_DEAD || second == SLOT_UNUSED);
+}
+
 /* What an instruction did. The record is as it was before, and zero if the page has none. */
 struct slot_result {
     uint64_t record;
@@ -129,5 +137,50 @@ static inline uint32_t run_pages(uint32_t capacity, bool has_bounds)
                     PAGE_BYTES - (halved * capacity) >= RUN_LEAST_GAP;
     return has_bounds && is_apart ? halved : slots;
 }
+
+/*
+ * With the bounds-MMU, a run of many slots has *generations*. In each, a page whose slots are dead
+ * shows those RUN_GENERATION_STEP further on, round and round its half of the frame. It stops short
+ * of where it began, so no address repeats, and the slots beside an object's were never shown there.
+ */
+#define RUN_GENERATION_STEP  2U
+#define RUN_LEAST_RENEWABLE 16U /* slots */
+
+static inline uint32_t run_generations(uint32_t capacity)
+{
+    return run_slots(capacity) < RUN_LEAST_RENEWABLE
+               ? 1
+               : run_pages(capacity, true) / RUN_GENERATION_STEP;
+}
+
+/* Some of a run's pages. */
+#define RUN_PAGES_MAX (PAGE_BYTES / SLOT_UNIT)
+
+struct RIFFLE_PINNED page_set {
+    uint64_t words[RUN_PAGES_MAX / 64];
+};
+
+static inline bool page_set_has(const struct page_set *set, uint32_t page)
+{
+    return (set->words[page / 64] >> (page % 64)) & 1;
+}
+
+static inline void page_set_add(struct page_set *set, uint32_t page)
+{
+    set->words[page / 64] |= 1UL << (page % 64);
+}
+
+/* An address of a page, with a count in its low bits. */
+static inline uint64_t counted_address(uint64_t counted)
+{
+    return counted & ~(PAGE_BYTES - 1);
+}
+
+static inline uint32_t counted_count(uint64_t counted)
+{
+    return counted % PAGE_BYTES;
+}
+
+#define RECLAIM_RANGES_MAX 16
 
 #endif

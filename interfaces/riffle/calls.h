@@ -7,6 +7,7 @@
 #define RIFFLE_CALLS_H
 
 #include <riffle/abi.h>
+#include <riffle/bounds.h>
 #include <riffle/measure.h>
 #include <riffle/pager.h>
 #include <riffle/tags.h>
@@ -59,11 +60,26 @@
     ROW(KERNEL_FUTEX_WAKE, kernel_futex_wake, ANY_PROCESS, int, (ADDRESS(const uint32_t, word),    \
         VALUE(uint32_t, count), VALUE(uint64_t, key)),                                             \
         "Wakes so many of the word's waiters, by priority and then by age. Returns how many.")     \
+    ROW(KERNEL_SLOT_OPEN, kernel_slot_open, ANY_PROCESS, uint64_t, (VALUE(uint64_t, address),      \
+        VALUE(uint64_t, size)),                                                                    \
+        "Stands in for SLOTOPEN, of `<riffle/bounds.h>`, where the CPU doesn't find the page. "    \
+        "Returns the page's record as it was, or zero.")                                           \
     ROW(KERNEL_SLOT_CLOSE, kernel_slot_close, ANY_PROCESS, uint64_t, (VALUE(uint64_t, address)),   \
-        "Under `heap=pages`, stands in for the instruction of `<riffle/bounds.h>` that closes a "  \
-        "slot: takes its page away. Returns the page's record as it was, or zero.")                \
+        "The same for SLOTCLOSE. Under `heap=pages` it wipes the slot and takes its page away, "   \
+        "or returns zero if that page has yet to be copied on write.")                             \
     ROW(KERNEL_SLOT_RECORD, kernel_slot_record, ANY_PROCESS, uint64_t, (VALUE(uint64_t, address)), \
-        "Under `heap=pages`, returns the record of a slot's page, or zero.")                       \
+        "Returns the record of a slot's page, or zero.")                                           \
+    ROW(KERNEL_RUN_RENEW, kernel_run_renew, ANY_PROCESS, int, (VALUE(uint64_t, run),               \
+        VALUE(uint32_t, generation), FILLS(struct page_set, renewed)),                             \
+        "Arms a later generation's slots on the dead pages of a whole run, where no slot in use "  \
+        "is in the way. Returns how many. -EBUSY if the frame has yet to be copied on write.")     \
+    ROW(KERNEL_HEAP_RECLAIM, kernel_heap_reclaim, ANY_PROCESS, int, (READS(uint64_t, ranges),      \
+        VALUE(size_t, count)),                                                                     \
+        "Unmaps the caller's pages whose slots are dead, in RECLAIM_RANGES_MAX ranges at most. "   \
+        "Each is an address that counts its pages.")                                               \
+    ROW(KERNEL_HEAP_UNMAP, kernel_heap_unmap, ANY_PROCESS, int, (VALUE(uint64_t, address),         \
+        VALUE(uint64_t, size)),                                                                    \
+        "Unmaps whole pages of the caller's heap. Not under `heap=plain`.")                        \
     ROW(KERNEL_PAGE_INSPECT, kernel_page_inspect, ANY_PROCESS, int, (VALUE(space_t, space),        \
         VALUE(uint64_t, page), FILLS(struct page_view, view)),                                     \
         "Copies a readable page outside the heap, whatever its tags. Returns whether it has any; " \

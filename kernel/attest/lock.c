@@ -7,6 +7,7 @@
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/hold.h"
+#include "kernel/memory/bounds.h"
 #include <string.h>
 
 #define BATCH_IS_FULL 1
@@ -82,20 +83,6 @@ static int append(pte_t entry, virtual_t address)
     return 0;
 }
 
-/* A run's pages are neighbours, and some may be outside the range. */
-static void protect_run(struct slot slot, pte_t entry)
-{
-    for (int step = -1; step <= 1; step += 2) {
-        for (unsigned index = slot.index + step; index < TABLE_ENTRIES; index += step) {
-            pte_t alias = table_read(slot.table, index);
-            if ((alias ^ entry) & (PTE_ADDRESS | PTE_RUN)) {
-                break;
-            }
-            table_write(slot.table, index, alias & ~PTE_WRITE);
-        }
-    }
-}
-
 static void protect(struct space *space, struct slot slot, pte_t entry)
 {
     if (entry & PTE_WRITE) {
@@ -124,7 +111,7 @@ static int lock_entry(const struct walk *walk, struct slot slot, pte_t entry, vi
         protect(walk->space, slot, entry);
         batch->has_shared_frames |= (entry & (PTE_SHARED | PTE_FILE)) != 0;
         if (entry & PTE_RUN) {
-            protect_run(slot, entry);
+            bounds_protect_run(slot, entry);
             tlb_flush_space(walk->space);
         }
     }

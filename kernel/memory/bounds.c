@@ -1,62 +1,92 @@
 /*
- * A run's pages are neighbours in one table and are all that map its frame in their space, so the
- * table itself says which pages are aliases. Each byte of the frame is in at most one slot, and a
- * record is written only before its page is mapped, or to move a slot forward. Hence no process
- * can make one of its slots show another's bytes.
+ * A run's pages lie in one table, with nothing else between them, and are all that map its frame in
+ * their space. So the table itself says which pages are aliases. Each byte of the frame is in at
+ * most one slot that is not dead, and no page shows a byte for two slots in turn. Hence no process
+ * can make one of its slots show another's bytes, or bring an address back.
  */
 #include "kernel/memory/bounds.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/calls.h"
-#include "kernel/cpu.h"
 #include "kernel/memory/mapping.h"
 #include "kernel/process/process.h"
-#include <riffle/bounds.h>
 #include <string.h>
-
-/* Entries of one table, from `first` up to `end`. */
-struct extent {
-    unsigned first;
-    unsigned end;
-};
 
 static bool cpu_checks_bounds(void)
 {
     return boot.system.options.heap == HEAP_BOUNDS;
 }
 
-static bool is_alias(physical_t table, unsigned index, pte_t entry)
+/* The run's next page in a direction, past any that are reclaimed. TABLE_ENTRIES if it has none. */
+static unsigned next_alias(struct slot slot, pte_t entry, unsigned index, int step)
 {
-    return ((table_read(table, index) ^ entry) & (PTE_ADDRESS | PTE_RUN)) == 0;
+    pte_t other = 0;
+
+    if (step > 0) {
+        index = table_next_used(slot.table, index + 1, TABLE_ENTRIES);
+        other = index < TABLE_ENTRIES ? table_read(slot.table, index) : 0;
+    } else {
+        uint32_t capacity = record_slot(record_read(slot.table, slot.index), 0).capacity;
+        for (uint32_t left = run_slots(capacity); other == 0 && index > 0 && --left > 0;) {
+            other = table_read(slot.table, --index);
+        }
+    }
+    return (other ^ entry) & (PTE_ADDRESS | PTE_RUN) ? TABLE_ENTRIES : index;
 }
 
-static struct extent run_around(struct slot slot, pte_t entry)
+static unsigned first_alias(struct slot slot, pte_t entry)
 {
-    struct extent run = {.first = slot.index, .end = slot.index + 1};
+    unsigned first = slot.index;
 
-    while (run.first > 0 && is_alias(slot.table, run.first - 1, entry)) {
-        run.first--;
+    for (unsigned index = first; index < TABLE_ENTRIES; index = next_alias(slot, entry, index, -1)) {
+        first = index;
     }
-    while (run.end < TABLE_ENTRIES && is_alias(slot.table, run.end, entry)) {
-        run.end++;
-    }
-    return run;
+    return first;
 }
 
-bool bounds_ends_run(struct slot slot, pte_t entry)
+#define FOR_EACH_ALIAS(index, slot, entry)                                                         \
+    for (unsigned index = first_alias(slot, entry); (index) < TABLE_ENTRIES;                       \
+         (index) = next_alias(slot, entry, index, 1))
+
+bool bounds_has_alias(struct slot slot, pte_t entry)
 {
-    return slot.index + 1 == TABLE_ENTRIES || !is_alias(slot.table, slot.index + 1, entry);
+    return frame_of(pte_frame(entry))->references > 1 &&
+           (next_alias(slot, entry, slot.index, 1) < TABLE_ENTRIES ||
+            next_alias(slot, entry, slot.index, -1) < TABLE_ENTRIES);
+}
+
+void bounds_protect_run(struct slot slot, pte_t entry)
+{
+    FOR_EACH_ALIAS (index, slot, entry) {
+        table_write(slot.table, index, table_read(slot.table, index) & ~PTE_WRITE);
+    }
 }
 
 /* Without the instruction that opens a slot, it has to be live from the start. */
-static uint64_t fresh_slot(uint32_t number, uint32_t capacity, unsigned index)
+uint64_t bounds_fresh_record(uint32_t start, uint32_t half, uint32_t capacity)
 {
     bool is_armed = cpu_checks_bounds();
+    struct heap_slot slot = {.start = start,
+                             .capacity = capacity,
+                             .size = is_armed ? 0 : capacity,
+                             .state = is_armed ? SLOT_ARMED : SLOT_LIVE};
+    uint64_t record = record_of(slot, 0);
 
-    return record_of((struct heap_slot){.start = number * capacity,
-                                        .capacity = capacity,
-                                        .size = is_armed ? 0 : capacity,
-                                        .state = is_armed ? SLOT_ARMED : SLOT_LIVE},
-                     index);
+    slot.start += half;
+    return record | (slot.start + capacity <= PAGE_BYTES ? record_of(slot, 1) : 0);
+}
+
+/* Finds so many empty entries of one table. */
+static int reach_vacant(struct space *space, virtual_t address, uint64_t pages, struct slot *slot)
+{
+    uint64_t end = level_index(address, 0) + pages;
+
+    if (end > TABLE_ENTRIES) {
+        return -EINVAL;
+    }
+    if (paging_reach(space, address, 0, slot) != 0) {
+        return -ENOMEM;
+    }
+    return table_next_used(slot->table, slot->index, (unsigned)end) == end ? 0 : -EEXIST;
 }
 
 static int arm(struct space *space, virtual_t address, uint64_t pages, uint32_t capacity)
@@ -64,78 +94,92 @@ static int arm(struct space *space, virtual_t address, uint64_t pages, uint32_t 
     struct slot slot;
 
     if (capacity == 0 || capacity > PAGE_BYTES || capacity % SLOT_UNIT != 0 ||
-        pages != run_pages(capacity, cpu_checks_bounds()) ||
-        level_index(address, 0) + pages > TABLE_ENTRIES) {
+        pages != run_pages(capacity, cpu_checks_bounds())) {
         return -EINVAL;
     }
-    if (paging_reach(space, address, 0, &slot) != 0) {
-        return -ENOMEM;
-    }
-    unsigned end = slot.index + (unsigned)pages;
-    if (table_next_used(slot.table, slot.index, end) != end) {
-        return -EEXIST;
-    }
-    physical_t frame = frame_allocate_zeroed(FRAME_USER, space->pool);
+    int result = reach_vacant(space, address, pages, &slot);
+    physical_t frame = result == 0 ? frame_allocate_zeroed(FRAME_USER, space->pool) : NO_FRAME;
     if (frame.address == 0) {
-        return -ENOMEM;
+        return result != 0 ? result : -ENOMEM;
     }
-    pte_t entry =
-        pte_for_user(frame, PAGE_WRITE) | PTE_RUN | (cpu_checks_bounds() ? PTE_BOUNDED : 0);
-    uint32_t slots = run_slots(capacity);
     for (uint32_t page = 0; page < pages; page++) {
-        uint32_t second = page + (uint32_t)pages;
         record_write(slot.table, slot.index + page,
-                     fresh_slot(page, capacity, 0) |
-                         (second < slots ? fresh_slot(second, capacity, 1) : 0));
-        table_write(slot.table, slot.index + page, entry);
+                     bounds_fresh_record(page * capacity, (uint32_t)pages * capacity, capacity));
     }
+    table_fill(slot.table, slot.index, slot.index + (unsigned)pages,
+               pte_for_user(frame, PAGE_WRITE) | PTE_RUN | (cpu_checks_bounds() ? PTE_BOUNDED : 0));
     frame_of(frame)->references = (uint32_t)pages;
     frame_of(slot.table)->references += (uint32_t)pages;
     space_count_pages(space, 1);
     return 0;
 }
 
-static bool is_dead(uint64_t record)
-{
-    uint32_t second = record_slot(record, 1).state;
-
-    return record_slot(record, 0).state == SLOT_DEAD &&
-           (second == SLOT_DEAD || second == SLOT_UNUSED);
-}
-
-/*
- * This needs no flush, which would cost as much as the rest of an object's life: whatever closed
- * the last slot of a page left no entry in this space's TLB that shows a byte of it.
- */
-static int reclaim(struct space *space, virtual_t address, uint64_t pages)
+/* A buffer is often used only at its start. A later page that stays clean needs no wiping. */
+static int arm_pages(struct space *space, virtual_t address, uint64_t pages)
 {
     struct slot slot;
-    pte_t entry = paging_find(space, address, &slot);
+    int result = cpu_checks_bounds() ? reach_vacant(space, address, pages, &slot) : -EINVAL;
 
-    if (!(entry & PTE_RUN)) {
+    for (uint64_t page = 0; result == 0 && page < pages; page++, slot.index++) {
+        physical_t frame = frame_allocate_zeroed(FRAME_USER, space->pool);
+        if (frame.address == 0) {
+            return -ENOMEM;
+        }
+        record_write(slot.table, slot.index, bounds_fresh_record(0, PAGE_BYTES, PAGE_BYTES));
+        pte_t entry = pte_for_user(frame, PAGE_WRITE) | PTE_BOUNDED;
+        slot_write(space, slot, 0, page == 0 ? entry : entry & ~PTE_DIRTY);
+    }
+    return result;
+}
+
+/* So many bytes, within one table at each end. If it can, it moves the table for them. */
+static int move_piece(struct space *space, virtual_t to, virtual_t from, uint64_t size, bool is_real)
+{
+    unsigned pages = (unsigned)(size / PAGE_BYTES);
+    struct slot source;
+    struct slot target;
+
+    if (!(paging_find(space, from, &source) & PTE_OWNS_FRAME)) {
         return -EINVAL;
     }
-    struct extent run = run_around(slot, entry);
-    if (run.first != slot.index || run.end - run.first != pages) {
-        return -EINVAL;
+    if (paging_reach(space, from, 0, &source) != 0 ||
+        paging_reach(space, to, DIRECTORY_LEVEL, &target) != 0) {
+        return -ENOMEM;
     }
-    for (unsigned index = run.first; index < run.end; index++) {
-        if (!is_dead(record_read(slot.table, index))) {
-            return -EBUSY;
+    if (level_index(to, 0) == source.index && slot_read(target) == 0 &&
+        table_next_used(source.table, 0, source.index) == source.index &&
+        table_next_used(source.table, source.index + pages, TABLE_ENTRIES) == TABLE_ENTRIES) {
+        if (is_real) {
+            paging_find_at(space, from, DIRECTORY_LEVEL, &source);
+            slot_move(space, target, source);
+            tlb_flush_space(space);
+        }
+        return 0;
+    }
+    int result = reach_vacant(space, to, pages, &target);
+    for (unsigned page = 0; is_real && page < pages; page++, source.index++, target.index++) {
+        slot_move(space, target, source);
+        tlb_flush_page(space, from + page * PAGE_BYTES);
+    }
+    return result;
+}
+
+/* A first round makes the tables, so that the second can't fail. */
+static int move(struct space *space, virtual_t to, virtual_t from, uint64_t size)
+{
+    int result = from % PAGE_BYTES == 0 && range_within(from, size, HEAP_START, HEAP_END) &&
+                         (to >= from + size || from >= to + size)
+                     ? 0
+                     : -EINVAL;
+
+    for (unsigned round = 0; round < 2; round++) {
+        for (uint64_t done = 0, piece; result == 0 && done < size; done += piece) {
+            piece = smaller(size - done, DIRECTORY_BYTES - larger((to + done) % DIRECTORY_BYTES,
+                                                                  (from + done) % DIRECTORY_BYTES));
+            result = move_piece(space, to + done, from + done, piece, round == 1);
         }
     }
-    for (unsigned index = run.first; index < run.end; index++) {
-        table_write(slot.table, index, 0);
-    }
-    frame_of(pte_frame(entry))->references -= (uint32_t)pages - 1;
-    frame_release(pte_frame(entry));
-    if (space->viewer != NULL) {
-        tlb_flush_space(space->viewer);
-    }
-    frame_of(slot.table)->references -= (uint32_t)pages;
-    space_count_pages(space, -1);
-    /* An unmapping frees the tables that it leaves empty. */
-    return frame_of(slot.table)->references == 0 ? mapping_unmap(space, address, PAGE_BYTES) : 0;
+    return result;
 }
 
 static int bound(struct space *space, virtual_t address, uint32_t bytes)
@@ -147,7 +191,7 @@ static int bound(struct space *space, virtual_t address, uint32_t bytes)
         (pte_access(old) & PAGE_EXECUTE)) {
         return -EINVAL;
     }
-    if ((old & PTE_BOUNDED) && is_dead(record_read(slot.table, slot.index))) {
+    if ((old & PTE_BOUNDED) && record_is_dead(record_read(slot.table, slot.index))) {
         return -EINVAL;
     }
     struct heap_slot live = {.capacity = PAGE_BYTES, .size = bytes, .state = SLOT_LIVE};
@@ -168,7 +212,11 @@ int bounds_change(struct space *space, const struct space_change *change)
     case SPACE_ARM:
         return arm(space, change->address, pages, change->object_bytes);
     case SPACE_RECLAIM:
-        return reclaim(space, change->address, pages);
+        return mapping_reclaim(space, change->address, change->size);
+    case SPACE_ARM_PAGES:
+        return arm_pages(space, change->address, pages);
+    case SPACE_MOVE:
+        return move(space, change->address, change->source_address, change->size);
     default:
         return pages == 1 ? bound(space, change->address, change->object_bytes) : -EINVAL;
     }
@@ -194,11 +242,14 @@ uint64_t bounds_reach(struct slot slot, pte_t entry, virtual_t address)
 
 int bounds_make_run_writable(struct space *space, virtual_t address, struct slot slot)
 {
-    physical_t shared = pte_frame(slot_read(slot));
-    struct extent run = run_around(slot, slot_read(slot));
-    uint32_t aliases = run.end - run.first;
+    pte_t old = slot_read(slot);
+    physical_t shared = pte_frame(old);
     physical_t own = shared;
+    uint32_t aliases = 0;
 
+    FOR_EACH_ALIAS (index, slot, old) {
+        aliases++;
+    }
     if (frame_of(shared)->references > aliases) {
         own = frame_allocate(FRAME_USER, space->pool);
         if (own.address == 0) {
@@ -209,7 +260,7 @@ int bounds_make_run_writable(struct space *space, virtual_t address, struct slot
         frame_of(shared)->references -= aliases;
     }
     virtual_t table_start = address - address % DIRECTORY_BYTES;
-    for (unsigned index = run.first; index < run.end; index++) {
+    FOR_EACH_ALIAS (index, slot, old) {
         pte_t entry = (table_read(slot.table, index) & ~PTE_ADDRESS) | own.address;
         table_write(slot.table, index, entry & PTE_PRESENT ? entry | PTE_WRITE : entry);
         /* An entry that is merely still read-only costs a harmless fault at worst. */
@@ -220,37 +271,53 @@ int bounds_make_run_writable(struct space *space, virtual_t address, struct slot
     return 0;
 }
 
-/* The entry of a page of one of the current process's runs, or zero. */
-static pte_t find_own_run(virtual_t address, struct slot *slot)
+pte_t bounds_find(const struct space *space, virtual_t address, struct slot *slot)
 {
-    pte_t entry = address < USER_END ? paging_find(cpu.current->space, address, slot) : 0;
+    pte_t entry = paging_has_records(address) ? paging_find(space, address, slot) : 0;
 
-    return entry & PTE_RUN ? entry : 0;
+    return entry & (PTE_RUN | PTE_BOUNDED) ? entry : 0;
 }
 
-int64_t serve_kernel_slot_record(struct process *, virtual_t address)
+/* What the two instructions do. Returns the record as it was. */
+static int64_t advance(struct space *space, virtual_t address, enum slot_state from, uint64_t size)
 {
     struct slot slot;
+    pte_t entry = bounds_find(space, address, &slot);
+    uint64_t record = entry != 0 ? record_read(slot.table, slot.index) : 0;
 
-    return find_own_run(address, &slot) != 0 ? record_read(slot.table, slot.index) : 0;
-}
-
-int64_t serve_kernel_slot_close(struct process *, virtual_t address)
-{
-    struct space *space = cpu.current->space;
-    struct slot slot;
-    pte_t entry = find_own_run(address, &slot);
-
-    if (entry == 0 || cpu_checks_bounds()) {
-        return 0;
-    }
-    uint64_t record = record_read(slot.table, slot.index);
-    struct heap_slot closing = record_find(record, address);
-    if (closing.state == SLOT_LIVE) {
-        closing.state = SLOT_DEAD;
-        record_write(slot.table, slot.index, record_of(closing, 0));
-        slot_write(space, slot, entry, pte_with_access(entry, 0));
+    for (unsigned index = 0; index < SLOTS_PER_PAGE; index++) {
+        struct heap_slot part = record_slot(record, index);
+        if (part.state != from || part.start != address % PAGE_BYTES || size > part.capacity) {
+            continue;
+        }
+        if (!cpu_checks_bounds()) {
+            /* The neighbours' pages go on showing these bytes. */
+            if (!(entry & PTE_WRITE)) {
+                return 0;
+            }
+            memset(direct_map(physical_at(pte_frame(entry), part.start)), 0, part.capacity);
+            slot_write(space, slot, entry, pte_with_access(entry, 0));
+        }
+        uint64_t other = record ^ record_of(part, index);
+        part.size = from == SLOT_ARMED ? (uint32_t)size : part.size;
+        part.state++;
+        record_write(slot.table, slot.index, other | record_of(part, index));
         tlb_flush_page(space, address);
     }
     return record;
+}
+
+int64_t serve_kernel_slot_open(struct process *caller, virtual_t address, uint64_t size)
+{
+    return advance(caller->space, address, SLOT_ARMED, size);
+}
+
+int64_t serve_kernel_slot_close(struct process *caller, virtual_t address)
+{
+    return advance(caller->space, address, SLOT_LIVE, 0);
+}
+
+int64_t serve_kernel_slot_record(struct process *caller, virtual_t address)
+{
+    return advance(caller->space, address, SLOT_ARMED, UINT64_MAX);
 }

@@ -3,15 +3,25 @@
 #define KERNEL_MEMORY_BOUNDS_H
 
 #include "kernel/arch/x86_64/paging.h"
+#include <riffle/bounds.h>
 
-/* SPACE_ARM, SPACE_RECLAIM and SPACE_BOUND. The caller has checked that the range is aligned. */
+/* The heap's own operations. The caller has checked that the range is aligned. */
 int bounds_change(struct space *space, const struct space_change *change);
+
+/* The entry of a page that has a record, or zero. */
+pte_t bounds_find(const struct space *space, virtual_t address, struct slot *slot);
+
+/* For a page that shows the slot at `start`, and the one `half` further on if the frame has that. */
+uint64_t bounds_fresh_record(uint32_t start, uint32_t half, uint32_t capacity);
 
 /* How many bytes from `address` on may be touched, up to the end of its page. */
 uint64_t bounds_reach(struct slot slot, pte_t entry, virtual_t address);
 
-/* Whether this page of a run is its last. */
-bool bounds_ends_run(struct slot slot, pte_t entry);
+/* Whether the run that had this entry there has another page left. */
+bool bounds_has_alias(struct slot slot, pte_t entry);
+
+/* Takes the right to write from all of a run's pages. The caller flushes the TLB. */
+void bounds_protect_run(struct slot slot, pte_t entry);
 
 /* Copy-on-write for a page of a run. All of the frame's aliases move to the copy together. */
 int bounds_make_run_writable(struct space *space, virtual_t address, struct slot slot);

@@ -1,5 +1,6 @@
 /* A private frame is writable in a table only while no other space maps it. */
 #include "kernel/memory/mapping.h"
+#include "kernel/arch/x86_64/fold.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
 #include "kernel/memory/bounds.h"
@@ -35,16 +36,56 @@ int mapping_check(struct space *space, virtual_t address, uint64_t size)
     return paging_walk(&walk, address, size) == 0 && reached >= address + size ? 0 : -ENOMEM;
 }
 
-static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+static int refuse_entry(const struct walk *, struct slot, pte_t, virtual_t)
 {
-    mapping_replace(walk->space, slot, entry, 0, address);
-    if ((entry & PTE_RUN) && walk->space->users != 0 && bounds_ends_run(slot, entry)) {
-        space_count_pages(walk->space, -1);
+    return -EEXIST;
+}
+
+int mapping_check_vacant(struct space *space, virtual_t address, uint64_t size)
+{
+    return paging_walk(&(struct walk){.space = space, .visit = refuse_entry}, address, size);
+}
+
+/* Lets go of the frame of an entry that has just been emptied. */
+static void release(struct space *space, struct slot slot, pte_t entry)
+{
+    if ((entry & PTE_RUN) && space->users != 0 && !bounds_has_alias(slot, entry)) {
+        space_count_pages(space, -1);
     }
     if (entry & PTE_OWNS_FRAME) {
         frame_release(pte_frame(entry));
     }
+}
+
+static int unmap_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t address)
+{
+    mapping_replace(walk->space, slot, entry, 0, address);
+    release(walk->space, slot, entry);
     return 0;
+}
+
+/*
+ * This needs no flush, which would cost as much as the rest of an object's life: whatever closed
+ * the last slot of a page left no entry in this space's TLB that shows a byte of it.
+ */
+static int reclaim_entry(const struct walk *walk, struct slot slot, pte_t entry, virtual_t)
+{
+    if ((entry & (PTE_RUN | PTE_BOUNDED)) && record_is_dead(record_read(slot.table, slot.index))) {
+        slot_write(walk->space, slot, entry, 0);
+        release(walk->space, slot, entry);
+        if (!(entry & PTE_DIRTY) && frame_of(pte_frame(entry))->kind == FRAME_FREE) {
+            frame_of(pte_frame(entry))->is_wiped = true;
+        }
+    }
+    return 0;
+}
+
+int mapping_reclaim(struct space *space, virtual_t address, uint64_t size)
+{
+    if (space->viewer != NULL) {
+        tlb_flush_space(space->viewer);
+    }
+    return paging_walk(&(struct walk){.space = space, .visit = reclaim_entry}, address, size);
 }
 
 int mapping_unmap(struct space *space, virtual_t address, uint64_t size)
@@ -77,6 +118,10 @@ static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, v
     unsigned access = *(const unsigned *)walk->context;
     pte_t still_writable = access & PAGE_WRITE ? old & PTE_WRITE : 0;
 
+    if (!(old & PTE_RUN) && (old & PTE_BOUNDED) && bounds_reach(slot, old, address) == PAGE_BYTES) {
+        mapping_replace(walk->space, slot, old, old & ~PTE_BOUNDED, address);
+        old &= ~PTE_BOUNDED;
+    }
     /* A run's pages stand or fall together, and the bounds-MMU executes none of its pages. */
     if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
         return -EACCES;
@@ -235,51 +280,81 @@ int mapping_copy(struct space *space, virtual_t address, struct space *source,
     return result != 0 ? result : map_zeros(&target, 0);
 }
 
-static int clone_table(struct space *space, physical_t copy, physical_t source, unsigned level)
+static int clone_table(struct space *space, physical_t copy, physical_t source, unsigned level);
+
+static int clone_entry(struct space *space, struct slot to, struct slot from, pte_t entry)
 {
-    uint32_t used = frame_of(source)->references;
+    int result = 0;
 
-    for (unsigned i = 0; frame_of(copy)->references < used; i++) {
-        i = table_next_used(source, i, TABLE_ENTRIES);
-        pte_t entry = table_read(source, i);
-        bool is_table = level > 0 && (entry & PTE_PRESENT);
-
-        if (is_table) {
-            physical_t table = table_allocate(pte_table_frames(entry), space->pool);
-            if (table.address == 0) {
-                return -ENOMEM;
-            }
-            table_write(copy, i, table.address | (entry & ~PTE_ADDRESS));
-            frame_of(copy)->references++;
-            if (clone_table(space, table, pte_frame(entry), level - 1) != 0) {
-                return -ENOMEM;
-            }
-            continue;
+    if (entry & PTE_FOLDED) {
+        pte_t cell = cell_take(space, space->pool);
+        if (cell == 0) {
+            return -ENOMEM;
         }
-        /* A stack's top table has up to 511 of these, by its random base. */
-        if (entry & PTE_LAZY) {
-            unsigned end = table_run_end(source, i, TABLE_ENTRIES, entry);
-            table_fill(copy, i, end, entry);
-            frame_of(copy)->references += end - i;
-            i = end - 1;
-            continue;
+        for (unsigned place = 0; place < CELL_ENTRIES && result == 0; place++) {
+            struct slot inner = cell_slot(entry, from.level, place);
+            struct slot copy = cell_slot(cell, from.level, place);
+            if (slot_read(inner) != 0) {
+                table_write(copy.table, CELL_INDEXES + copy.index, cell_index(inner));
+                result = clone_entry(space, copy, inner, slot_read(inner));
+            }
         }
+        entry = cell | (entry & PTE_PAIR);
+    } else if (from.level > 0 && (entry & PTE_PRESENT)) {
+        physical_t table = table_allocate(pte_table_frames(entry), space->pool);
+        if (table.address == 0) {
+            return -ENOMEM;
+        }
+        result = clone_table(space, table, pte_frame(entry), from.level - 1);
+        entry = table.address | (entry & ~PTE_ADDRESS);
+    } else {
         /* The pager has not heard of the copy yet, and so could not take its pages back. */
         if ((entry & PTE_FILE) && (entry & PTE_OWNS_FRAME) && !pte_is_own_copy(entry)) {
             entry = pte_without_page(entry);
             space_count_pages(space, -1);
         }
-        pte_t shared = share(entry);
-        if (shared != entry) {
-            table_write(source, i, shared);
+        if (entry & PTE_OWNS_FRAME) {
+            entry = share(entry);
+            table_write(from.table, from.index, entry);
         }
         if (entry & (PTE_RUN | PTE_BOUNDED)) {
-            record_write(copy, i, record_read(source, i));
+            record_write(to.table, to.index, record_read(from.table, from.index));
         }
-        table_write(copy, i, shared);
-        frame_of(copy)->references++;
     }
-    return 0;
+    table_write(to.table, to.index, entry);
+    frame_of(to.table)->references++;
+    return result;
+}
+
+static int clone_table(struct space *space, physical_t copy, physical_t source, unsigned level)
+{
+    uint32_t used = frame_of(source)->references;
+    int result = 0;
+
+    for (unsigned i = 0; result == 0 && frame_of(copy)->references < used;) {
+        i = table_next_used(source, i, TABLE_ENTRIES);
+        pte_t entry = table_read(source, i);
+        if (!(entry & (PTE_LAZY | PTE_RUN))) {
+            result = clone_entry(space, (struct slot){copy, i, level},
+                                 (struct slot){source, i, level}, entry);
+            i++;
+            continue;
+        }
+        /* These come by the hundred: in a stack's top table, and in the heap's. */
+        unsigned end = table_run_end(source, i, TABLE_ENTRIES, entry);
+        if (entry & PTE_RUN) {
+            entry &= ~PTE_WRITE;
+            frame_of(pte_frame(entry))->references += end - i;
+            table_fill(source, i, end, entry);
+            for (unsigned index = i; index < end; index++) {
+                record_write(copy, index, record_read(source, index));
+            }
+        }
+        table_fill(copy, i, end, entry);
+        frame_of(copy)->references += end - i;
+        i = end;
+    }
+    return result;
 }
 
 int mapping_clone(struct space *copy, struct space *source)
@@ -289,6 +364,7 @@ int mapping_clone(struct space *copy, struct space *source)
     copy->has_file_pages = source->has_file_pages;
     int result =
         clone_table(copy, vault_root(copy->handle), vault_root(source->handle), ROOT_LEVEL);
+    fold_inherit(copy, source);
     copy->usage.peak_pages = copy->usage.mapped_pages;
     return result;
 }

@@ -14,6 +14,9 @@ void mapping_replace(struct space *space, struct slot slot, pte_t old, pte_t ent
 /* Changes nothing. -ENOMEM unless all of the range is mapped. */
 int mapping_check(struct space *space, virtual_t address, uint64_t size);
 
+/* Nor does this. -EEXIST if any of it is. */
+int mapping_check_vacant(struct space *space, virtual_t address, uint64_t size);
+
 int mapping_unmap(struct space *space, virtual_t address, uint64_t size);
 int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsigned access);
 
@@ -29,6 +32,9 @@ int mapping_copy(struct space *space, virtual_t address, struct space *source,
 /* Maps a device's registers, or else a run of frames, writable in a range that is empty. */
 int mapping_physical(struct space *space, virtual_t address, uint64_t size, physical_t start,
                      bool is_device);
+
+/* Unmaps the heap's pages whose slots are dead. */
+int mapping_reclaim(struct space *space, virtual_t address, uint64_t size);
 
 /* Makes an empty space a copy-on-write copy. */
 int mapping_clone(struct space *copy, struct space *source);

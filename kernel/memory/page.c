@@ -98,7 +98,7 @@ int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t 
         return *entry == 0 ? -ENOENT : -EACCES;
     }
     int result = 0;
-    if ((*entry & PTE_LAZY) || (access == PAGE_WRITE && !(*entry & PTE_WRITE))) {
+    if ((*entry & PTE_LAZY) || (access == PAGE_WRITE && (~*entry & (PTE_WRITE | PTE_DIRTY)))) {
         result = prepare(space, address, slot, entry, access);
     }
     return result < 0 ? result : reach;

@@ -1,5 +1,5 @@
 #include "kernel/memory/space.h"
-#include "kernel/arch/x86_64/paging.h"
+#include "kernel/arch/x86_64/fold.h"
 #include "kernel/attest/lock.h"
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
@@ -10,6 +10,7 @@
 #include "kernel/process/component.h"
 
 #define MAX_CHANGES 256 /* in one call, which can't be preempted */
+#define CHANGES_A_COPY 16
 
 static struct space spaces[SPACE_SLOTS];
 static unsigned lowest_free = 1; /* slot 0 would share the kernel's PCID */
@@ -119,6 +120,9 @@ static int apply(struct space *space, const struct space_change *change)
     if (change->operation == SPACE_CHECK) {
         return mapping_check(space, change->address, change->size);
     }
+    if (change->operation == SPACE_VACANT) {
+        return mapping_check_vacant(space, change->address, change->size);
+    }
     if (measurement.guards_writes && lock_before_change(space, change) != 0) {
         return -EBUSY;
     }
@@ -145,29 +149,63 @@ static int apply(struct space *space, const struct space_change *change)
     case SPACE_ARM:
     case SPACE_RECLAIM:
     case SPACE_BOUND:
+    case SPACE_ARM_PAGES:
+    case SPACE_MOVE:
         return bounds_change(space, change);
     default:
         return -EINVAL;
     }
 }
 
+static int apply_and_count(struct space *space, const struct space_change *change)
+{
+    uint64_t before = space->usage.mapped_pages;
+    int result = apply(space, change);
+
+    space->usage.heap_pages +=
+        change->address >= HEAP_START ? space->usage.mapped_pages - before : 0;
+    fold_settle();
+    return result;
+}
+
 int64_t serve_kernel_space_change(struct process *, space_t handle, virtual_t changes, size_t count)
 {
     struct space *space = space_find(handle);
+    struct space_change some[CHANGES_A_COPY];
     int result = 0;
 
     if (space == NULL || count > MAX_CHANGES) {
         return space == NULL ? -ESRCH : -EINVAL;
     }
     for (uint64_t i = 0; i < count && result == 0; i++) {
-        struct space_change change;
-        result = copy_in(&change, changes + i * sizeof change, sizeof change);
-        if (result == 0) {
-            uint64_t before = space->usage.mapped_pages;
-            result = apply(space, &change);
-            space->usage.heap_pages +=
-                change.address >= HEAP_START ? space->usage.mapped_pages - before : 0;
+        if (i % CHANGES_A_COPY == 0) {
+            result = copy_in(some, changes + i * sizeof *some,
+                             smaller(count - i, CHANGES_A_COPY) * sizeof *some);
         }
+        result = result != 0 ? result : apply_and_count(space, &some[i % CHANGES_A_COPY]);
+    }
+    return result;
+}
+
+/* These two only take pages away, and vm keeps no account of the heap's. */
+int64_t serve_kernel_heap_unmap(struct process *caller, virtual_t address, uint64_t size)
+{
+    struct space_change change = {.operation = SPACE_UNMAP, .address = address, .size = size};
+
+    return paging_has_records(address) ? apply_and_count(caller->space, &change) : -EINVAL;
+}
+
+int64_t serve_kernel_heap_reclaim(struct process *caller, virtual_t ranges, size_t count)
+{
+    uint64_t counted[RECLAIM_RANGES_MAX];
+    int result =
+        count > RECLAIM_RANGES_MAX ? -EINVAL : copy_in(counted, ranges, count * sizeof *counted);
+
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        struct space_change change = {.operation = SPACE_RECLAIM,
+                                      .address = counted_address(counted[i]),
+                                      .size = counted_count(counted[i]) * PAGE_BYTES};
+        result = apply_and_count(caller->space, &change);
     }
     return result;
 }
@@ -182,7 +220,7 @@ int64_t serve_kernel_space_info(struct process *, space_t handle, virtual_t info
     struct space_info description = {
         .mapped_pages = space->usage.mapped_pages,
         .heap_pages = space->usage.heap_pages,
-        .table_frames = 1 + space->usage.heap_tables + space->usage.other_tables,
+        .table_frames = 1 + space->usage.heap_tables + space->usage.other_tables + space->cell_frames,
     };
     return copy_out(info, &description, sizeof description);
 }

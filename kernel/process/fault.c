@@ -1,4 +1,5 @@
 #include "kernel/process/fault.h"
+#include "kernel/arch/x86_64/fold.h"
 #include "kernel/calls.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
@@ -58,6 +59,9 @@ void fault_on_page(struct process *process, virtual_t address, unsigned access,
     /* The CPU's copy of a record may be stale, but it reads tags afresh. */
     if (result >= 0 && is_outside_bounds && (entry & PTE_TAGGED)) {
         result = -EFAULT;
+    }
+    if (result >= 0) {
+        result = fold_open(process->space, address);
     }
     if (result < 0) {
         fault_raise(process,

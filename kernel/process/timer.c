@@ -1,5 +1,6 @@
 #include "kernel/process/timer.h"
 #include "kernel/arch/x86_64/clock.h"
+#include "kernel/arch/x86_64/fold.h"
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/device.h"
@@ -58,6 +59,7 @@ void timer_interrupt(void)
         scheduler_tick(now_ns - last_tick_ns);
         move_check_deadline(now_ns);
         device_tick();
+        fold_tick();
         frame_sweep(now_ns - last_tick_ns);
         last_tick_ns = now_ns;
     }

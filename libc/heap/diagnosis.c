@@ -33,7 +33,7 @@ static void consider(struct heap_object object, void *context)
 
 static void consider_page(uint64_t page, struct search *search)
 {
-    uint64_t record = heap_record(page);
+    uint64_t record = kernel_slot_record(page);
     for (unsigned index = 0; index < SLOTS_PER_PAGE; index++) {
         struct heap_slot slot = record_slot(record, index);
         if (slot.state == SLOT_LIVE || slot.state == SLOT_DEAD) {
@@ -54,6 +54,11 @@ static struct heap_object nearest_object(uint64_t address)
         if (page < HEAP_LARGE_START) {
             consider_page(page, &search);
         }
+    }
+    /* A stale pointer into a run that has gone on must not pass for its neighbour's overflow. */
+    if (search.nearest.address != 0 && search.distance > SLOT_UNIT &&
+        __heap_small_was_slot(address, search.nearest.address)) {
+        return (struct heap_object){0};
     }
     __heap_large_visit(consider, &search);
     return search.nearest;

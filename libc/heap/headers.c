@@ -51,8 +51,7 @@ static bool resize(unsigned new_bits)
         }
     }
     if (old_table != first_table) {
-        __heap_request(MESSAGE_OF(vm_heap_unmap_call((struct vm_heap_object){
-            .address = (uintptr_t)old_table, .size = old_count * sizeof *table})));
+        kernel_heap_unmap((uintptr_t)old_table, round_up(old_count * sizeof *table, PAGE_BYTES));
     }
     return true;
 }
@@ -71,10 +70,12 @@ void __heap_headers_shrink(void)
     }
 }
 
-void __heap_header_add(uint64_t address, uint64_t value)
+struct header *__heap_header_add(uint64_t address, uint64_t value)
 {
-    *probe(address) = (struct header){.address = address, .value = value};
+    struct header *header = probe(address);
+    *header = (struct header){.address = address, .value = value};
     used++;
+    return header;
 }
 
 struct header *__heap_header_find(uint64_t address)

@@ -39,11 +39,6 @@ static inline int heap_mode(void)
     return __heap_mode != HEAP_MODE_UNKNOWN ? __heap_mode : __heap_learn_mode();
 }
 
-static inline uint64_t heap_record(uint64_t address)
-{
-    return __heap_mode == HEAP_BOUNDS ? slot_record(address) : kernel_slot_record(address);
-}
-
 /* Without the bounds-MMU a page shows its whole frame, so the gap has to be in the frame. */
 static inline size_t gap(void)
 {
@@ -70,15 +65,33 @@ static inline size_t capacity_for(size_t alignment, size_t size)
 /* malloc.c. These stay ours in a program that defines malloc and free itself. */
 void *__heap_own_malloc(size_t size);
 void __heap_own_free(void *object);
+bool __heap_reclaim(void); /* gives back the memory that waits to be reused; false if none did */
 
 /* headers.c: one header for each run and each large object, found by its address. */
+enum run_state {
+    RUN_BUSY,
+    RUN_IDLE,
+    RUN_SPENT,  /* it will not be renewed */
+    RUN_DOOMED, /* and its dead pages are about to be reclaimed */
+};
+
+struct RIFFLE_PINNED run_header {
+    uint32_t next; /* in a list of runs: the page's number in the heap's window */
+    uint16_t slots_left; /* that are not dead */
+    uint8_t generation;
+    uint8_t state;
+};
+
 struct RIFFLE_PINNED header { /* the static table must stay within a page */
     uint64_t address;
-    uint64_t value;
+    union {
+        uint64_t value; /* of a large object */
+        struct run_header run;
+    };
 };
 
 bool __heap_headers_prepare(size_t count); /* makes room to add so many */
-void __heap_header_add(uint64_t address, uint64_t value);
+struct header *__heap_header_add(uint64_t address, uint64_t value);
 struct header *__heap_header_find(uint64_t address);
 void __heap_header_remove(struct header *header); /* may move the others */
 struct header *__heap_headers(size_t *count);     /* empty places too, whose address is zero */
@@ -94,7 +107,18 @@ struct heap_slot __heap_small_delete(enum heap_family family, const char *functi
 uint32_t __heap_small_capacity(size_t capacity); /* of the slots that serve for that one */
 bool __heap_small_reserve(size_t capacity, size_t count);
 void __heap_small_end_reservations(void);
-bool __heap_small_reclaim(void); /* whether any dead run was waiting */
+void __heap_open_slowly(uint64_t address, size_t size); /* for when SLOTOPEN has failed */
+/* Whether the address may have been a slot's that its page no longer shows. `witness` is near. */
+bool __heap_small_was_slot(uint64_t address, uint64_t witness);
+
+/* runs.c */
+bool __heap_small_reclaim(void);
+
+/* stock.c */
+uint64_t __heap_stock_take(size_t size); /* zero if it has none */
+bool __heap_stock_close(uint64_t address, size_t size); /* false if it has to be unmapped */
+void __heap_stock_note_free(size_t size);
+bool __heap_stock_reclaim(void);
 
 /* large.c */
 struct heap_object {
@@ -103,12 +127,12 @@ struct heap_object {
     bool is_live;
 };
 
-void *__heap_large_allocate(size_t alignment, size_t size, bool is_growable);
+void *__heap_large_allocate(size_t alignment, size_t size);
 void *__heap_large_new(enum heap_family family, size_t alignment, size_t size);
 /* Returns the size that it had. */
 size_t __heap_large_free(enum heap_family family, const char *function, uint64_t address);
 bool __heap_large_size(uint64_t address, size_t *size); /* false unless it is live */
-bool __heap_large_grow(uint64_t address, size_t size);
+void *__heap_large_move(uint64_t address, size_t size); /* NULL if it has to be copied */
 bool __heap_large_reserve(size_t alignment, size_t size, size_t count);
 void __heap_large_end_reservations(void);
 void __heap_large_visit(void (*visit)(struct heap_object object, void *context), void *context);
@@ -133,6 +157,7 @@ size_t plain_malloc_usable_size(void *object);
 int plain_malloc_trim(size_t padding);
 void *plain_sbrk(ptrdiff_t increment);
 void *__heap_plain_allocate(size_t size);
+void *__heap_plain_reallocate(void *object, size_t size);
 bool __heap_plain_reserve(size_t size, size_t count);
 void __heap_plain_end_reservations(void);
 

@@ -1,39 +1,44 @@
 /*
- * Objects of more than a page. Each has pages of its own, which vm maps at malloc and unmaps at
- * free, and a header that holds its size and its family.
+ * Objects of more than a page. Each has pages of its own, which vm maps at malloc and moves at
+ * realloc, and which the kernel unmaps at free. Its header holds its size and its family.
  */
 #include "internal.h"
 
+#include <string.h>
+
 #define REMEMBERED 32
 
-/* In a header: the object is not the program's, but reserved, or freed under a seal. */
-#define IS_SPARE (1UL << 63)
+/* Up to this size, realloc is quicker if it copies. */
+#define LARGEST_COPIED (4 * PAGE_BYTES)
 
-/* The family lies below that bit, and the size below the family. */
+/* In a header. */
+#define IS_SPARE      (1UL << 63) /* the object is not the program's, but reserved */
+#define IS_FROM_STOCK (1UL << 59)
+
+/* The family lies between those bits, and the size below them. */
 #define FAMILY_SHIFT 60
-#define SIZE_MASK    ((1UL << FAMILY_SHIFT) - 1)
+#define SIZE_MASK    (IS_FROM_STOCK - 1)
 
 /* Lies in the first bytes of a spare object, so its size decides which can be reserved. */
 struct RIFFLE_PINNED spare {
-    struct spare *next; /* if it is reserved, of the same size */
+    struct spare *next; /* of the same size */
     size_t size;
     struct spare *next_size; /* of the first of each size */
 };
 
 static struct spare *reserved;
-static struct spare *retired; /* freed under a seal, and never handed out again */
 
 /* The last few that were freed, so that a report can tell their sizes. */
 static struct heap_object freed[REMEMBERED];
 static unsigned freed_count;
 
-static uint64_t map(size_t alignment, size_t size, bool is_growable)
+static uint64_t map(size_t alignment, size_t size)
 {
     if (size > HEAP_SIZE_MAX || !__heap_headers_prepare(1)) {
         return 0;
     }
-    int64_t address = __heap_request(MESSAGE_OF(vm_heap_map_call((struct vm_heap_object){
-        .size = size, .alignment = alignment, .is_growable = is_growable})));
+    int64_t address = __heap_request(MESSAGE_OF(
+        vm_heap_map_call((struct vm_heap_object){.size = size, .alignment = alignment})));
     if (address < 0) {
         return 0;
     }
@@ -41,12 +46,20 @@ static uint64_t map(size_t alignment, size_t size, bool is_growable)
     return (uint64_t)address;
 }
 
-static void unmap(uint64_t address, size_t size)
+static void unmap(struct header *header)
 {
-    __heap_header_remove(__heap_header_find(address));
-    __heap_request(
-        MESSAGE_OF(vm_heap_unmap_call((struct vm_heap_object){.address = address, .size = size})));
+    uint64_t address = header->address;
+    size_t size = header->value & SIZE_MASK;
+    if (!(header->value & IS_FROM_STOCK) || !__heap_stock_close(address, size)) {
+        kernel_heap_unmap(address, round_up(size, PAGE_BYTES));
+    }
+    __heap_header_remove(header);
     __heap_headers_shrink();
+}
+
+static void remember_freed(uint64_t address, size_t size)
+{
+    freed[freed_count++ % REMEMBERED] = (struct heap_object){.address = address, .size = size};
 }
 
 /* The link to the first reserved object of that size, or where that would be. */
@@ -60,14 +73,14 @@ static struct spare **find_size(size_t size)
 }
 
 /* An object that is this large only for its alignment may have no room for the link. */
-static bool set_aside(uint64_t address, size_t size, bool is_reserved)
+static bool set_aside(uint64_t address, size_t size)
 {
     __heap_header_find(address)->value |= IS_SPARE;
     if (size < sizeof(struct spare)) {
         return false;
     }
     struct spare *spare = (struct spare *)address;
-    struct spare **link = is_reserved ? find_size(size) : &retired;
+    struct spare **link = find_size(size);
     *spare = (struct spare){
         .next = *link, .size = size, .next_size = *link != NULL ? (*link)->next_size : NULL};
     *link = spare;
@@ -99,18 +112,26 @@ static void *take_reserved(size_t alignment, size_t size)
     return __heap_exhausted();
 }
 
-void *__heap_large_allocate(size_t alignment, size_t size, bool is_growable)
+void *__heap_large_allocate(size_t alignment, size_t size)
 {
     if (__heap_sealed) {
         return take_reserved(alignment, size);
     }
-    uint64_t address = map(alignment, size, is_growable);
+    uint64_t address = alignment == 0 && __heap_headers_prepare(1) ? __heap_stock_take(size) : 0;
+    if (address != 0) {
+        __heap_header_add(address, size | IS_FROM_STOCK);
+        return (void *)address;
+    }
+    address = map(alignment, size);
+    if (address == 0 && __heap_reclaim()) {
+        address = map(alignment, size);
+    }
     return address != 0 ? (void *)address : __heap_exhausted();
 }
 
 void *__heap_large_new(enum heap_family family, size_t alignment, size_t size)
 {
-    void *object = __heap_large_allocate(alignment, size, false);
+    void *object = __heap_large_allocate(alignment, size);
     if (object != NULL) {
         __heap_header_find((uintptr_t)object)->value |= (uint64_t)family << FAMILY_SHIFT;
     }
@@ -130,41 +151,58 @@ bool __heap_large_size(uint64_t address, size_t *size)
     return !(value & IS_SPARE);
 }
 
-size_t __heap_large_free(enum heap_family family, const char *function, uint64_t address)
+/* Ends the program unless the object is live, and of that family. */
+static struct header *find_released(enum heap_family family, const char *function, uint64_t address)
 {
-    uint64_t value = value_at(address);
-    size_t size = value & SIZE_MASK;
-    if (value & IS_SPARE) {
+    struct header *header = __heap_header_find(address);
+    if (header == NULL || (header->value & IS_SPARE)) {
         __heap_refuse(function, address);
     }
-    if (value >> FAMILY_SHIFT != family) {
-        __heap_refuse_family(function, value >> FAMILY_SHIFT);
+    if (header->value >> FAMILY_SHIFT != family) {
+        __heap_refuse_family(function, header->value >> FAMILY_SHIFT);
     }
-    freed[freed_count++ % REMEMBERED] = (struct heap_object){.address = address, .size = size};
-    if (__heap_sealed) {
-        set_aside(address, size, false);
-    } else {
-        unmap(address, size);
-    }
+    return header;
+}
+
+size_t __heap_large_free(enum heap_family family, const char *function, uint64_t address)
+{
+    struct header *header = find_released(family, function, address);
+    size_t size = header->value & SIZE_MASK;
+    remember_freed(address, size);
+    unmap(header);
+    __heap_stock_note_free(size);
     return size;
 }
 
-bool __heap_large_grow(uint64_t address, size_t size)
+void *__heap_large_move(uint64_t address, size_t size)
 {
-    struct vm_heap_object object = {.address = address, .size = size};
-    if (value_at(address) >> FAMILY_SHIFT != FAMILY_MALLOC ||
-        __heap_request(MESSAGE_OF(vm_heap_grow_call(object))) < 0) {
-        return false;
+    struct header *header = __heap_header_find(address);
+    size_t old_size = header->value & SIZE_MASK;
+    if (old_size <= LARGEST_COPIED || size <= LARGEST_COPIED ||
+        header->value >> FAMILY_SHIFT != FAMILY_MALLOC) {
+        return NULL;
     }
-    __heap_header_find(address)->value = size;
-    return true;
+    int64_t moved = __heap_request(MESSAGE_OF(vm_heap_move_call(
+        (struct vm_heap_move){.address = address, .size = old_size, .new_size = size})));
+    if (moved < 0) {
+        return NULL;
+    }
+    __heap_header_remove(header);
+    __heap_header_add((uint64_t)moved, size);
+    remember_freed(address, old_size);
+    /* What an object has lost of its last page is wiped, before any bounds let it be seen. */
+    size_t kept = size < old_size ? size : old_size;
+    size_t visible = round_up(kept, PAGE_BYTES);
+    visible = __heap_mode == HEAP_BOUNDS && size < visible ? size : visible;
+    memset((char *)moved + kept, 0, visible - kept);
+    return (void *)moved;
 }
 
 bool __heap_large_reserve(size_t alignment, size_t size, size_t count)
 {
     for (size_t done = 0; done < count; done++) {
-        uint64_t address = map(alignment, size, false);
-        if (address == 0 || !set_aside(address, size, true)) {
+        uint64_t address = map(alignment, size);
+        if (address == 0 || !set_aside(address, size)) {
             return false;
         }
     }
@@ -173,9 +211,8 @@ bool __heap_large_reserve(size_t alignment, size_t size, size_t count)
 
 void __heap_large_end_reservations(void)
 {
-    while (reserved != NULL || retired != NULL) {
-        struct spare *spare = take_spare(reserved != NULL ? &reserved : &retired, true);
-        unmap((uintptr_t)spare, spare->size);
+    while (reserved != NULL) {
+        unmap(__heap_header_find((uintptr_t)take_spare(&reserved, true)));
     }
 }
 

@@ -8,16 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *checked_allocate(size_t alignment, size_t size, bool is_growable)
+static void *checked_allocate(size_t alignment, size_t size)
 {
     size_t capacity = capacity_for(alignment, size);
     return capacity <= PAGE_BYTES ? __heap_small_allocate(capacity, size)
-                                  : __heap_large_allocate(alignment, size, is_growable);
+                                  : __heap_large_allocate(alignment, size);
 }
 
 static void *allocate(size_t size)
 {
-    return heap_mode() != HEAP_PLAIN ? checked_allocate(0, size, false)
+    return heap_mode() != HEAP_PLAIN ? checked_allocate(0, size)
                                      : __heap_plain_allocate(size);
 }
 
@@ -36,7 +36,11 @@ static void release(void *object)
 static size_t checked_size(const char *function, uint64_t address)
 {
     if (address < HEAP_LARGE_START) {
-        struct heap_slot slot = record_find(heap_record(address), address);
+        uint64_t record = __heap_mode == HEAP_BOUNDS ? slot_record(address) : 0;
+        struct heap_slot slot = record_find(record, address);
+        if (slot.state != SLOT_LIVE) {
+            slot = record_find(kernel_slot_record(address), address);
+        }
         if (slot.state == SLOT_LIVE) {
             return slot.size - gap();
         }
@@ -49,19 +53,16 @@ static size_t checked_size(const char *function, uint64_t address)
     __heap_refuse(function, address);
 }
 
-/*
- * An object moves, so that a stale pointer is caught. The exception is a large one that has grown
- * before: copying it at every step would make a growing array quadratic.
- */
+/* An object always gets a new address, so that a stale pointer is caught. */
 static void *checked_reallocate(void *object, size_t size)
 {
     uint64_t address = (uintptr_t)object;
     size_t old_size = checked_size("realloc", address);
-    bool grows = address >= HEAP_LARGE_START && size > old_size;
-    if (grows && __heap_large_grow(address, size)) {
-        return object;
+    void *moved = address >= HEAP_LARGE_START ? __heap_large_move(address, size) : NULL;
+    if (moved != NULL) {
+        return moved;
     }
-    void *moved = checked_allocate(0, size, grows);
+    moved = checked_allocate(0, size);
     if (moved != NULL) {
         memcpy(moved, object, size < old_size ? size : old_size);
         release(object);
@@ -82,7 +83,7 @@ static void *reallocate(void *object, size_t size)
     if (heap_mode() != HEAP_PLAIN) {
         return checked_reallocate(object, size);
     }
-    return size <= PLAIN_SIZE_MAX ? plain_realloc(object, size) : __heap_exhausted();
+    return __heap_plain_reallocate(object, size);
 }
 
 /* These two are apart, so that with one thread the three busiest calls need no frame. */
@@ -135,7 +136,7 @@ __attribute__((noinline)) void *calloc(size_t count, size_t size)
         return __heap_exhausted();
     }
     if (heap_mode() != HEAP_PLAIN) {
-        return watch_done(NULL, checked_allocate(0, total, false), total);
+        return watch_done(NULL, checked_allocate(0, total), total);
     }
     void *object = __heap_plain_allocate(total);
     return watch_done(NULL, object != NULL ? memset(object, 0, total) : NULL, total);
@@ -158,7 +159,7 @@ __attribute__((noinline)) void *memalign(size_t alignment, size_t size)
         return __heap_exhausted();
     }
     if (heap_mode() != HEAP_PLAIN) {
-        return watch_done(NULL, checked_allocate(alignment, size, false), size);
+        return watch_done(NULL, checked_allocate(alignment, size), size);
     }
     return size + alignment <= PLAIN_SIZE_MAX ? watch_done(NULL, plain_memalign(alignment, size), size) : __heap_exhausted();
 }
@@ -202,10 +203,16 @@ size_t malloc_usable_size(void *object)
                                      : checked_size("malloc_usable_size", (uintptr_t)object);
 }
 
+bool __heap_reclaim(void)
+{
+    bool had_stock = __heap_stock_reclaim();
+    return __heap_small_reclaim() || had_stock;
+}
+
 int malloc_trim(size_t padding)
 {
     HOLD_LOCK(&__heap_lock);
-    return heap_mode() == HEAP_PLAIN ? plain_malloc_trim(padding) : __heap_small_reclaim();
+    return heap_mode() == HEAP_PLAIN ? plain_malloc_trim(padding) : __heap_reclaim();
 }
 
 bool heap_reserve_aligned(size_t alignment, size_t size, size_t count)

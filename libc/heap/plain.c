@@ -13,6 +13,8 @@
 #define LEAST_GROWTH   (16UL << 10)
 #define MOST_GROWTH    (256UL << 10)
 
+#define SPARE_ROOM_DIVISOR 4
+
 #define OBJECT_OVERHEAD 32 /* no less than newlib's header and rounding */
 
 #define PADDING_PERCENT 30
@@ -89,6 +91,28 @@ void *__heap_plain_allocate(size_t size)
         return __heap_exhausted();
     }
     return __heap_elf_header != NULL ? plain_malloc(size) : allocate_at_random(size);
+}
+
+/*
+ * newlib's realloc copies whatever it can't extend with memory that it already has, and gives back
+ * any surplus. So an array that grows in small steps gets room to spare, and keeps it.
+ */
+void *__heap_plain_reallocate(void *object, size_t size)
+{
+    if (size > PLAIN_SIZE_MAX) {
+        return __heap_exhausted();
+    }
+    size_t room = plain_malloc_usable_size(object);
+    if (room <= PAGE_BYTES) {
+        return plain_realloc(object, size);
+    }
+    if (size <= room && size >= room - (room / SPARE_ROOM_DIVISOR)) {
+        return object;
+    }
+    size_t roomy = room + (room / SPARE_ROOM_DIVISOR);
+    bool is_small_step = size > room && size < roomy && roomy <= PLAIN_SIZE_MAX;
+    void *moved = is_small_step ? plain_realloc(object, roomy) : NULL;
+    return moved != NULL ? moved : plain_realloc(object, size);
 }
 
 bool __heap_plain_reserve(size_t size, size_t count)

@@ -1,54 +1,16 @@
 /*
- * Objects of up to a page. vm arms runs in batches; malloc opens the next slot and free closes it,
- * each with one instruction. A run goes back to vm when its last slot is dead.
- *
- * A run's header counts its slots that are not dead yet, in the low bits of the address of the
- * class's next fresh run.
- *
- * The header is filed under the run's address plus its family. So a release by another family finds
- * none, and the check costs free nothing.
+ * Objects of up to a page. Each class has a pool of armed slots. malloc opens a random one and free
+ * closes it, each with one instruction, and a run's header counts its slots that are not dead yet.
  */
-#include "internal.h"
+#include "class.h"
 
-#define UNITS_PER_PAGE (PAGE_BYTES / SLOT_UNIT)
-
-/*
- * There is a class for each number of slots that a frame can be cut into, with the greatest
- * capacity that gives that number. Up to EXACT_UNITS, that is every multiple of SLOT_UNIT.
- */
-#define EXACT_UNITS 16
-#define CLASSES     ((2 * EXACT_UNITS) - 1)
-
-/* A division is slow under emulation, so free multiplies by a reciprocal. */
-#define RECIPROCAL_BITS 24
-
-struct class
-{
-    uint32_t capacity; /* zero until first used */
-    uint32_t slots;    /* of a run */
-    uint32_t pages;
-    uint32_t reciprocal;
-    /* The run in use. Its pages are taken from a random one on, round and round. */
-    uint64_t run;
-    uint64_t spare; /* the second slot of the last page that was taken, or zero */
-    uint32_t page;
-    uint32_t pages_left;
-    /* Runs that are armed and not yet in use. */
-    uint64_t fresh;
-    uint32_t fresh_runs;
-    uint32_t batch; /* doubles, so that a small program arms little and a large one seldom */
-    uint64_t reserved;
-    uint64_t shuffle;
-};
+/* Any two odd numbers with their bits well mixed would do. */
+#define DICE_STEP 0x9e3779b97f4a7c15
+#define DICE_MASK 0xd1b54a32d192ed03
 
 /* Apart, so that only C++ programs have the second. */
 static struct class classes[CLASSES];
 static struct class classes_of_new[FAMILY_COUNT - FAMILY_NEW][CLASSES];
-
-/* Dead runs wait here until they fill a message. */
-static struct vm_heap_reclaim dead_runs;
-static unsigned dead_count;
-static bool has_stranded_runs; /* died under a seal, and still have their headers */
 
 static size_t class_index(size_t capacity)
 {
@@ -61,14 +23,20 @@ static uint32_t class_capacity(size_t index)
     return (index < EXACT_UNITS ? index + 1 : UNITS_PER_PAGE / (CLASSES - index)) * SLOT_UNIT;
 }
 
-static struct class *classes_of(enum heap_family family)
-{
-    return family == FAMILY_MALLOC ? classes : classes_of_new[family - FAMILY_NEW];
-}
-
 static struct class *class_for(enum heap_family family, size_t capacity)
 {
-    return &classes_of(family)[class_index(capacity)];
+    size_t index = class_index(capacity);
+    return family == FAMILY_MALLOC ? &classes[index] : &classes_of_new[family - FAMILY_NEW][index];
+}
+
+static struct class *described_class_for(enum heap_family family, size_t capacity)
+{
+    struct class *class = class_for(family, capacity);
+    if (class->capacity == 0) {
+        size_t index = class_index(capacity);
+        __heap_class_describe(class, class_capacity(index), run_tag(family, index));
+    }
+    return class;
 }
 
 uint32_t __heap_small_capacity(size_t capacity)
@@ -76,64 +44,83 @@ uint32_t __heap_small_capacity(size_t capacity)
     return class_capacity(class_index(capacity));
 }
 
-static void describe(struct class *class, size_t index)
+/* Only the high bits are good. vm and the kernel give the dice a new seed every few runs. */
+static inline uint64_t roll(void)
 {
-    class->capacity = class_capacity(index);
-    class->slots = run_slots(class->capacity);
-    class->pages = run_pages(class->capacity, __heap_mode == HEAP_BOUNDS);
-    class->reciprocal = ((1U << RECIPROCAL_BITS) / class->capacity) + 1;
-    class->batch = 1;
+    uint64_t state = __heap_dice += DICE_STEP;
+    return state * (__builtin_rotateleft64(state, 32) ^ DICE_MASK);
 }
 
-/* `class` is one of `kin`, the family's classes. */
-static bool arm_batch(struct class *class, const struct class *kin, enum heap_family family)
+/* The next slot of the run that feeds the pool, or zero. */
+__attribute__((always_inline)) static inline uint64_t next_slot(struct class *class)
 {
-    if (class->capacity == 0) {
-        describe(class, class - kin);
+    uint64_t address = class->spare;
+    if (address != 0) {
+        class->spare = 0;
+        return address;
     }
-    union vm_heap_arm_call call =
-        vm_heap_arm_call((struct vm_heap_arm){.capacity = class->capacity, .runs = class->batch});
-    int64_t batch = __heap_headers_prepare(class->batch) ? __heap_request(&call.message) : -ENOMEM;
-    if (batch < 0) {
-        return false;
+    while (class->pages_left != 0) {
+        uint32_t page = class->page;
+        class->page = page + 1 == class->pages ? 0 : page + 1;
+        class->pages_left--;
+        if (page_set_has(&class->armed, page)) {
+            uint64_t slot = page + class->shift;
+            slot -= slot >= class->pages ? class->pages : 0;
+            address = class->run + (page * PAGE_BYTES) + (slot * class->capacity);
+            if (slot + class->pages < class->slots) {
+                class->spare = address + ((uint64_t)class->pages * class->capacity);
+            }
+            return address;
+        }
     }
-    for (uint32_t index = counted_count(batch); index-- > 0;) {
-        uint64_t run = counted_address(batch) + (index * (class->pages + 1UL) * PAGE_BYTES);
-        __heap_header_add(run + family, class->fresh + class->slots);
-        class->fresh = run;
-        class->fresh_runs++;
-    }
-    class->batch *= class->batch < VM_ARM_RUNS_MAX ? 2 : 1;
-    kernel_random(&class->shuffle, sizeof class->shuffle);
-    return true;
+    return 0;
 }
 
-__attribute__((noinline)) static bool start_run(struct class *class, const struct class *kin,
-                                                enum heap_family family)
+/* For when there can be no new run. */
+static uint64_t take_any(struct class *class)
 {
-    if (class->fresh == 0 && !arm_batch(class, kin, family)) {
-        return false;
+    for (uint64_t *place = class->pool; place < class->pool + POOL_SLOTS; place++) {
+        uint64_t address = *place;
+        if (address != 0) {
+            *place = 0;
+            return address;
+        }
     }
-    class->run = class->fresh;
-    class->fresh = counted_address(__heap_header_find(class->run + family)->value);
-    class->fresh_runs--;
-    class->page = (uint32_t)(class->shuffle % class->pages);
-    class->pages_left = class->pages;
-    class->shuffle = __builtin_rotateright64(class->shuffle, 64 / VM_ARM_RUNS_MAX);
-    return true;
+    return 0;
 }
 
-/* Both slots of a page go out together, so that one TLB entry serves two objects. */
-static uint64_t take_page(struct class *class)
+/*
+ * malloc has picked an empty place. It gets a random slot of another run instead, which is as hard
+ * to foresee. So a pool fills only as its class is used.
+ */
+__attribute__((noinline)) static uint64_t refill(enum heap_family family, size_t capacity)
 {
-    uint64_t page = class->page;
-    class->page = page + 1 == class->pages ? 0 : page + 1;
-    class->pages_left--;
-    uint64_t address = class->run + (page * (PAGE_BYTES + class->capacity));
-    if (page + class->pages < class->slots) {
-        class->spare = address + ((uint64_t)class->pages * class->capacity);
+    struct class *class = described_class_for(family, capacity);
+    if (!__heap_runs_start(class)) {
+        return take_any(class);
+    }
+    uint64_t bits = roll() >> 32;
+    class->page = (uint32_t)((bits * class->pages) >> 32);
+    uint64_t address = next_slot(class);
+    if (class->spare != 0 && (bits & 1)) {
+        uint64_t first = address;
+        address = class->spare;
+        class->spare = first;
+    }
+    for (uint64_t *place = class->pool; place < class->pool + POOL_SLOTS; place++) {
+        if (*place == 0 && (*place = next_slot(class)) == 0) {
+            break;
+        }
     }
     return address;
+}
+
+/* The page's table is folded, or the CPU has a record from before a renewal. */
+__attribute__((noinline)) void __heap_open_slowly(uint64_t address, size_t size)
+{
+    if (record_find(kernel_slot_open(address, size), address).state != SLOT_ARMED) {
+        __heap_abort("malloc's next slot is not armed: its state has been overwritten");
+    }
 }
 
 /* This and `release` are inlined, so that malloc and free don't pay for the other families. */
@@ -141,17 +128,19 @@ __attribute__((always_inline)) static inline void *allocate(enum heap_family fam
                                                             size_t capacity, size_t size)
 {
     struct class *class = class_for(family, capacity);
-    uint64_t address = class->spare;
+    uint64_t *place = &class->pool[roll() >> (64 - POOL_BITS)];
+    uint64_t address = *place;
     if (address != 0) {
-        class->spare = 0;
-    } else if (class->pages_left != 0 || start_run(class, classes_of(family), family)) {
-        address = take_page(class);
+        *place = next_slot(class);
     } else {
-        return __heap_exhausted();
+        address = refill(family, capacity);
+        if (address == 0) {
+            return __heap_exhausted();
+        }
     }
     /* Without the bounds-MMU, slots are live from the start. */
     if (__heap_mode == HEAP_BOUNDS && !slot_open(address, size).moved) {
-        __heap_abort("malloc's next slot is not armed: its state has been overwritten");
+        __heap_open_slowly(address, size);
     }
     return (void *)address;
 }
@@ -166,77 +155,64 @@ void *__heap_small_new(enum heap_family family, size_t capacity, size_t size)
     return allocate(family, capacity, size);
 }
 
-static void send_dead_runs(void)
+/* Returns the record as it was. */
+__attribute__((noinline)) static uint64_t close_by_kernel(const char *function, uint64_t address)
 {
-    if (__heap_request(MESSAGE_OF(vm_heap_reclaim_call(dead_runs))) < 0) {
-        __heap_abort("vm found a slot that is not dead: the heap's headers have been overwritten");
-    }
-    dead_runs = (struct vm_heap_reclaim){0};
-    dead_count = 0;
-}
-
-__attribute__((noinline)) static void retire(struct header *run, uint32_t pages)
-{
-    if (__heap_sealed) {
-        has_stranded_runs = true;
-        return;
-    }
-    dead_runs.runs[dead_count++] = counted_address(run->address) + pages;
-    __heap_header_remove(run);
-    if (dead_count == PAYLOAD_WORDS) {
-        send_dead_runs();
-        __heap_headers_shrink();
+    for (;;) {
+        uint64_t record = kernel_slot_close(address);
+        if (record_find(record, address).state == SLOT_LIVE) {
+            return record;
+        }
+        if (record_find(kernel_slot_record(address), address).state != SLOT_LIVE) {
+            __heap_refuse(function, address);
+        }
+        *(volatile char *)address = 0; /* the kernel wipes only a frame that is ours alone */
     }
 }
 
-__attribute__((always_inline)) static inline struct slot_result close_slot(uint64_t address)
+/* Which page of its run an address is in. One that is past the last lies in the gap behind it. */
+static uint32_t page_in_run(uint64_t address, uint32_t pages)
 {
-    if (__heap_mode == HEAP_BOUNDS) {
-        return slot_close(address);
-    }
-    uint64_t record = kernel_slot_close(address);
-    return (struct slot_result){.record = record,
-                                .moved = record_find(record, address).state == SLOT_LIVE};
+    return address % DIRECTORY_BYTES / PAGE_BYTES % (pages + 1);
 }
 
 /* The releasing family may never have used the class, so this finds the run without it. */
 __attribute__((noinline)) static _Noreturn void refuse_release(const char *function,
-                                                               uint64_t address)
+                                                               uint64_t address, uint32_t capacity)
 {
-    struct heap_slot first = record_slot(heap_record(address), 0);
-    uint64_t page = first.start / first.capacity;
+    uint32_t page = page_in_run(address, run_pages(capacity, __heap_mode == HEAP_BOUNDS));
     uint64_t run = counted_address(address) - (page * PAGE_BYTES);
     for (enum heap_family family = FAMILY_MALLOC; family < FAMILY_COUNT; family++) {
-        if (__heap_header_find(run + family) != NULL) {
+        if (__heap_header_find(run + run_tag(family, class_index(capacity))) != NULL) {
             __heap_refuse_family(function, family);
         }
     }
     __heap_refuse(function, address);
 }
 
-/*
- * The first slot of page N of a run is the frame's slot N, which leads to the run's start. Returns
- * the page's record as it was.
- */
+/* Returns the page's record as it was. */
 __attribute__((always_inline)) static inline uint64_t
 release(enum heap_family family, const char *function, uint64_t address)
 {
-    struct slot_result closed = close_slot(address);
-    if (!closed.moved) {
-        __heap_refuse(function, address);
+    struct slot_result closed = {.moved = false};
+    if (__heap_mode == HEAP_BOUNDS) {
+        closed = slot_close(address);
     }
-    struct heap_slot first = record_slot(closed.record, 0);
-    const struct class *class = class_for(family, first.capacity);
-    uint64_t page = ((uint64_t)first.start * class->reciprocal) >> RECIPROCAL_BITS;
-    struct header *run =
-        __heap_header_find(counted_address(address) - (page * PAGE_BYTES) + family);
+    uint64_t record = closed.moved ? closed.record : close_by_kernel(function, address);
+    uint32_t capacity = record_slot(record, 0).capacity;
+    struct class *class = class_for(family, capacity);
+    uint64_t page = address % DIRECTORY_BYTES / PAGE_BYTES;
+    uint64_t first_page = ((page * class->reciprocal) >> RECIPROCAL_BITS) * (class->pages + 1);
+    uint64_t chunk = address - (address % DIRECTORY_BYTES);
+    struct header *run = __heap_header_find(chunk + (first_page * PAGE_BYTES) + class->tag);
     if (run == NULL) {
-        refuse_release(function, address);
+        refuse_release(function, address, capacity);
     }
-    if (counted_count(--run->value) == 0) {
-        retire(run, class->pages);
+    __heap_slots_in_use--;
+    if (--run->run.slots_left <= class->few) {
+        __heap_runs_attend(class, run);
     }
-    return closed.record;
+    return record;
 }
 
 void __heap_small_free(uint64_t address)
@@ -250,36 +226,40 @@ struct heap_slot __heap_small_delete(enum heap_family family, const char *functi
     return record_find(release(family, function, address), address);
 }
 
+bool __heap_small_was_slot(uint64_t address, uint64_t witness)
+{
+    struct heap_slot known = record_slot(kernel_slot_record(witness), 0);
+    if (known.state == SLOT_UNUSED || address / DIRECTORY_BYTES != witness / DIRECTORY_BYTES) {
+        return false;
+    }
+    uint32_t pages = run_pages(known.capacity, __heap_mode == HEAP_BOUNDS);
+    uint32_t page = page_in_run(address, pages);
+    if (page == pages || page_in_run(witness, pages) == pages) {
+        return false;
+    }
+    struct heap_slot shown = record_slot(kernel_slot_record(address), 0);
+    if (shown.state == SLOT_UNUSED) {
+        return true;
+    }
+    uint32_t shift = ((address % PAGE_BYTES / known.capacity) + pages - page) % pages;
+    return shift % RUN_GENERATION_STEP == 0 &&
+           shift < ((shown.start / known.capacity) + pages - page) % pages;
+}
+
 bool __heap_small_reserve(size_t capacity, size_t count)
 {
-    struct class *class = class_for(FAMILY_MALLOC, capacity);
+    struct class *class = described_class_for(FAMILY_MALLOC, capacity);
+    uint64_t pooled = 0;
+    for (unsigned place = 0; place < POOL_SLOTS; place++) {
+        pooled += class->pool[place] != 0;
+    }
     class->reserved += count;
-    while (class->pages_left + ((uint64_t)class->fresh_runs * class->slots) < class->reserved) {
-        if (!arm_batch(class, classes, FAMILY_MALLOC)) {
+    while (pooled + ((uint64_t)class->fresh.count * class->slots) < class->reserved) {
+        if (!__heap_runs_arm(class)) {
             return false;
         }
     }
     return true;
-}
-
-/* Retiring a run moves headers and may replace the table, so each step looks at it afresh. */
-static void retire_stranded_runs(void)
-{
-    size_t count;
-    struct header *headers = __heap_headers(&count);
-    for (size_t place = 0; place < count;) {
-        struct header *run = &headers[place];
-        if (run->address == 0 || run->address >= HEAP_LARGE_START ||
-            counted_count(run->value) != 0) {
-            place++;
-            continue;
-        }
-        uint32_t capacity = record_slot(heap_record(counted_address(run->address)), 0).capacity;
-        retire(run, run_pages(capacity, __heap_mode == HEAP_BOUNDS));
-        struct header *current = __heap_headers(&count);
-        place = current == headers ? place : 0;
-        headers = current;
-    }
 }
 
 void __heap_small_end_reservations(void)
@@ -287,17 +267,4 @@ void __heap_small_end_reservations(void)
     for (size_t index = 0; index < CLASSES; index++) {
         classes[index].reserved = 0;
     }
-    if (has_stranded_runs) {
-        has_stranded_runs = false;
-        retire_stranded_runs();
-    }
-}
-
-bool __heap_small_reclaim(void)
-{
-    if (dead_count == 0 || __heap_sealed) {
-        return false;
-    }
-    send_dead_runs();
-    return true;
 }

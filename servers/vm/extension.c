@@ -21,18 +21,41 @@ static struct space_change bounding(uint64_t page, uint64_t bytes)
 
 static bool is_last_step(const struct space *space, const struct extension *extension)
 {
-    return !space->is_program || whole_pages(extension->to) - extension->filled <= BYTES_A_SLICE;
+    return !space->is_program || whole_pages(extension->to) <= extension->filled + BYTES_A_SLICE;
+}
+
+/* The object is in its new place, so nothing may fail now. A page of code goes without bounds. */
+static void finish_move(const struct space *space, const struct extension *extension)
+{
+    uint64_t address = extension->address;
+    uint64_t from = extension->from;
+    uint64_t to = extension->to;
+    struct space_change changes[4] = {
+        {.operation = SPACE_UNMAP, .address = extension->source, .size = whole_pages(from)}};
+    size_t count = 1;
+    if (whole_pages(to) < whole_pages(from)) {
+        changes[count++] = (struct space_change){.operation = SPACE_UNMAP,
+                                                 .address = address + whole_pages(to),
+                                                 .size = whole_pages(from) - whole_pages(to)};
+    }
+    if (heap_boot_mode() == HEAP_BOUNDS && from % PAGE_BYTES != 0 && to >= whole_pages(from)) {
+        changes[count++] = bounding(address + whole_pages(from) - PAGE_BYTES, PAGE_BYTES);
+    }
+    if (heap_boot_mode() == HEAP_BOUNDS && to % PAGE_BYTES != 0) {
+        changes[count++] = bounding(address + whole_pages(to) - PAGE_BYTES, to % PAGE_BYTES);
+    }
+    kernel_space_change(space->handle, changes, count);
 }
 
 static int64_t step(struct space *space, struct extension *extension)
 {
     uint64_t address = extension->address;
-    uint64_t from = extension->from;
     uint64_t to = extension->to;
     bool is_last = is_last_step(space, extension);
-    bool sets_bounds = is_last && heap_boot_mode() == HEAP_BOUNDS;
+    bool moves = extension->source != 0;
     uint64_t end = is_last ? whole_pages(to) : extension->filled + BYTES_A_SLICE;
-    struct space_change changes[3];
+    end = end > extension->filled ? end : extension->filled;
+    struct space_change changes[2];
     size_t count = 0;
     if (end > extension->filled) {
         changes[count++] = (struct space_change){.operation = SPACE_POPULATE,
@@ -40,20 +63,31 @@ static int64_t step(struct space *space, struct extension *extension)
                                                  .address = address + extension->filled,
                                                  .size = end - extension->filled};
     }
-    if (sets_bounds && to % PAGE_BYTES != 0) {
+    if (is_last && moves) {
+        changes[count++] = (struct space_change){.operation = SPACE_MOVE,
+                                                 .address = address,
+                                                 .source_address = extension->source,
+                                                 .size = whole_pages(extension->from)};
+    } else if (is_last && heap_boot_mode() == HEAP_BOUNDS && to % PAGE_BYTES != 0) {
         changes[count++] = bounding(address + whole_pages(to) - PAGE_BYTES, to % PAGE_BYTES);
-    }
-    if (sets_bounds && from % PAGE_BYTES != 0 && to >= whole_pages(from)) {
-        changes[count++] = bounding(address + whole_pages(from) - PAGE_BYTES, PAGE_BYTES);
     }
     bool fits = is_last || space_may_take(space, to - extension->filled);
     int error = fits ? kernel_space_change(space->handle, changes, count) : -ENOMEM;
     if (error < 0) {
-        heap_unmap(space, address + whole_pages(from), end - whole_pages(from));
+        uint64_t kept = moves ? 0 : whole_pages(extension->from);
+        heap_unmap(space, address + kept, end - kept);
         return error;
     }
     extension->filled = end;
-    return is_last ? extension->note(&space->heap, extension) : REPLY_LATER;
+    if (!is_last) {
+        return REPLY_LATER;
+    }
+    if (moves) {
+        finish_move(space, extension);
+    } else if (heap_boot_mode() == HEAP_PLAIN) {
+        space->heap.plain_size = to;
+    }
+    return (int64_t)address;
 }
 
 int64_t extension_begin(struct space *space, const struct extension *wanted)

@@ -6,22 +6,20 @@
 
 #include <sys/queue.h>
 
-/* Takes an object from one size, which may be zero, to a greater one, or leaves it alone. */
+/* Takes an object from one size, which may be zero, to another, or leaves it alone. */
 struct extension {
     space_t space;
     endpoint_t owner;
     uint64_t address;
+    uint64_t source; /* where the object has been, if it is to move; or else zero */
     uint64_t from;
     uint64_t to;
-    uint64_t room; /* of a new object that may grow */
-    /* Records a success, and returns the owner's answer. */
-    int64_t (*note)(struct heap *heap, const struct extension *extension);
 
     uint64_t filled; /* how many bytes have their frames */
     TAILQ_ENTRY(extension) in_queue;
 };
 
-/* Returns the owner's answer, or REPLY_LATER. */
+/* Returns the object's address, an error, or REPLY_LATER. */
 int64_t extension_begin(struct space *space, const struct extension *wanted);
 void extension_slice(void);
 

@@ -1,12 +1,12 @@
 /* The heap's window. Nothing calls malloc for a component, so vm's own can be served directly. */
 #include "extension.h"
 
-#include <riffle/bounds.h>
+#include <string.h>
 
 #define PLAIN_LIMIT ((HEAP_END - HEAP_START) / 2)
 
-/* A growable object has addresses for this many times its size. */
-#define GROWTH_ROOM 4
+/* Where moves have been before, objects may still lie. Each try goes past some of them. */
+#define MOVE_TRIES 4096
 
 enum heap_mode heap_boot_mode(void)
 {
@@ -28,19 +28,6 @@ static bool may_take(const struct space *space, uint64_t bytes)
     return limits_allow(space, 0, bytes) && space_may_take(space, bytes);
 }
 
-static int64_t grow(struct space *space, const struct extension *extension)
-{
-    uint64_t fresh_size = whole_pages(extension->to) - whole_pages(extension->from);
-    return fresh_size == 0 || may_take(space, fresh_size) ? extension_begin(space, extension)
-                                                          : -ENOMEM;
-}
-
-static int64_t note_break(struct heap *heap, const struct extension *extension)
-{
-    heap->plain_size = extension->to;
-    return (int64_t)heap->plain_start;
-}
-
 static int64_t set_break(struct space *space, endpoint_t owner, uint64_t size)
 {
     struct heap *heap = &space->heap;
@@ -53,91 +40,90 @@ static int64_t set_break(struct space *space, endpoint_t owner, uint64_t size)
     if (heap->plain_start == 0) {
         heap->plain_start = HEAP_START + random_offset(PLAIN_LIMIT, PAGE_BYTES);
     }
-    const struct extension extension = {.owner = owner,
-                                        .address = heap->plain_start,
-                                        .from = heap->plain_size,
-                                        .to = size,
-                                        .note = note_break};
     if (size > heap->plain_size) {
-        return grow(space, &extension);
+        const struct extension extension = {
+            .owner = owner, .address = heap->plain_start, .from = heap->plain_size, .to = size};
+        return may_take(space, size - heap->plain_size) ? extension_begin(space, &extension)
+                                                        : -ENOMEM;
     }
-    int error = size < heap->plain_size
-                    ? heap_unmap(space, heap->plain_start + size, heap->plain_size - size)
-                    : 0;
-    return error < 0 ? error : note_break(heap, &extension);
-}
-
-static int64_t arm(struct space *space, const struct vm_heap_arm *request)
-{
-    uint32_t capacity = request->capacity;
-    if (capacity == 0 || capacity > PAGE_BYTES || capacity % SLOT_UNIT != 0 || request->runs == 0 ||
-        request->runs > VM_ARM_RUNS_MAX) {
-        return -EINVAL;
-    }
-    uint64_t size = run_pages(capacity, heap_boot_mode() == HEAP_BOUNDS) * PAGE_BYTES;
-    uint64_t stride = size + PAGE_BYTES;
-    uint32_t runs = request->runs;
-    if (!may_take(space, runs * PAGE_BYTES)) {
-        return -ENOMEM;
-    }
-    uint64_t first = placement_runs(&space->heap.placement, stride, &runs);
-    if (first == 0) {
-        return -ENOMEM;
-    }
-    struct space_change changes[VM_ARM_RUNS_MAX];
-    for (uint32_t run = 0; run < runs; run++) {
-        changes[run] = (struct space_change){.operation = SPACE_ARM,
-                                             .address = first + (run * stride),
-                                             .size = size,
-                                             .object_bytes = capacity};
-    }
-    int error = kernel_space_change(space->handle, changes, runs);
+    int error = heap_unmap(space, heap->plain_start + size, heap->plain_size - size);
     if (error < 0) {
-        heap_unmap(space, first, runs * stride);
         return error;
     }
-    return (int64_t)(first + runs);
+    heap->plain_size = size;
+    return (int64_t)heap->plain_start;
 }
 
-/* The kernel reads the records, so the allocator's word is never taken for it. */
-static int reclaim(const struct space *space, const struct vm_heap_reclaim *request)
+/*
+ * The kernel frees a table with its last entry, so a program that takes and frees one buffer over
+ * and over would have its tables made each time. A page that allows no access and has no frame
+ * holds the table in which the next short objects will lie.
+ */
+static void hold_table(struct space *space)
 {
-    struct space_change changes[PAYLOAD_WORDS];
-    size_t count = 0;
-    for (; count < PAYLOAD_WORDS && request->runs[count] != 0; count++) {
-        changes[count] =
-            (struct space_change){.operation = SPACE_RECLAIM,
-                                  .address = counted_address(request->runs[count]),
-                                  .size = counted_count(request->runs[count]) * PAGE_BYTES};
+    struct heap *heap = &space->heap;
+    struct space_change changes[] = {
+        {.operation = SPACE_ZERO, .address = heap->placement.short_objects.chunk, .size = PAGE_BYTES},
+        {.operation = SPACE_UNMAP, .address = heap->anchor, .size = PAGE_BYTES}};
+    if (changes[0].address != heap->anchor &&
+        kernel_space_change(space->handle, changes, heap->anchor != 0 ? 2 : 1) == 0) {
+        heap->anchor = changes[0].address;
     }
-    return kernel_space_change(space->handle, changes, count);
 }
 
-/* An empty place, or else the object that costs least to move. */
-static struct growable *smallest_growable(struct heap *heap)
+static bool can_be_armed(uint32_t capacity)
 {
-    struct growable *smallest = &heap->growables[0];
-    for (size_t index = 1; index < GROWABLE_OBJECTS; index++) {
-        if (heap->growables[index].size < smallest->size) {
-            smallest = &heap->growables[index];
-        }
+    if (capacity <= PAGE_BYTES) {
+        return capacity != 0 && capacity % SLOT_UNIT == 0;
     }
-    return smallest;
+    return capacity % PAGE_BYTES == 0 && capacity <= SHORT_OBJECT_PAGES * PAGE_BYTES &&
+           heap_boot_mode() == HEAP_BOUNDS;
 }
 
-static int64_t note_object(struct heap *heap, const struct extension *extension)
+static int64_t arm(struct space *space, const struct vm_heap_arm *request,
+                   struct vm_heap_places *reply)
 {
-    if (extension->room != 0) {
-        *smallest_growable(heap) = (struct growable){
-            .address = extension->address, .size = extension->to, .room = extension->room};
+    uint32_t capacity = request->capacity;
+    if (!can_be_armed(capacity) || request->count == 0 || request->count > VM_ARM_PLACES_MAX) {
+        return -EINVAL;
     }
-    return (int64_t)extension->address;
+    bool are_runs = capacity <= PAGE_BYTES;
+    if (!may_take(space, request->count * (are_runs ? PAGE_BYTES : capacity))) {
+        return -ENOMEM;
+    }
+    struct placement *placement = &space->heap.placement;
+    struct places places = {.wanted = request->count};
+    uint32_t pages =
+        are_runs ? run_pages(capacity, heap_boot_mode() == HEAP_BOUNDS) : capacity / PAGE_BYTES;
+    uint64_t chunk = are_runs ? placement_runs(placement, pages + 1, run_slots(capacity), &places)
+                              : placement_short_objects(placement, pages, &places);
+    if (chunk == 0) {
+        return -ENOMEM;
+    }
+    hold_table(space);
+    struct space_change changes[VM_ARM_PLACES_MAX];
+    for (uint32_t index = 0; index < places.count; index++) {
+        changes[index] = (struct space_change){.operation = are_runs ? SPACE_ARM : SPACE_ARM_PAGES,
+                                               .address = chunk + (places.pages[index] * PAGE_BYTES),
+                                               .size = pages * PAGE_BYTES,
+                                               .object_bytes = capacity};
+    }
+    int error = kernel_space_change(space->handle, changes, places.count);
+    for (uint32_t index = 0; error < 0 && index < places.count; index++) {
+        heap_unmap(space, changes[index].address, changes[index].size);
+    }
+    if (error < 0) {
+        return error;
+    }
+    reply->chunk = chunk;
+    reply->seed = are_runs ? random_offset(UINT64_MAX, 1) : 0;
+    memcpy(reply->pages, places.pages, sizeof reply->pages);
+    return places.count;
 }
 
 static int64_t map_object(struct space *space, endpoint_t owner,
                           const struct vm_heap_object *request)
 {
-    struct heap *heap = &space->heap;
     if ((request->alignment & (request->alignment - 1)) != 0) {
         return -EINVAL;
     }
@@ -145,90 +131,56 @@ static int64_t map_object(struct space *space, endpoint_t owner,
     if (!may_take(space, request->size)) {
         return -ENOMEM;
     }
-    uint64_t room = whole_pages(request->size) * (request->is_growable ? GROWTH_ROOM : 1);
-    uint64_t address = placement_object(&heap->placement, room, request->alignment);
-    const struct extension extension = {.owner = owner,
-                                        .address = address,
-                                        .to = request->size,
-                                        .room = request->is_growable ? room : 0,
-                                        .note = note_object};
-    return address == 0 ? -ENOMEM : extension_begin(space, &extension);
+    uint64_t address =
+        placement_object(&space->heap.placement, whole_pages(request->size), request->alignment);
+    if (address == 0) {
+        return -ENOMEM;
+    }
+    hold_table(space);
+    return extension_begin(
+        space, &(struct extension){.owner = owner, .address = address, .to = request->size});
 }
 
-static struct growable *find_growable(struct heap *heap, uint64_t address)
+static uint64_t place_moved(struct space *space, uint64_t source, uint64_t size)
 {
-    for (size_t index = 0; index < GROWABLE_OBJECTS; index++) {
-        if (heap->growables[index].address == address) {
-            return &heap->growables[index];
+    struct placement *placement = &space->heap.placement;
+    for (unsigned try = 0; try < MOVE_TRIES; try++) {
+        uint64_t address = placement_move(placement, source, size);
+        struct space_change check = {.operation = SPACE_VACANT,
+                                     .address = address - PAGE_BYTES,
+                                     .size = size + (2 * PAGE_BYTES)};
+        if (address == 0 || placement->zones_revisited == 0 ||
+            kernel_space_change(space->handle, &check, 1) == 0) {
+            return address;
         }
     }
-    return NULL;
-}
-
-static int64_t note_growth(struct heap *heap, const struct extension *extension)
-{
-    find_growable(heap, extension->address)->size = extension->to;
     return 0;
 }
 
-static int64_t grow_object(struct space *space, endpoint_t owner,
-                           const struct vm_heap_object *request)
+static int64_t move_object(struct space *space, endpoint_t owner, const struct vm_heap_move *request)
 {
-    const struct growable *object = find_growable(&space->heap, request->address);
-    if (object == NULL || request->size <= object->size || request->size > object->room) {
-        return -ENOSPC;
-    }
-    return grow(space, &(struct extension){.owner = owner,
-                                           .address = object->address,
-                                           .from = object->size,
-                                           .to = request->size,
-                                           .note = note_growth});
-}
-
-static bool share_a_table(uint64_t one, uint64_t other)
-{
-    return one / DIRECTORY_BYTES == other / DIRECTORY_BYTES;
-}
-
-/*
- * The kernel frees a table with its last entry, so a program that takes and frees one buffer over
- * and over would have its tables made each time. A page that allows no access and has no frame
- * holds the table in which the next object will lie.
- */
-static void hold_next_table(struct space *space, uint64_t freed)
-{
-    struct heap *heap = &space->heap;
-    if (!share_a_table(freed, heap->placement.zone.next) || share_a_table(freed, heap->anchor)) {
-        return;
-    }
-    struct space_change change = {.operation = SPACE_ZERO,
-                                  .address = placement_object(&heap->placement, PAGE_BYTES, 0),
-                                  .size = PAGE_BYTES};
-    if (change.address != 0 && kernel_space_change(space->handle, &change, 1) == 0) {
-        if (heap->anchor != 0) {
-            heap_unmap(space, heap->anchor, PAGE_BYTES);
-        }
-        heap->anchor = change.address;
-    }
-}
-
-static int unmap_object(struct space *space, const struct vm_heap_object *request)
-{
-    uint64_t address = request->address;
-    if (address < HEAP_LARGE_START || address >= HEAP_END || address % PAGE_BYTES != 0 ||
-        request->size > HEAP_END - address) {
+    uint64_t source = request->address;
+    if (source < HEAP_LARGE_START || source >= HEAP_END || source % PAGE_BYTES != 0 ||
+        request->size == 0 || request->size > HEAP_END - source) {
         return -EINVAL;
     }
-    /* What has lost a page must not grow again, or that page's address could come back. */
-    for (size_t index = 0; index < GROWABLE_OBJECTS; index++) {
-        struct growable *object = &space->heap.growables[index];
-        if (address < object->address + object->room &&
-            object->address <= address + request->size) {
-            *object = (struct growable){0};
+    uint64_t size = whole_pages(request->size);
+    if (request->new_size > size) {
+        if (!may_take(space, request->new_size - size + PAGE_BYTES - 1)) {
+            return -ENOMEM;
         }
+        size = whole_pages(request->new_size);
     }
-    hold_next_table(space, address);
-    return request->size == 0 ? 0 : heap_unmap(space, address, whole_pages(request->size));
+    const struct extension extension = {.owner = owner,
+                                        .address = place_moved(space, source, size),
+                                        .source = source,
+                                        .from = request->size,
+                                        .to = request->new_size};
+    if (extension.address == 0) {
+        return -ENOMEM;
+    }
+    hold_table(space);
+    return extension_begin(space, &extension);
 }
 
 static int find_heap(endpoint_t owner, bool is_plain, struct space **space)
@@ -250,18 +202,11 @@ int64_t serve_vm_heap_break(endpoint_t owner, const struct vm_heap_break *wanted
     return error ? error : set_break(space, owner, wanted->size);
 }
 
-int64_t serve_vm_heap_arm(endpoint_t owner, const struct vm_heap_arm *wanted)
+int64_t serve_vm_heap_arm(endpoint_t owner, const struct vm_heap_arm *wanted, struct vm_heap_places *reply)
 {
     struct space *space = NULL;
     int error = find_heap(owner, false, &space);
-    return error ? error : arm(space, wanted);
-}
-
-int64_t serve_vm_heap_reclaim(endpoint_t owner, const struct vm_heap_reclaim *wanted)
-{
-    struct space *space = NULL;
-    int error = find_heap(owner, false, &space);
-    return error ? error : reclaim(space, wanted);
+    return error ? error : arm(space, wanted, reply);
 }
 
 int64_t serve_vm_heap_map(endpoint_t owner, const struct vm_heap_object *wanted)
@@ -271,16 +216,9 @@ int64_t serve_vm_heap_map(endpoint_t owner, const struct vm_heap_object *wanted)
     return error ? error : map_object(space, owner, wanted);
 }
 
-int64_t serve_vm_heap_grow(endpoint_t owner, const struct vm_heap_object *wanted)
+int64_t serve_vm_heap_move(endpoint_t owner, const struct vm_heap_move *wanted)
 {
     struct space *space = NULL;
     int error = find_heap(owner, false, &space);
-    return error ? error : grow_object(space, owner, wanted);
-}
-
-int64_t serve_vm_heap_unmap(endpoint_t owner, const struct vm_heap_object *wanted)
-{
-    struct space *space = NULL;
-    int error = find_heap(owner, false, &space);
-    return error ? error : unmap_object(space, wanted);
+    return error ? error : move_object(space, owner, wanted);
 }

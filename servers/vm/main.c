@@ -138,7 +138,10 @@ int64_t heap_call_vm(struct message *request)
         }
         serving = true;
     }
-    return vm_dispatch(ENDPOINT_NONE, request, NULL);
+    struct payload reply = {0};
+    int64_t result = vm_dispatch(ENDPOINT_NONE, request, &reply);
+    request->payload = reply;
+    return result;
 }
 
 static void on_slice(void)

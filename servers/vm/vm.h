@@ -11,22 +11,12 @@
 #include <riffle/random.h>
 #include <riffle/reserve.h>
 
-#define GROWABLE_OBJECTS 16
-
-/* A large object, and how far the addresses behind it are kept for it. */
-struct growable {
-    uint64_t address; /* zero: no object */
-    uint64_t size;
-    uint64_t room;
-};
-
 struct heap {
     bool is_extending;    /* in slices; no other thread may change the heap meanwhile */
     uint64_t plain_start; /* zero until the first request */
     uint64_t plain_size;
     struct placement placement;
-    uint64_t anchor; /* the page that holds a table for the next large objects, or zero */
-    struct growable growables[GROWABLE_OBJECTS]; /* the largest; the others have to move */
+    uint64_t anchor; /* the page that holds the table of the next short objects, or zero */
 };
 
 struct space {

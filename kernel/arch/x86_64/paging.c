@@ -1,5 +1,6 @@
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/fold.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
 
@@ -12,7 +13,8 @@
  */
 #define MOST_SPARSE_TABLES    2048 /* outside the heap, beyond full ones and each thread's */
 #define TABLES_A_THREAD       4    /* for its stack and its locals */
-#define MOST_USER_HEAP_TABLES 8192
+
+#define HEAP_TABLES_LEFT_ALONE 32 /* frames: a small heap would gain nothing by folding */
 
 static void show_in_view(const struct space *viewer, unsigned index, pte_t entry)
 {
@@ -42,17 +44,49 @@ static struct slot slot_for(physical_t table, unsigned level, virtual_t address)
     return (struct slot){.table = table, .index = level_index(address, level), .level = level};
 }
 
-pte_t paging_find(const struct space *space, virtual_t address, struct slot *slot)
+void slot_move(struct space *space, struct slot to, struct slot from)
 {
-    physical_t table = vault_root(space->handle);
+    pte_t entry = slot_read(from);
 
-    for (unsigned level = ROOT_LEVEL;; level--) {
-        pte_t entry = table_read(table, level_index(address, level));
-        if (level == 0 || !(entry & PTE_PRESENT)) {
-            *slot = slot_for(table, level, address);
+    if (entry & (PTE_RUN | PTE_BOUNDED)) {
+        record_write(to.table, to.index, record_read(from.table, from.index));
+    }
+    slot_write(space, from, entry, 0);
+    slot_write(space, to, 0, entry & ~PTE_WAITING);
+}
+
+/* Moves on from a folded entry to the one in its cell that covers `address`, if there is one. */
+static bool enter_cell(pte_t folded, virtual_t address, struct slot *slot)
+{
+    for (unsigned place = 0; place < CELL_ENTRIES; place++) {
+        struct slot inner = cell_slot(folded, slot->level, place);
+        if (slot_read(inner) != 0 && cell_index(inner) == level_index(address, inner.level)) {
+            *slot = inner;
+            return true;
+        }
+    }
+    return false;
+}
+
+pte_t paging_find_at(const struct space *space, virtual_t address, unsigned level,
+                     struct slot *slot)
+{
+    struct slot at = slot_for(vault_root(space->handle), ROOT_LEVEL, address);
+
+    for (;;) {
+        pte_t entry = slot_read(at);
+        if (at.level > level && (entry & PTE_PRESENT)) {
+            at = slot_for(pte_frame(entry), at.level - 1, address);
+            continue;
+        }
+        *slot = at;
+        if (at.level == level || !(entry & PTE_FOLDED)) {
             return entry;
         }
-        table = pte_frame(entry);
+        if (!enter_cell(entry, address, slot)) {
+            return 0;
+        }
+        at = *slot;
     }
 }
 
@@ -65,22 +99,19 @@ static bool may_expand(const struct space *space, virtual_t address)
 {
     const struct space_usage *usage = &space->usage;
 
-    if (address >= HEAP_START) {
-        return space->pool != POOL_ORDINARY || usage->heap_tables < MOST_USER_HEAP_TABLES;
-    }
-    return space->pool == POOL_COMPONENTS ||
+    return address >= HEAP_START || space->pool == POOL_COMPONENTS ||
            usage->other_tables < MOST_SPARSE_TABLES + space->users * TABLES_A_THREAD +
                                      usage->mapped_pages / TABLE_ENTRIES;
 }
 
-/* Puts a table under an empty or lazy entry. Returns the new entry, or zero. */
+/* Puts a table under an empty, lazy or folded entry. Returns the new entry, or zero. */
 static pte_t expand(struct space *space, struct slot slot, pte_t old, virtual_t address)
 {
     pte_t flags = PTE_USER_TABLE |
                   (slot.level == DIRECTORY_LEVEL && paging_has_records(address) ? PTE_PAIR : 0);
-    physical_t table = may_expand(space, address)
-                           ? table_allocate(pte_table_frames(flags), space->pool)
-                           : NO_FRAME;
+    enum frame_pool pool = old & PTE_FOLDED ? POOL_COMPONENT_HEAPS : space->pool;
+    physical_t table =
+        may_expand(space, address) ? table_allocate(pte_table_frames(flags), pool) : NO_FRAME;
 
     if (table.address == 0) {
         return 0;
@@ -91,6 +122,12 @@ static pte_t expand(struct space *space, struct slot slot, pte_t old, virtual_t 
         frame_of(table)->references = TABLE_ENTRIES;
     }
     slot_write(space, slot, old, table.address | flags);
+    if (old & PTE_FOLDED) {
+        fold_undo(space, old, table);
+        if (slot.level == DIRECTORY_LEVEL) {
+            fold_later(space, slot, address, true);
+        }
+    }
     return table.address | flags;
 }
 
@@ -134,12 +171,49 @@ static unsigned drop_lazy_run(physical_t table, unsigned index, unsigned limit)
 static int walk_table(const struct walk *walk, physical_t table, unsigned level, virtual_t start,
                       virtual_t end);
 
+static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start, virtual_t end);
+
+/* This needs no memory, so a free never fails. */
+static int walk_cell(const struct walk *walk, struct slot slot, virtual_t start, virtual_t end)
+{
+    pte_t folded = slot_read(slot);
+    uint64_t span = level_span(slot.level - 1);
+    bool is_used = false;
+    int result = 0;
+
+    for (unsigned place = 0; place < CELL_ENTRIES; place++) {
+        struct slot inner = cell_slot(folded, slot.level, place);
+        virtual_t first = start - start % level_span(slot.level) + cell_index(inner) * span;
+        if (result == 0 && slot_read(inner) != 0 && first < end && first + span > start) {
+            result = walk_entry(walk, inner, larger(start, first), smaller(end, first + span));
+        }
+        is_used |= slot_read(inner) != 0;
+    }
+    if (!is_used) {
+        slot_write(walk->space, slot, folded, 0);
+        cell_give(walk->space, folded);
+    }
+    return result;
+}
+
+/* A component's tables stay as they are: a move reads them, and packs its heap anyway. */
+static bool is_worth_folding(const struct space *space, struct slot slot, virtual_t address)
+{
+    return (space->usage.heap_tables > HEAP_TABLES_LEFT_ALONE || space->cells != 0) &&
+           space->pool != POOL_COMPONENTS && slot.level < ROOT_LEVEL &&
+           paging_has_records(address) &&
+           frame_of(pte_frame(slot_read(slot)))->references <= CELL_ENTRIES;
+}
+
 static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start, virtual_t end)
 {
     pte_t entry = slot_read(slot);
 
     if (slot.level == 0) {
         return walk->visit(walk, slot, entry, start);
+    }
+    if ((entry & PTE_FOLDED) && !walk->visits_gaps) {
+        return walk_cell(walk, slot, start, end);
     }
     if (!(entry & PTE_PRESENT)) {
         bool is_whole = walk->keeps_lazy || end - start == level_span(slot.level);
@@ -158,6 +232,8 @@ static int walk_entry(const struct walk *walk, struct slot slot, virtual_t start
         tlb_flush_page(walk->space, start);
         table_free(pte_frame(entry), pte_table_frames(entry));
         *table_count(walk->space, start) -= pte_table_frames(entry);
+    } else if (is_worth_folding(walk->space, slot, start)) {
+        fold_later(walk->space, slot, start, false);
     }
     return result;
 }

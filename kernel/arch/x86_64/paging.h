@@ -29,10 +29,19 @@ static inline bool paging_has_records(virtual_t address)
 /* Replaces `old`, which the caller has read. The caller flushes the TLB. */
 void slot_write(struct space *space, struct slot slot, pte_t old, pte_t entry);
 
-/* The deepest entry that covers `address`: a page's, or else one that leads to no table. */
-pte_t paging_find(const struct space *space, virtual_t address, struct slot *slot);
+/* Moves an entry and its record to an empty place. The caller flushes the TLB. */
+void slot_move(struct space *space, struct slot to, struct slot from);
 
-/* Makes the tables down to `level`, splitting lazy entries on the way. Returns 0 or -ENOMEM. */
+/* The entry of that level that covers `address`, or else a higher one that leads nowhere. */
+pte_t paging_find_at(const struct space *space, virtual_t address, unsigned level,
+                     struct slot *slot);
+
+static inline pte_t paging_find(const struct space *space, virtual_t address, struct slot *slot)
+{
+    return paging_find_at(space, address, 0, slot);
+}
+
+/* Makes the tables down to `level`, from lazy and folded entries too. Returns 0 or -ENOMEM. */
 int paging_reach(struct space *space, virtual_t address, unsigned level, struct slot *slot);
 
 /* A visit to the entries of a range. `visit` returns 0 to go on. */

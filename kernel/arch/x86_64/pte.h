@@ -31,6 +31,9 @@ typedef uint64_t pte_t;
 #define PTE_RUN          BIT(55) /* one of the heap pages that alias a frame; it has a record */
 #define PTE_PAIR         BIT(56) /* in a directory: a frame of records follows the table */
 #define PTE_FILE         BIT(57) /* the pager's. With PTE_LAZY, it has yet to supply the page */
+#define PTE_WAITING      BIT(59) /* in a directory: the table is in the queue to be folded */
+#define PTE_FOLDED       BIT(60) /* not present: the table's entries are in a cell; see fold.h */
+#define PTE_CELL         0x3eUL  /* with that: twice the cell's number in its block */
 
 #define PTE_KERNEL_TABLE (PTE_PRESENT | PTE_WRITE | PTE_USED)
 #define PTE_USER_TABLE   (PTE_KERNEL_TABLE | PTE_USER)

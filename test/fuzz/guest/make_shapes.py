@@ -15,7 +15,7 @@ FIELDS = {
     "ZERO": "reserved socket patience_ns vfs_path.mode VFS_TRUNCATE.flags vm_heap_object.alignment "
     "VM_UNMAP.flags VFS_MOUNT.flags VFS_CHANGE_DIRECTORY.flags VFS_RENAME.flags "
     "control_size protocol",
-    "UP_TO_16": "request runs resource id vfs_queue.capacity message_size "
+    "UP_TO_16": "request vm_heap_arm.count generation resource id vfs_queue.capacity message_size "
     "pm_wait.options VM_PROTECT.access",
     "DESCRIPTOR": "descriptor target",
     "DIRECTORY": "directory new_directory",
@@ -39,7 +39,7 @@ FIELDS = {
     "period_ns VFS_FILE_CONTROL.value",
     "PAGE_OFFSET": "vfs_map.offset",
     "DEADLINE": "deadline_ns",
-    "ADDRESS": "address pages vm_heap_reclaim.runs",
+    "ADDRESS": "address pages",
     "PAGES": "vm_stack.size guard_size head_size pm_thread_exit.size "
     "vfs_map.size vm_range.size vm_heap_break.size KERNEL_BULK_CREATE.size",
     "ANYTHING": "signals hard seconds space physical program grant pm_kill.value",

@@ -1,6 +1,7 @@
 /* `heap_errors CASE buggy` makes one heap error. `heap_errors CASE legal` is its twin without. */
 #include <malloc.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 
 #define SMALL   13
 #define LARGE   100000
+#define PAGE    4096
 #define MILLION 1000000
 
 static bool is_buggy;
@@ -87,6 +89,20 @@ static void use_after_many_allocations(size_t count)
     free_if_buggy(object);
     for (size_t done = 0; done < count; done++) {
         free(malloc(SMALL));
+    }
+    poke(object + 4);
+}
+
+/* Other objects come to live on the stale pointer's page, and must not be blamed. */
+static void use_among_survivors(size_t count)
+{
+    char *object = malloc(SMALL);
+    free_if_buggy(object);
+    for (size_t done = 0; done < count; done++) {
+        char *later = malloc(SMALL);
+        if ((uintptr_t)later / PAGE != (uintptr_t)object / PAGE || done < count / 10) {
+            free(later);
+        }
     }
     poke(object + 4);
 }
@@ -197,6 +213,7 @@ static const struct {
     {"large-use-after-free", use_after_free, LARGE},
     {"use-after-a-thousand", use_after_many_allocations, MILLION / 1000},
     {"use-after-a-million", use_after_many_allocations, MILLION},
+    {"use-among-survivors", use_among_survivors, MILLION / 50},
     {"use-after-realloc", use_after_realloc, SMALL},
     {"large-use-after-realloc", use_after_realloc, LARGE},
     {"use-in-child-after-free", use_in_child_after_free, SMALL},

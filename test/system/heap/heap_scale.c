@@ -3,8 +3,9 @@
  * whole machine, so nothing else may run.
  *
  *     heap_scale live COUNT            keeps so many 32-byte objects
- *     heap_scale pairs COUNT [EVERY]   allocates and frees so many, but for one in EVERY
+ *     heap_scale pairs COUNT           allocates and frees so many
  *     heap_scale forked COUNT          does so, then forks, and the child does it again
+ *     heap_scale grow STEPS            makes one array longer so many times
  *     heap_scale exhaust SIZE          allocates until malloc fails, then frees all
  */
 #include "probe.h"
@@ -18,6 +19,9 @@
 #include <unistd.h>
 
 #define OBJECT_SIZE       32
+#define GROWTH_BYTES      1000
+#define UNIT_BYTES        16
+#define RECENT_CHUNKS     16
 #define CHUNK_BYTES       DIRECTORY_BYTES
 #define CHUNKS_A_GIGABYTE ((1UL << 30) / CHUNK_BYTES)
 
@@ -28,9 +32,14 @@ struct link {
 
 static struct system_info at_start;
 
-/* Whether an address comes twice is known from two bitmaps, if no chunk is ever entered again. */
+/* Whether an address comes twice is known from bitmaps, if no old chunk is ever entered again. */
 static uint8_t chunks_entered[(HEAP_END - HEAP_START) / CHUNK_BYTES / CHAR_BIT];
-static uint8_t seen_in_chunk[CHUNK_BYTES / OBJECT_SIZE / CHAR_BIT];
+static struct recent_chunk {
+    uint64_t number;
+    uint64_t last_use;
+    uint8_t seen[CHUNK_BYTES / UNIT_BYTES / CHAR_BIT];
+} recent[RECENT_CHUNKS];
+static uint64_t uses;
 static uint64_t chunk;
 
 /* A program that handles the lack of memory uses pages that it had not used before. */
@@ -80,70 +89,88 @@ static void keep_live(size_t size, size_t limit)
     print_memory("bytes-left", "tables-left");
 }
 
-static void make_pairs(size_t count, size_t survivor_every)
+static bool is_repeat(uint64_t offset, long *chunks)
+{
+    struct recent_chunk *found = recent;
+    bool was_seen = false;
+    chunk = offset / CHUNK_BYTES;
+    for (struct recent_chunk *it = recent; it < recent + RECENT_CHUNKS && found->number != chunk; it++) {
+        found = it->number == chunk || it->last_use < found->last_use ? it : found;
+    }
+    if (found->number != chunk) {
+        found->number = chunk;
+        was_seen = test_and_set(chunks_entered, chunk);
+        memset(found->seen, 0, sizeof found->seen);
+        ++*chunks;
+    }
+    found->last_use = ++uses;
+    for (size_t byte = 0; byte < OBJECT_SIZE; byte += UNIT_BYTES) {
+        was_seen |= test_and_set(found->seen, (offset + byte) % CHUNK_BYTES / UNIT_BYTES);
+    }
+    return was_seen;
+}
+
+static void make_pairs(size_t count)
 {
     long repeats = 0;
     long chunks = 0;
-    long pinned_chunks = 0;
-    long survivors = 0;
-    bool is_pinned = false;
-    for (size_t done = 1; done <= count; done++) {
+    for (size_t done = 0; done < count; done++) {
         char *object = malloc(OBJECT_SIZE);
-        uint64_t offset = (uintptr_t)object - HEAP_START;
         *object = 1;
-        if (offset / CHUNK_BYTES != chunk) {
-            chunk = offset / CHUNK_BYTES;
-            repeats += test_and_set(chunks_entered, chunk);
-            memset(seen_in_chunk, 0, sizeof seen_in_chunk);
-            chunks++;
-            is_pinned = false;
-        }
-        repeats += test_and_set(seen_in_chunk, offset % CHUNK_BYTES / OBJECT_SIZE);
-        if (done % survivor_every == 0) {
-            survivors++; /* NOLINT(clang-analyzer-unix.Malloc): it stays on purpose */
-            pinned_chunks += !is_pinned;
-            is_pinned = true;
-        } else {
-            free(object);
-        }
+        repeats += is_repeat((uintptr_t)object - HEAP_START, &chunks);
+        free(object);
     }
     print("repeats", repeats);
     print("chunks", chunks);
-    print("survivors", survivors);
-    print("pinned-chunks", pinned_chunks);
     print_memory("bytes-left", "tables-left");
 }
 
 /* The child's lines come last. It inherits the bitmaps, so it counts the parent's addresses too. */
 static void make_pairs_across_fork(size_t count)
 {
-    make_pairs(count, SIZE_MAX);
+    make_pairs(count);
     uint64_t gigabyte = chunk / CHUNKS_A_GIGABYTE;
     (void)fflush(stdout);
     if (fork() == 0) {
-        make_pairs(count, SIZE_MAX);
+        make_pairs(count);
         print("new-gigabytes", chunk / CHUNKS_A_GIGABYTE != gigabyte);
     } else {
         (void)wait(NULL);
     }
 }
 
+static void grow(size_t steps)
+{
+    char *array = NULL;
+    long moves = 0;
+    for (size_t step = 1; step <= steps; step++) {
+        uintptr_t old = (uintptr_t)array;
+        array = reallocf(array, step * GROWTH_BYTES);
+        array[(step * GROWTH_BYTES) - 1] = 1;
+        moves += (uintptr_t)array != old;
+    }
+    free(array);
+    print("moves", moves);
+}
+
 int main(int count, char **arguments)
 {
     if (count < 3) {
-        (void)fputs("usage: heap_scale live|pairs|forked|exhaust NUMBER [EVERY]\n", stderr);
+        (void)fputs("usage: heap_scale live|pairs|forked|grow|exhaust NUMBER\n", stderr);
         return 2;
     }
     /* The bitmaps and stdio get their frames now, so that they are not counted. */
     memset(chunks_entered, 0, sizeof chunks_entered);
-    memset(seen_in_chunk, 0, sizeof seen_in_chunk);
+    memset(recent, 0, sizeof recent);
     print("object-size", OBJECT_SIZE);
     at_start = system_now();
     size_t number = strtoul(arguments[2], NULL, 10);
     if (strcmp(arguments[1], "pairs") == 0) {
-        make_pairs(number, count > 3 ? strtoul(arguments[3], NULL, 10) : SIZE_MAX);
+        make_pairs(number);
     } else if (strcmp(arguments[1], "forked") == 0) {
         make_pairs_across_fork(number);
+    } else if (strcmp(arguments[1], "grow") == 0) {
+        grow(number);
     } else if (strcmp(arguments[1], "live") == 0) {
         keep_live(OBJECT_SIZE, number);
     } else {

@@ -29,10 +29,10 @@ static int64_t ask_vm(enum vm_request_type type, const void *payload, size_t siz
 
 static uint64_t arm_run(struct model slots[SLOTS])
 {
-    struct vm_heap_arm request = {.capacity = CAPACITY, .runs = 1};
-    int64_t batch = ask_vm(VM_HEAP_ARM, &request, sizeof request);
-    CHECK(batch > 0);
-    uint64_t run = counted_address(batch);
+    union vm_heap_arm_call call =
+        vm_heap_arm_call((struct vm_heap_arm){.capacity = CAPACITY, .count = 1});
+    CHECK_EQUAL(ipc_call(ENDPOINT_VM, &call.message), 1);
+    uint64_t run = call.reply.chunk + (call.reply.pages[0] * PAGE_BYTES);
     for (uint64_t number = 0; number < SLOTS; number++) {
         slots[number] =
             (struct model){.address = run + (number % PAGES * PAGE_BYTES) + (number * CAPACITY),
@@ -41,10 +41,10 @@ static uint64_t arm_run(struct model slots[SLOTS])
     return run;
 }
 
-static int64_t reclaim(uint64_t address, uint64_t pages)
+static void reclaim(uint64_t run)
 {
-    struct vm_heap_reclaim request = {.runs = {address + pages}};
-    return ask_vm(VM_HEAP_RECLAIM, &request, sizeof request);
+    uint64_t range = run + PAGES;
+    CHECK_EQUAL(kernel_heap_reclaim(&range, 1), 0);
 }
 
 static bool model_allows(const struct model slots[SLOTS], uint64_t address)
@@ -116,36 +116,79 @@ TEST(other_pages_have_no_slots)
     }
 }
 
-TEST(vm_reclaims_only_a_whole_dead_run)
+TEST(only_dead_pages_are_reclaimed)
 {
     struct model slots[SLOTS];
     uint64_t run = arm_run(slots);
     for (size_t number = 0; number < SLOTS; number++) {
-        CHECK_EQUAL(reclaim(run, PAGES), -EBUSY);
+        reclaim(run);
         CHECK(slot_open(slots[number].address, 1).moved);
-        CHECK_EQUAL(reclaim(run, PAGES), -EBUSY);
+        reclaim(run);
         CHECK(slot_close(slots[number].address).moved);
+        reclaim(run);
+        CHECK_EQUAL(kernel_slot_record(slots[number].address) == 0, number >= PAGES);
     }
-    CHECK_EQUAL(reclaim(run, PAGES - 1), -EINVAL);
-    CHECK_EQUAL(reclaim(run + PAGE_BYTES, PAGES - 1), -EINVAL);
-    CHECK_EQUAL(reclaim(run, PAGES), 0);
-    CHECK_EQUAL(reclaim(run, PAGES), -EINVAL);
     CHECK(!slot_open(slots[0].address, 1).moved);
     CHECK(faults(read_byte, (char *)slots[0].address));
+}
+
+/* Opens what a renewal armed, and checks it against every slot that the run has had. */
+static void use_generation(uint64_t run, struct model *had, size_t *count)
+{
+    for (uint64_t address = run; address < run + (PAGES * PAGE_BYTES); address += CAPACITY) {
+        if (record_find(kernel_slot_open(address, CAPACITY), address).state != SLOT_ARMED) {
+            continue;
+        }
+        for (const struct model *old = had; old < had + *count; old++) {
+            bool is_near = labs((long)(old->address - address)) < CAPACITY + RUN_LEAST_GAP;
+            CHECK(old->address != address);
+            CHECK(old->state == SLOT_DEAD ||
+                  (!is_near && old->address % PAGE_BYTES != address % PAGE_BYTES));
+        }
+        CHECK(((char *)address)[0] == 0 && ((char *)address)[CAPACITY - 1] == 0);
+        memset((void *)address, 'x', CAPACITY);
+        had[(*count)++] = (struct model){.address = address, .state = SLOT_LIVE};
+    }
+}
+
+TEST(no_renewal_revives_a_slot_or_disturbs_a_survivor)
+{
+    size_t renewed_slots = 0;
+    for (unsigned round = 0; round < RUNS; round++) {
+        struct model had[SLOTS * PAGES];
+        struct page_set pages;
+        uint64_t run = arm_run(had);
+        size_t count = 0;
+        for (unsigned step = 0; step < PAGES; step++) {
+            use_generation(run, had, &count);
+            for (struct model *slot = had; slot < had + count; slot++) {
+                CHECK(slot->state == SLOT_DEAD || ((char *)slot->address)[0] == 'x');
+                if (slot->state == SLOT_LIVE && random() % 8 != 0) {
+                    CHECK(slot_close(slot->address).moved);
+                    slot->state = SLOT_DEAD;
+                }
+            }
+            CHECK_EQUAL(kernel_run_renew(run + PAGE_BYTES, 1, &pages), -EINVAL);
+            kernel_run_renew(run, round % 2 ? step + 1 : random() % PAGES, &pages);
+        }
+        renewed_slots += count - SLOTS;
+    }
+    CHECK(renewed_slots > RUNS * SLOTS / 4);
 }
 
 TEST(no_request_brings_an_address_back)
 {
     struct model slots[SLOTS];
     uint64_t run = arm_run(slots);
-    struct vm_heap_object object = {.size = 2 * PAGE_BYTES, .is_growable = true};
-    object.address = ask_vm(VM_HEAP_MAP, &object, sizeof object);
-    CHECK_EQUAL(ask_vm(VM_HEAP_UNMAP, &object, sizeof object), 0);
-    uint64_t targets[] = {run, object.address};
+    struct vm_heap_object object = {.size = 2 * PAGE_BYTES};
+    uint64_t large = ask_vm(VM_HEAP_MAP, &object, sizeof object);
+    CHECK_EQUAL(kernel_heap_unmap(large, object.size), 0);
+    CHECK_EQUAL(kernel_heap_unmap(counted_address((uintptr_t)&object), PAGE_BYTES), -EINVAL);
+    uint64_t targets[] = {run, large};
     for (size_t index = 0; index < sizeof targets / sizeof *targets; index++) {
         char *target = (char *)targets[index];
-        object = (struct vm_heap_object){.address = targets[index], .size = 3 * PAGE_BYTES};
-        CHECK_EQUAL(ask_vm(VM_HEAP_GROW, &object, sizeof object), -ENOSPC);
+        struct vm_heap_move move = {.address = targets[index], .size = 1, .new_size = PAGE_BYTES};
+        CHECK_EQUAL(ask_vm(VM_HEAP_MOVE, &move, sizeof move), -EINVAL);
         CHECK_FAILS(mmap(target, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
                     EINVAL);
         CHECK(mmap(target, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != target);

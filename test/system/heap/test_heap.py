@@ -53,6 +53,7 @@ CASES = {
         "heap-use-after-free-or-wild-access: the write is in no object",
         "-plain",
     ),
+    "use-among-survivors": ("heap-use-after-free", "+pages -plain"),
     "use-after-realloc": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
     "large-use-after-realloc": (f"{STALE} read is 0 bytes inside a freed {LARGE}", "+pages -plain"),
     "use-in-child-after-free": (f"{STALE} read is 0 bytes inside a freed {SMALL}", "+pages -plain"),
@@ -180,6 +181,7 @@ def test_the_papers_interpreter(heap, arguments, kind, plain_output):
             for program in ("mmu_accesses", "slot_instructions", "bounded_calls")
             for test in c_tests(program)
         ),
+        *((mode, *test) for mode in ("bounds", "pages") for test in c_tests("retiring")),
         *(
             (mode, *test)
             for mode in ("bounds", "pages", "plain")
@@ -244,14 +246,54 @@ def test_plain_repeats_addresses(heap):
     assert scale(heap("plain"), "pairs 1000")["repeats"] == 999
 
 
-def test_a_survivor_pins_twelve_kibibytes(heap):
-    usage = scale(heap("bounds"), "pairs 2000000 1500")
-    assert usage["pinned-chunks"] == usage["survivors"] == 1333
-    # Besides, there is a header for each, and a directory or two for each 512 chunks.
-    directories = (usage["chunks"] // 512 + 1) * 2
-    assert usage["tables-left"] <= usage["pinned-chunks"] * 2 + directories + WORKING_TABLES
-    shared = usage["survivors"] * 48 + directories * PAGE
-    assert usage["bytes-left"] <= usage["pinned-chunks"] * 3 * PAGE + shared + WORKING_BYTES
+def survive(guest, arguments):
+    """Run the program of that name as an ordinary user."""
+    guest.check(f"cp {guest.program('survivors')} /tmp/survivors && chmod 755 /tmp/survivors")
+    lines = guest.check(f"su user -c '/tmp/survivors {arguments}'").splitlines()
+    usage = {name: int(value) for name, value in map(str.split, lines)}
+    print(usage)
+    assert usage["bytes-left"] <= 2 * WORKING_BYTES
+    return usage["survivors"], max(usage["bytes"], usage["bytes-after-use"])
+
+
+@pytest.mark.parametrize(
+    ("mode", "arguments"),
+    [
+        ("bounds", "32 2000000 1000 late"),
+        ("bounds", "250 2000000 2500 early"),
+        ("bounds", "2000 300000 300 early"),
+        ("bounds", "4096 120000 150 late"),
+        ("pages", "32 200000 200 early"),
+    ],
+)
+def test_a_survivor_holds_five_kibibytes_at_most(heap, mode, arguments):
+    survivors, held = survive(heap(mode), arguments)
+    assert held <= survivors * (PAGE + 1024) + WORKING_BYTES
+
+
+def test_a_large_survivor_holds_its_pages_and_one_kibibyte(heap):
+    survivors, held = survive(heap("bounds"), "8000 100000 100 early")
+    assert held <= survivors * (2 * PAGE + 1024) + WORKING_BYTES
+
+
+def test_survivors_share_frames(heap):
+    survivors, held = survive(heap("bounds"), "32 2000000 200 early")
+    assert held <= survivors * 512 + WORKING_BYTES
+
+
+@pytest.mark.parametrize("mode", ["bounds", "pages"])
+def test_no_distance_to_the_next_object_is_common(heap, mode):
+    guest = heap(mode)
+    rows = [line.split() for line in guest.check(guest.program("heap_distances")).splitlines()]
+    print(rows)
+    assert len(rows) == 50
+    for way, size, alignment, commonest, samples in rows:
+        # Each sample of first objects takes a process, so there are too few for the exact limit.
+        assert int(commonest) * (6 if way == "first" else 32) <= int(samples), (way, size, alignment)
+
+
+def test_plain_copies_a_growing_array_seldom(heap):
+    assert scale(heap("plain"), "grow 30000")["moves"] < 60
 
 
 @pytest.mark.parametrize("mode", ["bounds", "pages", "plain"])

@@ -5,7 +5,7 @@
 
 static long free_bytes_after_a_call(void)
 {
-    void *volatile object = malloc(2 * PAGE_BYTES);
+    void *volatile object = malloc(8 * PAGE_BYTES);
     CHECK(object != NULL);
     free(object);
     return free_bytes();

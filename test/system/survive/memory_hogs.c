@@ -10,7 +10,7 @@
 #define GROUP_BYTES        (64 * PAGE_BYTES)
 #define TERABYTE           (1UL << 40)
 #define MOST_SPARSE_TABLES 2048
-#define MOST_HEAP_TABLES   8192
+#define SPARSE_OBJECTS     10000
 #define MOST_RANGES        65536
 #define SLACK_TABLES       400 /* of other processes, and of a move */
 
@@ -201,16 +201,19 @@ TEST(a_sparse_mapping_gets_only_so_many_tables)
     CHECK(exits_with(spawn_as(ALICE, map_sparsely), 0) && is_alive(bystander));
 }
 
+/* Each object has a table to itself, which is folded. */
 static void allocate_sparsely(void)
 {
     static void *volatile last;
     uint64_t before = system_now().table_frames;
-    while ((last = aligned_alloc(DIRECTORY_BYTES, DIRECTORY_BYTES / 128)) != NULL) {
+    for (unsigned count = 0; count < SPARSE_OBJECTS; count++) {
+        last = aligned_alloc(DIRECTORY_BYTES, PAGE_BYTES);
+        CHECK(last != NULL);
     }
-    CHECK(errno == ENOMEM && system_now().table_frames < before + MOST_HEAP_TABLES + SLACK_TABLES);
+    CHECK(system_now().table_frames < before + (SPARSE_OBJECTS / 8) + SLACK_TABLES);
 }
 
-TEST(so_does_a_users_heap)
+TEST(a_sparse_heap_has_no_cap_and_needs_few_tables)
 {
     CHECK(exits_with(spawn_as(ALICE, allocate_sparsely), 0));
 }

@@ -20,21 +20,21 @@ TEST(every_chunk_is_used_once_and_then_none)
 {
     static bool is_used[CHUNKS];
     struct placement placement = {0};
-    uint64_t stride = (DIRECTORY_BYTES / 2) + PAGE_BYTES;
+    uint32_t stride = (CHUNK_PAGES / 2) + 1;
     uint64_t previous = 0;
     uint64_t rises = 0;
     for (uint64_t count = 0; count < CHUNKS; count++) {
-        uint32_t runs = 2;
-        uint64_t address = placement_runs(&placement, stride, &runs);
+        struct places places = {.wanted = 2};
+        uint64_t address = placement_runs(&placement, stride, stride - 1, &places);
         uint64_t chunk = (address - HEAP_START) / DIRECTORY_BYTES;
-        CHECK(chunk < CHUNKS && !is_used[chunk] && runs == 1);
-        CHECK((address % DIRECTORY_BYTES) + stride <= DIRECTORY_BYTES);
+        CHECK(chunk < CHUNKS && !is_used[chunk] && places.count == 1);
+        CHECK(address % DIRECTORY_BYTES == 0 && places.pages[0] + stride <= CHUNK_PAGES);
         is_used[chunk] = true;
         rises += address > previous;
         previous = address;
     }
     CHECK(rises > CHUNKS * 45 / 100 && rises < CHUNKS * 55 / 100);
-    CHECK_EQUAL(placement_runs(&placement, stride, &(uint32_t){1}), 0);
+    CHECK_EQUAL(placement_runs(&placement, stride, stride - 1, &(struct places){.wanted = 1}), 0);
 }
 
 static int compare_starts(const void *first, const void *second)
@@ -50,11 +50,13 @@ TEST(large_objects_never_touch_until_the_addresses_run_out)
     for (;; count++) {
         uint64_t size = random_offset(PAGE_BYTES << (random() % 23), PAGE_BYTES);
         uint64_t alignment = 1UL << (random() % 30);
-        uint64_t address = placement_object(&placement, size, alignment);
+        bool moves = count % 4 == 0 && count < 10000;
+        uint64_t address = moves ? placement_move(&placement, random_offset(HEAP_END, PAGE_BYTES), size)
+                                 : placement_object(&placement, size, alignment);
         if (address == 0) {
             break;
         }
-        CHECK(count < sizeof objects / sizeof *objects && address % alignment == 0);
+        CHECK(count < sizeof objects / sizeof *objects && (moves || address % alignment == 0));
         CHECK(address >= HEAP_LARGE_START && address + size < HEAP_END);
         objects[count] = (struct range){.start = address, .end = address + size};
     }
@@ -62,6 +64,30 @@ TEST(large_objects_never_touch_until_the_addresses_run_out)
     CHECK(count > 10000);
     for (size_t index = 1; index < count; index++) {
         CHECK(objects[index].start >= objects[index - 1].end + PAGE_BYTES);
+    }
+}
+
+TEST(runs_lie_on_their_grids_and_never_overlap)
+{
+    static struct range runs[50000];
+    struct placement placement = {0};
+    size_t count = 0;
+    while (count + VM_ARM_PLACES_MAX < sizeof runs / sizeof *runs) {
+        uint32_t capacity = SLOT_UNIT + random_offset(PAGE_BYTES >> (random() % 6), SLOT_UNIT);
+        uint32_t stride = run_pages(capacity, random() % 2) + 1;
+        struct places places = {.wanted = 1 + (random() % VM_ARM_PLACES_MAX)};
+        uint64_t chunk = placement_runs(&placement, stride, run_slots(capacity), &places);
+        CHECK(places.count >= 1 && places.count <= places.wanted);
+        for (uint32_t index = 0; index < places.count; index++) {
+            uint64_t page = places.pages[index];
+            CHECK(page % stride == 0 && page + stride <= CHUNK_PAGES);
+            runs[count++] = (struct range){.start = chunk + (page * PAGE_BYTES),
+                                           .end = chunk + ((page + stride) * PAGE_BYTES)};
+        }
+    }
+    qsort(runs, count, sizeof *runs, compare_starts);
+    for (size_t index = 1; index < count; index++) {
+        CHECK(runs[index].start >= runs[index - 1].end);
     }
 }
 

@@ -116,7 +116,7 @@ def _each_paper() -> Iterator[Benchmark]:
     for port, command in IDLE_COMMANDS.items():
         starts = Workload(f"{command} </dev/null >/dev/null; " * IDLE_STARTS)
         yield replace(_against_asr_off(f"exec-{port}", port, starts), is_in_mean=False)
-    for name in ("sort", "sed", "tar", "trees"):
+    for name in ("sort", "sed", "awk", "tar", "trees"):
         benchmark = _pair(f"heap/{name}", name, still("heap=bounds"), still("heap=plain"))
         yield replace(benchmark, measures_memory=name in ("sort", "trees"), is_long=name == "trees")
     for option in ("isolation", "ptrand"):

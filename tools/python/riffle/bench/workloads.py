@@ -148,6 +148,11 @@ WORKLOADS = {
     "sed": Workload(
         "sed 's/int\\([0-9]*\\)_t/i\\1/g' text >edited && wc -c <edited", (source_text,)
     ),
+    "awk": Workload(
+        "awk -f words.awk words",
+        (script("words.awk"), source_text),
+        setup="head -c 900000 text >words",
+    ),
     "tar": Workload("tar cf tree.tar include && tar tf tree.tar | wc -l", (source_tree,)),
     "trees": Workload("lua trees.lua 14", (script("trees.lua"),)),
     "compute": Workload("lua compute.lua 60", (script("compute.lua"),)),
@@ -170,11 +175,7 @@ def whole_programs() -> dict[str, Workload]:
             (source_text,),
             setup="head -c 1800000 text >part",
         ),
-        "awk": Workload(
-            "awk -f words.awk words",
-            (script("words.awk"), source_text),
-            setup="head -c 900000 text >words",
-        ),
+        "awk": WORKLOADS["awk"],
         "httpd": web.WORKLOAD,
         "devtools": Workload("sh devtools.sh", (script("devtools.sh"), lua_sources, source_tree)),
     }
