@@ -141,9 +141,10 @@ static inline uint32_t run_pages(uint32_t capacity, bool has_bounds)
 /*
  * With the bounds-MMU, a run of many slots has *generations*. In each, a page whose slots are dead
  * shows those RUN_GENERATION_STEP further on, round and round its half of the frame. It stops short
- * of where it began, so no address repeats, and the slots beside an object's were never shown there.
+ * of where it began, so no address repeats, and the slots beside an object's were never shown
+ * there.
  */
-#define RUN_GENERATION_STEP  2U
+#define RUN_GENERATION_STEP 2U
 #define RUN_LEAST_RENEWABLE 16U /* slots */
 
 static inline uint32_t run_generations(uint32_t capacity)

@@ -37,7 +37,8 @@ static unsigned first_alias(struct slot slot, pte_t entry)
 {
     unsigned first = slot.index;
 
-    for (unsigned index = first; index < TABLE_ENTRIES; index = next_alias(slot, entry, index, -1)) {
+    for (unsigned index = first; index < TABLE_ENTRIES;
+         index = next_alias(slot, entry, index, -1)) {
         first = index;
     }
     return first;
@@ -133,7 +134,8 @@ static int arm_pages(struct space *space, virtual_t address, uint64_t pages)
 }
 
 /* So many bytes, within one table at each end. If it can, it moves the table for them. */
-static int move_piece(struct space *space, virtual_t to, virtual_t from, uint64_t size, bool is_real)
+static int move_piece(struct space *space, virtual_t to, virtual_t from, uint64_t size,
+                      bool is_real)
 {
     unsigned pages = (unsigned)(size / PAGE_BYTES);
     struct slot source;

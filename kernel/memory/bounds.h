@@ -11,7 +11,8 @@ int bounds_change(struct space *space, const struct space_change *change);
 /* The entry of a page that has a record, or zero. */
 pte_t bounds_find(const struct space *space, virtual_t address, struct slot *slot);
 
-/* For a page that shows the slot at `start`, and the one `half` further on if the frame has that. */
+/* For a page that shows the slot at `start`, and the one `half` further on if the frame has that.
+ */
 uint64_t bounds_fresh_record(uint32_t start, uint32_t half, uint32_t capacity);
 
 /* How many bytes from `address` on may be touched, up to the end of its page. */

@@ -1,4 +1,5 @@
-/* What small.c, which hands out slots, shares with runs.c, which keeps the runs that they lie in. */
+/* What small.c, which hands out slots, shares with runs.c, which keeps the runs that they lie in.
+ */
 #ifndef LIBC_HEAP_CLASS_H
 #define LIBC_HEAP_CLASS_H
 
@@ -27,7 +28,8 @@ struct run_list {
     uint32_t count;
 };
 
-struct RIFFLE_PINNED class {
+struct RIFFLE_PINNED class
+{
     /* Pinned, so that what malloc and free use lies together. */
     uint32_t capacity; /* zero until first used */
     uint32_t slots;    /* of a run */

@@ -76,7 +76,7 @@ enum run_state {
 };
 
 struct RIFFLE_PINNED run_header {
-    uint32_t next; /* in a list of runs: the page's number in the heap's window */
+    uint32_t next;       /* in a list of runs: the page's number in the heap's window */
     uint16_t slots_left; /* that are not dead */
     uint8_t generation;
     uint8_t state;
@@ -115,7 +115,7 @@ bool __heap_small_was_slot(uint64_t address, uint64_t witness);
 bool __heap_small_reclaim(void);
 
 /* stock.c */
-uint64_t __heap_stock_take(size_t size); /* zero if it has none */
+uint64_t __heap_stock_take(size_t size);                /* zero if it has none */
 bool __heap_stock_close(uint64_t address, size_t size); /* false if it has to be unmapped */
 void __heap_stock_note_free(size_t size);
 bool __heap_stock_reclaim(void);

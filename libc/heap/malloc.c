@@ -17,8 +17,7 @@ static void *checked_allocate(size_t alignment, size_t size)
 
 static void *allocate(size_t size)
 {
-    return heap_mode() != HEAP_PLAIN ? checked_allocate(0, size)
-                                     : __heap_plain_allocate(size);
+    return heap_mode() != HEAP_PLAIN ? checked_allocate(0, size) : __heap_plain_allocate(size);
 }
 
 static void release(void *object)
@@ -161,7 +160,9 @@ __attribute__((noinline)) void *memalign(size_t alignment, size_t size)
     if (heap_mode() != HEAP_PLAIN) {
         return watch_done(NULL, checked_allocate(alignment, size), size);
     }
-    return size + alignment <= PLAIN_SIZE_MAX ? watch_done(NULL, plain_memalign(alignment, size), size) : __heap_exhausted();
+    return size + alignment <= PLAIN_SIZE_MAX
+               ? watch_done(NULL, plain_memalign(alignment, size), size)
+               : __heap_exhausted();
 }
 
 void *aligned_alloc(size_t alignment, size_t size)

@@ -63,7 +63,9 @@ static void hold_table(struct space *space)
 {
     struct heap *heap = &space->heap;
     struct space_change changes[] = {
-        {.operation = SPACE_ZERO, .address = heap->placement.short_objects.chunk, .size = PAGE_BYTES},
+        {.operation = SPACE_ZERO,
+         .address = heap->placement.short_objects.chunk,
+         .size = PAGE_BYTES},
         {.operation = SPACE_UNMAP, .address = heap->anchor, .size = PAGE_BYTES}};
     if (changes[0].address != heap->anchor &&
         kernel_space_change(space->handle, changes, heap->anchor != 0 ? 2 : 1) == 0) {
@@ -103,10 +105,11 @@ static int64_t arm(struct space *space, const struct vm_heap_arm *request,
     hold_table(space);
     struct space_change changes[VM_ARM_PLACES_MAX];
     for (uint32_t index = 0; index < places.count; index++) {
-        changes[index] = (struct space_change){.operation = are_runs ? SPACE_ARM : SPACE_ARM_PAGES,
-                                               .address = chunk + (places.pages[index] * PAGE_BYTES),
-                                               .size = pages * PAGE_BYTES,
-                                               .object_bytes = capacity};
+        changes[index] =
+            (struct space_change){.operation = are_runs ? SPACE_ARM : SPACE_ARM_PAGES,
+                                  .address = chunk + (places.pages[index] * PAGE_BYTES),
+                                  .size = pages * PAGE_BYTES,
+                                  .object_bytes = capacity};
     }
     int error = kernel_space_change(space->handle, changes, places.count);
     for (uint32_t index = 0; error < 0 && index < places.count; index++) {
@@ -157,7 +160,8 @@ static uint64_t place_moved(struct space *space, uint64_t source, uint64_t size)
     return 0;
 }
 
-static int64_t move_object(struct space *space, endpoint_t owner, const struct vm_heap_move *request)
+static int64_t move_object(struct space *space, endpoint_t owner,
+                           const struct vm_heap_move *request)
 {
     uint64_t source = request->address;
     if (source < HEAP_LARGE_START || source >= HEAP_END || source % PAGE_BYTES != 0 ||
@@ -202,7 +206,8 @@ int64_t serve_vm_heap_break(endpoint_t owner, const struct vm_heap_break *wanted
     return error ? error : set_break(space, owner, wanted->size);
 }
 
-int64_t serve_vm_heap_arm(endpoint_t owner, const struct vm_heap_arm *wanted, struct vm_heap_places *reply)
+int64_t serve_vm_heap_arm(endpoint_t owner, const struct vm_heap_arm *wanted,
+                          struct vm_heap_places *reply)
 {
     struct space *space = NULL;
     int error = find_heap(owner, false, &space);

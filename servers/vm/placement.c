@@ -116,7 +116,8 @@ static struct stretch zone_of_number(struct placement *placement, uint32_t numbe
     if (placement->zones.keys[0] == 0) {
         make_keys(&placement->zones);
     }
-    uint64_t start = HEAP_LARGE_START + (permute(&placement->zones, number, ZONE_BITS) * ZONE_BYTES);
+    uint64_t start =
+        HEAP_LARGE_START + (permute(&placement->zones, number, ZONE_BITS) * ZONE_BYTES);
     return (struct stretch){.next = start + random_offset(MOST_ZONE_SKIP, PAGE_BYTES),
                             .end = start + ZONE_BYTES};
 }
@@ -189,8 +190,7 @@ static uint64_t scatter_objects(struct placement *placement, uint32_t pages, uin
     return scatter->chunk;
 }
 
-uint64_t placement_short_objects(struct placement *placement, uint32_t pages,
-                                 struct places *places)
+uint64_t placement_short_objects(struct placement *placement, uint32_t pages, struct places *places)
 {
     return scatter_objects(placement, pages, 1, places);
 }

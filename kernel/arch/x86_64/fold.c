@@ -6,12 +6,12 @@
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
 
-#define BLOCK_FRAMES   3
-#define QUEUE_PLACES   8192
-#define BRIEF_TABLES   16
-#define MISSES_A_STAY  32
-#define STAY_MARGIN    256 /* frames that users must have left */
-#define STAY_TICKS     500
+#define BLOCK_FRAMES  3
+#define QUEUE_PLACES  8192
+#define BRIEF_TABLES  16
+#define MISSES_A_STAY 32
+#define STAY_MARGIN   256 /* frames that users must have left */
+#define STAY_TICKS    500
 
 /* A program has no view, so two such entries of its root keep these lists hidden. */
 #define FREE_CELLS (USER_END / level_span(ROOT_LEVEL))
@@ -36,7 +36,8 @@ static void push(const struct space *space, uint64_t list, pte_t cell)
 {
     physical_t root = vault_root(space->handle);
 
-    table_write(pte_frame(cell), CELL_INDEXES + cell_slot(cell, 1, 0).index, table_read(root, list));
+    table_write(pte_frame(cell), CELL_INDEXES + cell_slot(cell, 1, 0).index,
+                table_read(root, list));
     table_write(root, list, cell);
 }
 
@@ -165,7 +166,8 @@ void fold_later(struct space *space, struct slot slot, virtual_t address, bool w
 
 void fold_inherit(const struct space *copy, const struct space *source)
 {
-    for (struct table_queue *queue = &brief; queue != NULL; queue = queue == &brief ? &staying : NULL) {
+    for (struct table_queue *queue = &brief; queue != NULL;
+         queue = queue == &brief ? &staying : NULL) {
         for (uint32_t place = 0, count = queue->count; place < count; place++) {
             if (table_in(queue, place)->space == source->handle) {
                 enqueue(&brief, copy->handle, table_in(queue, place)->chunk);
@@ -180,8 +182,9 @@ void fold_settle(void)
     while (brief.count > BRIEF_TABLES) {
         fold_oldest(&brief);
     }
-    while (staying.count > 0 && (ticks - table_in(&staying, 0)->since > STAY_TICKS ||
-                                 !reserve_allows(&boot.system, POOL_ORDINARY, STAY_MARGIN, STAY_MARGIN))) {
+    while (staying.count > 0 &&
+           (ticks - table_in(&staying, 0)->since > STAY_TICKS ||
+            !reserve_allows(&boot.system, POOL_ORDINARY, STAY_MARGIN, STAY_MARGIN))) {
         fold_oldest(&staying);
     }
 }
@@ -195,7 +198,8 @@ void fold_tick(void)
 int fold_open(struct space *space, virtual_t address)
 {
     struct slot slot;
-    int result = space->cells != 0 && address >= HEAP_START ? paging_reach(space, address, 0, &slot) : 0;
+    int result =
+        space->cells != 0 && address >= HEAP_START ? paging_reach(space, address, 0, &slot) : 0;
 
     fold_settle();
     return result;

@@ -11,8 +11,8 @@
  * A fork, an unmapping or a change of access visits a space's tables with interrupts off, and a
  * table may cost its owner as little as one touched page. These bound that time.
  */
-#define MOST_SPARSE_TABLES    2048 /* outside the heap, beyond full ones and each thread's */
-#define TABLES_A_THREAD       4    /* for its stack and its locals */
+#define MOST_SPARSE_TABLES 2048 /* outside the heap, beyond full ones and each thread's */
+#define TABLES_A_THREAD    4    /* for its stack and its locals */
 
 #define HEAP_TABLES_LEFT_ALONE 32 /* frames: a small heap would gain nothing by folding */
 

@@ -94,7 +94,8 @@ static bool is_repeat(uint64_t offset, long *chunks)
     struct recent_chunk *found = recent;
     bool was_seen = false;
     chunk = offset / CHUNK_BYTES;
-    for (struct recent_chunk *it = recent; it < recent + RECENT_CHUNKS && found->number != chunk; it++) {
+    for (struct recent_chunk *it = recent; it < recent + RECENT_CHUNKS && found->number != chunk;
+         it++) {
         found = it->number == chunk || it->last_use < found->last_use ? it : found;
     }
     if (found->number != chunk) {

@@ -53,8 +53,8 @@ static char *resize(char *old, size_t old_size, size_t size)
 
 TEST(realloc_retires_the_old_address_between_any_two_sizes)
 {
-    static const size_t sizes[] = {1,     100,    4096,   4097,   16384,        16385,
-                                   20000, 20001,  140000, 300000, 2 * MEBIBYTE, 5 * MEBIBYTE - 1};
+    static const size_t sizes[] = {1,     100,   4096,   4097,   16384,        16385,
+                                   20000, 20001, 140000, 300000, 2 * MEBIBYTE, 5 * MEBIBYTE - 1};
     for (size_t from = 0; from < sizeof sizes / sizeof *sizes; from++) {
         char *object = memset(malloc(sizes[from]), 'x', sizes[from]);
         for (size_t to = from; to < sizeof sizes / sizeof *sizes; to++) {

@@ -51,8 +51,9 @@ TEST(large_objects_never_touch_until_the_addresses_run_out)
         uint64_t size = random_offset(PAGE_BYTES << (random() % 23), PAGE_BYTES);
         uint64_t alignment = 1UL << (random() % 30);
         bool moves = count % 4 == 0 && count < 10000;
-        uint64_t address = moves ? placement_move(&placement, random_offset(HEAP_END, PAGE_BYTES), size)
-                                 : placement_object(&placement, size, alignment);
+        uint64_t address =
+            moves ? placement_move(&placement, random_offset(HEAP_END, PAGE_BYTES), size)
+                  : placement_object(&placement, size, alignment);
         if (address == 0) {
             break;
         }
