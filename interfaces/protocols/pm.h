@@ -79,6 +79,7 @@ struct pm_startup {
     uint32_t program_tag; /* see struct pm_owner */
     uint32_t is_released; /* it is one of the system's own programs */
     uint32_t reserved;
+    char name[PM_NAME_SIZE]; /* for reports: unlike argv[0], no overflow of the stack reaches it */
 };
 
 struct pm_exec {

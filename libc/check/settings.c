@@ -50,8 +50,7 @@ void __check_start(char *const *environment)
                                     strncmp(*environment, VARIABLE, strlen(VARIABLE)) != 0)) {
         environment++;
     }
-    /* The user of a set-ID program has no say in how it runs. */
-    if (*environment == NULL || __startup->is_set_id) {
+    if (*environment == NULL) {
         return;
     }
     for (const char *word = *environment + strlen(VARIABLE); *word != '\0';) {

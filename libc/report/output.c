@@ -4,7 +4,6 @@
 #include "libc/report/walk.h"
 
 #include <riffle/format.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +19,7 @@
     (PM_SIGNAL_BIT(SIGPIPE) | PM_SIGNAL_BIT(SIGXFSZ) | PM_SIGNAL_BIT(SIGTTOU))
 
 enum detail {
+    DETAIL_NONE,
     DETAIL_KIND,  /* only the first words */
     DETAIL_NAMES, /* frames have no offsets */
     DETAIL_ALL,
@@ -32,6 +32,7 @@ struct shown_frame {
 
 struct __lock __report_lock;
 
+static bool lacks_errors;
 static enum detail detail;
 static struct symbols symbols;
 static sigset_t old_mask;
@@ -40,6 +41,13 @@ static int old_errno;
 static unsigned depth; /* a report may fault, and the fault's report then joins it */
 static char line[REPORT_LINE_SIZE];
 
+/* Descriptor 2 would then be the first file that the program opens, with its owner's rights. */
+void __report_start_set_id(void)
+{
+    struct stat status;
+    lacks_errors = fstat(STDERR_FILENO, &status) != 0;
+}
+
 /*
  * A socket may lead to anybody. The user of a set-ID program may have names, if the layout that
  * they hint at ends with this report.
@@ -47,7 +55,10 @@ static char line[REPORT_LINE_SIZE];
 static enum detail choose_detail(enum report_outcome outcome)
 {
     struct stat status;
-    if (fstat(STDERR_FILENO, &status) != 0 || S_ISSOCK(status.st_mode)) {
+    if (lacks_errors || fstat(STDERR_FILENO, &status) != 0) {
+        return DETAIL_NONE;
+    }
+    if (S_ISSOCK(status.st_mode)) {
         return DETAIL_KIND;
     }
     if (!__startup->is_set_id) {
@@ -92,7 +103,7 @@ void __report_end(void)
 static void write_line(size_t length)
 {
     line[length++] = '\n';
-    for (size_t done = 0; done < length;) {
+    for (size_t done = 0; done < length && detail != DETAIL_NONE;) {
         ssize_t count = write(STDERR_FILENO, line + done, length - done);
         if (count == 0 || (count < 0 && errno != EINTR)) {
             return;
@@ -104,15 +115,13 @@ static void write_line(size_t length)
 void __report_headline(const char *diagnosis)
 {
     size_t length = detail == DETAIL_KIND ? strcspn(diagnosis, ":") : strlen(diagnosis);
-    /* An overflow may have run over the arguments. */
-    const char *name = __is_readable((uintptr_t)getprogname()) ? getprogname() : "";
-    write_line(format_text(line, sizeof line, "%.*s[%d]: %.*s", PM_NAME_SIZE, name, __startup->pid,
-                           (int)length, diagnosis));
+    write_line(format_text(line, sizeof line, "%.*s[%d]: %.*s", PM_NAME_SIZE, __startup->name,
+                           __startup->pid, (int)length, diagnosis));
 }
 
 void __report(const char *format, ...)
 {
-    if (detail != DETAIL_KIND) {
+    if (detail >= DETAIL_NAMES) {
         va_list arguments;
         va_start(arguments, format);
         write_line(format_text_list(line, sizeof line, format, arguments));
@@ -122,7 +131,7 @@ void __report(const char *format, ...)
 
 static void write_frame(unsigned number, uint64_t place)
 {
-    if (detail != DETAIL_KIND) {
+    if (detail >= DETAIL_NAMES) {
         write_line(__symbols_spell(&symbols, line, number, place, detail == DETAIL_NAMES));
     }
 }

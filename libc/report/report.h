@@ -24,6 +24,9 @@ enum report_outcome {
 /* output.c. One thread reports at a time. The heap's lock, if it is wanted, is taken first. */
 extern struct __lock __report_lock;
 
+/* Before main: a set-ID program that was given no standard error reports nothing. */
+void __report_start_set_id(void);
+
 /* No handler runs between these two, and the rest of output.c is for use between them. */
 void __report_begin(enum report_outcome outcome);
 void __report_end(void);

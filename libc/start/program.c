@@ -3,6 +3,7 @@
 
 #include "libc/check/check.h"
 #include "libc/posix/signal_delivery.h"
+#include "libc/report/report.h"
 
 #include <riffle/canary.h>
 #include <stdlib.h>
@@ -54,7 +55,11 @@ void __run_program(struct pm_startup *startup, uint64_t *stack)
     __thread_start_first(__builtin_frame_address(0));
     __progname = slash == NULL ? arguments[0] : slash + 1;
     environ = arguments + argument_count + 1;
-    __check_start(environ);
+    if (startup->is_set_id) {
+        __report_start_set_id();
+    } else {
+        __check_start(environ); /* the user of a set-ID program has no say in how it runs */
+    }
     if (startup->relro_size != 0 &&
         mprotect((void *)startup->relro_start, startup->relro_size, PROT_READ) != 0) {
         abort();

@@ -146,6 +146,7 @@ static int replace_program(struct exec *exec)
     struct credentials credentials = credentials_after_exec(exec);
     fill_startup(&program->startup, exec->thread, &credentials);
     program->startup.is_released = exec->file.is_released;
+    memcpy(program->startup.name, program->name, sizeof program->name);
     int error = stack_create(program, &exec->arguments, process->limits[RLIMIT_STACK].soft);
     if (error != 0) {
         return error;

@@ -155,3 +155,10 @@ def test_the_user_of_a_set_id_program_gets_names_only_of_a_layout_that_is_gone(g
     check_report(alone, "heap_overflow")
     assert not re.search("0x|allocated", alone.errors), alone
     assert re.fullmatch(r"set-id\[\d+\]: heap-buffer-overflow\n", forked.errors), forked
+
+
+def test_a_set_id_program_does_not_report_into_a_file_that_it_opened(guest):
+    guest.check(f"cp {guest.program('failures')} /tmp/set-id && chmod 4711 /tmp/set-id")
+    result = guest.run("chmod 777 . && su user -c '(/tmp/set-id bus 2>&-); echo $?'; cat empty")
+    guest.check("rm /tmp/set-id")
+    assert result.output == f"{128 + signal.SIGBUS}\n", result
