@@ -48,7 +48,7 @@ STEP void use_after_free(size_t size)
     char *volatile object = make(size);
     drop(object);
     churn(size);
-    sink = object[1];
+    sink = (unsigned char)object[1];
 }
 
 STEP void stale_small(void)
@@ -65,7 +65,7 @@ STEP void stale_moved(void)
 {
     char *volatile object = make(SIZE);
     sink = realloc(object, LARGE_SIZE) != NULL;
-    sink = object[1];
+    sink = (unsigned char)object[1];
 }
 
 STEP void overflow(void)

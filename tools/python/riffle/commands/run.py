@@ -111,7 +111,8 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def _command(arguments: argparse.Namespace) -> str:
-    return f"export {CHECKS}; " * arguments.check + (arguments.exec or "")
+    command: str = arguments.exec or ""
+    return f"export {CHECKS}; {command}" if arguments.check else command
 
 
 def _annotator(arguments: argparse.Namespace, newline: bytes) -> Annotator:
