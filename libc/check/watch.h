@@ -19,6 +19,10 @@ extern const void *__heap_given; /* the pointer that a report of a bad release i
 
 void __heap_watch(const void *released, const void *made, size_t size, const void *frame);
 
+/* The allocator shows each of its variables that may hold a live object's address. */
+typedef void record_visitor(const void *start, size_t size);
+void __heap_visit_records(record_visitor *visit);
+
 /* Before a call looks at the pointer that it is to release. */
 static inline void watch_given(const void *object)
 {

@@ -5,6 +5,7 @@
  */
 #include "libc/posix/signal_delivery.h"
 
+#include "libc/check/check.h"
 #include "libc/posix/probe.h"
 #include "libc/report/memory.h"
 #include "libc/report/report.h"
@@ -205,6 +206,7 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         snapshot->registers = *registers;
         snapshot->mask = SIGNAL_MASK;
     }
+    __roots_stop_if_asked(snapshot);
     union pm_signal_take_call call = pm_signal_take_call();
     int64_t result = ipc_call(ENDPOINT_PM, &call.message);
     struct delivery delivery = {

@@ -25,6 +25,7 @@ struct signal_delivery {
      * more stack.
      */
     const struct signal_snapshot *volatile resuming;
+    const struct signal_snapshot *volatile stopped; /* for good, by the search for leaks */
     volatile uint32_t handled;     /* counts the handlers that have been called */
     volatile uint32_t interrupted; /* and those of them without SA_RESTART */
 };

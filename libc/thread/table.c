@@ -77,6 +77,15 @@ struct thread *__table_find(pthread_t handle)
     return handle == __self()->handle ? __self() : *find_link(handle);
 }
 
+void __table_visit(void (*visit)(struct thread *thread))
+{
+    for (size_t index = 0; index < BUCKETS; index++) {
+        for (struct thread *thread = buckets[index]; thread != NULL; thread = thread->next) {
+            visit(thread);
+        }
+    }
+}
+
 bool __table_count_end(void)
 {
     if (running <= 1) {

@@ -24,6 +24,8 @@ void __table_remove(const struct thread *thread);
 /* NULL for a handle that is stale. */
 struct thread *__table_find(pthread_t handle);
 
+void __table_visit(void (*visit)(struct thread *thread));
+
 /* The running thread is ending. Returns whether it is the last. */
 bool __table_count_end(void);
 
