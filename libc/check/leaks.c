@@ -1,7 +1,7 @@
 /*
  * Finds the objects that no pointer leads to, as a conservative collector would: any aligned word
- * that points into an object, or just past it, keeps it. The program is ending, so the ledger's hash
- * table is sorted in place.
+ * that points into an object, or just past it, keeps it. The program is ending, so the ledger's
+ * hash table is sorted in place.
  */
 #include "libc/check/check.h"
 #include "libc/check/ledger.h"
@@ -173,13 +173,15 @@ static void report_sites(size_t sites)
     format_text(text, sizeof text, "memory-leak: nothing points to %lu byte%s in %lu object%s",
                 bytes, plural(bytes), objects, plural(objects));
     __report_headline(text);
-    for (const struct entry *site = entries; site < entries + sites && site < entries + SHOWN_SITES; site++) {
+    for (const struct entry *site = entries; site < entries + sites && site < entries + SHOWN_SITES;
+         site++) {
         __report("%lu byte%s in %u object%s, allocated at:", site->size, plural(site->size),
                  site->objects, plural(site->objects));
         __stack_report(site->made);
     }
     if (sites > SHOWN_SITES) {
-        __report("The rest is from %zu more place%s.", sites - SHOWN_SITES, plural(sites - SHOWN_SITES));
+        __report("The rest is from %zu more place%s.", sites - SHOWN_SITES,
+                 plural(sites - SHOWN_SITES));
     }
 }
 

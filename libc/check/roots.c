@@ -60,7 +60,8 @@ static void stop_others(void)
     __table_visit(ask_to_stop);
     uint64_t deadline = kernel_clock() + PATIENCE_NS;
     uint32_t left;
-    while ((int32_t)(left = __atomic_load_n(&running, __ATOMIC_SEQ_CST)) > 0 && kernel_clock() < deadline) {
+    while ((int32_t)(left = __atomic_load_n(&running, __ATOMIC_SEQ_CST)) > 0 &&
+           kernel_clock() < deadline) {
         kernel_futex_wait(&running, left, 0, deadline);
     }
 }
@@ -108,11 +109,13 @@ static uint64_t stack_start(const struct thread *thread)
     return range.start;
 }
 
-/* On a signal stack or a coroutine's, nothing tells how much of its own stack a thread still uses. */
+/* On a signal stack or a coroutine's, nothing tells how much of its own stack a thread still uses.
+ */
 static void leave_out_below(const struct thread *thread, uint64_t live_stack)
 {
     stack_t alternate = thread->delivery.alternate_stack;
-    if (thread->first_frame == NULL || thread->locals.has_coroutines || live_stack - (uintptr_t)alternate.ss_sp < alternate.ss_size) {
+    if (thread->first_frame == NULL || thread->locals.has_coroutines ||
+        live_stack - (uintptr_t)alternate.ss_sp < alternate.ss_size) {
         return;
     }
     uint64_t start = stack_start(thread);
@@ -121,10 +124,13 @@ static void leave_out_below(const struct thread *thread, uint64_t live_stack)
     }
 }
 
-/* An upcall leaves a copy of the registers, which is out of date unless the thread stopped in it. */
+/* An upcall leaves a copy of the registers, which is out of date unless the thread stopped in it.
+ */
 static void leave_out_upcalls(const struct thread *thread, const struct signal_snapshot *current)
 {
-    uint64_t top = thread->handle == FIRST_HANDLE ? (uintptr_t)__startup : (uintptr_t)thread - __startup->thread_storage.size;
+    uint64_t top = thread->handle == FIRST_HANDLE
+                       ? (uintptr_t)__startup
+                       : (uintptr_t)thread - __startup->thread_storage.size;
     uint64_t start = top - PM_UPCALL_STACK_BYTES;
     leave_out_stack(start, current != NULL ? (uintptr_t)current : top);
 }
@@ -198,11 +204,15 @@ bool __roots_visit(uint64_t live_stack, word_visitor *visit)
     }
     qsort(left_out.start, left_out_count, sizeof(struct range), by_start);
     struct range range = {.end = USER_START};
-    while ((range = first_mapped((struct range){.start = range.end, .end = HEAP_START})).start < HEAP_START) {
+    while ((range = first_mapped((struct range){.start = range.end, .end = HEAP_START})).start <
+           HEAP_START) {
         visit_range(range, visit);
         if (is_in_stacks(range.start)) {
             uint64_t locals = locals_address(range.start);
-            visit_range((struct range){.start = locals, .end = locals + ((range.end - range.start) << LOCALS_SCALE_BITS)}, visit);
+            visit_range(
+                (struct range){.start = locals,
+                               .end = locals + ((range.end - range.start) << LOCALS_SCALE_BITS)},
+                visit);
         }
     }
     return true;

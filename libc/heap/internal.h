@@ -8,6 +8,7 @@
 
 #include "interfaces/protocols/vm.h"
 
+#include "libc/check/watch.h"
 #include "libc/heap/family.h"
 #include "libc/thread/hold_lock.h"
 #include <elf.h>
@@ -119,6 +120,7 @@ uint64_t __heap_stock_take(size_t size);                /* zero if it has none *
 bool __heap_stock_close(uint64_t address, size_t size); /* false if it has to be unmapped */
 void __heap_stock_note_free(size_t size);
 bool __heap_stock_reclaim(void);
+void __heap_stock_visit_records(record_visitor *visit);
 
 /* large.c */
 struct heap_object {

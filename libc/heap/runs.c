@@ -201,3 +201,14 @@ bool __heap_runs_start(struct class *class)
     feed_from(class, take_first(class, &class->fresh), class->slots);
     return true;
 }
+
+void __heap_visit_records(record_visitor *visit)
+{
+    size_t count;
+    const struct header *headers = __heap_headers(&count);
+    visit(headers, count * sizeof *headers);
+    for (const struct class *class = used_classes; class != NULL; class = class->next) {
+        visit(class, sizeof *class);
+    }
+    __heap_stock_visit_records(visit);
+}

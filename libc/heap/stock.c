@@ -110,3 +110,8 @@ bool __heap_stock_close(uint64_t address, size_t size)
     dead_count++;
     return true;
 }
+
+void __heap_stock_visit_records(record_visitor *visit)
+{
+    visit(stocks, sizeof stocks);
+}

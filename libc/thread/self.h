@@ -26,8 +26,8 @@ struct signal_delivery {
      */
     const struct signal_snapshot *volatile resuming;
     const struct signal_snapshot *volatile stopped; /* for good, by the search for leaks */
-    volatile uint32_t handled;     /* counts the handlers that have been called */
-    volatile uint32_t interrupted; /* and those of them without SA_RESTART */
+    volatile uint32_t handled;                      /* counts the handlers that have been called */
+    volatile uint32_t interrupted;                  /* and those of them without SA_RESTART */
 };
 
 struct thread_stack {
