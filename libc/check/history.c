@@ -8,8 +8,7 @@
 #include <riffle/format.h>
 #include <string.h>
 
-/* Once objects have been forgotten, one that is farther away may be only a neighbour. */
-#define NEAR_BYTES 256
+#define UNKNOWN "is in no object" /* as the allocator says it */
 
 /* Zero inside the object, or at the start of an empty one. */
 static uint64_t distance_to(const struct entry *entry, uint64_t address)
@@ -41,7 +40,7 @@ static bool has_forgotten(void)
 void __history_amend(char *diagnosis, size_t size, uint64_t address)
 {
     const char *middle = strchr(diagnosis, ':');
-    const char *unknown = strstr(diagnosis, "is in no object");
+    const char *unknown = strstr(diagnosis, UNKNOWN);
     const struct entry *entry = unknown != NULL ? nearest(__ledger.dead, address, 0) : NULL;
     if (entry == NULL) {
         return;
@@ -67,8 +66,10 @@ void __history_report(const char *diagnosis, uint64_t address)
         return;
     }
     bool is_dead = strstr(diagnosis, "freed") != NULL;
-    const struct entry *entry = nearest(is_dead ? __ledger.dead : __ledger.live, address,
-                                        is_dead && has_forgotten() ? NEAR_BYTES : PAGE_BYTES);
+    /* Next to an object that has been forgotten, the nearest would be the wrong one. */
+    bool needs_hit = is_dead && (has_forgotten() || strstr(diagnosis, UNKNOWN) != NULL);
+    const struct entry *entry =
+        nearest(is_dead ? __ledger.dead : __ledger.live, address, needs_hit ? 0 : PAGE_BYTES);
     if (entry == NULL) {
         if (is_dead && has_forgotten()) {
             __report("It is not among the last %zu objects that were freed.",

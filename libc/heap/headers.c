@@ -103,3 +103,9 @@ struct header *__heap_headers(size_t *count)
     *count = 1UL << bits;
     return table;
 }
+
+/* A larger table lies in the heap's window, where only objects are searched. */
+void __heap_headers_visit_records(record_visitor *visit)
+{
+    visit(first_table, sizeof first_table);
+}

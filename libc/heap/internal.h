@@ -97,6 +97,7 @@ struct header *__heap_header_find(uint64_t address);
 void __heap_header_remove(struct header *header); /* may move the others */
 struct header *__heap_headers(size_t *count);     /* empty places too, whose address is zero */
 void __heap_headers_shrink(void);
+void __heap_headers_visit_records(record_visitor *visit);
 
 /* small.c. A `capacity` is at most a page, and at least the size. `function` is for reports. */
 void *__heap_small_allocate(size_t capacity, size_t size);

@@ -204,9 +204,7 @@ bool __heap_runs_start(struct class *class)
 
 void __heap_visit_records(record_visitor *visit)
 {
-    size_t count;
-    const struct header *headers = __heap_headers(&count);
-    visit(headers, count * sizeof *headers);
+    __heap_headers_visit_records(visit);
     for (const struct class *class = used_classes; class != NULL; class = class->next) {
         visit(class, sizeof *class);
     }
