@@ -7,7 +7,7 @@ import pytest
 LEAKED = 23
 OWN_STATUS = 5
 FREES_REMEMBERED = 1 << 20
-HINT = "To see where it was allocated and freed, use `riffle run --check` or RIFFLE_CHECK=stacks.\n"
+HINT = "To see where it was allocated and freed, use `riffle run --check` or RIFFLE_CHECK=stacks."
 CXX = """#include <iostream>
 #include <map>
 #include <stdexcept>
@@ -33,7 +33,7 @@ int main(int count, char **)
 @pytest.fixture
 def run(guest_with):
     def run_case(case, words="stacks,leaks", heap="bounds"):
-        guest = guest_with(f"heap={heap}", model="riffle")
+        guest = guest_with(f"heap={heap}", model="stock" if heap == "pages" else "riffle")
         return guest.run(f"RIFFLE_CHECK={words} {guest.program('histories')} {case}")
 
     return run_case
@@ -79,7 +79,7 @@ def test_an_object_is_remembered_up_to_the_bound(run):
 
 def test_an_ordinary_report_says_how_to_learn_more(run):
     for case in ("stale_small", "overflow", "double_free"):
-        assert outline(run(case, words=""))[1:] == [(HINT.strip(), "")]
+        assert outline(run(case, words=""))[1:] == [(HINT, "")]
 
 
 def test_an_unknown_word_is_refused(run):
@@ -130,7 +130,7 @@ def test_a_child_answers_for_its_own_leaks(run):
 
 
 def test_the_systems_programs_are_checked_only_with_all_leaks(guest):
-    leaky = "echo 'int main(void) { return 0; }' | cc -xc -c - -o /dev/null; awk 'BEGIN { x = 1 }'"
+    leaky = "ls -l /etc"
     result = guest.run(f"export RIFFLE_CHECK=leaks; {leaky}")
     assert (result.status, result.errors) == (0, "")
     assert "memory-leak" in guest.run(f"export RIFFLE_CHECK=all-leaks; {leaky}").errors
