@@ -58,6 +58,9 @@ target_compile_options(libc_own PRIVATE "$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto
 # These are the functions that the compiler has built in, and it would call one from itself.
 file(GLOB sources CONFIGURE_DEPENDS maths/*.c stdio/*.c text/*.c)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-builtin)
+# Every program links these, and few ever run them.
+file(GLOB sources CONFIGURE_DEPENDS check/*.c report/*.c)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os)
 
 execute_process(COMMAND "${RIFFLE_CLANG}" --rtlib=compiler-rt --print-libgcc-file-name
     OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)

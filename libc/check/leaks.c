@@ -9,9 +9,9 @@
 #include "libc/heap/internal.h"
 #include "libc/posix/signal_delivery.h"
 #include "libc/report/report.h"
+#include "libc/report/sort.h"
 
 #include <riffle/format.h>
-#include <stdlib.h>
 
 #define STATUS_LEAKED 23 /* as LeakSanitizer's */
 #define STATUS_MASK   0xff
@@ -21,25 +21,21 @@ static struct entry *entries;
 static size_t entry_count;
 static uint32_t last_reached; /* those that are yet to be scanned form a list */
 
-static int compare(uint64_t one, uint64_t other)
+static bool by_address(const void *one, const void *other)
 {
-    return (one > other) - (one < other);
+    return ((const struct entry *)one)->address < ((const struct entry *)other)->address;
 }
 
-static int by_address(const void *one, const void *other)
+static bool by_site(const void *one, const void *other)
 {
-    return compare(((const struct entry *)one)->address, ((const struct entry *)other)->address);
+    return ((const struct entry *)one)->made < ((const struct entry *)other)->made;
 }
 
-static int by_site(const void *one, const void *other)
+static bool largest_first(const void *one, const void *other)
 {
-    return compare(((const struct entry *)one)->made, ((const struct entry *)other)->made);
-}
-
-static int largest_first(const void *one, const void *other)
-{
-    int order = compare(((const struct entry *)other)->size, ((const struct entry *)one)->size);
-    return order != 0 ? order : by_site(one, other);
+    uint64_t size = ((const struct entry *)one)->size;
+    uint64_t other_size = ((const struct entry *)other)->size;
+    return size != other_size ? size > other_size : by_site(one, other);
 }
 
 static void reach(struct entry *entry)
@@ -93,7 +89,7 @@ static void sort_ledger(void)
             entries[entry_count++] = entries[index];
         }
     }
-    qsort(entries, entry_count, sizeof *entries, by_address);
+    __sort(entries, entry_count, sizeof *entries, by_address);
 }
 
 /*
@@ -141,7 +137,7 @@ static size_t gather_sites(void)
             entries[leaks++] = entries[index];
         }
     }
-    qsort(entries, leaks, sizeof *entries, by_site);
+    __sort(entries, leaks, sizeof *entries, by_site);
     size_t sites = 0;
     for (size_t index = 0; index < leaks; index++) {
         if (sites > 0 && entries[sites - 1].made == entries[index].made) {
@@ -152,7 +148,7 @@ static size_t gather_sites(void)
             entries[sites++].objects = 1;
         }
     }
-    qsort(entries, sites, sizeof *entries, largest_first);
+    __sort(entries, sites, sizeof *entries, largest_first);
     return sites;
 }
 

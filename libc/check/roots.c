@@ -9,10 +9,10 @@
 #include "libc/check/ledger.h"
 #include "libc/check/watch.h"
 #include "libc/posix/signal_delivery.h"
+#include "libc/report/sort.h"
 #include "libc/thread/table.h"
 
 #include <riffle/tags.h>
-#include <stdlib.h>
 
 #define WORD           sizeof(uint64_t)
 #define RED_ZONE_BYTES 128
@@ -178,11 +178,11 @@ static void visit_range(struct range range, word_visitor *visit)
     visit_pages(range, visit);
 }
 
-static int by_start(const void *first, const void *second)
+static bool by_start(const void *first, const void *second)
 {
     const struct range *one = first;
     const struct range *other = second;
-    return (one->start > other->start) - (one->start < other->start);
+    return one->start < other->start;
 }
 
 bool __roots_visit(uint64_t live_stack, word_visitor *visit)
@@ -202,7 +202,7 @@ bool __roots_visit(uint64_t live_stack, word_visitor *visit)
     if (lacks_memory) {
         return false;
     }
-    qsort(left_out.start, left_out_count, sizeof(struct range), by_start);
+    __sort(left_out.start, left_out_count, sizeof(struct range), by_start);
     struct range range = {.end = USER_START};
     while ((range = first_mapped((struct range){.start = range.end, .end = HEAP_START})).start <
            HEAP_START) {

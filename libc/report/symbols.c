@@ -4,10 +4,10 @@
 
 #include "interfaces/protocols/vfs.h"
 #include "libc/heap/internal.h"
+#include "libc/report/sort.h"
 
 #include <riffle/format.h>
 #include <riffle/placer.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define GNU_BUILD_ID 3
@@ -88,11 +88,11 @@ static void take_build_id_from_memory(struct symbols *symbols, const Elf64_Ehdr 
     }
 }
 
-static int by_start(const void *first, const void *second)
+static bool by_start(const void *first, const void *second)
 {
     const struct function *one = first;
     const struct function *other = second;
-    return (one->start > other->start) - (one->start < other->start);
+    return one->start < other->start;
 }
 
 static void list_functions(struct symbols *symbols, const struct file *file, const Elf64_Sym *table,
@@ -119,7 +119,7 @@ static void list_functions(struct symbols *symbols, const struct file *file, con
             functions[symbols->function_count++] = function;
         }
     }
-    qsort(functions, symbols->function_count, sizeof *functions, by_start);
+    __sort(functions, symbols->function_count, sizeof *functions, by_start);
 }
 
 static bool ask_for_offsets(struct pages *offsets, size_t count)

@@ -77,6 +77,16 @@ static bool is_frame(struct walk *walk, uint64_t frame)
            is_in_code(return_address);
 }
 
+static const uint8_t *find_prologue(const uint8_t *code, size_t size)
+{
+    for (; size >= sizeof prologue; size--, code++) {
+        if (memcmp(code, prologue, sizeof prologue) == 0) {
+            return code;
+        }
+    }
+    return NULL;
+}
+
 static enum frame_state frame_state(struct walk *walk, const struct function *function)
 {
     if (function == NULL) {
@@ -84,7 +94,7 @@ static enum frame_state frame_state(struct walk *walk, const struct function *fu
         return has_lost_frame && walk->is_interrupted ? FRAME_NONE : FRAME_PERHAPS;
     }
     const uint8_t *code = (const uint8_t *)function->start;
-    const uint8_t *found = memmem(code, function->size, prologue, sizeof prologue);
+    const uint8_t *found = find_prologue(code, function->size);
     if (found == NULL || (found == code && walk->rip < function->start + sizeof prologue)) {
         return FRAME_NONE;
     }
