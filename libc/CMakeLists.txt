@@ -27,7 +27,7 @@ riffle_third_party(NAME newlib
     SOURCE ${newlib_source}
     SCRIPT newlib/library.sh
     INPUTS "${headers}" newlib/configure.sh newlib/parts.mk newlib/patches newlib/plain_malloc.h
-           ${bounds}
+           ${RIFFLE_BOUNDS_INPUTS}
     ENVIRONMENT "HEADERS=${headers}" "BOUNDS=${RIFFLE_BOUNDS_CONFIG}" ${tools}
     OUTPUTS newlib.a component.a
     DEPENDS bounds_plugin third_party_newlib-headers "${headers}.stamp")
@@ -36,7 +36,7 @@ riffle_third_party(NAME musl
     SOURCE ${musl_source}
     SOURCE ${musl_patches}
     SCRIPT musl/library.sh
-    INPUTS "${headers}" musl/families musl/internal musl/patches ${bounds}
+    INPUTS "${headers}" musl/families musl/internal musl/patches ${RIFFLE_BOUNDS_INPUTS}
     ENVIRONMENT "HEADERS=${headers}" "BOUNDS=${RIFFLE_BOUNDS_CONFIG}" ${tools}
     OUTPUTS musl.a
     DEPENDS bounds_plugin third_party_newlib-headers "${headers}.stamp")

@@ -40,7 +40,7 @@ function(_riffle_plugin output flags llvm_version)
         elseif(folder MATCHES "^(randomize|bounds)")
             list(APPEND inputs ${placer_headers} bounds/Bounds.h)
         elseif(folder STREQUAL "metadata")
-            list(APPEND inputs "${PROJECT_SOURCE_DIR}/interfaces/metadata.h")
+            list(APPEND inputs "${PROJECT_SOURCE_DIR}/interfaces/metadata.h" bounds/Bounds.h)
         endif()
         riffle_third_party(NAME passes-${folder} SCRIPT compile.sh INPUTS ${inputs} OUTPUTS unity.o
             ENVIRONMENT "FOLDER=${folder}" "CXX=${RIFFLE_CLANGXX}" "FLAGS=${flag_words}"
@@ -75,6 +75,7 @@ set(RIFFLE_PLUGIN_FILES "${RIFFLE_PASS_PLUGIN}" "${RIFFLE_CLANG_PLUGIN}")
 include(Options.cmake)
 include(Structs.cmake)
 foreach(name PASS_PLUGIN CLANG_PLUGIN PLUGIN_TARGETS PLUGIN_FILES METADATA_COMPILE_OPTIONS
-             METADATA_LINK_OPTIONS BOUNDS_PLUGIN BOUNDS_CONFIG BOUNDS_LINK_OPTIONS RANDOMIZES_STRUCTS SEEDED_LINK_OPTIONS)
+             METADATA_LINK_OPTIONS BOUNDS_PLUGIN BOUNDS_CONFIG BOUNDS_INPUTS
+             BOUNDS_LINK_OPTIONS RANDOMIZES_STRUCTS SEEDED_LINK_OPTIONS)
     set(RIFFLE_${name} "${RIFFLE_${name}}" PARENT_SCOPE)
 endforeach()

@@ -33,9 +33,11 @@ endforeach()
 
 # bounds.cfg has clang's options for bounded locals and globals, or nothing. It lies beside the plugin.
 set(RIFFLE_BOUNDS_CONFIG "${PROJECT_BINARY_DIR}/plugins/bounds.cfg")
+set(RIFFLE_BOUNDS_INPUTS "${RIFFLE_BOUNDS_CONFIG}") # what third-party code depends on
 set(RIFFLE_BOUNDS_LINK_OPTIONS "")
 set(config "")
 if(NOT "bounds" IN_LIST RIFFLE_WITHOUT)
+    list(APPEND RIFFLE_BOUNDS_INPUTS "${RIFFLE_BOUNDS_PLUGIN}")
     set(RIFFLE_BOUNDS_LINK_OPTIONS -mllvm -riffle-bounds)
     set(config [[
 -fpass-plugin=<CFGDIR>/RiffleBounds.so

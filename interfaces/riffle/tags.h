@@ -86,6 +86,8 @@ struct global_row {
     uint16_t gap_after;
 };
 
+#define WIDEST_GAP (2 * PAGE_BYTES + LINE_BYTES)
+
 struct global_table {
     uint64_t address;
     uint64_t rows;

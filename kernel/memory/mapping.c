@@ -126,10 +126,7 @@ static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, v
     if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
         return -EACCES;
     }
-    /* A buffer that a program makes into code loses its bounds. */
-    pte_t kept = access & PAGE_EXECUTE ? old & ~PTE_TAGGED : old;
-    mapping_replace(walk->space, slot, old, pte_with_access(kept, access) | still_writable,
-                    address);
+    mapping_replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
     return 0;
 }
 

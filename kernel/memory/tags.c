@@ -74,8 +74,10 @@ static int close_in_page(struct space *space, virtual_t address, uint64_t size)
 static int close_gap(struct space *space, virtual_t start, uint64_t size)
 {
     virtual_t end = start + size;
-    int result =
-        end % LINE_BYTES == 0 && range_within(start, size, USER_START, IMAGE_END) ? 0 : -EINVAL;
+    int result = end % LINE_BYTES == 0 && size <= WIDEST_GAP &&
+                         range_within(start, size, USER_START, IMAGE_END)
+                     ? 0
+                     : -EINVAL;
 
     while (result == 0 && start < end) {
         virtual_t next = smaller(end, round_up(start + 1, PAGE_BYTES));

@@ -1,8 +1,8 @@
 #include <riffle/buffers.h>
 #include <riffle/kernel.h>
 
-/* A row may take four frames, so these bound the time and the memory that one file can cost. */
-#define MOST_ROWS      0x100000UL
+/* These bound the time and the memory that one file can cost. */
+#define MOST_ROWS      0x40000UL
 #define MOST_NEW_PAGES 0x8000UL
 
 static uint64_t mapped_pages(space_t space)

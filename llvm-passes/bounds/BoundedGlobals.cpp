@@ -21,7 +21,7 @@ struct GapLimits {
     uint64_t least;
     uint64_t most;
 };
-constexpr GapLimits variableGaps = {256, 2 * PAGE_BYTES};
+constexpr GapLimits variableGaps = {256, WIDEST_GAP - LINE_BYTES};
 constexpr GapLimits constantGaps = {LINE_BYTES, 1024};
 constexpr uint64_t literalGap = 32;
 constexpr uint64_t largestGlobal = 1UL << 30;
@@ -51,7 +51,7 @@ bool isInBufferSection(const GlobalVariable &global)
 bool isSafe(const GlobalVariable &global)
 {
     return (global.hasLocalLinkage() || !global.getValueType()->isAggregateType()) &&
-           staysInPlace(global, sizeOf(global), global.getDataLayout());
+           staysInPlace(global, ownSizeOf(global), global.getDataLayout());
 }
 
 // A section of the program's choosing is often a table, which gaps would break.
@@ -131,6 +131,7 @@ private:
         GlobalVariable *gap; // after it
         Constant *name;
         uint64_t size;
+        uint64_t spare; // between the two
         uint64_t before;
         uint64_t after;
     };
@@ -180,14 +181,7 @@ private:
         GlobalVariable *gap = addGap(global, after, std::next(global.getIterator()));
         global.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
         kept.push_back(&global);
-        rows.push_back({gap, name, size, before, after});
-    }
-
-    Constant *bytesFrom(Constant *base, uint64_t offset) const
-    {
-        LLVMContext &context = module.getContext();
-        return ConstantExpr::getInBoundsGetElementPtr(
-            Type::getInt8Ty(context), base, ConstantInt::get(Type::getInt64Ty(context), offset));
+        rows.push_back({gap, name, ownSizeOf(global), size - ownSizeOf(global), before, after});
     }
 
     Constant *distance(Constant *from, Constant *to) const
@@ -210,10 +204,12 @@ private:
         for (const Row &row : rows) {
             Constant *at = bytesFrom(table, values.size() * sizeof(global_row));
             Constant *size = ConstantInt::get(field, row.size);
-            Constant *start = ConstantExpr::getSub(distance(at, row.gap), size);
-            values.push_back(ConstantStruct::get(rowType, start, distance(at, row.name), size,
-                                                 ConstantInt::get(gapField, row.before),
-                                                 ConstantInt::get(gapField, row.after)));
+            Constant *start = ConstantExpr::getSub(distance(at, row.gap),
+                                                   ConstantInt::get(field, row.size + row.spare));
+            values.push_back(
+                ConstantStruct::get(rowType, start, distance(at, row.name), size,
+                                    ConstantInt::get(gapField, row.before),
+                                    ConstantInt::get(gapField, row.spare + row.after)));
         }
         rows.clear();
         table->setInitializer(ConstantArray::get(type, values));

@@ -5,6 +5,7 @@
 #define RIFFLE_BOUNDS_BOUNDS_H
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 
@@ -22,6 +23,19 @@ void keepLoadsExact(llvm::Module &module);
 
 // Whether the object's address is used only to reach fixed places inside it, or to be compared.
 bool staysInPlace(const llvm::Value &object, uint64_t size, const llvm::DataLayout &layout);
+
+// Whether it is a `char` that the function never touches, and has only for the sake of its address.
+// Programs measure their stack's depth so.
+bool marksStack(const llvm::AllocaInst &local);
+
+// Marks a global whose last byte was added by a pass, and is no part of the object.
+constexpr llvm::StringRef spareByteAttribute = "riffle-spare-byte";
+
+inline uint64_t ownSizeOf(const llvm::GlobalVariable &global)
+{
+    return global.getDataLayout().getTypeAllocSize(global.getValueType()) -
+           (global.hasAttribute(spareByteAttribute) ? 1 : 0);
+}
 
 } // namespace riffle
 

@@ -22,8 +22,7 @@ bool isNearEndOfGlobal(const LoadInst &load, const DataLayout &layout)
     return global != nullptr && offset.getZExtValue() % widestInteger == 0 &&
            global->getPointerAlignment(layout) >= widestInteger &&
            (!global->getValueType()->isSized() ||
-            offset.getZExtValue() + widestInteger >
-                layout.getTypeAllocSize(global->getValueType()));
+            offset.getZExtValue() + widestInteger > ownSizeOf(*global));
 }
 
 void keepExact(LoadInst &load, const DataLayout &layout)

@@ -12,18 +12,14 @@ namespace {
 
 constexpr uint64_t argumentListBytes = 24; // of a va_list
 
-// Programs find how deep their stack is, or which one they are on, by comparing such addresses.
-bool onlyMeasures(const User &user)
+// Programs find which stack they are on by comparing such an address. A constant distance is how a
+// component's metadata finds a variable.
+bool onlyCompares(const User &user)
 {
-    if (isa<ICmpInst>(user)) {
-        return true;
-    }
-    return isa<PtrToIntInst>(user) && all_of(user.users(), [](const User *next) {
-               const auto *operation = dyn_cast<BinaryOperator>(next);
-               return isa<ICmpInst>(next) ||
-                      (operation != nullptr && operation->getOpcode() == Instruction::Sub &&
-                       !isa<ConstantInt>(operation->getOperand(1)));
-           });
+    return isa<ICmpInst>(user) ||
+           (isa<PtrToIntOperator>(user) && all_of(user.users(), [](const User *next) {
+                return isa<ICmpInst>(next) || (isa<ConstantExpr>(next) && isa<SubOperator>(next));
+            }));
 }
 
 std::optional<uint64_t> bytesPassed(const CallBase &call, const Use &use, const DataLayout &layout)
@@ -65,10 +61,22 @@ std::optional<uint64_t> bytesTouched(const Use &use, const DataLayout &layout)
     } else if (const auto *call = dyn_cast<CallBase>(user)) {
         return bytesPassed(*call, use, layout);
     }
-    return onlyMeasures(*user) ? std::optional<uint64_t>(0) : std::nullopt;
+    return onlyCompares(*user) ? std::optional<uint64_t>(0) : std::nullopt;
 }
 
 } // namespace
+
+bool marksStack(const AllocaInst &local)
+{
+    auto isMarking = [](const User *user) {
+        if (const auto *store = dyn_cast<StoreInst>(user)) {
+            return !isa<AllocaInst>(store->getPointerOperand());
+        }
+        return isa<PtrToIntInst, ICmpInst>(user) || cast<Instruction>(user)->isLifetimeStartOrEnd();
+    };
+    return local.getAllocatedType()->isIntegerTy(CHAR_BIT) && local.isStaticAlloca() &&
+           !local.isArrayAllocation() && all_of(local.users(), isMarking);
+}
 
 bool staysInPlace(const Value &object, uint64_t size, const DataLayout &layout)
 {

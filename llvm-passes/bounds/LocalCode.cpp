@@ -2,10 +2,11 @@
 // carries, so that compiled code needs no library.
 #include "bounds/LocalCode.h"
 
-#include "llvm/IR/DIBuilder.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 #include <riffle/tags.h>
@@ -49,7 +50,8 @@ void returnIf(IRBuilder<> &builder, Value *condition, Value *result)
     BasicBlock *leave = BasicBlock::Create(builder.getContext(), "", function);
     BasicBlock *rest = BasicBlock::Create(builder.getContext(), "", function);
     builder.CreateCondBr(condition, leave, rest);
-    ReturnInst::Create(builder.getContext(), result, leave);
+    builder.SetInsertPoint(leave);
+    builder.CreateRet(result); // which may be null, for none
     builder.SetInsertPoint(rest);
 }
 

@@ -24,10 +24,17 @@ struct Chosen {
     std::vector<AllocaInst *> varying;
 };
 
+// Nothing may follow such a call, and its argument may be a local that must be open until then.
+bool endsInCopyingTailCall(const BasicBlock &block)
+{
+    const CallInst *call = block.getTerminatingMustTailCall();
+    return call != nullptr && call->hasByValArgument();
+}
+
 bool mayBound(const Function &function)
 {
-    return !function.isDeclarationForLinker() && !function.hasFnAttribute(doneAttribute) &&
-           !function.hasFnAttribute(Attribute::Naked) &&
+    return !function.isDeclarationForLinker() && none_of(function, endsInCopyingTailCall) &&
+           !function.hasFnAttribute(doneAttribute) && !function.hasFnAttribute(Attribute::Naked) &&
            !function.hasFnAttribute(Attribute::DisableSanitizerInstrumentation);
 }
 
@@ -77,7 +84,8 @@ Chosen choose(Function &function, const StackSafetyGlobalInfo &safety, BoundsCou
             continue;
         }
         std::optional<TypeSize> size = local->getAllocationSize(layout);
-        if (staysInPlace(*local, size.value_or(TypeSize::getZero()), layout) ||
+        if (marksStack(*local) ||
+            staysInPlace(*local, size.value_or(TypeSize::getZero()), layout) ||
             safety.isSafe(*local)) {
             counts["locals proved safe"]++;
         } else if (mustStayInFrame(*local)) {

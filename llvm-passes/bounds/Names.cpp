@@ -3,6 +3,7 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
 
 #include <riffle/tags.h>
 
@@ -20,16 +21,26 @@ std::string plainName(StringRef symbol)
 
 const DILocalVariable *variableOf(AllocaInst &local)
 {
-    for (const DbgVariableRecord *record : findDVRDeclares(&local)) {
-        return record->getVariable();
-    }
-    for (const DbgVariableRecord *record : at::getDVRAssignmentMarkers(&local)) {
-        return record->getVariable();
+    SmallVector<DbgVariableIntrinsic *> intrinsics; // passes see none: all have become records
+    SmallVector<DbgVariableRecord *> records;
+    findDbgUsers(intrinsics, &local, &records);
+    // The others are of pointers to it.
+    for (DbgVariableRecord *record : records) {
+        if (record->isDbgDeclare() || (record->isDbgAssign() && record->getAddress() == &local) ||
+            record->getExpression()->isDeref()) {
+            return record->getVariable();
+        }
     }
     return nullptr;
 }
 
 } // namespace
+
+Constant *bytesFrom(Constant *base, uint64_t offset)
+{
+    IRBuilder<> folder(base->getContext());
+    return cast<Constant>(folder.CreateInBoundsPtrAdd(base, folder.getInt64(offset)));
+}
 
 Constant *Names::add(StringRef name)
 {
@@ -44,8 +55,7 @@ Constant *Names::add(StringRef name)
         text += name;
         text += '\0';
     }
-    return ConstantExpr::getInBoundsGetElementPtr(
-        byte, draft, ConstantInt::get(Type::getInt64Ty(module.getContext()), entry->second));
+    return bytesFrom(draft, entry->second);
 }
 
 Constant *Names::of(AllocaInst &local)

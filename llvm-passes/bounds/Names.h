@@ -8,6 +8,8 @@
 
 namespace riffle {
 
+llvm::Constant *bytesFrom(llvm::Constant *base, uint64_t offset);
+
 // They are all one constant, which is filled in when this is destroyed.
 class Names {
 public:

@@ -3,6 +3,7 @@
 // Then closing it could be a false alarm, and it stays open for the whole function instead.
 #include "bounds/Scopes.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/StackLifetime.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -133,7 +134,9 @@ SmallVector<Instruction *> findExits(Function &function)
     for (BasicBlock &block : function) {
         if (auto *exit = dyn_cast<ReturnInst>(block.getTerminator())) {
             auto *call = dyn_cast_or_null<CallInst>(exit->getPrevNode());
-            bool isTail = call != nullptr && call->isTailCall() && !isa<IntrinsicInst>(call);
+            // Such a call uses no local, unless to copy it for an argument.
+            bool isTail = call != nullptr && call->isTailCall() && !isa<IntrinsicInst>(call) &&
+                          !call->hasByValArgument();
             exits.push_back(isTail ? cast<Instruction>(call) : exit);
         }
     }

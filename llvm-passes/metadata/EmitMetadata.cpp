@@ -6,6 +6,7 @@
 #include "Escape.h"
 #include "Metadata.h"
 #include "Writer.h"
+#include "bounds/Bounds.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/BinaryFormat/Dwarf.h"
@@ -248,6 +249,7 @@ void Emitter::separate(StateObject &object)
         new GlobalVariable(module, contents->getType(), old->isConstant(), old->getLinkage(),
                            contents, "", old, old->getThreadLocalMode(), old->getAddressSpace());
     padded->copyAttributesFrom(old);
+    padded->addAttribute(spareByteAttribute);
     padded->copyMetadata(old, 0);
     padded->setAlignment(module.getDataLayout().getPreferredAlign(old));
     padded->takeName(old);

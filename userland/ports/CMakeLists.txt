@@ -13,7 +13,7 @@ function(riffle_port)
     riffle_third_party(NAME ${arg_NAME}
         SOURCE ${arg_SOURCE}
         SCRIPT ${arg_NAME}/build.sh
-        INPUTS ${arg_NAME} common.sh "${headers}" "${RIFFLE_BOUNDS_CONFIG}" "${RIFFLE_BOUNDS_PLUGIN}"
+        INPUTS ${arg_NAME} common.sh "${headers}" ${RIFFLE_BOUNDS_INPUTS}
         ENVIRONMENT "HEADERS=${headers}" "CLANG=${RIFFLE_CLANG}" "LLD=${RIFFLE_LLD}"
                     "BOUNDS=${RIFFLE_BOUNDS_CONFIG}"
         OUTPUTS program.o ${other_objects} ${arg_OUTPUTS}

@@ -75,6 +75,8 @@ static inline pte_t pte_for_kernel(physical_t frame, unsigned access, bool isola
 static inline pte_t pte_with_access(pte_t entry, unsigned access)
 {
     entry &= ~(PTE_ACCESS | PTE_PRESENT | PTE_WRITE | PTE_NO_EXECUTE);
+    entry &=
+        ~(access & PAGE_EXECUTE ? PTE_TAGGED : 0); /* a buffer that becomes code has no bounds */
     entry |= (pte_t)(access != 0 ? access | PAGE_READ : 0) << PTE_ACCESS_SHIFT;
     if (entry & PTE_LAZY) {
         return entry;

@@ -26,10 +26,12 @@ int proved_safe(unsigned index)
 // CHECK-LABEL: @measuring(
 // CHECK-NOT: asm
 // CHECK: ret
-long measuring(char *base)
+long measuring(char **base)
 {
     char here;
-    return base - &here;
+    long depth = *base - &here;
+    *base = &here;
+    return depth;
 }
 
 // CHECK-LABEL: @exempt(

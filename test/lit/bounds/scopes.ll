@@ -1,6 +1,6 @@
 ; A local follows its lifetime markers only where they are sure. A tail call stays one.
 ; RUN: %bound -S %s 2>&1 | FileCheck %s
-; CHECK: riffle-bounds: 4 locals bounded
+; CHECK: riffle-bounds: 5 locals bounded
 
 declare void @use(ptr)
 declare void @next()
@@ -64,5 +64,16 @@ define void @tail() {
   %local = alloca i32
   call void @use(ptr %local)
   musttail call void @next()
+  ret void
+}
+
+; CHECK-LABEL: @copied_by_a_tail_call(
+; CHECK: tail call void @take(
+; CHECK-NEXT: 0xc1
+declare void @take(ptr byval(i32))
+define void @copied_by_a_tail_call() {
+  %local = alloca i32
+  call void @use(ptr %local)
+  tail call void @take(ptr byval(i32) %local)
   ret void
 }

@@ -213,7 +213,7 @@ static void run_errand(int number)
     errand();
 }
 
-static void in_handler(void (*function)(void), int flags)
+__attribute__((noinline)) static void in_handler(void (*function)(void), int flags)
 {
     char interrupted[SMALL];
     stack_t stack = {.ss_sp = malloc(STACK_BYTES), .ss_size = STACK_BYTES};
