@@ -76,15 +76,15 @@ uint64_t bounds_fresh_record(uint32_t start, uint32_t half, uint32_t capacity)
     return record | (slot.start + capacity <= PAGE_BYTES ? record_of(slot, 1) : 0);
 }
 
-/* Finds so many empty entries of one table. */
-static int reach_vacant(struct space *space, virtual_t address, uint64_t pages, struct slot *slot)
+int bounds_reach_vacant(struct space *space, virtual_t address, unsigned level, uint64_t count,
+                        struct slot *slot)
 {
-    uint64_t end = level_index(address, 0) + pages;
+    uint64_t end = level_index(address, level) + count;
 
     if (end > TABLE_ENTRIES) {
         return -EINVAL;
     }
-    if (paging_reach(space, address, 0, slot) != 0) {
+    if (paging_reach(space, address, level, slot) != 0) {
         return -ENOMEM;
     }
     return table_next_used(slot->table, slot->index, (unsigned)end) == end ? 0 : -EEXIST;
@@ -98,7 +98,7 @@ static int arm(struct space *space, virtual_t address, uint64_t pages, uint32_t 
         pages != run_pages(capacity, cpu_checks_bounds())) {
         return -EINVAL;
     }
-    int result = reach_vacant(space, address, pages, &slot);
+    int result = bounds_reach_vacant(space, address, 0, pages, &slot);
     physical_t frame = result == 0 ? frame_allocate_zeroed(FRAME_USER, space->pool) : NO_FRAME;
     if (frame.address == 0) {
         return result != 0 ? result : -ENOMEM;
@@ -119,7 +119,8 @@ static int arm(struct space *space, virtual_t address, uint64_t pages, uint32_t 
 static int arm_pages(struct space *space, virtual_t address, uint64_t pages)
 {
     struct slot slot;
-    int result = cpu_checks_bounds() ? reach_vacant(space, address, pages, &slot) : -EINVAL;
+    int result =
+        cpu_checks_bounds() ? bounds_reach_vacant(space, address, 0, pages, &slot) : -EINVAL;
 
     for (uint64_t page = 0; result == 0 && page < pages; page++, slot.index++) {
         physical_t frame = frame_allocate_zeroed(FRAME_USER, space->pool);
@@ -129,57 +130,6 @@ static int arm_pages(struct space *space, virtual_t address, uint64_t pages)
         record_write(slot.table, slot.index, bounds_fresh_record(0, PAGE_BYTES, PAGE_BYTES));
         pte_t entry = pte_for_user(frame, PAGE_WRITE) | PTE_BOUNDED;
         slot_write(space, slot, 0, page == 0 ? entry : entry & ~PTE_DIRTY);
-    }
-    return result;
-}
-
-/* So many bytes, within one table at each end. If it can, it moves the table for them. */
-static int move_piece(struct space *space, virtual_t to, virtual_t from, uint64_t size,
-                      bool is_real)
-{
-    unsigned pages = (unsigned)(size / PAGE_BYTES);
-    struct slot source;
-    struct slot target;
-
-    if (!(paging_find(space, from, &source) & PTE_OWNS_FRAME)) {
-        return -EINVAL;
-    }
-    if (paging_reach(space, from, 0, &source) != 0 ||
-        paging_reach(space, to, DIRECTORY_LEVEL, &target) != 0) {
-        return -ENOMEM;
-    }
-    if (level_index(to, 0) == source.index && slot_read(target) == 0 &&
-        table_next_used(source.table, 0, source.index) == source.index &&
-        table_next_used(source.table, source.index + pages, TABLE_ENTRIES) == TABLE_ENTRIES) {
-        if (is_real) {
-            paging_find_at(space, from, DIRECTORY_LEVEL, &source);
-            slot_move(space, target, source);
-            tlb_flush_space(space);
-        }
-        return 0;
-    }
-    int result = reach_vacant(space, to, pages, &target);
-    for (unsigned page = 0; is_real && page < pages; page++, source.index++, target.index++) {
-        slot_move(space, target, source);
-        tlb_flush_page(space, from + page * PAGE_BYTES);
-    }
-    return result;
-}
-
-/* A first round makes the tables, so that the second can't fail. */
-static int move(struct space *space, virtual_t to, virtual_t from, uint64_t size)
-{
-    int result = from % PAGE_BYTES == 0 && range_within(from, size, HEAP_START, HEAP_END) &&
-                         (to >= from + size || from >= to + size)
-                     ? 0
-                     : -EINVAL;
-
-    for (unsigned round = 0; round < 2; round++) {
-        for (uint64_t done = 0, piece; result == 0 && done < size; done += piece) {
-            piece = smaller(size - done, DIRECTORY_BYTES - larger((to + done) % DIRECTORY_BYTES,
-                                                                  (from + done) % DIRECTORY_BYTES));
-            result = move_piece(space, to + done, from + done, piece, round == 1);
-        }
     }
     return result;
 }
@@ -218,7 +168,7 @@ int bounds_change(struct space *space, const struct space_change *change)
     case SPACE_ARM_PAGES:
         return arm_pages(space, change->address, pages);
     case SPACE_MOVE:
-        return move(space, change->address, change->source_address, change->size);
+        return bounds_move(space, change->address, change->source_address, change->size);
     default:
         return pages == 1 ? bound(space, change->address, change->object_bytes) : -EINVAL;
     }

@@ -8,6 +8,12 @@
 /* The heap's own operations. The caller has checked that the range is aligned. */
 int bounds_change(struct space *space, const struct space_change *change);
 
+int bounds_move(struct space *space, virtual_t to, virtual_t from, uint64_t size);
+
+/* Finds so many empty entries of one table, of that level. */
+int bounds_reach_vacant(struct space *space, virtual_t address, unsigned level, uint64_t count,
+                        struct slot *slot);
+
 /* The entry of a page that has a record, or zero. */
 pte_t bounds_find(const struct space *space, virtual_t address, struct slot *slot);
 

@@ -80,12 +80,28 @@ static int reclaim_entry(const struct walk *walk, struct slot slot, pte_t entry,
     return 0;
 }
 
+/* This is the heap's busiest call, so it walks only if a table may have to go or to be folded. */
 int mapping_reclaim(struct space *space, virtual_t address, uint64_t size)
 {
+    struct walk walk = {.space = space, .visit = reclaim_entry};
+    struct slot slot;
+    pte_t above = paging_find_at(space, address, DIRECTORY_LEVEL, &slot);
+    uint64_t end = level_index(address, 0) + size / PAGE_BYTES;
+
     if (space->viewer != NULL) {
         tlb_flush_space(space->viewer);
     }
-    return paging_walk(&(struct walk){.space = space, .visit = reclaim_entry}, address, size);
+    if ((above & PTE_PRESENT) && end <= TABLE_ENTRIES) {
+        slot = (struct slot){.table = pte_frame(above), .index = level_index(address, 0)};
+        for (; (slot.index = table_next_used(slot.table, slot.index, end)) < end; slot.index++) {
+            reclaim_entry(&walk, slot, slot_read(slot), 0);
+        }
+        if (frame_of(slot.table)->references > (above & PTE_WAITING ? 0 : CELL_ENTRIES)) {
+            return 0;
+        }
+        size = PAGE_BYTES;
+    }
+    return paging_walk(&walk, address, size);
 }
 
 int mapping_unmap(struct space *space, virtual_t address, uint64_t size)

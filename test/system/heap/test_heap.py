@@ -292,6 +292,11 @@ def test_no_distance_to_the_next_object_is_common(heap, mode):
         assert int(commonest) * (6 if way == "first" else 32) <= int(samples), (way, size, alignment)
 
 
+def test_plain_has_a_common_distance(heap):
+    rows = [line.split() for line in run(heap("plain"), "heap_distances", "").output.splitlines()]
+    assert ["freed", "100", "0", "3000", "3000"] in rows
+
+
 def test_plain_copies_a_growing_array_seldom(heap):
     assert scale(heap("plain"), "grow 30000")["moves"] < 60
 
