@@ -205,11 +205,17 @@ TEST(objects_that_fill_and_cross_pages)
 
 TEST(a_dead_slot_beside_a_live_one)
 {
-    char *first = memalign(64, 64);
-    char *second = memalign(64, 64);
-    while ((uintptr_t)first / PAGE_BYTES != (uintptr_t)second / PAGE_BYTES) {
-        free(second);
-        second = memalign(64, 64);
+    char *objects[PAGE_BYTES / 16];
+    char *first = NULL;
+    char *second = NULL;
+    for (size_t count = 0; first == NULL; count++) {
+        CHECK(count < sizeof objects / sizeof *objects);
+        second = objects[count] = memalign(64, 64);
+        for (size_t index = 0; index < count; index++) {
+            if ((uintptr_t)objects[index] / PAGE_BYTES == (uintptr_t)second / PAGE_BYTES) {
+                first = objects[index];
+            }
+        }
     }
     uintptr_t dead = (uintptr_t)first;
     free(first);

@@ -13,10 +13,10 @@ SEGMENTATION_FAULT = 128 + signal.SIGSEGV
 ABORTED = 128 + signal.SIGABRT
 PAGE = 4096
 MEBIBYTE = 1 << 20
-# The chunk that is being filled, its directories, and the runs that are armed in it. Bytes are
+# The few chunks that the pool's slots lie in, their directories, and their armed runs. Bytes are
 # counted for the whole machine, where the servers may take a few hundred KiB meanwhile.
 WORKING_BYTES = 128 * PAGE
-WORKING_TABLES = 8
+WORKING_TABLES = 12
 PAIRS = int(os.environ.get("RIFFLE_HEAP_PAIRS", "3000000"))
 
 PRINT_PLACES = """\
