@@ -103,7 +103,7 @@ def test_reports_merge_into_markdown_and_plots(riffle, tmp_path):
 
 def test_names_select_groups_and_workloads(riffle):
     assert riffle("bench", "--list", "heap").output.split() == [
-        f"heap/{name}" for name in ("sort", "sed", "tar", "trees")
+        f"heap/{name}" for name in ("sort", "sed", "awk", "tar", "trees")
     ]
     assert {"programs/awk", "defences/ptrand/awk"} <= set(
         riffle("bench", "--list", "awk").output.split()
