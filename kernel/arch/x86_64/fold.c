@@ -8,7 +8,7 @@
 
 #define BLOCK_FRAMES  3
 #define QUEUE_PLACES  8192
-#define BRIEF_TABLES  16
+#define BRIEF_TABLES  12
 #define MISSES_A_STAY 32
 #define STAY_MARGIN   256 /* frames that users must have left */
 #define STAY_TICKS    500

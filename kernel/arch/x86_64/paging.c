@@ -14,7 +14,7 @@
 #define MOST_SPARSE_TABLES 2048 /* outside the heap, beyond full ones and each thread's */
 #define TABLES_A_THREAD    4    /* for its stack and its locals */
 
-#define HEAP_TABLES_LEFT_ALONE 32 /* frames: a small heap would gain nothing by folding */
+#define HEAP_TABLES_LEFT_ALONE 24 /* frames: a small heap would gain nothing by folding */
 
 static void show_in_view(const struct space *viewer, unsigned index, pte_t entry)
 {

@@ -17,6 +17,9 @@ MEBIBYTE = 1 << 20
 # counted for the whole machine, where the servers may take a few hundred KiB meanwhile.
 WORKING_BYTES = 128 * PAGE
 WORKING_TABLES = 12
+# Survivors add the sparse tables that wait to be folded, and the runs that wait to be reclaimed.
+SPARSE_WORKING_BYTES = 200 * PAGE
+CELL_BYTES = 400
 PAIRS = int(os.environ.get("RIFFLE_HEAP_PAIRS", "3000000"))
 
 PRINT_PLACES = """\
@@ -252,7 +255,7 @@ def survive(guest, arguments):
     lines = guest.check(f"su user -c '/tmp/survivors {arguments}'").splitlines()
     usage = {name: int(value) for name, value in map(str.split, lines)}
     print(usage)
-    assert usage["bytes-left"] <= 2 * WORKING_BYTES
+    assert usage["bytes-left"] <= usage["survivors"] * CELL_BYTES + WORKING_BYTES
     return usage["survivors"], max(usage["bytes"], usage["bytes-after-use"])
 
 
@@ -268,12 +271,12 @@ def survive(guest, arguments):
 )
 def test_a_survivor_holds_five_kibibytes_at_most(heap, mode, arguments):
     survivors, held = survive(heap(mode), arguments)
-    assert held <= survivors * (PAGE + 1024) + WORKING_BYTES
+    assert held <= survivors * (PAGE + 1024) + SPARSE_WORKING_BYTES
 
 
 def test_a_large_survivor_holds_its_pages_and_one_kibibyte(heap):
     survivors, held = survive(heap("bounds"), "8000 100000 100 early")
-    assert held <= survivors * (2 * PAGE + 1024) + WORKING_BYTES
+    assert held <= survivors * (2 * PAGE + 1024) + SPARSE_WORKING_BYTES
 
 
 def test_survivors_share_frames(heap):
