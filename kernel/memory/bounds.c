@@ -44,9 +44,11 @@ static unsigned first_alias(struct slot slot, pte_t entry)
     return first;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `index` */
 #define FOR_EACH_ALIAS(index, slot, entry)                                                         \
     for (unsigned index = first_alias(slot, entry); (index) < TABLE_ENTRIES;                       \
          (index) = next_alias(slot, entry, index, 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 bool bounds_has_alias(struct slot slot, pte_t entry)
 {

@@ -25,7 +25,7 @@ __attribute__((noinline)) void *__heap_new(enum heap_family family, size_t align
     }
     size_t capacity = capacity_for(alignment, size);
     void *object = capacity <= PAGE_BYTES ? __heap_small_new(family, capacity, size)
-                                  : __heap_large_new(family, alignment, size);
+                                          : __heap_large_new(family, alignment, size);
     return watch_done(NULL, object, size);
 }
 

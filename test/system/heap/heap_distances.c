@@ -70,7 +70,7 @@ static void sample_moves(size_t size)
 {
     void *object = NULL;
     for (size_t index = 0; index <= SAMPLES; index++) {
-        object = realloc(object, size);
+        object = reallocf(object, size);
         places[index] = checked(object);
     }
     free(object);

@@ -292,7 +292,8 @@ def test_no_distance_to_the_next_object_is_common(heap, mode):
     assert len(rows) == 50
     for way, size, alignment, commonest, samples in rows:
         # Each sample of first objects takes a process, so there are too few for the exact limit.
-        assert int(commonest) * (6 if way == "first" else 32) <= int(samples), (way, size, alignment)
+        rarity = 6 if way == "first" else 32
+        assert int(commonest) * rarity <= int(samples), (way, size, alignment)
 
 
 def test_plain_has_a_common_distance(heap):
