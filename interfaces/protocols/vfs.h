@@ -460,6 +460,10 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         FILLS(room), NONE,                                                                         \
         "Writes the path, with a NUL, of the first mount whose number is at least `number`. "      \
         "-ENOENT if there is none.")                                                               \
+    ROW(VFS_PROGRAM_READ, vfs_program_read, FROM_PROGRAMS, TAKES(vfs_program_read), NONE,          \
+        FILLS(bytes), NONE,                                                                        \
+        "Reads the program that the caller runs, for a report. -ESTALE if the file has changed, "  \
+        "and -EACCES if the caller might not read it at the exec.")                                \
     /* Processes. Only VFS_SHUTDOWN waits for anything but slices. */                              \
     ROW(VFS_PROCESS_CREATE, vfs_process_create, FROM(PM), TAKES(vfs_process), NONE, NONE, NONE,    \
         "Adds a process that is root's, is in `/`, leads a session and has nothing open.")         \
@@ -481,9 +485,6 @@ DECLARE_PAYLOAD(struct vfs_notice, 40);
         GIVES(vfs_executable), NONE, NONE,                                                         \
         "Opens the program that the process runs, and tells only its size. -ESTALE if the file "   \
         "has changed.")                                                                            \
-    ROW(VFS_PROGRAM_READ, vfs_program_read, FROM_PROGRAMS, TAKES(vfs_program_read), NONE,          \
-        FILLS(bytes), NONE,                                                                        \
-        "Reads the program that the caller runs, for a report. -ESTALE if the file has changed.")  \
     ROW(VFS_EXECUTABLE_READ, vfs_executable_read, FROM(PM), TAKES(vfs_executable_read), NONE,      \
         FILLS(bytes), NONE,                                                                        \
         "Returns how many bytes, which is short only at the file's end.")                          \

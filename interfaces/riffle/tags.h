@@ -14,8 +14,8 @@
 #define LINES_PER_PAGE (PAGE_BYTES / LINE_BYTES)
 
 /* Other CPUs take both instructions for a NOP. */
-#define LINEOPEN  ".byte 0x0f, 0x1d, 0xc0"
-#define LINECLOSE ".byte 0x0f, 0x1d, 0xc1"
+#define LINEOPEN  ".byte 0x0f, 0x1f, 0xf8"
+#define LINECLOSE ".byte 0x0f, 0x1f, 0xf9"
 
 /* What LINEOPEN leaves just below a local, where the program can't touch it. */
 struct local_label {

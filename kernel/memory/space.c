@@ -220,8 +220,8 @@ int64_t serve_kernel_space_info(struct process *, space_t handle, virtual_t info
     struct space_info description = {
         .mapped_pages = space->usage.mapped_pages,
         .heap_pages = space->usage.heap_pages,
-        .table_frames =
-            1 + space->usage.heap_tables + space->usage.other_tables + space->cell_frames,
+        .table_frames = 1 + space->usage.heap_tables + space->usage.local_tables +
+                        space->usage.other_tables + space->cell_frames,
     };
     return copy_out(info, &description, sizeof description);
 }

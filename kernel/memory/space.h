@@ -10,6 +10,7 @@ struct space_usage {
     uint64_t peak_pages;   /* the most that were ever mapped at once */
     uint64_t heap_pages;
     uint32_t heap_tables; /* frames of the tables in the heap's window */
+    uint32_t local_tables;
     uint32_t other_tables;
 };
 

@@ -14,6 +14,9 @@
  */
 #define SCATTER_BYTES 8192U
 
+/* Bounded globals start lines, so a region of them must be this long to have as many distances. */
+#define LEAST_BOUNDED_BYTES (768 * LINE_BYTES)
+
 /* Relative padding stops growing here: more would cost memory and add little entropy. */
 #define MAX_PADDED_SIZE 16384U
 
@@ -77,6 +80,20 @@ static void list_items(struct placer_state *state)
     }
 }
 
+static uint32_t scatter_of(const struct placer_state *state, const uint32_t *items, uint32_t count)
+{
+    uint64_t filled = SCATTER_BYTES;
+    bool has_lines = false;
+
+    for (uint32_t i = 0; i < count; i++) {
+        const struct unit *unit = &state->units[items[i] & ~ENTRY_ITEM];
+        filled += unit->size;
+        has_lines |= unit->alignment >= LINE_BYTES && unit->region != REGION_TEXT;
+    }
+    return SCATTER_BYTES +
+           (has_lines && filled < LEAST_BOUNDED_BYTES ? LEAST_BOUNDED_BYTES - filled : 0);
+}
+
 /* Gives each unit its offset, and returns the region's size. It raises `alignment` to theirs. */
 static uint64_t arrange_region(const struct placer_state *state, struct random *random,
                                enum region region, uint64_t *alignment)
@@ -93,7 +110,7 @@ static uint64_t arrange_region(const struct placer_state *state, struct random *
     if (moves) {
         placer_shuffle(random, items, count);
     }
-    uint32_t scatter = 2 * SCATTER_BYTES / count;
+    uint32_t scatter = 2 * scatter_of(state, items, count) / count;
     for (uint32_t i = 0; i < count; i++) {
         struct unit *unit = &state->units[items[i] & ~ENTRY_ITEM];
         bool is_entry = (items[i] & ENTRY_ITEM) != 0;

@@ -30,6 +30,7 @@ extern const Elf64_Ehdr *volatile __heap_elf_header; /* NULL if the placer laid 
 #define HEAP_MODE_UNKNOWN (-1)
 extern int __heap_mode;
 extern bool __heap_sealed;
+extern bool __heap_has_protected_pages; /* mprotect has been used on some object */
 extern struct __lock __heap_lock; /* over all of the allocator, in a program that has threads */
 int __heap_learn_mode(void);
 int64_t __heap_request(struct message *request);

@@ -190,6 +190,12 @@ void *__heap_large_move(uint64_t address, size_t size)
     __heap_header_remove(header);
     __heap_header_add((uint64_t)moved, size);
     remember_freed(address, old_size);
+    if (__heap_has_protected_pages) {
+        __heap_request(
+            MESSAGE_OF(vm_protect_call((struct vm_range){.address = (uint64_t)moved,
+                                                         .size = round_up(size, PAGE_BYTES),
+                                                         .access = PAGE_READ | PAGE_WRITE})));
+    }
     /* What an object has lost of its last page is wiped, before any bounds let it be seen. */
     size_t kept = size < old_size ? size : old_size;
     size_t visible = round_up(kept, PAGE_BYTES);

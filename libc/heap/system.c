@@ -10,6 +10,7 @@ const Elf64_Ehdr *volatile __heap_elf_header = &__ehdr_start;
 
 int __heap_mode = HEAP_MODE_UNKNOWN;
 bool __heap_sealed;
+bool __heap_has_protected_pages;
 struct __lock __heap_lock;
 
 int __heap_learn_mode(void)

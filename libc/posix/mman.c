@@ -6,6 +6,7 @@
 #include "interfaces/protocols/vfs.h"
 #include "interfaces/protocols/vm.h"
 
+#include "libc/heap/internal.h"
 #include "libc/posix/mapping_lock.h"
 #include "libc/thread/cancel.h"
 #include <errno.h>
@@ -177,6 +178,9 @@ int mprotect(void *address, size_t size, int access)
 {
     struct vm_range range = range_of(address, size);
     range.access = (uint32_t)access;
+    if (range.address >= HEAP_START) {
+        __heap_has_protected_pages = true;
+    }
     return status_of(size > USER_END ? -ENOMEM : ask_vm_protect(ENDPOINT_VM, range));
 }
 

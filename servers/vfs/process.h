@@ -10,6 +10,7 @@
 struct program_stamp {
     uint64_t size;
     int64_t modify_ns;
+    bool is_readable; /* by the user who ran it */
 };
 
 struct process {

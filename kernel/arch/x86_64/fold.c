@@ -12,6 +12,7 @@
 #define MISSES_A_STAY 32
 #define STAY_MARGIN   256 /* frames that users must have left */
 #define STAY_TICKS    500
+#define FOLDS_AT_ONCE 32 /* of each queue; a fault adds only one */
 
 /* A program has no view, so two such entries of its root keep these lists hidden. */
 #define FREE_CELLS (USER_END / level_span(ROOT_LEVEL))
@@ -179,12 +180,14 @@ void fold_inherit(const struct space *copy, const struct space *source)
 /* Tables come back out of the reserve, so none may stay when memory is short. */
 void fold_settle(void)
 {
-    while (brief.count > BRIEF_TABLES) {
+    for (unsigned done = 0; done < FOLDS_AT_ONCE && brief.count > BRIEF_TABLES; done++) {
         fold_oldest(&brief);
     }
-    while (staying.count > 0 &&
-           (ticks - table_in(&staying, 0)->since > STAY_TICKS ||
-            !reserve_allows(&boot.system, POOL_ORDINARY, STAY_MARGIN, STAY_MARGIN))) {
+    for (unsigned done = 0;
+         done < FOLDS_AT_ONCE && staying.count > 0 &&
+         (ticks - table_in(&staying, 0)->since > STAY_TICKS ||
+          !reserve_allows(&boot.system, POOL_ORDINARY, STAY_MARGIN, STAY_MARGIN));
+         done++) {
         fold_oldest(&staying);
     }
 }

@@ -11,8 +11,8 @@
  * A fork, an unmapping or a change of access visits a space's tables with interrupts off, and a
  * table may cost its owner as little as one touched page. These bound that time.
  */
-#define MOST_SPARSE_TABLES 2048 /* outside the heap, beyond full ones and each thread's */
-#define TABLES_A_THREAD    4    /* for its stack and its locals */
+#define MOST_SPARSE_TABLES   2048 /* outside the heap, beyond full ones and one a thread */
+#define LOCAL_TABLES_A_STACK 3
 
 #define HEAP_TABLES_LEFT_ALONE 24 /* frames: a small heap would gain nothing by folding */
 
@@ -92,6 +92,9 @@ pte_t paging_find_at(const struct space *space, virtual_t address, unsigned leve
 
 static uint32_t *table_count(struct space *space, virtual_t address)
 {
+    if (is_in_locals(address)) {
+        return &space->usage.local_tables;
+    }
     return address >= HEAP_START ? &space->usage.heap_tables : &space->usage.other_tables;
 }
 
@@ -99,9 +102,13 @@ static bool may_expand(const struct space *space, virtual_t address)
 {
     const struct space_usage *usage = &space->usage;
 
-    return address >= HEAP_START || space->pool == POOL_COMPONENTS ||
-           usage->other_tables < MOST_SPARSE_TABLES + space->users * TABLES_A_THREAD +
-                                     usage->mapped_pages / TABLE_ENTRIES;
+    if (address >= HEAP_START || space->pool == POOL_COMPONENTS) {
+        return true;
+    }
+    uint64_t most = MOST_SPARSE_TABLES + usage->mapped_pages / TABLE_ENTRIES;
+    return is_in_locals(address)
+               ? usage->local_tables < most + usage->other_tables * LOCAL_TABLES_A_STACK
+               : usage->other_tables < most + space->users;
 }
 
 /* Puts a table under an empty, lazy or folded entry. Returns the new entry, or zero. */

@@ -64,8 +64,10 @@ static int64_t open_executable(struct caller *caller, const struct vfs_process *
     times_note_access(path.node); /* pm reads nothing of a program that it has cached */
     uint32_t mode = path.attributes.mode;
     process->executable_set_id_bits = access_set_id_bits(mode);
-    process->executable_stamp = (struct program_stamp){.size = path.attributes.size,
-                                                       .modify_ns = path.attributes.modify_ns};
+    process->executable_stamp = (struct program_stamp){
+        .size = path.attributes.size,
+        .modify_ns = path.attributes.modify_ns,
+        .is_readable = access_check(path.credentials, &path.attributes, R_OK) == 0};
     *reply = (struct vfs_executable){
         .process = process->endpoint,
         .version = version,
@@ -149,6 +151,7 @@ int64_t serve_vfs_program_read(struct caller *caller, const struct vfs_program_r
                                struct buffer bytes)
 {
     int error = check_program(caller->process);
+    error = error || caller->process->program_stamp.is_readable ? error : -EACCES;
     if (error || arguments->offset >= caller->process->program_stamp.size) {
         return error;
     }

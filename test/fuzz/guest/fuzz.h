@@ -17,7 +17,8 @@
 #define FUZZ_ARENA_BYTES   0x30000U
 
 /* Root keeps runs of this byte in files, pipes, memory and keys. No answer may hold one. */
-#define FUZZ_SECRET_BYTE 0xd7
+/* It is no constant, or the fuzzer's own file would hold a run of it, which vfs lets it read. */
+#define FUZZ_SECRET_BYTE ((volatile uint8_t){0xd7})
 #define FUZZ_SECRET_RUN  12
 
 /* The component's one request. It makes FUZZ_BATCH calls, and returns FUZZ_PASSED. */

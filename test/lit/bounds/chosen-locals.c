@@ -3,11 +3,11 @@
 void use(void *);
 
 // CHECK-LABEL: @indexed(
-// CHECK: asm sideeffect ".byte 0x0f, 0x1d, 0xc0"{{.*}}i64 13,
+// CHECK: asm sideeffect ".byte 0x0f, 0x1f, 0xf8"{{.*}}i64 13,
 // CHECK-NOT: br
 // CHECK: load volatile i8
 // CHECK-NOT: br
-// CHECK: asm sideeffect ".byte 0x0f, 0x1d, 0xc1"{{.*}}i64 13)
+// CHECK: asm sideeffect ".byte 0x0f, 0x1f, 0xf9"{{.*}}i64 13)
 int indexed(int index)
 {
     volatile char buffer[13];

@@ -8,8 +8,8 @@ declare void @next()
 ; CHECK-LABEL: @sure(
 ; CHECK: inside:
 ; CHECK: lifetime.start
-; CHECK: 0xc0
-; CHECK: 0xc1
+; CHECK: 0xf8
+; CHECK: 0xf9
 ; CHECK-NEXT: lifetime.end
 ; CHECK: after:
 ; CHECK-NEXT: ret void
@@ -26,10 +26,10 @@ after:
 }
 
 ; CHECK-LABEL: @ended_without_a_start(
-; CHECK: 0xc0
+; CHECK: 0xf8
 ; CHECK-NOT: lifetime
 ; CHECK: after:
-; CHECK-NEXT: 0xc1
+; CHECK-NEXT: 0xf9
 ; CHECK-NEXT: ret void
 define void @ended_without_a_start(i1 %enters) {
   %local = alloca i32
@@ -44,7 +44,7 @@ after:
 }
 
 ; CHECK-LABEL: @loaded_early(
-; CHECK: 0xc0
+; CHECK: 0xf8
 ; CHECK-NEXT: load i32
 ; CHECK-NOT: lifetime
 ; CHECK: ret i32
@@ -58,7 +58,7 @@ define i32 @loaded_early() {
 }
 
 ; CHECK-LABEL: @tail(
-; CHECK: 0xc1
+; CHECK: 0xf9
 ; CHECK-NEXT: musttail call void @next()
 define void @tail() {
   %local = alloca i32
@@ -69,7 +69,7 @@ define void @tail() {
 
 ; CHECK-LABEL: @copied_by_a_tail_call(
 ; CHECK: tail call void @take(
-; CHECK-NEXT: 0xc1
+; CHECK-NEXT: 0xf9
 declare void @take(ptr byval(i32))
 define void @copied_by_a_tail_call() {
   %local = alloca i32

@@ -74,3 +74,15 @@ TEST(others_are_served_while_a_large_process_ends)
     }
     CHECK(was_served);
 }
+
+TEST(realloc_gives_a_protected_object_back_writable)
+{
+    const size_t size = 20000;
+    char *object = aligned_alloc((size_t)getpagesize(), size);
+    object[size - 1] = 1;
+    CHECK_EQUAL(mprotect(object, size, PROT_READ), 0);
+    object = realloc(object, 2 * size);
+    CHECK(object != NULL && object[size - 1] == 1);
+    memset(object, 2, 2 * size);
+    free(object);
+}

@@ -267,7 +267,10 @@ def test_the_deb_depends_on_each_library_that_it_loads(packages, prefixes):
     depends = run_quietly("dpkg-deb", "--field", packages["deb"], "Depends").strip().split(", ")
     build = prefixes["deb"] / "lib/riffle/build"
     programs = [
-        file for name in ("emulator", "host", "plugins") for file in (build / name).iterdir()
+        file
+        for name in ("emulator", "host", "plugins")
+        for file in (build / name).iterdir()
+        if file.suffix != ".cfg"
     ]
     tables = run_quietly(find_tool("llvm-readelf-19", "llvm-19"), "--dynamic", *programs)
     libraries = set(re.findall(r"Shared library: \[(.+)\]", tables))

@@ -106,8 +106,11 @@ def test_each_exec_draws_frames_anew(cc, guest, tmp_path):
         lines = guest.check("./frames;" * RUNS).splitlines()
         return [len(set(column)) for column in zip(*map(str.split, lines), strict=True)]
 
-    assert min(distances("--asr")) > RUNS / 4
-    assert distances() == [1, 1]
+    assert min(distances("--asr", "--bounds", "heap")) > RUNS / 4
+    assert distances("--bounds", "heap") == [1, 1]
+    # Bounded locals lie far from their frame, but follow its layout.
+    assert distances("--asr")[0] > RUNS / 4
+    assert distances()[0] == 1
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])

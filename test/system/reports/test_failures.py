@@ -146,7 +146,7 @@ def test_a_network_peer_learns_only_the_kind(guest):
 
 
 def test_the_user_of_a_set_id_program_gets_names_only_of_a_layout_that_is_gone(guest):
-    guest.check(f"cp {guest.program('failures')} /tmp/set-id && chmod 4711 /tmp/set-id")
+    guest.check(f"cp {guest.program('failures')} /tmp/set-id && chmod 4755 /tmp/set-id")
     alone, forked = (
         guest.run(f"su user -c 'RIFFLE_CHECK=stacks,bad /tmp/set-id heap_overflow {place}'")
         for place in ("", "child")
@@ -162,3 +162,10 @@ def test_a_set_id_program_does_not_report_into_a_file_that_it_opened(guest):
     result = guest.run("chmod 777 . && su user -c '(/tmp/set-id bus 2>&-); echo $?'; cat empty")
     guest.check("rm /tmp/set-id")
     assert result.output == f"{128 + signal.SIGBUS}\n", result
+
+
+def test_a_program_that_may_not_be_read_gives_no_names(guest):
+    guest.check(f"cp {guest.program('failures')} /tmp/unread && chmod 711 /tmp/unread")
+    result = guest.run("su user -c '/tmp/unread heap_overflow'")
+    guest.check("rm /tmp/unread")
+    assert "heap-buffer-overflow" in result.errors and " in " not in result.errors, result
