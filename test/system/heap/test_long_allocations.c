@@ -1,6 +1,8 @@
 /* Taking and giving back much memory, which vm does in slices. */
 #include "test/system/files/midway.h"
 
+#include <sys/mman.h>
+
 #define LARGE_BYTES (256 * MEBIBYTE)
 
 static long free_bytes_after_a_call(void)

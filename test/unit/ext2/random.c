@@ -5,6 +5,7 @@
 #include "harness.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <unistd.h>
 
 #define OPERATIONS     4000
@@ -22,10 +23,14 @@ struct place {
 static uint8_t our_bytes[LARGEST_WRITE];
 static uint8_t host_bytes[LARGEST_WRITE];
 
+static void spell_name(char name[FS_NAME_MAX], int number)
+{
+    snprintf(name, FS_NAME_MAX, "%0*d", 1 + number * 40, number);
+}
+
 static void pick_name(char name[FS_NAME_MAX])
 {
-    int number = (int)random_below(NAMES);
-    snprintf(name, FS_NAME_MAX, "%0*d", 1 + number * 40, number);
+    spell_name(name, (int)random_below(NAMES));
 }
 
 static struct place pick_place(uint32_t top)
@@ -145,6 +150,30 @@ static void operate(const struct place *place, const struct place *other)
     }
 }
 
+/* Renames may nest folders past PATH_MAX, which debugfs can't copy out. Those move to the top. */
+static void lift_deep_folders(const struct place *top, int host, uint32_t ours, int depth)
+{
+    static int lifted;
+    for (int number = 0; number < NAMES; number++) {
+        char name[FS_NAME_MAX];
+        spell_name(name, number);
+        int child = openat(host, name, O_DIRECTORY | O_NOFOLLOW);
+        if (child < 0) {
+            continue;
+        }
+        int64_t inode = fs_look_up(ours, name);
+        bool is_deep = depth == PATH_MAX / FS_NAME_MAX / 2;
+        if (is_deep) {
+            char new_name[FS_NAME_MAX];
+            snprintf(new_name, sizeof new_name, "lifted-%d", lifted++);
+            CHECK_EQUAL(fs_rename(ours, name, top->ours, new_name), 0);
+            CHECK_EQUAL(renameat(host, name, top->host, new_name), 0);
+        }
+        lift_deep_folders(top, child, (uint32_t)inode, is_deep ? 1 : depth + 1);
+        close(child);
+    }
+}
+
 static void compare_with_host(const char *options)
 {
     printf("random operations on %s\n", options);
@@ -165,6 +194,9 @@ static void compare_with_host(const char *options)
             component.timer();
         }
     }
+    struct place root = {.host = open("model", O_DIRECTORY), .ours = top};
+    lift_deep_folders(&root, root.host, top, 0);
+    close(root.host);
     fs_finish();
     CHECK_EQUAL(
         shell("debugfs -R 'rdump model copy' " IMAGE "; diff -r --no-dereference model copy/model"),
