@@ -308,17 +308,19 @@ def test_the_device_answers_again_after_net_was_away(boot_device, attest):
 
 
 def test_measurements_lose_no_memory(boot_device):
-    """A frame for each would outweigh the dozen or so by which the servers' heaps rise and fall."""
-    rounds = 8
+    """A frame for each would outweigh the few dozen by which the servers' layouts differ."""
+    rounds = 24
     with boot_device("rerand=off") as device, closing(device.link()) as link:
         pid = start_counter(device)
         free = []
-        for _ in range(2 + rounds):
+        for number in range(2 + rounds):
             for mode in MODES:
                 challenge = Challenge(pid, mode, range(USER_END), hold_seconds=0)
                 assert Measurement(link, device.key.memory, challenge).report.pages > 0
-            free.append(int(device.check("free_memory").split()[0]))
-        assert abs(free[-1] - free[1]) < rounds * len(MODES) * 0.75, free
+            if number in (1, 1 + rounds):
+                # A move drops the slots that a heap has armed, whose number grows with use.
+                free.append(int(device.check("rerand --all >/dev/null; free_memory").split()[0]))
+        assert abs(free[1] - free[0]) < rounds * len(MODES) * 0.75, free
 
 
 def test_a_challenge_is_accepted_once(device, link):
