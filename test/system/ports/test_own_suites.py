@@ -31,7 +31,7 @@ SLOW_BC_TESTS = r'/^testing "bc \(parsing\|printing\) of numbers"/,/^}.$/d'
 NAME_EACH_APPLET = 's/^for applet in $applets; do/& echo "APPLET: $applet"/'
 BUSYBOX_LINE = re.compile(r"^(APPLET|PASS|FAIL|SKIPPED|UNTESTED): (.*)", re.MULTILINE)
 
-AWK_COMPLAINT = re.compile(r"(?i).*(?:\bbad\b|heap-|differ|\*\*\*).*")
+AWK_COMPLAINT = re.compile(r"(?i).*(?:\bbad\b|heap-|stack-|global-|differ|\*\*\*).*")
 # T.misc expects a write to a pipe to fail, but doesn't wait for the reader to leave.
 AWAIT_CLOSED_PIPE = "s|^(trap '' PIPE;|& while echo 2>/dev/null; do :; done;|"
 

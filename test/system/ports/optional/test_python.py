@@ -25,7 +25,7 @@ OPTIONS = {"test_socketserver": "--use network"}
 FAILED_CASE = re.compile(r"^={70}\n(?:FAIL|ERROR): \S+ \((?:test\.\w+\.)?(\S+)\)", re.MULTILINE)
 PASSED_CASE = re.compile(r"(?:^|\.\.\. )ok$", re.MULTILINE)
 SUMMARY = re.compile(r"^Ran \d+ tests? in ", re.MULTILINE)
-HEAP_REPORT = re.compile(r"\[\d+\]: (?:heap-|double-|invalid-|mismatched-)")
+MEMORY_REPORT = re.compile(r"\[\d+\]: (?:heap-|stack-buffer|stack-use|global-|double-|invalid-|mismatched-)")
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def run_module(guest, module, settings=""):
     )
     FOUND.mkdir(exist_ok=True)
     (FOUND / f"python-{module}.log").write_bytes(result.stdout)
-    assert not HEAP_REPORT.search(result.output), result
+    assert not MEMORY_REPORT.search(result.output), result
     assert SUMMARY.search(result.output), result
     assert PASSED_CASE.search(result.output), result
     found = {module: "fail" if result.status else "pass"}

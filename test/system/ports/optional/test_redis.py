@@ -34,7 +34,7 @@ class Server:
         """Redis catches SIGSEGV, so a memory error shows as its own report of a bug."""
         self.shell.check(f"redis-cli shutdown {how} && wait $!")
         log = self.shell.check("cat redis.log")
-        assert not re.search("BUG REPORT|heap-|Error|Failed", log), log
+        assert not re.search("BUG REPORT|heap-|stack-|global-|Error|Failed", log), log
 
     def client(self, program, *words):
         command = [program, "-h", LOOPBACK, "-p", str(self.port), *map(str, words)]
