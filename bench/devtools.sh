@@ -3,7 +3,8 @@ set -e
 mkdir work
 cp -r lua-sources include work
 make -s -C work/lua-sources
-cksum <work/lua-sources/lua
+test -s work/lua-sources/lua # its bytes depend on how the C library was built
+cat work/lua-sources/*.o | cksum
 find work -name '*.h' -size +8k | wc -l
 grep -rl uint64_t work/include | wc -l
 rm -r work
