@@ -87,6 +87,7 @@ inline char *sharedBetweenFiles()
     return once;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that would fail the test, as it should
 int main(int /*count*/, char **arguments)
 {
     std::string name = arguments[1];

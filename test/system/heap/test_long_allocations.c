@@ -83,8 +83,8 @@ TEST(realloc_gives_a_protected_object_back_writable)
     char *object = aligned_alloc((size_t)getpagesize(), size);
     object[size - 1] = 1;
     CHECK_EQUAL(mprotect(object, size, PROT_READ), 0);
-    object = realloc(object, 2 * size);
-    CHECK(object != NULL && object[size - 1] == 1);
-    memset(object, 2, 2 * size);
-    free(object);
+    char *larger = realloc(object, 2 * size);
+    CHECK(larger != NULL && larger[size - 1] == 1);
+    memset(larger, 2, 2 * size);
+    free(larger);
 }

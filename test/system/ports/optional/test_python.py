@@ -25,7 +25,7 @@ OPTIONS = {"test_socketserver": "--use network"}
 FAILED_CASE = re.compile(r"^={70}\n(?:FAIL|ERROR): \S+ \((?:test\.\w+\.)?(\S+)\)", re.MULTILINE)
 PASSED_CASE = re.compile(r"(?:^|\.\.\. )ok$", re.MULTILINE)
 SUMMARY = re.compile(r"^Ran \d+ tests? in ", re.MULTILINE)
-MEMORY_REPORT = re.compile(r"\[\d+\]: (?:heap-|stack-buffer|stack-use|global-|double-|invalid-|mismatched-)")
+MEMORY_REPORT = re.compile(r"\[\d+\]: (?:heap|stack|global|double|invalid|mismatched)-(?!overflow)")
 
 
 @pytest.fixture

@@ -30,10 +30,11 @@ STAND_INS = {
     "docs/example-pass": "llvm-passes/randomize/Calls.cpp",
     "docs/example": "userland/mount/mount.c",
     "docs/pump": "userland/mount/mount.c",
+    "libc/cxx": "libc/posix/abort.c",
     "tools/linux": "test/unit/loader/test_base.c",
 }
 # Nor does it compile C++ for the guest: `riffle c++` does.
-GUEST_CXX = (ROOT / "libc" / "cxx", ROOT / "test" / "system" / "cxx")
+GUEST_CXX = tuple(ROOT / it for it in ("libc/cxx", "test/system/cxx", "test/system/buffers"))
 GUEST_CXX_OPTIONS = ("-std=c++23", f"-I{ROOT}", "-c")
 PLUGIN_OPTIONS = ("-fplugin", "-fpass-plugin")
 OPTIONS_WITH_PLUGIN_VALUE = ("-mllvm", "-Xclang")
@@ -101,12 +102,12 @@ def _units(files: Sequence[Path], scratch: Path) -> dict[Path, Path]:
 def _tidy(files: Sequence[Path]) -> bool:
     commands = _compile_commands()
     for file in files:
-        if stand_in := STAND_INS.get(str(file.parent.relative_to(ROOT))):
-            words = commands[ROOT / stand_in]
-            commands[file] = [str(file) if it == str(ROOT / stand_in) else it for it in words]
-        elif file.parent in GUEST_CXX:
+        if file.suffix == ".cpp" and file.parent in GUEST_CXX:
             compiler = Toolchain(CommandLine([])).compiler(is_cxx=True)
             commands[file] = [*compiler, *GUEST_CXX_OPTIONS, str(file)]
+        elif stand_in := STAND_INS.get(str(file.parent.relative_to(ROOT))):
+            words = commands[ROOT / stand_in]
+            commands[file] = [str(file) if it == str(ROOT / stand_in) else it for it in words]
     unbuilt = [str(file.relative_to(ROOT)) for file in files if file not in commands]
     if unbuilt:
         say(f"clang-tidy skips what CMake doesn't compile: {' '.join(unbuilt)}")
