@@ -196,6 +196,7 @@ static int find_heap(endpoint_t owner, bool is_plain, struct space **space)
     if (*space == NULL) {
         return -ENOMEM;
     }
+    random_serve_heap_of(*space);
     return (*space)->heap.is_extending ? -EBUSY : 0;
 }
 

@@ -9,21 +9,31 @@
 
 DEFINE_DISPATCH(VM, vm);
 
-/* Each instance has its own, so one's memory tells nothing about the next one's choices. */
-static struct random generator RIFFLE_INSTANCE;
-static bool generator_seeded RIFFLE_INSTANCE;
+/*
+ * Each instance has its own, so one's memory tells nothing about the next one's choices. When a
+ * server's heap grows depends on timing, so those heaps draw from the second, and a replayed seed
+ * gives programs the same addresses.
+ */
+static struct random generators[2] RIFFLE_INSTANCE;
+static bool generators_seeded RIFFLE_INSTANCE;
+static bool serves_component_heap RIFFLE_INSTANCE;
+
+void random_serve_heap_of(const struct space *space)
+{
+    serves_component_heap = !space->is_program;
+}
 
 uint64_t random_offset(uint64_t limit, uint64_t unit)
 {
-    if (!generator_seeded) {
+    for (size_t index = 0; !generators_seeded && index < 2; index++) {
         uint8_t seed[RANDOM_SEED_SIZE];
         if (kernel_random(seed, sizeof seed) < 0) {
             component_abort("the kernel gave no entropy");
         }
-        random_seed(&generator, seed);
-        generator_seeded = true;
+        random_seed(&generators[index], seed);
     }
-    return random_below(&generator, limit / unit) * unit;
+    generators_seeded = true;
+    return random_below(&generators[serves_component_heap], limit / unit) * unit;
 }
 
 int64_t serve_vm_space_change(endpoint_t, const struct vm_space *wanted, struct buffer buffer)
@@ -112,6 +122,7 @@ int64_t serve_vm_check(endpoint_t owner, const struct vm_range *wanted)
 
 static int64_t on_call(const struct message *request, struct payload *reply)
 {
+    serves_component_heap = false;
     return vm_dispatch(request->sender, request, reply);
 }
 
@@ -139,7 +150,9 @@ int64_t heap_call_vm(struct message *request)
         serving = true;
     }
     struct payload reply = {0};
+    bool served_before = serves_component_heap;
     int64_t result = vm_dispatch(ENDPOINT_NONE, request, &reply);
+    serves_component_heap = served_before;
     request->payload = reply;
     return result;
 }

@@ -5,6 +5,7 @@
 #include "vm.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define FRAMES_FOR_FAULTS 32
 #define BUCKETS           256
@@ -42,6 +43,9 @@ static void discard(struct space *space)
     range_set_clear(&space->mapped);
     range_set_clear(&space->never_writable);
     range_set_clear(&space->locked);
+    /* The record may say where a component's old instance lay, which must not outlive it. */
+    memset(space, 0, sizeof *space);
+    __asm__ volatile("" : : "r"(space) : "memory");
     if (space != &own_record) {
         free(space);
     }

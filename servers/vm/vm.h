@@ -66,4 +66,7 @@ int teardown_begin(space_t handle);
 void teardown_slice(void);
 bool teardown_hurry(void); /* for when memory is needed now: false if there is none to free */
 
+/* Picks the generator that random_offset uses for the rest of this request. */
+void random_serve_heap_of(const struct space *space);
+
 #endif
