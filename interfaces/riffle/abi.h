@@ -257,6 +257,7 @@ enum heap_mode {
 
 struct boot_options {
     uint64_t rerand_period_ns; /* zero: off */
+    uint64_t lifetime_ns;      /* of a layout that has worked for others; zero: off */
     uint8_t heap;              /* enum heap_mode */
     uint8_t isolation;
     uint8_t btbflush;

@@ -44,6 +44,10 @@ static void apply(struct word key, struct word value)
         if (!word_to_period(value, &options->rerand_period_ns)) {
             refuse_value(key, value, "off, or a period such as 1s or 100ms");
         }
+    } else if (word_is(key, "lifetime")) {
+        if (!word_to_period(value, &options->lifetime_ns)) {
+            refuse_value(key, value, "off, or a time such as 1s or 100ms");
+        }
     } else if (word_is(key, "heap")) {
         options->heap = parse_heap(key, value);
     } else if (word_is(key, "isolation")) {
@@ -60,8 +64,8 @@ static void apply(struct word key, struct word value)
             refuse_value(key, value, "a number");
         }
     } else {
-        stub_refuse("unknown option '%.*s': the options are rerand, heap, isolation, btbflush, "
-                    "ptrand, inspect and seed",
+        stub_refuse("unknown option '%.*s': the options are rerand, lifetime, heap, isolation, "
+                    "btbflush, ptrand, inspect and seed",
                     (int)key.length, key.text);
     }
 }
@@ -82,6 +86,7 @@ uint64_t options_read(const char *command_line)
 
     boot.system.options = (struct boot_options){
         .rerand_period_ns = NS_PER_SECOND,
+        .lifetime_ns = NS_PER_SECOND,
         .heap = features_has_bounds() ? HEAP_BOUNDS : HEAP_PAGES,
         .isolation = true,
         .ptrand = true,

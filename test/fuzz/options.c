@@ -46,6 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *text, size_t size)
     if (setjmp(refused) == 0) {
         options_read(command_line);
         assert(options->heap <= HEAP_BOUNDS && options->rerand_period_ns < INT64_MAX);
+        assert(options->lifetime_ns < INT64_MAX);
         assert(options->inspect || !options->seeded);
     }
     free(command_line);
