@@ -9,6 +9,8 @@
 #include <riffle/start.h>
 
 #define RM_MAX_SERVICES  (COMPONENT_SLOTS - 2)
+#define RM_MAX_MOVABLES  (RM_MAX_SERVICES + 1)
+#define RM_KERNEL_NAME   "kernel"
 #define RM_LOG_RECORDS   256
 #define RM_ARCHIVE_BYTES 0x400000UL /* the largest that RM_INSTALL takes */
 
@@ -60,6 +62,25 @@ struct rm_status {
     uint32_t state; /* enum rm_state */
 };
 
+/* What made rm move it. */
+enum rm_cause {
+    RM_CAUSE_REQUEST,
+    RM_CAUSE_TURN,
+    RM_CAUSE_PERIOD, /* its own */
+    RM_CAUSE_LIFETIME,
+};
+
+#define RM_AGE_UNBOUNDED UINT64_MAX
+
+/* The kernel or a component, as the schedule sees it. */
+struct rm_movable {
+    struct rm_status status;
+    uint64_t age_ns;       /* of its layout */
+    uint64_t worst_age_ns; /* the longest that a layout of it works for others, as things stand */
+    uint32_t has_worked;   /* for others, in this layout */
+    uint32_t is_moving;
+};
+
 struct rm_move {
     char name[COMPONENT_NAME_SIZE];
     uint64_t time_ns;    /* when it ended */
@@ -72,6 +93,8 @@ struct rm_move {
     uint32_t build; /* its checksum */
     uint32_t is_committed;
     char reason[MOVE_REASON_SIZE]; /* if it is not */
+    uint32_t cause;                /* enum rm_cause */
+    uint32_t reserved;
 };
 
 /* clang-format off */
@@ -80,6 +103,8 @@ struct rm_move {
         "Returns the endpoint of a running component.")                                            \
     ROW(RM_STATUS, rm_status, FROM_ANYONE, NONE, NONE, FILLS(statuses), NONE,                      \
         "Writes a `struct rm_status` for each component, and returns how many.")                   \
+    ROW(RM_MOVABLES, rm_movables, FROM_ANYONE, NONE, NONE, FILLS(movables), NONE,                  \
+        "Writes a `struct rm_movable` for each component and the kernel, and returns how many.")   \
     ROW(RM_GET_PERIOD, rm_get_period, FROM_ANYONE, NONE, NONE, NONE, NONE,                         \
         "Returns the system's period.")                                                            \
     ROW(RM_LOG, rm_log, FROM_ANYONE, NONE, NONE, FILLS(moves), NONE,                               \
@@ -87,7 +112,8 @@ struct rm_move {
     ROW(RM_MOVE, rm_move, FROM_ROOT, TAKES(rm_order), NONE, FILLS(move), NONE,                     \
         "Moves a component, and then writes a `struct rm_move`.")                                  \
     ROW(RM_SET_PERIOD, rm_set_period, FROM_ROOT, TAKES(rm_period), NONE, NONE, NONE,               \
-        "Sets a component's own period; or the system's, if the name is empty.")                   \
+        "Sets a component's own period; or the system's, if the name is empty. Turning that off "  \
+        "waits for the scheduled moves that are under way.")                                       \
     ROW(RM_INSPECT, rm_inspect, FROM_ROOT | FROM(ATTEST), TAKES(rm_service), GIVES(rm_seed),       \
         FILLS(build), NONE,                                                                        \
         "Writes the running build, and returns its size. Root needs `inspect=on`.")                \

@@ -235,12 +235,17 @@ struct move_commit {
     struct move_statistics statistics;
 };
 
+/* In what kernel_workers gives, for a component's endpoint or ENDPOINT_KERNEL. */
+#define WORKER_BIT(endpoint) (1UL << ENDPOINT_SLOT(endpoint))
+
 struct move_report {
     uint64_t began_ns;
     uint64_t frozen_ns; /* zero if it never was */
     uint64_t ended_ns;
+    uint64_t cpu_ns; /* that the new instance had, to the nearest tick or so */
     struct move_statistics statistics;
     struct registers registers; /* MOVE_CRASHED: the new instance's */
+    endpoint_t endpoint;
     uint32_t outcome;
     space_t spare_space; /* of whichever instance is gone, for the manager to destroy */
     char reason[MOVE_REASON_SIZE];
@@ -256,9 +261,10 @@ enum heap_mode {
 };
 
 struct boot_options {
-    uint64_t rerand_period_ns; /* zero: off */
-    uint64_t lifetime_ns;      /* of a layout that has worked for others; zero: off */
-    uint8_t heap;              /* enum heap_mode */
+    uint64_t rerand_period_ns;   /* zero: off */
+    uint64_t lifetime_ns;        /* of a layout that has worked for others; zero: off */
+    uint64_t kernel_lifetime_ns; /* in place of that, whatever it costs; zero: none of its own */
+    uint8_t heap;                /* enum heap_mode */
     uint8_t isolation;
     uint8_t btbflush;
     uint8_t ptrand;

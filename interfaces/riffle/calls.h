@@ -293,10 +293,17 @@
         VALUE(uint64_t, callees)),                                                                 \
         "Starts a new instance beside the component, and returns. Until the freeze it runs in "    \
         "the caller's class, and may call the slots in `callees`. MESSAGE_MOVE_ENDED follows, "    \
-        "after `timeout_ns` at the latest. One move at a time.")                                   \
+        "after `timeout_ns` at the latest. -EBUSY if another move must end first.")                \
     ROW(KERNEL_MOVE_REPORT, kernel_move_report, RIGHT_MANAGE, int,                                 \
         (FILLS(struct move_report, report)),                                                       \
-        "Collects the report of the move that ended, which allows the next.")                      \
+        "Collects the report of a move that has ended. -ENOENT if none is left.")                  \
+    ROW(KERNEL_WORKERS, kernel_workers, RIGHT_MANAGE, int, (FILLS(uint64_t, bits)),                \
+        "Gives the WORKER_BIT of each component, and of the kernel, that has worked for anybody "  \
+        "else since it last moved.")                                                               \
+    ROW(KERNEL_WORK_EXCUSE, kernel_work_excuse, RIGHT_PROCESS, int, (VALUE(endpoint_t, process),   \
+        VALUE(uint32_t, serves_move)),                                                             \
+        "Says that what a thread does, and what is done for it, is part of a move and so not "     \
+        "such work. ENDPOINT_NONE is the caller, until its next message.")                         \
     ROW(KERNEL_PANIC, kernel_panic, RIGHT_MANAGE, int, (READS(char, text), VALUE(size_t, length)), \
         "Stops the system.")                                                                       \
     ROW(KERNEL_MOVE_SOURCE, kernel_move_source, RIGHT_SUCCESSOR, int,                              \

@@ -20,6 +20,7 @@ enum {
     ENDPOINT_FIRST = 1,   /* the component that the kernel starts */
     FIXED_SLOTS = 32,     /* other components get a slot from here on, with a generation */
     COMPONENT_SLOTS = 64, /* and programs from here on */
+    ENDPOINT_KERNEL = ENDPOINT_SLOTS, /* no process, but it moves as a component does */
 };
 
 /* Names one buffer of one call, with a generation: it is dead once the call is answered. */
@@ -59,7 +60,7 @@ enum message_kind {
     MESSAGE_INTERRUPT,  /* words[0] is the mask of lines that fired; each stays masked */
     MESSAGE_TIMER,      /* the deadline has passed */
     MESSAGE_FAULT,      /* to a supervisor: the sender is stopped; the payload is a struct fault */
-    MESSAGE_MOVE_ENDED, /* to its manager: the sender's move is over; see kernel_move_report */
+    MESSAGE_MOVE_ENDED, /* to its manager: one move or more is over; see kernel_move_report */
     MESSAGE_SLICE,      /* others have had their turn; see kernel_slice_request */
 };
 

@@ -48,6 +48,10 @@ static void apply(struct word key, struct word value)
         if (!word_to_period(value, &options->lifetime_ns)) {
             refuse_value(key, value, "off, or a time such as 1s or 100ms");
         }
+    } else if (word_is(key, "kernel_lifetime")) {
+        if (!word_to_period(value, &options->kernel_lifetime_ns) || word_is(value, "off")) {
+            refuse_value(key, value, "a time such as 1s or 50ms");
+        }
     } else if (word_is(key, "heap")) {
         options->heap = parse_heap(key, value);
     } else if (word_is(key, "isolation")) {
@@ -64,8 +68,8 @@ static void apply(struct word key, struct word value)
             refuse_value(key, value, "a number");
         }
     } else {
-        stub_refuse("unknown option '%.*s': the options are rerand, lifetime, heap, isolation, "
-                    "btbflush, ptrand, inspect and seed",
+        stub_refuse("unknown option '%.*s': the options are rerand, lifetime, kernel_lifetime, "
+                    "heap, isolation, btbflush, ptrand, inspect and seed",
                     (int)key.length, key.text);
     }
 }

@@ -3,6 +3,7 @@
 #include "kernel/ipc/grant.h"
 #include "kernel/ipc/loan.h"
 #include "kernel/move/move.h"
+#include "kernel/move/work.h"
 #include "kernel/process/component.h"
 #include "kernel/process/scheduler.h"
 #include "kernel/process/upcall.h"
@@ -16,6 +17,7 @@ static struct message *start_message(struct process *receiver, enum message_kind
     receiver->registers.rax = 0;
     receiver->component->last_sender = sender;
     receiver->component->sender_has_execed = false;
+    receiver->serves_move = kind == MESSAGE_MOVE_ENDED;
     return message;
 }
 
@@ -27,6 +29,7 @@ static void accept_call(struct process *callee, struct process *caller)
     message->payload = process_message(caller)->payload;
     grant_lend(caller, message->buffers);
     caller->state = STATE_AWAITING;
+    work_note_for(callee, caller);
     if (upcall_is_due(caller)) {
         queue_append(&callee->component->cancels, caller);
     }
@@ -40,6 +43,7 @@ static bool take_event(struct process *receiver)
         start_message(receiver, MESSAGE_INTERRUPT, ENDPOINT_NONE)->payload.words[0] =
             component->interrupts;
         component->interrupts = 0;
+        work_note(receiver);
     } else if (component->move_ended != ENDPOINT_NONE) {
         start_message(receiver, MESSAGE_MOVE_ENDED, component->move_ended);
         component->move_ended = ENDPOINT_NONE;
@@ -47,6 +51,7 @@ static bool take_event(struct process *receiver)
         const struct process *faulted = queue_take(&component->faults);
         struct message *message = start_message(receiver, MESSAGE_FAULT, faulted->endpoint);
         *PAYLOAD_AS(struct fault, &message->payload) = faulted->fault;
+        work_note_for(receiver, faulted);
     } else if (component->timer_expired) {
         start_message(receiver, MESSAGE_TIMER, ENDPOINT_NONE);
         component->timer_expired = false;
@@ -68,6 +73,7 @@ static bool take_one_way_message(struct process *receiver)
         component->notifiers &= component->notifiers - 1;
         if (sender != NULL) {
             start_message(receiver, MESSAGE_NOTIFY, sender->endpoint);
+            work_note(receiver);
             return true;
         }
     }
@@ -78,10 +84,13 @@ static bool take_one_way_message(struct process *receiver)
         message->payload = send->payload;
         component->first_send = (component->first_send + 1) % SEND_QUEUE_SIZE;
         component->send_count--;
+        work_note(receiver);
         return true;
     }
     if (component->cancels.first != NULL) {
-        start_message(receiver, MESSAGE_CANCEL, queue_take(&component->cancels)->endpoint);
+        const struct process *caller = queue_take(&component->cancels);
+        start_message(receiver, MESSAGE_CANCEL, caller->endpoint);
+        work_note_for(receiver, caller);
         return true;
     }
     return false;
@@ -193,6 +202,9 @@ int ipc_reply(struct process *callee, endpoint_t endpoint)
     if (caller == NULL) {
         return -ESRCH;
     }
+    if (!caller->serves_move) {
+        work_note(callee);
+    }
     scheduler_wake(caller);
     return 0;
 }
@@ -215,7 +227,7 @@ int64_t ipc_receive(struct process *receiver, endpoint_t answered)
         scheduler_wake(caller);
     }
     if (component->should_freeze) {
-        move_reach_loop();
+        move_reach_loop(receiver);
     }
     return RESULT_LATER;
 }

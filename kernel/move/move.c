@@ -7,6 +7,7 @@
 #include "kernel/memory/bulk.h"
 #include "kernel/memory/copy.h"
 #include "kernel/move/move_memory.h"
+#include "kernel/move/move_table.h"
 #include "kernel/process/component.h"
 #include "kernel/process/scheduler.h"
 #include <string.h>
@@ -14,23 +15,16 @@
 /* Of time-outs. Together they outlast a callee that hangs, or that waits to be restarted. */
 #define TIMEOUTS_TO_FREEZE 2
 
-/* The one move that is under way. */
-static struct process *old;
-static struct process *successor;
-static endpoint_t manager;
-static uint64_t early_callees;
-static uint64_t timeout;
-static uint64_t freeze_deadline;
-static struct move_report report;
-static bool has_report;
+#define LONG_PAUSE_NS (50 * NS_PER_MS)
 
 /* Before the freeze the new instance reserves its heap, even if the old one provides that. */
-static void let_prepare(void)
+static void let_prepare(struct move *move)
 {
-    successor->component->rights.callees = early_callees;
-    successor->component->busy_ticks = 0;
-    scheduler_set_class(successor, successor->component->rights.scheduling_class);
-    move_memory_lend();
+    move->is_preparing = true;
+    move->successor->component->rights.callees = move->early_callees;
+    move->successor->component->busy_ticks = 0;
+    scheduler_set_class(move->successor, move->manager_class);
+    move_table_update_loan();
 }
 
 int64_t serve_kernel_move_publish(struct process *caller, virtual_t root)
@@ -39,58 +33,69 @@ int64_t serve_kernel_move_publish(struct process *caller, virtual_t root)
     return 0;
 }
 
+/* One slot is kept for it. Beside another move it borrows one that no component has taken. */
+static struct process *start_successor(const struct process *old, const struct rights *rights,
+                                       const struct process_start *start)
+{
+    unsigned first = process_in_slot(SUCCESSOR_SLOT) == NULL ? SUCCESSOR_SLOT : FIXED_SLOTS;
+
+    return component_start(first, COMPONENT_SLOTS, old->component->name, rights, start);
+}
+
 int64_t serve_kernel_move_begin(struct process *caller, endpoint_t endpoint,
                                 virtual_t start_address, uint64_t timeout_ns, uint64_t callees)
 {
-    struct process *process = process_find(endpoint);
+    struct process *old = process_find(endpoint);
     const struct rights rights = {.kernel = RIGHT_SUCCESSOR,
                                   .scheduling_class = caller->scheduling_class};
     struct process_start start;
 
-    if (successor != NULL || has_report) {
-        return -EBUSY;
-    }
-    if (process == NULL || process->component == NULL || process->is_stopped) {
+    if (old == NULL || !process_has_right(old, RIGHT_COMPONENT) || old->is_stopped) {
         return -ESRCH;
     }
-    if (process->component->root == 0) {
+    if (old->component->root == 0) {
         return -EAGAIN;
     }
-    int result = process_read_start(start_address, POOL_COMPONENTS, &start);
+    struct move *move = move_table_admit(old);
+    int result = move != NULL ? process_read_start(start_address, POOL_COMPONENTS, &start) : -EBUSY;
     if (result != 0) {
         return result;
     }
-    successor =
-        component_start(SUCCESSOR_SLOT, COMPONENT_SLOTS, process->component->name, &rights, &start);
+    struct process *successor = start_successor(old, &rights, &start);
     if (successor == NULL) {
-        return -ENOMEM;
+        return process_in_slot(SUCCESSOR_SLOT) != NULL ? -EBUSY : -ENOMEM;
     }
     successor->supervisor = ENDPOINT_NONE;
-    old = process;
-    manager = caller->endpoint;
-    early_callees = callees;
-    timeout = smaller(timeout_ns, UINT64_MAX / (TIMEOUTS_TO_FREEZE + 1));
-    memset(&report, 0, sizeof report);
-    report.began_ns = clock_now();
+    successor->serves_move = true;
+    *move = (struct move){.manager = caller->endpoint,
+                          .old = old,
+                          .successor = successor,
+                          .manager_class = caller->scheduling_class,
+                          .early_callees = callees,
+                          .timeout = smaller(timeout_ns, UINT64_MAX / (TIMEOUTS_TO_FREEZE + 1)),
+                          .report = {.endpoint = endpoint, .began_ns = clock_now()}};
     paging_set_view(successor->space, old->space);
-    let_prepare();
+    let_prepare(move);
     return 0;
 }
 
-int64_t serve_kernel_move_source(struct process *, virtual_t address)
+int64_t serve_kernel_move_source(struct process *successor, virtual_t address)
 {
-    struct move_source source = {.root = old->component->root,
-                                 .bulk_count = old->component->bulk_count};
+    const struct component *old = move_table_find(successor)->old->component;
+    struct move_source source = {.root = old->root, .bulk_count = old->bulk_count};
 
-    memcpy(source.bulk, old->component->bulk, source.bulk_count * sizeof source.bulk[0]);
+    memcpy(source.bulk, old->bulk, source.bulk_count * sizeof source.bulk[0]);
     return copy_out(address, &source, sizeof source);
 }
 
-void move_reach_loop(void)
+void move_reach_loop(struct process *old)
 {
+    struct move *move = move_table_find(old);
+    struct process *successor = move->successor;
+
     old->component->should_freeze = false;
     old->state = STATE_FROZEN;
-    report.frozen_ns = clock_now();
+    move->report.frozen_ns = clock_now();
     successor->component->rights.callees = 0;
     successor->component->busy_ticks = 0;
     scheduler_set_class(successor, old->component->rights.scheduling_class);
@@ -98,12 +103,12 @@ void move_reach_loop(void)
     scheduler_wake(successor);
 }
 
-/* The old instance is not stuck while it, or a callee that it waits for, gets on with its work. */
-static void note_progress(const struct process *worker)
+/* An old instance is not stuck while it, or a callee that it waits for, gets on with its work. */
+static void note_progress(struct move *move, const struct process *worker)
 {
-    for (const struct process *process = old; process != NULL; process = process->callee) {
+    for (const struct process *process = move->old; process != NULL; process = process->callee) {
         if (process == worker) {
-            freeze_deadline = clock_now() + TIMEOUTS_TO_FREEZE * timeout;
+            move->freeze_deadline = clock_now() + TIMEOUTS_TO_FREEZE * move->timeout;
         }
     }
 }
@@ -111,26 +116,32 @@ static void note_progress(const struct process *worker)
 int64_t serve_kernel_progress(struct process *caller)
 {
     caller->component->busy_ticks = 0;
-    note_progress(caller);
+    FOR_EACH_MOVE_UNDER_WAY (move) {
+        note_progress(move, caller);
+    }
     return 0;
 }
 
-int64_t serve_kernel_move_freeze(struct process *)
+int64_t serve_kernel_move_freeze(struct process *successor)
 {
+    struct move *move = move_table_find(successor);
+    struct process *old = move->old;
+
     if (old->state == STATE_FROZEN) {
         return -EINVAL;
     }
-    move_memory_end_loan();
+    move->is_preparing = false;
+    move_table_update_loan();
     successor->state = STATE_FREEZING;
     old->component->should_freeze = true;
-    note_progress(old);
+    note_progress(move, old);
     if (old->state == STATE_RECEIVING) {
-        move_reach_loop();
+        move_reach_loop(old);
     }
     return RESULT_LATER;
 }
 
-static void thaw(void)
+static void thaw(struct process *old)
 {
     old->component->should_freeze = false;
     if (old->state == STATE_FROZEN) {
@@ -139,36 +150,39 @@ static void thaw(void)
     }
 }
 
-int64_t serve_kernel_move_thaw(struct process *)
+int64_t serve_kernel_move_thaw(struct process *successor)
 {
-    thaw();
-    report.frozen_ns = 0;
-    let_prepare();
+    struct move *move = move_table_find(successor);
+
+    thaw(move->old);
+    move->report.frozen_ns = 0;
+    let_prepare(move);
     return 0;
 }
 
 /* Drops the successor's process, whose space by now is that of whichever instance lost. */
-static void finish(enum move_outcome outcome)
+static void finish(struct move *move, enum move_outcome outcome)
 {
-    struct process *receiver = process_find(manager);
+    struct process *successor = move->successor;
 
-    move_memory_end_loan();
-    report.outcome = outcome;
-    report.spare_space = successor->space->handle;
-    report.ended_ns = clock_now();
-    has_report = true;
+    move->successor = NULL;
+    move->old = NULL;
+    move_table_update_loan();
+    move->report.outcome = outcome;
+    move->report.spare_space = successor->space->handle;
+    move->report.ended_ns = clock_now();
     ipc_abandon(successor);
-    process_free(successor);
-    if (receiver != NULL) {
-        receiver->component->move_ended = old->endpoint;
-        ipc_poke(receiver);
+    if (successor->component->callers.first != NULL) { /* only one with `calls all` could be */
+        ipc_fail_callers(successor, STATE_CALLING);
     }
-    successor = NULL;
-    old = NULL;
+    process_free(successor);
+    move_table_announce(move);
 }
 
-int64_t serve_kernel_move_commit(struct process *, virtual_t address)
+int64_t serve_kernel_move_commit(struct process *successor, virtual_t address)
 {
+    struct move *move = move_table_find(successor);
+    struct process *old = move->old;
     struct space *old_space = old->space;
     struct space *new_space = successor->space;
     struct move_commit commit;
@@ -190,52 +204,63 @@ int64_t serve_kernel_move_commit(struct process *, virtual_t address)
     old->registers = successor->registers;
     old->registers.rax = 0;
     old->component->root = commit.root;
+    old->serves_move = true; /* it tidies up before its next message */
     fpu_reset(old);
     scheduler_wake(old);
-    report.statistics = commit.statistics;
-    finish(MOVE_COMMITTED);
+    move->report.statistics = commit.statistics;
+    finish(move, MOVE_COMMITTED);
     return RESULT_LATER;
 }
 
-void move_roll_back(enum move_outcome outcome, const char *reason)
+void move_roll_back(const struct process *instance, enum move_outcome outcome, const char *reason)
 {
-    memcpy(report.reason, reason, smaller(strlen(reason), sizeof report.reason - 1));
-    report.registers = successor->registers;
-    paging_set_view(successor->space, NULL);
-    thaw();
-    finish(outcome);
+    struct move *move = move_table_find(instance);
+
+    memcpy(move->report.reason, reason, smaller(strlen(reason), sizeof move->report.reason - 1));
+    move->report.registers = move->successor->registers;
+    paging_set_view(move->successor->space, NULL);
+    thaw(move->old);
+    finish(move, outcome);
 }
 
 void move_lose(const struct process *process)
 {
-    if (process == old) {
-        move_roll_back(MOVE_LOST, "");
+    if (move_table_find(process) != NULL) {
+        move_roll_back(process, MOVE_LOST, "");
     }
     (void)move_memory_claim(process, 0);
 }
 
 /*
- * Only the time that the successor itself has run counts against it. An old instance that computes
- * has its own watchdog. One that waits would hold up every move.
+ * A pause outranks the manager, other moves and programs. Once it has lasted long, it takes turns
+ * with the first two, and leaves every other tick to programs, unless they could take a loan.
  */
-void move_check_deadline(uint64_t now_ns)
+static void share_cpu(const struct move *move)
 {
-    if (successor == NULL) {
-        return;
-    }
-    if (successor->component->busy_ticks * TICK_NS > timeout) {
-        move_roll_back(MOVE_TIMED_OUT, "");
-    } else if (successor->state == STATE_FREEZING && old->state != STATE_RUNNABLE &&
-               now_ns > freeze_deadline) {
-        move_roll_back(MOVE_FAILED, "the old instance is stuck in a call");
-    }
+    bool steps_back =
+        move->successor->scheduling_class == move->manager_class && !move_memory_is_lent();
+
+    scheduler_set_class(move->successor, steps_back ? CLASS_ORDINARY : move->manager_class);
 }
 
-int64_t serve_kernel_move_report(struct process *, virtual_t address)
+/*
+ * Only the time that a successor itself has run counts against it. An old instance that computes
+ * has its own watchdog. One that waits would keep its successor's memory for ever.
+ */
+void move_tick(uint64_t now_ns)
 {
-    if (!has_report) {
-        return -ENOENT;
+    move_table_update_loan();
+    FOR_EACH_MOVE_UNDER_WAY (move) {
+        const struct process *successor = move->successor;
+        move->report.cpu_ns += successor == cpu.current ? TICK_NS : 0;
+        if (successor->component->busy_ticks * TICK_NS > move->timeout) {
+            move_roll_back(successor, MOVE_TIMED_OUT, "");
+        } else if (successor->state == STATE_FREEZING && move->old->state != STATE_RUNNABLE &&
+                   now_ns > move->freeze_deadline) {
+            move_roll_back(successor, MOVE_FAILED, "the old instance is stuck in a call");
+        } else if (move->old->state == STATE_FROZEN &&
+                   now_ns - move->report.frozen_ns > LONG_PAUSE_NS) {
+            share_cpu(move);
+        }
     }
-    has_report = false;
-    return copy_out(address, &report, sizeof report);
 }

@@ -1,7 +1,8 @@
 /*
  * The kernel's part in a live rerandomization. It arbitrates between the two instances, so that a
  * move of the manager itself can be rolled back like any other. Until it commits, the new instance
- * can read the old one and change nothing but its own memory.
+ * can read the old one and change nothing but its own memory. Several components may be
+ * moving at once.
  */
 #ifndef KERNEL_MOVE_MOVE_H
 #define KERNEL_MOVE_MOVE_H
@@ -9,14 +10,18 @@
 #include "kernel/process/process.h"
 
 /* The old instance has come to the top of its loop, where the new one wants it. */
-OFF_THE_FAST_PATH void move_reach_loop(void);
+OFF_THE_FAST_PATH void move_reach_loop(struct process *old);
 
-/* Discards the new instance. The old one carries on as if nothing had happened. */
-void move_roll_back(enum move_outcome outcome, const char *reason);
+/* Given either instance, discards the new one. The old carries on as if nothing had happened. */
+void move_roll_back(const struct process *instance, enum move_outcome outcome, const char *reason);
 
 /* An instance is gone: drops its claim, and rolls back its move if it was in one. */
 void move_lose(const struct process *process);
 
-void move_check_deadline(uint64_t now_ns);
+/* Comes before the scheduler's tick, which takes the CPU from the current process. */
+void move_tick(uint64_t now_ns);
+
+/* The kernel's own move has ended. The manager collects this as it does a component's report. */
+void move_report_kernel(endpoint_t manager, const struct move_report *report);
 
 #endif

@@ -55,6 +55,22 @@ int move_memory_claim(const struct process *component, uint64_t frames)
     return 0;
 }
 
+uint64_t move_memory_claim_of(const struct process *component)
+{
+    return claims[ENDPOINT_SLOT(component->endpoint)];
+}
+
+/* The margin is for their images and stacks, and for what the old instances take meanwhile. */
+bool move_memory_has(uint64_t frames)
+{
+    return boot.system.free_frames + withheld >= frames + heaps_floor() + standing_frames();
+}
+
+bool move_memory_is_lent(void)
+{
+    return is_lent;
+}
+
 void move_memory_lend(void)
 {
     if (!is_lent) {

@@ -5,6 +5,7 @@
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 #include "kernel/move/move.h"
+#include "kernel/move/work.h"
 #include "kernel/process/scheduler.h"
 #include <string.h>
 
@@ -60,6 +61,7 @@ void component_reset(struct process *process)
     struct component *component = process->component;
 
     move_lose(process);
+    work_forget(process->endpoint);
     measure_abandon(process);
     ipc_fail_callers(process, STATE_AWAITING);
     component->root = 0;

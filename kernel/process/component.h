@@ -7,7 +7,7 @@
 
 #include "kernel/process/queue.h"
 
-#define SUCCESSOR_SLOT   (COMPONENT_SLOTS - 1) /* the new instance's, until it commits */
+#define SUCCESSOR_SLOT   (COMPONENT_SLOTS - 1) /* kept for a new instance, until it commits */
 #define SEND_QUEUE_SIZE  32
 #define SENDS_PER_SENDER 8
 

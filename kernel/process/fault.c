@@ -12,7 +12,7 @@
 void fault_raise(struct process *process, struct fault fault)
 {
     if (process_has_right(process, RIGHT_SUCCESSOR)) {
-        move_roll_back(fault.kind == FAULT_HUNG ? MOVE_TIMED_OUT : MOVE_CRASHED, "");
+        move_roll_back(process, fault.kind == FAULT_HUNG ? MOVE_TIMED_OUT : MOVE_CRASHED, "");
         return;
     }
     struct process *supervisor = process_find(process->supervisor);
@@ -75,7 +75,7 @@ int64_t serve_kernel_abort(struct process *process, virtual_t address, size_t le
 
     (void)copy_in(reason, address, smaller(length, sizeof reason - 1));
     if (process_has_right(process, RIGHT_SUCCESSOR)) {
-        move_roll_back(MOVE_FAILED, reason);
+        move_roll_back(process, MOVE_FAILED, reason);
     } else if (process->supervisor == ENDPOINT_NONE) {
         panic("%s aborted: %s", process->component->name, reason);
     } else {

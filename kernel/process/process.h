@@ -73,6 +73,7 @@ struct process {
     bool is_stopped : 1; /* bits, so that the scheduler tests both at once */
     bool is_held : 1;    /* by a page lock */
     bool uses_fpu;
+    bool serves_move; /* what it does now is nobody's work; see work.h */
     virtual_t awaited_address;
     uint64_t held_since_ns;
 };

@@ -1,6 +1,7 @@
 #include "kernel/process/scheduler.h"
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
+#include "kernel/move/work.h"
 #include "kernel/process/component.h"
 #include "kernel/process/fault.h"
 #include "kernel/process/timer.h"
@@ -117,7 +118,10 @@ static void lend_turn(uint64_t elapsed_ns)
         tick % RELIEF_TICKS == 0 && (ready[CLASS_REAL_TIME].first != NULL ||
                                      (cpu.current != NULL && cpu.current->rank == CLASS_REAL_TIME));
     process = relieves ? queue_take(&ready[CLASS_FAVOURED]) : NULL;
-    if (process == NULL && (relieves || tick >= next_loan)) {
+    /* A new instance is in that class only so that all programs come before it. */
+    const struct process *next = ready[CLASS_ORDINARY].first;
+    if (process == NULL && next != NULL && next->component == NULL &&
+        (relieves || tick >= next_loan)) {
         process = take_next(CLASS_ORDINARY);
     }
     if (process != NULL) {
@@ -202,6 +206,7 @@ struct process *scheduler_choose(void)
         }
         cpu.current->last_turn = tick;
         if (!upcall_is_due(cpu.current)) {
+            work_note_turn(cpu.current);
             return cpu.current;
         }
         upcall_deliver(cpu.current);

@@ -56,8 +56,8 @@ void timer_interrupt(void)
 
     if (now_ns - last_tick_ns >= TICK_NS) {
         entropy_note_timing();
+        move_tick(now_ns);
         scheduler_tick(now_ns - last_tick_ns);
-        move_check_deadline(now_ns);
         device_tick();
         fold_tick();
         frame_sweep(now_ns - last_tick_ns);

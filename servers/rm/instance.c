@@ -142,7 +142,6 @@ const char *instance_create(struct instance *instance, const struct component_st
     forget_plan(&placer);
     if (error == NULL) {
         instance->space = start->space;
-        instance->born_ns = kernel_clock();
     }
     return error;
 }

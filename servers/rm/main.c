@@ -2,6 +2,7 @@
 #include "servers/rm/history.h"
 #include "servers/rm/instance.h"
 #include "servers/rm/mover.h"
+#include "servers/rm/schedule.h"
 #include "servers/rm/startup.h"
 #include "servers/rm/supervisor.h"
 #include <string.h>
@@ -23,7 +24,7 @@ static void start(void)
     instance_init();
     history_init();
     startup_boot();
-    mover_init(system.options.rerand_period_ns);
+    schedule_init(&system.options, kernel_clock());
     component_log("started %u components", service_count);
 }
 
@@ -39,9 +40,29 @@ int64_t serve_rm_status(const struct message *, struct buffer buffer)
     return service_count;
 }
 
+int64_t serve_rm_movables(const struct message *, struct buffer buffer)
+{
+    uint64_t now_ns = kernel_clock();
+
+    mover_look_for_work();
+    for (unsigned i = 0; i < movable_count; i++) {
+        const struct movable *movable = movables[i];
+        struct rm_movable row = {.status = *movable->status,
+                                 .age_ns = now_ns - movable->born_ns,
+                                 .worst_age_ns = schedule_worst_age(movable, kernel_clock()),
+                                 .has_worked = movable->has_worked,
+                                 .is_moving = movable_is_moving(movable)};
+        int result = buffer_write(buffer, i * sizeof row, &row, sizeof row);
+        if (result != 0) {
+            return result;
+        }
+    }
+    return movable_count;
+}
+
 int64_t serve_rm_get_period(const struct message *)
 {
-    return (int64_t)mover_period();
+    return (int64_t)schedule_period();
 }
 
 int64_t serve_rm_log(const struct message *, struct buffer moves)
@@ -54,10 +75,17 @@ int64_t serve_rm_install(const struct message *, struct buffer archive, struct b
     return startup_install(archive, answer);
 }
 
+static struct movable *find_movable(const struct rm_service *named)
+{
+    return memchr(named->name, '\0', sizeof named->name) != NULL ? movable_named(named->name)
+                                                                 : NULL;
+}
+
 static struct service *find(const struct rm_service *named)
 {
-    return memchr(named->name, '\0', sizeof named->name) != NULL ? service_named(named->name)
-                                                                 : NULL;
+    const struct movable *movable = find_movable(named);
+
+    return movable != NULL ? movable->service : NULL;
 }
 
 int64_t serve_rm_look_up(const struct message *, const struct rm_service *named)
@@ -73,31 +101,31 @@ int64_t serve_rm_look_up(const struct message *, const struct rm_service *named)
 int64_t serve_rm_move(const struct message *request, const struct rm_order *order,
                       struct buffer move)
 {
-    struct service *service = find(&order->service);
+    struct movable *movable = find_movable(&order->service);
 
     if (order->injection != INJECT_NOTHING && !may_inspect) {
         return -EACCES;
     }
-    return service != NULL ? mover_request(service, order, request->sender, move) : -ENOENT;
+    return movable != NULL ? mover_request(movable, order, request->sender, move) : -ENOENT;
 }
 
-int64_t serve_rm_set_period(const struct message *, const struct rm_period *period)
+int64_t serve_rm_set_period(const struct message *request, const struct rm_period *period)
 {
-    struct service *service = find(&period->service);
+    struct movable *movable = find_movable(&period->service);
 
-    if (service == NULL && period->service.name[0] != '\0') {
+    if (movable == NULL && period->service.name[0] != '\0') {
         return -ENOENT;
     }
     if (period->period_ns >= MAX_PERIOD_NS &&
-        (service == NULL || period->period_ns != RM_PERIOD_SYSTEM)) {
+        (movable == NULL || period->period_ns != RM_PERIOD_SYSTEM)) {
         return -EINVAL;
     }
-    if (service != NULL) {
-        service->status.period_ns = period->period_ns;
-    } else {
-        mover_set_period(period->period_ns);
+    if (movable != NULL) {
+        movable->status->period_ns = period->period_ns;
+        return 0;
     }
-    return 0;
+    schedule_set_period(period->period_ns);
+    return period->period_ns == RM_PERIOD_OFF ? mover_await_scheduled(request->sender) : 0;
 }
 
 int64_t serve_rm_inspect(const struct message *request, const struct rm_service *named,

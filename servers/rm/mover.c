@@ -1,69 +1,27 @@
 #include "servers/rm/mover.h"
 #include "servers/rm/history.h"
-#include "servers/rm/instance.h"
+#include "servers/rm/schedule.h"
 #include <riffle/format.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define TIMEOUT_NS          (5 * NS_PER_SECOND) /* for preparing, and again for migrating */
-#define INJECTED_TIMEOUT_NS NS_PER_SECOND
-#define REST_NS             (10 * NS_PER_MS)
-#define MAX_ORDERS          64
-#define NEVER               UINT64_MAX
+#define MAX_ORDERS 64
 
-/* A move that somebody waits for; or one that the schedule wants, with no caller. */
+/* A caller who waits for a move to begin; or with no movable, for the scheduled ones to end. */
 struct order {
     struct order *next;
-    struct service *service;
-    endpoint_t caller;
-    grant_t answer;
-    bool is_turn; /* of the system's round, whose period no other move may stretch */
-    bool verify;
-    enum move_injection injection;
+    struct movable *movable;
+    struct wish wish;
+    uint64_t asked_ns;
 };
 
 static struct order *orders;
 static unsigned order_count;
 
-/* The move under way, if its service is not NULL. When rm moves itself, this moves with it. */
-static struct order current;
-static struct instance successor;
-static uint64_t began_ns;
-
-static uint64_t system_period_ns;
-static uint64_t last_turn_end_ns;
-static uint64_t last_scheduled_end_ns;
-static unsigned next_in_turn;
-
-void mover_init(uint64_t period_ns)
-{
-    system_period_ns = period_ns;
-    last_turn_end_ns = kernel_clock();
-}
-
-uint64_t mover_period(void)
-{
-    return system_period_ns;
-}
-
-void mover_set_period(uint64_t period_ns)
-{
-    system_period_ns = period_ns;
-}
-
-bool mover_is_moving(const struct service *service)
-{
-    return current.service == service;
-}
-
-int64_t mover_request(struct service *service, const struct rm_order *wanted, endpoint_t caller,
-                      struct buffer answer)
+static int64_t add_order(struct movable *movable, struct wish wish)
 {
     struct order **end = &orders;
 
-    if (wanted->injection > INJECT_CORRUPT) {
-        return -EINVAL;
-    }
     if (order_count == MAX_ORDERS) {
         return -EAGAIN;
     }
@@ -71,11 +29,7 @@ int64_t mover_request(struct service *service, const struct rm_order *wanted, en
     if (order == NULL) {
         return -ENOMEM;
     }
-    *order = (struct order){.service = service,
-                            .caller = caller,
-                            .answer = answer.grant,
-                            .verify = wanted->verify != 0,
-                            .injection = wanted->injection};
+    *order = (struct order){.movable = movable, .wish = wish, .asked_ns = kernel_clock()};
     while (*end != NULL) {
         end = &(*end)->next;
     }
@@ -84,187 +38,186 @@ int64_t mover_request(struct service *service, const struct rm_order *wanted, en
     return REPLY_LATER;
 }
 
-static void conclude(struct rm_move *move)
+static void drop_order(struct order **link)
 {
-    struct service *service = current.service;
+    struct order *order = *link;
 
-    memcpy(move->name, service->status.name, sizeof move->name);
-    move->build = service->status.build;
+    *link = order->next;
+    order_count--;
+    free(order);
+}
+
+int64_t mover_request(struct movable *movable, const struct rm_order *wanted, endpoint_t caller,
+                      struct buffer answer)
+{
+    if (wanted->injection > INJECT_CORRUPT) {
+        return -EINVAL;
+    }
+    return add_order(movable, (struct wish){.cause = RM_CAUSE_REQUEST,
+                                            .caller = caller,
+                                            .answer = answer.grant,
+                                            .verify = wanted->verify != 0,
+                                            .injection = wanted->injection});
+}
+
+static bool has_scheduled_move_from_before(uint64_t time_ns)
+{
+    for (unsigned i = 0; i < movable_count; i++) {
+        const struct movable *movable = movables[i];
+        if (movable_is_moving(movable) && movable->wish.cause != RM_CAUSE_REQUEST &&
+            movable->began_ns <= time_ns) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no room to wait, the caller still has the period that it asked for. */
+int64_t mover_await_scheduled(endpoint_t caller)
+{
+    bool waits = has_scheduled_move_from_before(NEVER) &&
+                 add_order(NULL, (struct wish){.caller = caller}) == REPLY_LATER;
+
+    return waits ? REPLY_LATER : 0;
+}
+
+static void release_waiters(void)
+{
+    for (unsigned i = 0; i < movable_count; i++) {
+        movables[i]->is_waiting = false;
+    }
+    for (struct order **link = &orders; *link != NULL;) {
+        if ((*link)->movable == NULL && !has_scheduled_move_from_before((*link)->asked_ns)) {
+            (void)ipc_reply((*link)->wish.caller, 0, NULL);
+            drop_order(link);
+        } else {
+            link = &(*link)->next;
+        }
+    }
+}
+
+static void conclude(struct movable *movable, struct rm_move *move, uint64_t cpu_ns)
+{
+    memcpy(move->name, movable->status->name, sizeof move->name);
+    move->build = movable->status->build;
+    move->cause = movable->wish.cause;
     move->time_ns = kernel_clock();
-    if (current.is_turn) {
-        last_turn_end_ns = move->time_ns;
-    }
-    if (current.caller == ENDPOINT_NONE) {
-        last_scheduled_end_ns = move->time_ns;
-    }
-    service->last_move_ns = move->time_ns;
+    schedule_note_end(movable, cpu_ns, move->time_ns);
     if (!move->is_committed) {
-        service->status.rollbacks++;
+        movable->status->rollbacks++;
         component_log("the move of %s rolled back: %s", move->name, move->reason);
     }
     history_add(move);
-    if (current.caller != ENDPOINT_NONE) {
-        struct buffer answer = {.grant = current.answer};
-        ipc_reply(current.caller, buffer_write(answer, 0, move, sizeof *move), NULL);
+    if (movable->wish.caller != ENDPOINT_NONE) {
+        struct buffer answer = {.grant = movable->wish.answer};
+        (void)ipc_reply(movable->wish.caller, buffer_write(answer, 0, move, sizeof *move), NULL);
     }
-    current = (struct order){0};
-    successor = (struct instance){0};
+    movable->moving = ENDPOINT_NONE;
 }
 
-static bool is_running(const struct service *service)
+/* False if it has to wait for another move. */
+static bool begin(struct movable *movable, struct wish wish)
 {
-    return service->status.state == RM_RUNNING && service->ending == ENDING_NONE;
-}
+    endpoint_t endpoint = movable->kind->endpoint(movable);
 
-/* It reserves its heap before the freeze. */
-#define SUCCESSORS_CALLEES (1ULL << ENDPOINT_VM)
-
-static const char *launch_successor(void)
-{
-    struct component_start record = {
-        .is_successor = true, .verify = current.verify, .injection = current.injection};
-    struct process_start start;
-
-    if (!is_running(current.service)) {
-        return "it is not running";
+    movable->wish = wish;
+    movable->began_ns = kernel_clock();
+    const char *error =
+        endpoint != ENDPOINT_NONE ? movable->kind->begin(movable) : "it is not running";
+    if (error == movable_must_wait) {
+        movable->is_waiting = true;
+        return false;
     }
-    successor = current.service->instance;
-    const char *error = instance_create(&successor, &record, &start);
-    if (error != NULL) {
-        return error;
-    }
-    int result = kernel_move_begin(
-        current.service->endpoint, &start,
-        record.injection == INJECT_HANG ? INJECTED_TIMEOUT_NS : TIMEOUT_NS, SUCCESSORS_CALLEES);
-    if (result != 0) {
-        instance_destroy(&successor);
-        return result == -EAGAIN ? "it is still starting" : "the kernel could not begin the move";
-    }
-    return NULL;
-}
-
-static void begin(struct order order)
-{
-    current = order;
-    began_ns = kernel_clock();
-    const char *error = launch_successor();
+    movable->moving = endpoint;
+    schedule_note_begin(movable);
     if (error != NULL) {
         struct rm_move move = {0};
         format_text(move.reason, sizeof move.reason, "%s", error);
-        conclude(&move);
+        conclude(movable, &move, 0);
     }
+    return true;
 }
 
-static void explain(const struct move_report *report, char reason[MOVE_REASON_SIZE])
+static void finish(struct movable *movable, const struct move_report *report)
 {
-    char frame[MOVE_REASON_SIZE];
-    const size_t indent = sizeof "\n  #0 " - 1;
+    uint64_t frozen_ns = report->frozen_ns != 0 ? report->frozen_ns : report->ended_ns;
+    struct rm_move move = {.load_ns = report->began_ns - movable->began_ns,
+                           .prepare_ns = frozen_ns - report->began_ns,
+                           .pause_ns = report->ended_ns - frozen_ns,
+                           .age_ns = report->ended_ns - movable->born_ns,
+                           .statistics = report->statistics,
+                           .is_committed = report->outcome == MOVE_COMMITTED};
 
-    if (report->outcome == MOVE_FAILED) {
-        format_text(reason, MOVE_REASON_SIZE, "%s", report->reason);
-    } else if (report->outcome == MOVE_LOST) {
-        format_text(reason, MOVE_REASON_SIZE, "the old instance died meanwhile");
-    } else {
-        size_t length = instance_backtrace(&successor, &report->registers, 1, frame, sizeof frame);
-        format_text(reason, MOVE_REASON_SIZE, "the new instance %s in %s",
-                    report->outcome == MOVE_CRASHED ? "crashed" : "timed out",
-                    length > indent ? frame + indent : "no function");
+    if (move.is_committed) {
+        movable_note_birth(movable, report->ended_ns);
+        movable->status->generation++;
+        movable->status->last_pause_ns = move.pause_ns;
     }
+    movable->kind->finish(movable, report, move.reason);
+    move.cleanup_ns = kernel_clock() - report->ended_ns;
+    conclude(movable, &move, report->cpu_ns);
 }
 
 void mover_finish(void)
 {
-    struct service *service = current.service;
     struct move_report report;
 
-    if (kernel_move_report(&report) != 0) {
-        return;
-    }
-    uint64_t frozen_ns = report.frozen_ns != 0 ? report.frozen_ns : report.ended_ns;
-    struct rm_move move = {.load_ns = report.began_ns - began_ns,
-                           .prepare_ns = frozen_ns - report.began_ns,
-                           .pause_ns = report.ended_ns - frozen_ns,
-                           .age_ns = report.ended_ns - service->instance.born_ns,
-                           .statistics = report.statistics,
-                           .is_committed = report.outcome == MOVE_COMMITTED};
-    struct instance spare = successor;
-    if (move.is_committed) {
-        spare = service->instance;
-        service->instance = successor;
-        service->instance.born_ns = report.ended_ns;
-        service->status.generation++;
-        service->status.last_pause_ns = move.pause_ns;
-    } else {
-        explain(&report, move.reason);
-    }
-    spare.space = report.spare_space;
-    instance_destroy(&spare);
-    move.cleanup_ns = kernel_clock() - report.ended_ns;
-    conclude(&move);
-}
-
-static bool takes_turns(const struct service *service)
-{
-    return service->status.period_ns == RM_PERIOD_SYSTEM;
-}
-
-static uint64_t period_of(const struct service *service)
-{
-    return takes_turns(service) ? system_period_ns : service->status.period_ns;
-}
-
-static uint64_t due_time(const struct service *service)
-{
-    if (!is_running(service) || period_of(service) == RM_PERIOD_OFF) {
-        return NEVER;
-    }
-    return (takes_turns(service) ? last_turn_end_ns : service->last_move_ns) + period_of(service);
-}
-
-/* Moves outrank programs, which would starve if those of several periods came back to back. */
-static uint64_t start_time(const struct service *service)
-{
-    uint64_t due_ns = due_time(service);
-    uint64_t period_ns = period_of(service);
-    uint64_t rested_ns = last_scheduled_end_ns + (period_ns < REST_NS ? period_ns : REST_NS);
-
-    return due_ns > rested_ns ? due_ns : rested_ns;
-}
-
-/* Of those that are due first, the next in turn. */
-static unsigned earliest(void)
-{
-    unsigned best = next_in_turn % service_count;
-
-    for (unsigned i = 1; i < service_count; i++) {
-        unsigned index = (next_in_turn + i) % service_count;
-        if (due_time(services[index]) < due_time(services[best])) {
-            best = index;
+    while (kernel_move_report(&report) == 0) {
+        for (unsigned i = 0; i < movable_count; i++) {
+            if (movables[i]->moving == report.endpoint) {
+                finish(movables[i], &report);
+            }
         }
     }
-    return best;
+    release_waiters();
 }
 
+uint64_t mover_look_for_work(void)
+{
+    uint64_t now_ns = kernel_clock();
+    uint64_t workers = 0;
+
+    kernel_workers(&workers);
+    return schedule_note_work(workers, now_ns);
+}
+
+/* The first that could begin, if it was given before the scheduled move fell due. */
+static struct order **next_order(const struct appointment *scheduled)
+{
+    for (struct order **link = &orders; *link != NULL; link = &(*link)->next) {
+        const struct movable *movable = (*link)->movable;
+        if (movable != NULL && !movable_is_moving(movable) && !movable->is_waiting) {
+            return (*link)->asked_ns <= scheduled->due_ns ? link : NULL;
+        }
+    }
+    return NULL;
+}
+
+static uint64_t start_time(const struct appointment *scheduled)
+{
+    struct order **link = next_order(scheduled);
+
+    if (link == NULL) {
+        return scheduled->start_ns;
+    }
+    return schedule_clear_time() != 0 ? schedule_clear_time() : (*link)->asked_ns;
+}
+
+/* One at a call, so rm takes its messages between any two. */
 uint64_t mover_run(void)
 {
-    while (current.service == NULL && orders != NULL) {
-        struct order order = *orders;
-        free(orders);
-        orders = order.next;
-        order.next = NULL;
-        order_count--;
-        begin(order);
-    }
-    if (current.service != NULL) {
-        return NEVER;
-    }
-    unsigned index = earliest();
-    if (start_time(services[index]) <= kernel_clock()) {
-        bool is_turn = takes_turns(services[index]);
-        if (is_turn) {
-            next_in_turn = index + 1;
+    uint64_t look_ns = mover_look_for_work();
+    struct appointment next = schedule_next();
+
+    if (start_time(&next) <= kernel_clock()) {
+        struct order **link = next_order(&next);
+        if (link == NULL) {
+            begin(next.movable, (struct wish){.cause = next.cause});
+        } else if (begin((*link)->movable, (*link)->wish)) {
+            drop_order(link);
         }
-        begin((struct order){.service = services[index], .is_turn = is_turn});
+        next = schedule_next();
     }
-    return current.service != NULL ? NEVER : start_time(services[earliest()]);
+    uint64_t start_ns = start_time(&next);
+    return start_ns < look_ns ? start_ns : look_ns;
 }

@@ -1,25 +1,23 @@
-/* Moves, one at a time: those that were asked for, and then those that are due. */
+/* Begins the moves that were asked for and those that are due, and sees each to its end. */
 #ifndef SERVERS_RM_MOVER_H
 #define SERVERS_RM_MOVER_H
 
-#include "servers/rm/service.h"
-
-void mover_init(uint64_t period_ns);
+#include "servers/rm/movable.h"
 
 /* RM_MOVE. */
-int64_t mover_request(struct service *service, const struct rm_order *wanted, endpoint_t caller,
+int64_t mover_request(struct movable *movable, const struct rm_order *wanted, endpoint_t caller,
                       struct buffer answer);
 
-/* The system's period. */
-uint64_t mover_period(void);
-void mover_set_period(uint64_t period_ns);
+/* Answers the caller once the scheduled moves that are under way have ended. */
+int64_t mover_await_scheduled(endpoint_t caller);
 
-/* Begins a move if one is wanted. Returns when to call again: UINT64_MAX for no time of its own. */
+/* Asks the kernel who has worked. Returns when to do so again, or NEVER. */
+uint64_t mover_look_for_work(void);
+
+/* Begins a move if one is wanted. Returns when to call again, or NEVER. */
 uint64_t mover_run(void);
 
-bool mover_is_moving(const struct service *service);
-
-/* The kernel has committed or rolled back. */
+/* The kernel has committed or rolled back one move or more. */
 void mover_finish(void);
 
 #endif

@@ -51,7 +51,9 @@ static struct service *add(const char *name)
     }
     if (service != NULL) {
         format_text(service->status.name, sizeof service->status.name, "%s", name);
-        service->status.period_ns = RM_PERIOD_SYSTEM;
+        service->movable = (struct movable){
+            .kind = &component_kind, .status = &service->status, .service = service};
+        movable_add(&service->movable);
         service->store = stores + service_count * RM_ARCHIVE_BYTES;
         services[service_count++] = service;
     }
@@ -105,8 +107,8 @@ const char *service_launch(struct service *service)
     }
     service->endpoint = (endpoint_t)endpoint;
     service->instance = instance;
-    service->started_ns = instance.born_ns;
-    service->last_move_ns = instance.born_ns;
+    service->started_ns = kernel_clock();
+    movable_note_birth(&service->movable, service->started_ns);
     service->status.state = RM_RUNNING;
     return NULL;
 }

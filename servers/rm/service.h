@@ -2,12 +2,9 @@
 #ifndef SERVERS_RM_SERVICE_H
 #define SERVERS_RM_SERVICE_H
 
-#include "interfaces/protocols/rm.h"
+#include "servers/rm/movable.h"
 #include <riffle/component.h>
 #include <riffle/loader.h>
-
-#define NS_PER_MS     1000000UL
-#define NS_PER_SECOND 1000000000UL
 
 /* One placement of the build. The file and the seed are enough to find any address in it again. */
 struct instance {
@@ -15,7 +12,6 @@ struct instance {
     uint32_t file_size;
     uint8_t seed[RANDOM_SEED_SIZE];
     space_t space;
-    uint64_t born_ns;
 };
 
 /* Why rm has made a running component fault. */
@@ -32,13 +28,14 @@ struct service {
     bool may_restart;
     endpoint_t endpoint; /* ENDPOINT_NONE while it is stopped */
     struct instance instance;
+    struct instance successor; /* while it moves */
+    struct movable movable;
 
     /* Bulk memory: the whole archive of an installed component, or else its build. */
     uint8_t *store;
     bool is_installed;
 
     uint64_t started_ns;
-    uint64_t last_move_ns; /* when its last move ended, either way */
     uint64_t restart_ns;   /* RM_BACKING_OFF: when */
     bool should_stop;      /* RM_BACKING_OFF: for good, rather than restart */
     bool has_live_devices; /* RM_BACKING_OFF: they may still write to its memory */
@@ -49,6 +46,7 @@ struct service {
 
 extern struct service *services[RM_MAX_SERVICES];
 extern unsigned service_count;
+extern const struct movable_kind component_kind;
 
 void service_init(void);
 

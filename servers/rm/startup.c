@@ -159,6 +159,9 @@ int64_t startup_install(struct buffer file, struct buffer room)
     if (result != 0) {
         return result;
     }
+    if (strcmp(name, RM_KERNEL_NAME) == 0) {
+        return answer(room, -EEXIST, "no component may be named ", name);
+    }
     struct service *service = service_named(name);
     if (service != NULL && (!service->is_installed || service->status.state != RM_STOPPED)) {
         return answer(room, -EEXIST, "there is already a component named ", name);

@@ -1,7 +1,6 @@
 #include "servers/rm/supervisor.h"
 #include "interfaces/protocols/pci.h"
 #include "servers/rm/instance.h"
-#include "servers/rm/mover.h"
 #include <riffle/format.h>
 #include <string.h>
 
@@ -219,7 +218,7 @@ uint64_t supervisor_run(void)
     for (unsigned i = 0; i < service_count; i++) {
         struct service *service = services[i];
         /* A move that is about to commit would replace the instance that was meant. */
-        if (service->ending != ENDING_NONE && !mover_is_moving(service)) {
+        if (service->ending != ENDING_NONE && !movable_is_moving(&service->movable)) {
             provoke_fault(service);
         }
         if (service->status.state == RM_BACKING_OFF && service->restart_ns <= kernel_clock()) {

@@ -91,6 +91,16 @@ void manager_statuses(struct statuses *statuses)
     statuses->count = (size_t)count;
 }
 
+void manager_movables(struct movables *movables)
+{
+    int64_t count = ask_rm_movables(ENDPOINT_RM, buffer_out(movables->each, sizeof movables->each));
+
+    if (count < 0) {
+        fail(EXIT_FAILURE, "rm did not answer: %s", strerror((int)-count));
+    }
+    movables->count = (size_t)count;
+}
+
 void manager_check_name(const char *name)
 {
     static struct statuses statuses;

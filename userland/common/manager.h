@@ -13,6 +13,12 @@ struct statuses {
     size_t count;
 };
 
+/* The components and the kernel. */
+struct movables {
+    struct rm_movable each[RM_MAX_MOVABLES];
+    size_t count;
+};
+
 /* One line on stderr, after the program's name. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -27,6 +33,7 @@ bool take_flag(char **arguments, const char *flag);
 void expect_end(char **arguments);
 
 void manager_statuses(struct statuses *statuses);
+void manager_movables(struct movables *movables);
 
 /* Refuses a name that no component has. */
 void manager_check_name(const char *name);

@@ -1,11 +1,10 @@
 /* Which defences are active on this machine. It prints no address. */
-#include "userland/common/manager.h"
+#include "userland/manager/layouts.h"
 #include <riffle/entropy.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define NS_PER_MS  1000000
 #define VALUE_SIZE 64
 
 static const char usage[] = "Usage: hardening [--json]\n"
@@ -72,17 +71,45 @@ static void print_entropy(const struct system_info *system)
                  "a good source seeded the boot; if not, no bit above counts");
 }
 
-static uint64_t rerandomization_period_ms(void)
+static void print_worst_age(void)
 {
-    return (uint64_t)ask_rm_get_period(ENDPOINT_RM) / NS_PER_MS;
+    const char *meaning = "the longest that a layout works for others before it moves";
+    struct layouts layouts = layouts_take();
+    const struct layout *worst = layouts.each;
+
+    for (size_t i = 1; i < layouts.count; i++) {
+        worst = layouts.each[i].worst_age_ns > worst->worst_age_ns ? &layouts.each[i] : worst;
+    }
+    if (worst->worst_age_ns == RM_AGE_UNBOUNDED) {
+        print_row("worst_age_ms", "null", "no limit", meaning);
+    } else {
+        print_number("worst_age_ms", (worst->worst_age_ns + NS_PER_MS - 1) / NS_PER_MS, meaning);
+    }
+    if (as_json) {
+        printf(",\n  \"worst_age_of\": ");
+        print_json_string(worst->name);
+    } else {
+        print_row("worst_age_of", "", worst->name, "whose that is");
+    }
+    free(layouts.each);
+}
+
+static void print_schedule(const struct boot_options *options)
+{
+    uint64_t period_ns = (uint64_t)ask_rm_get_period(ENDPOINT_RM);
+
+    print_number("rerand_period_ms", period_ns / NS_PER_MS,
+                 "between one component's move and the next; 0 is off");
+    print_number("lifetime_ms", period_ns != RM_PERIOD_OFF ? options->lifetime_ns / NS_PER_MS : 0,
+                 "a layout that has worked for others moves within this; 0 is off");
+    print_worst_age();
 }
 
 static void print_defences(const struct system_info *system)
 {
     const struct boot_options *options = &system->options;
 
-    print_number("rerand_period_ms", rerandomization_period_ms(),
-                 "between one component's move and the next; 0 is off");
+    print_schedule(options);
     print_number("component_bits", 63 - __builtin_clzl((IMAGE_END - IMAGE_START) / PAGE_BYTES),
                  "entropy of a component's or program's base");
     print_heap(options->heap);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char usage[] =
-    "Usage: rerand [--verify] NAME...        give these components a new layout now\n"
+    "Usage: rerand [--verify] NAME...        give components, or `kernel`, a new layout now\n"
     "       rerand [--verify] --all\n"
     "       rerand --inject crash|hang|corrupt NAME\n"
     "                                        make this one move fail (needs inspect=on)\n"
@@ -13,6 +13,8 @@ static const char usage[] =
     "                                        these components' own period\n"
     "       rerand status [--json]           moves, rollbacks and restarts so far\n"
     "       rerand log [--json]              the recent moves, phase by phase\n"
+    "       rerand top [-b] [-n COUNT] [-d SECONDS] [--json]\n"
+    "                                        each layout's age and pause, live, until q\n"
     "       rerand layout NAME [--json]      where everything is (needs inspect=on)\n"
     "\n"
     "--verify converts the state back and compares it before committing.\n"
@@ -37,7 +39,9 @@ static bool move(const char *name, bool verify, enum move_injection injection)
 static void check_names(char **names)
 {
     for (; *names != NULL; names++) {
-        manager_check_name(*names);
+        if (strcmp(*names, RM_KERNEL_NAME) != 0) {
+            manager_check_name(*names);
+        }
     }
 }
 
@@ -65,19 +69,19 @@ static int move_all(char **names)
     bool verify = take_flag(names, "--verify");
     bool everything = take_flag(names, "--all");
     enum move_injection injection = take_injection(&names);
-    struct statuses statuses = {0};
+    struct movables movables = {0};
     bool has_committed = true;
 
     if (everything) {
         expect_end(names);
-        manager_statuses(&statuses);
+        manager_movables(&movables);
     } else if (*names == NULL) {
         fail(STATUS_USAGE, "name a component, or give --all: see --help");
     }
     check_names(names);
-    for (size_t i = 0; i < statuses.count; i++) {
-        if (statuses.each[i].state == RM_RUNNING) {
-            has_committed &= move(statuses.each[i].name, verify, injection);
+    for (size_t i = 0; i < movables.count; i++) {
+        if (movables.each[i].status.state == RM_RUNNING) {
+            has_committed &= move(movables.each[i].status.name, verify, injection);
         }
     }
     for (; *names != NULL; names++) {
@@ -122,6 +126,9 @@ static void layout(char **arguments)
     if (arguments[0] == NULL) {
         fail(STATUS_USAGE, "layout needs a component's name");
     }
+    if (strcmp(arguments[0], RM_KERNEL_NAME) == 0) {
+        fail(STATUS_USAGE, "nothing in the guest may learn the kernel's layout: use `riffle map`");
+    }
     manager_check_name(arguments[0]);
     expect_end(arguments + 1);
     print_layout(arguments[0], as_json);
@@ -144,6 +151,8 @@ int main(int count, char **arguments)
         report(print_status, arguments + 2);
     } else if (strcmp(command, "log") == 0) {
         report(print_log, arguments + 2);
+    } else if (strcmp(command, "top") == 0) {
+        show_top(arguments + 1);
     } else if (strcmp(command, "layout") == 0) {
         layout(arguments + 2);
     } else if (strcmp(command, "every") == 0) {

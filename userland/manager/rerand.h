@@ -2,10 +2,16 @@
 #ifndef USERLAND_RERAND_H
 #define USERLAND_RERAND_H
 
-#include "userland/common/manager.h"
+#include "userland/manager/layouts.h"
 
 void print_status(bool as_json);
 void print_log(bool as_json);
 void print_layout(const char *name, bool as_json);
+
+/* The arguments begin with the word `top`. */
+void show_top(char **arguments);
+
+/* The index-th of a list, as far as its name. */
+void begin_json_object(size_t index, const char *name);
 
 #endif

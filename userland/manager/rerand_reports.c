@@ -4,10 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NS_PER_US 1000
-#define NS_PER_MS 1000000
+static const char *const causes[] = {[RM_CAUSE_REQUEST] = "request",
+                                     [RM_CAUSE_TURN] = "turn",
+                                     [RM_CAUSE_PERIOD] = "period",
+                                     [RM_CAUSE_LIFETIME] = "lifetime"};
 
-static void begin_json_object(size_t index, const char *name)
+void begin_json_object(size_t index, const char *name)
 {
     printf("%s\n  {\"name\": ", index > 0 ? "," : "");
     print_json_string(name);
@@ -22,11 +24,11 @@ static void print_period(uint64_t period_ns)
     }
 }
 
-static void print_status_json(const struct statuses *statuses)
+static void print_status_json(const struct movables *movables)
 {
     putchar('[');
-    for (size_t i = 0; i < statuses->count; i++) {
-        const struct rm_status *status = &statuses->each[i];
+    for (size_t i = 0; i < movables->count; i++) {
+        const struct rm_status *status = &movables->each[i].status;
         begin_json_object(i, status->name);
         printf(", \"generation\": %lu, \"rollbacks\": %lu, \"restarts\": %lu, \"build\": %u, "
                "\"last_pause_us\": %lu, \"period\": \"",
@@ -40,16 +42,16 @@ static void print_status_json(const struct statuses *statuses)
 
 void print_status(bool as_json)
 {
-    struct statuses statuses;
+    struct movables movables;
 
-    manager_statuses(&statuses);
+    manager_movables(&movables);
     if (as_json) {
-        print_status_json(&statuses);
+        print_status_json(&movables);
         return;
     }
     puts("COMPONENT       GENERATION ROLLBACKS RESTARTS      BUILD LAST PAUSE  PERIOD");
-    for (size_t i = 0; i < statuses.count; i++) {
-        const struct rm_status *status = &statuses.each[i];
+    for (size_t i = 0; i < movables.count; i++) {
+        const struct rm_status *status = &movables.each[i].status;
         printf("%-15s %10lu %9lu %8lu %10u %7lu us  ", status->name, status->generation,
                status->rollbacks, status->restarts, status->build,
                status->last_pause_ns / NS_PER_US);
@@ -62,6 +64,7 @@ static void print_move_json(const struct rm_move *move)
 {
     printf(", \"outcome\": \"%s\", \"reason\": ", move->is_committed ? "committed" : "rolled back");
     print_json_string(move->reason);
+    printf(", \"cause\": \"%s\"", causes[move->cause]);
     printf(", \"build\": %u, \"time_us\": %lu, \"load_us\": %lu, \"prepare_us\": %lu, "
            "\"pause_us\": %lu, \"cleanup_us\": %lu, \"total_us\": %lu, \"objects\": %lu, "
            "\"bytes\": %lu, \"dangling_pointers\": %lu, \"age_us\": %lu}",

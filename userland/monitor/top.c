@@ -1,21 +1,13 @@
 /* The processes by their share of the CPU, again and again. */
+#include "userland/common/screen.h"
 #include "userland/monitor/listing.h"
 
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <termios.h>
-#include <unistd.h>
 
 #define DEFAULT_DELAY_MS 2000
 #define FIRST_DELAY_MS   300
-#define SECOND_MS        1000
-#define LARGEST_NUMBER   1e6
-#define HEADING_ROWS     3 /* with the cursor's */
 #define PERCENT          100
-#define CLEAR_SCREEN     "\033[H\033[J"
 
 static const char usage[] =
     "usage: top [-b] [-n COUNT] [-d SECONDS]\n"
@@ -23,55 +15,12 @@ static const char usage[] =
     "or COUNT times. With -b, or without a terminal, it prints one whole table after another.\n"
     "The columns are those of ps. What the shares leave over is idle time, and the servers'.\n";
 
-struct options {
-    bool is_batch;
-    long rounds; /* zero: no end */
-    int delay_ms;
-};
-
 struct row {
     const struct pm_listing *listing;
     uint64_t used_ns;
 };
 
-static volatile sig_atomic_t should_quit;
-
-static double number(int option, const char *text, double least)
-{
-    char *end = NULL;
-    double value = strtod(text, &end);
-    if (*end != '\0' || !(value >= least && value <= LARGEST_NUMBER)) {
-        fail(STATUS_USAGE, "-%c %s: not a number from %g to %g", option, text, least,
-             LARGEST_NUMBER);
-    }
-    return value;
-}
-
-static struct options parse(int count, char **arguments)
-{
-    struct options options = {
-        .is_batch = !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO),
-        .delay_ms = DEFAULT_DELAY_MS,
-    };
-    offer_help(arguments + 1, usage);
-    for (int option; (option = getopt(count, arguments, ":bn:d:")) != -1;) {
-        if (option == 'b') {
-            options.is_batch = true;
-        } else if (option == 'n') {
-            options.rounds = (long)number(option, optarg, 1);
-        } else if (option == 'd') {
-            options.delay_ms = (int)(number(option, optarg, 0.01) * SECOND_MS);
-        } else if (option == ':') {
-            fail(STATUS_USAGE, "-%c needs a value", optopt);
-        } else if (optopt == '-' && optind < count) {
-            expect_end(arguments + optind); /* a long option, at whose start getopt stopped */
-        } else {
-            fail(STATUS_USAGE, "unknown option '-%c': see --help", optopt);
-        }
-    }
-    expect_end(arguments + optind);
-    return options;
-}
+static struct listings last;
 
 static int by_use(const void *left, const void *right)
 {
@@ -99,27 +48,17 @@ static struct row *rank(const struct listings *before, const struct listings *no
     return rows;
 }
 
-static size_t rows_that_fit(size_t count)
-{
-    struct winsize window;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_row <= HEADING_ROWS) {
-        return count;
-    }
-    size_t room = window.ws_row - HEADING_ROWS;
-    return count < room ? count : room;
-}
-
-static void show(const struct listings *before, const struct listings *now, bool is_batch)
+static void show(const struct listings *before, const struct listings *now,
+                 const struct screen *screen)
 {
     struct system_info info = {0};
     kernel_system_info(&info);
-    printf("%sup %lu s, %zu processes, %lu of %lu KiB used\n", is_batch ? "" : CLEAR_SCREEN,
-           now->taken_ns / SECOND_NS, now->count,
+    printf("up %lu s, %zu processes, %lu of %lu KiB used\n", now->taken_ns / SECOND_NS, now->count,
            (info.total_frames - info.free_frames) * PAGE_BYTES / KIBIBYTE,
            info.total_frames * PAGE_BYTES / KIBIBYTE);
     puts(LISTING_HEADING " %CPU COMMAND");
     struct row *rows = rank(before, now);
-    size_t count = is_batch ? now->count : rows_that_fit(now->count);
+    size_t count = screen_rows_that_fit(screen, now->count);
     for (size_t index = 0; index < count; index++) {
         uint64_t share = rows[index].used_ns * PERCENT / (now->taken_ns - before->taken_ns);
         listing_print(rows[index].listing);
@@ -128,60 +67,21 @@ static void show(const struct listings *before, const struct listings *now, bool
     free(rows);
 }
 
-static void quit(int signal)
+static void draw(const struct screen *screen)
 {
-    (void)signal;
-    should_quit = true;
-}
-
-/* Any key but q shows the next table at once. */
-static void pause_for(int delay_ms, bool is_batch)
-{
-    struct pollfd keyboard = {.fd = is_batch ? -1 : STDIN_FILENO, .events = POLLIN};
-    char key = 0;
-    if (poll(&keyboard, 1, delay_ms) > 0 && (read(STDIN_FILENO, &key, 1) != 1 || key == 'q')) {
-        should_quit = true;
-    }
-}
-
-static void repeat(const struct options *options)
-{
-    struct listings before = listings_take();
-    for (long round = 0; options->rounds == 0 || round < options->rounds; round++) {
-        bool is_hurried = round == 0 && options->delay_ms > FIRST_DELAY_MS;
-        pause_for(is_hurried ? FIRST_DELAY_MS : options->delay_ms, options->is_batch);
-        if (should_quit) {
-            break;
-        }
-        struct listings now = listings_take();
-        show(&before, &now, options->is_batch);
-        free(before.each);
-        before = now;
-        if (fflush(stdout) != 0) {
-            break;
-        }
-    }
-    free(before.each);
+    struct listings now = listings_take();
+    show(&last, &now, screen);
+    free(last.each);
+    last = now;
 }
 
 int main(int count, char **arguments)
 {
-    struct options options = parse(count, arguments);
-    struct termios saved;
-    bool takes_keys = !options.is_batch && tcgetattr(STDIN_FILENO, &saved) == 0;
-    if (takes_keys) {
-        struct termios keys = saved;
-        keys.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-        keys.c_cc[VMIN] = 1;
-        keys.c_cc[VSUSP] = 0; /* the shell would be left with these settings */
-        signal(SIGINT, quit);
-        signal(SIGQUIT, quit);
-        signal(SIGTERM, quit);
-        tcsetattr(STDIN_FILENO, TCSANOW, &keys);
-    }
-    repeat(&options);
-    if (takes_keys) {
-        tcsetattr(STDIN_FILENO, TCSANOW, &saved);
-    }
+    struct screen screen = {.delay_ms = DEFAULT_DELAY_MS, .first_delay_ms = FIRST_DELAY_MS};
+    offer_help(arguments + 1, usage);
+    screen_parse(&screen, count, arguments);
+    last = listings_take();
+    screen_repeat(&screen, draw);
+    free(last.each);
     return finish_output(EXIT_SUCCESS);
 }

@@ -1,4 +1,4 @@
-"""Moves that commit or fail, while files, pipes, forks, signals and threads are in flight."""
+"""Moves that commit or fail, while files, pipes, sockets, forks, signals and threads are in flight."""
 
 import json
 import os
@@ -22,7 +22,7 @@ def under_load(guest, script, timeout=TIMEOUT_SECONDS):
     print(result.output)
     assert result.status == 0, f"{result}\n{guest.log}"
     steps = re.findall(r"^\w+: ([1-9]\d*) steps$", result.output, re.MULTILINE)
-    assert len(steps) == 5, result
+    assert len(steps) == 6, result
 
 
 def until_generation(generation):

@@ -1,12 +1,14 @@
 /*
  * under_load COMMAND [ARGUMENT...]
- * Runs a command while five workers use files, pipes, forks, signals and threads.
+ * Runs a command while six workers use files, pipes, sockets, forks, signals and threads.
  * Each step of each worker is numbered and checked, so a message that is lost or repeated either
  * fails a check or hangs. Prints how many steps each took, and exits with the command's status.
  */
+#include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
 #include <mqueue.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -15,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,12 +105,9 @@ static uint64_t use_files(void)
     return step;
 }
 
-static uint64_t use_pipes(void)
+static uint64_t stream_through(const int ends[2])
 {
     uint64_t step = 0;
-    int ends[2];
-
-    EXPECT(pipe(ends) == 0);
     pid_t reader = must_fork();
     if (reader == 0) {
         close(ends[1]);
@@ -123,6 +123,30 @@ static uint64_t use_pipes(void)
     close(ends[1]);
     EXPECT(status_of(reader) == (int)(step % STATUS_BROKEN));
     return step;
+}
+
+static uint64_t use_pipes(void)
+{
+    int ends[2];
+
+    EXPECT(pipe(ends) == 0);
+    return stream_through(ends);
+}
+
+/* TCP, over the guest's own loopback. */
+static uint64_t use_sockets(void)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    int client = socket(AF_INET, SOCK_STREAM, 0);
+
+    EXPECT(bind(listener, (struct sockaddr *)&address, size) == 0 && listen(listener, 1) == 0);
+    EXPECT(getsockname(listener, (struct sockaddr *)&address, &size) == 0);
+    EXPECT(connect(client, (struct sockaddr *)&address, size) == 0);
+    int server = accept(listener, NULL, NULL);
+    EXPECT(server >= 0 && close(listener) == 0);
+    return stream_through((int[]){server, client});
 }
 
 static uint64_t use_forks(void)
@@ -254,11 +278,8 @@ static uint64_t use_threads(void)
 static const struct {
     const char *name;
     uint64_t (*work)(void);
-} workers[] = {{"files", use_files},
-               {"pipes", use_pipes},
-               {"forks", use_forks},
-               {"signals", use_signals},
-               {"threads", use_threads}};
+} workers[] = {{"files", use_files}, {"pipes", use_pipes},     {"sockets", use_sockets},
+               {"forks", use_forks}, {"signals", use_signals}, {"threads", use_threads}};
 
 #define WORKER_COUNT (sizeof workers / sizeof workers[0])
 
