@@ -2,11 +2,13 @@
 #ifndef KERNEL_BOOT_INFO_H
 #define KERNEL_BOOT_INFO_H
 
-#include "kernel/types.h"
+#include "kernel/arch/x86_64/machine.h"
 #include <riffle/measure.h>
 #include <riffle/placer.h>
 #include <riffle/start.h>
 #include <riffle/tags.h>
+
+#define MAX_IOMMUS 16
 
 enum frame_kind {
     FRAME_ABSENT, /* not RAM, or the firmware's */
@@ -54,8 +56,9 @@ struct RIFFLE_PINNED boot_info {
 
     physical_t symbols;
     uint64_t symbol_count;
-    uint16_t sleep_port; /* ACPI: writing sleep_value there turns the machine off */
-    uint16_t sleep_value;
+    struct sleep_control sleep[SLEEP_CONTROLS];
+    uint32_t iommu_count;
+    physical_t iommus[MAX_IOMMUS]; /* the registers of each unit */
 
     /* The first component, placed and ready to be copied into an address space. */
     char manager_name[COMPONENT_NAME_SIZE];

@@ -77,5 +77,5 @@ int64_t serve_kernel_system_info(struct process *, virtual_t info)
 
 int64_t serve_kernel_power_off(struct process *)
 {
-    machine_power_off(boot.sleep_port, boot.sleep_value);
+    machine_power_off(boot.sleep);
 }

@@ -1,8 +1,10 @@
 #include "kernel/device.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/pic.h"
+#include "kernel/arch/x86_64/vtd.h"
 #include "kernel/calls.h"
 #include "kernel/entropy.h"
+#include "kernel/iommu.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 
@@ -68,9 +70,15 @@ int64_t serve_kernel_port_write(struct process *driver, uint16_t port, unsigned 
     return 0;
 }
 
-/* Whatever its rights say, a driver can't map RAM, where the kernel and the page tables are. */
+/* Whatever its rights say, a driver can't map the IOMMU, nor RAM, where the page tables are. */
 bool device_may_map(const struct component *driver, physical_t start, uint64_t size)
 {
+    for (const physical_t *unit = boot.iommus; unit < boot.iommus + boot.iommu_count; unit++) {
+        if (start.address < unit->address + VTD_UNIT_BYTES &&
+            unit->address < start.address + size) {
+            return false;
+        }
+    }
     return start.address % PAGE_BYTES == 0 && range_within(start.address, size, 0, PHYSICAL_END) &&
            is_granted(driver->rights.device_memory, start.address, size) &&
            !frame_range_has_memory(start, size);
@@ -100,6 +108,7 @@ int64_t serve_kernel_irq_enable(struct process *driver, unsigned line)
 void device_interrupt(unsigned line)
 {
     entropy_note_timing();
+    iommu_check(); /* before a driver takes a blocked transfer for a finished one */
     lines[line].still_handling = lines[line].drivers;
     for (uint64_t left = lines[line].drivers; left != 0; left &= left - 1) {
         struct process *driver = process_in_slot(__builtin_ctzl(left));
@@ -110,6 +119,7 @@ void device_interrupt(unsigned line)
 
 void device_tick(void)
 {
+    iommu_check();
     for (unsigned line = 0; line < PIC_LINES; line++) {
         for (uint64_t left = lines[line].still_handling; left != 0; left &= left - 1) {
             if (process_in_slot(__builtin_ctzl(left))->is_stopped) {
@@ -164,7 +174,7 @@ static bool names_device(const struct rights *rights, uint32_t pci_device)
 }
 
 int64_t serve_kernel_device_assign(struct process *, endpoint_t endpoint, uint32_t pci_device,
-                                   virtual_t resources)
+                                   uint16_t address, virtual_t resources)
 {
     const struct process *driver = process_find(endpoint);
     struct rights added;
@@ -173,11 +183,17 @@ int64_t serve_kernel_device_assign(struct process *, endpoint_t endpoint, uint32
         !names_device(&driver->component->rights, pci_device)) {
         return -EPERM;
     }
+    if (iommu_is_anothers(driver, address)) {
+        return -EBUSY;
+    }
     if (resources == 0) {
         return 0;
     }
     struct rights *rights = &driver->component->rights;
     int result = copy_in(&added, resources, sizeof added);
+    if (result == 0) {
+        result = iommu_attach(driver, address);
+    }
     if (result != 0) {
         return result;
     }

@@ -5,6 +5,7 @@
 #include "kernel/arch/x86_64/table.h"
 #include "kernel/arch/x86_64/trap.h"
 #include "kernel/entropy.h"
+#include "kernel/iommu.h"
 #include "kernel/log.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/mapping.h"
@@ -117,6 +118,7 @@ void _start(const struct boot_info *from_stub)
         log_line("kernel", "WARNING: NO GOOD SOURCE OF ENTROPY. Every layout may be predictable. "
                            "Use a CPU with RDRAND, or pass a seed as fw_cfg opt/riffle/seed.");
     }
+    iommu_init();
     start_manager();
     forget_boot();
     trap_start();

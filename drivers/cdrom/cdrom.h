@@ -8,7 +8,7 @@
 #define CD_SECTOR_BYTES 2048U
 #define CD_READ_SECTORS 32U /* the most that one read takes */
 
-#define ATAPI_DRIVES 4
+#define ATAPI_DRIVES 32 /* at most */
 
 struct cd_file {
     uint32_t sector;

@@ -55,7 +55,7 @@ static void start(void)
     int error = atapi_open();
     if (error != 0) {
         give_up(error == -ENOMEM ? "there must be at most 3 GiB of memory"
-                                 : "no PIIX3 IDE controller");
+                                 : "no usable ICH9 AHCI or PIIX3 IDE controller");
     }
     if (!find_disc()) {
         give_up("no drive holds the live CD");

@@ -16,6 +16,7 @@ DEFINE_DISPATCH(PCI, pci);
 #define FUNCTIONS_PER_SLOT 8U
 #define FUNCTIONS_PER_BUS  256U
 #define NO_VENDOR          0xffffU
+#define NO_ADDRESS         0xffffU
 #define HEADER_BRIDGE      0x01U
 #define HEADER_MULTIPLE    0x80U
 #define LEGACY_LINES       16U
@@ -87,7 +88,8 @@ static void describe(pci_address_t address, struct pci_description *description)
     description->line = pin != 0 && line < LEGACY_LINES ? line : PCI_NO_LINE;
 }
 
-static int assign(endpoint_t driver, uint32_t id, const struct pci_description *description)
+static int assign(endpoint_t driver, const struct device *device,
+                  const struct pci_description *description)
 {
     struct rights resources = {0};
     unsigned port_ranges = 0;
@@ -104,23 +106,21 @@ static int assign(endpoint_t driver, uint32_t id, const struct pci_description *
     if (description->line != PCI_NO_LINE) {
         resources.irqs = 1U << description->line;
     }
-    return kernel_device_assign(driver, id, &resources);
+    return kernel_device_assign(driver, device->id, device->address, &resources);
 }
 
 int64_t serve_pci_claim(const struct message *request, const struct pci_claim *claim,
                         struct buffer room)
 {
-    int error = kernel_device_assign(request->sender, claim->id, NULL);
-    if (error) {
-        return error;
-    }
     const struct device *device = find_device(claim);
-    if (!device) {
-        return -ENODEV;
+    int error = kernel_device_assign(request->sender, claim->id,
+                                     device ? device->address : NO_ADDRESS, NULL);
+    if (error || !device) {
+        return error ? error : -ENODEV;
     }
     struct pci_description description = {0};
     describe(device->address, &description);
-    error = assign(request->sender, device->id, &description);
+    error = assign(request->sender, device, &description);
     if (error) {
         return error;
     }
@@ -154,7 +154,7 @@ int64_t serve_pci_release(const struct message *, const struct pci_release *rele
 {
     for (unsigned i = 0; i < device_count; i++) {
         const struct device *device = &devices[i];
-        if (kernel_device_assign(release->driver, device->id, NULL) != 0) {
+        if (kernel_device_assign(release->driver, device->id, device->address, NULL) != 0) {
             continue;
         }
         if (config_read(device->address, PCI_VENDOR, 2) == VIRTIO_VENDOR) {

@@ -6,6 +6,7 @@
 #include <riffle/component.h>
 
 #define FEATURE_VERSION_1 (1ULL << 32)
+#define FEATURE_IOMMU     (1ULL << 33) /* the device's addresses go through the IOMMU */
 #define RESET_TIMEOUT_NS  5000000000ULL
 
 /* Each BAR is mapped once, because a component has few bulk regions. */
@@ -90,6 +91,15 @@ static int negotiate(struct virtio_device *device, uint64_t wanted)
     return is_accepted && (device->features & FEATURE_VERSION_1) ? 0 : -ENOTSUP;
 }
 
+static void warn_if_unconfined(const struct virtio_device *device)
+{
+    struct system_info system;
+    kernel_system_info(&system);
+    if (system.has_iommu && !(device->features & FEATURE_IOMMU)) {
+        component_log("WARNING: the device passes the IOMMU by: give it iommu_platform=on");
+    }
+}
+
 int virtio_open(struct virtio_device *device, enum virtio_type type, unsigned index,
                 uint64_t features)
 {
@@ -101,7 +111,13 @@ int virtio_open(struct virtio_device *device, enum virtio_type type, unsigned in
     if (!error) {
         error = reset(device->common);
     }
-    return error ? error : negotiate(device, features | FEATURE_VERSION_1);
+    if (!error) {
+        error = negotiate(device, features | FEATURE_VERSION_1 | FEATURE_IOMMU);
+    }
+    if (!error) {
+        warn_if_unconfined(device);
+    }
+    return error;
 }
 
 void virtio_start(const struct virtio_device *device)

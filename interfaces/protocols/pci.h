@@ -41,7 +41,8 @@ struct pci_description {
 #define PCI_REQUESTS(ROW)                                                                          \
     ROW(PCI_CLAIM, pci_claim, FROM_ANYONE, TAKES(pci_claim), NONE, FILLS(description), NONE,       \
         "Turns the device on, and writes a `struct pci_description`. -ENODEV if there is no "      \
-        "such device, -EPERM if the caller's manifest doesn't name it.")                           \
+        "such device, -EPERM if the caller's manifest doesn't name it, -EBUSY if the IOMMU has "   \
+        "it in another driver's domain.")                                                          \
     ROW(PCI_RELEASE, pci_release, FROM(RM), TAKES(pci_release), NONE, NONE, NONE,                  \
         "Before a driver is destroyed: stops its devices, so that they neither write to memory "   \
         "that is about to be reused nor hold a shared line up.")

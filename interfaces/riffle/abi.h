@@ -190,6 +190,7 @@ enum fault_kind {
     FAULT_HUNG,         /* a component computed for five seconds in one handler */
     FAULT_FILE,         /* the pager has yet to supply the page; see <riffle/pager.h> */
     FAULT_FILE_IN_CALL, /* the same, of memory that a call is about to use */
+    FAULT_DMA,          /* a driver's device tried to reach memory outside its domain */
 };
 
 struct fault {
@@ -270,7 +271,8 @@ struct boot_options {
     uint8_t ptrand;
     uint8_t inspect;
     uint8_t seeded; /* `seed` was given, so nothing is secret */
-    uint8_t reserved[2];
+    uint8_t iommu;
+    uint8_t reserved;
 };
 
 enum cpu_feature {
@@ -307,7 +309,7 @@ struct system_info {
     uint8_t kernel_base_bits; /* entropy of each hidden address */
     uint8_t entry_slot_bits;
     uint8_t table_region_bits;
-    uint8_t reserved;
+    uint8_t has_iommu; /* and uses it */
 };
 
 #endif

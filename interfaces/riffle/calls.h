@@ -149,9 +149,10 @@
         (VALUE(endpoint_t, process), FILLS(struct process_info, info)),                            \
         "Describes any process. ENDPOINT_NONE is the caller.")                                     \
     ROW(KERNEL_DEVICE_ASSIGN, kernel_device_assign, RIGHT_ASSIGN, int, (VALUE(endpoint_t, driver), \
-        VALUE(uint32_t, pci_device), READS(struct rights, resources)),                             \
-        "Adds the ports, device memory and IRQs in `resources` to a driver's rights, if its "      \
-        "manifest names the device. With `resources` NULL, only checks that.")                     \
+        VALUE(uint32_t, pci_device), VALUE(uint16_t, address), READS(struct rights, resources)),   \
+        "Puts the device at that PCI address in a driver's domain, and adds the ports, device "    \
+        "memory and IRQs in `resources` to its rights. -EPERM unless its manifest names the "      \
+        "device, -EBUSY if that is in another's domain. With `resources` NULL, only checks.")      \
     ROW(KERNEL_ENTROPY_ADD, kernel_entropy_add, RIGHT_ENTROPY, int, (READS(void, bytes),           \
         VALUE(size_t, size)),                                                                      \
         "Stirs at most 256 bytes into the kernel's generator.")                                    \

@@ -30,7 +30,7 @@ void stub_main(const void *record)
     machine_log_init();
     multiboot_read(record, &multiboot);
     seed_gather(options_read(multiboot.command_line));
-    acpi_find_sleep(multiboot.acpi_pointer);
+    acpi_read(multiboot.acpi_pointer);
     memory_init(&multiboot);
     tables_init();
     uint64_t entry = images_place(multiboot.archive);

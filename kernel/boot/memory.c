@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define LOW_MEMORY_END 0x100000UL     /* the firmware's, whatever its map says */
-#define REACHABLE_END  0x100000000UL  /* by the stub */
 #define MAX_MEMORY     0x1000000000UL /* 64 GiB */
 #define MIN_MEMORY     0x3000000UL    /* of a machine with 64 MiB, after the firmware's share */
 #define TABLE_SHARE    4              /* at most this part of memory is page tables */

@@ -53,7 +53,8 @@ void multiboot_read(const void *record, struct multiboot *multiboot)
             multiboot->archive.size = tag->words[1] - tag->words[0];
         } else if (tag->type == TAG_MEMORY_MAP) {
             read_memory_map(tag, multiboot);
-        } else if (tag->type == TAG_ACPI_OLD || tag->type == TAG_ACPI_NEW) {
+        } else if (tag->type == TAG_ACPI_NEW ||
+                   (tag->type == TAG_ACPI_OLD && multiboot->acpi_pointer == NULL)) {
             multiboot->acpi_pointer = tag->words;
         }
         tag = (const struct tag *)((const char *)tag + round_up(tag->size, TAG_ALIGNMENT));

@@ -10,6 +10,7 @@
 #include "kernel/boot_info.h"
 
 #define MAX_MEMORY_RANGES 64
+#define REACHABLE_END     0x100000000UL /* by the stub */
 
 /* What the boot loader told us. */
 struct multiboot {
@@ -38,8 +39,8 @@ void multiboot_read(const void *record, struct multiboot *multiboot);
 size_t firmware_read(const char *name, void *contents, size_t capacity);
 uint64_t firmware_time_ns(void);
 
-/* acpi.c */
-void acpi_find_sleep(const void *pointer);
+/* acpi.c. Fills boot.sleep and boot.iommus. */
+void acpi_read(const void *pointer);
 
 /* options.c. Fills boot.system.options, and returns the value of `seed`. */
 uint64_t options_read(const char *command_line);

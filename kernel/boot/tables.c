@@ -4,6 +4,7 @@
  */
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/vault.h"
+#include "kernel/arch/x86_64/vtd.h"
 #include "kernel/boot/stub.h"
 #include "kernel/boot/windows.h"
 
@@ -85,6 +86,17 @@ static void make_vault(uint64_t secret, physical_t direct_entries, physical_t hi
     tables_map(secret + VAULT.address, vault, VAULT_WORDS * sizeof *words, PAGE_WRITE);
 }
 
+static void map_iommu(uint64_t secret)
+{
+    for (unsigned unit = 0; unit < boot.iommu_count; unit++) {
+        for (uint64_t offset = 0; offset < VTD_UNIT_BYTES; offset += PAGE_BYTES) {
+            *entry_for(secret + vtd_registers(unit).address + offset, 0, FRAME_TABLE) =
+                PTE_UNCACHED | pte_for_kernel(physical_at(boot.iommus[unit], offset), PAGE_WRITE,
+                                              boot.system.options.isolation);
+        }
+    }
+}
+
 void tables_map_memory(void)
 {
     const struct frame *frames = stub_pointer(boot.frames);
@@ -101,6 +113,7 @@ void tables_map_memory(void)
     physical_t direct_entries =
         physical_at(direct_tables, level_index(boot.direct_map, 0) * sizeof(pte_t));
     make_vault(secret, direct_entries, hidden_tables);
+    map_iommu(secret);
 
     pte_t *direct = stub_pointer(direct_entries);
     pte_t *hidden = (pte_t *)stub_pointer(hidden_tables) + level_index(secret, 0);

@@ -3,6 +3,7 @@
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/calls.h"
 #include "kernel/device.h"
+#include "kernel/iommu.h"
 #include "kernel/memory/mapping.h"
 #include "kernel/process/component.h"
 
@@ -33,14 +34,18 @@ static uint64_t bytes_in_use(const struct component *component)
     return bytes - component->device_bytes;
 }
 
-static int64_t map_dma(struct space *space, struct bulk_region region)
+static int64_t map_dma(const struct process *driver, struct bulk_region region)
 {
+    struct space *space = driver->space;
     physical_t run = frame_allocate_run(region.size / PAGE_BYTES, FRAME_USER, space->pool);
 
     if (run.address == 0) {
         return -ENOMEM;
     }
     int result = mapping_physical(space, region.address, region.size, run, false);
+    if (result == 0) {
+        result = iommu_map(driver, run, region.size);
+    }
     for (uint64_t offset = 0; offset < region.size; offset += PAGE_BYTES) {
         frame_release(physical_at(run, offset));
     }
@@ -61,7 +66,7 @@ static int64_t map(struct process *process, uint64_t kind, struct bulk_region re
         return -EPERM;
     }
     if (kind == BULK_DMA) {
-        return process_has_right(process, RIGHT_DMA) ? map_dma(process->space, region) : -EPERM;
+        return process_has_right(process, RIGHT_DMA) ? map_dma(process, region) : -EPERM;
     }
     return mapping_zero(process->space, region.address, region.size, PAGE_WRITE);
 }

@@ -2,6 +2,7 @@
 #include "kernel/attest/measure.h"
 #include "kernel/calls.h"
 #include "kernel/device.h"
+#include "kernel/iommu.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 #include "kernel/move/move.h"
@@ -63,6 +64,7 @@ void component_reset(struct process *process)
     move_lose(process);
     work_forget(process->endpoint);
     measure_abandon(process);
+    iommu_release(process);
     ipc_fail_callers(process, STATE_AWAITING);
     component->root = 0;
     component->bulk_count = 0;

@@ -29,6 +29,8 @@ static const char *fault_name(enum fault_kind kind)
         return "it divided by zero";
     case FAULT_HUNG:
         return "it hung";
+    case FAULT_DMA:
+        return "its device reached outside its DMA memory";
     default:
         return "the CPU refused an instruction";
     }

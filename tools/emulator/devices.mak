@@ -1,4 +1,6 @@
-# The `pc` machine brings its own keyboard, serial ports, IDE, timers and fw_cfg.
+# Each machine brings its own keyboard, serial ports, timers and fw_cfg: `q35` with AHCI, `pc` with IDE.
+CONFIG_Q35=y
+CONFIG_VTD=y
 CONFIG_I440FX=y
 CONFIG_ISA_DEBUG=y
 CONFIG_HPET=y

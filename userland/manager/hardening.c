@@ -105,6 +105,16 @@ static void print_schedule(const struct boot_options *options)
     print_worst_age();
 }
 
+static const char *iommu_meaning(const struct system_info *system)
+{
+    if (system->has_iommu) {
+        return "a device reaches only its driver's DMA memory";
+    }
+    return system->options.iommu
+               ? "this machine has no usable one: drivers that use DMA are trusted"
+               : "drivers that use DMA are trusted";
+}
+
 static void print_defences(const struct system_info *system)
 {
     const struct boot_options *options = &system->options;
@@ -128,7 +138,7 @@ static void print_defences(const struct system_info *system)
     print_switch("smap", system->cpu_features & CPU_SMAP, "nor touch them");
     print_switch("umip", system->cpu_features & CPU_UMIP, "user mode can't ask where the IDT is");
     print_switch("pcid", system->cpu_features & CPU_PCID, "the TLB survives a change of tables");
-    print_switch("iommu", false, "drivers that use DMA are trusted");
+    print_switch("iommu", system->has_iommu, iommu_meaning(system));
     print_switch("inspect", options->inspect, "root can read layouts and inject faults");
     print_entropy(system);
 }

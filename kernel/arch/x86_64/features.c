@@ -2,7 +2,7 @@
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/boot_info.h"
 
-#define CPUID_BASIC 1
+#define CPUID_STRUCTURED 7
 
 #define BASIC_ECX_PCID         BIT(17)
 #define BASIC_ECX_XSAVE        BIT(26)
@@ -13,14 +13,15 @@
 
 #define MSR_LINE_TAGS 0x40000f00
 
-#define CR4_GLOBAL_PAGES BIT(7)
-#define CR4_SSE          (BIT(9) | BIT(10))
-#define CR4_UMIP         BIT(11)
-#define CR4_BOUNDS       BIT(15)
-#define CR4_PCID         BIT(17)
-#define CR4_XSAVE        BIT(18)
-#define CR4_SMEP         BIT(20)
-#define CR4_SMAP         BIT(21)
+#define CR4_MACHINE_CHECK BIT(6) /* without it, a hardware error stops the CPU in silence */
+#define CR4_GLOBAL_PAGES  BIT(7)
+#define CR4_SSE           (BIT(9) | BIT(10))
+#define CR4_UMIP          BIT(11)
+#define CR4_BOUNDS        BIT(15)
+#define CR4_PCID          BIT(17)
+#define CR4_XSAVE         BIT(18)
+#define CR4_SMEP          BIT(20)
+#define CR4_SMAP          BIT(21)
 
 static void enable_if(bool is_present, enum cpu_feature feature, uint64_t cr4_bit)
 {
@@ -35,7 +36,7 @@ void features_enable(void)
     struct cpuid basic = cpuid(CPUID_BASIC);
     struct cpuid structured = cpuid(CPUID_STRUCTURED);
 
-    cr4_write(cr4_read() | CR4_SSE | CR4_GLOBAL_PAGES);
+    cr4_write(cr4_read() | CR4_SSE | CR4_GLOBAL_PAGES | CR4_MACHINE_CHECK);
     enable_if(structured.ebx & STRUCTURED_EBX_SMEP, CPU_SMEP, CR4_SMEP);
     enable_if(structured.ebx & STRUCTURED_EBX_SMAP, CPU_SMAP, CR4_SMAP);
     enable_if(structured.ecx & STRUCTURED_ECX_UMIP, CPU_UMIP, CR4_UMIP);

@@ -12,6 +12,10 @@
 #define UART_8N1          0x03
 #define UART_CAN_SEND     0x20
 
+#define SLEEP_TYPE_SHIFT 10
+#define SLEEP_TYPE       (7U << SLEEP_TYPE_SHIFT)
+#define SLEEP_ENABLE     BIT(13)
+
 void machine_log_init(void)
 {
     port_out8(LOG_PORT + UART_LINE_CONTROL, UART_SET_DIVISOR);
@@ -45,10 +49,19 @@ void machine_fail(enum machine_failure failure)
     halt();
 }
 
-void machine_power_off(uint16_t port, uint16_t value)
+static void write_sleep(const struct sleep_control controls[SLEEP_CONTROLS], uint16_t enable)
 {
-    if (port != 0) {
-        port_out16(port, value);
+    for (const struct sleep_control *it = controls; it < controls + SLEEP_CONTROLS; it++) {
+        if (it->port != 0) {
+            uint16_t kept = port_in16(it->port) & ~SLEEP_TYPE;
+            port_out16(it->port, kept | (it->type << SLEEP_TYPE_SHIFT & SLEEP_TYPE) | enable);
+        }
     }
+}
+
+void machine_power_off(const struct sleep_control controls[SLEEP_CONTROLS])
+{
+    write_sleep(controls, 0); /* both must have their types before either acts */
+    write_sleep(controls, SLEEP_ENABLE);
     halt();
 }

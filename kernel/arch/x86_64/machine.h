@@ -17,7 +17,15 @@ void machine_log(const char *text, size_t length);
 /* Ends an emulator, and halts anything else. */
 _Noreturn void machine_fail(enum machine_failure failure);
 
-/* With the port and value of ACPI's sleep state 5; halts if the firmware gave none. */
-_Noreturn void machine_power_off(uint16_t port, uint16_t value);
+/* One of ACPI's PM1 control blocks, and its type for sleep state 5. Port zero: there is none. */
+struct RIFFLE_PINNED sleep_control {
+    uint16_t port;
+    uint16_t type;
+};
+
+#define SLEEP_CONTROLS 2
+
+/* Halts if the firmware gave no way to turn the machine off. */
+_Noreturn void machine_power_off(const struct sleep_control controls[SLEEP_CONTROLS]);
 
 #endif

@@ -129,6 +129,9 @@ static _Noreturn void handle_fatal_trap(uint64_t vector, uint64_t instruction)
     if (vector == VECTOR_PAGE_FAULT) {
         panic_at(instruction, "stray memory access in the kernel");
     }
+    if (vector == VECTOR_MACHINE_CHECK) {
+        panic("machine check: the hardware reports an error that it could not correct");
+    }
     panic_at(instruction, "exception %lu in the kernel", vector);
 }
 

@@ -65,24 +65,25 @@ class Desk:
                 time.sleep(0.01)
 
 
-@pytest.fixture
-def live(riffle, tmp_path):
+@pytest.fixture(params=[[], ["-machine", "q35", "-device", "intel-iommu"]], ids=["pc", "q35"])
+def live(request, riffle, tmp_path):
     result = riffle("iso", "riffle.iso", timeout=BUILD_SECONDS)
     assert result.status == 0, result
     ours, theirs = socket.socketpair()
     command = ["qemu-system-x86_64", "-cdrom", "riffle.iso", "-display", "none", "-nic", "none"]
+    command += request.param
     command += ["-chardev", f"socket,id=qmp,fd={theirs.fileno()}", "-mon", "qmp,mode=control"]
     options = {"pass_fds": [theirs.fileno()], "preexec_fn": dying_with_parent(signal.SIGKILL)}
     with ours, theirs, subprocess.Popen(command, cwd=tmp_path, **options) as emulator:
         ours.settimeout(TIMEOUT_SECONDS)
         try:
-            yield Desk(ours, tmp_path / "screen"), emulator
+            yield Desk(ours, tmp_path / "screen"), emulator, bool(request.param)
         finally:
             emulator.kill()
 
 
 def test_a_person_can_work_at_the_live_cd(live, riffle):
-    desk, emulator = live
+    desk, emulator, has_iommu = live
     desk.wait_for("riffle:/root#")
     desk.wait_for("WARNING: NO GOOD SOURCE OF ENTROPY")  # QEMU's default CPU has no RDRAND
 
@@ -99,6 +100,9 @@ def test_a_person_can_work_at_the_live_cd(live, riffle):
     desk.wait_for("riffle:/root#")
     desk.type_slowly("rerand --all; echo s$?\n")
     desk.wait_for("s0")
+
+    desk.type_slowly("hardening\n")
+    desk.wait_for(f"{'iommu':18} {'on' if has_iommu else 'off'}")
 
     desk.type_slowly("poweroff")
     desk.type("\n")

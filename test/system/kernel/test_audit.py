@@ -45,8 +45,8 @@ def test_the_audit_passes(riffle, machine):
 @pytest.mark.parametrize(
     ("options", "properties"),
     [
-        (["isolation=off"], {"isolation"}),
-        (["ptrand=off", "heap=plain"], {"ptrand", "ptrand_secret"}),
+        (["isolation=off", "iommu=off"], {"isolation", "iommu_domains", "iommu_hidden"}),
+        (["ptrand=off", "heap=plain"], {"ptrand", "ptrand_secret", "iommu_hidden"}),
         (["seed=1", "inspect=on"], {"kernel_placement", "kernel_regions"}),
     ],
     ids=["isolation", "ptrand", "seed"],

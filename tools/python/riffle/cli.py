@@ -12,6 +12,7 @@ from riffle import values
 from riffle.building.build import build, cached_settings, settings_from
 from riffle.env.variables import leave_environment
 from riffle.errors import UsageError, say
+from riffle.guest.chipset import CHIPSETS
 from riffle.guest.machine import DEFAULT_MEMORY, MODELS, SYSTEMS
 from riffle.guest.network import NETWORKS
 from riffle.parser import Parser
@@ -32,6 +33,7 @@ def _describe_machine(parser: Parser) -> None:
     add = parser.add_argument
     _describe_boot(parser, "a boot option, such as rerand=100ms")
     add("--machine", choices=MODELS, default=MODELS[0], help="the emulator (default %(default)s)")
+    add("--chipset", choices=CHIPSETS, default=CHIPSETS[0], help="pc has no IOMMU (default q35)")
     add("--cpu", metavar="MODEL", help="one of QEMU's CPU models, such as qemu64 (default max)")
     add(
         "--memory",

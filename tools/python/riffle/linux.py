@@ -28,7 +28,8 @@ LINK_FLAGS = ("-Wl,--gc-sections", "-s")
 # Riffle has no defence against branch speculation by default, so Linux pays for none either.
 KERNEL_OPTIONS = (
     "console=ttyS1 quiet panic=-1 pti=on cryptomgr.notests no_timer_check "
-    "spectre_v2=off retbleed=off spec_rstack_overflow=off init_on_alloc=0 hardened_usercopy=off"
+    "spectre_v2=off retbleed=off spec_rstack_overflow=off init_on_alloc=0 hardened_usercopy=off "
+    "intel_iommu=on"
 )
 # Emulated, `rep movsb` is slower than a loop, a fifth level slows every walk of the page tables,
 # and each write of the protection keys empties the TLB. Riffle uses none of these, so

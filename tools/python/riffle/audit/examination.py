@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from riffle.audit import checks
+from riffle.audit import checks, iommu_checks
 from riffle.audit.observation import Observation, memory_after, run
 from riffle.guest import session
 from riffle.guest.machine import Configuration, Machine, emulator_command
@@ -48,6 +48,16 @@ def _heap_finding(seen: Observation, boot_options: Sequence[str]) -> Finding:
     return finding if is_wanted or finding.verdict == "pass" else replace(finding, verdict="off")
 
 
+def _iommu_findings(seen: Observation) -> list[Finding]:
+    """Only a machine that has none is excused."""
+    findings = [
+        _finding("iommu_domains", iommu_checks.domains(seen)),
+        _finding("iommu_hidden", iommu_checks.hidden(seen)),
+    ]
+    is_absent = seen.iommu.registers is None
+    return [replace(it, verdict="off") for it in findings] if is_absent else findings
+
+
 def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Finding]:
     """Audit a running guest. It is compared with a second boot of the same configuration."""
     before = Observation(machine, qmp)
@@ -71,6 +81,7 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         _finding("kernel_symbols", checks.kernel_symbols(seen)),
         _finding("ptrand", checks.ptrand(seen)),
         _finding("ptrand_secret", checks.ptrand_secret(seen)),
+        *_iommu_findings(seen),
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
         _finding("members_move", checks.members_move(before, later)),
         _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import cycle
 
 from riffle.audit.fingerprints import Sighting, recognize
+from riffle.audit.iommu import Iommu
 from riffle.audit.members import Marks, member_distances
 from riffle.audit.paging import FRAME, UPPER_HALF, Page, Walker, sibling_roots
 from riffle.audit.snapshot import PAGE, Snapshot, read_registers
@@ -41,6 +42,7 @@ class Observation:
         self.marks = next(MARKS)
         with _spinning(machine, self.marks), _stopped_where(qmp, "CPL", USER_RING):
             self.memory = Snapshot(qmp)
+            self.iommu = Iommu(qmp, self.memory)
         cpu = qmp.execute("query-cpus-fast")[0]["qom-path"]
         properties = {it["name"] for it in qmp.execute("qom-list", {"path": cpu})}
         self.cpu_features = {

@@ -12,10 +12,8 @@ from riffle.guest.qmp import Qmp
 PAGE = 1 << 12
 WORD = struct.Struct("<Q")
 TABLE = struct.Struct("<512Q")
-# QEMU's PC puts all beyond 3 GiB above 4 GiB, once there is too much to fit under the devices.
-SPLIT_FROM = 0xE000_0000
-LOW_END = 3 << 30
-HIGH_START = 4 << 30
+# What doesn't fit under the devices lies above 4 GiB, and each chipset has its own idea of that.
+BANK = re.compile(r"([0-9a-f]+)-([0-9a-f]+) \(.*\): alias ram-(?:below|above)-4g")
 
 
 def read_registers(qmp: Qmp) -> dict[str, int]:
@@ -30,7 +28,8 @@ class Snapshot:
     def __init__(self, qmp: Qmp) -> None:
         self.registers = read_registers(qmp)
         size = int(qmp.execute("query-memory-size-summary")["base-memory"])
-        banks = [(0, size)] if size < SPLIT_FROM else [(0, LOW_END), (HIGH_START, size - LOW_END)]
+        ends = {int(it[0], 16): int(it[1], 16) for it in BANK.findall(qmp.monitor("info mtree"))}
+        banks = [(start, last + 1 - start) for start, last in sorted(ends.items())]
         self.size = size
         self.end = sum(banks[-1])
         self._banks = [(start, _save(qmp, start, length)) for start, length in banks]

@@ -51,6 +51,7 @@ def configuration_from(arguments: argparse.Namespace) -> Configuration:
     return Configuration(
         model=arguments.machine,
         cpu=arguments.cpu,
+        chipset=arguments.chipset,
         memory=arguments.memory,
         boot_options=arguments.boot,
         network=arguments.network,

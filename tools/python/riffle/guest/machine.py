@@ -16,6 +16,7 @@ from riffle.attest import keys
 from riffle.errors import STATUS_SYSTEM_FAILED, STATUS_TIMEOUT, RiffleError, UsageError
 from riffle.guest import emulator, session
 from riffle.guest.channel import PAYLOAD_LIMIT, Channel, ChannelClosedError, Frame, ProtocolError
+from riffle.guest.chipset import CHIPSETS
 from riffle.guest.confinement import confinement
 from riffle.guest.machine_options import machine_options
 from riffle.guest.monitor import ACCIDENTS, POWERED_OFF, Monitor
@@ -51,6 +52,7 @@ class Configuration:
     log: Path | None = None
     qmp: Path | None = None
     cpu: str | None = None  # QEMU's name for one, in place of the machine's best
+    chipset: str = CHIPSETS[0]
     network: str | None = None  # one of network.NETWORKS
     forwards: Sequence[Forward] = ()
     shares: Sequence[Share] = ()

@@ -6,6 +6,7 @@ COM1 is the terminal, COM2 the system log, and a virtio serial port the channel 
 from typing import TYPE_CHECKING
 
 from riffle import linux
+from riffle.guest.chipset import chipset_options
 from riffle.guest.network import card_options
 from riffle.guest.shares import share_options
 from riffle.paths import INSTALLED, ROOT_IMAGE
@@ -55,7 +56,8 @@ def machine_options(
 ) -> list[str]:
     terminal = "stdio,mux=on,signal=off" if configuration.interactive else "null"
     options = [
-        *("-machine", "pc", "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
+        *chipset_options(configuration.chipset),
+        *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none"),
         *("-m", f"{configuration.memory}B"),
         *("-chardev", f"{terminal},id=terminal", "-serial", "chardev:terminal"),
         *("-chardev", f"file,id=log,path=/dev/fd/{log}", "-serial", "chardev:log"),
