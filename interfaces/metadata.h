@@ -4,7 +4,7 @@
  *
  * Two instances of one component list the same types and members at the same indexes, and only
  * sizes and offsets differ; `shape` is a digest of the rest. A type comes after the types inside
- * it.
+ * it. Two versions of a component differ in more, and lib/migrate/update/ pairs them by name.
  */
 #ifndef INTERFACES_METADATA_H
 #define INTERFACES_METADATA_H
@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define METADATA_MAGIC   0x4154454dU /* "META" */
-#define METADATA_VERSION 2U
+#define METADATA_VERSION 3U
 
 #define TYPE_INDEX_BYTE    0U      /* one plain byte */
 #define TYPE_INDEX_UNKNOWN 0xffffU /* an allocation that no caller has typed */
@@ -37,23 +37,43 @@ struct RIFFLE_PINNED metadata {
  */
 struct RIFFLE_PINNED metadata_object {
     uint32_t id;
-    int32_t address; /* from the start of the header */
-    uint32_t size;   /* zero if pointers may point to its start only, as with a function */
-    uint16_t type;   /* of its elements, if it is an array */
-    uint16_t name;   /* like every name, an offset into the names; zero is "" */
+    uint32_t loose_id; /* the same, but whatever file it is in */
+    int32_t address;   /* from the start of the header */
+    uint32_t size;     /* zero if pointers may point to its start only, as with a function */
+    uint32_t form;     /* zero, or for an array what a TYPE_ARRAY's `count` would be */
+    uint16_t type;     /* of its elements, if it is an array */
+    uint16_t name;     /* like every name, an offset into the names; zero is "" */
 };
 
 enum type_kind {
-    TYPE_BYTES,
-    TYPE_POINTER,  /* `value` may be POINTER_COMPUTED */
-    TYPE_ARRAY,    /* `value` of `inner` */
-    TYPE_STRUCT,   /* `count` members, from member `inner` on, in the order of the source */
+    TYPE_BYTES,    /* `value` is a PLAIN_VALUE, and `inner` a TYPE_ENUMERATORS or zero */
+    TYPE_POINTER,  /* to what `name` says, which is "" for void; `value` may be POINTER_COMPUTED */
+    TYPE_ARRAY,    /* `value` of `inner`; `count` is a digest of the lengths of its rows */
+    TYPE_STRUCT,   /* `count` members, from member `inner` on; `value` is a digest of its file */
     TYPE_FLEXIBLE, /* a struct's last member: as many of `inner` as the object has room for */
-    TYPE_BITS,     /* a member that is `value` bits wide, from bit `count` of its byte */
+    TYPE_BITS,     /* a member that is `value` bits of `inner`, from bit `count` of its byte */
     TYPE_INSTANCE, /* a member that stays behind */
     TYPE_ARM,      /* a union's `inner`, live while the struct's member `count` equals `value` */
-    TYPE_SUSPECT,  /* bytes that the code may put an address in; `value` may be SUSPECT_ENCODED */
+    TYPE_SUSPECT,  /* an `inner` that may be given an address; `value` may be SUSPECT_ENCODED */
+
+    /* Only an update reads these two. Their `count` members, from `inner` on, are mere facts. */
+    TYPE_ENUMERATORS, /* each `offset` is a value, and each `type` a digest of its name */
+    TYPE_BULK,        /* what bulk memory relies on: `value` and each `offset` are digests */
+    TYPE_CHANGED,     /* no build has this: see lib/migrate/update/update.h */
 };
+
+/* In an array, plain elements have the size of a byte, and only this tells their true width. */
+enum plain_kind {
+    PLAIN_SIGNED,
+    PLAIN_UNSIGNED,
+    PLAIN_BOOLEAN,
+    PLAIN_OTHER, /* such as a union. In place of a width it has a digest of its layout */
+};
+
+#define PLAIN_KINDS              4U
+#define PLAIN_VALUE(kind, width) ((uint32_t)(kind) + PLAIN_KINDS * (uint32_t)(width))
+#define PLAIN_KIND(value)        ((value) % PLAIN_KINDS)
+#define PLAIN_WIDTH(value)       ((value) / PLAIN_KINDS)
 
 #define POINTER_COMPUTED 1U /* arithmetic may have taken it out of its object */
 #define SUSPECT_ENCODED  1U /* the address may be hashed or shifted, and can't be recognized */
@@ -61,7 +81,8 @@ enum type_kind {
 struct RIFFLE_PINNED metadata_type {
     uint32_t size;
     uint32_t value;
-    uint16_t kind;
+    uint8_t kind;
+    uint8_t is_allocated; /* the heap may hold objects of it */
     uint16_t inner;
     uint16_t count;
     uint16_t name;

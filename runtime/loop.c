@@ -73,6 +73,9 @@ void _start(const struct component_start *start)
     start_record = start;
     if (start->is_successor) {
         successor_take_over(start);
+        if (start->is_update && component.updated != NULL) {
+            component.updated();
+        }
     } else {
         if (component.start != NULL) {
             component.start();

@@ -31,7 +31,17 @@ static void require(enum migrate_result result)
     }
 }
 
-static void prepare(struct migrate_request *request)
+/* Each move places all of a build's code, so only one that can be an update has update.c. */
+__attribute__((weak)) enum migrate_result successor_prepare_update(const struct migrate_request *)
+{
+    component_abort("`riffle cc --component` did not make the new version");
+}
+
+__attribute__((weak)) void successor_finish_update(void)
+{
+}
+
+static void prepare(struct migrate_request *request, bool is_update)
 {
     kernel_move_source(&request->source);
     kernel_random(request->seed, sizeof request->seed);
@@ -40,7 +50,7 @@ static void prepare(struct migrate_request *request)
             request->bulk_addresses[i] = bulk_random_address(request->source.bulk[i].size);
         } while (touches_earlier(request, i));
     }
-    require(migrate_prepare(request));
+    require(is_update ? successor_prepare_update(request) : migrate_prepare(request));
 }
 
 /* False if the old instance grew, or made another bulk region, between preparing and freezing. */
@@ -84,7 +94,7 @@ static __attribute__((noinline)) void migrate_and_commit(const struct component_
     struct move_commit commit = {.root = (uintptr_t)migrate_root()};
 
     for (int attempt = 1;; attempt++) {
-        prepare(&request);
+        prepare(&request, start->is_update);
         __builtin_memcpy(commit.bulk_addresses, request.bulk_addresses,
                          sizeof commit.bulk_addresses);
         if (freeze_and_run(&request, &commit)) {
@@ -104,6 +114,9 @@ static __attribute__((noinline)) void migrate_and_commit(const struct component_
         component_abort("the kernel refused the commit, with error %d", -result);
     }
     migrate_finish();
+    if (start->is_update) {
+        successor_finish_update();
+    }
     heap_release_surplus(); /* or it would come out of the memory that is kept for root */
 }
 

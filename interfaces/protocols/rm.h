@@ -12,7 +12,7 @@
 #define RM_MAX_MOVABLES  (RM_MAX_SERVICES + 1)
 #define RM_KERNEL_NAME   "kernel"
 #define RM_LOG_RECORDS   256
-#define RM_ARCHIVE_BYTES 0x400000UL /* the largest that RM_INSTALL takes */
+#define RM_ARCHIVE_BYTES 0x400000UL /* the largest that rm takes */
 
 /* Besides a time. */
 #define RM_PERIOD_OFF    0UL
@@ -119,6 +119,9 @@ struct rm_move {
         "Writes the running build, and returns its size. Root needs `inspect=on`.")                \
     ROW(RM_INSTALL, rm_install, FROM_ROOT, NONE, NONE, READS(archive), FILLS(answer),              \
         "Starts the component in an archive. The answer is its name, or why not.")                 \
+    ROW(RM_UPDATE, rm_update, FROM_ROOT, TAKES(rm_order), NONE, READS(archive), FILLS(move),       \
+        "Moves a component to the build in an archive, and then writes a `struct rm_move`. "       \
+        "-EBUSY during another update.")                                                           \
     ROW(RM_START, rm_start, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                        \
         "-EEXIST if it is running.")                                                               \
     ROW(RM_STOP, rm_stop, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                          \

@@ -28,7 +28,7 @@ struct component_start {
     uint32_t is_successor; /* migrate the old instance's state, rather than start afresh */
     uint32_t verify;
     uint32_t injection; /* enum move_injection */
-    uint32_t reserved;
+    uint32_t is_update; /* the old instance is of another version */
     struct boot_handover handover;
 };
 

@@ -184,6 +184,31 @@ static const char *apply(struct rights *rights, enum key key, struct word value)
     }
 }
 
+#define DIFFERS(member) (memcmp(&one->member, &other->member, sizeof one->member) != 0)
+
+const char *manifest_difference(const struct rights *one, const struct rights *other)
+{
+    const bool differs[COUNT(key_names)] = {
+        [KEY_PUBLIC] = DIFFERS(is_public),
+        [KEY_PRIORITY] = DIFFERS(scheduling_class),
+        [KEY_CALLS] = DIFFERS(callees),
+        [KEY_SIGNALS] = DIFFERS(signals),
+        [KEY_KERNEL] = DIFFERS(kernel),
+        [KEY_PORTS] = DIFFERS(ports),
+        [KEY_DEVICE_MEMORY] = DIFFERS(device_memory),
+        [KEY_IRQS] = DIFFERS(irqs),
+        [KEY_PCI_DEVICES] = DIFFERS(pci_devices),
+        [KEY_BULK] = DIFFERS(bulk_bytes),
+    };
+
+    for (size_t key = 0; key < COUNT(key_names); key++) {
+        if (differs[key]) {
+            return key_names[key];
+        }
+    }
+    return NULL;
+}
+
 static bool refuse(struct manifest *manifest, unsigned line, struct word word, const char *expected)
 {
     format_text(manifest->error, sizeof manifest->error, "line %u: '%.*s' is not %s", line,

@@ -5,7 +5,6 @@
  */
 #include "lib/migrate/migration.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static element_action convert_elements;
@@ -26,12 +25,18 @@ static bool is_struct_a_block(const struct metadata_type *type)
     return size == type->size;
 }
 
+void convert_finish(void)
+{
+    migration_discard(migration.block_sizes, migration.block_count * sizeof *migration.block_sizes);
+}
+
 void convert_prepare(void)
 {
     size_t count = migration.to.header->type_count;
 
-    free(migration.block_sizes);
-    migration.block_sizes = malloc(count * sizeof *migration.block_sizes);
+    convert_finish();
+    migration.block_count = count;
+    migration.block_sizes = migration_allocate(count * sizeof *migration.block_sizes);
     if (migration.block_sizes == NULL) {
         migration_fail("no memory for the table of types");
         return;
@@ -126,7 +131,31 @@ static void convert_elements(unsigned type, size_t count, const uint8_t *from, u
     } else if (new->kind == TYPE_SUSPECT) {
         suspect_check(new, count, from);
         memcpy(to, from, count * old_size);
+    } else if (new->kind == TYPE_CHANGED) {
+        migration.update->convert(type, count, from, to);
     }
+}
+
+/* The kernel's tables are long, and filled from the front. */
+static void convert_used_elements(unsigned type, size_t count, const uint8_t *from, uint8_t *to)
+{
+    typedef uint64_t __attribute__((aligned(1))) word_t;
+    const size_t stride = 32;
+    size_t element = migration.from.types[type].size;
+    size_t size = count * element;
+
+    for (; count > 1 && size >= stride * sizeof(word_t); size -= stride * sizeof(word_t)) {
+        const word_t *words = (const word_t *)(from + size) - stride;
+        uint64_t bits = 0;
+#pragma GCC unroll 32
+        for (size_t i = 0; i < stride; i++) {
+            bits |= words[i];
+        }
+        if (bits != 0) {
+            break;
+        }
+    }
+    convert_elements(type, (size + element - 1) / element, from, to);
 }
 
 void convert_objects(const struct pairs *pairs)
@@ -135,10 +164,11 @@ void convert_objects(const struct pairs *pairs)
         if (!pair->is_copied) {
             continue;
         }
-        if (pairs == &migration.heap && migration.block_sizes[pair->type] == 0) {
+        if (pairs == &migration.heap && !migration.is_zeroed &&
+            migration.block_sizes[pair->type] == 0) {
             memset((void *)(uintptr_t)pair->to, 0, pair->to_size);
         }
-        object_walk(pair, convert_elements);
+        object_walk(pair, migration.is_zeroed ? convert_used_elements : convert_elements);
         migration.statistics.objects++;
         migration.statistics.bytes += pair->to_size;
     }

@@ -3,7 +3,7 @@
 
 static uint64_t address_of(const struct layout *layout, const struct metadata_object *object)
 {
-    return (uintptr_t)layout->header - layout->view_offset + (uint64_t)(int64_t)object->address;
+    return layout->origin + (uint64_t)(int64_t)object->address;
 }
 
 static void add(const struct metadata_object *from, const struct metadata_object *to,
@@ -20,7 +20,6 @@ static void add(const struct metadata_object *from, const struct metadata_object
     };
 }
 
-/* A variable's ID covers its type, so this also finds a variable whose type has changed. */
 static void pair_variables(void)
 {
     const struct metadata_object *from = migration.from.objects;
@@ -36,7 +35,7 @@ static void pair_variables(void)
             const struct pair unpaired = {.name = to->name};
 
             migration.current = &unpaired;
-            migration_fail("new, or of a new type: " MIGRATE_OTHER_VERSION);
+            migration_fail("it is new: " MIGRATE_OTHER_VERSION);
             migration.current = NULL;
             return;
         }

@@ -5,7 +5,7 @@ static uint32_t width_of(const struct layout *layout, const struct metadata_memb
 {
     const struct metadata_type *type = &layout->types[member->type];
 
-    return type->kind == TYPE_BITS ? type->value : type->size * BITS_PER_BYTE;
+    return type->size == 0 ? type->value : type->size * BITS_PER_BYTE; /* a bit-field has no size */
 }
 
 static uint64_t low_bits(uint64_t value, uint32_t width)

@@ -14,6 +14,7 @@ struct layout {
     const struct metadata_member *members;
     const char *names;
     uint64_t view_offset; /* what to add to an address of that instance to read it from here */
+    uint64_t origin;      /* the header's address in that instance */
 };
 
 /* False if `header` is not metadata of this version. */
@@ -23,6 +24,7 @@ static inline bool layout_open(struct layout *layout, const struct metadata *hea
         return false;
     }
     layout->header = header;
+    layout->origin = (uintptr_t)header - layout->view_offset;
     layout->objects = (const void *)(header + 1);
     layout->types = (const void *)(layout->objects + header->variable_count + header->target_count);
     layout->members = (const void *)(layout->types + header->type_count);

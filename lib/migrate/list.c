@@ -43,7 +43,7 @@ bool migrate_list_members(const void *metadata, size_t size,
                           void (*visit)(const struct migrate_member *member, void *context),
                           void *context)
 {
-    struct layout layout;
+    struct layout layout = {0};
 
     if (!open_untrusted(&layout, metadata, size)) {
         return false;

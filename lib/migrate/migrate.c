@@ -1,16 +1,11 @@
-/* The steps of a migration, in the order that a new instance takes them. */
+/* The steps of a component's migration, in the order that a new instance takes them. */
 #include "lib/migrate/claim.h"
 #include "lib/migrate/migration.h"
+#include "lib/migrate/registry.h"
 
-#include <riffle/format.h>
 #include <riffle/heap.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct migration migration RIFFLE_INSTANCE;
-
-/* The pass replaces this. Without the pass a component runs, but can't move. */
-__attribute__((weak)) const struct metadata riffle_metadata = {0};
 
 const void *migrate_root(void)
 {
@@ -19,41 +14,15 @@ const void *migrate_root(void)
     return &root;
 }
 
-void migration_fail(const char *problem)
-{
-    const struct pair *object = migration.current;
-    const struct layout *own =
-        migration.to.header == &riffle_metadata ? &migration.to : &migration.from;
-
-    if (migration.reason[0] != '\0') {
-        return;
-    }
-    if (object == NULL) {
-        format_text(migration.reason, sizeof migration.reason, "%s", problem);
-        return;
-    }
-    bool is_on_heap = object->name == 0;
-    unsigned name = object->name;
-    if (is_on_heap && object->type < own->header->type_count) {
-        name = own->types[object->type].name;
-    }
-    format_text(migration.reason, sizeof migration.reason, "%s%s%s%s: %s",
-                is_on_heap ? "heap " : "", name != 0 ? own->names + name : "object",
-                migration.current_member != 0 ? "." : "", own->names + migration.current_member,
-                problem);
-}
-
-enum migrate_result migration_result(void)
-{
-    migration.current = NULL;
-    migration.current_member = 0;
-    return migration.reason[0] == '\0' ? MIGRATE_DONE : MIGRATE_FAILED;
-}
-
 static void wipe(void *memory, size_t size)
 {
     memset(memory, 0, size);
     __asm__ volatile("" : : "r"(memory) : "memory"); /* or it would be a dead store */
+}
+
+void *migration_allocate(size_t size)
+{
+    return malloc(size);
 }
 
 void migration_discard(void *memory, size_t size)
@@ -64,15 +33,15 @@ void migration_discard(void *memory, size_t size)
     }
 }
 
-const char *migrate_reason(void)
-{
-    return migration.reason;
-}
-
-static void open_instances(const struct migrate_request *request)
+void migration_open(const struct migrate_request *request)
 {
     struct layout *old = &migration.from;
 
+    heap_seal(false);
+    random_seed(&migration.random, request->seed);
+    migration.progress = request->progress;
+    migration.lowest_address = USER_START;
+    migration.address_end = USER_END + VIEW_OFFSET;
     old->view_offset = request->view_offset;
     const struct root *root = layout_read(old, request->source.root);
     if (!layout_open(&migration.to, &riffle_metadata) ||
@@ -94,10 +63,7 @@ enum migrate_result migrate_prepare(const struct migrate_request *request)
     static void (*const steps[])(void) = {image_pair, convert_prepare, reallocate_prepare,
                                           rehearse};
 
-    heap_seal(false);
-    random_seed(&migration.random, request->seed);
-    migration.progress = request->progress;
-    open_instances(request);
+    migration_open(request);
     for (size_t i = 0; i < sizeof steps / sizeof steps[0] && migration.reason[0] == '\0'; i++) {
         steps[i]();
     }
@@ -113,6 +79,9 @@ enum migrate_result migrate_run(struct move_statistics *statistics)
     }
     convert_objects(&migration.image);
     convert_objects(&migration.heap);
+    if (migration.update != NULL) {
+        migration.update->conclude();
+    }
     *statistics = migration.statistics;
     return migration_result();
 }
@@ -122,7 +91,7 @@ void migrate_finish(void)
     heap_seal(false);
     pairs_release(&migration.image);
     pairs_release(&migration.heap);
-    free(migration.block_sizes);
+    convert_finish();
     wipe(&migration, sizeof migration);
     claim_renew();
 }

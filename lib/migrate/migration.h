@@ -7,11 +7,12 @@
 #define LIB_MIGRATE_MIGRATION_H
 
 #include "lib/migrate/layout.h"
-#include "lib/migrate/registry.h"
 
 #include <riffle/migrate.h>
 
 #define MIGRATE_OTHER_VERSION "the builds are of different versions"
+
+struct registry;
 
 /* The root's first word stays as it is in every version. */
 struct RIFFLE_PINNED root {
@@ -44,17 +45,41 @@ struct bulk_pair {
     uint64_t size;
 };
 
+extern const struct metadata riffle_metadata;
+
+/* Applies to a run of elements, of which an object has one or two. */
+typedef void element_action(unsigned type, size_t count, const uint8_t *from, uint8_t *to);
+
+/* What an update adds to a move. Its types are *joint* ones; see update/update.h. */
+struct update_hooks {
+    element_action *convert; /* a TYPE_CHANGED */
+    element_action *compare;
+    void (*conclude)(void);
+    uint16_t (*joint_type)(uint16_t old); /* of a heap object */
+    uint16_t (*own_type)(uint16_t joint);
+};
+
+#define JOINT_TYPE_GONE 1U /* of an object that the new version lacks */
+
 struct migration {
     struct layout from;
     struct layout to;
     const struct registry *old_registry;
     uint32_t *block_sizes; /* by type: its size if copying its bytes converts it, or else zero */
-    struct pairs image;    /* variables, constants and functions, sorted by `from` */
-    struct pairs heap;     /* sorted too, by the time that pointers are converted */
+    size_t block_count;
+    struct pairs image; /* variables, constants and functions, sorted by `from` */
+    struct pairs heap;  /* sorted too, by the time that pointers are converted */
     struct bulk_pair bulk[BULK_REGIONS];
     size_t bulk_count;
-    const struct pair *current; /* the object being converted */
-    uint16_t current_member;    /* a name */
+    uint64_t lowest_address; /* a value outside these two is no address, like NULL or MAP_FAILED */
+    uint64_t address_end;
+    bool is_zeroed; /* the new objects hold zeros, so the zeros that end an old one need no work */
+    const struct pair *current;        /* the object being converted */
+    uint16_t current_member;           /* a name */
+    const struct update_hooks *update; /* NULL in a move */
+    uint16_t
+        pointee; /* in an update: the name of what the current pointer is declared to point to */
+    uint16_t reached; /* the innermost type that it was followed to */
     struct move_statistics statistics;
     struct random random;
     void (*progress)(void);
@@ -77,10 +102,20 @@ static inline void migration_step(void)
 /* An inlined copy would be cold code again, however well the original was rehearsed. */
 #define REHEARSED __attribute__((noinline))
 
-/* migrate.c */
+/* migration.c */
 void migration_fail(const char *problem); /* of the current object, if there is one */
 enum migrate_result migration_result(void);
+
+/*
+ * The files that kernel/CMakeLists.txt lists need no C library, and the kernel converts its own
+ * state with them. It then defines these three, which for a component are in migrate.c and stray.c.
+ */
+void *migration_allocate(size_t size);
 void migration_discard(void *memory, size_t size); /* wipes and frees */
+uint64_t pointer_to_no_object(uint64_t value, bool is_computed);
+
+/* migrate.c: opens both instances' metadata. */
+void migration_open(const struct migrate_request *request);
 
 /* pairs.c */
 bool pairs_allocate(struct pairs *pairs, size_t capacity);
@@ -98,17 +133,25 @@ REHEARSED bool reallocate_all(void);
 
 /* convert.c */
 void convert_prepare(void);
+void convert_finish(void);
 REHEARSED void convert_objects(const struct pairs *pairs);
 
 /* Applies `action` to the runs of elements that make up an object. */
-typedef void element_action(unsigned type, size_t count, const uint8_t *from, uint8_t *to);
 void object_walk(const struct pair *pair, element_action *action);
 
 /* pointer.c */
 uint64_t pointer_convert(uint64_t value, const struct metadata_type *type);
 
+/* Both return zero. The first counts the pointer, and the second fails the migration. */
+uint64_t pointer_dangling(void);
+uint64_t pointer_unexplained(const char *problem);
+
 /* suspect.c: fails the migration if these elements of a TYPE_SUSPECT hold an address. */
 void suspect_check(const struct metadata_type *type, size_t count, const uint8_t *bytes);
+
+/* verify.c */
+void verify_expect(bool is_equal);
+void verify_pointer(const struct metadata_type *type, const uint8_t *new, const uint8_t *old);
 
 /* rehearse.c */
 void rehearse(void);

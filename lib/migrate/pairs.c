@@ -1,13 +1,12 @@
 /* Tables of paired objects, in which an address is looked up by binary search. */
 #include "lib/migrate/migration.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool pairs_allocate(struct pairs *pairs, size_t capacity)
 {
     pairs_release(pairs);
-    pairs->items = malloc(2 * capacity * sizeof *pairs->items);
+    pairs->items = migration_allocate(2 * capacity * sizeof *pairs->items);
     if (pairs->items == NULL) {
         migration_fail("no memory for the tables of objects");
         return false;

@@ -6,14 +6,9 @@
  * that have come apart, the migration fails rather than guess.
  */
 #include "lib/migrate/migration.h"
-#include <riffle/tags.h>
 
 #define NOWHERE   UINT64_MAX       /* the offset is in padding */
 #define AMBIGUOUS (UINT64_MAX - 1) /* it means two places */
-
-/* Values such as NULL, SIG_IGN and MAP_FAILED, which are no address in any user space. */
-#define SPECIAL_BELOW USER_START
-#define SPECIAL_FROM  (USER_END + VIEW_OFFSET)
 
 static uint64_t convert_offset(unsigned type, uint64_t offset, const uint8_t *object);
 
@@ -35,9 +30,13 @@ static uint64_t offset_in_struct(const struct metadata_type *record, uint64_t of
                                  const uint8_t *object)
 {
     const struct metadata_member *members = &migration.from.members[record->inner];
-    uint64_t place = offset == 0 ? 0 : NOWHERE;
+    uint64_t place = offset == 0 && migration.pointee == 0 ? 0 : NOWHERE;
     uint64_t past_scalar = NOWHERE;
 
+    /* An update may part a struct from its first member, so the pointer's type must choose. */
+    if (offset == 0 && migration.pointee == record->name) {
+        return 0;
+    }
     for (unsigned i = 0; i < record->count; i++) {
         const struct metadata_type *type = &migration.from.types[members[i].type];
         uint64_t within = offset - members[i].offset;
@@ -58,12 +57,18 @@ static uint64_t offset_in_struct(const struct metadata_type *record, uint64_t of
 
             place = agreed(place, shifted(base, convert_offset(index, within, member)));
         } else if (migration.from.types[index].kind == TYPE_ARRAY) {
-            place = agreed(place, base + migration.to.types[index].size);
+            const struct metadata_type *array = &migration.to.types[index];
+
+            place = agreed(place,
+                           base + (uint64_t)array->value * migration.to.types[array->inner].size);
         } else {
             past_scalar = base + migration.to.types[index].size;
         }
     }
-    return place != NOWHERE ? place : past_scalar;
+    if (place != NOWHERE) {
+        return place;
+    }
+    return offset == 0 ? 0 : past_scalar;
 }
 
 /* `offset` is into an array of `type`, which starts at `object`. */
@@ -71,6 +76,7 @@ static uint64_t convert_offset(unsigned type, uint64_t offset, const uint8_t *ob
 {
     const struct metadata_type *old = &migration.from.types[type];
 
+    migration.reached = (uint16_t)type;
     if (migration.block_sizes[type] != 0) {
         return offset;
     }
@@ -113,13 +119,13 @@ static uint64_t offset_in_object(const struct pair *object, uint64_t offset)
     return shifted(base, convert_offset(type, offset, contents));
 }
 
-static uint64_t dangling(void)
+uint64_t pointer_dangling(void)
 {
     migration.statistics.dangling_pointers++;
     return 0;
 }
 
-static uint64_t unexplained(const char *problem)
+uint64_t pointer_unexplained(const char *problem)
 {
     migration_fail(problem);
     return 0;
@@ -130,49 +136,27 @@ static uint64_t pointer_into(const struct pair *object, uint64_t value, bool is_
     uint64_t offset = offset_in_object(object, value - object->from);
 
     if (offset == AMBIGUOUS) {
-        return unexplained("it points where two members meet, or into one that stays behind");
+        return pointer_unexplained(
+            "it points where two members meet, or into one that stays behind");
     }
     if (offset != NOWHERE) {
         return object->to + offset;
     }
     /* The member that it named is gone: its memory was reused, or its union holds another. */
-    return is_computed ? unexplained("it points into a struct's padding") : dangling();
-}
-
-/*
- * A pointer that no arithmetic reaches was made to point into an object. If there is none now, that
- * has been freed. Any other could be `array - 1`, so it is dead only if it is in what was freed.
- */
-static uint64_t pointer_to_no_object(uint64_t value, bool is_computed)
-{
-    if (is_in_stacks(value) || is_in_locals(value)) {
-        return dangling(); /* no frame outlives its handler */
-    }
-    if (value >= IMAGE_START && value < IMAGE_END) {
-        return unexplained("it points into the image, but at no object");
-    }
-    if (value >= BULK_START && value < BULK_END) {
-        return unexplained("it points outside its bulk memory");
-    }
-    if (!is_computed && (value < IMAGE_START || (value >= MMAP_START && value < MMAP_END))) {
-        return value; /* a component has nothing there, so it is a program's address */
-    }
-    if (is_computed && !registry_was_freed(migration.old_registry, value)) {
-        return unexplained("it points outside every heap object, and may be live");
-    }
-    return dangling();
+    return is_computed ? pointer_unexplained("it points into a struct's padding")
+                       : pointer_dangling();
 }
 
 uint64_t pointer_convert(uint64_t value, const struct metadata_type *type)
 {
-    if (value < SPECIAL_BELOW || value >= SPECIAL_FROM) {
+    if (value < migration.lowest_address || value >= migration.address_end) {
         return value;
     }
     const struct pair *object = pairs_find(&migration.heap, value);
     if (object == NULL) {
         object = pairs_find(&migration.image, value);
     }
-    if (object != NULL && value == object->from) {
+    if (object != NULL && value == object->from && migration.update == NULL) {
         return object->to;
     }
     bool is_computed = type->value == POINTER_COMPUTED;

@@ -5,6 +5,7 @@
  */
 #include "lib/migrate/claim.h"
 #include "lib/migrate/migration.h"
+#include "lib/migrate/registry.h"
 
 #include <riffle/heap.h>
 #include <stdlib.h>
@@ -35,16 +36,23 @@ static uint64_t converted_size(unsigned type, uint32_t size)
     return needed > least ? needed : least;
 }
 
+/* An update leaves behind the objects of a type that the new version lacks. */
+static bool is_dropped(const struct pair *pair)
+{
+    return migration.update != NULL && pair->type == JOINT_TYPE_GONE;
+}
+
 static struct pair pair_of(struct allocation allocation)
 {
     struct pair pair = {
         .from = allocation.address,
         .from_size = allocation.size,
-        .type = allocation.type,
+        .type = migration.update != NULL ? migration.update->joint_type(allocation.type)
+                                         : allocation.type,
         .alignment = allocation.alignment,
     };
 
-    if (pair.type < migration.to.header->type_count) {
+    if (pair.type < migration.to.header->type_count && !is_dropped(&pair)) {
         uint64_t size = converted_size(pair.type, pair.from_size);
 
         pair.is_copied = size <= UINT32_MAX;
@@ -144,6 +152,9 @@ void reallocate_prepare(void)
 
 static bool allocate(struct pair *pair)
 {
+    if (is_dropped(pair)) {
+        return true;
+    }
     if (!pair->is_copied) {
         migration.current = pair;
         migration_fail(pair->type < migration.to.header->type_count
@@ -173,12 +184,16 @@ bool reallocate_all(void)
         }
     }
     for (const struct pair *pair = heap->items; pair < heap->items + heap->count; pair++) {
+        if (is_dropped(pair)) {
+            continue;
+        }
         claim_inherit(pair->to_size);
         migration_step();
-        registry_add((struct allocation){.address = pair->to,
-                                         .size = pair->to_size,
-                                         .type = pair->type,
-                                         .alignment = pair->alignment});
+        registry_add((struct allocation){
+            .address = pair->to,
+            .size = pair->to_size,
+            .type = migration.update != NULL ? migration.update->own_type(pair->type) : pair->type,
+            .alignment = pair->alignment});
     }
     pairs_sort(heap);
     return true;

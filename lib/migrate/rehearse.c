@@ -4,6 +4,7 @@
  * instance's variables, and a made-up old heap. The results mean nothing, and are overwritten.
  */
 #include "lib/migrate/migration.h"
+#include "lib/migrate/registry.h"
 
 #include <stdlib.h>
 

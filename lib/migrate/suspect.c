@@ -10,7 +10,7 @@
 
 static bool is_address(uint64_t value)
 {
-    if (value < USER_START || value >= USER_END + VIEW_OFFSET) {
+    if (value < migration.lowest_address || value >= migration.address_end) {
         return false;
     }
     for (size_t i = 0; i < migration.bulk_count; i++) {

@@ -10,15 +10,14 @@
 /* The new side is `from` now, and the old side `to`. */
 static element_action compare_elements;
 
-static void expect(bool is_equal)
+void verify_expect(bool is_equal)
 {
     if (!is_equal) {
         migration_fail("verification found that it differs");
     }
 }
 
-static void compare_pointer(const struct metadata_type *type, const uint8_t *new,
-                            const uint8_t *old)
+void verify_pointer(const struct metadata_type *type, const uint8_t *new, const uint8_t *old)
 {
     uint64_t value;
     uint64_t original;
@@ -27,14 +26,14 @@ static void compare_pointer(const struct metadata_type *type, const uint8_t *new
     __builtin_memcpy(&original, old, sizeof original);
     if (value == 0 && original != 0) {
         /* It must be one of those that the conversion counted as dangling. */
-        expect(migration.statistics.dangling_pointers-- != 0);
+        verify_expect(migration.statistics.dangling_pointers-- != 0);
     } else if (migration.reason[0] == '\0') {
         uint64_t converted = pointer_convert(value, type);
         bool converts = migration.reason[0] == '\0';
 
         /* The old value did convert, so a new one that does not is just another difference. */
         migration.reason[0] = '\0';
-        expect(converts && converted == original);
+        verify_expect(converts && converted == original);
     }
 }
 
@@ -48,8 +47,8 @@ static void compare_struct(const struct metadata_type *record, const uint8_t *ne
 
         migration.current_member = news[i].name;
         if (type->kind == TYPE_BITS) {
-            expect(layout_value(&migration.from, &news[i], new) ==
-                   layout_value(&migration.to, &olds[i], old));
+            verify_expect(layout_value(&migration.from, &news[i], new) ==
+                          layout_value(&migration.to, &olds[i], old));
         } else if (type->kind != TYPE_ARM || layout_arm_is_live(&migration.to, type, olds, old)) {
             compare_elements(type->kind == TYPE_ARM ? type->inner : news[i].type, 1,
                              new + news[i].offset, old + olds[i].offset);
@@ -62,14 +61,16 @@ static void compare_elements(unsigned type, size_t count, const uint8_t *new, ui
     const struct metadata_type *element = &migration.from.types[type];
 
     if (element->kind == TYPE_BYTES || element->kind == TYPE_SUSPECT) {
-        expect(memcmp(new, old, count * element->size) == 0);
+        verify_expect(memcmp(new, old, count * element->size) == 0);
     } else if (element->kind == TYPE_ARRAY) {
         compare_elements(element->inner, count * element->value, new, old);
+    } else if (element->kind == TYPE_CHANGED) {
+        migration.update->compare(type, count, new, old);
     } else {
         for (; count > 0; count--, new += element->size, old += migration.to.types[type].size) {
             migration_step();
             if (element->kind == TYPE_POINTER) {
-                compare_pointer(element, new, old);
+                verify_pointer(element, new, old);
             } else if (element->kind == TYPE_STRUCT) {
                 compare_struct(element, new, old);
             }

@@ -5,6 +5,8 @@
  */
 #define STEPS_A_MEMBER 4
 
+#define DIGEST_MULTIPLIER 0x100000001b3U /* FNV's prime */
+
 static bool is_struct(uint32_t kind)
 {
     return kind == PLACER_STRUCT || kind == PLACER_BULK_STRUCT;
@@ -108,21 +110,35 @@ static bool draw_struct(const struct placer_state *state, struct random *random,
     return true;
 }
 
+/* Nothing else in the build has a say, so that another version draws the same layout. */
+static bool draw_bulk_struct(const struct placer_state *state, const uint8_t seed[RANDOM_SEED_SIZE],
+                             uint32_t row)
+{
+    const size_t fresh = RANDOM_SEED_SIZE - PLACER_LASTING_SEED_BYTES;
+    uint8_t lasting_seed[RANDOM_SEED_SIZE] = {0};
+    uint64_t digest = 0;
+    struct random lasting;
+
+    for (uint32_t i = 0; i <= number_in_row(state, row).positions; i++) {
+        struct placer_number number = number_in_row(state, row + i);
+        digest = (digest * DIGEST_MULTIPLIER + number.start) * DIGEST_MULTIPLIER + number.size;
+    }
+    __builtin_memcpy(lasting_seed, &digest, sizeof digest);
+    __builtin_memcpy(lasting_seed + fresh, seed + fresh, PLACER_LASTING_SEED_BYTES);
+    random_seed(&lasting, lasting_seed);
+    return draw_struct(state, &lasting, row);
+}
+
 bool placer_draw_structs(const struct placer_state *state, struct random *random,
                          const uint8_t seed[RANDOM_SEED_SIZE])
 {
-    uint8_t lasting_seed[RANDOM_SEED_SIZE] = "bulk structs";
-    const size_t fresh = RANDOM_SEED_SIZE - PLACER_LASTING_SEED_BYTES;
-    struct random lasting;
-
-    __builtin_memcpy(lasting_seed + fresh, seed + fresh, PLACER_LASTING_SEED_BYTES);
-    random_seed(&lasting, lasting_seed);
     for (uint32_t row = 0; row < state->struct_rows; row++) {
         struct placer_number number = number_in_row(state, row);
         if (!is_struct(number.kind)) {
             continue;
         }
-        if (!draw_struct(state, number.kind == PLACER_BULK_STRUCT ? &lasting : random, row)) {
+        if (number.kind == PLACER_BULK_STRUCT ? !draw_bulk_struct(state, seed, row)
+                                              : !draw_struct(state, random, row)) {
             return false;
         }
         row += number.positions;

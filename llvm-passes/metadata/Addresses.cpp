@@ -146,4 +146,17 @@ Held Addresses::heldBy(StringRef holder) const
     return {hasAddress(found->second), set.test(computedMark), set.test(encodedMark)};
 }
 
+std::vector<StringRef> Addresses::holdersOfBulk() const
+{
+    unsigned bulk = numbers.lookup(bulkHolder);
+    std::vector<StringRef> holders;
+
+    for (const auto &[holder, number] : numbers) {
+        if (sets[number].test(bulk)) {
+            holders.push_back(holder);
+        }
+    }
+    return holders;
+}
+
 } // namespace riffle

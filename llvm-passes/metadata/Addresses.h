@@ -28,6 +28,9 @@ public:
 
     Held heldBy(llvm::StringRef holder) const;
 
+    // The holders that may point into bulk memory.
+    std::vector<llvm::StringRef> holdersOfBulk() const;
+
 private:
     struct Edge {
         Flow kind;

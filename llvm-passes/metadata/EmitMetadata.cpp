@@ -4,6 +4,7 @@
 // pinned, in the order of their stable names, before any dead code goes. Whatever mutable state
 // or allocation is left over after that is an error, unless it is said to belong to one instance.
 #include "Escape.h"
+#include "Likeness.h"
 #include "Metadata.h"
 #include "Writer.h"
 #include "bounds/Bounds.h"
@@ -38,6 +39,12 @@ StringRef stableName(const GlobalObject &global)
 uint32_t idOf(const Twine &text)
 {
     return uint32_t(xxh3_64bits(text.str()));
+}
+
+// A static variable's stable name is its file, its name and an ordinal.
+uint32_t looseIdOf(StringRef name)
+{
+    return idOf(name.contains(':') ? name.rsplit(':').first.rsplit(':').second : name);
 }
 
 class Emitter {
@@ -81,7 +88,7 @@ void Emitter::resolveSite(GlobalVariable &site)
     StringRef place = cast<MDString>(operands->getOperand(1))->getString();
     TypeUse use{place.str(), name.empty() ? "allocation" : name.str(), "", true,
                 allocationHolder(place)};
-    Constant *index = ConstantInt::get(site.getValueType(), types.addObject(type, use));
+    Constant *index = ConstantInt::get(site.getValueType(), types.addAllocation(type, use));
 
     site.replaceAllUsesWith(ConstantExpr::getIntToPtr(index, site.getType()));
     site.eraseFromParent();
@@ -120,9 +127,10 @@ void Emitter::addMarked(GlobalVariable &variable)
     uint64_t size = sizeOf(variable);
     const StateType &element = types.types()[index];
     uint64_t count = endsInFlexibleArray(type) ? 1 : size / element.size;
-    variables.push_back(
-        {&variable, idOf(stableName(variable) + " " + Twine(element.shape) + " " + Twine(count)),
-         size, index, name});
+    StringRef stable = stableName(variable);
+    variables.push_back({&variable, idOf(stable), size, index, name, looseIdOf(stable),
+                         formOf(type),
+                         idOf(stable + " " + Twine(element.shape) + " " + Twine(count))});
 }
 
 // From a library that was built once, without the first half, so it is alike in every build.
@@ -134,7 +142,8 @@ void Emitter::addForeign(GlobalVariable &variable)
     if (variable.isConstant() || said.instance) {
         addTarget(variable);
     } else if (said.opaque && !variable.isDeclaration()) {
-        variables.push_back({&variable, idOf(name), sizeOf(variable), TYPE_INDEX_BYTE, name.str()});
+        variables.push_back({&variable, idOf(name), sizeOf(variable), TYPE_INDEX_BYTE, name.str(),
+                             0, 0, idOf(name)});
     } else {
         program.refuse(placeOf(debugVariable(variable)),
                        "can't migrate '" + name +
@@ -162,6 +171,8 @@ void Emitter::addTarget(GlobalVariable &variable)
         target.id = idOf((source ? source->getFilename() : "") + ":" + sourceName(variable));
     } else {
         target.id = idOf(name);
+        target.looseId = looseIdOf(name);
+        target.form = source != nullptr ? formOf(BareType(source->getType())) : 0;
         if (constantTypes.contains(name)) {
             target.type = constantTypes[name];
         } else if (source == nullptr ||
@@ -180,8 +191,8 @@ void Emitter::addTarget(Function &function)
     const DISubprogram *source = function.getSubprogram();
     StringRef file = source && source->isLocalToUnit() ? source->getUnit()->getFilename() : "";
 
-    targets.push_back(
-        {&function, idOf(file + ":" + sourceName(function) + "()"), 0, TYPE_INDEX_BYTE, ""});
+    targets.push_back({&function, idOf(file + ":" + sourceName(function) + "()"), 0,
+                       TYPE_INDEX_BYTE, "", idOf(sourceName(function) + "()")});
 }
 
 void Emitter::checkAllocations()
@@ -288,6 +299,7 @@ void Emitter::run(ModuleAnalysisManager &analyses)
         module, [&](Constant *global) { return state.contains(cast<GlobalValue>(global)); });
 
     checkAllocations();
+    types.describeBulkMemory();
     for (GlobalVariable &variable : module.globals()) {
         if (isIntrinsic(variable) || variable.getName() == metadataSymbol ||
             state.contains(&variable)) {

@@ -1,5 +1,7 @@
 // Turns C types into the metadata's, and refuses those whose pointers can't all be found.
 #include "TypeTable.h"
+#include "BulkLayouts.h"
+#include "Likeness.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/CommandLine.h"
@@ -22,9 +24,10 @@ static std::string flowHolderOf(const DIDerivedType &member)
     return memberHolder(member.getFilename(), member.getLine(), member.getName());
 }
 
-static StateType pointerType(Held held)
+static StateType pointerType(Held held, std::string pointee)
 {
-    return {TYPE_POINTER, pointerSize, held.isComputed ? POINTER_COMPUTED : 0};
+    return {TYPE_POINTER,      pointerSize, held.isComputed ? POINTER_COMPUTED : 0, 0, 0,
+            std::move(pointee)};
 }
 
 TypeTable::TypeTable(const Program &program) : program(program), addresses(program)
@@ -34,7 +37,7 @@ TypeTable::TypeTable(const Program &program) : program(program), addresses(progr
             addressHolders.insert(cast<MDString>(holder->getOperand(0))->getString());
         }
     }
-    intern({TYPE_BYTES, 1});
+    intern({TYPE_BYTES, 1, PLAIN_VALUE(PLAIN_SIGNED, 1)});
 }
 
 unsigned TypeTable::refuse(const TypeUse &use, const Twine &problem)
@@ -52,8 +55,12 @@ unsigned TypeTable::intern(StateType type, StringRef identity)
     raw_string_ostream text(shape);
 
     text << identity << ' ' << type.kind << ' ' << type.value << ' ' << type.selector << ' '
-         << (type.kind == TYPE_BYTES || type.kind == TYPE_SUSPECT ? type.size
-                                                                  : table[type.inner].shape);
+         << (type.kind == TYPE_BYTES || type.kind == TYPE_SUSPECT ? type.size : 0) << ' '
+         << (type.inner != 0 ? table[type.inner].shape : 0) << ' '
+         << (type.kind == TYPE_STRUCT ? "" : type.name);
+    for (const Fact &fact : type.facts) {
+        text << ' ' << fact.name << ' ' << fact.value << ' ' << fact.digest;
+    }
     for (const StateMember &member : type.members) {
         text << ' ' << member.name << ' ' << table[member.type].shape;
     }
@@ -77,18 +84,36 @@ unsigned TypeTable::intern(StateType type, StringRef identity)
     return entry->second;
 }
 
+unsigned TypeTable::addBytes(const BareType &type)
+{
+    StateType bytes{TYPE_BYTES, type.size(), plainValueOf(type)};
+
+    if (type.tag() == DW_TAG_enumeration_type) {
+        StateType list{TYPE_ENUMERATORS, 0};
+        for (const DINode *node : type.composite().getElements()) {
+            const auto *enumerator = cast<DIEnumerator>(node);
+            list.facts.push_back({uint32_t(enumerator->getValue().getSExtValue()),
+                                  uint16_t(xxh3_64bits(enumerator->getName())), ""});
+        }
+        bytes.name = type.type->getName();
+        bytes.inner = intern(std::move(list));
+    }
+    return intern(std::move(bytes));
+}
+
 // Whether an address ever gets there is for each move to see. It names a heap array by its line.
-unsigned TypeTable::addPlain(uint64_t size, Held held, const TypeUse &use)
+unsigned TypeTable::addPlain(const BareType &type, Held held, const TypeUse &use)
 {
     if (!held.address || !use.isCopied) {
-        return intern({TYPE_BYTES, size});
+        return addBytes(type);
     }
     if (refusesSuspects) {
         return refuse(use, "an address may reach it; make it a pointer, or mark it RIFFLE_POINTER, "
                            "or RIFFLE_OPAQUE if the address is not this component's");
     }
     StringRef name = sys::path::filename(use.place);
-    return intern({TYPE_SUSPECT, size, held.isEncoded ? SUSPECT_ENCODED : 0, 0, 0, name.str()},
+    return intern({TYPE_SUSPECT, type.size(), held.isEncoded ? SUSPECT_ENCODED : 0, addBytes(type),
+                   0, name.str()},
                   name);
 }
 
@@ -111,14 +136,14 @@ unsigned TypeTable::addScalar(const BareType &type, const TypeUse &use)
     Held held = addresses.heldBy(use.flowHolder);
 
     if (!said.opaque && (said.pointer || type.tag() == DW_TAG_pointer_type)) {
-        return type.size() == pointerSize ? intern(pointerType(held))
+        return type.size() == pointerSize ? intern(pointerType(held, pointeeOf(type)))
                                           : refuse(use, "RIFFLE_POINTER needs a 64-bit integer");
     }
     if (!said.opaque && use.isCopied && addressHolders.contains(use.holder)) {
         return refuse(use, "an address is stored in this integer; mark it RIFFLE_POINTER, or "
                            "RIFFLE_OPAQUE if the address is not this component's");
     }
-    return addPlain(type.size(), said.opaque ? Held() : held, use);
+    return addPlain(type, said.opaque ? Held() : held, use);
 }
 
 // In an array, plain elements are no more than their bytes.
@@ -126,7 +151,15 @@ unsigned TypeTable::addElement(const BareType &type, const TypeUse &use)
 {
     unsigned index = add(type.element(), use);
 
-    return table[index].kind == TYPE_BYTES || type.element().size() == 0 ? TYPE_INDEX_BYTE : index;
+    if (type.element().size() == 0) {
+        return TYPE_INDEX_BYTE;
+    }
+    if (table[index].kind != TYPE_BYTES) {
+        return index;
+    }
+    StateType byte = table[index];
+    byte.size = 1;
+    return intern(std::move(byte));
 }
 
 unsigned TypeTable::addUnion(const BareType &type, const TypeUse &use)
@@ -140,11 +173,11 @@ unsigned TypeTable::addUnion(const BareType &type, const TypeUse &use)
                            "the union's members RIFFLE_WHEN");
     }
     if (!use.isCopied || !holdsPointer(type)) {
-        return addPlain(type.size(), heldInRecord(type), use);
+        return addPlain(type, heldInRecord(type), use);
     }
     if (type.size() == pointerSize &&
         (type.annotations.pointer || all_of(membersOf(type.composite()), isPointer))) {
-        return intern(pointerType(heldInRecord(type)));
+        return intern(pointerType(heldInRecord(type), ""));
     }
     return refuse(use, "this union may hold a pointer; put it in a struct and mark its members "
                        "RIFFLE_WHEN, or mark it RIFFLE_OPAQUE");
@@ -242,11 +275,11 @@ unsigned TypeTable::addMember(const DIDerivedType &member, const BareType &type,
                       use.place + use.holder);
     }
     if (member.isBitField()) {
-        return intern({TYPE_BITS, 0, uint32_t(member.getSizeInBits()), 0,
+        return intern({TYPE_BITS, 0, uint32_t(member.getSizeInBits()), addBytes(type),
                        unsigned(member.getOffsetInBits() % CHAR_BIT)});
     }
     if (type.size() == 0) {
-        return intern({TYPE_FLEXIBLE, 0, 0, addElement(type, use)});
+        return intern({TYPE_FLEXIBLE, 0, 0, addElement(type, use), formOf(type)});
     }
     if (type.tag() != DW_TAG_array_type && type.size() < pointerSize) {
         return add(type, {use.place, use.path, use.holder, use.isCopied}); // no address fits
@@ -294,6 +327,7 @@ unsigned TypeTable::addStruct(const BareType &type, const TypeUse &use)
         append(members.back());
     }
     StringRef file = sys::path::filename(source.getFilename());
+    record.value = uint32_t(xxh3_64bits(file));
     return intern(std::move(record),
                   (file + ":" + Twine(source.getLine()) + ":" + source.getName()).str());
 }
@@ -310,7 +344,8 @@ unsigned TypeTable::add(const BareType &type, const TypeUse &use)
         return addUnion(type, use);
     case DW_TAG_array_type: {
         unsigned inner = addElement(type, use);
-        return intern({TYPE_ARRAY, type.size(), uint32_t(type.size() / table[inner].size), inner});
+        return intern({TYPE_ARRAY, type.size(), uint32_t(type.size() / table[inner].size), inner,
+                       formOf(type)});
     }
     default:
         return addScalar(type, use);
@@ -322,6 +357,21 @@ unsigned TypeTable::addObject(const BareType &type, const TypeUse &use)
     bool isArrayOfHeaders = type.tag() == DW_TAG_array_type && endsInFlexibleArray(type.element());
 
     return isArrayOfHeaders ? add(type, use) : addElement(type, use);
+}
+
+unsigned TypeTable::addAllocation(const BareType &type, const TypeUse &use)
+{
+    unsigned index = addObject(type, use);
+
+    table[index].isAllocated = true;
+    return index;
+}
+
+void TypeTable::describeBulkMemory()
+{
+    for (StateType &layout : bulkLayoutsOf(program.module, addresses)) {
+        intern(std::move(layout));
+    }
 }
 
 } // namespace riffle

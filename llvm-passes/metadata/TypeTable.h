@@ -23,6 +23,13 @@ struct StateMember {
     std::string name;
 };
 
+// A member of TYPE_ENUMERATORS or TYPE_BULK.
+struct Fact {
+    uint32_t value;
+    uint16_t digest;
+    std::string name;
+};
+
 struct StateType {
     type_kind kind;
     uint64_t size;
@@ -33,6 +40,8 @@ struct StateType {
     std::vector<StateMember> members = {};
     uint64_t shape = 0;
     std::optional<LateStruct> late = {};
+    std::vector<Fact> facts = {};
+    bool isAllocated = false;
 };
 
 // Where a type was met, for error messages.
@@ -50,6 +59,10 @@ public:
 
     // The type of which a variable or an allocation holds one or more.
     unsigned addObject(const BareType &type, const TypeUse &use);
+    unsigned addAllocation(const BareType &type, const TypeUse &use);
+
+    // Adds a TYPE_BULK for each layout that the contents of bulk memory may have.
+    void describeBulkMemory();
 
     const std::vector<StateType> &types() const
     {
@@ -59,7 +72,8 @@ public:
 private:
     unsigned add(const BareType &type, const TypeUse &use);
     unsigned addScalar(const BareType &type, const TypeUse &use);
-    unsigned addPlain(uint64_t size, Held held, const TypeUse &use);
+    unsigned addBytes(const BareType &type);
+    unsigned addPlain(const BareType &type, Held held, const TypeUse &use);
     Held heldInRecord(const BareType &type) const;
     unsigned addElement(const BareType &type, const TypeUse &use);
     unsigned addUnion(const BareType &type, const TypeUse &use);

@@ -66,15 +66,22 @@ uint16_t Writer::nameOffset(StringRef name)
 
 void Writer::encode(const StateType &type)
 {
-    bool isStruct = type.kind == TYPE_STRUCT;
+    bool isList = is_contained({TYPE_STRUCT, TYPE_ENUMERATORS, TYPE_BULK}, type.kind);
+    size_t length = type.members.size() + type.facts.size();
+    IntegerType *index = Type::getInt16Ty(context);
 
     shapes.push_back(type.shape);
-    types.push_back({fit<uint32_t>(type.size, "a type's size"), type.value, uint16_t(type.kind),
-                     uint16_t(isStruct ? members.size() : type.inner),
-                     uint16_t(isStruct ? type.members.size() : type.selector),
-                     nameOffset(type.name)});
+    types.push_back({fit<uint32_t>(type.size, "a type's size"), type.value, uint8_t(type.kind),
+                     uint8_t(type.isAllocated), uint16_t(isList ? members.size() : type.inner),
+                     uint16_t(isList ? length : type.selector), nameOffset(type.name)});
     for (const StateMember &member : type.members) {
         members.push_back(encode(type, member));
+    }
+    for (const Fact &fact : type.facts) {
+        members.push_back(
+            ConstantStruct::getAnon({ConstantInt::get(Type::getInt32Ty(context), fact.value),
+                                     ConstantInt::get(index, fact.digest),
+                                     ConstantInt::get(index, nameOffset(fact.name))}));
     }
 }
 
@@ -104,9 +111,12 @@ Constant *Writer::encode(const StateObject &object, Constant *base)
                                               ConstantExpr::getPtrToInt(base, word));
 
     return ConstantStruct::getAnon(
-        {ConstantInt::get(half, object.id), ConstantExpr::getTrunc(distance, half),
+        {ConstantInt::get(half, object.id),
+         ConstantInt::get(half, object.looseId != 0 ? object.looseId : object.id),
+         ConstantExpr::getTrunc(distance, half),
          ConstantInt::get(half, fit<uint32_t>(object.size, object.name)),
-         ConstantInt::get(index, object.type), ConstantInt::get(index, nameOffset(object.name))});
+         ConstantInt::get(half, object.form), ConstantInt::get(index, object.type),
+         ConstantInt::get(index, nameOffset(object.name))});
 }
 
 void Writer::write(const TypeTable &table, ArrayRef<StateObject> variables,
@@ -127,7 +137,7 @@ void Writer::write(const TypeTable &table, ArrayRef<StateObject> variables,
                          shapes.size() * sizeof shapes[0]);
     uint64_t shape = xxh3_64bits(shapeBytes);
     for (const StateObject &variable : variables) {
-        shape += variable.id;
+        shape += variable.shape;
     }
     metadata header{METADATA_MAGIC,
                     METADATA_VERSION,

@@ -13,6 +13,9 @@ struct StateObject {
     uint64_t size;
     unsigned type;
     std::string name;
+    uint32_t looseId = 0; // zero if it is `id`
+    uint32_t form = 0;
+    uint64_t shape = 0; // of a variable: its type's, and its length
 };
 
 // Defines riffle_metadata, in the format of interfaces/metadata.h. The lists are sorted by ID.

@@ -5,6 +5,7 @@
 #include "servers/rm/schedule.h"
 #include "servers/rm/startup.h"
 #include "servers/rm/supervisor.h"
+#include "servers/rm/update.h"
 #include <string.h>
 
 DECLARE_HANDLERS(RM, const struct message *);
@@ -107,6 +108,19 @@ int64_t serve_rm_move(const struct message *request, const struct rm_order *orde
         return -EACCES;
     }
     return movable != NULL ? mover_request(movable, order, request->sender, move) : -ENOENT;
+}
+
+int64_t serve_rm_update(const struct message *request, const struct rm_order *order,
+                        struct buffer archive, struct buffer move)
+{
+    struct service *service = find(&order->service);
+
+    if (order->injection != INJECT_NOTHING) {
+        return -EINVAL;
+    }
+    return service != NULL
+               ? update_request(service, order->verify != 0, request->sender, archive, move)
+               : -ENOENT;
 }
 
 int64_t serve_rm_set_period(const struct message *request, const struct rm_period *period)

@@ -19,6 +19,7 @@ struct wish {
     endpoint_t caller;
     grant_t answer;
     bool verify;
+    bool is_update; /* to the build that update.c holds */
     enum move_injection injection;
 };
 

@@ -1,6 +1,7 @@
 #include "servers/rm/mover.h"
 #include "servers/rm/history.h"
 #include "servers/rm/schedule.h"
+#include "servers/rm/update.h"
 #include <riffle/format.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,7 @@ struct order {
 static struct order *orders;
 static unsigned order_count;
 
-static int64_t add_order(struct movable *movable, struct wish wish)
+int64_t mover_add_wish(struct movable *movable, struct wish wish)
 {
     struct order **end = &orders;
 
@@ -53,11 +54,11 @@ int64_t mover_request(struct movable *movable, const struct rm_order *wanted, en
     if (wanted->injection > INJECT_CORRUPT) {
         return -EINVAL;
     }
-    return add_order(movable, (struct wish){.cause = RM_CAUSE_REQUEST,
-                                            .caller = caller,
-                                            .answer = answer.grant,
-                                            .verify = wanted->verify != 0,
-                                            .injection = wanted->injection});
+    return mover_add_wish(movable, (struct wish){.cause = RM_CAUSE_REQUEST,
+                                                 .caller = caller,
+                                                 .answer = answer.grant,
+                                                 .verify = wanted->verify != 0,
+                                                 .injection = wanted->injection});
 }
 
 static bool has_scheduled_move_from_before(uint64_t time_ns)
@@ -76,7 +77,7 @@ static bool has_scheduled_move_from_before(uint64_t time_ns)
 int64_t mover_await_scheduled(endpoint_t caller)
 {
     bool waits = has_scheduled_move_from_before(NEVER) &&
-                 add_order(NULL, (struct wish){.caller = caller}) == REPLY_LATER;
+                 mover_add_wish(NULL, (struct wish){.caller = caller}) == REPLY_LATER;
 
     return waits ? REPLY_LATER : 0;
 }
@@ -98,6 +99,9 @@ static void release_waiters(void)
 
 static void conclude(struct movable *movable, struct rm_move *move, uint64_t cpu_ns)
 {
+    if (movable->wish.is_update) {
+        update_end(movable->service, move->is_committed);
+    }
     memcpy(move->name, movable->status->name, sizeof move->name);
     move->build = movable->status->build;
     move->cause = movable->wish.cause;
@@ -105,7 +109,8 @@ static void conclude(struct movable *movable, struct rm_move *move, uint64_t cpu
     schedule_note_end(movable, cpu_ns, move->time_ns);
     if (!move->is_committed) {
         movable->status->rollbacks++;
-        component_log("the move of %s rolled back: %s", move->name, move->reason);
+        component_log("the %s of %s rolled back: %s", movable->wish.is_update ? "update" : "move",
+                      move->name, move->reason);
     }
     history_add(move);
     if (movable->wish.caller != ENDPOINT_NONE) {

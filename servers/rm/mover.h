@@ -4,6 +4,9 @@
 
 #include "servers/rm/movable.h"
 
+/* Returns REPLY_LATER, or an error. */
+int64_t mover_add_wish(struct movable *movable, struct wish wish);
+
 /* RM_MOVE. */
 int64_t mover_request(struct movable *movable, const struct rm_order *wanted, endpoint_t caller,
                       struct buffer answer);

@@ -1,5 +1,6 @@
 /* A component's move: a new instance starts beside the old one, and one of the two is freed. */
 #include "servers/rm/instance.h"
+#include "servers/rm/update.h"
 #include <riffle/format.h>
 
 #define TIMEOUT_NS          (5 * NS_PER_SECOND) /* for preparing, and again for migrating */
@@ -18,12 +19,15 @@ static endpoint_t running_endpoint(const struct movable *movable)
 
 static const char *launch_successor(struct service *service, const struct wish *wish)
 {
-    struct component_start record = {
-        .is_successor = true, .verify = wish->verify, .injection = wish->injection};
+    struct component_start record = {.is_successor = true,
+                                     .verify = wish->verify,
+                                     .injection = wish->injection,
+                                     .is_update = wish->is_update};
     struct process_start start;
 
     service->successor = service->instance;
-    const char *error = instance_create(&service->successor, &record, &start);
+    const char *error = wish->is_update ? update_begin(service) : NULL;
+    error = error != NULL ? error : instance_create(&service->successor, &record, &start);
     if (error != NULL) {
         return error;
     }

@@ -1,5 +1,6 @@
 #include "servers/rm/service.h"
 #include "servers/rm/instance.h"
+#include "servers/rm/update.h"
 #include <riffle/format.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +15,11 @@ static uint8_t *stores;
 
 void service_init(void)
 {
-    stores = component_bulk(RM_MAX_SERVICES * RM_ARCHIVE_BYTES);
+    stores = component_bulk((RM_MAX_SERVICES + 1) * RM_ARCHIVE_BYTES);
     if (stores == NULL) {
         component_abort("no bulk memory for builds");
     }
+    update_init(stores + RM_MAX_SERVICES * RM_ARCHIVE_BYTES);
 }
 
 struct service *service_named(const char *name)

@@ -31,7 +31,7 @@ struct service {
     struct instance successor; /* while it moves */
     struct movable movable;
 
-    /* Bulk memory: the whole archive of an installed component, or else its build. */
+    /* Bulk memory: the whole archive of an installed or updated component, or else its build. */
     uint8_t *store;
     bool is_installed;
 

@@ -72,7 +72,7 @@ endfunction()
 
 # component_runtime: the code that every component shares.
 function(riffle_component_runtime)
-    set(folders runtime lib/base lib/calls lib/migrate libc/heap)
+    set(folders runtime lib/base lib/calls lib/migrate lib/migrate/update libc/heap)
     list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.c" OUTPUT_VARIABLE patterns)
     file(GLOB c_sources CONFIGURE_DEPENDS ${patterns})
     file(GLOB assembly_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/calls/*.S")

@@ -9,8 +9,9 @@ cmake_path(REPLACE_FILENAME KIT libcomponent_runtime.a OUTPUT_VARIABLE runtime)
 add_library(component_runtime STATIC IMPORTED)
 set_property(TARGET component_runtime PROPERTY IMPORTED_LOCATION "${runtime}")
 
-set(RIFFLE_WARNINGS -Wall)
+set(RIFFLE_WARNINGS -Wall -Wno-c23-extensions) # the system's handlers leave parameters unnamed
 if(WITHOUT_BOUNDS)
     set(RIFFLE_BOUNDS_LINK_OPTIONS "")
 endif()
-riffle_component(NAME component SOURCES ${SOURCES} OPTIONS ${OPTIONS})
+riffle_component(NAME component SOURCES ${SOURCES} OPTIONS ${OPTIONS}
+                 LINK_OPTIONS --undefined=successor_can_update)

@@ -10,6 +10,8 @@ static const char usage[] =
     "Usage: service list [NAME]      the state of one component, or of all\n"
     "       service start NAME       start one that is stopped\n"
     "       service start PATH       start one that `riffle cc --component` made\n"
+    "       service update [--verify] NAME PATH\n"
+    "                                replace one with a changed version, and keep its state\n"
     "       service stop NAME\n"
     "       service restart NAME     with fresh state; its clients repeat their calls\n"
     "       service crash NAME       make it fault (needs inspect=on)\n";
@@ -36,10 +38,10 @@ static void list(const struct statuses *statuses, const char *name)
     }
 }
 
-static void install(const char *path)
+/* One byte more than rm takes is enough for it to refuse a longer file. */
+static struct buffer read_archive(const char *path)
 {
     static char archive[RM_ARCHIVE_BYTES + 1];
-    char answer[ANSWER_SIZE] = "rm gave no reason";
     FILE *file = fopen(path, "rb");
 
     if (file == NULL) {
@@ -50,9 +52,38 @@ static void install(const char *path)
         fail(EXIT_FAILURE, "%s: %s", path, strerror(errno));
     }
     fclose(file);
-    if (manager_result(ask_rm_install(ENDPOINT_RM, buffer_in(archive, size),
+    return buffer_in(archive, size);
+}
+
+static void install(const char *path)
+{
+    char answer[ANSWER_SIZE] = "rm gave no reason";
+
+    if (manager_result(ask_rm_install(ENDPOINT_RM, read_archive(path),
                                       buffer_out(answer, sizeof answer))) < 0) {
         fail(EXIT_FAILURE, "%s can't be started: %s", path, answer);
+    }
+}
+
+static void update(char **arguments)
+{
+    bool verify = take_flag(arguments, "--verify");
+    struct rm_move outcome = {0};
+
+    if (arguments[0] == NULL || arguments[1] == NULL) {
+        fail(STATUS_USAGE, "update needs a component's name, and the file of its new version");
+    }
+    expect_end(arguments + 2);
+    manager_check_name(arguments[0]);
+    struct rm_order order = {.service = manager_service(arguments[0]), .verify = verify};
+    int64_t result = manager_result(ask_rm_update(ENDPOINT_RM, order, read_archive(arguments[1]),
+                                                  buffer_out(&outcome, sizeof outcome)));
+    if (result < 0) {
+        fail(EXIT_FAILURE, "can't update %s: %s", arguments[0],
+             result == -EBUSY ? "another update is under way" : strerror((int)-result));
+    }
+    if (!outcome.is_committed) {
+        fail(EXIT_FAILURE, "can't update %s: %s", arguments[0], outcome.reason);
     }
 }
 
@@ -117,11 +148,16 @@ int main(int count, char **arguments)
         list(&statuses, arguments[2]);
         return finish_output(EXIT_SUCCESS);
     }
+    if (strcmp(command, "update") == 0) {
+        update(arguments + 2);
+        return EXIT_SUCCESS;
+    }
     for (size_t i = 0; i < sizeof actions / sizeof actions[0]; i++) {
         if (strcmp(command, actions[i].name) == 0) {
             act(&statuses, actions[i].ask, arguments + 1);
             return EXIT_SUCCESS;
         }
     }
-    fail(STATUS_USAGE, "'%s' is not list, start, stop, restart or crash: see --help", command);
+    fail(STATUS_USAGE, "'%s' is not list, start, update, stop, restart or crash: see --help",
+         command);
 }

@@ -42,6 +42,9 @@ struct manifest {
 
 bool manifest_parse(struct manifest *manifest, const char *text, size_t size);
 
+/* The first key by which two manifests give other rights, or NULL. */
+const char *manifest_difference(const struct rights *one, const struct rights *other);
+
 /* The fixed slot of one of the system's own components, or zero. */
 unsigned manifest_fixed_slot(const char *name);
 

@@ -11,6 +11,7 @@
 
 #include <riffle/abi.h>
 #include <riffle/random.h>
+#include <riffle/update.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -38,6 +39,10 @@ const void *migrate_root(void);
  */
 enum migrate_result migrate_prepare(const struct migrate_request *request);
 
+/* In place of migrate_prepare, if the old instance is of another version. `handler` may be NULL. */
+enum migrate_result migrate_prepare_update(const struct migrate_request *request,
+                                           update_handler *handler);
+
 /* While the old instance is frozen: converts every object. Calls no other component. */
 enum migrate_result migrate_run(struct move_statistics *statistics);
 
@@ -52,6 +57,9 @@ enum migrate_result migrate_corrupt(void);
  * that these calls used, which are then the last places that hold old addresses.
  */
 void migrate_finish(void);
+
+/* After that, in an update: wipes its tables too, and tells each change that it made. */
+void migrate_finish_update(void (*tell)(const char *line));
 
 /* The caller defines this: it has so much memory kept for this instance's next move, if it can. */
 bool migrate_claim_memory(uint64_t bytes);

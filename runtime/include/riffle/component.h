@@ -8,6 +8,7 @@
 
 #include <riffle/annotations.h>
 #include <riffle/dispatch.h>
+#include <riffle/update.h>
 
 /* From a call handler: the request is now a record, and ipc_reply will answer it. */
 #define REPLY_LATER INT64_MIN
@@ -29,6 +30,11 @@ struct component {
     void (*slice)(void);
     void (*fault)(endpoint_t process, const struct fault *fault);
     void (*move_ended)(endpoint_t component);
+    /* In an update to this version: for each value that is added, removed or can't be converted. */
+    update_handler *convert;
+    /* Runs once such an update has committed, before any message. It may do all that `start` may.
+     */
+    void (*updated)(void);
     /* Runs after each handler above, and after a move, with nothing else on the stack. */
     void (*between_messages)(void);
 };

@@ -38,7 +38,7 @@ void by_old_type(struct node *nodes, size_t size)
 // CHECK: @migrate_free(
 void plain(char *text)
 {
-    keep((int *)malloc(12));
+    keep((char *)malloc(12));
     keep(strdup(text));
     free(text);
 }

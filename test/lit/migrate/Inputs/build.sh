@@ -28,8 +28,9 @@ if [ ! -d "$shared" ]; then
     mkdir "$shared"
     (
         cd "$shared"
-        compile_with_metadata "$root"/lib/migrate/*.c "$root"/lib/base/format.c \
-            "$root"/lib/base/random.c "$inputs/instance.c"
+        compile_with_metadata "$root"/lib/migrate/*.c "$root"/lib/migrate/update/*.c \
+            "$root"/lib/base/format.c \
+            "$root"/lib/base/random.c "$inputs/${INSTANCE-instance.c}"
         compile -fno-builtin "$inputs/allocator.c" "$root/lib/base/memory.c"
     )
 fi

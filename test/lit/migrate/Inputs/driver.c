@@ -1,7 +1,8 @@
 /*
  * driver SCENARIO FIRST NEXT...
  * Makes the cases' state in the instance FIRST, and moves it through each of the others. Once a
- * move has committed the old instance is unmapped, so a pointer that was missed is fatal.
+ * move has committed the old instance is unmapped, so a pointer that was missed is fatal. In the
+ * scenarios whose names begin with "update", the first move is one.
  */
 #define _GNU_SOURCE
 #include "test/lit/migrate/Inputs/instance.h"
@@ -93,6 +94,11 @@ static void count_old_addresses(uintptr_t start, uintptr_t end, bool is_writable
     }
 }
 
+static void tell(const char *line)
+{
+    puts(line);
+}
+
 static void convert(const struct loaded *old, const struct loaded *new, int generation)
 {
     const struct migrate_request request = {
@@ -104,8 +110,9 @@ static void convert(const struct loaded *old, const struct loaded *new, int gene
     };
     const struct instance *instance = new->instance;
     struct move_statistics statistics;
+    bool is_update = generation == 1 && strncmp(scenario, "update", strlen("update")) == 0;
 
-    require(instance, instance->prepare(&request));
+    require(instance, is_update ? instance->prepare_update(&request) : instance->prepare(&request));
     if (strcmp(scenario, "grow") == 0) {
         size_t before = *instance->live_objects;
 
@@ -118,8 +125,14 @@ static void convert(const struct loaded *old, const struct loaded *new, int gene
     if (strcmp(scenario, "corrupt") == 0) {
         require(instance, instance->corrupt());
     }
+    if (strcmp(scenario, "update-corrupt") == 0) {
+        instance->damage();
+    }
     require(instance, instance->verify());
     instance->finish();
+    if (is_update) {
+        instance->finish_update(tell);
+    }
     printf("move %d: %lu objects, %lu dangling\n", generation, statistics.objects,
            statistics.dangling_pointers);
 }
@@ -163,6 +176,13 @@ static void print_member(const struct migrate_member *member, void *context)
     printf("%s.%s %u\n", member->tag, member->name, member->offset);
 }
 
+static void resize(const struct loaded *loaded, size_t length)
+{
+    if (loaded->instance->resize != NULL) {
+        loaded->instance->resize(length);
+    }
+}
+
 int main(int count, char **arguments)
 {
     struct loaded old = load(arguments[2]);
@@ -174,7 +194,7 @@ int main(int count, char **arguments)
         return !migrate_list_members(old.instance->metadata, SIZE_MAX, print_member, NULL);
     }
     old.instance->make(old.bulk);
-    old.instance->resize(LIST_LENGTH);
+    resize(&old, LIST_LENGTH);
 
     /* All are loaded first, because the loader reads the instances that it already has. */
     struct loaded *instances = calloc(count, sizeof *instances);
@@ -191,8 +211,8 @@ int main(int count, char **arguments)
         old = instances[i];
         const char *failure = old.instance->check();
         printf("check: %s\n", failure == NULL ? "passed" : failure);
-        old.instance->resize(LIST_LENGTH / 3);
-        old.instance->resize(LIST_LENGTH);
+        resize(&old, LIST_LENGTH / 3);
+        resize(&old, LIST_LENGTH);
     }
     _Exit(0);
 }

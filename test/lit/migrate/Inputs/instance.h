@@ -9,10 +9,13 @@
 struct instance {
     const void *(*root)(void);
     enum migrate_result (*prepare)(const struct migrate_request *request);
+    enum migrate_result (*prepare_update)(const struct migrate_request *request);
     enum migrate_result (*run)(struct move_statistics *statistics);
     enum migrate_result (*corrupt)(void);
     enum migrate_result (*verify)(void);
     void (*finish)(void);
+    void (*finish_update)(void (*tell)(const char *line));
+    void (*damage)(void);
     const char *(*reason)(void);
     void (*make)(char *bulk);
     void (*resize)(size_t length);
