@@ -1,7 +1,7 @@
 # The plugins, in plugins/: RifflePasses.so and RiffleBounds.so for opt, clang and lld, and
 # RiffleClang.so for clang. Options.cmake says how the system's builds use them.
 
-set(pass_plugin_folders plugin late-structs randomize metadata bounds)
+set(pass_plugin_folders plugin late-structs randomize metadata bounds cfi)
 # Clang runs them in this order, and `structs` rewrites what `heap-types` reads.
 set(clang_plugin_folders heap-types structs)
 
@@ -41,6 +41,8 @@ function(_riffle_plugin output flags llvm_version)
             list(APPEND inputs ${placer_headers} bounds/Bounds.h)
         elseif(folder STREQUAL "metadata")
             list(APPEND inputs "${PROJECT_SOURCE_DIR}/interfaces/metadata.h" bounds/Bounds.h)
+        elseif(folder STREQUAL "cfi")
+            list(APPEND inputs "${PROJECT_SOURCE_DIR}/lib/include/riffle/call_targets.h")
         endif()
         riffle_third_party(NAME passes-${folder} SCRIPT compile.sh INPUTS ${inputs} OUTPUTS unity.o
             ENVIRONMENT "FOLDER=${folder}" "CXX=${RIFFLE_CLANGXX}" "FLAGS=${flag_words}"
@@ -76,6 +78,7 @@ include(Options.cmake)
 include(Structs.cmake)
 foreach(name PASS_PLUGIN CLANG_PLUGIN PLUGIN_TARGETS PLUGIN_FILES METADATA_COMPILE_OPTIONS
              METADATA_LINK_OPTIONS BOUNDS_PLUGIN BOUNDS_CONFIG BOUNDS_INPUTS
-             BOUNDS_LINK_OPTIONS RANDOMIZES_STRUCTS SEEDED_LINK_OPTIONS)
+             BOUNDS_LINK_OPTIONS RANDOMIZES_STRUCTS SEEDED_LINK_OPTIONS
+             CFI_COMPILE_OPTIONS CFI_LINK_OPTIONS CFI_PARTS)
     set(RIFFLE_${name} "${RIFFLE_${name}}" PARENT_SCOPE)
 endforeach()

@@ -1,7 +1,9 @@
 # The flags with which the kernel and the components are compiled and linked.
 
 set(randomizing functions shift globals structs frames calls)
-set(RIFFLE_TRANSFORMATIONS ${randomizing} bounds CACHE INTERNAL "What --without may name")
+set(control_flow call-targets shadow-stack)
+set(RIFFLE_TRANSFORMATIONS ${randomizing} bounds ${control_flow}
+    CACHE INTERNAL "What --without may name")
 
 set(RIFFLE_PADDING relative:0:30 CACHE STRING "relative:MIN:MAX percent, or absolute:MIN:MAX bytes")
 
@@ -9,7 +11,7 @@ set(without ${RIFFLE_WITHOUT})
 if(NOT RIFFLE_ASR)
     set(without ${randomizing})
 endif()
-list(REMOVE_ITEM without bounds)
+list(REMOVE_ITEM without bounds ${control_flow})
 set(RIFFLE_RANDOMIZES_STRUCTS ON)
 if("structs" IN_LIST without)
     set(RIFFLE_RANDOMIZES_STRUCTS OFF)
@@ -30,6 +32,20 @@ set(RIFFLE_SEEDED_LINK_OPTIONS -mllvm -riffle-seed=@SEED@)
 foreach(name IN LISTS without)
     list(APPEND RIFFLE_SEEDED_LINK_OPTIONS -mllvm -riffle-without=${name})
 endforeach()
+
+# Control-flow integrity. Clang's kCFI only marks the types; the link makes the checks.
+set(RIFFLE_CFI_PARTS ${control_flow})
+list(REMOVE_ITEM RIFFLE_CFI_PARTS "" ${RIFFLE_WITHOUT})
+set(RIFFLE_CFI_COMPILE_OPTIONS "")
+set(RIFFLE_CFI_LINK_OPTIONS -mllvm -riffle-one-thread)
+if("call-targets" IN_LIST RIFFLE_CFI_PARTS)
+    list(APPEND RIFFLE_CFI_COMPILE_OPTIONS -fsanitize=kcfi)
+    list(APPEND RIFFLE_CFI_LINK_OPTIONS -mllvm -riffle-call-targets --undefined=__cfi_bad_call)
+endif()
+if("shadow-stack" IN_LIST RIFFLE_CFI_PARTS)
+    list(APPEND RIFFLE_CFI_COMPILE_OPTIONS -DRIFFLE_SHADOW_STACK)
+    list(APPEND RIFFLE_CFI_LINK_OPTIONS -mllvm -riffle-shadow-stack --undefined=__cfi_bad_return)
+endif()
 
 # bounds.cfg has clang's options for bounded locals and globals, or nothing. It lies beside the plugin.
 set(RIFFLE_BOUNDS_CONFIG "${PROJECT_BINARY_DIR}/plugins/bounds.cfg")

@@ -65,10 +65,21 @@ static __attribute__((noinline)) _Noreturn void serve(void)
     }
 }
 
+/* Not through the call's stub, which would check its return against a shadow that it never had. */
+static inline __attribute__((always_inline)) void enable_shadow_stack(void)
+{
+#ifdef RIFFLE_SHADOW_STACK
+    uint64_t number = KERNEL_SHADOW_ENABLE;
+
+    __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
+#endif
+}
+
 _Noreturn void _start(const struct component_start *start);
 
 void _start(const struct component_start *start)
 {
+    enable_shadow_stack();
     __canary_draw();
     start_record = start;
     if (start->is_successor) {

@@ -97,6 +97,10 @@
     ROW(KERNEL_UPCALL_RETURN, kernel_upcall_return, ANY_PROCESS, int,                              \
         (READS(struct registers, registers)),                                                      \
         "Enables upcalls and loads all registers. Returns only on a bad pointer.")                 \
+    ROW(KERNEL_SHADOW_ENABLE, kernel_shadow_enable, ANY_PROCESS, int, (NONE),                      \
+        "Gives the caller's stacks their shadows, at a secret distance that becomes the base of "  \
+        "GS. No guarded function that is running may return afterwards. -EBUSY if it has them "    \
+        "already, or has other threads. A fork keeps them, and an exec drops them.")               \
     ROW(KERNEL_ABORT, kernel_abort, ANY_PROCESS, int, (READS(char, reason),                        \
         VALUE(size_t, length)),                                                                    \
         "Stops the caller with FAULT_ABORT. A migrating instance rolls back, for this reason.")    \

@@ -3,6 +3,7 @@
  * region, whose secret goes from here into DR3 and is wiped with the stub.
  */
 #include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/vault.h"
 #include "kernel/arch/x86_64/vtd.h"
 #include "kernel/boot/stub.h"
@@ -52,12 +53,20 @@ static uint64_t random_base(uint64_t window, unsigned bits)
     return window + random_below(&stub_random, BIT(bits)) * PAGE_BYTES;
 }
 
-void tables_map_stack(void)
+static uint64_t map_stack(uint64_t window)
 {
-    uint64_t base = random_base(STACK_WINDOW, STACK_BITS);
+    uint64_t base = random_base(window, STACK_BITS);
 
     tables_map(base, memory_allocate(KERNEL_STACK_BYTES, FRAME_IMAGE), KERNEL_STACK_BYTES,
                PAGE_WRITE);
+    return base;
+}
+
+void tables_map_stack(void)
+{
+    uint64_t base = map_stack(STACK_WINDOW);
+
+    msr_write(MSR_GS_BASE, map_stack(SHADOW_WINDOW) - base);
     boot.stack_top = base + KERNEL_STACK_BYTES - ANCHOR_BYTES -
                      random_below(&stub_random, PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
 }

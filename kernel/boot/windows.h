@@ -11,5 +11,6 @@
 #define IMAGE_BITS    30
 #define STACK_WINDOW  0xfffff00000000000UL
 #define STACK_BITS    30
+#define SHADOW_WINDOW 0xfffff48000000000UL /* of the stack's shadow, with as many bits */
 
 #endif

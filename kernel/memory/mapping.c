@@ -4,6 +4,7 @@
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
 #include "kernel/memory/bounds.h"
+#include "kernel/memory/shadow.h"
 
 void mapping_replace(struct space *space, struct slot slot, pte_t old, pte_t entry,
                      virtual_t address)
@@ -126,7 +127,7 @@ int mapping_empty(struct space *space, uint64_t most_pages)
     struct walk walk = {
         .space = space, .visit = unmap_counted, .drops_lazy = true, .context = &most_pages};
 
-    return paging_walk(&walk, 0, USER_END);
+    return paging_walk(&walk, 0, space->pool == POOL_COMPONENTS ? USER_END : PROGRAM_SHADOWS_END);
 }
 
 static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
@@ -374,6 +375,7 @@ int mapping_clone(struct space *copy, struct space *source)
 {
     tlb_flush_space(source);
     copy->usage = source->usage;
+    copy->shadow_offset = source->shadow_offset;
     copy->has_file_pages = source->has_file_pages;
     int result =
         clone_table(copy, vault_root(copy->handle), vault_root(source->handle), ROOT_LEVEL);

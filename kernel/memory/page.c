@@ -3,6 +3,7 @@
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/lock.h"
 #include "kernel/memory/bounds.h"
+#include "kernel/memory/shadow.h"
 #include "kernel/memory/tags.h"
 #include <string.h>
 
@@ -78,17 +79,11 @@ static int prepare(struct space *space, virtual_t address, struct slot slot, pte
     return fill_with_zeros(space, address, slot, entry, withheld);
 }
 
-int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry)
+static inline __attribute__((always_inline)) int resolve(struct space *space, virtual_t address,
+                                                         unsigned access, pte_t *entry)
 {
     struct slot slot;
 
-    if (address >= VIEW_OFFSET && space->viewed != NULL && access == PAGE_READ) {
-        space = space->viewed;
-        address -= VIEW_OFFSET;
-    }
-    if (address >= USER_END) {
-        return -ENOENT;
-    }
     *entry = paging_find(space, address, &slot);
     int reach = (int)bounds_reach(slot, *entry, address);
     if (reach == 0) {
@@ -102,4 +97,20 @@ int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t 
         result = prepare(space, address, slot, entry, access);
     }
     return result < 0 ? result : reach;
+}
+
+int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry)
+{
+    if (address >= VIEW_OFFSET && space->viewed != NULL && access == PAGE_READ) {
+        space = space->viewed;
+        address -= VIEW_OFFSET;
+    }
+    return address >= USER_END ? -ENOENT : resolve(space, address, access, entry);
+}
+
+int page_resolve_shadow(struct space *space, virtual_t address, unsigned access, pte_t *entry)
+{
+    int result = shadow_provide(space, address);
+
+    return result != 0 ? result : resolve(space, address, access, entry);
 }

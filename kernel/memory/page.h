@@ -12,6 +12,9 @@
  */
 int page_resolve(struct space *space, virtual_t address, unsigned access, pte_t *entry);
 
+/* The same for an address in the shadows, which no process can have the kernel copy. */
+int page_resolve_shadow(struct space *space, virtual_t address, unsigned access, pte_t *entry);
+
 /* Lets the kernel write a page's frame, whatever its access and bounds. Returns 0 or -ENOMEM. */
 int page_make_own(struct space *space, virtual_t address, struct slot slot, pte_t *entry);
 

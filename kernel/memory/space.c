@@ -6,6 +6,7 @@
 #include "kernel/memory/bounds.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/mapping.h"
+#include "kernel/memory/shadow.h"
 #include "kernel/move/move_memory.h"
 #include "kernel/process/component.h"
 
@@ -164,6 +165,9 @@ static int apply_and_count(struct space *space, const struct space_change *chang
 
     space->usage.heap_pages +=
         change->address >= HEAP_START ? space->usage.mapped_pages - before : 0;
+    if (result == 0 && change->operation == SPACE_UNMAP) {
+        result = shadow_unmap(space, change->address, change->size);
+    }
     fold_settle();
     return result;
 }

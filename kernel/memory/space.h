@@ -21,8 +21,9 @@ struct space {
     space_t handle;
     enum frame_pool pool; /* POOL_COMPONENTS, or that of its program's standing */
     struct space_usage usage;
-    uint32_t cells;       /* its folded tables */
-    uint32_t cell_frames; /* of the blocks that hold them */
+    uint64_t shadow_offset; /* see shadow.h; zero without shadow stacks */
+    uint32_t cells;         /* its folded tables */
+    uint32_t cell_frames;   /* of the blocks that hold them */
     uint32_t page_flushes;
     bool is_stale; /* the TLB may hold entries that are no longer true */
     bool exists;

@@ -4,6 +4,7 @@
 #include "kernel/ipc/ipc.h"
 #include "kernel/memory/copy.h"
 #include "kernel/memory/page.h"
+#include "kernel/memory/shadow.h"
 #include "kernel/move/move.h"
 #include "kernel/panic.h"
 #include "kernel/process/component.h"
@@ -53,7 +54,9 @@ void fault_on_page(struct process *process, virtual_t address, unsigned access,
                    bool is_outside_bounds)
 {
     pte_t entry;
-    int result = page_resolve(process->space, address, access, &entry);
+    int result = is_in_shadows(process->space, address)
+                     ? page_resolve_shadow(process->space, address, access, &entry)
+                     : page_resolve(process->space, address, access, &entry);
 
     usage_note_fault(process);
     /* The CPU's copy of a record may be stale, but it reads tags afresh. */

@@ -2,6 +2,7 @@
  * How a call's arguments and a message go to registers. The kernel keeps every register but rax,
  * rcx and r11, and those that carry a message back.
  */
+#include "lib/calls/shadow.inc"
 
 #define CALL    0
 #define RECEIVE 1
@@ -14,6 +15,7 @@
     .hidden \name
     .type \name, @function
 \name:
+    save_return_address
 .endm
 
 .macro end name
@@ -41,7 +43,7 @@
     pop %r12
     pop %rbx
     pop %rbp
-    ret
+    guarded_return
 .endm
 
 .macro load_payload at
@@ -72,7 +74,7 @@
     mov %rcx, %rdx
     mov %r8, %r10
     \instruction
-    ret
+    guarded_return
 .endm
 
 .macro call_with instruction:vararg

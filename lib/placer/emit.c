@@ -50,6 +50,9 @@ void placer_emit_section(const struct placer *placer, uint32_t index, uint8_t *b
     if (unit->first_data != 0) {
         placer_arrange_data(placer->state, unit, bytes);
     }
+    if (unit->relocations != 0 && unit->region == REGION_CONSTANTS) {
+        placer_hash_targets(placer->state, index, bytes);
+    }
 }
 
 static void emit_parts(const struct placer *placer, enum table table, uint8_t *bytes)

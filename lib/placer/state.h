@@ -131,6 +131,9 @@ bool placer_mark_data(const struct placer_state *state, const struct elf_symbol 
                       uint32_t row, uint64_t *work_left);
 void placer_arrange_data(const struct placer_state *state, const struct unit *unit, uint8_t *bytes);
 
+/* targets.c. Leaves any section alone that is no table of call targets. */
+void placer_hash_targets(const struct placer_state *state, uint32_t section, uint8_t *bytes);
+
 /* Copies a section's bytes, as they are once placed. */
 void placer_emit_section(const struct placer *placer, uint32_t index, uint8_t *bytes);
 

@@ -1,4 +1,5 @@
 // What opt, clang and lld call when they load the pass plugin.
+#include "cfi/Cfi.h"
 #include "late-structs/LateStructs.h"
 #include "metadata/Metadata.h"
 #include "randomize/Randomize.h"
@@ -11,6 +12,7 @@ void registerPasses(llvm::PassBuilder &builder)
 {
     riffle::registerLateStructPasses(builder);
     riffle::registerMetadataPasses(builder);
+    riffle::registerControlFlowPasses(builder); // its tables must get shifted entries too
     riffle::registerRandomizingPasses(builder);
 }
 

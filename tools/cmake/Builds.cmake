@@ -6,6 +6,7 @@
 #   RIFFLE_PLUGIN_TARGETS, RIFFLE_PLUGIN_FILES, RIFFLE_PASS_PLUGIN  what the flags below load
 #   RIFFLE_METADATA_COMPILE_OPTIONS, RIFFLE_METADATA_LINK_OPTIONS   for all of a component
 #   RIFFLE_SEEDED_LINK_OPTIONS, RIFFLE_BOUNDS_LINK_OPTIONS          for its link
+#   RIFFLE_CFI_PARTS, RIFFLE_CFI_COMPILE_OPTIONS, RIFFLE_CFI_LINK_OPTIONS   for the kernel too
 # libc/CMakeLists.txt sets RIFFLE_LIBC_BITCODE, a list of library targets or archives' paths.
 #
 # Below, a COMPILATION is these arguments, which helpers pass on as they are:
@@ -22,7 +23,7 @@ function(_riffle_object_library target)
     else()
         riffle_guest_target(${target})
     endif()
-    target_compile_options(${target} PRIVATE ${arg_OPTIONS})
+    target_compile_options(${target} PRIVATE ${RIFFLE_CFI_COMPILE_OPTIONS} ${arg_OPTIONS})
     if(arg_DEPENDS)
         add_dependencies(${target} ${arg_DEPENDS})
     endif()
@@ -84,7 +85,8 @@ function(riffle_component_runtime)
         PADDING ${RIFFLE_PADDING} SOURCES ${c_sources} OPTIONS ${RIFFLE_COMPONENT_OPTIONS})
     add_library(component_runtime STATIC ${assembly_sources} "$<TARGET_OBJECTS:runtime_bitcode>")
     riffle_guest_target(component_runtime)
-    target_compile_options(component_runtime PRIVATE ${RIFFLE_COMPONENT_OPTIONS})
+    target_compile_options(component_runtime PRIVATE
+        ${RIFFLE_COMPONENT_OPTIONS} ${RIFFLE_CFI_COMPILE_OPTIONS})
 endfunction()
 
 # The link's options that describe the state of the component in `folder`.
@@ -140,6 +142,20 @@ function(_riffle_link_build)
         COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
 
+# Has the target fail if the machine code of its build has an indirect branch without a guard.
+function(_riffle_check_branches name folder)
+    set(checker "${PROJECT_SOURCE_DIR}/tools/python/riffle/building")
+    add_custom_command(
+        OUTPUT "${folder}/branches.checked"
+        COMMAND ${RIFFLE_PYTHON} riffle.building.branch_check "${folder}/build.o"
+                --parts ${RIFFLE_CFI_PARTS}
+        COMMAND "${CMAKE_COMMAND}" -E touch "${folder}/branches.checked"
+        DEPENDS "${folder}/build.o" "${checker}/branch_check.py" "${checker}/machine_code.py"
+        COMMENT "Checking that no indirect branch of ${name} is unguarded"
+        VERBATIM)
+    target_sources(${name} PRIVATE "${folder}/branches.checked")
+endfunction()
+
 # riffle_build(NAME name SOURCES file... [FREESTANDING] [CORE | TEST_ONLY]
 #              [OPTIONS flag...] [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy])
 # Makes the target NAME. FREESTANDING leaves out the C library, the runtime, the metadata and the bounds.
@@ -180,7 +196,8 @@ function(riffle_build)
         SIDE_FILES ${side_files} SOURCES ${c_sources} ${compilation})
     _riffle_link_build(NAME ${arg_NAME} FOLDER "${folder}"
         BITCODE ${arg_NAME}_bitcode ASSEMBLY ${assembly} LIBRARIES ${libraries}
-        PASS_OPTIONS ${metadata_options} ${bounds_options} -mllvm -riffle-padding=${padding}
+        PASS_OPTIONS ${metadata_options} ${bounds_options} ${RIFFLE_CFI_LINK_OPTIONS}
+                     -mllvm -riffle-padding=${padding}
         LINK_OPTIONS ${arg_LINK_OPTIONS})
 
     set(build "${folder}/build.o")
@@ -189,6 +206,10 @@ function(riffle_build)
     else()
         add_custom_target(${arg_NAME} ALL DEPENDS "${build}")
         set_property(GLOBAL APPEND PROPERTY RIFFLE_SYSTEM_BUILDS ${arg_NAME})
+        # Only the system's own: a user's component may bring assembly of its own.
+        if(PROJECT_NAME STREQUAL "Riffle")
+            _riffle_check_branches(${arg_NAME} "${folder}")
+        endif()
     endif()
     set_target_properties(${arg_NAME} PROPERTIES RIFFLE_BUILD "${build}" RIFFLE_CORE ${arg_CORE})
 endfunction()

@@ -2,6 +2,8 @@
  * Every way into and out of the kernel. This code is copied to the entry area and runs there, so it
  * refers to nothing but that area. Under a user root no register holds an address in the kernel,
  * and under either root no word of the area does.
+ *
+ * The base of GS leads from a stack to its shadow, so it is swapped on each way in and out.
  */
 #include "kernel/arch/x86_64/entry_area.h"
 
@@ -90,6 +92,7 @@ entry_code:
     .endr
 
 entry_syscall:
+    swapgs
     mov %rsp, AREA(ENTRY_USER_STACK)
     load_root ENTRY_KERNEL_ROOT, %rsp
     point_at_registers
@@ -108,6 +111,7 @@ entry_syscall:
  */
 entry_exit:
 .Lexit:
+    swapgs
     mov %rax, ANCHOR_REGISTERS(%rsp)
     mov %rdx, AREA(ENTRY_USER_ROOT)
     lea -SAVED_BYTES(%rax), %rsp
@@ -184,6 +188,7 @@ entry_exit:
     popfq
     testb $3, TRAP_CS(%rsp)
     jz .Ltrap_in_kernel
+    swapgs
     push %rax
     load_root ENTRY_KERNEL_ROOT, %rax
     lea 8(%rsp), %rax
@@ -212,8 +217,13 @@ entry_exit:
     mov %dr1, %rax
     call *HANDLER_FATAL(%rax)
 
+/* GS may be anybody's. With a base of zero a stack is its own shadow, which will do for a panic. */
 .Lfatal:
     xor %r11d, %r11d
+    mov $MSR_GS_BASE, %ecx
+    xor %eax, %eax
+    xor %edx, %edx
+    wrmsr
     mov (%rsp), %rdi
     mov TRAP_RIP(%rsp), %rsi
     load_root ENTRY_KERNEL_ROOT, %rax

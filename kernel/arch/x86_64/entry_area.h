@@ -40,6 +40,9 @@
 #define HANDLER_TRAP  8
 #define HANDLER_FATAL 16
 
+/* While the kernel runs, it holds the distance from its stack to its shadow. No memory does. */
+#define MSR_GS_BASE 0xc0000101
+
 #define SELECTOR_KERNEL_CODE 0x08
 #define SELECTOR_KERNEL_DATA 0x10
 #define SELECTOR_USER_DATA   0x1b

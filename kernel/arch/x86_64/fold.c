@@ -14,8 +14,8 @@
 #define STAY_TICKS    500
 #define FOLDS_AT_ONCE 32 /* of each queue; a fault adds only one */
 
-/* A program has no view, so two such entries of its root keep these lists hidden. */
-#define FREE_CELLS (USER_END / level_span(ROOT_LEVEL))
+/* Two entries of a program's root, above the kernel's windows, keep these lists hidden. */
+#define FREE_CELLS 504UL
 #define BLOCKS     (FREE_CELLS + 1)
 
 struct waiting_table {

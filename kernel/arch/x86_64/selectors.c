@@ -3,8 +3,9 @@
 #include "kernel/cpu.h"
 #include "kernel/process/process.h"
 
-#define SELECTOR_BITS 16
-#define MSR_FS_BASE   0xc0000100
+#define SELECTOR_BITS    16
+#define MSR_FS_BASE      0xc0000100
+#define MSR_USER_GS_BASE 0xc0000102 /* while the kernel runs: `swapgs` exchanges the two */
 
 /* All four, in one word. */
 static uint64_t read_selectors(void)
@@ -16,12 +17,15 @@ static uint64_t read_selectors(void)
     return ((gs << SELECTOR_BITS | fs) << SELECTOR_BITS | es) << SELECTOR_BITS | ds;
 }
 
+/* Loading GS sets its base, which must not be the kernel's. */
 static __attribute__((noinline)) void load_selectors(uint64_t word)
 {
-    __asm__ volatile(".irp segment, ds, es, fs, gs\n"
+    __asm__ volatile("swapgs\n"
+                     ".irp segment, ds, es, fs, gs\n"
                      "mov %w0, %%\\segment\n"
                      "shr %1, %0\n"
-                     ".endr"
+                     ".endr\n"
+                     "swapgs"
                      : "+r"(word)
                      : "i"(SELECTOR_BITS)
                      : "cc");
@@ -51,7 +55,13 @@ void selectors_enter(struct process *process)
     if (process->component == NULL) {
         msr_write(MSR_FS_BASE, process->thread_pointer);
     }
+    selectors_set_shadow(process->space->shadow_offset);
     cpu.selectors_owner = process;
+}
+
+void selectors_set_shadow(uint64_t offset)
+{
+    msr_write(MSR_USER_GS_BASE, offset);
 }
 
 void selectors_set_thread_pointer(struct process *process, uint64_t address)

@@ -18,4 +18,7 @@ void selectors_enter(struct process *process);
 /* The base of FS, for the current process. The address must be canonical. */
 void selectors_set_thread_pointer(struct process *process, uint64_t address);
 
+/* Likewise the base of GS. */
+void selectors_set_shadow(uint64_t offset);
+
 #endif

@@ -12,7 +12,9 @@ from riffle.host import run_quietly
 from riffle.paths import BUILD
 
 OFF = {"rerand": "off", "heap": "plain", "isolation": "off", "ptrand": "off"}
-BUILD_OPTIONS = {"asr": ("--asr", "off"), "bounds": ("--without", "bounds")}
+BUILD_OPTIONS = {"asr": ("--asr", "off"), "bounds": ("--without", "bounds"),
+    "cfi": ("--without", "call-targets", "--without", "shadow-stack"),
+}
 
 
 def riffle(*options: str) -> System:

@@ -7,37 +7,17 @@ register or leave the sequence.
 
 import argparse
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
+from riffle.building.machine_code import Instruction, functions
 from riffle.errors import RiffleError, run_main
-from riffle.host import find_tool, run_quietly
 
 SECRET = "%dr3"
 # A panic clears only this one before it saves anything.
 ADDRESS_REGISTER = "r11"
 ARITHMETIC = {"mov", "add", "and", "shr", "xor"}
 NO_RESULT = {"cmp", "invlpg"}
-INSTRUCTION = re.compile(r"^\s*([0-9a-f]+):\s+(\S+)\s*([^#<]*)")
-OPERAND = re.compile(r"(?:[^,(\s]|\([^)]*\))+")
-
-
-@dataclass(frozen=True)
-class Instruction:
-    address: int
-    mnemonic: str
-    operands: Sequence[str]
-
-    def __str__(self) -> str:
-        return f"{self.mnemonic} {', '.join(self.operands)}"
-
-
-def _functions(listing: str) -> Iterator[tuple[str, list[Instruction]]]:
-    for part in re.split(r"^[0-9a-f]+ (?=<.*>:$)", listing, flags=re.MULTILINE)[1:]:
-        name, *lines = part.splitlines()
-        matches = filter(None, map(INSTRUCTION.match, lines))
-        yield name, [Instruction(int(m[1], 16), m[2], OPERAND.findall(m[3])) for m in matches]
 
 
 def _register(operand: str) -> str | None:
@@ -88,14 +68,13 @@ def _follow(code: Sequence[Instruction]) -> str | None:
 
 def check(file: Path) -> int:
     """Return the number of reads of DR3, all of which are safe."""
-    objdump = find_tool("llvm-objdump-19", "llvm-19")
     reads = 0
-    for name, code in _functions(run_quietly(objdump, "-d", "--no-show-raw-insn", file)):
+    for name, code in functions(file):
         for index, instruction in enumerate(code):
             if SECRET in instruction.operands:
                 reads += 1
                 if problem := _follow(code[index:]):
-                    raise RiffleError(f"{file}: in {name} {problem}")
+                    raise RiffleError(f"{file}: in <{name}>: {problem}")
     return reads
 
 

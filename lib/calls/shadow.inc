@@ -1,0 +1,36 @@
+/*
+ * For a function in assembly, what llvm-passes/cfi gives one in C. Each may change r11. A program
+ * starts over if its code has moved meanwhile, which leaves r11 out of date.
+ */
+
+.macro save_return_address
+#ifdef RIFFLE_SHADOW_STACK
+.Lsave\@:
+    mov (%rsp), %r11
+    mov %r11, %gs:(%rsp)
+#ifndef RIFFLE_COMPONENT
+    cmp %r11, (%rsp)
+    jne .Lsave\@
+#endif
+#endif
+.endm
+
+.macro check_return_address
+#ifdef RIFFLE_SHADOW_STACK
+.Lcheck\@:
+    mov %gs:(%rsp), %r11
+    cmp %r11, (%rsp)
+    je .Lunchanged\@
+#ifndef RIFFLE_COMPONENT
+    cmp %r11, %gs:(%rsp)
+    jne .Lcheck\@
+#endif
+    call __cfi_bad_return
+.Lunchanged\@:
+#endif
+.endm
+
+.macro guarded_return
+    check_return_address
+    ret
+.endm
