@@ -13,10 +13,11 @@
 enum frame_kind {
     FRAME_ABSENT, /* not RAM, or the firmware's */
     FRAME_FREE,
-    FRAME_BOOT,   /* the stub's: wiped and freed once the kernel runs */
-    FRAME_KERNEL, /* kernel objects, reached through the direct map */
-    FRAME_IMAGE,  /* the kernel's code, data, stack and symbols: not in the direct map */
-    FRAME_TABLE,  /* a page table: in the hidden region, not in the direct map */
+    FRAME_BOOT,    /* the stub's: wiped and freed once the kernel runs */
+    FRAME_KERNEL,  /* kernel objects, reached through the direct map */
+    FRAME_PROCESS, /* likewise, a struct process */
+    FRAME_IMAGE,   /* the workspace, and so the kernel's image: not in the direct map */
+    FRAME_TABLE,   /* a page table: in the hidden region, not in the direct map */
     FRAME_USER,
 };
 
@@ -46,13 +47,13 @@ struct RIFFLE_PINNED boot_info {
     bool has_memory_key;
 
     /* Frame N is at direct_map + N pages, or else at DR3 + N pages. */
-    uint64_t direct_map;
+    uint8_t *direct_map;
     uint64_t frame_count;
     physical_t frames;    /* a struct frame each */
     physical_t free_bits; /* zeroed room for the allocator: four bits a frame */
     physical_t tags;      /* a byte for each line of RAM; none without the bounds-MMU */
     physical_t root;    /* the kernel's, until it runs; its lower half maps the stub's last jump */
-    uint64_t stack_top; /* with ANCHOR_BYTES of room above */
+    uint64_t stack_top; /* until it runs */
 
     physical_t symbols;
     uint64_t symbol_count;

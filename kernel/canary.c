@@ -1,11 +1,11 @@
-/* The kernel's own canary, drawn at each boot. */
+/* The kernel's own canary, drawn for each placement. */
 #include "kernel/entropy.h"
 #include "kernel/panic.h"
 
 #include <riffle/canary.h>
 
 /* `used`, as only the code generator refers to these two. */
-__attribute__((used)) uintptr_t __stack_chk_guard;
+__attribute__((used)) uintptr_t __stack_chk_guard RIFFLE_INSTANCE;
 
 __attribute__((used)) void __stack_chk_fail(void)
 {

@@ -10,6 +10,7 @@
 #include "kernel/memory/copy.h"
 #include "kernel/memory/mapping.h"
 #include "kernel/memory/tags.h"
+#include "kernel/move/self.h"
 #include "kernel/panic.h"
 #include "kernel/process/component.h"
 #include "kernel/process/timer.h"
@@ -95,14 +96,19 @@ static void forget_boot(void)
     frame_release_boot();
     memset(boot.manager_segments, 0, sizeof boot.manager_segments);
     memset(&boot.handover, 0, sizeof boot.handover);
+    boot.stack_top = 0;
     boot.manager_entry = 0;
     boot.manager_globals.address = 0;
 }
 
+/* Each placement starts here. All but the first have the old one's state, and get NULL. */
 _Noreturn void _start(const struct boot_info *from_stub);
 
 void _start(const struct boot_info *from_stub)
 {
+    if (from_stub == NULL) {
+        self_move_take_over();
+    }
     boot = *from_stub;
     entropy_init();
     __canary_draw();

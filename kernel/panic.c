@@ -1,4 +1,5 @@
 #include "kernel/panic.h"
+#include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/machine.h"
 #include "kernel/arch/x86_64/table.h"
 #include "kernel/calls.h"
@@ -25,6 +26,7 @@ static void print_message(void)
 {
     static bool is_panicking;
 
+    interrupts_forbid();
     if (is_panicking) {
         machine_fail(MACHINE_PANIC);
     }
@@ -38,7 +40,7 @@ static void print_message(void)
 static bool print_frame(unsigned depth, uint64_t address)
 {
     const struct kernel_symbol *symbols =
-        table_unseal(boot.symbols, boot.symbol_count * sizeof *symbols);
+        table_unseal(boot.symbols, boot.symbol_count * sizeof *symbols, PAGE_READ);
 
     for (uint64_t i = 0; i < boot.symbol_count; i++) {
         if (address - symbols[i].address <= symbols[i].size) {

@@ -6,7 +6,6 @@
 # late-bound layouts. If structs are left out, there is no target and RESULT is empty.
 # RIFFLE_PINS_<name> may list structs to pin, for measuring what they cost.
 function(_riffle_scan_structs result name folder padding)
-    cmake_parse_arguments(PARSE_ARGV 4 arg "FREESTANDING" "" "")
     set(${result} "" PARENT_SCOPE)
     if(NOT RIFFLE_RANDOMIZES_STRUCTS)
         file(REMOVE "${folder}/structs.json")
@@ -41,10 +40,7 @@ function(_riffle_scan_structs result name folder padding)
         COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_structs DEPENDS "${facts}")
 
-    set(layouts "verdicts=${folder}/structs.json" late-bound padding=${padding})
-    if(NOT arg_FREESTANDING)
-        list(APPEND layouts distinct-addresses)
-    endif()
+    set(layouts "verdicts=${folder}/structs.json" late-bound padding=${padding} distinct-addresses)
     list(TRANSFORM layouts PREPEND -fplugin-arg-structs-)
     set(${result} "-fplugin=${RIFFLE_CLANG_PLUGIN}" ${layouts}
         "-fpass-plugin=${RIFFLE_PASS_PLUGIN}" "-Xclang=-fdepfile-entry=${outcomes}" PARENT_SCOPE)

@@ -299,6 +299,10 @@
         "Starts a new instance beside the component, and returns. Until the freeze it runs in "    \
         "the caller's class, and may call the slots in `callees`. MESSAGE_MOVE_ENDED follows, "    \
         "after `timeout_ns` at the latest. -EBUSY if another move must end first.")                \
+    ROW(KERNEL_MOVE_SELF, kernel_move_self, RIGHT_MANAGE, int, (VALUE(uint32_t, verify),           \
+        VALUE(uint32_t, injection), VALUE(uint64_t, timeout_ns)),                                  \
+        "Has the kernel start to move itself, in the caller's class, and returns. It ends as a "   \
+        "component's move does. -EBUSY if it is moving.")                                          \
     ROW(KERNEL_MOVE_REPORT, kernel_move_report, RIGHT_MANAGE, int,                                 \
         (FILLS(struct move_report, report)),                                                       \
         "Collects the report of a move that has ended. -ENOENT if none is left.")                  \

@@ -1,8 +1,11 @@
 /* Places the kernel, and the core archive's first component. */
+#include "kernel/arch/x86_64/entry_area.h"
+#include "kernel/arch/x86_64/instructions.h"
 #include "kernel/boot/stub.h"
-#include "kernel/boot/windows.h"
-#include <riffle/format.h>
+#include "kernel/windows.h"
 #include <riffle/loader.h>
+
+#define BANK_SPARE_SHARE 8
 
 static const struct archive_header *archive;
 
@@ -20,9 +23,8 @@ static const struct archive_entry *intact_entry(const char *name, enum archive_k
 }
 
 static void plan(struct placer *placer, const struct archive_entry *entry,
-                 struct placer_request *request)
+                 const struct placer_request *request)
 {
-    random_fill(&stub_random, request->seed, sizeof request->seed);
     if (placer_open(placer, archive_contents(archive, entry), entry->size) != 0 ||
         placer_plan(placer, request,
                     stub_pointer(memory_allocate(placer->scratch_size, FRAME_BOOT))) != 0) {
@@ -30,48 +32,64 @@ static void plan(struct placer *placer, const struct archive_entry *entry,
     }
 }
 
-static physical_t emit(const struct placer *placer, unsigned index, enum frame_kind kind)
+static physical_t emit(const struct placer *placer, unsigned index)
 {
-    physical_t contents = memory_allocate(placer->segments[index].size, kind);
+    physical_t contents = memory_allocate(placer->segments[index].size, FRAME_BOOT);
 
     placer_emit(placer, index, stub_pointer(contents));
     return contents;
 }
 
-static void list_functions(const struct placer *placer)
+/* The first placement shows how large a bank must be. Later ones differ by their padding. */
+static struct workspace *make_workspace(const struct archive_entry *entry)
 {
-    struct placer_symbol symbol;
-    size_t count = 0;
+    struct placer_request request = bank_draw_request(&stub_random, 0);
+    struct placer trial;
 
-    for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
-        count += symbol.kind == PLACER_FUNCTION;
-    }
-    boot.symbols = memory_allocate(count * sizeof(struct kernel_symbol), FRAME_IMAGE);
-    for (size_t cursor = 0; placer_next_symbol(placer, &cursor, &symbol);) {
-        if (symbol.kind == PLACER_FUNCTION) {
-            struct kernel_symbol *listed =
-                (struct kernel_symbol *)stub_pointer(boot.symbols) + boot.symbol_count++;
-            listed->address = symbol.body;
-            listed->size = symbol.size;
-            format_text(listed->name, sizeof listed->name, "%s", symbol.name);
-        }
-    }
+    plan(&trial, entry, &request);
+    uint64_t typical = bank_bytes(&trial);
+    uint64_t bank_size = round_up(typical + typical / BANK_SPARE_SHARE, PAGE_BYTES);
+    uint64_t scratch_offset = round_up(sizeof(struct workspace) + entry->size, PAGE_BYTES);
+    uint64_t scratch_size =
+        round_up(larger(trial.scratch_size, MIGRATION_SCRATCH_BYTES), PAGE_BYTES);
+    uint64_t size = scratch_offset + scratch_size + BANKS * bank_size;
+    physical_t start = memory_allocate(size, FRAME_IMAGE);
+    struct workspace *workspace = stub_pointer(start);
+
+    workspace->start = start;
+    workspace->banks[0].request = request;
+    workspace->build_size = entry->size;
+    workspace->scratch_offset = scratch_offset;
+    workspace->scratch_size = scratch_size;
+    workspace->banks_offset = scratch_offset + scratch_size;
+    workspace->bank_size = bank_size;
+    __builtin_memcpy(workspace_build(workspace), archive_contents(archive, entry), entry->size);
+    random_fill(&stub_random, request.seed, sizeof request.seed);
+    random_seed(&workspace->random, request.seed);
+    return workspace;
 }
 
-static uint64_t place_kernel(void)
+static struct workspace *place_kernel(void)
 {
-    struct placer_request request = {.window_start = IMAGE_WINDOW,
-                                     .window_end = IMAGE_WINDOW + BIT(IMAGE_BITS + 1) * PAGE_BYTES};
-    struct placer placer;
+    struct workspace *workspace = make_workspace(intact_entry("kernel", ARCHIVE_BUILD));
+    struct bank *bank = &workspace->banks[0];
+    const char *error = bank_fill(workspace, 0);
 
-    plan(&placer, intact_entry("kernel", ARCHIVE_BUILD), &request);
-    for (unsigned i = 0; i < placer.segment_count; i++) {
-        const struct placer_segment *segment = &placer.segments[i];
-        tables_map(segment->address, emit(&placer, i, FRAME_IMAGE), segment->size, segment->access);
+    if (error != NULL) {
+        stub_refuse("kernel can't be placed: %s", error);
     }
-    list_functions(&placer);
+    __builtin_memset(workspace_at(workspace, workspace->scratch_offset), 0,
+                     workspace->scratch_size);
+    for (const struct bank_part *it = bank->parts; it < bank->parts + bank->part_count; it++) {
+        tables_map(it->address, physical_at(workspace->start, it->offset), it->size, it->access);
+    }
+    dr2_write(bank_take_shadow(bank));
+    msr_write(MSR_GS_BASE, dr2_read());
+    boot.symbols = physical_at(workspace->start, bank->symbols_offset);
+    boot.symbol_count = bank->symbol_count;
+    boot.stack_top = bank->stack_top;
     boot.system.kernel_base_bits = IMAGE_BITS;
-    return placer.entry;
+    return workspace;
 }
 
 static const char *first_component(void)
@@ -97,11 +115,12 @@ static void place_manager(void)
     boot.manager_rights = manifest.rights;
     __builtin_memcpy(boot.manager_name, entry->name, sizeof boot.manager_name);
     entry = intact_entry(entry->name, ARCHIVE_BUILD);
+    random_fill(&stub_random, request.seed, sizeof request.seed);
     plan(&placer, entry, &request);
     for (unsigned i = 0; i < placer.segment_count; i++) {
         boot.manager_segments[i].placed = placer.segments[i];
         if (!placer.segments[i].is_zero) {
-            boot.manager_segments[i].contents = emit(&placer, i, FRAME_BOOT);
+            boot.manager_segments[i].contents = emit(&placer, i);
         }
     }
     boot.manager_segment_count = placer.segment_count;
@@ -110,7 +129,7 @@ static void place_manager(void)
     __builtin_memcpy(boot.handover.seed, request.seed, sizeof request.seed);
 }
 
-uint64_t images_place(struct resource_range module)
+struct workspace *images_place(struct resource_range module)
 {
     archive = stub_pointer((physical_t){module.start});
     const char *error = archive_check(archive, module.size, module.size);

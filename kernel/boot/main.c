@@ -33,12 +33,12 @@ void stub_main(const void *record)
     acpi_read(multiboot.acpi_pointer);
     memory_init(&multiboot);
     tables_init();
-    uint64_t entry = images_place(multiboot.archive);
-    tables_map_stack();
-    tables_map_memory();
+    struct workspace *workspace = images_place(multiboot.archive);
+    tables_map_memory(workspace);
     random_fill(&stub_random, boot.seed, sizeof boot.seed);
     boot.has_memory_key = firmware_read("opt/riffle/memory-key", boot.memory_key,
                                         sizeof boot.memory_key) == sizeof boot.memory_key;
     boot.system.boot_time_ns = firmware_time_ns();
-    stub_enter_kernel(boot.direct_map + (uint64_t)&boot, boot.root.address, boot.stack_top, entry);
+    stub_enter_kernel((uint64_t)boot.direct_map + (uint64_t)&boot, boot.root.address,
+                      boot.stack_top, workspace->banks[0].entry);
 }

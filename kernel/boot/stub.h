@@ -7,7 +7,7 @@
 #define KERNEL_BOOT_STUB_H
 
 #include "kernel/arch/x86_64/pte.h"
-#include "kernel/boot_info.h"
+#include "kernel/move/workspace.h"
 
 #define MAX_MEMORY_RANGES 64
 #define REACHABLE_END     0x100000000UL /* by the stub */
@@ -56,13 +56,12 @@ physical_t memory_allocate(uint64_t size, enum frame_kind kind);
 /* tables.c */
 void tables_init(void);
 void tables_map(uint64_t address, physical_t start, uint64_t size, unsigned access);
-void tables_map_stack(void);
 
 /* Comes last, as it depends on what each frame is: the direct map and the hidden region. */
-void tables_map_memory(void);
+void tables_map_memory(struct workspace *workspace);
 
-/* images.c. Returns the kernel's entry point. */
-uint64_t images_place(struct resource_range archive);
+/* images.c. The kernel is in the workspace's first bank. */
+struct workspace *images_place(struct resource_range archive);
 
 /* start.S */
 _Noreturn void stub_enter_kernel(uint64_t info, uint64_t root, uint64_t stack, uint64_t entry);

@@ -2,15 +2,11 @@
  * The kernel's first page tables. They too are absent from the direct map and present in the hidden
  * region, whose secret goes from here into DR3 and is wiped with the stub.
  */
-#include "kernel/arch/x86_64/entry_area.h"
-#include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/regions.h"
 #include "kernel/arch/x86_64/vault.h"
 #include "kernel/arch/x86_64/vtd.h"
 #include "kernel/boot/stub.h"
-#include "kernel/boot/windows.h"
-
-#define KERNEL_STACK_BYTES 0x8000UL
-#define STACK_ALIGNMENT    16
+#include "kernel/windows.h"
 
 static physical_t new_tables(uint64_t count, enum frame_kind kind)
 {
@@ -50,31 +46,27 @@ void tables_map(uint64_t address, physical_t start, uint64_t size, unsigned acce
 
 static uint64_t random_base(uint64_t window, unsigned bits)
 {
-    return window + random_below(&stub_random, BIT(bits)) * PAGE_BYTES;
+    return window_draw(&stub_random, window, bits, region_tables() * DIRECTORY_BYTES, PAGE_BYTES);
 }
 
-static uint64_t map_stack(uint64_t window)
+/* Returns its top table, and leaves that in no root. It is never global, as it comes and goes. */
+static physical_t workspace_table(const struct workspace *workspace)
 {
-    uint64_t base = random_base(window, STACK_BITS);
+    pte_t *in_root = entry_for(WORKSPACE_ADDRESS, ROOT_LEVEL, FRAME_TABLE);
 
-    tables_map(base, memory_allocate(KERNEL_STACK_BYTES, FRAME_IMAGE), KERNEL_STACK_BYTES,
-               PAGE_WRITE);
-    return base;
-}
-
-void tables_map_stack(void)
-{
-    uint64_t base = map_stack(STACK_WINDOW);
-
-    msr_write(MSR_GS_BASE, map_stack(SHADOW_WINDOW) - base);
-    boot.stack_top = base + KERNEL_STACK_BYTES - ANCHOR_BYTES -
-                     random_below(&stub_random, PAGE_BYTES / STACK_ALIGNMENT) * STACK_ALIGNMENT;
+    for (uint64_t offset = 0; offset < bank_offset(workspace, BANKS); offset += PAGE_BYTES) {
+        *entry_for(WORKSPACE_ADDRESS + offset, 0, FRAME_TABLE) =
+            pte_for_kernel(physical_at(workspace->start, offset), PAGE_WRITE, true);
+    }
+    physical_t table = pte_frame(*in_root);
+    *in_root = 0;
+    return table;
 }
 
 /* Leaf tables for every frame, side by side, so that the kernel finds an entry without a walk. */
 static physical_t prepare_region(uint64_t base)
 {
-    uint64_t count = boot.frame_count / TABLE_ENTRIES + 2;
+    uint64_t count = region_tables();
     physical_t tables = new_tables(count, FRAME_TABLE);
 
     for (uint64_t i = 0; i < count; i++) {
@@ -84,7 +76,8 @@ static physical_t prepare_region(uint64_t base)
     return tables;
 }
 
-static void make_vault(uint64_t secret, physical_t direct_entries, physical_t hidden_tables)
+static void make_vault(uint64_t secret, physical_t direct_entries, physical_t hidden_tables,
+                       const struct workspace *workspace)
 {
     physical_t vault = memory_allocate(VAULT_WORDS * sizeof(physical_t), FRAME_IMAGE);
     physical_t *words = stub_pointer(vault);
@@ -92,6 +85,7 @@ static void make_vault(uint64_t secret, physical_t direct_entries, physical_t hi
     words[VAULT_MODEL_ROOT] = boot.root;
     words[VAULT_DIRECT_ENTRIES] = direct_entries;
     words[VAULT_HIDDEN_TABLES] = hidden_tables;
+    words[VAULT_WORKSPACE] = workspace_table(workspace);
     tables_map(secret + VAULT.address, vault, VAULT_WORDS * sizeof *words, PAGE_WRITE);
 }
 
@@ -106,22 +100,24 @@ static void map_iommu(uint64_t secret)
     }
 }
 
-void tables_map_memory(void)
+void tables_map_memory(struct workspace *workspace)
 {
     const struct frame *frames = stub_pointer(boot.frames);
 
-    boot.direct_map = random_base(DIRECT_WINDOW, DIRECT_BITS);
-    physical_t direct_tables = prepare_region(boot.direct_map);
+    uint64_t base = random_base(DIRECT_WINDOW, DIRECT_BITS);
+    boot.direct_map = (uint8_t *)base;
+    physical_t direct_tables = prepare_region(base);
     physical_t hidden_tables = direct_tables;
-    uint64_t secret = boot.direct_map;
+    uint64_t secret = base;
     if (boot.system.options.ptrand) {
         secret = random_base(HIDDEN_WINDOW, HIDDEN_BITS);
         hidden_tables = prepare_region(secret);
         boot.system.table_region_bits = HIDDEN_BITS;
     }
-    physical_t direct_entries =
-        physical_at(direct_tables, level_index(boot.direct_map, 0) * sizeof(pte_t));
-    make_vault(secret, direct_entries, hidden_tables);
+    physical_t direct_entries = physical_at(direct_tables, level_index(base, 0) * sizeof(pte_t));
+    make_vault(secret, direct_entries, hidden_tables, workspace);
+    workspace->direct_remainder = base % DIRECTORY_BYTES;
+    workspace->secret_remainder = secret % DIRECTORY_BYTES;
     map_iommu(secret);
 
     pte_t *direct = stub_pointer(direct_entries);

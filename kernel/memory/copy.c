@@ -9,17 +9,12 @@
 
 /*
  * Finds where the kernel can reach the bytes at `address`, and shortens `size` to as many as are
- * contiguous there. A NULL space is the kernel's own memory.
+ * contiguous there.
  */
 static int locate(struct space *space, virtual_t address, unsigned access, uint8_t **bytes,
                   uint64_t *size)
 {
     pte_t entry;
-
-    if (space == NULL) {
-        *bytes = (uint8_t *)address;
-        return 0;
-    }
     int result = page_resolve(space, address, access, &entry);
     if (result < 0 || !(entry & PTE_OWNS_FRAME)) {
         if (result == -EAGAIN && space == cpu.current->space) {
@@ -39,16 +34,20 @@ static int locate(struct space *space, virtual_t address, unsigned access, uint8
     return *size == 0 ? -EFAULT : 0;
 }
 
-int copy_between(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
-                 uint64_t size)
+/* `own` is the kernel's memory, for the side that has no space. */
+static int copy(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
+                uint8_t *own, uint64_t size)
 {
     for (uint64_t done = 0; done < size;) {
         uint64_t piece = size - done;
-        uint8_t *source;
-        uint8_t *target;
+        uint8_t *source = own == NULL ? NULL : own + done;
+        uint8_t *target = source;
+        int result = 0;
 
-        int result = locate(from_space, from + done, PAGE_READ, &source, &piece);
-        if (result == 0) {
+        if (from_space != NULL) {
+            result = locate(from_space, from + done, PAGE_READ, &source, &piece);
+        }
+        if (result == 0 && to_space != NULL) {
             result = locate(to_space, to + done, PAGE_WRITE, &target, &piece);
         }
         if (result != 0) {
@@ -60,14 +59,25 @@ int copy_between(struct space *to_space, virtual_t to, struct space *from_space,
     return 0;
 }
 
+int copy_between(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
+                 uint64_t size)
+{
+    return copy(to_space, to, from_space, from, NULL, size);
+}
+
 int copy_to_space(struct space *space, virtual_t to, const void *from, uint64_t size)
 {
-    return copy_between(space, to, NULL, (virtual_t)from, size);
+    return copy(space, to, NULL, 0, (uint8_t *)from, size);
+}
+
+int copy_from_space(void *to, struct space *space, virtual_t from, uint64_t size)
+{
+    return copy(NULL, 0, space, from, to, size);
 }
 
 int copy_in(void *to, virtual_t from, uint64_t size)
 {
-    return copy_between(NULL, (virtual_t)to, cpu.current->space, from, size);
+    return copy_from_space(to, cpu.current->space, from, size);
 }
 
 int copy_out(virtual_t to, const void *from, uint64_t size)

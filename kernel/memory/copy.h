@@ -11,6 +11,7 @@
 int copy_between(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
                  uint64_t size);
 int copy_to_space(struct space *space, virtual_t to, const void *from, uint64_t size);
+int copy_from_space(void *to, struct space *space, virtual_t from, uint64_t size);
 
 /* From and to the current process. */
 int copy_in(void *to, virtual_t from, uint64_t size);

@@ -33,12 +33,12 @@ bool frame_range_has_memory(physical_t start, uint64_t size);
 
 static inline void *direct_map(physical_t physical)
 {
-    return (void *)(boot.direct_map + physical.address);
+    return boot.direct_map + physical.address;
 }
 
 static inline physical_t direct_map_physical(const void *pointer)
 {
-    return (physical_t){(uint64_t)pointer - boot.direct_map};
+    return (physical_t){(const uint8_t *)pointer - boot.direct_map};
 }
 
 static inline struct frame *frame_of(physical_t frame)

@@ -93,7 +93,7 @@ int tags_fence(struct space *space, struct global_table table)
 
     for (virtual_t at = table.address; table.rows > 0 && result == 0; table.rows--) {
         struct global_row row;
-        result = copy_between(NULL, (virtual_t)&row, space, at, sizeof row);
+        result = copy_from_space(&row, space, at, sizeof row);
         if (result == 0) {
             virtual_t start = at + (uint64_t)(int64_t)row.start;
             result = close_gap(space, start - row.gap_before, row.gap_before);

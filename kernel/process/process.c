@@ -6,7 +6,7 @@
 #include "kernel/process/queue.h"
 #include <string.h>
 
-_Static_assert(sizeof(struct process) <= PAGE_BYTES / 2, "a frame holds it, however it is padded");
+_Static_assert(sizeof(struct process) <= PAGE_BYTES / 2, "a frame holds two, however padded");
 
 struct cpu cpu;
 
@@ -36,8 +36,8 @@ struct process *process_allocate(unsigned first, unsigned end)
     if (slot == end) {
         return NULL;
     }
-    physical_t frame = frame_allocate_zeroed(FRAME_KERNEL, slot < COMPONENT_SLOTS ? POOL_COMPONENTS
-                                                                                  : POOL_FAVOURED);
+    physical_t frame = frame_allocate_zeroed(FRAME_PROCESS, slot < COMPONENT_SLOTS ? POOL_COMPONENTS
+                                                                                   : POOL_FAVOURED);
     if (frame.address == 0) {
         return NULL;
     }
@@ -69,7 +69,10 @@ void process_free(struct process *process)
     if (slot >= COMPONENT_SLOTS) {
         lowest_free = smaller(lowest_free, slot);
     }
-    frame_free(direct_map_physical(process));
+    /* Its pointers must not outlast their layout. */
+    physical_t frame = {direct_map_physical(process).address / PAGE_BYTES * PAGE_BYTES};
+    memset(direct_map(frame), 0, PAGE_BYTES);
+    frame_free(frame);
 }
 
 static void leave_space(struct process *process)

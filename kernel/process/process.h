@@ -83,6 +83,12 @@ static inline struct message *process_message(struct process *process)
     return (struct message *)&process->registers;
 }
 
+/* A process lies in either half of its frame, and changes sides when the kernel moves. */
+static inline physical_t process_other_half(physical_t place)
+{
+    return (physical_t){place.address ^ PAGE_BYTES / 2};
+}
+
 /* NULL if there is none. */
 struct process *process_in_slot(unsigned slot);
 struct process *process_find(endpoint_t endpoint);

@@ -8,6 +8,7 @@
 #include "kernel/ipc/futex.h"
 #include "kernel/ipc/ipc.h"
 #include "kernel/move/move.h"
+#include "kernel/move/self.h"
 #include "kernel/process/component.h"
 #include "kernel/process/scheduler.h"
 
@@ -57,6 +58,7 @@ void timer_interrupt(void)
     if (now_ns - last_tick_ns >= TICK_NS) {
         entropy_note_timing();
         move_tick(now_ns);
+        self_move_tick();
         scheduler_tick(now_ns - last_tick_ns);
         device_tick();
         fold_tick();

@@ -56,6 +56,9 @@ static void charge(struct process *process, uint64_t elapsed_ns, bool is_system)
 
 void usage_charge(struct process *interrupted, uint64_t elapsed_ns)
 {
+    if (interrupted->space == NULL) {
+        return; /* the mover's time is nobody's */
+    }
     bool is_program = interrupted->component == NULL;
     struct process *client = is_program ? NULL : client_of(interrupted);
 

@@ -7,7 +7,11 @@
 
 #include <string.h>
 
+#define WORDS_AT_ONCE    16
+#define ELEMENTS_A_GROUP 32
+
 static element_action convert_elements;
+static element_action convert_used_elements;
 
 static bool is_struct_a_block(const struct metadata_type *type)
 {
@@ -117,7 +121,11 @@ static void convert_elements(unsigned type, size_t count, const uint8_t *from, u
     if (migration.block_sizes[type] != 0) {
         copy(to, from, count * old_size);
     } else if (new->kind == TYPE_ARRAY) {
-        convert_elements(new->inner, count * new->value, from, to);
+        if (migration.is_zeroed) {
+            convert_used_elements(new->inner, count * new->value, from, to);
+        } else {
+            convert_elements(new->inner, count * new->value, from, to);
+        }
     } else if (new->kind == TYPE_POINTER) {
         for (size_t i = 0; i < count; i++) {
             convert_pointer(new, from + i * sizeof(uint64_t), to + i * sizeof(uint64_t));
@@ -136,26 +144,36 @@ static void convert_elements(unsigned type, size_t count, const uint8_t *from, u
     }
 }
 
-/* The kernel's tables are long, and filled from the front. */
-static void convert_used_elements(unsigned type, size_t count, const uint8_t *from, uint8_t *to)
+static bool are_zeros(const uint8_t *bytes, size_t size)
 {
     typedef uint64_t __attribute__((aligned(1))) word_t;
-    const size_t stride = 32;
-    size_t element = migration.from.types[type].size;
-    size_t size = count * element;
+    uint64_t bits = 0;
 
-    for (; count > 1 && size >= stride * sizeof(word_t); size -= stride * sizeof(word_t)) {
-        const word_t *words = (const word_t *)(from + size) - stride;
-        uint64_t bits = 0;
-#pragma GCC unroll 32
-        for (size_t i = 0; i < stride; i++) {
-            bits |= words[i];
-        }
-        if (bits != 0) {
-            break;
+    for (; size >= WORDS_AT_ONCE * sizeof bits && bits == 0; size -= WORDS_AT_ONCE * sizeof bits) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < WORDS_AT_ONCE; i++, bytes += sizeof bits) {
+            bits |= *(const word_t *)bytes;
         }
     }
-    convert_elements(type, (size + element - 1) / element, from, to);
+    for (; size > 0 && bits == 0; size--) {
+        bits = *bytes++;
+    }
+    return bits == 0;
+}
+
+/* The kernel's tables are long, and mostly empty. */
+static void convert_used_elements(unsigned type, size_t count, const uint8_t *from, uint8_t *to)
+{
+    size_t old_size = migration.from.types[type].size;
+    size_t new_size = migration.to.types[type].size;
+    size_t group = migration.block_sizes[type] != 0 ? PAGE_BYTES : ELEMENTS_A_GROUP;
+
+    for (size_t done = 0; done < count; done += group) {
+        group = group < count - done ? group : count - done;
+        if (!are_zeros(from + done * old_size, group * old_size)) {
+            convert_elements(type, group, from + done * old_size, to + done * new_size);
+        }
+    }
 }
 
 void convert_objects(const struct pairs *pairs)
@@ -168,7 +186,8 @@ void convert_objects(const struct pairs *pairs)
             migration.block_sizes[pair->type] == 0) {
             memset((void *)(uintptr_t)pair->to, 0, pair->to_size);
         }
-        object_walk(pair, migration.is_zeroed ? convert_used_elements : convert_elements);
+        bool skips_zeros = migration.is_zeroed && pairs == &migration.image;
+        object_walk(pair, skips_zeros ? convert_used_elements : convert_elements);
         migration.statistics.objects++;
         migration.statistics.bytes += pair->to_size;
     }

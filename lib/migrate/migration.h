@@ -73,7 +73,7 @@ struct migration {
     size_t bulk_count;
     uint64_t lowest_address; /* a value outside these two is no address, like NULL or MAP_FAILED */
     uint64_t address_end;
-    bool is_zeroed; /* the new objects hold zeros, so the zeros that end an old one need no work */
+    bool is_zeroed; /* the new objects hold zeros, so the zeros in an old one need no work */
     const struct pair *current;        /* the object being converted */
     uint16_t current_member;           /* a name */
     const struct update_hooks *update; /* NULL in a move */

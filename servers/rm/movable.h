@@ -23,6 +23,12 @@ struct wish {
     enum move_injection injection;
 };
 
+/* For preparing, and again for migrating. */
+static inline uint64_t wish_timeout_ns(const struct wish *wish)
+{
+    return wish->injection == INJECT_HANG ? NS_PER_SECOND : 5 * NS_PER_SECOND;
+}
+
 struct movable_kind {
     /* ENDPOINT_NONE while it is not running. */
     endpoint_t (*endpoint)(const struct movable *movable);
@@ -64,6 +70,9 @@ extern const char movable_must_wait[];
 
 /* Its kind, and its status with the name, must be set. It takes turns from now on. */
 void movable_add(struct movable *movable);
+
+/* In kernel_row.c. `build` is the checksum of its build. */
+void movable_add_kernel(uint32_t build);
 
 /* NULL if there is none. */
 struct movable *movable_named(const char *name);

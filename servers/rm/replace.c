@@ -3,9 +3,6 @@
 #include "servers/rm/update.h"
 #include <riffle/format.h>
 
-#define TIMEOUT_NS          (5 * NS_PER_SECOND) /* for preparing, and again for migrating */
-#define INJECTED_TIMEOUT_NS NS_PER_SECOND
-
 /* It reserves its heap before the freeze. */
 #define SUCCESSORS_CALLEES (1ULL << ENDPOINT_VM)
 
@@ -31,9 +28,8 @@ static const char *launch_successor(struct service *service, const struct wish *
     if (error != NULL) {
         return error;
     }
-    int result = kernel_move_begin(
-        service->endpoint, &start,
-        record.injection == INJECT_HANG ? INJECTED_TIMEOUT_NS : TIMEOUT_NS, SUCCESSORS_CALLEES);
+    int result =
+        kernel_move_begin(service->endpoint, &start, wish_timeout_ns(wish), SUCCESSORS_CALLEES);
     if (result == 0) {
         return NULL;
     }

@@ -82,6 +82,7 @@ void startup_boot(void)
     const struct archive_header *core = (const struct archive_header *)handover->archive;
     const char *error;
 
+    movable_add_kernel(archive_find(core, RM_KERNEL_NAME, ARCHIVE_BUILD)->checksum);
     start_all(core, core);
     const struct archive_header *system = system_image_open(&error);
     if (system == NULL) {

@@ -2,12 +2,15 @@
 #include "test/kernel/bugs.h"
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/paging.h"
-#include "kernel/boot/windows.h"
+#include "kernel/move/workspace.h"
 #include "kernel/process/process.h"
+#include "kernel/windows.h"
 #include "test/kernel/forgery.h"
 
 #define UNUSED_ENTRY_WORD (ENTRY_PRIVATE + PAGE_BYTES - sizeof(uint64_t))
 #define BUFFER_BYTES      16
+
+void *volatile stray_pointer;
 
 void __real_calls_dispatch(struct process *caller);
 void __wrap_calls_dispatch(struct process *caller);
@@ -43,13 +46,20 @@ void __wrap_calls_dispatch(struct process *caller)
     uint64_t result = 0;
 
     if (call == STRAY_THROUGH_DIRECT_MAP || call == STRAY_THROUGH_GUESS) {
-        unlock_page(caller, call == STRAY_THROUGH_GUESS ? HIDDEN_WINDOW : boot.direct_map);
+        unlock_page(caller,
+                    call == STRAY_THROUGH_GUESS ? HIDDEN_WINDOW : (uintptr_t)boot.direct_map);
     } else if (call >= FORGE_USER_ROOT && call <= FORGE_WINDOW) {
         result = forgery_plant((enum bug_call)call);
     } else if (call == FORGERY_IS_USED) {
         result = forgery_is_used();
     } else if (call == STRAY_INTO_ENTRY_AREA) {
         *(uint64_t *)entry_area_address(UNUSED_ENTRY_WORD) = (uint64_t)caller;
+    } else if (call == STRAY_INTO_FREE_MEMORY) {
+        *(struct space **)direct_map(frame_allocate(FRAME_KERNEL, POOL_FAVOURED)) = caller->space;
+    } else if (call == STRAY_INTO_WORKSPACE) {
+        stray_write(WORKSPACE_ADDRESS + sizeof(struct workspace));
+    } else if (call == STRAY_INTO_STATE) {
+        stray_pointer = stray_pointer == NULL ? (void *)WINDOWS_END : NULL;
     } else if (call == STRAY_PAST_BUFFER) {
         overflow();
     } else {

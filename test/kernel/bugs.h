@@ -12,11 +12,14 @@ enum bug_call {
      */
     FORGE_USER_ROOT,
     FORGE_KERNEL_ROOT,
-    FORGE_WINDOW,          /* the table by which user roots map the entry area */
-    FORGERY_IS_USED,       /* returns 1 if the caller entered the kernel by way of the copy */
-    STRAY_INTO_ENTRY_AREA, /* leaves an address in the kernel where only the kernel's root maps it
-                            */
-    STRAY_PAST_BUFFER,     /* overflows a buffer on the kernel's stack */
+    FORGE_WINDOW,           /* the table by which user roots map the entry area */
+    FORGERY_IS_USED,        /* returns 1 if the caller entered the kernel by way of the copy */
+    STRAY_INTO_ENTRY_AREA,  /* leaves an address in the kernel where only the kernel's root maps it
+                             */
+    STRAY_PAST_BUFFER,      /* overflows a buffer on the kernel's stack */
+    STRAY_INTO_FREE_MEMORY, /* leaves the address of some kernel data in a frame */
+    STRAY_INTO_WORKSPACE,   /* writes at the fixed address of the kernel's next build */
+    STRAY_INTO_STATE,       /* points a pointer of the kernel's state at no object */
 };
 
 #endif

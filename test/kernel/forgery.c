@@ -7,7 +7,7 @@
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/arch/x86_64/table.h"
-#include "kernel/boot/windows.h"
+#include "kernel/windows.h"
 
 #define UPPER_HALF 0xffff000000000000UL
 
@@ -58,7 +58,9 @@ static bool is_searched(uint64_t address)
 
 static bool is_kernel_data(physical_t frame)
 {
-    return frame_of(frame)->kind == FRAME_KERNEL || frame_of(frame)->kind == FRAME_IMAGE;
+    enum frame_kind kind = frame_of(frame)->kind;
+
+    return kind == FRAME_KERNEL || kind == FRAME_PROCESS || kind == FRAME_IMAGE;
 }
 
 static void swap_under(struct swap *swap, physical_t table, unsigned level, uint64_t base)

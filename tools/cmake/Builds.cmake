@@ -50,11 +50,9 @@ function(_riffle_compile_build)
     cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING" "NAME;FOLDER;PADDING"
                           "SIDE_FILES;SOURCES;DEPENDS;OPTIONS")
     set(library SOURCES ${arg_SOURCES} DEPENDS ${arg_DEPENDS} OPTIONS ${arg_OPTIONS})
-    set(metadata_options "")
+    set(metadata_options ${RIFFLE_METADATA_COMPILE_OPTIONS})
     if(arg_FREESTANDING)
         list(PREPEND library FREESTANDING)
-    else()
-        set(metadata_options ${RIFFLE_METADATA_COMPILE_OPTIONS})
     endif()
     foreach(file IN LISTS arg_SIDE_FILES)
         list(APPEND metadata_options
@@ -94,7 +92,7 @@ function(_riffle_metadata_link_options result folder side_files)
     set(options ${RIFFLE_METADATA_LINK_OPTIONS})
     # The system's own state is never a suspect, or what a user supplies could stop a move.
     file(RELATIVE_PATH home "${PROJECT_SOURCE_DIR}" "${folder}")
-    if(home MATCHES "^(servers|drivers)/")
+    if(home MATCHES "^(servers/|drivers/|kernel$)")
         list(APPEND options -mllvm -riffle-refuse-suspects)
     endif()
     foreach(file IN LISTS side_files)
@@ -158,7 +156,7 @@ endfunction()
 
 # riffle_build(NAME name SOURCES file... [FREESTANDING] [CORE | TEST_ONLY]
 #              [OPTIONS flag...] [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy])
-# Makes the target NAME. FREESTANDING leaves out the C library, the runtime, the metadata and the bounds.
+# Makes the target NAME. FREESTANDING leaves out the C library, the runtime and the bounds.
 # CORE builds go into the core archive as well as the system image. TEST_ONLY ones go into neither,
 # and are made only on demand. The padding policy is the setting RIFFLE_PADDING_<name>, or else
 # PADDING, or else the setting RIFFLE_PADDING.
@@ -170,8 +168,8 @@ function(riffle_build)
     set(policies ${RIFFLE_PADDING_${arg_NAME}} ${arg_PADDING} ${RIFFLE_PADDING})
     list(GET policies 0 padding)
     set(compilation DEPENDS ${arg_DEPENDS} OPTIONS ${arg_OPTIONS})
-    set(side_files "")
-    set(metadata_options "")
+    file(GLOB side_files CONFIGURE_DEPENDS *.state)
+    _riffle_metadata_link_options(metadata_options "${CMAKE_CURRENT_SOURCE_DIR}" "${side_files}")
     set(bounds_options "")
     set(libraries "")
     if(arg_FREESTANDING)
@@ -179,8 +177,6 @@ function(riffle_build)
     else()
         set(libraries component_runtime ${RIFFLE_LIBC_BITCODE})
         set(bounds_options ${RIFFLE_BOUNDS_LINK_OPTIONS})
-        file(GLOB side_files CONFIGURE_DEPENDS *.state)
-        _riffle_metadata_link_options(metadata_options "${CMAKE_CURRENT_SOURCE_DIR}" "${side_files}")
     endif()
 
     set(c_sources ${arg_SOURCES})

@@ -21,6 +21,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <riffle/layout.h>
+#include <riffle/migrate.h>
 #include <riffle/placer.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +37,8 @@ static _Noreturn void usage(void)
     errx(STATUS_USAGE,
          "usage: place check FILE | check-component FILE | run FILE SEED | "
          "show FILE SEED [COUNT] | "
-         "frames FILE SEED [COUNT] | structs FILE SEED [COUNT] | pin FILE | image FILE");
+         "frames FILE SEED [COUNT] | structs FILE SEED [COUNT] | pin FILE | image FILE | "
+         "layout FILE");
 }
 
 static uint64_t parse_number(const char *text)
@@ -254,6 +256,45 @@ static void write_image(const char *path)
     free(scratch);
 }
 
+static void print_member(const struct migrate_member *member, void *separator)
+{
+    printf("%s[", *(const char **)separator);
+    print_json_string(member->tag);
+    putchar(',');
+    print_json_string(member->name);
+    printf(",%" PRIu32 "]", member->offset);
+    *(const char **)separator = ",";
+}
+
+/* A line of symbols, and a line of the state's members, each [struct, name, offset]. */
+static void show_layout(const char *path)
+{
+    struct placer placer;
+    struct placer_symbol metadata = {0};
+    const char *separator = "";
+    void *scratch = plan_as_requested(&placer, path);
+
+    show(&placer);
+    putchar('[');
+    (void)placer_find_symbol(&placer, MIGRATE_METADATA_SYMBOL, &metadata);
+    for (unsigned i = 0; i < placer.segment_count; i++) {
+        uint64_t offset = metadata.body - placer.segments[i].address;
+        if (offset < placer.segments[i].size) {
+            uint8_t *bytes = malloc(placer.segments[i].size);
+            if (bytes == NULL) {
+                err(EXIT_FAILURE, "%s", path);
+            }
+            placer_emit(&placer, i, bytes);
+            if (!migrate_list_members(bytes + offset, metadata.size, print_member, &separator)) {
+                errx(EXIT_FAILURE, "%s: its type metadata is damaged", path);
+            }
+            free(bytes);
+        }
+    }
+    printf("]\n");
+    free(scratch);
+}
+
 static void pin(const char *path)
 {
     struct placer placer;
@@ -321,6 +362,10 @@ int main(int argc, char **argv)
     }
     if (argc == SEED && strcmp(argv[COMMAND], "image") == 0) {
         write_image(argv[FILE_NAME]);
+        return EXIT_SUCCESS;
+    }
+    if (argc == SEED && strcmp(argv[COMMAND], "layout") == 0) {
+        show_layout(argv[FILE_NAME]);
         return EXIT_SUCCESS;
     }
     if (argc <= SEED) {

@@ -112,14 +112,19 @@ static void fill(struct tables *tables)
 
 void descriptors_load(void *page)
 {
-    struct tables *tables = page;
+    typedef uint64_t __attribute__((aligned(1))) word_t;
+    struct tables tables;
     struct table_pointer segments = {offsetof(struct tables, gates) - 1, (uint64_t)page};
     struct table_pointer gates = {
-        sizeof tables->gates - 1,
+        sizeof tables.gates - 1,
         entry_area_address(ENTRY_TABLES + offsetof(struct tables, gates)),
     };
 
-    fill(tables);
+    /* When the area moves, an NMI may find either address in a word, but not half of each. */
+    fill(&tables);
+    for (unsigned i = 0; i < sizeof tables / sizeof(word_t); i++) {
+        ((volatile uint64_t *)page)[i] = ((const word_t *)&tables)[i];
+    }
     /* `ltr` writes to the GDT, so it goes through the alias. The stub's selectors are ours. */
     __asm__ volatile("lgdt %0; ltr %w1" : : "m"(segments), "r"(SELECTOR_TSS) : "memory");
     segments.base = entry_area_address(ENTRY_TABLES);

@@ -206,11 +206,27 @@ entry_exit:
     call_kernel HANDLER_TRAP
     jmp .Lexit
 
-/* An interrupt can only have ended the idle loop, which needs no saving. The rest is fatal. */
+/*
+ * An interrupt has ended the idle loop, or the mover's turn. The mover's registers may hold secrets,
+ * so they stay on its own stack. Any other trap is fatal.
+ */
 .Ltrap_in_kernel:
-    mov %rsp, %rax
-    cmpq $VECTOR_FIRST_IRQ, (%rax)
-    jae .Lhandle_trap
+    cmpq $VECTOR_FIRST_IRQ, (%rsp)
+    jb .Lexception_in_kernel
+    .irp register, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r12, r13, r14, r15
+    push %\register
+    xor %\register, %\register
+    .endr
+    mov %dr2, %rax
+    shld $32, %rax, %rdx
+    mov $MSR_GS_BASE, %ecx
+    wrmsr
+    xor %edx, %edx
+    lea 15 * 8(%rsp), %rax
+    mov %rsp, TRAP_ERROR(%rax)
+    jmp .Lhandle_trap
+
+.Lexception_in_kernel:
     xor %r11d, %r11d
     mov (%rsp), %rdi
     mov TRAP_RIP(%rsp), %rsi

@@ -82,7 +82,7 @@ static void fill_code(char *page)
     *(uint64_t *)(page + ENTRY_KERNEL_ROOT) = boot.system.options.isolation ? root : 0;
 }
 
-void entry_area_init(const struct entry_handlers *handlers)
+void entry_area_init(void)
 {
     physical_t pages[ENTRY_PAGES];
     physical_t dummy_pages[ENTRY_PAGES];
@@ -101,13 +101,43 @@ void entry_area_init(const struct entry_handlers *handlers)
         map_window(model, window_tables(pages, dummy_pages, true));
         vault_write(VAULT_MODEL_ROOT, model);
     }
-    dr0_write(boot.stack_top);
-    dr1_write((uint64_t)handlers);
     descriptors_load(direct_map(pages[PAGE_OF(ENTRY_TABLES)]));
 
     table_seal_frame(pages[PAGE_OF(ENTRY_CODE)]);
     table_seal_frame(pages[PAGE_OF(ENTRY_TABLES)]);
     table_seal_frame(dummy_pages[PAGE_OF(ENTRY_CODE)]);
+}
+
+static physical_t window_directory(physical_t root)
+{
+    physical_t upper = pte_frame(table_read(root, level_index(ENTRY_WINDOW, ROOT_LEVEL)));
+
+    return pte_frame(table_read(upper, 0));
+}
+
+/* An NMI may come at any point, so the kernel's root has both slots until the CPU knows the new. */
+void entry_area_move(void)
+{
+    unsigned from = level_index(area, DIRECTORY_LEVEL);
+    unsigned to = (from + 1 + entropy_below(TABLE_ENTRIES - 1)) % TABLE_ENTRIES;
+    physical_t directory = window_directory(pte_frame(cr3_read()));
+    pte_t real = table_read(directory, from);
+    pte_t dummy = table_read(directory, to);
+    physical_t descriptors = pte_frame(table_read(pte_frame(real), PAGE_OF(ENTRY_TABLES)));
+
+    table_write(directory, to, real);
+    tlb_flush_all();
+    area = ENTRY_WINDOW + to * DIRECTORY_BYTES;
+    descriptors_load(table_unseal(descriptors, PAGE_BYTES, PAGE_WRITE));
+    table_seal_frame(descriptors);
+    table_write(directory, from, dummy);
+    if (boot.system.options.isolation) {
+        directory = window_directory(vault_read(VAULT_MODEL_ROOT));
+        real = table_read(directory, from);
+        table_write(directory, from, table_read(directory, to));
+        table_write(directory, to, real);
+    }
+    tlb_flush_all();
 }
 
 uint64_t entry_area_address(uint64_t offset)

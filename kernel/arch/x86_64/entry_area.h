@@ -40,7 +40,10 @@
 #define HANDLER_TRAP  8
 #define HANDLER_FATAL 16
 
-/* While the kernel runs, it holds the distance from its stack to its shadow. No memory does. */
+/*
+ * While the kernel runs, this holds the distance from its stack to its shadow. No memory does. The
+ * mover has another, and DR2 keeps the kernel's meanwhile.
+ */
 #define MSR_GS_BASE 0xc0000101
 
 #define SELECTOR_KERNEL_CODE 0x08
@@ -81,11 +84,15 @@ struct RIFFLE_PINNED entry_departure {
 
 struct RIFFLE_PINNED entry_handlers {
     struct entry_departure (*call)(void);
+    /* For an interrupt in the kernel, `error` is where the registers have been pushed. */
     struct entry_departure (*trap)(uint64_t vector, uint64_t error);
     void (*fatal)(uint64_t vector, uint64_t instruction);
 };
 
-void entry_area_init(const struct entry_handlers *handlers);
+void entry_area_init(void);
+
+/* To another slot, drawn at random. */
+void entry_area_move(void);
 
 /* The address of something in the area. */
 uint64_t entry_area_address(uint64_t offset);

@@ -1,5 +1,6 @@
 #include "kernel/arch/x86_64/features.h"
 #include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/tlb.h"
 #include "kernel/boot_info.h"
 
 #define CPUID_STRUCTURED 7
@@ -14,7 +15,6 @@
 #define MSR_LINE_TAGS 0x40000f00
 
 #define CR4_MACHINE_CHECK BIT(6) /* without it, a hardware error stops the CPU in silence */
-#define CR4_GLOBAL_PAGES  BIT(7)
 #define CR4_SSE           (BIT(9) | BIT(10))
 #define CR4_UMIP          BIT(11)
 #define CR4_BOUNDS        BIT(15)

@@ -5,6 +5,7 @@
 #include "kernel/arch/x86_64/fold.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
+#include <string.h>
 
 #define BLOCK_FRAMES  3
 #define QUEUE_PLACES  8192
@@ -151,6 +152,7 @@ static void fold_oldest(struct table_queue *queue)
     for (unsigned level = DIRECTORY_LEVEL; space != NULL && level < ROOT_LEVEL; level++) {
         fold(space, table_in(queue, 0)->chunk * DIRECTORY_BYTES, level);
     }
+    memset(table_in(queue, 0), 0, sizeof queue->tables[0]); /* a move of the kernel skips zeros */
     queue->oldest++;
     queue->count--;
 }

@@ -36,6 +36,18 @@ DEFINE_CONTROL_REGISTER(cr3)
 DEFINE_CONTROL_REGISTER(cr4)
 DEFINE_CONTROL_REGISTER(dr0)
 DEFINE_CONTROL_REGISTER(dr1)
+DEFINE_CONTROL_REGISTER(dr2)
+
+/* Only the mover runs with interrupts on. */
+static inline void interrupts_allow(void)
+{
+    __asm__ volatile("sti; nop" : : : "memory"); /* `sti` holds them off for one instruction */
+}
+
+static inline void interrupts_forbid(void)
+{
+    __asm__ volatile("cli" : : : "memory");
+}
 
 struct cpuid {
     uint32_t eax, ebx, ecx, edx;
@@ -71,7 +83,7 @@ static inline uint64_t msr_read(uint32_t number)
     return (uint64_t)high << 32 | low;
 }
 
-static inline void msr_write(uint32_t number, uint64_t value)
+static inline __attribute__((always_inline)) void msr_write(uint32_t number, uint64_t value)
 {
     __asm__ volatile("wrmsr" : : "c"(number), "a"((uint32_t)value), "d"((uint32_t)(value >> 32)));
 }

@@ -76,11 +76,11 @@ void table_seal_frame(physical_t frame)
     set_direct_entry(frame, 0);
 }
 
-const void *table_unseal(physical_t start, uint64_t size)
+void *table_unseal(physical_t start, uint64_t size, unsigned access)
 {
     for (uint64_t offset = 0; offset < size; offset += PAGE_BYTES) {
         physical_t frame = physical_at(start, offset);
-        set_direct_entry(frame, pte_for_kernel(frame, PAGE_READ, boot.system.options.isolation));
+        set_direct_entry(frame, pte_for_kernel(frame, access, boot.system.options.isolation));
     }
     return direct_map(start);
 }

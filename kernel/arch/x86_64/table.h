@@ -97,10 +97,10 @@ static inline void table_fill(physical_t table, unsigned index, unsigned end, pt
 physical_t table_allocate(unsigned frames, enum frame_pool pool);
 void table_free(physical_t table, unsigned frames);
 
-/* Takes a frame of the kernel's out of the direct map for good. */
+/* Takes a frame of the kernel's out of the direct map. */
 void table_seal_frame(physical_t frame);
 
-/* For a panic alone: puts frames that were kept out of the direct map into it, read-only. */
-const void *table_unseal(physical_t start, uint64_t size);
+/* Puts frames that were kept out of the direct map into it: for a panic, or for a moment. */
+void *table_unseal(physical_t start, uint64_t size, unsigned access);
 
 #endif

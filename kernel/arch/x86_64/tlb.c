@@ -47,3 +47,11 @@ uint64_t tlb_enter_space(struct space *space)
     }
     return 0;
 }
+
+void tlb_flush_all(void)
+{
+    uint64_t features = cr4_read();
+
+    cr4_write(features ^ CR4_GLOBAL_PAGES);
+    cr4_write(features);
+}

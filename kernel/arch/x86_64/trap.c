@@ -7,10 +7,13 @@
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/device.h"
+#include "kernel/move/mover.h"
+#include "kernel/move/self.h"
 #include "kernel/panic.h"
 #include "kernel/process/fault.h"
 #include "kernel/process/scheduler.h"
 #include "kernel/process/timer.h"
+#include "kernel/windows.h"
 
 #define MSR_EFER          0xc0000080
 #define MSR_SYSCALL_STAR  0xc0000081
@@ -54,6 +57,9 @@ static struct entry_departure leave_kernel(void)
         for (;;) {
             __asm__ volatile("sti; hlt" : : : "memory");
         }
+    }
+    if (process == &mover) {
+        mover_resume();
     }
     fpu_enter(process);
     selectors_enter(process);
@@ -112,6 +118,9 @@ static struct entry_departure handle_trap(uint64_t vector, uint64_t error)
 {
     enter_kernel();
     if (vector >= VECTOR_FIRST_IRQ) {
+        if (cpu.current == &mover) {
+            mover_suspend(error);
+        }
         handle_interrupt((unsigned)vector - VECTOR_FIRST_IRQ);
     } else if (vector == VECTOR_PAGE_FAULT) {
         handle_page_fault(error);
@@ -126,6 +135,12 @@ static struct entry_departure handle_trap(uint64_t vector, uint64_t error)
 /* The kernel has no access that may fault, so a guess at the hidden region gets one try. */
 static _Noreturn void handle_fatal_trap(uint64_t vector, uint64_t instruction)
 {
+    bool is_guess =
+        vector == VECTOR_PAGE_FAULT && cr2_read() >= HIDDEN_WINDOW && cr2_read() < DIRECT_WINDOW;
+
+    if (!is_guess && vector != VECTOR_DOUBLE_FAULT && vector != VECTOR_MACHINE_CHECK) {
+        self_move_on_crash();
+    }
     if (vector == VECTOR_PAGE_FAULT) {
         panic_at(instruction, "stray memory access in the kernel");
     }
@@ -140,11 +155,24 @@ static uint64_t entry_point(const char *label)
     return entry_area_address(ENTRY_CODE + (uint64_t)(label - entry_code));
 }
 
-void trap_init(void)
+void trap_anchor(uint64_t stack_top)
 {
     static const struct entry_handlers handlers = {handle_call, handle_trap, handle_fatal_trap};
 
-    entry_area_init(&handlers);
+    dr0_write(stack_top);
+    dr1_write((uint64_t)&handlers);
+}
+
+void trap_move_entry(void)
+{
+    entry_area_move();
+    msr_write(MSR_SYSCALL_ENTRY, entry_point(entry_syscall));
+}
+
+void trap_init(void)
+{
+    trap_anchor(boot.stack_top);
+    entry_area_init();
     msr_write(MSR_SYSCALL_STAR,
               (uint64_t)(SELECTOR_USER_DATA - 8) << 48 | (uint64_t)SELECTOR_KERNEL_CODE << 32);
     msr_write(MSR_SYSCALL_ENTRY, entry_point(entry_syscall));
@@ -152,7 +180,7 @@ void trap_init(void)
     msr_write(MSR_EFER, msr_read(MSR_EFER) | EFER_SYSCALL);
 }
 
-void trap_start(void)
+__attribute__((noinline)) void trap_start(void)
 {
     struct entry_departure departure = leave_kernel();
 

@@ -6,6 +6,10 @@
 
 void trap_init(void);
 
+/* From now on the entry code calls this placement of the kernel, on that stack. */
+void trap_anchor(uint64_t stack_top);
+void trap_move_entry(void);
+
 /* Leaves the boot for the first process. */
 _Noreturn void trap_start(void);
 

@@ -15,6 +15,7 @@ enum vault_word {
     VAULT_MODEL_ROOT = SPACE_SLOTS, /* the one whose upper half each new root gets */
     VAULT_DIRECT_ENTRIES,           /* the direct map's entries, one after another, from frame 0 */
     VAULT_HIDDEN_TABLES,            /* the hidden region's leaf tables, one after another */
+    VAULT_WORKSPACE,                /* the top table of the workspace */
     VAULT_IOMMU_ROOT,
     VAULT_DOMAINS, /* the top table of each component's domain, or zero */
     VAULT_WORDS = VAULT_DOMAINS + COMPONENT_SLOTS,

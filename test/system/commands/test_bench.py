@@ -132,7 +132,16 @@ def test_bad_arguments_are_named(riffle, tmp_path, words, named):
 def test_profile_finds_programs_the_kernel_and_moving_components(riffle, tmp_path):
     (tmp_path / "spinner.c").write_text(SPINNER)
     command = "./spinner; dd if=/dev/zero of=/dev/null bs=1 count=30000 2>/dev/null"
-    options = ("--boot", "rerand=100ms", "--seconds", "1", "--top", "1000")
+    options = (
+        "--boot",
+        "kernel_lifetime=100ms",
+        "--boot",
+        "rerand=100ms",
+        "--seconds",
+        "1",
+        "--top",
+        "1000",
+    )
     result = riffle("profile", "--source", "spinner.c", "--exec", command, *options, timeout=600)
     assert result.status == 0, result
     for row in ("spinner +spin_here", r"kernel +entry_\w+", r"vfs +\w+"):

@@ -55,6 +55,15 @@ def test_breakpoints_in_the_kernel_a_moving_component_and_a_program(riffle, tmp_
     assert "the end" in output
 
 
+def test_a_breakpoint_follows_the_kernel_as_it_moves(riffle):
+    show = ["continue", 'printf "at %p for %d\\n", $pc, caller->endpoint']
+    commands = ["break serve_kernel_move_self", *show * 3, "info breakpoints 1", "delete"]
+    script = "rerand kernel kernel kernel"
+    output = debug(riffle, [*commands, "continue"], "--exec", script).output
+    assert len(set(re.findall(r"^at (0xffff\w+) for 1$", output, re.MULTILINE))) == 3, output
+    assert "<MULTIPLE>" not in output, "a retired layout's symbols remain"
+
+
 def test_the_members_of_a_moving_component_and_of_the_kernel(riffle):
     umask = "caller->process->umask"
     in_vfs = f'printf "umask %o at %d\\n", {umask}, (char *)&{umask} - (char *)caller->process'

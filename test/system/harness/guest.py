@@ -4,12 +4,13 @@ import os
 import posixpath
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
+from harness.nmis import NmiStorm
 from harness.shell import Shell, running_shell
 from riffle import linux
 from riffle.errors import RiffleError
@@ -23,12 +24,14 @@ from riffle.guest.machine import (
     emulator_command,
     time_limit,
 )
+from riffle.guest.qmp import Qmp
 from riffle.paths import BUILD, ROOT
 
 # Only to end a hang: no test may depend on how fast the machine is.
 TIMEOUT_SECONDS = float(os.environ.get("RIFFLE_TEST_TIMEOUT", "120"))
 MODEL = os.environ.get("RIFFLE_TEST_MACHINE", MODELS[0])
 BOOT_DEFAULTS = os.environ.get("RIFFLE_TEST_BOOT", "").split()
+HAS_NMI_STORM = bool(os.environ.get("RIFFLE_TEST_NMIS"))
 PROGRAM_FOLDER = "/usr/local/bin"
 LOG_LINES_SHOWN = 40
 OUTPUT_BYTES_SHOWN = 4000
@@ -67,6 +70,7 @@ class Guest:
         self.configuration = replace(Configuration(MODEL, boot_options=boot_options), **settings)
         self._emulator_options = emulator_options
         self._machine: Machine | None = None
+        self._storm = ExitStack()
         self._programs: set[str] = set()
         self._folder = "/root"
         self._folder_count = 0
@@ -157,19 +161,30 @@ class Guest:
         if self._machine:
             self._machine.close()
             self._log = self._machine.log.lines()
+        self._storm.close()
         self._machine = None
         self._programs.clear()
 
     @contextmanager
     def _booted(self, timeout: float = TIMEOUT_SECONDS) -> Iterator[Machine]:
         is_new = self._machine is None
+        configuration = self.configuration
+        is_stormy = (
+            is_new and HAS_NMI_STORM and configuration.os != "linux" and not configuration.qmp
+        )
+        if is_stormy:
+            folder = self._storm.enter_context(tempfile.TemporaryDirectory())
+            configuration = replace(configuration, qmp=Path(folder, "qmp"))
         if self._machine is None:
             command = [*emulator_command(self.configuration.model), *self._emulator_options]
-            self._machine = Machine(self.configuration, command)
+            self._machine = Machine(configuration, command)
         try:
             with time_limit(timeout), self._machine.explaining_failure():
                 if is_new:
                     session.greet(self._machine.channel)
+                if is_stormy:
+                    qmp = self._storm.enter_context(closing(Qmp(configuration.qmp)))
+                    self._storm.callback(NmiStorm(qmp).close)
                 if self._folder_count and (is_new or not self._folder_exists):
                     self._make_folder(self._machine)
                 yield self._machine

@@ -25,7 +25,7 @@ CR4_BITS = {"umip": 1 << 11, "smep": 1 << 20, "smap": 1 << 21}
 CR4_BOUNDS = 1 << 15
 
 
-def _compare_layouts(before: Mapping[str, int], after: Mapping[str, int]) -> Verdict:
+def compare_layouts(before: Mapping[str, int], after: Mapping[str, int]) -> Verdict:
     names = before.keys() & after.keys()
     shifts = [after[name] - before[name] for name in names]
     pairs = list(combinations(shifts, 2))
@@ -43,7 +43,7 @@ def kernel_placement(seen: Observation, other_boot: Observation) -> Verdict:
     first, second = (recognize(it.memory, it.kernel_code, "kernel") for it in boots)
     if not first or not second:
         return False, "the kernel's code is not that of its build"
-    holds, detail = _compare_layouts(first, second)
+    holds, detail = compare_layouts(first, second)
     return holds, f"between two boots, {detail}"
 
 
@@ -195,7 +195,7 @@ def component_moves(before: Observation, after: Observation, name: str) -> Verdi
     old, new = (list(it.instances(name).values()) for it in (before, after))
     if len(old) != 1 or len(new) != 1:
         return False, f"RAM held {len(old)} instances of {name} before a move, and {len(new)} after"
-    holds, detail = _compare_layouts(old[0], new[0])
+    holds, detail = compare_layouts(old[0], new[0])
     return holds, f"when {name} was moved, {detail}"
 
 

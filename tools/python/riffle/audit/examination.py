@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from riffle.audit import checks, iommu_checks
+from riffle.audit import checks, iommu_checks, kernel_move
 from riffle.audit.observation import Observation, memory_after, run
 from riffle.guest import session
 from riffle.guest.machine import Configuration, Machine, emulator_command
@@ -62,7 +62,9 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
     """Audit a running guest. It is compared with a second boot of the same configuration."""
     before = Observation(machine, qmp)
     after_move = memory_after(machine, qmp, f"rerand {MOVED_COMPONENT}")
+    run(machine, "rerand kernel")
     seen = Observation(machine, qmp)
+    after_kernel_move = memory_after(machine, qmp, "rerand kernel", seconds=0)
     later = seen
     if seen.process_members == before.process_members:  # as about one draw in thousands does
         run(machine, f"rerand {MOVED_COMPONENT}")
@@ -70,8 +72,8 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
     with booted(replace(configuration, log=None)) as other:
         other_boot = Observation(*other)
     return [
-        _finding("kernel_placement", checks.kernel_placement(seen, other_boot)),
-        _finding("kernel_regions", checks.kernel_regions(seen, other_boot)),
+        _finding("kernel_placement", checks.kernel_placement(before, other_boot)),
+        _finding("kernel_regions", checks.kernel_regions(before, other_boot)),
         _finding("stub_wiped", checks.stub_wiped(seen)),
         _finding("write_xor_execute", checks.write_xor_execute(seen)),
         _finding("cpu_protections", checks.cpu_protections(seen)),
@@ -82,6 +84,8 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         _finding("ptrand", checks.ptrand(seen)),
         _finding("ptrand_secret", checks.ptrand_secret(seen)),
         *_iommu_findings(seen),
+        _finding("kernel_moves", kernel_move.kernel_moves(before, seen)),
+        _finding("old_kernel", kernel_move.old_kernel(after_move, seen, after_kernel_move)),
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
         _finding("members_move", checks.members_move(before, later)),
         _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),

@@ -106,11 +106,13 @@ class Observation:
         return member_distances(self.memory, pages, self.marks)
 
 
-def memory_after(machine: Machine, qmp: Qmp, command: str) -> Snapshot:
+def memory_after(
+    machine: Machine, qmp: Qmp, command: str, seconds: float = WIPE_SECONDS
+) -> Snapshot:
     """Run nothing else meanwhile: it would be given the freed frames, and overwrite them."""
     run(machine, command)
     # In steps, so that a stall of the host doesn't use up the time that the guest has to run.
-    for _ in range(round(WIPE_SECONDS / SAMPLE_SECONDS)):
+    for _ in range(round(seconds / SAMPLE_SECONDS)):
         time.sleep(SAMPLE_SECONDS)
     with _stopped_where(qmp, "HLT", 1):
         return Snapshot(qmp)

@@ -23,8 +23,10 @@ EXCEPTIONS = {
     # Through DR1, to a table of handlers in read-only memory.
     "entry_syscall": r"callq \*\(%rax\)",
     "entry_exit": r"callq \*0x(8|10)\(%rax\)",
-    # Once, to the entry area, before any process has run.
+    # To the entry area's exit, as the kernel starts and as its mover ends.
     "trap_start": r"jmpq \*%\w+",
+    # To a new placement, whose address comes from the workspace.
+    "mover_enter": r"jmpq \*%rax",
 }
 # The kernel copies this to the entry area, so in its file it is data.
 ENTRY_CODE = ".rodata.entry_code"
@@ -42,7 +44,9 @@ TABLE_PLACE = 3
 SAVE = re.compile(r"movq \(%rsp\), %r11; movq %r11, %gs:\(%rsp\)")
 COMPARISON = re.compile(r"movq %gs:\(%rsp\), (%r1[01]); cmpq \1, \(%rsp\); je \+2; STOP")
 COMPARISON_LENGTH = 4
-FRAME_CHECK = re.compile(r"cmpq \$0x\w+, %gs:-0x8\(%rsp\); je \+2; STOP; movq \$0x0, %gs:-0x8\(%rsp\)")
+FRAME_CHECK = re.compile(
+    r"cmpq \$0x\w+, %gs:-0x8\(%rsp\); je \+2; STOP; movq \$0x0, %gs:-0x8\(%rsp\)"
+)
 HANDLERS = ("__cfi_bad_call", "__cfi_bad_return")
 ONLY_READS = re.compile(r"(cmp|test|bt|push|nop|i?div|i?mul)[bwlq]?|prefetch\w*|j\w+")
 WRITES_ANYWHERE = re.compile(r"call|syscall|int|(rep\w*\s+)?(stos|movs[bwlq] |ins)|xchg.*\(")
@@ -116,8 +120,10 @@ class _Function:
     def is_exit(self, place: int) -> bool:
         """A return, or a tail call."""
         mnemonic = self.code[place].mnemonic
-        return "ret" in mnemonic and not re.match("iret|sysret", mnemonic) or (
-            mnemonic.startswith("j") and self.target(place) is None
+        return (
+            "ret" in mnemonic
+            and not re.match("iret|sysret", mnemonic)
+            or (mnemonic.startswith("j") and self.target(place) is None)
         )
 
     def step(self, place: int, state: State) -> Iterator[tuple[int, State]]:
@@ -153,7 +159,9 @@ class _Function:
         return exits
 
     def checks_frame(self, exit_place: int) -> bool:
-        end = exit_place - COMPARISON_LENGTH - (SEARCH_LENGTH if self.is_indirect(exit_place) else 0)
+        end = (
+            exit_place - COMPARISON_LENGTH - (SEARCH_LENGTH if self.is_indirect(exit_place) else 0)
+        )
         ends = (end, exit_place - COMPARISON_LENGTH)
         return any(self.matches(FRAME_CHECK, it - COMPARISON_LENGTH, it) for it in ends)
 

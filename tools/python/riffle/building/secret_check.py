@@ -71,7 +71,7 @@ def check(file: Path) -> int:
     reads = 0
     for name, code in functions(file):
         for index, instruction in enumerate(code):
-            if SECRET in instruction.operands:
+            if SECRET in instruction.operands[:1]:
                 reads += 1
                 if problem := _follow(code[index:]):
                     raise RiffleError(f"{file}: in <{name}>: {problem}")

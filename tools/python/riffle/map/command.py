@@ -1,4 +1,4 @@
-"""Boots, rerandomizes a component several times, and records each of its layouts."""
+"""Boots, rerandomizes a component or the kernel several times, and records each of its layouts."""
 
 import argparse
 import json
@@ -10,12 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from riffle import entropy
+from riffle.audit.examination import booted
 from riffle.building.build import build
 from riffle.commands.run import configuration_from, reporting_failure
 from riffle.errors import RiffleError, UsageError
 from riffle.guest import session, transfer
 from riffle.guest.machine import Machine, emulator_command, time_limit
 from riffle.images.archive import Kind, members_of
+from riffle.map.kernel import observe_kernel
 from riffle.map.page import Generation, render
 from riffle.paths import IMAGES, replacing
 
@@ -64,6 +66,22 @@ def _record(arguments: argparse.Namespace, name: str, own: Path | None) -> list[
     return generations
 
 
+def _record_kernel(arguments: argparse.Namespace) -> list[Generation]:
+    options = [*arguments.boot, "rerand=off"]
+    configuration = replace(configuration_from(arguments), boot_options=options)
+    with (
+        reporting_failure(),
+        time_limit(arguments.timeout),
+        booted(configuration) as (machine, qmp),
+    ):
+        generations = [observe_kernel(qmp, 0)]
+        while len(generations) < arguments.generations:
+            _ask(machine, "rerand kernel")
+            generations.append(observe_kernel(qmp, len(generations)))
+        machine.power_off()
+    return generations
+
+
 def _choose_struct(generations: list[Generation], wanted: str | None) -> str | None:
     tags = sorted(set.intersection(*(set(generation.structs) for generation in generations)))
     if wanted is not None and wanted not in tags:
@@ -83,7 +101,6 @@ def _build_of(wanted: str) -> tuple[str, bytes, Path | None]:
         return {it.name: it.contents for it in members_of(archive) if it.kind is Kind.BUILD}
 
     system = builds_in(IMAGES / "system.img")
-    del system["kernel"]
     if wanted in system:
         return wanted, system[wanted], None
     if not Path(wanted).is_file():
@@ -100,7 +117,7 @@ def _build_of(wanted: str) -> tuple[str, bytes, Path | None]:
 def main(arguments: argparse.Namespace) -> int:
     build("images", "place")
     name, contents, own = _build_of(arguments.component)
-    generations = _record(arguments, name, own)
+    generations = _record_kernel(arguments) if name == "kernel" else _record(arguments, name, own)
     tag = _choose_struct(generations, arguments.struct)
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(contents)
