@@ -5,6 +5,8 @@
 #ifndef INTERFACES_PROTOCOLS_PM_H
 #define INTERFACES_PROTOCOLS_PM_H
 
+#include "interfaces/protocols/pm_moves.h"
+
 #include <riffle/protocol.h>
 #include <riffle/seed.h>
 #include <riffle/tags.h>
@@ -17,7 +19,6 @@
 #define PM_GROUPS             32
 #define PM_QUEUED_SIGNALS     256 /* of one process */
 #define PM_CREATED_TIMERS     64
-#define PM_NAME_SIZE          32
 #define PM_FOREVER            UINT64_MAX /* as a deadline */
 
 /* Sets of signals, in the names of <signal.h>. */
@@ -42,6 +43,7 @@ struct pm_signal_state {
 struct pm_thread_signals {
     uint64_t blocked;
     uint64_t pending;
+    uint64_t move_holds; /* unless this is zero, its code is not moved */
 };
 
 enum pm_child_flag {
@@ -71,6 +73,7 @@ struct pm_startup {
     uint64_t relro_size;
     uint64_t code_start; /* of the segment that holds its entry */
     uint64_t code_size;
+    struct pm_moves moves;
     struct pm_thread_storage thread_storage;
     struct global_table globals;
     int32_t pid; /* pm keeps it right across fork */
@@ -451,7 +454,7 @@ struct pm_listing {
         "Returns whether `riffle debug` now waits for the caller at that instruction.")            \
     ROW(PM_OWN_FUNCTIONS, pm_own_functions, FROM_PROGRAMS, NONE, NONE, FILLS(offsets), NONE,       \
         "For the report of an `--asr` program: a 32-bit word for each symbol of its file. A "      \
-        "function's is its offset in the code, and any other is PM_NO_FUNCTION.")                  \
+        "function's is its signed offset from `code_start`, and any other is PM_NO_FUNCTION.")     \
     ROW(PM_BACKGROUND, pm_background, FROM_PROGRAMS, TAKES(pm_stop), NONE, NONE, NONE,             \
         "Stops the caller's group. -EIO if that is orphaned.")                                     \
     ROW(PM_TIMER, pm_timer, FROM_PROGRAMS, TAKES(pm_timer), GIVES(pm_timer), NONE, NONE,           \
@@ -468,13 +471,30 @@ struct pm_listing {
         "Reads or sets a limit, and replies with it as it was.")                                   \
     ROW(PM_LIST, pm_list, FROM_PROGRAMS, NONE, NONE, FILLS(listings), NONE,                        \
         "Writes as many `struct pm_listing` as fit, and returns how many processes there are.")    \
+    ROW(PM_MOVE, pm_move, FROM_PROGRAMS, TAKES(pm_move), NONE, NONE, NONE,                         \
+        "Moves the code of an `--asr` program, for root or its owner. -ENOEXEC for any other "     \
+        "program, and -ECANCELED if it was left as it was. Waits.")                                \
+    ROW(PM_MOVE_LIST, pm_move_list, FROM_PROGRAMS, NONE, NONE, FILLS(programs), NONE,              \
+        "Writes as many `struct pm_program` as fit, and returns how many `--asr` programs run.")   \
+    ROW(PM_MOVE_OFFER, pm_move_offer, FROM_PROGRAMS, NONE, NONE, NONE, NONE,                       \
+        "If the caller's program is waiting to be moved, returns once that is over. Waits.")       \
+    ROW(PM_MOVE_FOLLOW, pm_move_follow, FROM_PROGRAMS, NONE, NONE, CHANGES(addresses), NONE,       \
+        "Of at most PM_FOLLOWED_ADDRESSES, brings up to date those in one of the caller's "        \
+        "earlier layouts that it noted. Returns how many that changed.")                           \
+    ROW(PM_MOVE_PERIOD, pm_move_period, FROM_ROOT, TAKES(pm_time), NONE, NONE, NONE,               \
+        "Sets the period of idle programs' turns. At zero, programs move only when asked.")        \
+    ROW(PM_MOVE_INSPECT, pm_move_inspect, FROM_ROOT, TAKES(pm_target), NONE, FILLS(seeds), NONE,   \
+        "Writes a program's `struct pm_seeds`. It needs `inspect=on`.")                            \
     ROW(PM_POWER_OFF, pm_power_off, FROM_ROOT, NONE, NONE, NONE, NONE,                             \
         "Ends every process, saves the disk and turns the machine off.")                           \
     ROW(PM_SIGNAL_GROUP, pm_signal_group, SENT(FROM(TTY) | FROM(VFS)), TAKES(pm_signal_group),     \
         NONE, NONE, NONE,                                                                          \
         "Signals a group for its terminal.")                                                       \
-    ROW(PM_ENDPOINT, pm_endpoint, FROM(ATTEST), TAKES(pm_measured), GIVES(pm_seed), NONE, NONE,    \
-        "Returns the endpoint of a process that is to be measured.")                               \
+    ROW(PM_ENDPOINT, pm_endpoint, FROM(ATTEST), TAKES(pm_measured), NONE, FILLS(seeds), NONE,      \
+        "Returns the endpoint of a process that is to be measured, and its `struct pm_seeds`. "    \
+        "Its code then stays where it is until PM_MEASURED, or for a minute.")                     \
+    ROW(PM_MEASURED, pm_measurement_over, FROM(ATTEST), NONE, NONE, NONE, NONE,                    \
+        "Lets that process move again.")                                                           \
     ROW(PM_PLAN, pm_plan, FROM(ATTEST), TAKES(pm_plan), GIVES(pm_layout), READS(path),             \
         CHANGES(functions),                                                                        \
         "Draws the layout that an `--asr` program gets at the process's next exec. Each 32-bit "   \

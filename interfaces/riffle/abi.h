@@ -107,8 +107,8 @@ enum space_operation {
     SPACE_FILE_PRIVATE, /* pages of a file, in place of what the range held; see <riffle/pager.h> */
     SPACE_FILE_SHARED,
     SPACE_CHECK, /* changes nothing; -ENOMEM unless all of the range is mapped */
+    SPACE_VACANT, /* changes nothing; -EEXIST if any of the range is mapped */
     /* In the heap's window only. */
-    SPACE_VACANT,    /* changes nothing; -EEXIST if any of the range is mapped */
     SPACE_ARM_PAGES, /* gives each page of the unmapped range a frame, and one slot for all of it */
     SPACE_MOVE,      /* moves the pages at `source_address` to the unmapped range: all, or none */
 };
@@ -165,6 +165,21 @@ struct process_usage {
     uint64_t peak_pages; /* the most that its present space has had frames for */
 };
 
+enum program_pause {
+    PROGRAM_RUNNING,
+    PROGRAM_PAUSED,  /* no thread of it gets CPU time. Their calls go on */
+    PROGRAM_WATCHED, /* the first thread that would run stops with FAULT_WATCHED instead */
+};
+
+/* An aligned word that is to change, if it is as expected. */
+struct word_patch {
+    uint64_t address;
+    uint64_t before;
+    uint64_t after;
+};
+
+#define PATCHES_AT_ONCE 512
+
 /* Where an upcall arrives. */
 struct registers;
 typedef void upcall_entry(struct registers *interrupted);
@@ -191,6 +206,7 @@ enum fault_kind {
     FAULT_FILE,         /* the pager has yet to supply the page; see <riffle/pager.h> */
     FAULT_FILE_IN_CALL, /* the same, of memory that a call is about to use */
     FAULT_DMA,          /* a driver's device tried to reach memory outside its domain */
+    FAULT_WATCHED,      /* no error: see PROGRAM_WATCHED */
 };
 
 struct fault {

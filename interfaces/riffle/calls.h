@@ -232,6 +232,16 @@
     ROW(KERNEL_PROCESS_USAGE, kernel_process_usage, RIGHT_PROCESS, int,                            \
         (VALUE(endpoint_t, process), FILLS(struct process_usage, usage)),                          \
         "Reports any process's CPU time, and the peak of its memory.")                             \
+    ROW(KERNEL_PROGRAM_PAUSE, kernel_program_pause, RIGHT_PROCESS, int,                            \
+        (VALUE(endpoint_t, thread), VALUE(enum program_pause, how)),                               \
+        "Pauses, watches or lets run all of that thread's program, apart from any stop.")          \
+    ROW(KERNEL_PROGRAM_SHIFT, kernel_program_shift, RIGHT_PROCESS, int,                            \
+        (VALUE(endpoint_t, thread), VALUE(int64_t, distance)),                                     \
+        "Adds to the instruction pointer of a paused thread.")                                     \
+    ROW(KERNEL_PROGRAM_PATCH, kernel_program_patch, RIGHT_PROCESS, int64_t,                        \
+        (VALUE(endpoint_t, thread), READS(struct word_patch, patches), VALUE(size_t, count)),      \
+        "Makes at most PATCHES_AT_ONCE in the thread's space, and stops at a word that it can't "  \
+        "reach. Returns how many came before that.")                                               \
     ROW(KERNEL_STORE_ADD, kernel_store_add, RIGHT_PAGER, int, (VALUE(uint64_t, place),             \
         READS(void, bytes), VALUE(uint64_t, size)),                                                \
         "Makes whole pages in the store, with those bytes. See `<riffle/pager.h>`.")               \

@@ -141,6 +141,7 @@ void process_begin(struct process *process, const struct process_start *start)
     process->registers = trap_initial_registers(start);
     process->state = STATE_RUNNABLE;
     process->thread_pointer = 0;
+    process->is_watched = false;
     process->upcall_entry = 0;
     process->upcalls_enabled = false;
     follow_note(process, start->entry);

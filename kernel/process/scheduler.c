@@ -2,6 +2,7 @@
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
 #include "kernel/move/work.h"
+#include "kernel/move/program.h"
 #include "kernel/process/component.h"
 #include "kernel/process/fault.h"
 #include "kernel/process/timer.h"
@@ -35,7 +36,8 @@ static void enqueue(struct process *process)
 
 static bool may_run(const struct process *process)
 {
-    return process->state == STATE_RUNNABLE && !process->is_stopped && !process->is_held;
+    return process->state == STATE_RUNNABLE && !process->is_stopped && !process->is_held &&
+           !process->is_paused;
 }
 
 void scheduler_wake(struct process *process)
@@ -205,6 +207,10 @@ struct process *scheduler_choose(void)
             continue;
         }
         cpu.current->last_turn = tick;
+        if (cpu.current->is_watched) {
+            program_report_waking(cpu.current);
+            continue;
+        }
         if (!upcall_is_due(cpu.current)) {
             work_note_turn(cpu.current);
             return cpu.current;

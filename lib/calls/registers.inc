@@ -15,34 +15,49 @@
     .hidden \name
     .type \name, @function
 \name:
+    .cfi_startproc
     save_return_address
 .endm
 
 .macro end name
+    .cfi_endproc
     .size \name, . - \name
+.endm
+
+/* A move finds the caller of a thread that waits in a call by what these two say. */
+.macro save register
+    push \register
+    .cfi_adjust_cfa_offset 8
+.endm
+
+.macro restore register
+    pop \register
+    .cfi_adjust_cfa_offset -8
 .endm
 
 /* Saves the callee-saved registers and `message`, and joins the endpoint in edi to the number. */
 .macro enter number, message
-    push %rbp
-    push %rbx
-    push %r12
-    push %r13
-    push %r14
-    push %r15
-    push \message
+    save %rbp
+    .cfi_rel_offset %rbp, 0
+    save %rbx
+    save %r12
+    save %r13
+    save %r14
+    save %r15
+    save \message
     mov %edi, %eax
     shl $32, %rax
     or $\number, %rax
 .endm
 
 .macro leave_and_return
-    pop %r15
-    pop %r14
-    pop %r13
-    pop %r12
-    pop %rbx
-    pop %rbp
+    restore %r15
+    restore %r14
+    restore %r13
+    restore %r12
+    restore %rbx
+    restore %rbp
+    .cfi_restore %rbp
     guarded_return
 .endm
 
@@ -87,7 +102,7 @@
     mov 80(%rcx), %rbx
     mov 88(%rcx), %rbp
     \instruction
-    pop %rcx
+    restore %rcx
     store_payload
     leave_and_return
 .endm

@@ -22,7 +22,7 @@ function ipc_receive
     enter RECEIVE, %rcx
     load_reply
     syscall
-    pop %rcx
+    restore %rcx
     mov %rdi, 0(%rcx)
     store_payload
     mov %r14, 64(%rcx)
@@ -36,7 +36,7 @@ function ipc_reply
     enter REPLY, %rcx
     load_reply
     syscall
-    pop %rcx
+    restore %rcx
     leave_and_return
 end ipc_reply
 
@@ -46,7 +46,7 @@ function ipc_send
     mov 0(%rcx), %rdi
     load_payload 8
     syscall
-    pop %rcx
+    restore %rcx
     leave_and_return
 end ipc_send
 

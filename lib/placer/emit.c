@@ -4,22 +4,9 @@
 #define OPCODE_TRAP 0xcc /* int3 */
 #define OPCODE_JUMP 0xe9 /* jmp rel32 */
 
-struct extent {
-    size_t offset;
-    size_t size;
-};
-
-static struct extent extent_of(const struct placer_state *state, uint32_t item)
-{
-    const struct unit *unit = &state->units[item & ~ENTRY_ITEM];
-
-    return (item & ENTRY_ITEM) != 0 ? (struct extent){unit->entry_offset, ENTRY_BYTES}
-                                    : (struct extent){unit->offset, unit->size};
-}
-
 static void emit_entry(const struct unit *unit, uint8_t *bytes)
 {
-    int32_t displacement = (int32_t)unit->offset - (int32_t)(unit->entry_offset + ENTRY_BYTES);
+    uint32_t displacement = unit->offset - (unit->entry_offset + ENTRY_BYTES);
 
     bytes[0] = OPCODE_JUMP;
     __builtin_memcpy(&bytes[1], &displacement, sizeof displacement);
@@ -93,15 +80,16 @@ static bool emit_item(const struct placer *placer, uint32_t item, uint8_t *bytes
     return true;
 }
 
-/* The place in `order` of the region's first item that lies at `offset` or after it. */
-static uint32_t first_item_from(const struct placer_state *state, enum region region, size_t offset)
+/* The place in `order` of the stretch's first item that lies at `offset` or after it. */
+uint32_t placer_first_item_from(const struct placer_state *state, const struct stretch *stretch,
+                                size_t offset)
 {
-    uint32_t low = state->first_items[region];
-    uint32_t high = state->first_items[region + 1];
+    uint32_t low = stretch->first;
+    uint32_t high = stretch->first + stretch->count;
 
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (extent_of(state, state->order[middle]).offset < offset) {
+        if (extent_of(state, state->order[middle]).offset - stretch->offset < offset) {
             low = middle + 1;
         } else {
             high = middle;
@@ -110,35 +98,32 @@ static uint32_t first_item_from(const struct placer_state *state, enum region re
     return low;
 }
 
-size_t placer_largest_section(const struct placer *placer, unsigned index)
+size_t placer_largest_item(const struct placer_state *state, const struct stretch *stretch)
 {
-    const struct placer_state *state = placer->state;
-    enum region region = state->segment_regions[index];
     size_t largest = ENTRY_BYTES;
 
-    for (uint32_t i = state->first_items[region]; i < state->first_items[region + 1]; i++) {
-        size_t size = state->units[state->order[i] & ~ENTRY_ITEM].size;
+    for (uint32_t i = 0; i < stretch->count; i++) {
+        size_t size = extent_of(state, state->order[stretch->first + i]).size;
         largest = size > largest ? size : largest;
     }
     return largest;
 }
 
 /* A part ends before the first item that would not fit whole. */
-size_t placer_emit_part(const struct placer *placer, unsigned index, size_t start, void *memory,
-                        size_t room)
+size_t placer_emit_stretch(const struct placer *placer, const struct stretch *stretch, size_t start,
+                           void *memory, size_t room)
 {
     const struct placer_state *state = placer->state;
-    enum region region = state->segment_regions[index];
-    int filler = region == REGION_TEXT ? OPCODE_TRAP : 0;
-    size_t left = placer->segments[index].size - start;
+    int filler = stretch->region == REGION_TEXT ? OPCODE_TRAP : 0;
+    size_t left = stretch->size - start;
     size_t size = room < left ? room : left;
-    uint32_t end = state->first_items[region + 1];
+    uint32_t end = stretch->first + stretch->count;
     uint8_t *bytes = memory;
     size_t written = 0;
 
-    for (uint32_t i = first_item_from(state, region, start); i < end; i++) {
+    for (uint32_t i = placer_first_item_from(state, stretch, start); i < end; i++) {
         struct extent extent = extent_of(state, state->order[i]);
-        size_t offset = extent.offset - start;
+        size_t offset = extent.offset - stretch->offset - start;
         if (offset + extent.size > size) {
             size = offset < size ? offset : size;
             break;
@@ -150,6 +135,34 @@ size_t placer_emit_part(const struct placer *placer, unsigned index, size_t star
     }
     __builtin_memset(bytes + written, filler, size - written);
     return size;
+}
+
+static struct stretch whole_segment(const struct placer *placer, unsigned index)
+{
+    const struct placer_state *state = placer->state;
+    enum region region = state->segment_regions[index];
+
+    return (struct stretch){
+        .region = region,
+        .first = state->first_items[region],
+        .count = state->first_items[region + 1] - state->first_items[region],
+        .size = (uint32_t)placer->segments[index].size,
+    };
+}
+
+size_t placer_largest_section(const struct placer *placer, unsigned index)
+{
+    struct stretch segment = whole_segment(placer, index);
+
+    return placer_largest_item(placer->state, &segment);
+}
+
+size_t placer_emit_part(const struct placer *placer, unsigned index, size_t start, void *memory,
+                        size_t room)
+{
+    struct stretch segment = whole_segment(placer, index);
+
+    return placer_emit_stretch(placer, &segment, start, memory, room);
 }
 
 void placer_emit(const struct placer *placer, unsigned index, void *memory)

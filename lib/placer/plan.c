@@ -52,21 +52,32 @@ static bool is_item(const struct unit *unit)
     return unit->region != REGION_NONE && unit->table == TABLE_NONE;
 }
 
-/* Sorts the items by region. Within one they keep the file's order. */
+static bool is_in_head(const struct placer_state *state, const struct unit *unit)
+{
+    return state->movable_section != 0 &&
+           (unit->region == REGION_TEXT ? !unit->moves : unit->is_code_table);
+}
+
+/* Sorts the items by region, each with its head first. Otherwise they keep the file's order. */
 static void list_items(struct placer_state *state)
 {
     const struct unit *units = state->units;
     uint32_t unit_count = state->section_count + TABLE_COUNT;
+    bool entries_lead = state->movable_section != 0;
     uint32_t counts[REGION_COUNT] = {0};
+    uint32_t *next_in_head[REGION_COUNT];
     uint32_t *next[REGION_COUNT];
 
     for (uint32_t i = 0; i < unit_count; i++) {
         if (is_item(&units[i])) {
             counts[units[i].region] += 1 + units[i].has_entry;
+            state->head_counts[units[i].region] +=
+                is_in_head(state, &units[i]) + (entries_lead && units[i].has_entry);
         }
     }
     for (enum region region = 0; region < REGION_COUNT; region++) {
-        next[region] = state->order + state->first_items[region];
+        next_in_head[region] = state->order + state->first_items[region];
+        next[region] = next_in_head[region] + state->head_counts[region];
         state->first_items[region + 1] = state->first_items[region] + counts[region];
     }
     for (uint32_t i = 0; i < unit_count; i++) {
@@ -74,9 +85,9 @@ static void list_items(struct placer_state *state)
             continue;
         }
         if (units[i].has_entry) {
-            *next[units[i].region]++ = i | ENTRY_ITEM;
+            *(entries_lead ? next_in_head : next)[units[i].region]++ = i | ENTRY_ITEM;
         }
-        *next[units[i].region]++ = i;
+        *(is_in_head(state, &units[i]) ? next_in_head : next)[units[i].region]++ = i;
     }
 }
 
@@ -94,19 +105,17 @@ static uint32_t scatter_of(const struct placer_state *state, const uint32_t *ite
            (has_lines && filled < LEAST_BOUNDED_BYTES ? LEAST_BOUNDED_BYTES - filled : 0);
 }
 
-/* Gives each unit its offset, and returns the region's size. It raises `alignment` to theirs. */
-static uint64_t arrange_region(const struct placer_state *state, struct random *random,
-                               enum region region, uint64_t *alignment)
+uint64_t placer_arrange_items(const struct placer_state *state, struct random *random,
+                              uint32_t *items, uint32_t count, uint64_t start, uint64_t *alignment)
 {
-    uint32_t transformation = region == REGION_TEXT ? PLACER_MOVE_CODE : PLACER_MOVE_DATA;
-    bool moves = (state->policy.transformations & transformation) != 0;
-    uint32_t *items = state->order + state->first_items[region];
-    uint32_t count = state->first_items[region + 1] - state->first_items[region];
-    uint64_t end = 0;
+    uint64_t end = start;
 
     if (count == 0) {
-        return 0;
+        return start;
     }
+    bool is_text = state->units[items[0] & ~ENTRY_ITEM].region == REGION_TEXT;
+    bool moves =
+        (state->policy.transformations & (is_text ? PLACER_MOVE_CODE : PLACER_MOVE_DATA)) != 0;
     if (moves) {
         placer_shuffle(random, items, count);
     }
@@ -127,6 +136,25 @@ static uint64_t arrange_region(const struct placer_state *state, struct random *
     }
     /* One byte more, so that code which runs off the last function meets a trap too. */
     return align_up(end + 1, PAGE_BYTES);
+}
+
+/* Gives each unit its offset, and returns the region's size. */
+static uint64_t arrange_region(struct placer_state *state, struct random *random,
+                               enum region region, uint64_t *alignment)
+{
+    uint32_t *items = state->order + state->first_items[region];
+    uint32_t count = state->first_items[region + 1] - state->first_items[region];
+    uint32_t in_head = state->head_counts[region];
+    uint64_t head_size = placer_arrange_items(state, random, items, in_head, 0, alignment);
+    uint64_t size =
+        placer_arrange_items(state, random, items + in_head, count - in_head, head_size, alignment);
+
+    state->head_sizes[region] = (uint32_t)head_size;
+    if (region == REGION_TEXT) {
+        state->bodies_offset = (uint32_t)head_size;
+        state->bodies_size = (uint32_t)(size - head_size);
+    }
+    return size;
 }
 
 static void move_parts(const struct placer_state *state, enum table table)
@@ -258,6 +286,7 @@ int placer_plan(struct placer *placer, const struct placer_request *request, voi
         error = placer_count_unwind_rows(placer);
     }
     if (error == 0) {
+        placer_choose_moving(placer);
         error = choose_layout(placer, request);
     }
     if (error == 0) {

@@ -305,7 +305,9 @@ static uint64_t target_of(const struct placer_state *state, const struct unit *u
                         (state->got_slots[symbol_in_got(relocation)] - 1) * sizeof(uint64_t);
         return is_thread_lookup(relocation->type) ? slot - sizeof(uint64_t) : slot;
     }
-    return placer_symbol_address(state, symbol);
+    const struct unit *target = unit->is_code_table ? symbol_unit(state, symbol) : NULL;
+    return target != NULL && target->region == REGION_TEXT ? call_target(state, symbol)
+                                                           : placer_symbol_address(state, symbol);
 }
 
 static void apply_number(const struct placer_state *state, const struct elf_relocation *relocation,

@@ -135,7 +135,6 @@ static struct placer_state *divide_scratch(const struct placer *placer, void *sc
     const struct elf_section *symbols = last_of_type(placer, SHT_SYMTAB);
     const struct elf_section *numbers = last_of_type(placer, PLACER_NUMBERS_TYPE);
 
-    __builtin_memset(scratch, 0, placer->scratch_size);
     state->sections = section_table(placer);
     state->section_count = file_header(placer)->section_count;
     state->symbols = (const struct elf_symbol *)(placer->file + symbols->offset);
@@ -192,14 +191,25 @@ static const char *string_table(const struct placer *placer, uint32_t index)
     return strings[section->size - 1] == '\0' ? strings : NULL;
 }
 
+static void find_names(const struct placer *placer)
+{
+    placer->state->section_names = string_table(placer, file_header(placer)->section_names);
+    placer->state->symbol_names = string_table(placer, last_of_type(placer, SHT_SYMTAB)->link);
+}
+
+void placer_find_tables(struct placer *placer, void *scratch)
+{
+    placer->state = divide_scratch(placer, scratch);
+    find_names(placer);
+}
+
 static const char *check_names(const struct placer *placer)
 {
-    struct placer_state *state = placer->state;
+    const struct placer_state *state = placer->state;
     uint32_t section_names = file_header(placer)->section_names;
     uint32_t symbol_names = last_of_type(placer, SHT_SYMTAB)->link;
 
-    state->section_names = string_table(placer, section_names);
-    state->symbol_names = string_table(placer, symbol_names);
+    find_names(placer);
     if (state->section_names == NULL || state->symbol_names == NULL) {
         return "a string table is missing or malformed";
     }
@@ -337,6 +347,7 @@ static const char *make_units(struct placer_state *state, bool is_program)
 
 int placer_read_sections(struct placer *placer, void *scratch)
 {
+    __builtin_memset(scratch, 0, placer->scratch_size);
     placer->state = divide_scratch(placer, scratch);
 
     const char *problem = check_extents(placer);

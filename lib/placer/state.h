@@ -44,8 +44,8 @@ enum table {
     ARRAY_COUNT = TABLE_GOT,
 };
 
-/* Offsets count from the start of the region. */
-struct unit {
+/* Offsets count from the start of the region. That of a body which has moved may be negative. */
+struct RIFFLE_BULK unit {
     uint32_t offset;
     uint32_t entry_offset;
     uint32_t size;
@@ -56,10 +56,15 @@ struct unit {
     uint8_t table; /* the table that this section is a part of */
     bool has_entry;
     bool has_aligned_entry;
+
+    /* Only in a program whose code can move. */
+    bool moves;
+    bool is_pointed_to;
+    bool is_code_table;
 };
 
-/* It lasts for one placement, within one handler, so no move meets its pointers. */
-struct placer_state {
+/* Its pointers last for one handler. pm keeps the rest in bulk memory, and finds them again. */
+struct RIFFLE_BULK placer_state {
     const struct elf_section *sections RIFFLE_INSTANCE;
     const struct elf_symbol *symbols RIFFLE_INSTANCE;
     const char *section_names RIFFLE_INSTANCE;
@@ -72,6 +77,7 @@ struct placer_state {
         struct_rows; /* how many at the start of the table are those of structs and their data */
     uint32_t unwind_section; /* or 0 */
     uint32_t thread_storage_size;
+    uint32_t movable_section; /* or 0, and then no region has a head */
 
     struct placer_policy policy;
     uint64_t bases[REGION_COUNT];
@@ -79,6 +85,15 @@ struct placer_state {
 
     uint32_t part_counts[TABLE_COUNT];      /* the sections that each table is made of */
     uint32_t first_items[REGION_COUNT + 1]; /* where each region's items start in `order` */
+
+    /*
+     * A region's head is its first items, on pages of their own. A move rewrites those in place:
+     * the entries and the code that stays, and the code tables. The rest of the text is the bodies.
+     */
+    uint32_t head_counts[REGION_COUNT];
+    uint32_t head_sizes[REGION_COUNT];
+    uint32_t bodies_offset;
+    uint32_t bodies_size;
 
     /* one a section, then one a table */
     struct unit *units RIFFLE_INSTANCE;
@@ -96,6 +111,20 @@ struct placer_state {
     void *spare RIFFLE_INSTANCE;
 };
 
+/* Items that follow each other in `order`, and the pages that they lie in. */
+struct stretch {
+    enum region region;
+    uint32_t first;
+    uint32_t count;
+    uint32_t offset;
+    uint32_t size;
+};
+
+struct extent {
+    uint32_t offset;
+    uint32_t size;
+};
+
 /* Each returns 0, or -ENOEXEC with a reason. They run in this order. */
 int placer_read_sections(struct placer *placer, void *scratch);
 int placer_read_policy(struct placer *placer, const struct placer_policy *requested);
@@ -105,7 +134,27 @@ int placer_check_numbers(struct placer *placer);
 int placer_check_relocations(struct placer *placer);
 int placer_count_unwind_rows(struct placer *placer);
 
-/* plan.c. `scatter` is how much may be added to what the policy asks for. */
+/* sections.c. Sets the state's pointers, for a file whose sections have been read. */
+void placer_find_tables(struct placer *placer, void *scratch);
+
+/* movable.c. It follows the checks. */
+void placer_choose_moving(const struct placer *placer);
+
+/* emit.c. `start` and `offset` count from the stretch's own. */
+size_t placer_emit_stretch(const struct placer *placer, const struct stretch *stretch, size_t start,
+                           void *memory, size_t room);
+size_t placer_largest_item(const struct placer_state *state, const struct stretch *stretch);
+uint32_t placer_first_item_from(const struct placer_state *state, const struct stretch *stretch,
+                                size_t offset);
+
+/*
+ * plan.c. Permutes items of one region, and gives them offsets from `start` on. Returns the end of
+ * their last page, and raises `alignment` to theirs.
+ */
+uint64_t placer_arrange_items(const struct placer_state *state, struct random *random,
+                              uint32_t *items, uint32_t count, uint64_t start, uint64_t *alignment);
+
+/* `scatter` is how much may be added to what the policy asks for. */
 void placer_shuffle(struct random *random, uint32_t *items, uint32_t count);
 uint32_t placer_draw_padding(const struct placer_policy *policy, struct random *random,
                              uint32_t size, uint32_t scatter);
@@ -189,9 +238,23 @@ static inline struct unit *table_unit(const struct placer_state *state, enum tab
     return &state->units[state->section_count + table];
 }
 
+static inline uint64_t offset_address(const struct placer_state *state, enum region region,
+                                      uint32_t offset)
+{
+    return state->bases[region] + (uint64_t)(int32_t)offset;
+}
+
 static inline uint64_t unit_address(const struct placer_state *state, const struct unit *unit)
 {
-    return state->bases[unit->region] + unit->offset;
+    return offset_address(state, unit->region, unit->offset);
+}
+
+static inline struct extent extent_of(const struct placer_state *state, uint32_t item)
+{
+    const struct unit *unit = &state->units[item & ~ENTRY_ITEM];
+
+    return (item & ENTRY_ITEM) != 0 ? (struct extent){unit->entry_offset, ENTRY_BYTES}
+                                    : (struct extent){unit->offset, unit->size};
 }
 
 /* The unit that holds a checked symbol, or null if it is undefined, absolute or not loaded. */

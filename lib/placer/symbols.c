@@ -62,7 +62,7 @@ uint64_t placer_symbol_address(const struct placer_state *state, const struct el
     if (is_thread_local(unit)) {
         return placer_thread_offset(state, symbol);
     }
-    if (unit->has_entry && symbol->type == STT_FUNC && symbol->value == 0) {
+    if (unit->has_entry && (symbol->type == STT_FUNC || unit->moves) && symbol->value == 0) {
         return state->bases[REGION_TEXT] + unit->entry_offset;
     }
     return unit_address(state, unit) + symbol->value +

@@ -1,6 +1,6 @@
 #include "libc/check/check.h"
 #include "libc/check/watch.h"
-#include "libc/posix/program.h"
+#include "libc/posix/moving.h"
 #include "libc/report/report.h"
 
 #include <riffle/format.h>
@@ -57,5 +57,8 @@ void __check_start(char *const *environment)
         size_t length = strcspn(word, ",");
         obey(word, length);
         word += length + (word[length] == ',');
+    }
+    if (__heap_is_watched) {
+        __move_refuse(PM_RECORDS_CALLERS);
     }
 }

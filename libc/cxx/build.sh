@@ -3,6 +3,15 @@
 # tools/python/riffle/cc/llvm_libraries.py runs this on first use. See docs/cxx.md.
 
 patch -p1 <"$RECIPE/futex.patch"
+# While an exception is in flight its handler's address is kept, and an --asr program may move.
+sed -i -e 's/reinterpret_cast<uintptr_t>(exception_header->catchTemp);/_Unwind_GetRegionStart(context) + &/' \
+    -e 's/\(catchTemp = reinterpret_cast<void\*>(results.landingPad\)/\1 - _Unwind_GetRegionStart(context)/' \
+    libcxxabi/src/cxa_personality.cpp
+test "$(grep -c 'GetRegionStart.*catchTemp\|catchTemp.*GetRegionStart' libcxxabi/src/cxa_personality.cpp)" = 2
+# No move can happen inside the unwinder, so one that is waiting gets its chance before each throw.
+sed -i -e '1i extern "C" void __move_offer() noexcept;' -e 's/^ *_Unwind_RaiseException(/__move_offer(); &/' \
+    libcxxabi/src/cxa_exception.cpp
+grep -q '__move_offer(); *_Unwind_RaiseException' libcxxabi/src/cxa_exception.cpp
 # So that no path has a space in it, or shows in the result.
 ln -s "$SYSROOT" sysroot
 mkdir -p libc/heap objects
@@ -27,6 +36,9 @@ unwind="$common -Ilibunwind/include -D_LIBUNWIND_IS_BAREMETAL -D_LIBUNWIND_IS_NA
 # Bitcode beside the native code lets --asr randomize the library with the program.
 both="-flto -ffat-lto-objects"
 
+# An --asr program can move native code that has no jump table, and is described at each instruction.
+native="-fno-jump-tables -fasynchronous-unwind-tables"
+
 # compile OPTIONS FILE...: prints a line of the compiler's arguments for each file.
 compile() {
     options=$1
@@ -40,16 +52,16 @@ compile() {
     compile "$cxx $both -DLIBCXX_BUILDING_LIBCXXABI" libcxx/src/*.cpp libcxx/src/ryu/*.cpp \
         libcxx/src/filesystem/*.cpp
     # It only names the exception that ends a program, and would be most of a small one's link.
-    compile "$abi" libcxxabi/src/cxa_demangle.cpp
+    compile "$abi $native" libcxxabi/src/cxa_demangle.cpp
     compile "$abi $both" $(ls libcxxabi/src/*.cpp | grep -v cxa_demangle)
     # The unwinder counts on having frames of its own, so no link may inline it. It uses its
     # locals after it has closed those of all the frames that it leaves, so they have no bounds.
-    compile "$unwind -fno-exceptions -fno-rtti" libunwind/src/libunwind.cpp
-    compile "$unwind -fexceptions" libunwind/src/UnwindLevel1*.c libunwind/src/landing.c
+    compile "$unwind $native -fno-exceptions -fno-rtti" libunwind/src/libunwind.cpp
+    compile "$unwind $native -fexceptions" libunwind/src/UnwindLevel1*.c libunwind/src/landing.c
     compile "$unwind -D__libunwind_Registers_x86_64_jumpto=__load_registers" \
         libunwind/src/UnwindRegisters*.S
     # For a std::atomic of more than eight bytes.
-    compile "$common -D_LIBATOMIC_USE_PTHREAD" compiler-rt/lib/builtins/atomic.c
+    compile "$common $native -D_LIBATOMIC_USE_PTHREAD" compiler-rt/lib/builtins/atomic.c
 } | xargs -P "$JOBS" -L 1 "$CLANG"
 
 "$AR" qcsD "$PREFIX/libc++.a" objects/*.o

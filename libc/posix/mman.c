@@ -7,6 +7,7 @@
 #include "interfaces/protocols/vm.h"
 
 #include "libc/heap/internal.h"
+#include "libc/posix/moving.h"
 #include "libc/posix/mapping_lock.h"
 #include "libc/thread/cancel.h"
 #include <errno.h>
@@ -178,6 +179,7 @@ int mprotect(void *address, size_t size, int access)
 {
     struct vm_range range = range_of(address, size);
     range.access = (uint32_t)access;
+    __move_check_range(range.address, size);
     if (range.address >= HEAP_START) {
         __heap_has_protected_pages = true;
     }

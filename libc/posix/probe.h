@@ -21,24 +21,30 @@ probe_function __probe_read, __probe_write;
 
 #define PROBE_BOUNDS_ERROR 1
 
-bool __probe_pages(probe_function *probe, const void *memory, size_t size);
+bool __probe_pages(bool writes, const void *memory, size_t size);
 
-static inline bool __probe(probe_function *probe, const void *memory, size_t size)
+/* By direct calls, since code that a pointer leads into the middle of can't move. */
+static inline int64_t __probe_ends(bool writes, uintptr_t first, uintptr_t last)
+{
+    return writes ? __probe_write(first, last) : __probe_read(first, last);
+}
+
+static inline bool __probe(bool writes, const void *memory, size_t size)
 {
     if (size == 0 || size > PAGE_BYTES) {
-        return __probe_pages(probe, memory, size);
+        return __probe_pages(writes, memory, size);
     }
-    return probe((uintptr_t)memory, (uintptr_t)memory + size - 1) >= 0;
+    return __probe_ends(writes, (uintptr_t)memory, (uintptr_t)memory + size - 1) >= 0;
 }
 
 static inline bool __can_read(const void *memory, size_t size)
 {
-    return __probe(__probe_read, memory, size);
+    return __probe(false, memory, size);
 }
 
 static inline bool __can_write(void *memory, size_t size)
 {
-    return __probe(__probe_write, memory, size);
+    return __probe(true, memory, size);
 }
 
 /* For one object; the last two are for arguments that may be left out. */

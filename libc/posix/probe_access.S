@@ -5,6 +5,7 @@
     .section .text.probe_access, "ax", @progbits
 
 FUNCTION(__probe_read)
+    .cfi_startproc
     cmpb $0, (%rdi)
     cmpb $0, (%rsi)
     xor %eax, %eax
@@ -31,6 +32,15 @@ END(__probe_length)
 
 FUNCTION(__probe_return)
     ret
+    .cfi_endproc
 END(__probe_return)
+
+/* A struct probe_places, which a move keeps true. */
+    .section .data.rel.ro.riffle.code.probe, "aw", @progbits
+    .balign 8
+    .globl __probe_places
+    .hidden __probe_places
+__probe_places:
+    .quad __probe_read, __probe_length, __probe_return
 
     .section .note.GNU-stack, "", @progbits

@@ -6,6 +6,7 @@
 #include "libc/posix/signal_delivery.h"
 
 #include "libc/check/check.h"
+#include "libc/posix/moving.h"
 #include "libc/posix/probe.h"
 #include "libc/report/memory.h"
 #include "libc/report/report.h"
@@ -13,6 +14,12 @@
 #include <unistd.h>
 
 #define RED_ZONE_BYTES 128
+
+/* How far a handler may step a context's rip, and still mean the code that was interrupted. */
+#define LONGEST_STEP 256
+
+/* In a signal's frame, in place of rip: it is no code, so no move happens until the frame ends. */
+#define IS_RESUMING 1
 
 /* The least that delivering takes of the handler's stack. */
 #define DELIVERY_BYTES (sizeof(struct signal_snapshot) + sizeof(ucontext_t) + sizeof(siginfo_t))
@@ -89,7 +96,7 @@ siginfo_t __signal_info(const struct pm_signal *signal)
     };
 }
 
-static _Noreturn void cancel(const void *)
+static _Noreturn void cancel(const void *, struct signal_frame *)
 {
     kernel_upcall_enable();
     __cancel_now();
@@ -104,9 +111,8 @@ static _Noreturn void resume(struct signal_snapshot *snapshot)
         __signal_switch(NULL, cancel, registers->rsp - RED_ZONE_BYTES, registers->rbp,
                         registers->rip, registers->rsp);
     }
-    if (registers->rip >= (uintptr_t)__cancellable_begin &&
-        registers->rip < (uintptr_t)__cancellable_end) {
-        registers->rip = (uintptr_t)__cancellable_begin;
+    if (registers->rip >= __cancellable.start && registers->rip < __cancellable.end) {
+        registers->rip = __cancellable.start;
     }
     __signal_restore_fpu(snapshot->fpu);
     kernel_upcall_return(registers);
@@ -116,7 +122,6 @@ static _Noreturn void resume(struct signal_snapshot *snapshot)
 static void call_handler(struct sigaction action, siginfo_t *info, ucontext_t *context,
                          sigset_t mask)
 {
-
     __self()->delivery.handled++;
     if (!(action.sa_flags & SA_RESTART)) {
         __self()->delivery.interrupted++;
@@ -124,6 +129,7 @@ static void call_handler(struct sigaction action, siginfo_t *info, ucontext_t *c
     sigset_t own = action.sa_flags & SA_NODEFER ? 0 : PM_SIGNAL_BIT(info->si_signo);
     __signal_set_mask(mask | action.sa_mask | own);
     kernel_upcall_enable();
+    __move_offer();
     if (action.sa_flags & SA_SIGINFO) {
         action.sa_sigaction(info->si_signo, info, context);
     } else {
@@ -132,10 +138,30 @@ static void call_handler(struct sigaction action, siginfo_t *info, ucontext_t *c
 }
 
 /*
+ * A move changes the frame, but not the context, which the handler may be in the middle of
+ * changing itself. So the context's rip counts from the one that it was given.
+ */
+static void take_context(const mcontext_t *context, struct signal_frame *frame,
+                         struct registers *registers)
+{
+    uint64_t given_rip = registers->rip;
+    uint64_t given_rsp = registers->rsp;
+    uint64_t moved_rip = __atomic_exchange_n(&frame->rip, IS_RESUMING, __ATOMIC_SEQ_CST);
+
+    __signal_load_context(context, registers);
+    if (registers->rip - given_rip + LONGEST_STEP <= 2 * LONGEST_STEP) {
+        registers->rip += moved_rip - given_rip;
+    }
+    if (registers->rsp - given_rsp + PAGE_BYTES > 2 * PAGE_BYTES) {
+        __move_refuse(PM_SWITCHES_STACKS);
+    }
+}
+
+/*
  * Runs on the handler's stack. Its argument is on the upcall stack. It never returns, so bounded
  * locals of its own would stay open.
  */
-static UNBOUNDED _Noreturn void deliver(const void *argument)
+static UNBOUNDED _Noreturn void deliver(const void *argument, struct signal_frame *frame)
 {
     const struct delivery *delivery = argument;
     struct signal_snapshot snapshot = *delivery->snapshot;
@@ -155,7 +181,7 @@ static UNBOUNDED _Noreturn void deliver(const void *argument)
         window->mask = context.uc_sigmask;
         longjmp(window->end, 1);
     }
-    __signal_load_context(&context.uc_mcontext, &snapshot.registers);
+    take_context(&context.uc_mcontext, frame, &snapshot.registers);
     snapshot.mask = context.uc_sigmask & ~PM_UNBLOCKABLE;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     __self()->delivery.resuming = &snapshot;
@@ -231,6 +257,9 @@ void __signal_upcall(const struct registers *registers, struct signal_snapshot *
         }
         __signal_set_mask(snapshot->mask);
         resume(snapshot);
+    }
+    if (delivery.action.sa_flags & SA_SIGINFO) {
+        MOVES->is_noted = true; /* the handler may want a name for its context's rip */
     }
     uintptr_t stack = handler_stack(delivery.action.sa_flags, snapshot->registers.rsp);
     /* With no room for its handler, the program dies of the switch below. */

@@ -23,7 +23,7 @@ struct signal_snapshot {
 };
 _Static_assert(sizeof(struct signal_snapshot) == SNAPSHOT_BYTES, "signal_entry.S reserves one");
 
-/* What __signal_switch leaves for a backtrace. It begins as a function's frame does. */
+/* What __signal_switch leaves for a backtrace and a move. It begins as a function's frame does. */
 struct signal_frame {
     uint64_t rbp;
     uint64_t rip;
@@ -81,10 +81,11 @@ void __signal_load_context(const mcontext_t *context, struct registers *register
 extern uint32_t __signal_uses_xsave;
 void __signal_entry(struct registers *registers);
 _Noreturn void __signal_upcall(const struct registers *registers, struct signal_snapshot *snapshot);
-_Noreturn void __signal_switch(const void *argument, void (*function)(const void *),
+_Noreturn void __signal_switch(const void *argument,
+                               void (*function)(const void *, struct signal_frame *),
                                uintptr_t stack, uintptr_t interrupted_frame,
                                uintptr_t interrupted_code, uintptr_t interrupted_stack);
-void __signal_switched(void); /* where that call would return to */
+extern const volatile uintptr_t __signal_switched; /* where that call would return to */
 void __signal_restore_fpu(const uint8_t *fpu);
 
 #endif

@@ -11,7 +11,14 @@
     .section .text.signal_entry, "ax", @progbits
     .hidden __signal_uses_xsave
 
-/* Saves the FPU's state before any compiled code can change it, and resets it for the handler. */
+/*
+ * Saves the FPU's state before any compiled code can change it, and resets it for the handler. It
+ * has no unwind table, so no move happens while the upcall stack holds the interrupted registers.
+ */
+    .globl riffle.entry.__signal_entry /* the kernel keeps its address */
+    .hidden riffle.entry.__signal_entry
+    .type riffle.entry.__signal_entry, @function
+riffle.entry.__signal_entry:
 FUNCTION(__signal_entry)
     cld
     sub $SNAPSHOT_BYTES, %rsp
@@ -53,12 +60,26 @@ FUNCTION(__signal_switch)
     push %r8
     push %rcx
     mov %rsp, %rbp
-    call *%rsi
+    .cfi_startproc
+    .cfi_signal_frame
+    .cfi_def_cfa %rbp, 24
+    .cfi_offset %rbp, -24
+    .cfi_offset %rip, -16
+    .cfi_offset %rsp, -8
+    mov %rsi, %rax
+    mov %rbp, %rsi
+    call *%rax
+.Lswitched:
+    ud2
+    .cfi_endproc
+END(__signal_switch)
+
+    .section .data.rel.ro.riffle.code.signal, "aw", @progbits
+    .balign 8
     .globl __signal_switched
     .hidden __signal_switched
 __signal_switched:
-    ud2
-END(__signal_switch)
+    .quad .Lswitched
 
     .section .rodata.default_mxcsr, "a", @progbits
     .balign 4

@@ -72,6 +72,7 @@ void __report_begin(enum report_outcome outcome)
     sigset_t mask = SIGNAL_MASK;
     SIGNAL_MASK = mask | SIGNAL_STATE->caught | SIGNALS_OF_WRITING;
     __cancel_hold();
+    __move_hold();
     __lock_acquire(__report_lock);
     if (depth++ == 0) {
         old_mask = mask;
@@ -95,6 +96,7 @@ void __report_end(void)
         mask = old_mask;
     }
     __lock_release(__report_lock);
+    __move_release();
     __self()->cancel_holds--;
     __signal_set_mask(mask);
 }

@@ -108,7 +108,7 @@ static void list_functions(struct symbols *symbols, const struct file *file, con
             continue;
         }
         struct function function = {
-            .start = offsets != NULL ? __startup->code_start + offsets[index]
+            .start = offsets != NULL ? __startup->code_start + (uint64_t)(int32_t)offsets[index]
                                      : __startup->load_bias + symbol->st_value,
             .in_file = symbol->st_value + (offsets != NULL ? section->sh_offset : 0),
             .size = (uint32_t)symbol->st_size,

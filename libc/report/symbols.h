@@ -5,7 +5,7 @@
 #ifndef REPORT_SYMBOLS_H
 #define REPORT_SYMBOLS_H
 
-#include "libc/posix/program.h"
+#include "libc/posix/moving.h"
 #include "libc/report/memory.h"
 
 #define BUILD_ID_SIZE   20 /* the longest that a linker makes by itself */
@@ -30,12 +30,7 @@ struct symbols {
     bool is_linked; /* its addresses are the file's, plus the load bias */
 };
 
-static inline bool is_in_code(uint64_t address)
-{
-    return address - __startup->code_start < __startup->code_size;
-}
-
-/* symbols.c */
+/* symbols.c. What they tell is true only until the code moves. */
 void __symbols_load(struct symbols *symbols);
 void __symbols_free(struct symbols *symbols);
 const struct function *__symbols_find(const struct symbols *symbols, uint64_t address);

@@ -155,7 +155,7 @@ struct walk __walk_from_frame(const void *frame, const struct symbols *symbols)
 bool __walk_step(struct walk *walk)
 {
     uint64_t frame = walk->rbp;
-    if (walk->rip == (uintptr_t)__signal_switched) {
+    if (walk->rip == __signal_switched) {
         walk->is_interrupted = true;
         return read_word(walk, frame + offsetof(struct signal_frame, rbp), &walk->rbp) &&
                read_word(walk, frame + offsetof(struct signal_frame, rip), &walk->rip) &&

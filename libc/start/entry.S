@@ -6,6 +6,8 @@
     .globl _start
     .type _start, @function
 _start:
+    .cfi_startproc
+    .cfi_undefined %rip
     test %rdi, %rdi /* Linux clears it */
     jz __on_linux
     xor %ebp, %ebp /* ends backtraces */
@@ -16,6 +18,7 @@ _start:
     mov %rsp, %rsi
     call __run_program
     ud2
+    .cfi_endproc
     .size _start, . - _start
 
     .section .note.GNU-stack, "", @progbits

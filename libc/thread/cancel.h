@@ -45,12 +45,17 @@ static inline void __cancel_release(void)
 
 /*
  * cancellable.S: ipc_call and kernel_trap, but with no call and -ECANCELED if the thread has been
- * cancelled. The test lies between the two labels, and an upcall there makes it again.
+ * cancelled. The test lies in the range below, and an upcall there makes it again.
  */
 int64_t __cancellable_call(endpoint_t callee, struct message *message);
 int64_t __cancellable_trap(enum kernel_call call, uint64_t first, uint64_t second, uint64_t third,
                            uint64_t fourth);
-void __cancellable_begin(void);
-void __cancellable_end(void);
+
+struct code_range {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+extern const struct code_range __cancellable;
 
 #endif

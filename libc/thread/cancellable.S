@@ -8,16 +8,19 @@ function __cancellable_begin
     cmpl $0, %fs:THREAD_IS_CANCELLED_AT
     jne 1f
     syscall
-end __cancellable_begin
-
-    .globl __cancellable_end
-    .hidden __cancellable_end
-    .type __cancellable_end, @function
-__cancellable_end:
+.Lend:
     ret
 1:  mov $-ECANCELED, %rax
     ret
-end __cancellable_end
+end __cancellable_begin
+
+/* A struct code_range, which a move keeps true. */
+    .section .data.rel.ro.riffle.code.cancellable, "aw", @progbits
+    .balign 8
+    .globl __cancellable
+    .hidden __cancellable
+__cancellable:
+    .quad __cancellable_begin, .Lend
 
 function __cancellable_trap
     trap_with call __cancellable_begin

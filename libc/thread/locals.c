@@ -6,7 +6,7 @@
 #include "libc/thread/locals.h"
 
 #include "interfaces/protocols/vm.h"
-#include "libc/thread/self.h"
+#include "libc/posix/moving.h"
 
 #include <riffle/tags.h>
 
@@ -102,6 +102,20 @@ static void unwind_own_stack(struct thread *self, uintptr_t from, uintptr_t to)
     }
 }
 
+/* Otherwise the jump leaves frames that wait, or returns to such. */
+static bool ends_frames(const struct thread *self, uintptr_t from, uintptr_t target)
+{
+    const struct stand_in *other = &self->locals.signal_stack;
+
+    if (holds(other, target)) {
+        return holds(other, from) && target >= from;
+    }
+    if (holds(other, from)) {
+        return is_on_own_stack(self, target) && target >= self->locals.interrupted;
+    }
+    return is_on_own_stack(self, from) && is_on_own_stack(self, target) && target >= from;
+}
+
 UNBOUNDED void __locals_unwind(uintptr_t target)
 {
     struct thread *self = __self();
@@ -110,6 +124,9 @@ UNBOUNDED void __locals_unwind(uintptr_t target)
     uintptr_t other_end = other->start + other->size + other->offset;
     uintptr_t from = (uintptr_t)__builtin_frame_address(0);
 
+    if (!ends_frames(self, from, target)) {
+        __move_refuse(PM_SWITCHES_STACKS);
+    }
     if (holds(other, from)) {
         bool stays = holds(other, target);
         if (!locals->has_coroutines && (!stays || target > from)) {

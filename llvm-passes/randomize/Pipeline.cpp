@@ -23,6 +23,8 @@ cl::opt<bool> placedOption("riffle-placed", cl::desc("Prepare a whole program fo
 cl::opt<bool> boundsOption("riffle-bounds",
                            cl::desc("Bound a placed program's locals and globals"));
 cl::opt<bool> exceptionsOption("riffle-exceptions", cl::desc("Let exceptions pass through C"));
+cl::opt<bool> movableOption("riffle-movable",
+                            cl::desc("Let a placed program's code move while it runs"));
 cl::opt<bool> statisticsOption("riffle-stats", cl::desc("Print what each transformation did"));
 
 struct Transformation {
@@ -140,6 +142,11 @@ struct AllPasses : PassInfoMixin<AllPasses> {
         if (boundsOption) {
             boundGlobals(module, settings->isPlaced, ofBounds);
             report("bounds", ofBounds);
+        }
+        if (settings->isPlaced && movableOption) {
+            Statistics ofMoving;
+            makeMovable(module, ofMoving);
+            report("movable", ofMoving);
         }
         if (settings->isPlaced) {
             emitPlacerPolicy(module, settings->padding, placerShare);

@@ -57,6 +57,9 @@ void measurer_run(void);
 int target_begin(const struct wire_challenge *challenge, enum measure_policy policy,
                  struct placement *placement);
 
+/* Follows the end of each measurement. */
+void target_end(void);
+
 /* Has pm draw the layout of the program that a process is about to exec, and fills in `request`. */
 int target_plan(endpoint_t process, struct buffer path, struct path_request *request,
                 uint8_t seed[RANDOM_SEED_SIZE]);

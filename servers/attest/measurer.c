@@ -71,6 +71,7 @@ static void stop(void)
     kernel_measure_release(MEASURE_ALL);
     struct measure_status status = read_status();
     kernel_measure_end();
+    target_end();
     report.writes += status.writes;
     report.waited_ns += status.waited_ns;
     report.flags = (report.flags & ~REPORT_GONE) | (status.is_gone ? REPORT_GONE : 0);

@@ -9,6 +9,15 @@
 #include <string.h>
 
 static uint8_t *build;
+static bool holds_program; /* pm keeps its code from moving */
+
+void target_end(void)
+{
+    if (holds_program) {
+        holds_program = false;
+        ask_pm_measurement_over(ENDPOINT_PM);
+    }
+}
 
 static int64_t begin(const struct wire_challenge *challenge, enum measure_policy policy,
                      endpoint_t process)
@@ -32,11 +41,20 @@ static int begin_process(const struct wire_challenge *challenge, enum measure_po
         .start = challenge->start,
         .size = challenge->size,
     };
-    union pm_endpoint_call call = pm_endpoint_call(measured);
-    int64_t result = ipc_call(ENDPOINT_PM, &call.message);
-    if (result >= 0) {
-        memcpy(placement->seed, call.reply.bytes, sizeof placement->seed);
-        result = begin(challenge, policy, (endpoint_t)result);
+    struct pm_seeds seeds;
+    int64_t result = ask_pm_endpoint(ENDPOINT_PM, measured, buffer_out(&seeds, sizeof seeds));
+    if (result < 0) {
+        return (int)result;
+    }
+    /* A program has no build, so that room is for the seed of its last move. */
+    _Static_assert(sizeof placement->build_hash == sizeof seeds.code, "it fits");
+    memcpy(placement->seed, seeds.plan, sizeof placement->seed);
+    memcpy(placement->build_hash, seeds.code, sizeof seeds.code);
+    placement->generation = seeds.generation;
+    holds_program = true;
+    result = begin(challenge, policy, (endpoint_t)result);
+    if (result < 0) {
+        target_end();
     }
     return result < 0 ? (int)result : 0;
 }

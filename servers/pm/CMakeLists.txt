@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c "${PROJECT_SOURCE_DIR}/lib/placer/*.c")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c "${PROJECT_SOURCE_DIR}/lib/placer/*.c")
 riffle_component(NAME pm SOURCES ${sources})

@@ -1,5 +1,6 @@
 /* What a failing program's report needs of pm, and the places where `riffle debug` watches pm. */
 #include "servers/pm/loader.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 
 #include <riffle/placer.h>
@@ -48,7 +49,8 @@ int64_t serve_pm_own_functions(struct thread *caller, struct buffer offsets)
     struct vfs_executable executable;
     int error = words == NULL ? -ENOMEM : files_reopen(process, &executable);
     if (error == 0) {
-        error = placed_list(&executable, &process->seed, words, count);
+        struct pm_seeds seeds = mobile_seeds(process);
+        error = placed_list(&executable, &seeds, words, count);
         files_close(process);
     }
     if (error == 0) {

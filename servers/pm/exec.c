@@ -133,6 +133,7 @@ static void keep_only(struct thread *thread, uint64_t startup_address)
     thread->fault = (struct pm_signal){0};
     thread->fatal_signal = 0;
     thread->ceiling = 0;
+    thread->first_stack = 0;
 
     /* The new program's copies were made before the timers' signals were taken back. */
     thread->pending.published = published;
@@ -158,6 +159,8 @@ static int replace_program(struct exec *exec)
     resource_measure(process); /* the old program's peak goes with its space */
     /* vfs finishes with the old program's calls before its endpoint stands for the new one. */
     kernel_process_stop(process->endpoint);
+    mobile_attach(process, program->mobile);
+    program->mobile = NULL;
     keep_only(exec->thread, program->start.argument);
     process->credentials = credentials;
     files_exec(process);
@@ -206,6 +209,7 @@ static int conclude(struct exec *exec, int error)
         memory_destroy(exec->program.start.space);
         files_close(exec->process);
     }
+    mobile_free(exec->program.mobile);
     template_trim(error == -ENOMEM);
     free(exec->arguments.strings);
     return error;

@@ -5,6 +5,7 @@
  */
 #include "servers/pm/files.h"
 #include "servers/pm/memory.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 #include "servers/pm/shutdown.h"
 
@@ -66,6 +67,7 @@ static void halt_the_dying(void)
         timer_update(process);
         pending_discard(process, &process->pending, UINT64_MAX);
         exec_abandon(process);
+        mobile_attach(process, NULL);
         thread_end_all(process, NULL);
         kernel_process_destroy(process->endpoint);
     }

@@ -6,6 +6,7 @@
  * other, because a breakpoint or an abort would not happen again. Its signal waits for SIGCONT.
  */
 #include "servers/pm/files.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 
 struct fault_signal {
@@ -58,6 +59,13 @@ void fault_handle(struct thread *thread, const struct fault *fault)
 {
     struct process *process = thread->process;
 
+    if (fault->kind == FAULT_WATCHED) {
+        mobile_has_run(process);
+        if (process->life == LIFE_RUNNING) {
+            kernel_process_continue(thread->endpoint);
+        }
+        return;
+    }
     if (fault->kind == FAULT_NO_MEMORY) {
         oom_handle_fault(thread, fault->address);
         return;

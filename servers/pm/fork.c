@@ -3,6 +3,7 @@
 #include "servers/pm/files.h"
 #include "servers/pm/group.h"
 #include "servers/pm/memory.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 #include "servers/pm/shutdown.h"
 #include "servers/pm/user.h"
@@ -82,8 +83,12 @@ int64_t serve_pm_fork(struct thread *caller)
     inherit(child, caller->process);
 
     struct thread *thread = calloc(1, sizeof *thread);
-    int error = thread == NULL ? -ENOMEM : duplicate(child, caller);
+    const struct mobile *model = caller->process->mobile;
+    struct mobile *mobile = model != NULL ? mobile_copy(model) : NULL;
+    bool has_records = thread != NULL && (model == NULL || mobile != NULL);
+    int error = has_records ? duplicate(child, caller) : -ENOMEM;
     if (error != 0) {
+        mobile_free(mobile);
         free(thread);
         abandon(child);
         return error;
@@ -91,11 +96,13 @@ int64_t serve_pm_fork(struct thread *caller)
     thread_adopt(thread, child, child->pid, child->endpoint);
     thread->signals_address = caller->signals_address;
     thread->pending.published = caller->pending.published;
+    thread->first_stack = caller->first_stack;
     thread->policy = caller->policy;
     thread->priority = caller->priority;
     schedule_tell_kernel(thread);
     signal_publish(thread);
     timer_update(child);
+    mobile_attach(child, mobile);
     ipc_reply(child->endpoint, 0, NULL);
     return child->pid;
 }

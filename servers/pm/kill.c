@@ -12,11 +12,15 @@ static bool user_may_signal(uint32_t real, uint32_t effective, const struct proc
            effective == to->real || effective == to->saved;
 }
 
-static bool may_signal(const struct process *sender, const struct process *target, int signal)
+bool kill_is_allowed(const struct process *sender, const struct process *target)
 {
     const struct pm_ids *from = &sender->credentials.user;
-    return user_may_signal(from->real, from->effective, target) ||
-           (signal == SIGCONT && sender->session == target->session);
+    return user_may_signal(from->real, from->effective, target);
+}
+
+static bool may_signal(const struct process *sender, const struct process *target, int signal)
+{
+    return kill_is_allowed(sender, target) || (signal == SIGCONT && sender->session == target->session);
 }
 
 static struct pm_signal signal_from(const struct process *caller, const struct pm_kill *request)

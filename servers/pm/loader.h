@@ -5,6 +5,7 @@
 #include "servers/pm/files.h"
 #include "servers/pm/image.h"
 #include "servers/pm/memory.h"
+#include "servers/pm/move/move.h"
 
 #define SCRIPT_LINE_SIZE 256 /* of a `#!` line, with its newline */
 
@@ -25,6 +26,7 @@ struct program {
     struct process_start start;
     struct pm_startup startup;
     struct pm_seed seed;
+    struct mobile *mobile;
     struct template *template;  /* that is still being read, if any */
     struct change_list changes; /* what has yet to be asked of vm */
 };
@@ -63,8 +65,15 @@ int placed_locate(const struct vfs_executable *executable, struct pm_layout *lay
                   uint32_t *functions, size_t count);
 
 /* Likewise for every function. `offsets` are as for PM_OWN_FUNCTIONS. */
-int placed_list(const struct vfs_executable *executable, const struct pm_seed *seed,
+int placed_list(const struct vfs_executable *executable, const struct pm_seeds *seeds,
                 uint32_t *offsets, size_t count);
+
+/* Changes the addresses that are in one layout's bodies to another's. Returns how many. */
+int placed_follow(const struct vfs_executable *executable, const struct pm_seeds *from,
+                  const struct pm_seeds *to, uint64_t *addresses, size_t count);
+
+/* placer_plan, as for an exec with this seed. */
+int placed_plan(struct placer *placer, const struct pm_seed *seed, void *scratch);
 
 /* debugging.c. `riffle debug` stops in this, to learn of a linked program that is about to start.
  */

@@ -3,19 +3,34 @@
  * dying process can run, and within a handler no record disappears from under a loop.
  */
 #include "servers/pm/files.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 
 DEFINE_DISPATCH(PM, pm);
 
-int64_t serve_pm_endpoint(struct thread *, const struct pm_measured *measured, struct pm_seed *seed)
+int64_t serve_pm_endpoint(struct thread *, const struct pm_measured *measured, struct buffer buffer)
 {
-    const struct process *target = process_by_pid(measured->pid);
+    struct process *target = process_by_pid(measured->pid);
     if (target == NULL || !process_is_alive(target)) {
         return -ESRCH;
     }
     files_supply_all(target, measured);
-    *seed = target->seed;
-    return target->endpoint;
+    mobile_hold(target);
+    struct pm_seeds seeds = mobile_seeds(target);
+    int error = buffer_write(buffer, 0, &seeds, sizeof seeds);
+    return error != 0 ? error : (int64_t)target->endpoint;
+}
+
+int64_t serve_pm_measurement_over(struct thread *)
+{
+    mobile_hold(NULL);
+    return 0;
+}
+
+static bool changes_threads(uint32_t request)
+{
+    return request == PM_FORK || request == PM_EXEC || request == PM_THREAD_CREATE ||
+           request == PM_THREAD_EXIT;
 }
 
 static int64_t on_call(const struct message *request, struct payload *reply)
@@ -30,6 +45,9 @@ static int64_t on_call(const struct message *request, struct payload *reply)
             return -EPERM;
         }
         const struct process *caller = thread->process;
+        if (changes_threads(request->type)) {
+            move_settle(thread->process);
+        }
         int64_t result = pm_dispatch(thread, request, reply);
         bool is_alive = process_is_alive(caller);
         bool retries = needs_memory && result == -ENOMEM && oom_make_room(caller);
@@ -81,12 +99,8 @@ static void on_fault(endpoint_t endpoint, const struct fault *fault)
     }
 }
 
-static void on_slice(void)
+static void go_on_with_exec(void)
 {
-    if (exec_queue_first() == NULL) {
-        exit_finish();
-        return;
-    }
     const struct message request = *exec_queue_first();
     struct payload reply = {0};
     int64_t result = on_call(&request, &reply);
@@ -95,15 +109,32 @@ static void on_slice(void)
     }
 }
 
+/* Moves come last, as nothing that pm asks for after them counts as work. */
+static void on_slice(void)
+{
+    if (exec_queue_first() != NULL) {
+        go_on_with_exec();
+    } else {
+        exit_finish();
+    }
+    move_slice();
+}
+
 static void ask_for_slice(void)
 {
-    if (exit_has_work() || exec_queue_first() != NULL) {
+    if (exit_has_work() || move_has_work() || exec_queue_first() != NULL) {
         component_request_slice();
     }
 }
 
+static void start(void)
+{
+    move_start();
+    fork_init();
+}
+
 const struct component component = {
-    .start = fork_init,
+    .start = start,
     .call = on_call,
     .send = on_send,
     .notify = on_notify,

@@ -5,6 +5,7 @@
  */
 #include "servers/pm/files.h"
 #include "servers/pm/memory.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 #include "servers/pm/user.h"
 
@@ -33,16 +34,21 @@ bool oom_is_overdrawn(const struct process *process)
     return !has_room(process, 0, 0);
 }
 
+bool oom_can_spare(const struct process *process, uint64_t bytes)
+{
+    return has_room(process, SHORT_FRAMES + bytes / PAGE_BYTES, SHORT_TABLES);
+}
+
 static bool is_short(const struct process *process)
 {
     memory_settle();
     return !has_room(process, SHORT_FRAMES, SHORT_TABLES);
 }
 
-/* The pages of mapped files can be read again, so they go first. True if that was enough. */
+/* Plans and the pages of mapped files can be read again, so they go first. True if that was enough. */
 static bool reclaim_for(const struct process *process)
 {
-    while (files_reclaim()) {
+    while (move_drop_plans() || files_reclaim()) {
         if (!is_short(process)) {
             return true;
         }

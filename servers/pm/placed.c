@@ -93,19 +93,30 @@ static int write_segments(const struct placer *placer, struct program *program)
 }
 
 /* A file in memory, and one layout of it. It starts as zeros, and always ends in `discard`. */
-struct plan {
+struct placement {
     uint8_t *file;
     uint8_t *scratch;
+    uint8_t *room; /* once its code has moved */
+    size_t room_size;
     struct placer placer;
 };
 
-static int read_file(struct plan *plan, const struct vfs_executable *executable)
+static int read_file(struct placement *plan, const struct vfs_executable *executable)
 {
     plan->file = allocate(executable->size);
     return plan->file == NULL ? -ENOMEM : files_read(executable, 0, plan->file, executable->size);
 }
 
-static int lay_out(struct plan *plan, size_t file_size, const struct pm_seed *seed)
+int placed_plan(struct placer *placer, const struct pm_seed *seed, void *scratch)
+{
+    struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
+    memcpy(request.seed, seed->bytes, sizeof request.seed);
+    int error = placer_plan(placer, &request, scratch);
+    kernel_progress();
+    return error;
+}
+
+static int lay_out(struct placement *plan, size_t file_size, const struct pm_seed *seed)
 {
     int error = placer_open_program(&plan->placer, plan->file, file_size);
     if (error != 0) {
@@ -116,25 +127,61 @@ static int lay_out(struct plan *plan, size_t file_size, const struct pm_seed *se
     if (plan->scratch == NULL) {
         return -ENOMEM;
     }
-    struct placer_request request = {.window_start = IMAGE_START, .window_end = IMAGE_END};
-    memcpy(request.seed, seed->bytes, sizeof request.seed);
-    error = placer_plan(&plan->placer, &request, plan->scratch);
-    kernel_progress();
-    return error;
+    return placed_plan(&plan->placer, seed, plan->scratch);
 }
 
-static void discard(struct plan *plan)
+static int move_code(struct placement *plan, const uint8_t seed[RANDOM_SEED_SIZE])
+{
+    if (placer_code_obstacle(&plan->placer) != NULL) {
+        return -ENOEXEC;
+    }
+    if (plan->room == NULL) {
+        plan->room_size = placer_code_room(&plan->placer);
+        plan->room = allocate(plan->room_size);
+    }
+    return plan->room != NULL && placer_code_move(&plan->placer, plan->room, seed) ? 0 : -ENOMEM;
+}
+
+static int replay(struct placement *plan, const struct vfs_executable *executable,
+                  const struct pm_seeds *seeds)
+{
+    struct pm_seed seed;
+    memcpy(seed.bytes, seeds->plan, sizeof seed.bytes);
+    int error = read_file(plan, executable);
+    if (error == 0) {
+        error = lay_out(plan, executable->size, &seed);
+    }
+    return error == 0 && seeds->generation != 0 ? move_code(plan, seeds->code) : error;
+}
+
+static void discard(struct placement *plan)
 {
     if (plan->scratch != NULL) {
         erase_and_free(plan->scratch, plan->placer.scratch_size);
     }
+    if (plan->room != NULL) {
+        erase_and_free(plan->room, plan->room_size);
+    }
     free(plan->file);
+}
+
+static int create_mobile(const struct placer *placer, const struct vfs_executable *executable,
+                         bool is_followed, struct program *program)
+{
+    const char *obstacle = is_followed ? "the path engine follows it" : placer_code_obstacle(placer);
+    struct mobile_start start = {
+        .file_version = executable->version,
+        .code = {program->startup.code_start, program->startup.code_size},
+    };
+    strncpy(start.obstacle, obstacle != NULL ? obstacle : "", sizeof start.obstacle - 1);
+    program->mobile = mobile_create(&start);
+    return program->mobile != NULL ? 0 : -ENOMEM;
 }
 
 int placed_map(const struct vfs_executable *executable, const struct pm_seed *seed,
                struct program *program)
 {
-    struct plan plan = {0};
+    struct placement plan = {0};
     int error = 0;
     if (seed != NULL) {
         program->seed = *seed;
@@ -152,6 +199,9 @@ int placed_map(const struct vfs_executable *executable, const struct pm_seed *se
     }
     if (error == 0) {
         error = write_segments(&plan.placer, program);
+    }
+    if (error == 0) {
+        error = create_mobile(&plan.placer, executable, seed != NULL, program);
     }
     discard(&plan);
     return error;
@@ -196,7 +246,7 @@ static int locate(const struct placer *placer, struct pm_layout *layout, uint32_
 int placed_locate(const struct vfs_executable *executable, struct pm_layout *layout,
                   uint32_t *functions, size_t count)
 {
-    struct plan plan = {0};
+    struct placement plan = {0};
     int error = read_file(&plan, executable);
     if (error == 0) {
         error = lay_out(&plan, executable->size, &layout->seed);
@@ -208,14 +258,11 @@ int placed_locate(const struct vfs_executable *executable, struct pm_layout *lay
     return error;
 }
 
-int placed_list(const struct vfs_executable *executable, const struct pm_seed *seed,
+int placed_list(const struct vfs_executable *executable, const struct pm_seeds *seeds,
                 uint32_t *offsets, size_t count)
 {
-    struct plan plan = {0};
-    int error = read_file(&plan, executable);
-    if (error == 0) {
-        error = lay_out(&plan, executable->size, seed);
-    }
+    struct placement plan = {0};
+    int error = replay(&plan, executable, seeds);
     for (size_t index = 0; index < count; index++) {
         offsets[index] = PM_NO_FUNCTION;
     }
@@ -228,4 +275,21 @@ int placed_list(const struct vfs_executable *executable, const struct pm_seed *s
     }
     discard(&plan);
     return error;
+}
+
+int placed_follow(const struct vfs_executable *executable, const struct pm_seeds *from,
+                  const struct pm_seeds *to, uint64_t *addresses, size_t count)
+{
+    struct placement plan = {0};
+    int result = replay(&plan, executable, from);
+    if (result == 0) {
+        result = move_code(&plan, to->code);
+    }
+    for (size_t index = 0; result >= 0 && index < count; index++) {
+        uint64_t moved = placer_code_follow(&plan.placer, plan.room, addresses[index]);
+        addresses[index] = moved != 0 ? moved : addresses[index];
+        result += moved != 0;
+    }
+    discard(&plan);
+    return result;
 }

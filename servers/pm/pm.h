@@ -78,6 +78,7 @@ void signal_dispatch(struct process *process); /* finds threads for the process'
 void kill_group(const struct pm_signal_group *request);
 void kill_for_message_queues(void);
 void kill_for_files(void);
+bool kill_is_allowed(const struct process *sender, const struct process *target);
 
 /* fault.c */
 void fault_handle(struct thread *thread, const struct fault *fault);
@@ -86,11 +87,13 @@ void fault_handle(struct thread *thread, const struct fault *fault);
 bool oom_make_room(const struct process *caller);
 void oom_handle_fault(struct thread *thread, uint64_t address);
 bool oom_is_overdrawn(const struct process *process);
+bool oom_can_spare(const struct process *process, uint64_t bytes); /* and not be short */
 
 /* timer.c */
 #define SHORTEST_CPU_CHECK_NS 10000000UL /* bounds how far a CPU timer overshoots */
 void timer_update(struct process *process);
 void timer_expire(void);
+void timer_set_first(void); /* follows a change of move_first_due */
 void timer_begin_wait(struct thread *thread); /* for its signal_wait's deadline */
 void timer_end_wait(struct thread *thread);
 uint64_t timer_advance(struct interval_timer *timer, uint64_t now);

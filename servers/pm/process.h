@@ -87,6 +87,7 @@ struct process {
     struct pm_seed seed;
     struct pm_seed planned_seed; /* of its next exec, if `has_plan` */
     bool has_plan;
+    struct mobile *mobile; /* NULL unless it runs an --asr program */
     struct credentials credentials;
     struct limit limits[RLIM_NLIMITS];
     struct process_usage usage; /* as resource_measure last found it */

@@ -151,6 +151,7 @@ int64_t serve_pm_thread_create(struct thread *caller, const struct pm_new_thread
     }
     thread_adopt(thread, process, process_fresh_id(), (endpoint_t)endpoint);
     thread->signals_address = request->signals;
+    thread->first_stack = request->stack;
     thread->policy = inherits ? caller->policy : request->policy;
     thread->priority = inherits ? caller->priority : request->priority;
     if (!inherits || caller->ceiling != 0) {

@@ -13,6 +13,8 @@ enum held_call {
     HELD_WAIT,
     HELD_SIGNAL_WAIT,
     HELD_JOIN,
+    HELD_MOVE,
+    HELD_OFFER,
 };
 
 struct thread {
@@ -28,6 +30,7 @@ struct thread {
     struct pm_signal_wait signal_wait; /* HELD_SIGNAL_WAIT */
     RB_ENTRY(thread) by_deadline;      /* likewise, if that has one */
     int32_t joined;                    /* HELD_JOIN */
+    int32_t moved_pid;                 /* HELD_MOVE */
     int32_t joiner;                    /* who last waited for this one */
 
     uint64_t signals_address; /* of its struct pm_thread_signals */
@@ -35,6 +38,9 @@ struct thread {
     struct pm_signal fault;   /* goes before the queue, if its number is not zero */
     int32_t fatal_signal;     /* it is reporting a fault, and will die of this */
     uint64_t starved_address; /* of a fault for lack of memory that it was let try again */
+
+    uint64_t first_stack; /* where a created thread's stack pointer began. Zero after an exec */
+    int64_t shift;        /* what the move that is under way will add to its rip */
 
     int32_t policy;
     int32_t priority;

@@ -4,6 +4,7 @@
  * Waking early is harmless.
  */
 #include "lib/order.h"
+#include "servers/pm/move/move.h"
 #include "servers/pm/pm.h"
 
 #include <string.h>
@@ -51,13 +52,14 @@ static int compare_waiters(const struct thread *first, const struct thread *seco
 
 RB_GENERATE_STATIC(waiters, thread, by_deadline, compare_waiters)
 
-static void set_kernel_timer(void)
+void timer_set_first(void)
 {
     const struct process *sleeper = RB_MIN(sleepers, &sleepers);
     const struct thread *waiter = RB_MIN(waiters, &waiters);
     uint64_t first_ns = smaller(sleeper != NULL ? sleeper->wake_ns : PM_FOREVER,
                                 waiter != NULL ? waiter->signal_wait.deadline_ns : PM_FOREVER);
 
+    first_ns = smaller(first_ns, move_first_due());
     kernel_timer_set(first_ns == PM_FOREVER ? 0 : larger(first_ns, rested_ns));
 }
 
@@ -65,7 +67,7 @@ void timer_begin_wait(struct thread *thread)
 {
     if (thread->signal_wait.deadline_ns != PM_FOREVER) {
         RB_INSERT(waiters, &waiters, thread);
-        set_kernel_timer();
+        timer_set_first();
     }
 }
 
@@ -158,7 +160,7 @@ void timer_update(struct process *process)
         process->wake_ns = wake_ns;
         RB_INSERT(sleepers, &sleepers, process);
         if (process == RB_MIN(sleepers, &sleepers)) {
-            set_kernel_timer();
+            timer_set_first();
         }
     }
 }
@@ -210,11 +212,12 @@ void timer_expire(void)
         thread_answer(waiter, -EAGAIN, NULL);
         waiter = RB_MIN(waiters, &waiters);
     }
+    move_expire();
 
     /* pm outranks rm and every program, and enough fast timers would keep it busy for ever. */
     uint64_t end = kernel_clock();
     rested_ns = end + (end - now);
-    set_kernel_timer();
+    timer_set_first();
 }
 
 /* Reads a timer, and then sets it if the request says so. */

@@ -128,6 +128,9 @@ static int make_change(struct space *space, const struct space_change *change)
 
 int mapping_change(struct space *space, const struct space_change *change)
 {
+    if (change->operation == SPACE_VACANT) {
+        return range_set_overlaps(&space->mapped, range_of(change)) ? -EEXIST : 0;
+    }
     bool replaces_file = change->operation != SPACE_PROTECT &&
                          range_set_overlaps(&space->never_writable, range_of(change));
     if (replaces_file && !space_prepare_set(space, &space->never_writable)) {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: link.sh LLD PASS-PLUGIN OUTPUT WHOLE-ARGUMENT... -- NATIVE-ARGUMENT...
+# usage: link.sh LLD PASS-PLUGIN [--unload-unwind-tables] OUTPUT WHOLE-ARGUMENT... -- NATIVE-ARGUMENT...
 #
 # Links a file for the placer: the kernel, a component, an --asr program, or a lit test's program.
 #
@@ -11,8 +11,14 @@ set -eu
 
 lld=$1
 plugin=$2
-output=$3
-shift 3
+shift 2
+unloads_tables=false
+if [ "$1" = --unload-unwind-tables ]; then
+    unloads_tables=true
+    shift
+fi
+output=$1
+shift
 whole=()
 while [ "$1" != -- ]; do
     whole+=("$1")
@@ -20,6 +26,7 @@ while [ "$1" != -- ]; do
 done
 shift
 
+tools=$(dirname -- "$(realpath -- "$(command -v -- "$lld")")")
 generated=$output.lto.o # relocatable.ld knows it by this ending
 script=$output.tables.ld
 rm -f -- "$generated"
@@ -37,13 +44,16 @@ common=(-melf_x86_64 -static --entry=_start --gc-sections -znostart-stop-gc)
 # With no bitcode among the inputs, nothing is generated.
 if [ -e "$generated" ]; then
     set -- "$generated" "$@"
+    # Unwind tables that are only for moves are not loaded, and so keep no function from the link.
+    if $unloads_tables; then
+        "$tools/llvm-objcopy" --set-section-flags=.eh_frame=readonly "$generated"
+    fi
 fi
 relocatable=("$lld" "${common[@]}" -r --unique "--script=${0%/*}/relocatable.ld" "$@" -o "$output")
 "${relocatable[@]}"
 
 # A table from __start_NAME to __stop_NAME must move as a whole, so its sections are joined into one.
 # The few files that have such a table are linked again for that.
-tools=$(dirname -- "$(realpath -- "$(command -v -- "$lld")")")
 tables=$("$tools/llvm-nm" --undefined-only --just-symbol-name --quiet "$output" |
     sed -nE 's/^__(start|stop)_([A-Za-z_][A-Za-z0-9_]*)$/\2/p' | sort -u)
 if [ -n "$tables" ]; then # a weak reference may have no section, and then stays null

@@ -6,16 +6,19 @@
 static const char usage[] =
     "Usage: rerand [--verify] NAME...        give components, or `kernel`, a new layout now\n"
     "       rerand [--verify] --all\n"
+    "       rerand --pid PID...              move the code of these --asr programs now\n"
     "       rerand --inject crash|hang|corrupt NAME\n"
     "                                        make this one move fail (needs inspect=on)\n"
     "       rerand every PERIOD|off          the system's period, such as 1s or 100ms\n"
     "       rerand every PERIOD|off|system NAME...\n"
     "                                        these components' own period\n"
     "       rerand status [--json]           moves, rollbacks and restarts so far\n"
+    "       rerand status --programs [--json]  the same for --asr programs\n"
     "       rerand log [--json]              the recent moves, phase by phase\n"
     "       rerand top [-b] [-n COUNT] [-d SECONDS] [--json]\n"
     "                                        each layout's age and pause, live, until q\n"
     "       rerand layout NAME [--json]      where everything is (needs inspect=on)\n"
+    "       rerand layout --pid PID          the seeds of a program's layout (likewise)\n"
     "\n"
     "--verify converts the state back and compares it before committing.\n"
     "The status is 0 if every move committed, and 1 if one rolled back.\n";
@@ -68,10 +71,18 @@ static int move_all(char **names)
 {
     bool verify = take_flag(names, "--verify");
     bool everything = take_flag(names, "--all");
+    bool are_programs = take_flag(names, "--pid");
     enum move_injection injection = take_injection(&names);
     struct movables movables = {0};
     bool has_committed = true;
 
+    if (are_programs && (verify || everything)) {
+        fail(STATUS_USAGE, "%s is for components, and does not go with --pid",
+             verify ? "--verify" : "--all");
+    }
+    if (are_programs) {
+        return move_programs(names, injection != INJECT_NOTHING);
+    }
     if (everything) {
         expect_end(names);
         manager_movables(&movables);
@@ -113,6 +124,7 @@ static void every(char **arguments)
     check_names(names);
     if (*names == NULL) {
         set_period("", period_ns);
+        set_period_of_programs(period_ns == RM_PERIOD_OFF ? 0 : period_ns);
     }
     for (; *names != NULL; names++) {
         set_period(*names, period_ns);
@@ -123,6 +135,11 @@ static void layout(char **arguments)
 {
     bool as_json = take_flag(arguments, "--json");
 
+    if (take_flag(arguments, "--pid")) {
+        expect_end(arguments + (arguments[0] != NULL));
+        print_program_seeds(arguments[0]);
+        return;
+    }
     if (arguments[0] == NULL) {
         fail(STATUS_USAGE, "layout needs a component's name");
     }
@@ -148,7 +165,7 @@ int main(int count, char **arguments)
 
     offer_help(arguments + 1, usage);
     if (strcmp(command, "status") == 0) {
-        report(print_status, arguments + 2);
+        report(take_flag(arguments + 2, "--programs") ? print_programs : print_status, arguments + 2);
     } else if (strcmp(command, "log") == 0) {
         report(print_log, arguments + 2);
     } else if (strcmp(command, "top") == 0) {

@@ -1,4 +1,4 @@
-file(GLOB placer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/placer/*.c")
+file(GLOB_RECURSE placer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/placer/*.c")
 list(APPEND placer_sources "${PROJECT_SOURCE_DIR}/lib/base/random.c")
 
 add_library(placer_sample OBJECT sample.c)

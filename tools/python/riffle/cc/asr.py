@@ -25,6 +25,7 @@ from riffle.cc.late_libraries import coverage_archive, cxx_archive
 from riffle.cc.link_inputs import Object, archive_members, split_link_line, write_objects
 from riffle.cc.link_progress import LinkProgress, showing_progress
 from riffle.cc.linux_entry import add_linux_entry
+from riffle.cc.native_code import prepare_native
 from riffle.cc.spare_maths import spare_functions
 from riffle.cc.toolchain import Toolchain
 from riffle.cc.trial_placement import PLACE, refuse_unplaceable
@@ -34,6 +35,7 @@ from riffle.paths import LIBC, ROOT
 
 LINK_SCRIPT = ROOT / "tools" / "place" / "link.sh"
 KEEP_UNWIND_TABLES = f"--script={ROOT / 'libc' / 'cxx' / 'placed.ld'}"
+KEEP_TABLES_FOR_MOVES = f"--script={ROOT / 'tools' / 'place' / 'movable.ld'}"
 # The rest of the linker's options matter only to the first link.
 SYMBOL_OPTIONS = ("--wrap=", "--defsym=")
 DEFINED_BY_PLACER = {
@@ -154,6 +156,7 @@ class AsrToolchain(Toolchain):
             self._randomize_structs(objects, scratch, progress)
         own = write_objects(objects, scratch / "all")
         whole = [*own, *options, *self.libraries()]
+        own_count = len(objects)
         spare: frozenset[str] = frozenset()
         if str(LIBC) in whole or "-lc" in whole:
             spare = spare_functions(objects, [word for word in own if not word.startswith("--")])
@@ -163,8 +166,10 @@ class AsrToolchain(Toolchain):
             objects += archive_members(Path(cxx_archive()), is_lazy=True)
         if self.command.counts_coverage:
             objects += archive_members(Path(coverage_archive()), is_lazy=True)
-        native = write_objects([it for it in objects if not it.has_bitcode], scratch / "native")
-        native += [KEEP_UNWIND_TABLES] if self.command.links_cxx_library else []
+        throws = self.command.links_cxx_library
+        prepared = prepare_native(objects[:own_count], objects[own_count:], scratch, throws=throws)
+        native = write_objects(prepared, scratch / "native")
+        native += [KEEP_UNWIND_TABLES if throws else KEEP_TABLES_FOR_MOVES]
         native += ["--build-id=fast"]  # by which `riffle run` finds the file of a backtrace
         native += [option for option in options if option.startswith(SYMBOL_OPTIONS)]
 
@@ -199,10 +204,11 @@ class AsrToolchain(Toolchain):
                 say(f"warning: {item.name} lacks --asr-structs: --asr-pin any struct it shares")
 
     def _link_once(self, whole: list[str], native: list[str], program: Path) -> int:
-        settings = (f"seed={self.asr.seed}", f"padding={self.asr.padding}")
+        settings = (f"seed={self.asr.seed}", f"padding={self.asr.padding}", "movable")
         passes = [word for setting in settings for word in ("-mllvm", f"-riffle-{setting}")]
         passes += ["-mllvm", "-riffle-bounds"] if self.bounds_buffers else []
         script = [str(LINK_SCRIPT), find_tool("ld.lld-19", "lld-19"), str(PASS_PLUGIN)]
+        script += [] if self.command.links_cxx_library else ["--unload-unwind-tables"]
         return self.run(
             [*script, str(program), "--fat-lto-objects", *passes, *whole, "--", *native]
         )

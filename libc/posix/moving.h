@@ -1,0 +1,44 @@
+/*
+ * libc's part in the moves of an --asr program's code, which pm may make between any two
+ * instructions. It finds return addresses by itself, but no copy of one. In any other program
+ * all of this is idle.
+ */
+#ifndef POSIX_MOVING_H
+#define POSIX_MOVING_H
+
+#include "libc/posix/program.h"
+#include "libc/thread/self.h"
+
+#define MOVES ((volatile struct pm_moves *)&__startup->moves)
+
+/* If a move is waiting, lets it happen here. It goes before code that no move can happen in. */
+void __move_offer(void);
+
+/* The program is never moved again. */
+void __move_refuse(enum pm_refusal refusal);
+
+/* Refuses moves if the program is about to change the mapping of its own code. */
+void __move_check_range(uintptr_t address, size_t size);
+
+/* Between these two the code stays where it is. They nest. */
+static inline void __move_hold(void)
+{
+    __self()->signals->move_holds++;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+static inline void __move_release(void)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    __self()->signals->move_holds--;
+}
+
+static inline bool is_in_code(uint64_t address)
+{
+    const volatile struct pm_startup *startup = __startup;
+
+    return address - startup->code_start < startup->code_size ||
+           address - startup->moves.start < startup->moves.size;
+}
+
+#endif
