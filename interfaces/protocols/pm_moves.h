@@ -42,6 +42,7 @@ struct pm_program {
     uint64_t generation; /* how often it has moved, with its parent's moves before the fork */
     uint64_t failures;
     uint64_t moved_ns;    /* when its layout was drawn, on kernel_clock */
+    uint64_t worst_age_ns; /* the longest that a layout of it runs, as things stand */
     uint64_t pause_ns;    /* of its last move */
     uint64_t cost_ns;     /* all of pm's time for that */
     uint64_t fixed_bytes; /* of code that stays, apart from the entries. Known from its first try */

@@ -220,7 +220,9 @@ void lowerSwitch(SwitchInst *choice, Statistics &statistics)
         return one.value->getValue().slt(other.value->getValue());
     });
     SmallVector<ArrayRef<Case>> runs = denseRuns(cases);
-    stable_sort(runs, [](auto one, auto other) { return one.size() > other.size(); });
+    sort(runs, [](auto one, auto other) {
+        return std::pair(other.size(), one.data()) < std::pair(one.size(), other.data());
+    });
     choice->setMetadata(LLVMContext::MD_prof, nullptr);
     for (ArrayRef<Case> run : runs) {
         lowerRun(choice, run);

@@ -12,6 +12,9 @@
  *                                     for the struct placer_request on standard input
  *     place image FILE                writes each segment of such a placement: its address, size
  *                                     and access in 64 bits each, and its bytes
+ *     place symbols FILE              prints such a placement, as `show` does
+ *
+ * For a program whose code has moved, the seed of its last move follows the request.
  */
 #define _DEFAULT_SOURCE
 
@@ -22,7 +25,7 @@
 #include <inttypes.h>
 #include <riffle/layout.h>
 #include <riffle/migrate.h>
-#include <riffle/placer.h>
+#include <riffle/placer_code.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -219,6 +222,23 @@ static void show_structs(const struct placer *placer)
     printf("]\n");
 }
 
+static void move_if_requested(const struct placer *placer)
+{
+    uint8_t seed[RANDOM_SEED_SIZE];
+
+    if (fread(seed, sizeof seed, 1, stdin) != 1) {
+        return;
+    }
+    if (placer_code_obstacle(placer) != NULL) {
+        errx(EXIT_FAILURE, "its code can't move: %s", placer_code_obstacle(placer));
+    }
+    void *room = malloc(placer_code_room(placer));
+    if (room == NULL || !placer_code_move(placer, room, seed)) {
+        errx(EXIT_FAILURE, "there is no room to move its code");
+    }
+    free(room);
+}
+
 /* Returns the scratch memory. */
 static void *plan_as_requested(struct placer *placer, const char *path)
 {
@@ -231,27 +251,55 @@ static void *plan_as_requested(struct placer *placer, const char *path)
     if (placer_plan(placer, &request, scratch) != 0) {
         errx(EXIT_FAILURE, "%s", placer->error);
     }
+    move_if_requested(placer);
     return scratch;
 }
 
+static void *start_segment(uint64_t address, uint64_t size, uint64_t access)
+{
+    const uint64_t header[] = {address, size, access};
+    void *bytes = malloc(size);
+
+    if (bytes == NULL || fwrite(header, sizeof header, 1, stdout) != 1) {
+        err(EXIT_FAILURE, "standard output");
+    }
+    return bytes;
+}
+
+static void end_segment(void *bytes, uint64_t size)
+{
+    if (fwrite(bytes, 1, size, stdout) != size) {
+        err(EXIT_FAILURE, "standard output");
+    }
+    free(bytes);
+}
+
+static void write_code(const struct placer *placer, enum placer_code_part part)
+{
+    struct placer_span span = placer_code_span(placer, part);
+    void *bytes = start_segment(span.address, span.size, PLACER_READ | PLACER_EXECUTE);
+
+    placer_code_emit(placer, part, 0, bytes, span.size);
+    end_segment(bytes, span.size);
+}
+
+/* Code that has moved is two segments. */
 static void write_image(const char *path)
 {
     struct placer placer;
     void *scratch = plan_as_requested(&placer, path);
+    bool has_moved = placer.state->bodies_offset != placer.state->head_sizes[REGION_TEXT];
 
     for (unsigned i = 0; i < placer.segment_count; i++) {
         const struct placer_segment *segment = &placer.segments[i];
-        const uint64_t header[] = {segment->address, segment->size, segment->access};
-        void *bytes = malloc(segment->size);
-        if (bytes == NULL) {
-            err(EXIT_FAILURE, "%s", path);
+        if (has_moved && (segment->access & PLACER_EXECUTE) != 0) {
+            write_code(&placer, PLACER_ENTRIES);
+            write_code(&placer, PLACER_BODIES);
+            continue;
         }
+        void *bytes = start_segment(segment->address, segment->size, segment->access);
         placer_emit(&placer, i, bytes);
-        if (fwrite(header, sizeof header, 1, stdout) != 1 ||
-            fwrite(bytes, segment->size, 1, stdout) != 1) {
-            err(EXIT_FAILURE, "standard output");
-        }
-        free(bytes);
+        end_segment(bytes, segment->size);
     }
     free(scratch);
 }
@@ -366,6 +414,12 @@ int main(int argc, char **argv)
     }
     if (argc == SEED && strcmp(argv[COMMAND], "layout") == 0) {
         show_layout(argv[FILE_NAME]);
+        return EXIT_SUCCESS;
+    }
+    if (argc == SEED && strcmp(argv[COMMAND], "symbols") == 0) {
+        void *scratch = plan_as_requested(&placer, argv[FILE_NAME]);
+        show(&placer);
+        free(scratch);
         return EXIT_SUCCESS;
     }
     if (argc <= SEED) {

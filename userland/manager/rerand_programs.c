@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define NS_PER_US 1000
-#define NS_PER_MS 1000000
 
 #define NOT_RELOCATABLE "it was not built with --asr"
 

@@ -20,7 +20,13 @@ const char *placer_code_obstacle(const struct placer *placer)
 void placer_code_resume(struct placer *placer, const void *file, void *scratch)
 {
     placer->file = file;
-    placer_find_tables(placer, scratch);
+    placer->state = scratch;
+    /* Finding the tables takes a search, and they have seldom moved. */
+    const struct elf_header *header = file;
+    if ((const uint8_t *)placer->state->sections != placer->file + header->section_headers ||
+        (void *)placer->state->numbers != placer->state + 1) {
+        placer_find_tables(placer, scratch);
+    }
 }
 
 struct placer_span placer_code_span(const struct placer *placer, enum placer_code_part part)

@@ -138,9 +138,9 @@ static const char *replace_heads(const struct job *job)
 
 /* Does nothing. `riffle debug` keeps a breakpoint here, and repeats the move from the arguments. */
 static __attribute__((noinline, used)) void debugger_code_moved(const struct pm_seeds *seeds,
-                                                                int32_t pid, uint64_t old_bodies)
+                                                                int32_t pid)
 {
-    __asm__ volatile("" : : "D"(seeds), "S"(pid), "d"(old_bodies) : "memory");
+    __asm__ volatile("" : : "D"(seeds), "S"(pid) : "memory");
 }
 
 static void finish(struct job *job)
@@ -161,7 +161,7 @@ static void finish(struct job *job)
         component_log("process %d has moved, but its old code could not be unmapped", process->pid);
     }
     struct pm_seeds seeds = mobile_seeds(process);
-    debugger_code_moved(&seeds, process->pid, old.address);
+    debugger_code_moved(&seeds, process->pid);
 }
 
 enum progress commit_patch(struct job *job)

@@ -114,6 +114,8 @@ static void conclude(struct job *job)
 
     if (has_moved) {
         mobile->moved_ns = now;
+        mobile->last_life_ns = mobile->first_run_ns != 0 ? now - mobile->first_run_ns : 0;
+        mobile->first_run_ns = 0;
         mobile->pause_ns = now - job->paused_ns;
         mobile->reason[0] = '\0';
     } else {

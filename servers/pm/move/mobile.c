@@ -58,6 +58,7 @@ struct mobile *mobile_copy(const struct mobile *parent)
     mobile->layout = parent->layout;
     mobile->fixed_bytes = parent->fixed_bytes;
     mobile->moved_ns = parent->moved_ns;
+    mobile->first_run_ns = parent->first_run_ns;
     if (parent->is_left_alone) {
         mobile_leave_alone(mobile, parent->reason);
     }
@@ -90,9 +91,12 @@ void mobile_attach(struct process *process, struct mobile *mobile)
 
 void mobile_has_run(struct process *process)
 {
-    if (process->mobile != NULL) {
-        process->mobile->is_busy = true;
-        turns_update(process->mobile);
+    struct mobile *mobile = process->mobile;
+
+    if (mobile != NULL) {
+        mobile->is_busy = true;
+        mobile->first_run_ns = mobile->first_run_ns != 0 ? mobile->first_run_ns : kernel_clock();
+        turns_update(mobile);
     }
 }
 

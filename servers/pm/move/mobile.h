@@ -44,6 +44,8 @@ struct mobile {
     uint64_t failures;
     uint64_t fixed_bytes;
     uint64_t moved_ns;
+    uint64_t first_run_ns; /* of its layout. Zero while that has not run */
+    uint64_t last_life_ns; /* how long its last layout lasted after that */
     uint64_t pause_ns;
 
     /* See turns.c. */
@@ -153,6 +155,7 @@ void plan_trim(void);
 
 /* turns.c. The first follows each change of what a mobile's time depends on. */
 void turns_update(struct mobile *mobile);
+uint64_t turns_worst_age(const struct mobile *mobile);
 void turns_leave(struct mobile *mobile);
 void turns_wake_at(struct mobile *mobile, uint64_t time_ns);
 

@@ -7,7 +7,6 @@
 #include "servers/pm/move/mobile.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define KEPT_BYTES   0x2000000UL /* for programs that are not being moved */
 #define READ_BYTES   0x20000UL
@@ -25,7 +24,8 @@ struct file_copy {
 struct plan {
     struct mobile *mobile;
     struct file_copy *file;
-    struct block scratch; /* a struct placer, and then its scratch memory */
+    struct placer placer;
+    struct block scratch;
     struct block room;    /* the buffer, and then the placer's room */
     uint64_t buffer_size;
     TAILQ_ENTRY(plan) by_use;
@@ -173,11 +173,9 @@ enum progress plan_load(struct job *job)
 
 void plan_open(const struct plan *plan, struct open_plan *open)
 {
-    uint8_t *scratch = block_memory(&plan->scratch);
-
-    memcpy(&open->placer, scratch, sizeof open->placer);
+    open->placer = plan->placer;
     placer_code_resume(&open->placer, block_memory(&plan->file->block),
-                       scratch + sizeof open->placer);
+                       block_memory(&plan->scratch));
     open->buffer = block_memory(&plan->room);
     open->buffer_size = plan->buffer_size;
     open->room = open->buffer + plan->buffer_size;
@@ -202,17 +200,18 @@ enum progress plan_make(struct job *job)
         return PROGRESS_DONE;
     }
     int error = placer_open_program(&placer, block_memory(&plan->file->block), plan->file->size);
-    if (error == 0 && !take(mobile, &plan->scratch, sizeof placer + placer.scratch_size)) {
+    if (error == 0 && !take(mobile, &plan->scratch, placer.scratch_size)) {
         return job_fail(job, NO_MEMORY);
     }
     if (error != 0 ||
-        placed_plan(&placer, &mobile->process->seed, block_memory(&plan->scratch) + sizeof placer) !=
-            0 ||
+        placed_plan(&placer, &mobile->process->seed, block_memory(&plan->scratch)) != 0 ||
         placer_code_obstacle(&placer) != NULL || !is_as_mapped(mobile, &placer)) {
         mobile_leave_alone(mobile, "its file has changed since it started");
         return job_fail(job, mobile->reason);
     }
-    memcpy(block_memory(&plan->scratch), &placer, sizeof placer);
+    plan->placer = placer;
+    plan->placer.file = NULL;
+    plan->placer.state = NULL;
     uint64_t largest = page_end(placer_code_largest_section(&placer));
     plan->buffer_size = largest > BUFFER_BYTES ? largest : BUFFER_BYTES;
     if (!take(mobile, &plan->room, plan->buffer_size + placer_code_room(&placer))) {

@@ -99,6 +99,7 @@ static struct pm_program describe(const struct mobile *mobile)
         .generation = mobile->layout.generation,
         .failures = mobile->failures,
         .moved_ns = mobile->moved_ns,
+        .worst_age_ns = turns_worst_age(mobile),
         .pause_ns = mobile->pause_ns,
         .cost_ns = mobile->cost_ns,
         .fixed_bytes = mobile->fixed_bytes,

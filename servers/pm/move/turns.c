@@ -113,6 +113,19 @@ void turns_update(struct mobile *mobile)
     }
 }
 
+/* A move may be late, or keep failing, so what has been seen counts too. */
+uint64_t turns_worst_age(const struct mobile *mobile)
+{
+    uint64_t running_ns = mobile->first_run_ns != 0 ? kernel_clock() - mobile->first_run_ns : 0;
+    uint64_t planned_ns = lifetime_ns != 0 ? lifetime_ns : PERIODS_A_TURN * period_ns;
+
+    if (mobile->is_left_alone || period_ns == 0) {
+        return running_ns;
+    }
+    planned_ns = larger(planned_ns, rested_ns(mobile) - mobile->tried_ns + mobile->duration_ns);
+    return larger(planned_ns, larger(running_ns, mobile->last_life_ns));
+}
+
 static uint64_t turn_due(void)
 {
     const struct mobile *first = TAILQ_FIRST(&idle);

@@ -192,10 +192,11 @@ def _describe_map(parser: Parser) -> None:
         nargs="?",
         default="vfs",
         metavar="NAME",
-        help="one of the system's, or a .component file (default %(default)s)",
+        help="one of the system's, a .component file, or an --asr program (default %(default)s)",
     )
     add("-o", dest="output", type=values.new_file, metavar="FILE.html", required=True)
     add("--generations", type=values.count, default=6, metavar="N", help="default %(default)s")
+    add("--arguments", default="", metavar="WORDS", help="for a program, to keep it running")
     add("--struct", metavar="TAG", help="the struct to draw; by default, a large one")
     _describe_machine(parser)
 
@@ -236,7 +237,7 @@ def _parser() -> Parser:
         ("bench", _describe_bench, "measure what each defence costs"),
         ("profile", _describe_profile, "show where a workload's time goes, by function"),
         ("disk", _describe_disk, "make a persistent root disk"),
-        ("map", _describe_map, "draw a component's memory over several rerandomizations"),
+        ("map", _describe_map, "draw a component's or a program's memory over several moves"),
         ("audit", _describe_audit, "check each defence from outside the guest"),
         ("iso", _describe_iso, "make a live CD, which boots in stock QEMU"),
         ("requests", _describe_requests, "print tables of requests as a page of Markdown"),

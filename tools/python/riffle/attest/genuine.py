@@ -1,6 +1,7 @@
 """What genuine memory holds, worked out from the files that it came from."""
 
 import hashlib
+import json
 import struct
 import subprocess
 import tempfile
@@ -9,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from riffle.attest.memory import PAGE_BYTES, Access, Page
+from riffle.attest.memory import PAGE_BYTES, Access, Page, Placement
 from riffle.attest.program import Program
 from riffle.building.build import build
 from riffle.errors import RiffleError, UsageError
@@ -68,10 +69,11 @@ def placeable(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def _replay(action: str, contents: bytes, seed: bytes) -> bytes:
+def _replay(action: str, contents: bytes, seed: bytes, code_seed: bytes = b"") -> bytes:
+    """`code_seed` is that of a program's last move, if it has moved."""
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(contents)
-        request = PLACER_REQUEST.pack(seed, *IMAGE_WINDOW)
+        request = PLACER_REQUEST.pack(seed, *IMAGE_WINDOW) + code_seed
         command = [str(placer()), action, file.name]
         replay = subprocess.run(command, input=request, capture_output=True, check=False)
     if replay.returncode != 0:
@@ -85,13 +87,19 @@ def pinned(contents: bytes, seed: bytes) -> bytes:
     return _replay("pin", contents, seed)
 
 
-def placed_segments(contents: bytes, seed: bytes) -> list[Segment]:
-    image, segments = _replay("image", contents, seed), []
+def addresses(contents: bytes, seed: bytes, code_seed: bytes) -> list[dict[str, int]]:
+    """Return where the functions' bodies are, and where the objects are."""
+    layout = json.loads(_replay("symbols", contents, seed, code_seed))
+    return [{name: body for name, _, body, _ in layout[it]} for it in ("functions", "objects")]
+
+
+def placed_segments(contents: bytes, seed: bytes, code_seed: bytes = b"") -> list[Segment]:
+    image, segments = _replay("image", contents, seed, code_seed), []
     while image:
         address, size, access = SEGMENT.unpack_from(image)
         segments.append(Segment(address, access, image[SEGMENT.size :][:size]))
         image = image[SEGMENT.size + size :]
-    return segments
+    return sorted(segments)
 
 
 def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
@@ -101,9 +109,12 @@ def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
             yield from pages_of(*segment)
 
 
-def placed_program_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
-    """Yield the code of an --asr program, which is placed as a component is."""
-    return (page for page in component_pages(contents, seed) if page.access & Access.EXECUTE)
+def placed_program_pages(contents: bytes, placement: Placement) -> Iterator[Page]:
+    """Yield the code of an --asr program. In place of a build's hash it has its last move's seed."""
+    code_seed = placement.build_hash if any(placement.build_hash) else b""
+    for segment in placed_segments(contents, placement.seed, code_seed):
+        if segment.access & Access.EXECUTE:
+            yield from pages_of(*segment)
 
 
 def program_pages(program: Program, first_address: int) -> list[Page]:

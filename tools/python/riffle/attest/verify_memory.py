@@ -68,7 +68,7 @@ def _program(path: Path) -> Expectation:
         program = Program(path)
     except RelocatableError:
         contents = genuine.placeable(path)
-        return lambda placement: genuine.placed_program_pages(contents, placement.seed)
+        return lambda placement: genuine.placed_program_pages(contents, placement)
     return lambda placement: genuine.program_pages(program, placement.first_address)
 
 
@@ -137,7 +137,8 @@ def verify(arguments: argparse.Namespace, link: wire.Link) -> int:
         reason = ERRORS.get(report.error, f"error {report.error}")
         raise RiffleError(f"{name} could not be measured: {reason}")
     objection = find_objection(measurement, challenge, expect)
-    generation = "" if is_process else f"generation {measurement.placement.generation}, "
+    moves = measurement.placement.generation
+    generation = "" if is_process and not moves else f"generation {moves}, "
     milliseconds = report.measured_ns / NS_PER_MS
     facts = f"{generation}{report.pages} pages under {challenge.mode} in {milliseconds:.1f} ms"
     verdict = f"is NOT genuine: {objection}" if objection else "is genuine"

@@ -3,7 +3,8 @@
 The placer calls an empty function for each layout that it plans, before any of that code runs, and
 rm calls another when it destroys an instance. A hidden breakpoint on each adds or drops a symbol
 file, and gdb then moves the user's breakpoints. The boot stub's address is fixed; it places the
-kernel and rm, rm places the components, and pm the programs, so each link reveals the next.
+kernel and rm, rm places the components, and pm the programs, so each link reveals the next. pm
+calls a third whenever it has moved a program's code.
 
 The emulator's breakpoints are on virtual addresses and change no memory. Layouts are spread over
 terabytes, so one address space's breakpoint doesn't fire in another.
@@ -23,6 +24,7 @@ from riffle.paths import BUILD, ROOT
 STUB = BUILD / "kernel" / "boot_stub"
 REQUEST_BYTES = 56  # of struct placer_request, which opens with its seed
 SEED_BYTES = 32
+PID_MASK = 0xFFFF_FFFF
 SETTINGS = (
     "architecture i386:x86-64",
     "breakpoint pending on",
@@ -42,6 +44,7 @@ class Layouts:
         self.archives = archives
         self.files: dict[bytes, Path] = {}
         self.programs: list[bytes] = []
+        self.plans: dict[bytes, tuple[bytes, bytes]] = {}  # each program's file and request
         self.numbers = count(1)
         self.has_stub = True
         quietly(f"add-symbol-file {quoted(STUB)}")
@@ -58,7 +61,27 @@ class Layouts:
         write_symbol_file(path, debuggable, request)
         if name == PROGRAM_NAME and _current_file().startswith(f"{self.folder}/pm-"):
             self.programs.append(seed)
+            self.plans[seed] = (debuggable, request)
         quietly(f"add-symbol-file {quoted(path)}")
+        self._forget_oldest_program()
+
+    def on_code_moved(self) -> None:
+        """The layout of its exec stays, since its parent or its children may still have that."""
+        seeds = memory(register("rdi"), 2 * SEED_BYTES)
+        seed = seeds[:SEED_BYTES]
+        if seed not in self.plans:
+            return
+        key = seed + str(register("rsi") & PID_MASK).encode()
+        debuggable, request = self.plans[seed]
+        path = self.folder / f"{PROGRAM_NAME}-{next(self.numbers)}"
+        write_symbol_file(path, debuggable, request + seeds[SEED_BYTES:])
+        quietly(f"add-symbol-file {quoted(path)}")
+        self._drop(key)
+        self.files[key] = path
+        self.programs = [it for it in self.programs if it not in (seed, key)] + [seed, key]
+        self._forget_oldest_program()
+
+    def _forget_oldest_program(self) -> None:
         if len(self.programs) > PROGRAMS_KEPT:
             self._drop(self.programs.pop(0))
 
@@ -66,6 +89,7 @@ class Layouts:
         self._drop(memory(register("rdi"), SEED_BYTES))
 
     def _drop(self, seed: bytes) -> None:
+        self.plans.pop(seed, None)
         if path := self.files.pop(seed, None):
             quietly(f"remove-symbol-file {quoted(path)}")
             path.unlink()
@@ -110,6 +134,7 @@ def attach(
     quietly(f"target remote {address}")
     Hook("debugger_layout_planned", layouts.on_planned)
     Hook("debugger_layout_retired", layouts.on_retired)
+    Hook("debugger_code_moved", layouts.on_code_moved)
     Programs(folder, [*map(Path, given)], [*map(Path, ports)])
     GuestCommand(keyboard)
     print(GREETING)

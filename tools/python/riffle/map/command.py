@@ -1,4 +1,4 @@
-"""Boots, rerandomizes a component or the kernel several times, and records each of its layouts."""
+"""Boots, moves a component, the kernel or a program several times, and records each layout."""
 
 import argparse
 import json
@@ -11,13 +11,16 @@ from pathlib import Path
 
 from riffle import entropy
 from riffle.audit.examination import booted
+from riffle.attest.genuine import placeable
 from riffle.building.build import build
 from riffle.commands.run import configuration_from, reporting_failure
+from riffle.elf import is_elf
 from riffle.errors import RiffleError, UsageError
 from riffle.guest import session, transfer
 from riffle.guest.machine import Machine, emulator_command, time_limit
 from riffle.images.archive import Kind, members_of
 from riffle.map.kernel import observe_kernel
+from riffle.map import program
 from riffle.map.page import Generation, render
 from riffle.paths import IMAGES, replacing
 
@@ -45,6 +48,17 @@ def _observe(machine: Machine, name: str) -> Generation:
     )
 
 
+def _record_component(machine: Machine, name: str, own: Path | None, count: int) -> list[Generation]:
+    if own:
+        transfer.put(machine.channel, own, GUEST_PATH)
+        _ask(machine, f"service start {GUEST_PATH}")
+    generations = [_observe(machine, name)]
+    while len(generations) < count:
+        _ask(machine, f"rerand {shlex.quote(name)}")
+        generations.append(_observe(machine, name))
+    return generations
+
+
 def _record(arguments: argparse.Namespace, name: str, own: Path | None) -> list[Generation]:
     options = [*arguments.boot, "inspect=on", "rerand=off"]
     configuration = replace(configuration_from(arguments), boot_options=options)
@@ -55,13 +69,10 @@ def _record(arguments: argparse.Namespace, name: str, own: Path | None) -> list[
         machine.explaining_failure(),
     ):
         session.greet(machine.channel)
-        if own:
-            transfer.put(machine.channel, own, GUEST_PATH)
-            _ask(machine, f"service start {GUEST_PATH}")
-        generations = [_observe(machine, name)]
-        while len(generations) < arguments.generations:
-            _ask(machine, f"rerand {shlex.quote(name)}")
-            generations.append(_observe(machine, name))
+        if own and is_elf(own):
+            generations = program.record(machine, own, arguments.arguments, arguments.generations)
+        else:
+            generations = _record_component(machine, name, own, arguments.generations)
         machine.power_off()
     return generations
 
@@ -105,9 +116,11 @@ def _build_of(wanted: str) -> tuple[str, bytes, Path | None]:
         return wanted, system[wanted], None
     if not Path(wanted).is_file():
         raise UsageError(
-            f"{wanted}: no such component; give a .component file, "
+            f"{wanted}: no such component; give a .component file or an --asr program, "
             f"or choose from {', '.join(sorted(system))}"
         )
+    if is_elf(Path(wanted)):
+        return Path(wanted).name, placeable(Path(wanted)), Path(wanted)
     own = list(builds_in(Path(wanted)).items())
     if len(own) != 1:
         raise UsageError(f"{wanted}: not a component; `riffle cc --component` makes one")
@@ -117,7 +130,10 @@ def _build_of(wanted: str) -> tuple[str, bytes, Path | None]:
 def main(arguments: argparse.Namespace) -> int:
     build("images", "place")
     name, contents, own = _build_of(arguments.component)
-    generations = _record_kernel(arguments) if name == "kernel" else _record(arguments, name, own)
+    if arguments.arguments and not (own and is_elf(own)):
+        raise UsageError(f"--arguments is for a program, which {name} is not")
+    is_kernel = name == "kernel" and own is None
+    generations = _record_kernel(arguments) if is_kernel else _record(arguments, name, own)
     tag = _choose_struct(generations, arguments.struct)
     with tempfile.NamedTemporaryFile() as file:
         Path(file.name).write_bytes(contents)

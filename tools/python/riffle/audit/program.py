@@ -1,0 +1,75 @@
+"""Has an --asr program moved while it runs, and looks at RAM before and after."""
+
+from typing import NamedTuple
+
+from riffle.audit.checks import LEAST_CODE_VARIETY, Verdict, compare_layouts
+from riffle.audit.fingerprints import Sighting, recognize_file
+from riffle.audit.observation import USER_RING, await_wiping, stopped_where
+from riffle.audit.paging import FRAME, Walker, sibling_roots
+from riffle.audit.snapshot import PAGE, Snapshot
+from riffle.guest.channel import Channel, Frame, strings
+from riffle.guest.machine import Machine
+from riffle.guest.qmp import Qmp
+from riffle.paths import BUILD
+
+PROGRAM = "httpd"
+# The server waits in a call. The loop keeps the CPU in user mode, where the roots can be found.
+SCRIPT = f"""
+{PROGRAM} -f -p 127.0.0.1:8099 & server=$!
+until rerand status --programs | grep -q {PROGRAM}; do sleep 0.05; done
+while :; do :; done &
+echo; read -r _; rerand --pid $server 2>&1
+echo; read -r _; kill -KILL $server $!
+"""
+
+
+class Instance(NamedTuple):
+    functions: Sighting
+    code: dict[int, bytes]  # by the address of each page
+
+
+def _await_line(channel: Channel) -> None:
+    awaited = {Frame.OUTPUT, Frame.WANT_INPUT}
+    while awaited:
+        awaited.discard(channel.receive(Frame.OUTPUT, Frame.WANT_INPUT)[0])
+
+
+def _look(qmp: Qmp) -> tuple[Snapshot, list[Instance]]:
+    with stopped_where(qmp, "CPL", USER_RING):
+        memory = Snapshot(qmp)
+    walker = Walker(memory)
+    instances = []
+    for root in sibling_roots(memory, memory.registers["CR3"] & FRAME):
+        code = [it for pages in walker.subtrees(root) for it in pages if it.user and it.executable]
+        if functions := recognize_file(memory, code, BUILD / "programs" / PROGRAM):
+            contents = {page.address: memory.read(page.frame, PAGE) for page in code}
+            instances.append(Instance(functions, contents))
+    return memory, instances
+
+
+def program_moves(machine: Machine, qmp: Qmp) -> Verdict:
+    channel = machine.channel
+    channel.send(Frame.EXECUTE, strings(SCRIPT.encode()))
+    _await_line(channel)
+    _, before = _look(qmp)
+    channel.send(Frame.INPUT, b"\n")
+    _await_line(channel)
+    await_wiping()
+    memory, after = _look(qmp)
+    channel.send(Frame.INPUT, b"")
+    while channel.receive(*Frame)[0] is not Frame.EXITED:
+        pass
+    if len(before) != 1 or len(after) != 1:
+        return False, f"{len(before)} processes ran {PROGRAM} before a move, and {len(after)} after"
+
+    old, new = before[0], after[0]
+    holds, detail = compare_layouts(old.functions, new.functions)
+    bodies = {address & -PAGE for address in old.functions.values()}
+    telling = {old.code[it] for it in bodies if len(set(old.code[it])) >= LEAST_CODE_VARIETY}
+    mapped = len(bodies & new.code.keys())
+    left = sum(contents in telling for contents in memory.frames())
+    return (
+        holds and bool(telling) and mapped == left == 0,
+        f"when {PROGRAM} was moved, {detail}; of {len(bodies)} old pages, {mapped} are still "
+        f"mapped, and a second later RAM holds {left}",
+    )
