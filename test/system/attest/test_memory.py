@@ -218,6 +218,17 @@ def test_a_forked_asr_program_is_genuine_and_outlasts_a_move_of_pm(
     device.check("echo quit >&3; wait; exec 3>&- 4<&-")
 
 
+def test_an_asr_program_is_genuine_after_each_move(placing_device, attest, placed_markers):
+    device = placing_device
+    device.check("rm -f in out; mkfifo in out; placed store 0 <in >out & exec 3>in 4<out")
+    pid = device.check("read pid arena <&4; echo $pid").strip()
+    device.check(f"rerand --pid {pid}; (while rerand --pid {pid}; do :; done) 2>/dev/null & true")
+    for program, expected in (("placed", 0), ("placed", 0), ("placed", 0), ("other", 1)):
+        result = attest(device, "memory", pid, "--program", placed_markers / program)
+        assert (result.status, "generation" in result.output) == (expected, True), result
+    device.check("echo quit >&3; wait; exec 3>&- 4<&-")
+
+
 def test_other_files_are_no_asr_program(placing_device, attest, placed_markers):
     assert verdict(attest, placing_device, 1, placed_markers / "placed") == (1, True)
     result = attest(placing_device, "memory", 1, "--program", placed_markers / "object")

@@ -19,7 +19,7 @@ def movable(tmp_path_factory):
     @cache
     def build(source, *options):
         output = tmp_path_factory.mktemp("moving") / Path(source).stem
-        words = ["cc", "--asr", "-O2", "-g", "-D_GNU_SOURCE", f"-I{ROOT}", *options, source]
+        words = ["cc", "--asr", "-O2", "-g", "-w", "-D_GNU_SOURCE", f"-I{ROOT}", *options, source]
         result = subprocess.run(
             [RIFFLE, *words, "-o", output],
             cwd=Path(__file__).parent,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from riffle.audit import checks, iommu_checks, kernel_move
 from riffle.audit.observation import Observation, memory_after, run
+from riffle.audit.program import program_moves
 from riffle.guest import session
 from riffle.guest.machine import Configuration, Machine, emulator_command
 from riffle.guest.qmp import Qmp
@@ -89,5 +90,6 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
         _finding("members_move", checks.members_move(before, later)),
         _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),
+        _finding("program_moves", program_moves(machine, qmp)),
         _heap_finding(seen, configuration.boot_options),
     ]

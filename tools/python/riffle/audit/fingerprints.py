@@ -41,14 +41,18 @@ def _fingerprints(build: Path) -> dict[str, tuple[int, bytes]]:
 
 
 def recognize(memory: Snapshot, pages: Iterable[Page], name: str) -> Sighting | None:
-    """Return where each function begins, if the executable pages hold the build of that name.
+    return recognize_file(memory, pages, BUILDS / name / "build.o")
+
+
+def recognize_file(memory: Snapshot, pages: Iterable[Page], file: Path) -> Sighting | None:
+    """Return where each function begins, if the executable pages hold that file's code.
 
     Every function must be there: a small component is nearly all runtime, as any other has too.
     """
     code = [page for page in pages if page.executable]
     image = b"".join(memory.read(page.frame, PAGE) for page in code)
     functions = {}
-    for section, (start, text) in _fingerprints(BUILDS / name / "build.o").items():
+    for section, (start, text) in _fingerprints(file).items():
         offset = image.find(text)
         if offset < 0:
             return None

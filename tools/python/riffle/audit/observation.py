@@ -37,10 +37,10 @@ class Observation:
     def __init__(self, machine: Machine, qmp: Qmp) -> None:
         # A move under way would show two instances. The one that is asked for waits for it.
         run(machine, "rerand every off && rerand pci")
-        with _stopped_where(qmp, "HLT", 1):
+        with stopped_where(qmp, "HLT", 1):
             self.in_kernel = read_registers(qmp)
         self.marks = next(MARKS)
-        with _spinning(machine, self.marks), _stopped_where(qmp, "CPL", USER_RING):
+        with _spinning(machine, self.marks), stopped_where(qmp, "CPL", USER_RING):
             self.memory = Snapshot(qmp)
             self.iommu = Iommu(qmp, self.memory)
         cpu = qmp.execute("query-cpus-fast")[0]["qom-path"]
@@ -114,7 +114,7 @@ def memory_after(
     # In steps, so that a stall of the host doesn't use up the time that the guest has to run.
     for _ in range(round(seconds / SAMPLE_SECONDS)):
         time.sleep(SAMPLE_SECONDS)
-    with _stopped_where(qmp, "HLT", 1):
+    with stopped_where(qmp, "HLT", 1):
         return Snapshot(qmp)
 
 
@@ -128,7 +128,7 @@ def run(machine: Machine, command: str) -> bytes:
 
 
 @contextmanager
-def _stopped_where(qmp: Qmp, register: str, value: int) -> Iterator[None]:
+def stopped_where(qmp: Qmp, register: str, value: int) -> Iterator[None]:
     while True:
         qmp.execute("stop")
         if read_registers(qmp)[register] == value:

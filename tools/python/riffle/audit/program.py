@@ -1,10 +1,11 @@
 """Has an --asr program moved while it runs, and looks at RAM before and after."""
 
+import time
 from typing import NamedTuple
 
 from riffle.audit.checks import LEAST_CODE_VARIETY, Verdict, compare_layouts
 from riffle.audit.fingerprints import Sighting, recognize_file
-from riffle.audit.observation import USER_RING, await_wiping, stopped_where
+from riffle.audit.observation import SAMPLE_SECONDS, USER_RING, WIPE_SECONDS, stopped_where
 from riffle.audit.paging import FRAME, Walker, sibling_roots
 from riffle.audit.snapshot import PAGE, Snapshot
 from riffle.guest.channel import Channel, Frame, strings
@@ -54,7 +55,8 @@ def program_moves(machine: Machine, qmp: Qmp) -> Verdict:
     _, before = _look(qmp)
     channel.send(Frame.INPUT, b"\n")
     _await_line(channel)
-    await_wiping()
+    for _ in range(round(WIPE_SECONDS / SAMPLE_SECONDS)):  # as the guest must run for that long
+        time.sleep(SAMPLE_SECONDS)
     memory, after = _look(qmp)
     channel.send(Frame.INPUT, b"")
     while channel.receive(*Frame)[0] is not Frame.EXITED:
