@@ -56,6 +56,15 @@ Blocks reachedFrom(MachineBasicBlock *start)
     return blocks;
 }
 
+// Code that comes before the frame is set up may have left a value in r11.
+bool needsScratchRegister(const MachineBasicBlock &block)
+{
+    const TargetRegisterInfo *registers = block.getParent()->getSubtarget().getRegisterInfo();
+    return any_of(block.liveins(), [&](const auto &live) {
+        return StringRef(registers->getName(live.PhysReg)).starts_with("R11");
+    });
+}
+
 // Where the frame is set up, if the paths that pass it by write nothing and never join the others.
 // Those paths then need no check.
 MachineBasicBlock *latestPlaceToSave(MachineFunction &function)
@@ -63,7 +72,7 @@ MachineBasicBlock *latestPlaceToSave(MachineFunction &function)
     auto prologue = find_if(function, [](const MachineBasicBlock &block) {
         return any_of(block, [](const auto &it) { return it.getFlag(MachineInstr::FrameSetup); });
     });
-    if (prologue == function.end()) {
+    if (prologue == function.end() || needsScratchRegister(*prologue)) {
         return &function.front();
     }
     Blocks framed = reachedFrom(&*prologue);
