@@ -5,11 +5,12 @@
 #include <assert.h>
 #include <riffle/error.h>
 #include <riffle/layout.h>
-#include <riffle/placer.h>
+#include <riffle/placer_code.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define WINDOW_BYTES (16UL << 20) /* keeps each run short */
+#define MOST_LOOKUPS 2048
 
 /* In parts that are as small as may be, a segment must come out as it does whole. */
 static void compare_parts(const struct placer *placer, unsigned index, const uint8_t *whole)
@@ -52,6 +53,34 @@ static void use_plan(const struct placer *placer)
     placer_function_at(placer, placer->entry, &symbol);
 }
 
+static void move_code(const struct placer *placer, const uint8_t seed[RANDOM_SEED_SIZE])
+{
+    struct placer_span old = placer_code_span(placer, PLACER_BODIES);
+    void *room = malloc(placer_code_room(placer));
+    size_t size = placer_code_largest_section(placer);
+    uint8_t *buffer = malloc(size);
+    struct placer_frame frame;
+
+    placer_code_prepare(placer, room);
+    bool has_moved = placer_code_move(placer, room, seed);
+    for (enum placer_code_part part = 0; has_moved && part < PLACER_CODE_PARTS; part++) {
+        for (size_t done = 0; done < placer_code_span(placer, part).size;) {
+            size_t written = placer_code_emit(placer, part, done, buffer, size);
+            assert(written > 0);
+            done += written;
+        }
+    }
+    struct placer_span new = placer_code_span(placer, PLACER_BODIES);
+    for (uint64_t at = 0; has_moved && at < old.size; at += 1 + old.size / MOST_LOOKUPS) {
+        if (placer_code_find_frame(placer, room, old.address + at, at % 2, &frame) ==
+            PLACER_FRAME_FOUND) {
+            assert(frame.moved - new.address < new.size);
+        }
+    }
+    free(buffer);
+    free(room);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *file, size_t size)
 {
     struct placer_request request = {
@@ -69,6 +98,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *file, size_t size)
     }
     if (error == 0) {
         use_plan(&placer);
+        if (placer_code_obstacle(&placer) == NULL) {
+            move_code(&placer, request.seed);
+        }
     } else {
         assert((error == -ENOEXEC || error == -ENOMEM) && placer.error != NULL);
     }

@@ -8,6 +8,8 @@
 #define START_FIELD       8
 #define LEAST_DESCRIPTION 16
 
+#define MOST_IN_SECTION 1024 /* descriptions that a look-up goes through */
+
 #define DIRECT_CALL       0xe8
 #define DIRECT_CALL_BYTES 5
 #define INDIRECT          0xff
@@ -115,8 +117,8 @@ static bool describe_frame(const struct placer *placer, const struct room *room,
     const struct description_row *rows = description_rows(state, room);
     const struct description_row *nearest = NULL;
 
-    for (uint32_t next = first_descriptions(state, room)[place.section]; next != 0;
-         next = rows[next - 1].next) {
+    uint32_t next = first_descriptions(state, room)[place.section];
+    for (int count = 0; next != 0 && count < MOST_IN_SECTION; count++, next = rows[next - 1].next) {
         const struct description_row *row = &rows[next - 1];
         if (row->start <= place.offset && (nearest == NULL || row->start > nearest->start)) {
             nearest = row;

@@ -9,6 +9,7 @@
 #define REGISTER_RSP    7
 #define REGISTER_RETURN 16
 
+#define LONGEST_RECORD    0x4000 /* so that a file can't make one look-up take long */
 #define REMEMBERED_STATES 4
 #define OPERAND_MASK      0x3f /* of the three operations that hold their operand */
 #define MORE_DIGITS       0x80
@@ -214,7 +215,7 @@ static struct reader open_record(const uint8_t *tables, uint64_t size, uint64_t 
     struct reader reader = {tables + (offset < size ? offset : size), tables + size, false};
     uint64_t length = read_fixed(&reader, sizeof(uint32_t));
 
-    reader.has_failed |= length > (uint64_t)(reader.end - reader.next);
+    reader.has_failed |= length > LONGEST_RECORD || length > (uint64_t)(reader.end - reader.next);
     reader.end = reader.has_failed ? reader.next : reader.next + length;
     return reader;
 }

@@ -11,7 +11,7 @@
 
 #define SLICE_NS (2 * MILLISECOND_NS)
 
-/* Of moves that nobody asked for. Each holds a copy of its program's code. */
+/* Each holds a copy of its program's code. More wait in the order in which they were due. */
 #define MOST_WORKING 8
 
 #define RETRY_NS        (3 * MILLISECOND_NS)
@@ -62,7 +62,11 @@ struct job *job_begin(struct mobile *mobile)
         mobile->job = job;
         job->mobile = mobile;
         job->began_ns = kernel_clock();
-        job_resume(job);
+        if (job_has_room()) {
+            job_resume(job);
+        } else {
+            turns_wake_at(mobile, job->began_ns);
+        }
     }
     return job;
 }
@@ -129,7 +133,7 @@ static void conclude(struct job *job)
         tell_wish(job, false);
     }
     /* Even after a failure: a program that doesn't run would only fail again. */
-    mobile->is_busy &= !has_moved && job->attempts == 0;
+    mobile->is_busy = false;
     let_run(mobile);
     account(mobile, job, now);
     discard(job, has_moved ? 0 : -ECANCELED);

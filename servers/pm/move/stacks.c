@@ -11,6 +11,7 @@
 #define MOST_FRAMES   0x100000UL /* of all threads; twice what the usual stack can hold */
 #define SPARE_PATCHES 8          /* for commit.c */
 #define FRAMES_A_STEP 2048
+#define LOOKUPS_A_STEP 32 /* of frames that are not known, which a file can make slow */
 #define KNOWN_FRAMES  32
 
 #define UNKNOWN_STACK "a thread has a stack that can't be followed, or runs code of its own making"
@@ -25,6 +26,7 @@ struct walker {
     struct job *job;
     struct open_plan plan;
     struct known_frame known[KNOWN_FRAMES];
+    uint32_t lookups;
     uint64_t start; /* of the words that have been read, up to the end of their page */
     uint64_t words[PAGE_BYTES / sizeof(uint64_t)];
 };
@@ -116,6 +118,7 @@ static enum placer_verdict find_frame(struct walker *walker, const struct stack_
         *frame = known->frame;
         return PLACER_FRAME_FOUND;
     }
+    walker->lookups++;
     enum placer_verdict verdict = placer_code_find_frame(&walker->plan.placer, walker->plan.room,
                                                          walk->rip, !walk->is_interrupted, frame);
     if (verdict == PLACER_FRAME_FOUND && !walk->is_interrupted) {
@@ -184,9 +187,10 @@ enum progress stacks_walk(struct job *job)
     }
     walker.job = job;
     walker.start = 0;
+    walker.lookups = 0;
     memset(walker.known, 0, sizeof walker.known);
     plan_open(job->mobile->plan, &walker.plan);
-    for (int count = 0; count < FRAMES_A_STEP && walk->thread != NULL; count++) {
+    for (int count = 0; count < FRAMES_A_STEP && walker.lookups < LOOKUPS_A_STEP && walk->thread != NULL; count++) {
         const char *problem = walk->has_begun ? walk_frame(&walker, walk) : enter_thread(&walker, walk);
         if (problem != NULL) {
             return job_fail(job, problem);

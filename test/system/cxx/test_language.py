@@ -66,6 +66,16 @@ int main()
     ENDING;
 }
 """
+# Each run is moved as often as it can be, until there have been enough moves.
+MOVED_RUNS = """
+moves=0
+while test $moves -lt 10; do
+    ./program &
+    while kill -0 $! 2>/dev/null; do rerand --pid $! 2>/dev/null && moves=$((moves + 1)); done
+    wait $! || exit
+    echo ran
+done
+"""
 
 
 def names_of_tests_in(source):
@@ -86,6 +96,19 @@ def test_the_language(built, guest, options):
     other = built("-O2", "-fPIC", "-ftls-model=global-dynamic", "-c", "other_file.cpp")
     program = built(*options.split(), "language.cpp", other)
     check_all_pass(guest, program, "language.cpp", PLACEMENTS if "--asr" in options else 1)
+
+
+def test_the_language_and_the_library_while_they_move(built, guest):
+    other = built("-O2", "-fPIC", "-ftls-model=global-dynamic", "-c", "other_file.cpp")
+    programs = {
+        "language.cpp": built("-O2", "-g", "--asr", "language.cpp", other),
+        "library.cpp": built("--asr", built("-std=c++20", "--asr", "-c", "library.cpp")),
+    }
+    for source, program in programs.items():
+        guest.put(program, "program")
+        output = guest.check(MOVED_RUNS)
+        runs = output.count("ran\n")
+        assert re.findall(r"passed: (\w+)", output) == names_of_tests_in(source) * runs
 
 
 @pytest.mark.parametrize(("kind", "runs"), [("-pie", 1), ("--asr", 5)])

@@ -5,15 +5,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from harness.components import status
+from harness.programs import programs
 from harness.shell import Shell
 
 LOAD_SECONDS = 60
+LEAST_MOVES = 10  # in that time. A busy host makes each look costly, and so rarer
 
 
 def used_kibibytes(shell: Shell) -> int:
     """The least of some readings, since a component that is moving has two instances."""
     lines = shell.check("for i in 1 2 3 4 5 6 7 8; do free; sleep 0.13; done").splitlines()
     return min(int(line.split()[2]) for line in lines if line.startswith("Mem:"))
+
+
+@contextmanager
+def program_moving(shell: Shell, pid: int) -> Iterator[None]:
+    """The program must move again and again in the block, by itself, and never fail to."""
+    before = programs(shell)[pid]
+    start = time.monotonic()
+    yield
+    after = programs(shell)[pid]
+    moves = after["generation"] - before["generation"]
+    print(f"it moved {moves} times in {time.monotonic() - start:.0f} s: {after}")
+    assert moves >= LEAST_MOVES
+    assert after["failures"] == before["failures"], after
 
 
 @contextmanager

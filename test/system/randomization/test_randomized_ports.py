@@ -1,4 +1,5 @@
-"""Lua, bzip2 and SQLite, with every transformation, do what their ordinary builds do.
+"""Lua, bzip2 and SQLite, with every transformation, do what their ordinary builds do,
+also while their code moves.
 
 RIFFLE_ASR_PLACEMENTS=100 runs each so often, and optimizes SQLite too, which takes minutes.
 """
@@ -29,6 +30,13 @@ PORTS = {
         "rm -f db; $program -bail db < input && cksum db",
     ),
 }
+# Runs the program, and moves it again and again until it ends. The file `moves` counts them.
+MOVING = """moving() {
+    exec 9<&0
+    ./randomized "$@" <&9 &
+    while kill -0 $! 2>/dev/null; do rerand --pid $! 2>/dev/null && echo >>moves; done
+    wait $!
+}"""
 
 
 @pytest.mark.parametrize("port", PORTS)
@@ -49,3 +57,5 @@ def test_the_results_are_the_same(guest, tmp_path, port):
     expected = guest.check(f"program={ordinary}; {command}")
     for _ in range(PLACEMENTS):
         assert guest.check(f"program=./randomized; {command}") == expected
+    while guest.run("test -s moves").status != 0:  # a run may be over before its first move
+        assert guest.check(f"program=moving; {MOVING}; {command}") == expected

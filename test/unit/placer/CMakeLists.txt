@@ -36,3 +36,11 @@ riffle_fuzz_test(NAME placer_program RUNS 30000 SEED "${sample}"
                  SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
 add_dependencies(unit_placer_program placer_program_sample)
 add_dependencies(unit_placer_program_fuzz placer_program_sample)
+
+add_library(placer_movable_sample OBJECT movable_sample.c)
+riffle_guest_target(placer_movable_sample FREESTANDING)
+target_compile_options(placer_movable_sample PRIVATE
+    -g0 -fPIC -fasynchronous-unwind-tables -fno-stack-protector)
+riffle_fuzz_test(NAME placer_movable RUNS 20000 SEED "$<TARGET_OBJECTS:placer_movable_sample>"
+                 SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
+add_dependencies(unit_placer_movable_fuzz placer_movable_sample)

@@ -31,7 +31,7 @@ def files_of():
 def boot_with(boot, files_of):
     """boot_with("bash"): a guest of this test's own with those ports, in which all moves fast."""
 
-    def start(*names, **settings):
-        return boot("rerand=100ms", added=files_of(*names), **settings)
+    def start(*names, lifetime="1s", **settings):
+        return boot("rerand=100ms", f"lifetime={lifetime}", added=files_of(*names), **settings)
 
     return start

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness.daemons import LOAD_SECONDS, all_moving, used_kibibytes
+from harness.daemons import LOAD_SECONDS, all_moving, program_moving, used_kibibytes
 from harness.guest import TIMEOUT_SECONDS
 from harness.loopback import AWAIT_ADDRESS, LOOPBACK, free_ports
 from harness.placements import is_placed_afresh
@@ -53,7 +53,7 @@ class Server:
 @pytest.fixture
 def server(boot_with):
     (port,) = free_ports(1)
-    guest = boot_with("redis", forwards=[(port, 6379)])
+    guest = boot_with("redis", lifetime="100ms", forwards=[(port, 6379)])
     install_packages(listed_packages("redis-client"))
     with guest.shell(LOAD_SECONDS + 2 * TIMEOUT_SECONDS) as shell:
         yield Server(shell, port)
@@ -94,7 +94,7 @@ def test_redis_benchmark_meets_no_error_in_a_minute(server):
     server.start("--protected-mode no --save ''")
     reports = [run_round()]
     used = used_kibibytes(server.shell)
-    with all_moving(server.shell):
+    with all_moving(server.shell), program_moving(server.shell, int(server.shell.check("echo $!"))):
         end = time.monotonic() + LOAD_SECONDS
         while time.monotonic() < end:
             reports.append(run_round())
