@@ -9,7 +9,7 @@
 #include <time.h>
 #include <ucontext.h>
 
-#define DEPTH   100000
+#define DEPTH   20000 /* about what the stack holds, without optimization */
 #define THREADS 6
 #define ROUNDS  1000
 
