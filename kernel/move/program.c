@@ -4,7 +4,6 @@
 #include "kernel/calls.h"
 #include "kernel/memory/copy.h"
 #include "kernel/process/fault.h"
-#include "kernel/process/queue.h"
 #include "kernel/process/scheduler.h"
 
 /* NULL unless it is a thread of one of the caller's programs. */
@@ -17,6 +16,10 @@ static struct process *own_thread(const struct process *caller, endpoint_t endpo
                : NULL;
 }
 
+/*
+ * A thread keeps its place among those that are ready, unless its turn comes during the pause. If
+ * each pause sent it to the back, a program that is paused often would never run.
+ */
 int64_t serve_kernel_program_pause(struct process *caller, endpoint_t endpoint,
                                    enum program_pause how)
 {
@@ -29,20 +32,18 @@ int64_t serve_kernel_program_pause(struct process *caller, endpoint_t endpoint,
         bool was_paused = thread->is_paused;
         thread->is_paused = how == PROGRAM_PAUSED;
         thread->is_watched = how == PROGRAM_WATCHED;
-        if (thread->state != STATE_RUNNABLE || thread->is_stopped) {
-            continue;
-        }
-        if (thread->is_paused) {
-            queue_leave(thread);
-        } else if (was_paused) {
+        if (was_paused && thread->state == STATE_RUNNABLE && thread->queue == NULL) {
             scheduler_wake(thread);
         }
     }
     return 0;
 }
 
-void program_report_waking(struct process *woken)
+void program_hold_back(struct process *woken)
 {
+    if (woken->is_paused) {
+        return;
+    }
     FOR_EACH_THREAD (thread, woken->space) {
         thread->is_watched = false;
     }
@@ -64,7 +65,7 @@ int64_t serve_kernel_program_shift(struct process *caller, endpoint_t endpoint, 
 static int patch_word(struct space *space, const struct word_patch *patch)
 {
     uint64_t word;
-    int result = copy_between(NULL, (virtual_t)&word, space, patch->address, sizeof word);
+    int result = copy_from_space(&word, space, patch->address, sizeof word);
 
     return result != 0 || word != patch->before
                ? result

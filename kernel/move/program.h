@@ -3,7 +3,7 @@
 
 #include "kernel/process/process.h"
 
-/* A watched thread is about to run: stops it with FAULT_WATCHED, and ends its program's watch. */
-void program_report_waking(struct process *woken);
+/* Keeps a paused or watched thread from its turn. The second stops with FAULT_WATCHED. */
+void program_hold_back(struct process *woken);
 
 #endif

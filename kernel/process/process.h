@@ -73,7 +73,7 @@ struct process {
     bool is_stopped : 1; /* bits, so that the scheduler tests all at once */
     bool is_held : 1;    /* by a page lock */
     bool is_paused : 1;  /* while its code moves */
-    bool is_watched;
+    bool is_watched : 1;
     bool uses_fpu;
     bool serves_move; /* what it does now is nobody's work; see work.h */
     virtual_t awaited_address;

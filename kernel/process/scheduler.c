@@ -207,8 +207,8 @@ struct process *scheduler_choose(void)
             continue;
         }
         cpu.current->last_turn = tick;
-        if (cpu.current->is_watched) {
-            program_report_waking(cpu.current);
+        if (cpu.current->is_paused || cpu.current->is_watched) {
+            program_hold_back(cpu.current);
             continue;
         }
         if (!upcall_is_due(cpu.current)) {

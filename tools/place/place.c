@@ -41,7 +41,7 @@ static _Noreturn void usage(void)
          "usage: place check FILE | check-component FILE | run FILE SEED | "
          "show FILE SEED [COUNT] | "
          "frames FILE SEED [COUNT] | structs FILE SEED [COUNT] | pin FILE | image FILE | "
-         "layout FILE");
+         "layout FILE | symbols FILE");
 }
 
 static uint64_t parse_number(const char *text)
