@@ -128,6 +128,8 @@ struct rm_move {
         "-EBUSY if the system can't do without it.")                                               \
     ROW(RM_RESTART, rm_restart, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                    \
         "-EBUSY if its manifest doesn't allow that.")                                              \
+    ROW(RM_ADMIT, rm_admit, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                        \
+        "Forgets who has crashed it, and lets those who are cut off use it again.")                \
     ROW(RM_CRASH, rm_crash, FROM_ROOT, TAKES(rm_service), NONE, NONE, NONE,                        \
         "Ends it as a crash would. Needs `inspect=on`.")
 /* clang-format on */

@@ -47,7 +47,7 @@ struct standing {
     uint32_t scheduling_class;
     uint32_t pool;
     uint32_t rights;
-    uint32_t label;     /* means nothing to the kernel, which only reports it */
+    uint32_t label;     /* its user. The kernel only compares and reports it */
     uint8_t priority;   /* in CLASS_REAL_TIME: the highest runs */
     uint8_t keeps_turn; /* in that class: until it waits or yields */
     int16_t niceness; /* in the others: below zero its turns are longer, and above it misses some */
@@ -214,8 +214,19 @@ struct fault {
     uint64_t instruction;
     uint32_t kind;
     uint32_t access; /* enum page_access */
+    uint32_t label;  /* of the program, or of the one that the component was working for */
+    uint32_t reserved;
 };
-DECLARE_PAYLOAD(struct fault, 24);
+DECLARE_PAYLOAD(struct fault, 32);
+
+/* Programs with that label may not use these components. */
+struct cut_off {
+    uint64_t slots;
+    uint32_t label;
+    uint32_t reserved;
+};
+
+#define CUT_OFF_LIMIT 64
 
 /* Moves. */
 #define MOVE_REASON_SIZE 120

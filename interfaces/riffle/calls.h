@@ -319,6 +319,13 @@
     ROW(KERNEL_WORKERS, kernel_workers, RIGHT_MANAGE, int, (FILLS(uint64_t, bits)),                \
         "Gives the WORKER_BIT of each component, and of the kernel, that has worked for anybody "  \
         "else since it last moved.")                                                               \
+    ROW(KERNEL_CUT_OFF_SET, kernel_cut_off_set, RIGHT_MANAGE, int, (READS(struct cut_off, list),   \
+        VALUE(size_t, count)),                                                                     \
+        "Replaces the list of who is cut off. Such a program's calls fail with -EACCES.")          \
+    ROW(KERNEL_WORK_FOR, kernel_work_for, RIGHT_COMPONENT, int, (VALUE(uint32_t, label),           \
+        VALUE(endpoint_t, server)),                                                                \
+        "Says whom the caller works for until its next message, if not that message's sender. "    \
+        "-EACCES if that label is cut off from `server`.")                                         \
     ROW(KERNEL_WORK_EXCUSE, kernel_work_excuse, RIGHT_PROCESS, int, (VALUE(endpoint_t, process),   \
         VALUE(uint32_t, serves_move)),                                                             \
         "Says that what a thread does, and what is done for it, is part of a move and so not "     \

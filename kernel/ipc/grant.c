@@ -46,6 +46,7 @@ static int copy(struct process *holder, grant_t grant, uint64_t offset, virtual_
             return grant == 0 ? -EFAULT : -ESRCH;
         }
         holder->component->last_sender = lender->endpoint;
+        holder->label = lender->label;
         const struct buffer *buffer = &process_message(lender)->buffers[index];
         if (!(buffer->access & access) || !range_within(offset, size, 0, buffer->size)) {
             return -EFAULT;

@@ -1,5 +1,6 @@
 #include "kernel/ipc/ipc.h"
 #include "kernel/calls.h"
+#include "kernel/ipc/cut_off.h"
 #include "kernel/ipc/grant.h"
 #include "kernel/ipc/loan.h"
 #include "kernel/move/move.h"
@@ -15,6 +16,7 @@ static struct message *start_message(struct process *receiver, enum message_kind
 
     *message = (struct message){.kind = kind, .sender = sender};
     receiver->registers.rax = 0;
+    receiver->label = 0;
     receiver->component->last_sender = sender;
     receiver->component->sender_has_execed = false;
     receiver->serves_move = kind == MESSAGE_MOVE_ENDED;
@@ -29,6 +31,7 @@ static void accept_call(struct process *callee, struct process *caller)
     message->payload = process_message(caller)->payload;
     grant_lend(caller, message->buffers);
     caller->state = STATE_AWAITING;
+    callee->label = caller->label;
     work_note_for(callee, caller);
     if (upcall_is_due(caller)) {
         queue_append(&callee->component->cancels, caller);
@@ -156,6 +159,9 @@ int64_t ipc_call(struct process *caller, endpoint_t endpoint)
     }
     if (callee == NULL) {
         return -ESRCH;
+    }
+    if (cut_off_slots != 0 && caller->component == NULL && cut_off_has(caller->label, endpoint)) {
+        return -EACCES;
     }
     int result = caller->component != NULL ? check_for_cycle(caller, callee) : 0;
     if (result != 0) {

@@ -66,6 +66,7 @@ void component_reset(struct process *process)
     measure_abandon(process);
     iommu_release(process);
     ipc_fail_callers(process, STATE_AWAITING);
+    process->label = 0;
     component->root = 0;
     component->bulk_count = 0;
     component->device_bytes = 0;

@@ -23,6 +23,7 @@ void fault_raise(struct process *process, struct fault fault)
     }
     process->fault = fault;
     process->fault.instruction = process->registers.rip;
+    process->fault.label = process->label;
     process->is_stopped = true;
     if (process->component != NULL) {
         /* The supervisor itself may be among those that wait for it. */

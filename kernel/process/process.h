@@ -52,9 +52,9 @@ struct process {
     enum scheduling_class rank; /* the same, except while it is lent a turn */
     uint32_t call_number;       /* the generation of its grants */
     uint32_t rights;            /* a program's */
-    uint32_t label;
-    uint64_t last_turn; /* the tick in which it last ran */
-    uint8_t priority;   /* see struct standing for these three */
+    uint32_t label;             /* a component's is its client's; see cut_off.h */
+    uint64_t last_turn;         /* the tick in which it last ran */
+    uint8_t priority;           /* see struct standing for these three */
     bool keeps_turn;
     int16_t niceness;
     int16_t turns_owed; /* by its niceness: those to miss, or below zero, ticks to go on for */

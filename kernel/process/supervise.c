@@ -281,7 +281,7 @@ int64_t serve_kernel_process_info(struct process *caller, endpoint_t endpoint, v
         .leader = process->component != NULL ? process->endpoint : process->space->leader,
         .awaits_futex = process->state == STATE_WAITING,
         .space = process->space->handle,
-        .label = process->label,
+        .label = process->component == NULL ? process->label : 0,
         .waiting_for = process->callee != NULL ? process->callee->endpoint : ENDPOINT_NONE,
         .is_component = process->component != NULL,
     };

@@ -2,6 +2,7 @@
 #include "servers/rm/history.h"
 #include "servers/rm/instance.h"
 #include "servers/rm/mover.h"
+#include "servers/rm/offenders.h"
 #include "servers/rm/schedule.h"
 #include "servers/rm/startup.h"
 #include "servers/rm/supervisor.h"
@@ -191,6 +192,16 @@ int64_t serve_rm_stop(const struct message *request, const struct rm_service *na
 int64_t serve_rm_restart(const struct message *request, const struct rm_service *named)
 {
     return end(named, ENDING_RESTART, request->sender);
+}
+
+int64_t serve_rm_admit(const struct message *, const struct rm_service *named)
+{
+    const struct service *service = find(named);
+
+    if (service != NULL) {
+        offenders_forgive(service);
+    }
+    return service != NULL ? 0 : -ENOENT;
 }
 
 int64_t serve_rm_crash(const struct message *request, const struct rm_service *named)

@@ -1,6 +1,7 @@
 #include "servers/rm/supervisor.h"
 #include "interfaces/protocols/pci.h"
 #include "servers/rm/instance.h"
+#include "servers/rm/offenders.h"
 #include <riffle/format.h>
 #include <string.h>
 
@@ -119,6 +120,9 @@ void supervisor_fault(endpoint_t endpoint, const struct fault *fault)
     if (ending == ENDING_NONE || ending == ENDING_CRASH) {
         report_crash(service, fault);
     }
+    if (ending == ENDING_NONE) {
+        offenders_note(service, fault);
+    }
     service->has_live_devices = service->rights.pci_devices[0] != 0;
     silence_devices(service);
     /* A hang takes longer than STABLE_NS to show, so its age proves nothing. */
@@ -230,5 +234,6 @@ uint64_t supervisor_run(void)
             next_ns = service->restart_ns;
         }
     }
-    return next_ns;
+    uint64_t admission_ns = offenders_run();
+    return admission_ns < next_ns ? admission_ns : next_ns;
 }

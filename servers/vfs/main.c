@@ -2,6 +2,7 @@
  * The virtual file system: descriptors, paths, permissions, pipes, sockets and /dev. This file
  * checks who sent a request and runs its handler, once or, if it has to wait, whenever it is woken.
  */
+#include "cut_off.h"
 #include "process.h"
 #include "quota.h"
 #include "request.h"
@@ -22,6 +23,7 @@
 #include "servers/vfs/streams/socket.h"
 
 #include <errno.h>
+#include <riffle/users.h>
 
 /* Of woken requests, between two messages. A poll counts once more for each file that it watches.
  */
@@ -49,7 +51,9 @@ static int64_t handle(struct caller *caller, const struct message *request, stru
 static int64_t run(struct caller *caller, const struct message *message, struct payload *reply)
 {
     quota_payer = caller->process->real_user;
+    cut_off_serve(caller->process->credentials.user, caller->wait.is_held);
     int64_t result = cleanup_run(handle, caller, message, reply);
+    cut_off_serve(ROOT_USER, false);
     live_forget_successor();
     outdated_refresh();
     if (result != REPLY_LATER) {
@@ -100,6 +104,8 @@ static void notify(endpoint_t sender)
         socket_notified();
     } else if (sender == ENDPOINT_EXT2) {
         busy_notified();
+    } else if (sender == ENDPOINT_RM) {
+        cut_off_notified();
     } else if (sender == ENDPOINT_PM) {
         hang_up_send_waiting();
     } else {

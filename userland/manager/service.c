@@ -14,6 +14,7 @@ static const char usage[] =
     "                                replace one with a changed version, and keep its state\n"
     "       service stop NAME\n"
     "       service restart NAME     with fresh state; its clients repeat their calls\n"
+    "       service admit NAME       let in the users who were cut off for crashing it\n"
     "       service crash NAME       make it fault (needs inspect=on)\n";
 
 static const struct {
@@ -22,6 +23,7 @@ static const struct {
 } actions[] = {{"start", ask_rm_start},
                {"stop", ask_rm_stop},
                {"restart", ask_rm_restart},
+               {"admit", ask_rm_admit},
                {"crash", ask_rm_crash}};
 
 static void list(const struct statuses *statuses, const char *name)
@@ -158,6 +160,6 @@ int main(int count, char **arguments)
             return EXIT_SUCCESS;
         }
     }
-    fail(STATUS_USAGE, "'%s' is not list, start, update, stop, restart or crash: see --help",
+    fail(STATUS_USAGE, "'%s' is not list, start, update, stop, restart, admit or crash: see --help",
          command);
 }

@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include "interfaces/protocols/character.h"
+#include "servers/vfs/cut_off.h"
 #include "servers/vfs/process.h"
 #include "servers/vfs/streams/socket.h"
 #include "terminal.h"
@@ -18,6 +19,11 @@ static struct wait_queue host_writing_line;
 /* If the driver dies meanwhile, the kernel holds the repeated call for its next instance. */
 int64_t device_call(endpoint_t driver, struct message *message)
 {
+    bool is_tidying = driver == ENDPOINT_TTY &&
+                      (message->type == TTY_CLOSE || message->type == TTY_SET_FOREGROUND);
+    if (cut_off_check(driver) != 0 && !is_tidying) {
+        return -EIO;
+    }
     const struct payload request = message->payload;
     int64_t result = -EOWNERDEAD;
     for (int attempt = 0; attempt < ATTEMPT_LIMIT && result == -EOWNERDEAD; attempt++) {

@@ -5,6 +5,7 @@
 #include "regular.h"
 
 #include "file.h"
+#include "servers/vfs/cut_off.h"
 #include "servers/vfs/mappings/mapped_file.h"
 #include "servers/vfs/mappings/supply.h"
 #include "servers/vfs/names/times.h"
@@ -71,6 +72,9 @@ static int64_t move_bytes(struct file *file, const struct transfer *request,
 {
     if (transfer.offset > (uint64_t)INT64_MAX - bytes.size) {
         return -EINVAL;
+    }
+    if (mount_is_live(file->vnode->node.mount) && cut_off_check(ENDPOINT_HOSTFS) != 0) {
+        return -EACCES;
     }
     int64_t count =
         (request->written ? node_write : node_read)(file->vnode->node, &transfer, bytes);

@@ -4,6 +4,7 @@
 #include "interfaces/protocols/share.h"
 #include "live.h"
 #include "node.h"
+#include "servers/vfs/cut_off.h"
 #include "servers/vfs/devices/devfs.h"
 #include "servers/vfs/devices/numbered.h"
 #include "servers/vfs/files/cleanup.h"
@@ -228,10 +229,20 @@ bool mount_has_devices(uint32_t mount)
     return !mount_is_live(mount);
 }
 
+/* A mapped file's pages are everybody's, so a read or a write is refused at its descriptor. */
+static bool may_serve_others(uint16_t type)
+{
+    return type == FS_ATTRIBUTES || type == FS_READ || type == FS_WRITE || type == FS_DISCARD;
+}
+
 int64_t mount_call(uint32_t mount, struct message *message)
 {
     if (!mount_has_server(mount)) {
         return -EPERM;
+    }
+    if (mount_is_live(mount) && cut_off_check(ENDPOINT_HOSTFS) != 0 &&
+        !may_serve_others(message->type)) {
+        return -EACCES;
     }
     int64_t result = ipc_call(mounts[mount].server, message);
     if (result == FS_STILL_FREEING) {

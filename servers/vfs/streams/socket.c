@@ -4,6 +4,7 @@
  */
 #include "socket.h"
 
+#include "servers/vfs/cut_off.h"
 #include "servers/vfs/files/file.h"
 #include "servers/vfs/files/io_signal.h"
 #include "servers/vfs/mappings/supply.h"
@@ -46,6 +47,10 @@ static struct slot *slot_of(const struct file *file)
 static int64_t call_net(enum net_request_type type, struct net_call *call, struct buffer bytes,
                         struct buffer address)
 {
+    if (cut_off_check(ENDPOINT_NET) != 0 && type != NET_CLOSE) {
+        *call = (struct net_call){.socket = 0};
+        return -EACCES;
+    }
     struct message message = {.type = type, .buffers = {bytes, address}};
     *PAYLOAD_AS(struct net_call, &message.payload) = *call;
     int64_t result = ipc_call(ENDPOINT_NET, &message);

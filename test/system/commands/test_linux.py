@@ -31,6 +31,14 @@ def test_isolation_is_on_and_slow_features_are_off(guest_with):
     assert not flags & {"erms", "fsrm", "la57"}
 
 
+def test_its_devices_are_behind_the_iommu(guest_with):
+    guest = guest_with(os="linux")
+    kinds = guest.check("cat /sys/bus/pci/drivers/virtio-pci/*/iommu_group/type").split()
+    assert kinds and set(kinds) <= {"DMA", "DMA-FQ"}
+    features = guest.check("cat /sys/bus/virtio/devices/*/features").split()
+    assert {bits[33] for bits in features} == {"1"}, "or a device would pass it by"
+
+
 def test_boot_options_are_refused(riffle):
     result = riffle("run", "--os", "linux", "--boot", "rerand=off")
     assert result.status == 2

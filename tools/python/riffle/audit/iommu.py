@@ -34,6 +34,7 @@ class Iommu:
         self.registers = int(unit[1], 16) if unit else None
         self.is_translating = False
         self.takes_messages = bool(APIC_ENABLED.search(qmp.monitor("info lapic")))
+        self.root: int | None = None
         self.tables: set[int] = set()
         self.domains: dict[int, Domain] = defaultdict(Domain)  # by top table
         self.free_devices: list[int] = []
@@ -43,6 +44,7 @@ class Iommu:
                 self._read_root(memory, _register(qmp, self.registers + ROOT, "g") & FRAME)
 
     def _read_root(self, memory: Snapshot, root: int) -> None:
+        self.root = root
         self.tables.add(root)
         for bus, entry in enumerate(memory.table(root)[::2]):
             if entry & PRESENT:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from riffle.bench import attestation, pauses, randomization, variants, workloads
+from riffle.bench import attestation, pauses, randomization, variants, web, workloads
 from riffle.bench.model import Benchmark, Side, Study, System, Workload
 from riffle.bench.systems import (
     DEFENCES,
@@ -134,6 +134,15 @@ def _each_paper() -> Iterator[Benchmark]:
     )
 
 
+def _iommu() -> Iterator[Benchmark]:
+    """The cost is the emulated device's, so it shows in time and not in instructions."""
+    reads = workloads.micro("uncached-read", MICRO_MILLISECONDS, for_linux=False)
+    for name, workload in (("uncached-read", reads), ("download", web.DOWNLOAD)):
+        yield Benchmark(
+            f"iommu/{name}", Side(still(), workload), Side(still("iommu=off"), workload)
+        )
+
+
 def _bounds() -> Iterator[Benchmark]:
     for name, workload in workloads.whole_programs().items():
         yield Benchmark(
@@ -179,6 +188,7 @@ def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
         *_programs(subject),
         *_defences(),
         *_each_paper(),
+        *_iommu(),
         *_bounds(),
         Study(pauses.NAME, pauses.measure, is_quick=True),
         Study(variants.STRUCTS_NAME, variants.measure_structs),

@@ -11,8 +11,10 @@ from riffle.guest.machine import Configuration
 from riffle.host import run_quietly
 from riffle.paths import BUILD
 
-OFF = {"rerand": "off", "heap": "plain", "isolation": "off", "ptrand": "off"}
-BUILD_OPTIONS = {"asr": ("--asr", "off"), "bounds": ("--without", "bounds"),
+OFF = {"rerand": "off", "heap": "plain", "isolation": "off", "ptrand": "off", "iommu": "off"}
+BUILD_OPTIONS = {
+    "asr": ("--asr", "off"),
+    "bounds": ("--without", "bounds"),
     "cfi": ("--without", "call-targets", "--without", "shadow-stack"),
 }
 

@@ -1,6 +1,7 @@
 """The workload `httpd`: busybox's server in the guest, and a client here that checks every byte."""
 
 import random
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -11,6 +12,7 @@ from riffle.guest.network import HOST_ADDRESS
 
 # A page, an image and a download: each one's size, and how often a run asks for it.
 REQUESTS = {4 << 10: 60, 64 << 10: 15, 1 << 20: 2}
+DOWNLOAD_BYTES = 8 << 20
 PATIENCE_SECONDS = 120
 
 
@@ -48,4 +50,23 @@ def _browse(port: int) -> bytes:
     return b""
 
 
+@cache
+def _large_contents() -> bytes:
+    return _contents(DOWNLOAD_BYTES)
+
+
+def _large_site(scratch: Path) -> Path:
+    folder = scratch / "large"
+    folder.mkdir()
+    (folder / "file").write_bytes(_large_contents())
+    return folder
+
+
+def _download(port: int) -> bytes:
+    if _get(port, "/file") != _large_contents():
+        raise RiffleError("httpd served the wrong bytes for /file")
+    return b""
+
+
+DOWNLOAD = Workload(f"httpd -p {SERVED_PORT} -h large", (_large_site,), client=_download)
 WORKLOAD = Workload(f"httpd -p {SERVED_PORT} -h site", (_site,), client=_browse)
