@@ -15,6 +15,8 @@
 #define METADATA_MAGIC   0x4154454dU /* "META" */
 #define METADATA_VERSION 3U
 
+#define METADATA_ALIGNMENT 4096U /* of its address and of its size */
+
 #define TYPE_INDEX_BYTE    0U      /* one plain byte */
 #define TYPE_INDEX_UNKNOWN 0xffffU /* an allocation that no caller has typed */
 

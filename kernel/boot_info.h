@@ -19,6 +19,7 @@ enum frame_kind {
     FRAME_IMAGE,   /* the workspace, and so the kernel's image: not in the direct map */
     FRAME_TABLE,   /* a page table: in the hidden region, not in the direct map */
     FRAME_USER,
+    FRAME_HIDDEN, /* a user's, of which every mapping has a key: not in the direct map */
 };
 
 struct RIFFLE_PINNED frame {

@@ -9,6 +9,8 @@ struct cpu {
     struct process *fpu_owner;
     struct process *selectors_owner;
     struct space *space; /* the last to run */
+    uint32_t keys;       /* what PKRU must hold; zero if it isn't used */
+    bool has_tables_open;
     bool fpu_is_locked;
 };
 

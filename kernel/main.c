@@ -1,6 +1,7 @@
 /* The kernel's start: set up the CPU, start the first component, and wipe all trace of the boot. */
 #include "kernel/arch/x86_64/features.h"
 #include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/keys.h"
 #include "kernel/arch/x86_64/pic.h"
 #include "kernel/arch/x86_64/table.h"
 #include "kernel/arch/x86_64/trap.h"
@@ -114,6 +115,7 @@ void _start(const struct boot_info *from_stub)
     __canary_draw();
     frame_init();
     features_enable();
+    keys_init();
     fpu_init();
     trap_init();
     pic_init();

@@ -88,9 +88,15 @@ static void report_progress(void)
     kernel_progress();
 }
 
+static void show_metadata(bool is_shown)
+{
+    kernel_tables_open(is_shown);
+}
+
 static __attribute__((noinline)) void migrate_and_commit(const struct component_start *start)
 {
-    struct migrate_request request = {.view_offset = VIEW_OFFSET, .progress = report_progress};
+    struct migrate_request request = {
+        .view_offset = VIEW_OFFSET, .show_metadata = show_metadata, .progress = report_progress};
     struct move_commit commit = {.root = (uintptr_t)migrate_root()};
 
     for (int attempt = 1;; attempt++) {

@@ -106,11 +106,14 @@ enum space_operation {
     SPACE_BOUND,        /* lets only the first `object_bytes` of one private page be touched */
     SPACE_FILE_PRIVATE, /* pages of a file, in place of what the range held; see <riffle/pager.h> */
     SPACE_FILE_SHARED,
-    SPACE_CHECK, /* changes nothing; -ENOMEM unless all of the range is mapped */
+    SPACE_CHECK,  /* changes nothing; -ENOMEM unless all of the range is mapped */
     SPACE_VACANT, /* changes nothing; -EEXIST if any of the range is mapped */
     /* In the heap's window only. */
     SPACE_ARM_PAGES, /* gives each page of the unmapped range a frame, and one slot for all of it */
     SPACE_MOVE,      /* moves the pages at `source_address` to the unmapped range: all, or none */
+    /* For good: read-only private pages can no longer be read, by the kernel either. Code still
+     * runs. */
+    SPACE_HIDE,
 };
 
 /* The first four operations replace whatever the range held. All addresses are page-aligned. */
@@ -205,6 +208,7 @@ enum fault_kind {
     FAULT_HUNG,         /* a component computed for five seconds in one handler */
     FAULT_FILE,         /* the pager has yet to supply the page; see <riffle/pager.h> */
     FAULT_FILE_IN_CALL, /* the same, of memory that a call is about to use */
+    FAULT_KEYS,         /* it has changed its protection keys */
     FAULT_DMA,          /* a driver's device tried to reach memory outside its domain */
     FAULT_WATCHED,      /* no error: see PROGRAM_WATCHED */
 };
@@ -296,10 +300,10 @@ struct boot_options {
     uint8_t isolation;
     uint8_t btbflush;
     uint8_t ptrand;
+    uint8_t xom;
     uint8_t inspect;
     uint8_t seeded; /* `seed` was given, so nothing is secret */
     uint8_t iommu;
-    uint8_t reserved;
 };
 
 enum cpu_feature {
@@ -309,6 +313,8 @@ enum cpu_feature {
     CPU_PCID = 1 << 3,
     CPU_XSAVE = 1 << 4,
     CPU_BOUNDS = 1 << 5,
+    CPU_PKU = 1 << 6, /* protection keys for user pages */
+    CPU_PKS = 1 << 7, /* and for the kernel's */
 };
 
 enum entropy_source {

@@ -52,6 +52,9 @@
         "Describes the machine, its free memory and the boot options.")                            \
     ROW(KERNEL_YIELD, kernel_yield, ANY_PROCESS, int, (NONE),                                      \
         "Ends the caller's turn.")                                                                 \
+    ROW(KERNEL_TABLES_OPEN, kernel_tables_open, ANY_PROCESS, int, (VALUE(uint32_t, is_open)),      \
+        "Lets this thread read the hidden pages that are not code, or ends that. Of components, "  \
+        "only an instance that has not committed may.")                                            \
     ROW(KERNEL_FUTEX_WAIT, kernel_futex_wait, ANY_PROCESS, int, (READS(uint32_t, word),            \
         VALUE(uint32_t, expected), VALUE(uint64_t, key), VALUE(uint64_t, deadline_ns)),            \
         "Waits for a wake, or returns -EAGAIN if the word is not as expected. -ETIMEDOUT at the "  \

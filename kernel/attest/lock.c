@@ -41,7 +41,9 @@ int lock_duplicate(physical_t frame, physical_t *copy)
         if (copy->address == 0) {
             return -ENOMEM;
         }
+        frame_show(frame, true);
         memcpy(direct_map(*copy), direct_map(frame), PAGE_BYTES);
+        frame_show(frame, false);
     }
     return 0;
 }

@@ -106,7 +106,10 @@ static int read_page(const struct space *space, uint64_t index, virtual_t to)
         return space == NULL ? -ESRCH : -ENOENT;
     }
     int result = copy_out(to, header, sizeof header);
-    return result != 0 ? result : copy_out(to + sizeof header, direct_map(frame), PAGE_BYTES);
+    frame_show(frame, true);
+    result = result != 0 ? result : copy_out(to + sizeof header, direct_map(frame), PAGE_BYTES);
+    frame_show(frame, false);
+    return result;
 }
 
 /* The copy of the page at `address`, or NULL. Addresses come in ascending order. */
@@ -135,8 +138,10 @@ static int restore_entry(const struct walk *walk, struct slot slot, pte_t entry,
     }
     restoration->left--;
     const void *copy = next_copy(address);
-    if (copy == NULL ? measurement.request.selection == MEASURE_MEMORY
-                     : memcmp(copy, direct_map(pte_frame(entry)), PAGE_BYTES) != 0) {
+    /* Nothing can have written to a hidden page. */
+    if (!(entry & PTE_HIDDEN) &&
+        (copy == NULL ? measurement.request.selection == MEASURE_MEMORY
+                      : memcmp(copy, direct_map(pte_frame(entry)), PAGE_BYTES) != 0)) {
         if (page_make_own(walk->space, address, slot, &entry) != 0) {
             return -ENOMEM;
         }

@@ -62,6 +62,8 @@ static void apply(struct word key, struct word value)
         options->ptrand = parse_switch(key, value);
     } else if (word_is(key, "iommu")) {
         options->iommu = parse_switch(key, value);
+    } else if (word_is(key, "xom")) {
+        options->xom = parse_switch(key, value);
     } else if (word_is(key, "inspect")) {
         options->inspect = parse_switch(key, value);
     } else if (word_is(key, "seed")) {
@@ -71,7 +73,7 @@ static void apply(struct word key, struct word value)
         }
     } else {
         stub_refuse("unknown option '%.*s': the options are rerand, lifetime, kernel_lifetime, "
-                    "heap, isolation, btbflush, ptrand, iommu, inspect and seed",
+                    "heap, isolation, btbflush, ptrand, iommu, xom, inspect and seed",
                     (int)key.length, key.text);
     }
 }
@@ -97,6 +99,7 @@ uint64_t options_read(const char *command_line)
         .isolation = true,
         .ptrand = true,
         .iommu = true,
+        .xom = true,
     };
     if (firmware_read("opt/riffle/options", passed, sizeof passed - 1) >= sizeof passed) {
         stub_refuse("the options are longer than %u bytes", OPTIONS_SIZE - 1);

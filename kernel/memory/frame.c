@@ -5,6 +5,7 @@
  * by a sweep, so that frames which are soon used again cost nothing more.
  */
 #include "kernel/memory/frame.h"
+#include "kernel/arch/x86_64/table.h"
 #include <string.h>
 
 #define WORD_BITS 64
@@ -32,10 +33,18 @@ static void give(uint64_t number)
     boot.system.free_frames++;
 }
 
+void frame_show(physical_t frame, bool is_shown)
+{
+    if (frame_of(frame)->kind == FRAME_HIDDEN) {
+        table_set_reachable(frame, is_shown);
+    }
+}
+
 void frame_free(physical_t frame)
 {
     uint64_t number = frame.address / PAGE_BYTES;
 
+    frame_show(frame, true);
     give(number);
     unwiped_bits[number / WORD_BITS] |= BIT(number % WORD_BITS);
 }

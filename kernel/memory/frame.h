@@ -22,6 +22,9 @@ physical_t frame_allocate_run(uint64_t count, enum frame_kind kind, enum frame_p
 
 void frame_free(physical_t frame);
 
+/* Puts a FRAME_HIDDEN into the direct map, or takes it out. Any other is left as it is. */
+void frame_show(physical_t frame, bool is_shown);
+
 /* At each tick: wipes the next part of the freed frames, so that none keeps its bytes for long. */
 void frame_sweep(uint64_t elapsed_ns);
 

@@ -3,6 +3,7 @@
 #include "kernel/arch/x86_64/fold.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/arch/x86_64/vault.h"
+#include "kernel/cpu.h"
 #include "kernel/memory/bounds.h"
 #include "kernel/memory/shadow.h"
 
@@ -140,7 +141,7 @@ static int protect_entry(const struct walk *walk, struct slot slot, pte_t old, v
         old &= ~PTE_BOUNDED;
     }
     /* A run's pages stand or fall together, and the bounds-MMU executes none of its pages. */
-    if ((old & PTE_RUN) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
+    if ((old & (PTE_RUN | PTE_HIDDEN)) || ((old & PTE_BOUNDED) && (access & PAGE_EXECUTE))) {
         return -EACCES;
     }
     mapping_replace(walk->space, slot, old, pte_with_access(old, access) | still_writable, address);
@@ -152,6 +153,30 @@ int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsig
     struct walk walk = {.space = space, .visit = protect_entry, .context = &access};
 
     return paging_walk(&walk, address, size);
+}
+
+/* A clone or a copy keeps the key, so it is enough that the frame has no other mapping now. */
+static int hide_entry(const struct walk *walk, struct slot slot, pte_t old, virtual_t address)
+{
+    if ((old & (PTE_OWNS_FRAME | PTE_HIDDEN)) != PTE_OWNS_FRAME) {
+        return 0;
+    }
+    if ((old & (PTE_RUN | PTE_BOUNDED | PTE_SHARED | PTE_FILE)) || (pte_access(old) & PAGE_WRITE) ||
+        frame_of(pte_frame(old))->references != 1) {
+        return -EACCES;
+    }
+    pte_t key = old & PTE_NO_EXECUTE ? PTE_KEY_TABLES : PTE_KEY_CODE;
+    mapping_replace(walk->space, slot, old, (old & ~PTE_TAGGED) | key, address);
+    frame_of(pte_frame(old))->kind = FRAME_HIDDEN;
+    frame_show(pte_frame(old), false);
+    return 0;
+}
+
+int mapping_hide(struct space *space, virtual_t address, uint64_t size)
+{
+    struct walk walk = {.space = space, .visit = hide_entry, .keeps_lazy = true};
+
+    return cpu_has(CPU_PKU) ? paging_walk(&walk, address, size) : 0;
 }
 
 /* Writes the context's entry as it is if it is lazy, and else with a new frame. */

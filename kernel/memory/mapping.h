@@ -19,6 +19,7 @@ int mapping_check_vacant(struct space *space, virtual_t address, uint64_t size);
 
 int mapping_unmap(struct space *space, virtual_t address, uint64_t size);
 int mapping_protect(struct space *space, virtual_t address, uint64_t size, unsigned access);
+int mapping_hide(struct space *space, virtual_t address, uint64_t size);
 
 /* These replace what the range held. */
 int mapping_zero(struct space *space, virtual_t address, uint64_t size, unsigned access);

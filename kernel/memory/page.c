@@ -89,7 +89,7 @@ static inline __attribute__((always_inline)) int resolve(struct space *space, vi
     if (reach == 0) {
         return -EFAULT;
     }
-    if (!(pte_access(*entry) & access)) {
+    if (!(pte_access(*entry) & access) || ((*entry & PTE_HIDDEN) && access != PAGE_EXECUTE)) {
         return *entry == 0 ? -ENOENT : -EACCES;
     }
     int result = 0;

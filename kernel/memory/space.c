@@ -145,6 +145,8 @@ static int apply(struct space *space, const struct space_change *change)
         return copy_range(space, change);
     case SPACE_PROTECT:
         return mapping_protect(space, change->address, change->size, change->access);
+    case SPACE_HIDE:
+        return mapping_hide(space, change->address, change->size);
     case SPACE_UNMAP:
         return mapping_unmap(space, change->address, change->size);
     case SPACE_ARM:

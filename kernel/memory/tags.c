@@ -132,7 +132,7 @@ int64_t serve_kernel_page_inspect(struct process *caller, space_t handle, virtua
         return space == NULL ? -ESRCH : -EINVAL;
     }
     pte_t entry = paging_find(space, page, &slot);
-    if (!(entry & PTE_OWNS_FRAME) || pte_access(entry) == 0) {
+    if (!(entry & PTE_OWNS_FRAME) || pte_access(entry) == 0 || (entry & PTE_HIDDEN)) {
         return -ENOENT;
     }
     if (entry & PTE_TAGGED) {

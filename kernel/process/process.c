@@ -144,6 +144,7 @@ void process_begin(struct process *process, const struct process_start *start)
     process->is_watched = false;
     process->upcall_entry = 0;
     process->upcalls_enabled = false;
+    process->opens_tables = false;
     follow_note(process, start->entry);
     fpu_reset(process);
     selectors_reset(process);

@@ -75,7 +75,8 @@ struct process {
     bool is_paused : 1;  /* while its code moves */
     bool is_watched : 1;
     bool uses_fpu;
-    bool serves_move; /* what it does now is nobody's work; see work.h */
+    bool opens_tables; /* see keys.h */
+    bool serves_move;  /* what it does now is nobody's work; see work.h */
     virtual_t awaited_address;
     uint64_t held_since_ns;
 };

@@ -7,10 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The pass sets this, as long as nothing takes its address. */
+__attribute__((weak)) const uint64_t riffle_metadata_size = sizeof(struct metadata);
+
+/* This instance's metadata, and then the old one's. The originals are hidden. */
+static uint8_t *copies;
+static size_t copies_size;
+
 const void *migrate_root(void)
 {
-    static const struct root root = {.metadata = &riffle_metadata, .registry = &migrate_registry};
+    static struct root root;
 
+    root = (struct root){.metadata = &riffle_metadata,
+                         .registry = &migrate_registry,
+                         .metadata_size = riffle_metadata_size};
     return &root;
 }
 
@@ -33,6 +43,30 @@ void migration_discard(void *memory, size_t size)
     }
 }
 
+static void show_metadata(const struct migrate_request *request, bool is_shown)
+{
+    if (request->show_metadata != NULL) {
+        request->show_metadata(is_shown);
+    }
+}
+
+static bool copy_metadata(const struct migrate_request *request, const struct root *root)
+{
+    const struct layout *old = &migration.from;
+    uint64_t old_size = root->metadata_size;
+
+    copies_size = riffle_metadata_size + old_size;
+    copies = malloc(copies_size);
+    if (copies != NULL) {
+        show_metadata(request, true);
+        memcpy(copies, &riffle_metadata, riffle_metadata_size);
+        memcpy(copies + riffle_metadata_size, layout_read(old, (uintptr_t)root->metadata),
+               old_size);
+        show_metadata(request, false);
+    }
+    return copies != NULL;
+}
+
 void migration_open(const struct migrate_request *request)
 {
     struct layout *old = &migration.from;
@@ -44,11 +78,17 @@ void migration_open(const struct migrate_request *request)
     migration.address_end = USER_END + VIEW_OFFSET;
     old->view_offset = request->view_offset;
     const struct root *root = layout_read(old, request->source.root);
-    if (!layout_open(&migration.to, &riffle_metadata) ||
-        !layout_open(old, layout_read(old, (uintptr_t)root->metadata))) {
+    if (copies == NULL && !copy_metadata(request, root)) {
+        migration_fail("no memory for the metadata");
+        return;
+    }
+    if (!layout_open(&migration.to, (const void *)copies) ||
+        !layout_open(old, (const void *)(copies + riffle_metadata_size))) {
         migration_fail("the metadata is missing, or in another format: " MIGRATE_OTHER_VERSION);
         return;
     }
+    migration.to.origin = (uintptr_t)&riffle_metadata;
+    old->origin = (uintptr_t)root->metadata;
     migration.old_registry = layout_read(old, (uintptr_t)root->registry);
     for (size_t i = 0; i < request->source.bulk_count && i < BULK_REGIONS; i++) {
         migration.bulk[i] = (struct bulk_pair){.from = request->source.bulk[i].address,
@@ -92,6 +132,8 @@ void migrate_finish(void)
     pairs_release(&migration.image);
     pairs_release(&migration.heap);
     convert_finish();
+    migration_discard(copies, copies_size);
+    copies = NULL;
     wipe(&migration, sizeof migration);
     claim_renew();
 }

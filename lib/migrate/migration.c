@@ -12,7 +12,7 @@ void migration_fail(const char *problem)
 {
     const struct pair *object = migration.current;
     const struct layout *own =
-        migration.to.header == &riffle_metadata ? &migration.to : &migration.from;
+        migration.to.origin == (uintptr_t)&riffle_metadata ? &migration.to : &migration.from;
 
     if (migration.reason[0] != '\0') {
         return;

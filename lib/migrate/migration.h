@@ -18,6 +18,7 @@ struct registry;
 struct RIFFLE_PINNED root {
     const struct metadata *metadata;
     const struct registry *registry;
+    uint64_t metadata_size;
 };
 
 /* An object, in both instances. */

@@ -132,7 +132,7 @@ uint64_t placer_arrange_items(const struct placer_state *state, struct random *r
         }
         *(is_entry ? &unit->entry_offset : &unit->offset) = (uint32_t)end;
         *alignment = unit->alignment > *alignment ? unit->alignment : *alignment;
-        end += size;
+        end = unit->has_own_pages ? align_up(end + size, PAGE_BYTES) : end + size;
     }
     /* One byte more, so that code which runs off the last function meets a trap too. */
     return align_up(end + 1, PAGE_BYTES);

@@ -56,6 +56,7 @@ struct RIFFLE_BULK unit {
     uint8_t table; /* the table that this section is a part of */
     bool has_entry;
     bool has_aligned_entry;
+    bool has_own_pages; /* so that it can be made unreadable */
 
     /* Only in a program whose code can move. */
     bool moves;

@@ -6,6 +6,9 @@
  */
 #include "state.h"
 
+#include <riffle/layout.h>
+#include <riffle/placer_code.h>
+
 /* Keeps the sort short. A file has at most half as many sections. */
 #define MAX_DESCRIPTIONS 0x20000U
 
@@ -81,6 +84,22 @@ static const struct elf_relocation *next_function(const struct placer *placer, s
     }
 }
 
+static struct unit *unwind_unit(const struct placer_state *state, unsigned part)
+{
+    return part == 0 ? &state->units[state->unwind_section] : table_unit(state, TABLE_UNWIND_INDEX);
+}
+
+struct placer_span placer_unwind_span(const struct placer *placer, unsigned part)
+{
+    const struct unit *unit = unwind_unit(placer->state, part);
+
+    if (placer->state->unwind_section == 0 || !unit->has_own_pages) {
+        return (struct placer_span){0, 0};
+    }
+    return (struct placer_span){unit_address(placer->state, unit),
+                                align_up(unit->size, PAGE_BYTES)};
+}
+
 int placer_count_unwind_rows(struct placer *placer)
 {
     const struct placer_state *state = placer->state;
@@ -96,6 +115,13 @@ int placer_count_unwind_rows(struct placer *placer)
     }
     table_unit(state, TABLE_UNWIND_INDEX)->size =
         sizeof(struct index) + count * sizeof(struct index_row);
+    for (unsigned part = 0; part < PLACER_UNWIND_PARTS; part++) {
+        struct unit *unit = unwind_unit(state, part);
+        if (unit->region == REGION_CONSTANTS && unit->table == TABLE_NONE) {
+            unit->alignment = unit->alignment > PAGE_BYTES ? unit->alignment : PAGE_BYTES;
+            unit->has_own_pages = true;
+        }
+    }
     return 0;
 }
 

@@ -12,6 +12,14 @@ test "$(grep -c 'GetRegionStart.*catchTemp\|catchTemp.*GetRegionStart' libcxxabi
 sed -i -e '1i extern "C" void __move_offer() noexcept;' -e 's/^ *_Unwind_RaiseException(/__move_offer(); &/' \
     libcxxabi/src/cxa_exception.cpp
 grep -q '__move_offer(); *_Unwind_RaiseException' libcxxabi/src/cxa_exception.cpp
+# An --asr program's unwind tables are unreadable while the unwinder doesn't use them.
+cp "$RECIPE/tables.h" libunwind/src
+sed -i -e '1i #include "tables.h"' -e 's/co->\(setInfoBasedOnIPRegister\|step\)(/(OpenTables(), co)->\1(/' \
+    libunwind/src/libunwind.cpp
+test "$(grep -c 'OpenTables()' libunwind/src/libunwind.cpp)" = 4
+sed -i -e '1i #include "tables.h"' -e 's/^  __unw_getcontext(&uc);/__tables_open(\&uc); &/' \
+    libunwind/src/UnwindLevel1.c
+test "$(grep -c '__tables_open' libunwind/src/UnwindLevel1.c)" = 3
 # So that no path has a space in it, or shows in the result.
 ln -s "$SYSROOT" sysroot
 mkdir -p libc/heap objects

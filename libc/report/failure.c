@@ -1,5 +1,6 @@
 /* The reports of a fatal fault and of an abort, and the offer to a debugger that comes first. */
 #include "libc/heap/internal.h"
+#include "libc/posix/moving.h"
 #include "libc/posix/program.h"
 #include "libc/report/memory.h"
 #include "libc/report/report.h"
@@ -45,7 +46,10 @@ static const char *diagnose_access(const struct pm_signal *signal)
     } else if (signal->fault_kind == FAULT_UNMAPPED) {
         format_text(text, sizeof text, "wild-access: the %s is in memory that is not mapped",
                     access);
-    } else if (__is_readable(signal->value) && signal->fault_kind == FAULT_PROTECTION) {
+    } else if (is_in_code(signal->value) && signal->fault_access == PAGE_READ) {
+        return "code-read: the read is in code, which may only be run";
+    } else if ((is_in_code(signal->value) || __is_readable(signal->value)) &&
+               signal->fault_kind == FAULT_PROTECTION) {
         return "read-only-write: the write is in memory that may only be read";
     } else {
         format_text(text, sizeof text, "protected-access: the %s is in memory that allows none",

@@ -204,3 +204,10 @@ const struct function *__symbols_find(const struct symbols *symbols, uint64_t ad
     const struct function *found = low > 0 ? &functions[low - 1] : NULL;
     return found != NULL && address - found->start < found->size ? found : NULL;
 }
+
+bool __symbols_read_code(const struct symbols *symbols, uint64_t address, void *to, size_t size)
+{
+    const struct function *function = __symbols_find(symbols, address + size - 1);
+    return function != NULL && !symbols->is_linked &&
+           read_bytes(function->in_file + (address - function->start), to, size);
+}

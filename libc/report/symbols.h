@@ -35,6 +35,12 @@ void __symbols_load(struct symbols *symbols);
 void __symbols_free(struct symbols *symbols);
 const struct function *__symbols_find(const struct symbols *symbols, uint64_t address);
 
+/*
+ * Copies code from the file, where what a relocation would fill in is zero. It may start a few
+ * bytes before its function. False if no function holds its last byte.
+ */
+bool __symbols_read_code(const struct symbols *symbols, uint64_t address, void *to, size_t size);
+
 /* spelling.c. A frame's line, without its end. Returns its length. */
 size_t __symbols_spell(const struct symbols *symbols, char line[FRAME_LINE_SIZE], unsigned number,
                        uint64_t address, bool is_name_only);

@@ -2,6 +2,8 @@
  * Compiled code keeps frame pointers, which lead from each function to its caller. Some functions
  * have no frame, though: one that has yet to make it, one in assembly, and a call to a server, in
  * which rbp is part of the message. For those, the return address is looked for on the stack.
+ *
+ * An --asr program can't read its code, so that comes from its file, where no call has a target.
  */
 #include "libc/report/walk.h"
 
@@ -20,6 +22,7 @@
 #define OPERATION_CALL 0x10
 #define PUSH_RBP       0x55
 #define RETURN         0xc3
+#define CHUNK_BYTES    256
 
 static const uint8_t prologue[] = {PUSH_RBP, 0x48, 0x89, 0xe5}; /* and then mov %rsp, %rbp */
 
@@ -48,20 +51,40 @@ static bool read_word(struct walk *walk, uint64_t address, uint64_t *word)
     return true;
 }
 
-/* Whether a call ends at `address`. `callee` is zero if it goes through a pointer. */
-static bool follows_call(uint64_t address, uint64_t *callee)
+static bool read_code(const struct walk *walk, uint64_t address, uint8_t *to, size_t size)
 {
+    if (__is_readable(address) && __is_readable(address + size - 1)) {
+        memcpy(to, (const void *)address, size);
+        return true;
+    }
+    return walk->symbols != NULL && __symbols_read_code(walk->symbols, address, to, size);
+}
+
+static bool is_instruction(const struct walk *walk, uint64_t address, uint8_t opcode)
+{
+    uint8_t byte;
+    return read_code(walk, address, &byte, sizeof byte) && byte == opcode;
+}
+
+/* Whether a call ends at `address`, or may. `callee` is zero if it isn't known. */
+static bool follows_call(const struct walk *walk, uint64_t address, uint64_t *callee)
+{
+    uint8_t code[LONGEST_CALL];
+    const uint8_t *end = code + sizeof code;
+    int32_t distance;
+
+    *callee = 0;
     if (!is_in_code(address - LONGEST_CALL) || !is_in_code(address - 1)) {
         return false;
     }
-    const uint8_t *end = (const uint8_t *)address;
-    int32_t distance;
+    if (!read_code(walk, address - sizeof code, code, sizeof code)) {
+        return walk->symbols == NULL || walk->symbols->function_count == 0;
+    }
     memcpy(&distance, end - sizeof distance, sizeof distance);
-    *callee = address + (uint64_t)distance;
-    if (end[-DIRECT_BYTES] == DIRECT_CALL && is_in_code(*callee)) {
+    if (end[-DIRECT_BYTES] == DIRECT_CALL && is_in_code(address + (uint64_t)distance)) {
+        *callee = distance != 0 ? address + (uint64_t)distance : 0;
         return true;
     }
-    *callee = 0;
     for (int length = 2; length <= LONGEST_CALL; length++) {
         if (end[-length] == INDIRECT && (end[1 - length] & OPERATION_MASK) == OPERATION_CALL) {
             return true;
@@ -77,14 +100,23 @@ static bool is_frame(struct walk *walk, uint64_t frame)
            is_in_code(return_address);
 }
 
-static const uint8_t *find_prologue(const uint8_t *code, size_t size)
+/* Its address, or zero. */
+static uint64_t find_prologue(const struct walk *walk, const struct function *function)
 {
-    for (; size >= sizeof prologue; size--, code++) {
-        if (memcmp(code, prologue, sizeof prologue) == 0) {
-            return code;
+    uint8_t code[CHUNK_BYTES + sizeof prologue - 1];
+
+    for (size_t done = 0; done < function->size; done += CHUNK_BYTES) {
+        size_t size = function->size - done < sizeof code ? function->size - done : sizeof code;
+        if (!read_code(walk, function->start + done, code, size)) {
+            break;
+        }
+        for (size_t at = 0; at + sizeof prologue <= size; at++) {
+            if (memcmp(code + at, prologue, sizeof prologue) == 0) {
+                return function->start + done + at;
+            }
         }
     }
-    return NULL;
+    return 0;
 }
 
 static enum frame_state frame_state(struct walk *walk, const struct function *function)
@@ -93,13 +125,12 @@ static enum frame_state frame_state(struct walk *walk, const struct function *fu
         bool has_lost_frame = is_in_code(walk->rip) && !is_frame(walk, walk->rbp);
         return has_lost_frame && walk->is_interrupted ? FRAME_NONE : FRAME_PERHAPS;
     }
-    const uint8_t *code = (const uint8_t *)function->start;
-    const uint8_t *found = find_prologue(code, function->size);
-    if (found == NULL || (found == code && walk->rip < function->start + sizeof prologue)) {
+    uint64_t found = find_prologue(walk, function);
+    if (found == 0 || (found == function->start && walk->rip < found + sizeof prologue)) {
         return FRAME_NONE;
     }
-    bool is_leaving = walk->is_interrupted && *(const uint8_t *)walk->rip == RETURN;
-    return found == code && !is_leaving ? FRAME_MADE : FRAME_PERHAPS;
+    bool is_leaving = walk->is_interrupted && is_instruction(walk, walk->rip, RETURN);
+    return found == function->start && !is_leaving ? FRAME_MADE : FRAME_PERHAPS;
 }
 
 /* Deeper in the stack may lie what earlier calls have left, so there the callee must fit. */
@@ -109,12 +140,14 @@ static bool find_return(struct walk *walk, const struct function *function, unsi
     uint64_t address;
     uint64_t callee;
     for (*slot = walk->rsp; words-- > 0 && read_word(walk, *slot, &address); *slot += WORD) {
-        if (*slot % CALL_ALIGNMENT == WORD && follows_call(address, &callee) &&
-            (*slot <= walk->rsp + WORD || callee == 0 || function == NULL ||
-             callee == function->start)) {
+        if (!follows_call(walk, address, &callee)) {
+            continue;
+        }
+        if (*slot % CALL_ALIGNMENT == WORD && (*slot <= walk->rsp + WORD || callee == 0 ||
+                                               function == NULL || callee == function->start)) {
             return true;
         }
-        if (function != NULL && follows_call(address, &callee) && callee == function->start) {
+        if (function != NULL && callee == function->start) {
             return true; /* assembly need not keep the stack aligned */
         }
     }
@@ -131,7 +164,7 @@ static bool step_without_frame(struct walk *walk)
         !find_return(walk, function, state == FRAME_NONE ? SEARCHED_WORDS : 1, &slot)) {
         return false;
     }
-    bool has_pushed_rbp = function == NULL || *(const uint8_t *)function->start == PUSH_RBP;
+    bool has_pushed_rbp = function == NULL || is_instruction(walk, function->start, PUSH_RBP);
     if (slot > walk->rsp && has_pushed_rbp) {
         read_word(walk, slot - WORD, &walk->rbp);
     }

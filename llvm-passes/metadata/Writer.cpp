@@ -152,11 +152,21 @@ void Writer::write(const TypeTable &table, ArrayRef<StateObject> variables,
     append_range(parts, members);
     parts.push_back(bytesOf(ArrayRef(names.data(), names.size())));
 
+    // It has whole pages to itself, so that it can be made unreadable.
+    const DataLayout &layout = program.module.getDataLayout();
+    uint64_t size = layout.getTypeAllocSize(ConstantStruct::getTypeForElements(parts, true));
+    parts.push_back(Constant::getNullValue(
+        ArrayType::get(Type::getInt8Ty(context), alignTo(size, METADATA_ALIGNMENT) - size)));
+    if (GlobalVariable *known = program.module.getNamedGlobal("riffle_metadata_size")) {
+        known->setInitializer(
+            ConstantInt::get(known->getValueType(), alignTo(size, alignof(metadata))));
+    }
+
     Constant *contents = ConstantStruct::getAnon(parts, /*Packed=*/true);
     auto *result = new GlobalVariable(program.module, contents->getType(), /*isConstant=*/true,
                                       GlobalValue::ExternalLinkage, contents);
     result->setVisibility(GlobalValue::HiddenVisibility);
-    result->setAlignment(Align(alignof(metadata)));
+    result->setAlignment(Align(METADATA_ALIGNMENT));
     result->takeName(placeholder);
     placeholder->replaceAllUsesWith(result);
     placeholder->eraseFromParent();

@@ -160,6 +160,10 @@ static int hash_page(void)
         }
         blake2s_update(&digest, (const uint8_t *)&page, sizeof page);
     }
+    /* No copy of code or of metadata may stay behind. */
+    if (result == 0 && !(page.access & PAGE_WRITE)) {
+        explicit_bzero(&page, sizeof page);
+    }
     hashed++;
     if (mode_has(RELEASES_HASHED)) {
         kernel_measure_release(hashed);

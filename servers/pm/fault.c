@@ -20,6 +20,7 @@ static struct fault_signal signal_for(uint32_t kind)
     case FAULT_UNMAPPED:
         return (struct fault_signal){.number = SIGSEGV, .code = SEGV_MAPERR};
     case FAULT_GENERAL:
+    case FAULT_KEYS:
         return (struct fault_signal){.number = SIGSEGV, .code = SI_KERNEL};
     case FAULT_INSTRUCTION:
         return (struct fault_signal){.number = SIGILL, .code = ILL_ILLOPN};
@@ -81,7 +82,8 @@ void fault_handle(struct thread *thread, const struct fault *fault)
         return;
     }
     /* With upcalls disabled, it was delivering a signal, on a stack that it can't use. */
-    if (fault->kind == FAULT_ABORT || kernel_process_interrupt(thread->endpoint) != 1) {
+    if (fault->kind == FAULT_ABORT || fault->kind == FAULT_KEYS ||
+        kernel_process_interrupt(thread->endpoint) != 1) {
         exit_begin(process, CLD_KILLED, signal.number);
         return;
     }

@@ -73,6 +73,7 @@ int placed_follow(const struct vfs_executable *executable, const struct pm_seeds
                   const struct pm_seeds *to, uint64_t *addresses, size_t count);
 
 /* placer_plan, as for an exec with this seed. */
+void placed_hide_tables(struct change_list *list, const struct placer *placer);
 int placed_plan(struct placer *placer, const struct pm_seed *seed, void *scratch);
 
 /* debugging.c. `riffle debug` stops in this, to learn of a linked program that is about to start.

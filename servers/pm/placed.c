@@ -58,6 +58,16 @@ static int write_segment(const struct placer *placer, unsigned index, space_t sp
     return error;
 }
 
+void placed_hide_tables(struct change_list *list, const struct placer *placer)
+{
+    for (unsigned part = 0; part < PLACER_UNWIND_PARTS; part++) {
+        struct placer_span span = placer_unwind_span(placer, part);
+        if (span.size != 0) {
+            memory_add(list, SPACE_HIDE, span.address, span.address + span.size, 0);
+        }
+    }
+}
+
 /* The segments are writable now, and get their own access with the program's other changes. */
 static int write_segments(const struct placer *placer, struct program *program)
 {
@@ -70,10 +80,12 @@ static int write_segments(const struct placer *placer, struct program *program)
             memory_add(&program->changes, SPACE_PROTECT, segment->address, end, segment->access);
         }
         if (segment->access & PLACER_EXECUTE) {
+            memory_add(&program->changes, SPACE_HIDE, segment->address, end, 0);
             program->startup.code_start = segment->address;
             program->startup.code_size = segment->size;
         }
     }
+    placed_hide_tables(&program->changes, placer);
     int error = memory_change(program->start.space, &list);
     for (unsigned index = 0; error == 0 && index < placer->segment_count; index++) {
         if (!placer->segments[index].is_zero) {
@@ -168,7 +180,8 @@ static void discard(struct placement *plan)
 static int create_mobile(const struct placer *placer, const struct vfs_executable *executable,
                          bool is_followed, struct program *program)
 {
-    const char *obstacle = is_followed ? "the path engine follows it" : placer_code_obstacle(placer);
+    const char *obstacle =
+        is_followed ? "the path engine follows it" : placer_code_obstacle(placer);
     struct mobile_start start = {
         .file_version = executable->version,
         .code = {program->startup.code_start, program->startup.code_size},

@@ -1,6 +1,7 @@
 #include "servers/rm/instance.h"
 #include "interfaces/protocols/vm.h"
 #include <riffle/format.h>
+#include <riffle/migrate.h>
 #include <riffle/placer.h>
 #include <string.h>
 
@@ -87,6 +88,37 @@ static const char *protect_image(space_t space, const struct placer *placer)
     return result != 0 ? NO_MEMORY : NULL;
 }
 
+/* The metadata has pages of its own. */
+static const char *hide_layout(space_t space, const struct placer *placer)
+{
+    struct placer_symbol metadata;
+    int result = 0;
+
+    for (unsigned i = 0; i < placer->segment_count && result == 0; i++) {
+        const struct placer_segment *segment = &placer->segments[i];
+        if (segment->access & PLACER_EXECUTE) {
+            result = change(space, SPACE_HIDE, segment->address, segment->size, 0);
+        }
+    }
+    if (result == 0 && placer_find_symbol(placer, MIGRATE_METADATA_SYMBOL, &metadata)) {
+        result =
+            change(space, SPACE_HIDE, metadata.address, metadata.size / PAGE_BYTES * PAGE_BYTES, 0);
+    }
+    return result != 0 ? "its code or its metadata can't be made unreadable" : NULL;
+}
+
+const char *instance_hide(const struct instance *instance)
+{
+    struct placer placer;
+    const char *error = plan(&placer, instance);
+
+    if (error == NULL) {
+        error = hide_layout(instance->space, &placer);
+        forget_plan(&placer);
+    }
+    return error;
+}
+
 /* Nothing else is in the stack window, so both its ends are guarded. */
 static const char *make_stack(const struct component_start *record, struct process_start *start)
 {
@@ -120,6 +152,7 @@ static const char *load(const struct placer *placer, const struct component_star
         error = load_segment(start->space, placer, i);
     }
     error = error != NULL ? error : protect_image(start->space, placer);
+    error = error != NULL ? error : hide_layout(start->space, placer);
     if (error != NULL) {
         kernel_space_destroy(start->space);
     }

@@ -1,4 +1,5 @@
 #include "servers/rm/startup.h"
+#include "servers/rm/instance.h"
 #include "servers/rm/system_image.h"
 #include <riffle/format.h>
 #include <string.h>
@@ -35,6 +36,10 @@ static void adopt_self(struct service *service)
     service->instance.space = self.space;
     service->endpoint = ENDPOINT_RM;
     service->status.state = RM_RUNNING;
+    const char *error = instance_hide(&service->instance);
+    if (error != NULL) {
+        component_abort("%s", error);
+    }
 }
 
 static void start_own(const struct archive_header *archive, const struct archive_header *whole,

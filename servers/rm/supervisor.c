@@ -28,6 +28,8 @@ static const char *fault_name(enum fault_kind kind)
         return "it ran an invalid instruction";
     case FAULT_DIVIDE:
         return "it divided by zero";
+    case FAULT_KEYS:
+        return "it changed its protection keys";
     case FAULT_HUNG:
         return "it hung";
     case FAULT_DMA:

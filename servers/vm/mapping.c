@@ -14,6 +14,11 @@ static bool lies_below(uint64_t address, uint64_t size, uint64_t limit)
            size > 0 && size <= limit - address;
 }
 
+static bool keeps_pages(const struct space_change *change)
+{
+    return change->operation == SPACE_PROTECT || change->operation == SPACE_HIDE;
+}
+
 static struct range range_of(const struct space_change *change)
 {
     return (struct range){.start = change->address, .end = change->address + change->size};
@@ -39,7 +44,7 @@ static bool suits_locals(struct space *space, const struct space_change *change)
 {
     struct range range = range_of(change);
 
-    if (change->operation == SPACE_PROTECT || !overlaps(range, LOCALS_START, STACK_END)) {
+    if (keeps_pages(change) || !overlaps(range, LOCALS_START, STACK_END)) {
         return true;
     }
     if (change->operation == SPACE_UNMAP) {
@@ -71,10 +76,11 @@ static int apply(const struct space *space, const struct space_change *change)
 static int check_change(struct space *space, const struct space_change *change)
 {
     /* Nothing else may be put in the heap's window, or a dead address could come back to life. */
-    bool protects = change->operation == SPACE_PROTECT;
+    bool protects = keeps_pages(change);
     bool maps_file =
         change->operation == SPACE_FILE_PRIVATE || change->operation == SPACE_FILE_SHARED;
-    if ((change->operation > SPACE_UNMAP && !maps_file) || (change->access & ~ALL_ACCESS) != 0 ||
+    if ((change->operation > SPACE_UNMAP && !maps_file && !protects) ||
+        (change->access & ~ALL_ACCESS) != 0 ||
         !lies_below(change->address, change->size, protects ? HEAP_END : HEAP_START) ||
         !suits_locals(space, change)) {
         return -EINVAL;
@@ -99,14 +105,13 @@ static int make_change(struct space *space, const struct space_change *change)
     if (error < 0) {
         return error;
     }
-    bool unlocks =
-        change->operation != SPACE_PROTECT && range_set_overlaps(&space->locked, range_of(change));
+    bool unlocks = !keeps_pages(change) && range_set_overlaps(&space->locked, range_of(change));
     if (!space_prepare_set(space, &space->mapped) ||
         (unlocks && !space_prepare_set(space, &space->locked))) {
         return -ENOMEM;
     }
     error = apply(space, change);
-    if (change->operation == SPACE_PROTECT) {
+    if (keeps_pages(change)) {
         return error;
     }
     if (error < 0) {
@@ -131,8 +136,8 @@ int mapping_change(struct space *space, const struct space_change *change)
     if (change->operation == SPACE_VACANT) {
         return range_set_overlaps(&space->mapped, range_of(change)) ? -EEXIST : 0;
     }
-    bool replaces_file = change->operation != SPACE_PROTECT &&
-                         range_set_overlaps(&space->never_writable, range_of(change));
+    bool replaces_file =
+        !keeps_pages(change) && range_set_overlaps(&space->never_writable, range_of(change));
     if (replaces_file && !space_prepare_set(space, &space->never_writable)) {
         return -ENOMEM;
     }

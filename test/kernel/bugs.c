@@ -6,6 +6,7 @@
 #include "kernel/process/process.h"
 #include "kernel/windows.h"
 #include "test/kernel/forgery.h"
+#include <riffle/endpoints.h>
 
 #define UNUSED_ENTRY_WORD (ENTRY_PRIVATE + PAGE_BYTES - sizeof(uint64_t))
 #define BUFFER_BYTES      16
@@ -40,6 +41,21 @@ static __attribute__((noinline)) void overflow(void)
     }
 }
 
+static __attribute__((noinline)) uint64_t read_kernel_code(void)
+{
+    return *(const volatile uint64_t *)__builtin_return_address(0);
+}
+
+static __attribute__((noinline)) uint64_t read_through_direct_map(void)
+{
+    const struct process *vfs = process_find(ENDPOINT_VFS);
+    virtual_t address = vfs->registers.rip / sizeof(uint64_t) * sizeof(uint64_t);
+    struct slot slot;
+    physical_t frame = pte_frame(paging_find(vfs->space, address, &slot));
+
+    return *(const volatile uint64_t *)direct_map(physical_at(frame, address % PAGE_BYTES));
+}
+
 void __wrap_calls_dispatch(struct process *caller)
 {
     uint64_t call = caller->registers.rax;
@@ -60,6 +76,10 @@ void __wrap_calls_dispatch(struct process *caller)
         stray_write(WORKSPACE_ADDRESS + sizeof(struct workspace));
     } else if (call == STRAY_INTO_STATE) {
         stray_pointer = stray_pointer == NULL ? (void *)WINDOWS_END : NULL;
+    } else if (call == READ_KERNEL_CODE) {
+        result = read_kernel_code();
+    } else if (call == READ_THROUGH_DIRECT_MAP) {
+        result = read_through_direct_map();
     } else if (call == STRAY_PAST_BUFFER) {
         overflow();
     } else {

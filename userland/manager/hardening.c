@@ -115,6 +115,18 @@ static const char *iommu_meaning(const struct system_info *system)
                : "drivers that use DMA are trusted";
 }
 
+static void print_xom(const struct system_info *system, const char *key, enum cpu_feature feature,
+                      const char *meaning)
+{
+    bool is_on = system->cpu_features & feature;
+
+    if (!is_on) {
+        meaning = system->options.xom ? "this CPU lacks the protection keys: code can be read"
+                                      : "code can be read";
+    }
+    print_switch(key, is_on, meaning);
+}
+
 static void print_defences(const struct system_info *system)
 {
     const struct boot_options *options = &system->options;
@@ -139,6 +151,8 @@ static void print_defences(const struct system_info *system)
     print_switch("umip", system->cpu_features & CPU_UMIP, "user mode can't ask where the IDT is");
     print_switch("pcid", system->cpu_features & CPU_PCID, "the TLB survives a change of tables");
     print_switch("iommu", system->has_iommu, iommu_meaning(system));
+    print_xom(system, "xom", CPU_PKU, "components and --asr programs can't read their code");
+    print_xom(system, "kernel_xom", CPU_PKS, "the kernel can't read its own");
     print_switch("inspect", options->inspect, "root can read layouts and inject faults");
     print_entropy(system);
 }

@@ -41,8 +41,10 @@ static pte_t leaf_table(const physical_t pages[ENTRY_PAGES])
     physical_t table = required(table_allocate(1, POOL_COMPONENTS));
 
     for (unsigned i = 0; i < ENTRY_PAGES; i++) {
+        /* The code reads its own last word. It is alike in every boot, and holds no address. */
         table_write(table, i,
-                    pte_for_kernel(pages[i], page_access[i], boot.system.options.isolation));
+                    pte_for_kernel(pages[i], page_access[i], boot.system.options.isolation) &
+                        ~PTE_HIDDEN);
     }
     return table.address | PTE_KERNEL_TABLE;
 }

@@ -11,6 +11,8 @@
 #define STRUCTURED_EBX_INVPCID BIT(10)
 #define STRUCTURED_EBX_SMAP    BIT(20)
 #define STRUCTURED_ECX_UMIP    BIT(2)
+#define STRUCTURED_ECX_PKU     BIT(3)
+#define STRUCTURED_ECX_PKS     BIT(31)
 
 #define MSR_LINE_TAGS 0x40000f00
 
@@ -21,6 +23,8 @@
 #define CR4_PCID          BIT(17)
 #define CR4_XSAVE         BIT(18)
 #define CR4_SMEP          BIT(20)
+#define CR4_PKU           BIT(22)
+#define CR4_PKS           BIT(24)
 #define CR4_SMAP          BIT(21)
 
 static void enable_if(bool is_present, enum cpu_feature feature, uint64_t cr4_bit)
@@ -43,6 +47,10 @@ void features_enable(void)
     enable_if(features_has_bounds(), CPU_BOUNDS, CR4_BOUNDS);
     if (features_has_bounds()) {
         msr_write(MSR_LINE_TAGS, boot.tags.address);
+    }
+    if (boot.system.options.xom) {
+        enable_if(structured.ecx & STRUCTURED_ECX_PKU, CPU_PKU, CR4_PKU);
+        enable_if(structured.ecx & STRUCTURED_ECX_PKS, CPU_PKS, CR4_PKS);
     }
     enable_if(basic.ecx & BASIC_ECX_XSAVE, CPU_XSAVE, CR4_XSAVE);
     enable_if((basic.ecx & BASIC_ECX_PCID) && (structured.ebx & STRUCTURED_EBX_INVPCID), CPU_PCID,

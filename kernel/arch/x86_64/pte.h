@@ -22,6 +22,12 @@ typedef uint64_t pte_t;
 #define PTE_BOUNDED    BIT(58) /* the bounds-MMU checks the page against its record */
 #define PTE_NO_EXECUTE BIT(63)
 
+/* Of a page: its protection key. The key's other two bits are among those below. */
+#define PTE_KEY_SHIFT  59
+#define PTE_KEY_CODE   BIT(61)
+#define PTE_KEY_TABLES BIT(62)
+#define PTE_HIDDEN     (PTE_KEY_CODE | PTE_KEY_TABLES)
+
 /* The CPU ignores these. */
 #define PTE_OWNS_FRAME   BIT(9)  /* holds a reference; not present while it allows no access */
 #define PTE_LAZY         BIT(10) /* not present: zero pages to come. At any level but the root */
@@ -68,7 +74,7 @@ static inline unsigned pte_access(pte_t entry)
 static inline pte_t pte_for_kernel(physical_t frame, unsigned access, bool isolation)
 {
     return frame.address | PTE_PRESENT | PTE_USED | (access & PAGE_WRITE ? PTE_WRITE : 0) |
-           (access & PAGE_EXECUTE ? 0 : PTE_NO_EXECUTE) | (isolation ? 0 : PTE_GLOBAL);
+           (access & PAGE_EXECUTE ? PTE_KEY_CODE : PTE_NO_EXECUTE) | (isolation ? 0 : PTE_GLOBAL);
 }
 
 /* The same user page with another access. It is not writable until page_resolve says so. */

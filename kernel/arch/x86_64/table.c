@@ -70,6 +70,11 @@ void table_free(physical_t table, unsigned frames)
     }
 }
 
+void table_set_reachable(physical_t frame, bool is_reachable)
+{
+    set_direct_entry(frame, is_reachable ? writable(frame) : 0);
+}
+
 void table_seal_frame(physical_t frame)
 {
     frame_of(frame)->kind = FRAME_IMAGE;

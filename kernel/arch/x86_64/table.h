@@ -97,6 +97,9 @@ static inline void table_fill(physical_t table, unsigned index, unsigned end, pt
 physical_t table_allocate(unsigned frames, enum frame_pool pool);
 void table_free(physical_t table, unsigned frames);
 
+/* Whether the direct map has a frame. */
+void table_set_reachable(physical_t frame, bool is_reachable);
+
 /* Takes a frame of the kernel's out of the direct map. */
 void table_seal_frame(physical_t frame);
 

@@ -2,6 +2,7 @@
 #include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/fpu.h"
 #include "kernel/arch/x86_64/instructions.h"
+#include "kernel/arch/x86_64/keys.h"
 #include "kernel/arch/x86_64/pic.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/calls.h"
@@ -42,11 +43,18 @@ static __attribute__((noinline)) void flush_branch_targets(void)
                      ".endr");
 }
 
-static void enter_kernel(void)
+/* False if the process has been stopped, so that what it came for is not to be done. */
+static bool enter_kernel(void)
 {
     if (boot.system.options.btbflush) {
         flush_branch_targets();
     }
+    if (keys_were_changed()) {
+        keys_load(false);
+        fault_raise(cpu.current, (struct fault){.kind = FAULT_KEYS});
+        return false;
+    }
+    return true;
 }
 
 static struct entry_departure leave_kernel(void)
@@ -62,14 +70,16 @@ static struct entry_departure leave_kernel(void)
         mover_resume();
     }
     fpu_enter(process);
+    keys_enter(process);
     selectors_enter(process);
     return (struct entry_departure){&process->registers + 1, tlb_enter_space(process->space)};
 }
 
 static struct entry_departure handle_call(void)
 {
-    enter_kernel();
-    calls_dispatch(cpu.current);
+    if (enter_kernel()) {
+        calls_dispatch(cpu.current);
+    }
     return leave_kernel();
 }
 
@@ -116,7 +126,9 @@ static void handle_page_fault(uint64_t error)
 
 static struct entry_departure handle_trap(uint64_t vector, uint64_t error)
 {
-    enter_kernel();
+    if (!enter_kernel() && vector < VECTOR_FIRST_IRQ) {
+        return leave_kernel();
+    }
     if (vector >= VECTOR_FIRST_IRQ) {
         if (cpu.current == &mover) {
             mover_suspend(error);

@@ -26,6 +26,7 @@ struct migrate_request {
     uint64_t bulk_addresses[BULK_REGIONS]; /* where each of the source's regions will be */
     uint64_t view_offset;                  /* the old address A is readable at A + view_offset */
     uint8_t seed[RANDOM_SEED_SIZE];
+    void (*show_metadata)(bool is_shown); /* of both instances, if it is hidden; may be NULL */
     void (*progress)(void); /* is called now and then while the work gets on; may be NULL */
 };
 

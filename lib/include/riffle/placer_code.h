@@ -42,13 +42,14 @@ struct placer_span {
     uint64_t size;
 };
 
-/* Where a register of the caller is, in bytes from the frame's top. Zero: it needs no looking up. */
+/* Where a register of the caller is, in bytes from the frame's top. Zero: it needs no looking up.
+ */
 struct placer_frame {
-    uint64_t moved;        /* the same instruction, in the new layout */
-    int32_t top;           /* how far above rsp, or rbp, the frame's top is */
-    int32_t saved_return;  /* zero: this is the outermost frame */
-    int32_t saved_rbp;     /* zero: rbp is still the caller's */
-    int32_t saved_rsp;     /* zero: the top is the caller's rsp */
+    uint64_t moved;       /* the same instruction, in the new layout */
+    int32_t top;          /* how far above rsp, or rbp, the frame's top is */
+    int32_t saved_return; /* zero: this is the outermost frame */
+    int32_t saved_rbp;    /* zero: rbp is still the caller's */
+    int32_t saved_rsp;    /* zero: the top is the caller's rsp */
     bool counts_from_rbp;
     bool interrupts_caller; /* a signal's frame, so the caller may be at any instruction */
 };
@@ -59,6 +60,10 @@ enum placer_verdict {
     PLACER_UNDESCRIBED, /* no unwind table tells where its caller is */
     PLACER_UNWINDING,   /* the C++ unwinder, which has addresses of code in its variables */
 };
+
+/* Of a planned file: its unwind tables, and their index. No move changes these two spans. */
+#define PLACER_UNWIND_PARTS 2
+struct placer_span placer_unwind_span(const struct placer *placer, unsigned part);
 
 /* For a planned program: NULL, or why its code can't move. The text may be the file's. */
 const char *placer_code_obstacle(const struct placer *placer);

@@ -10,12 +10,6 @@
 /* How far up the stage keeps the program's old entries and tables. */
 #define SPARE_DISTANCE (MMAP_END - IMAGE_END)
 
-static const uint32_t accesses[PLACER_CODE_PARTS] = {
-    [PLACER_BODIES] = PAGE_READ | PAGE_EXECUTE,
-    [PLACER_ENTRIES] = PAGE_READ | PAGE_EXECUTE,
-    [PLACER_CODE_TABLES] = PAGE_READ,
-};
-
 struct place {
     space_t space;
     uint64_t distance; /* from the part's own address */
@@ -29,7 +23,7 @@ static void add_copy(struct change_list *list, const struct job *job, enum place
 
     if (span.size != 0) {
         struct space_change *change =
-            memory_add(list, SPACE_COPY, address, address + span.size, accesses[part]);
+            memory_add(list, SPACE_COPY, address, address + span.size, stage_access(part));
         change->source = from.space;
         change->source_address = span.address + from.distance;
     }
@@ -82,7 +76,8 @@ enum progress commit_begin(struct job *job)
              (struct place){job->stage, 0});
     int error = memory_change(process->space, &list);
     if (error != 0) {
-        return job_fail(job, error == -EEXIST ? "it has mapped the place that was drawn" : NO_MEMORY);
+        return job_fail(job,
+                        error == -EEXIST ? "it has mapped the place that was drawn" : NO_MEMORY);
     }
     return PROGRESS_DONE;
 }
@@ -112,8 +107,8 @@ static enum progress undo(struct job *job, const char *reason)
     struct word_patch *patches = (struct word_patch *)block_memory(&job->patches);
 
     for (uint64_t index = 0; index < job->patched; index++) {
-        patches[index] =
-            (struct word_patch){patches[index].address, patches[index].after, patches[index].before};
+        patches[index] = (struct word_patch){patches[index].address, patches[index].after,
+                                             patches[index].before};
     }
     patch(job, 0, job->patched);
     unmap(job->mobile->process, job->layout.bodies);

@@ -172,6 +172,11 @@ static inline enum progress job_fail(struct job *job, const char *reason)
 }
 
 /* stage.c */
+static inline uint32_t stage_access(enum placer_code_part part)
+{
+    return part == PLACER_CODE_TABLES ? PAGE_READ : PAGE_READ | PAGE_EXECUTE;
+}
+
 enum progress stage_draw(struct job *job);
 enum progress stage_emit(struct job *job);
 void stage_discard(struct job *job);

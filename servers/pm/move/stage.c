@@ -2,6 +2,7 @@
  * Draws a program's next layout, and writes it into a space of its own. So the program sees nothing
  * of a move until it commits, and neither does a child that it forks meanwhile.
  */
+#include "servers/pm/loader.h"
 #include "servers/pm/memory.h"
 #include "servers/pm/move/mobile.h"
 
@@ -58,6 +59,25 @@ enum progress stage_draw(struct job *job)
     return PROGRESS_DONE;
 }
 
+/* The program's copies of these pages then have their keys too. */
+static enum progress seal(struct job *job, const struct placer *placer)
+{
+    struct change_list list = {.count = 0};
+
+    for (uint32_t part = 0; part < PLACER_CODE_PARTS; part++) {
+        struct placer_span span = job->spans[part];
+        uint64_t end = span.address + span.size;
+        if (span.size != 0) {
+            memory_add(&list, SPACE_PROTECT, span.address, end, stage_access(part));
+        }
+        if (span.size != 0 && (stage_access(part) & PAGE_EXECUTE)) {
+            memory_add(&list, SPACE_HIDE, span.address, end, 0);
+        }
+    }
+    placed_hide_tables(&list, placer);
+    return memory_change(job->stage, &list) == 0 ? PROGRESS_DONE : job_fail(job, NO_MEMORY);
+}
+
 enum progress stage_emit(struct job *job)
 {
     struct placer_span span = job->spans[job->part];
@@ -79,7 +99,7 @@ enum progress stage_emit(struct job *job)
         return PROGRESS_MORE;
     }
     memset(plan.buffer, 0, plan.buffer_size);
-    return PROGRESS_DONE;
+    return seal(job, &plan.placer);
 }
 
 /* By a call, which vm knows to be part of a move. What is sent to it counts as work. */

@@ -9,7 +9,7 @@ from riffle.audit.snapshot import read_registers
 from riffle.guest import machine
 from riffle.guest.qmp import Qmp
 
-CR4_BITS = {"umip": 11, "pcid": 17, "smep": 20, "smap": 21}
+CR4_BITS = {"xom": 22, "kernel_xom": 24, "umip": 11, "pcid": 17, "smep": 20, "smap": 21}
 CR4_BOUNDS_BIT = 15
 WORKOUT = "rerand vm rm && lua -e 'print(2^0.5)' | cut -c1-6"
 
@@ -27,8 +27,8 @@ def ask_random(guest):
     [
         ("stock", "qemu64", set()),
         ("stock", "Nehalem", set()),
-        ("stock", "max", {"smep", "smap", "umip", "rdrand"}),
-        ("riffle", "max", {"smep", "smap", "umip", "rdrand", "pcid", "bounds"}),
+        ("stock", "max", {"smep", "smap", "umip", "xom", "kernel_xom", "rdrand"}),
+        ("riffle", "max", {"smep", "smap", "umip", "xom", "kernel_xom", "rdrand", "pcid", "bounds"}),
     ],
 )
 def test_each_cpu_is_used_and_described(boot, tmp_path, model, cpu, features):

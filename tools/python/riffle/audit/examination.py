@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from riffle.audit import checks, iommu_checks, kernel_move
+from riffle.audit import checks, code_checks, iommu_checks, kernel_move
 from riffle.audit.observation import Observation, memory_after, run
 from riffle.audit.program import program_moves
 from riffle.guest import session
@@ -59,6 +59,18 @@ def _iommu_findings(seen: Observation) -> list[Finding]:
     return [replace(it, verdict="off") for it in findings] if is_absent else findings
 
 
+def _code_findings(seen: Observation) -> list[Finding]:
+    """Only a CPU that lacks the keys is excused."""
+    findings = {
+        "pks": _finding("kernel_execute_only", code_checks.of_kernel(seen)),
+        "pku": _finding("execute_only", code_checks.of_user_mode(seen)),
+    }
+    return [
+        it if feature in seen.cpu_features else replace(it, verdict="off")
+        for feature, it in findings.items()
+    ]
+
+
 def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Finding]:
     """Audit a running guest. It is compared with a second boot of the same configuration."""
     before = Observation(machine, qmp)
@@ -87,6 +99,7 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         *_iommu_findings(seen),
         _finding("kernel_moves", kernel_move.kernel_moves(before, seen)),
         _finding("old_kernel", kernel_move.old_kernel(after_move, seen, after_kernel_move)),
+        *_code_findings(seen),
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
         _finding("members_move", checks.members_move(before, later)),
         _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),

@@ -9,6 +9,7 @@ from itertools import cycle
 
 from riffle.audit.fingerprints import Sighting, recognize
 from riffle.audit.iommu import Iommu
+from riffle.audit.keys import Keys
 from riffle.audit.members import Marks, member_distances
 from riffle.audit.paging import FRAME, UPPER_HALF, Page, Walker, sibling_roots
 from riffle.audit.snapshot import PAGE, Snapshot, read_registers
@@ -43,11 +44,12 @@ class Observation:
         with _spinning(machine, self.marks), stopped_where(qmp, "CPL", USER_RING):
             self.memory = Snapshot(qmp)
             self.iommu = Iommu(qmp, self.memory)
+            self.keys = Keys.read(qmp, self.memory)
         cpu = qmp.execute("query-cpus-fast")[0]["qom-path"]
         properties = {it["name"] for it in qmp.execute("qom-list", {"path": cpu})}
         self.cpu_features = {
             name
-            for name in properties & {"smep", "smap", "umip", "heap-bounds"}
+            for name in properties & {"smep", "smap", "umip", "heap-bounds", "pku", "pks"}
             if qmp.execute("qom-get", {"path": cpu, "property": name})
         }
         self.walker = Walker(self.memory)

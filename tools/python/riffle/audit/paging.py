@@ -10,6 +10,8 @@ WRITABLE = 1 << 1
 USER = 1 << 2
 LARGE = 1 << 7
 BOUNDED = 1 << 58  # docs/bounds-mmu.md
+KEY_SHIFT = 59
+KEYS = 16
 NO_EXECUTE = 1 << 63
 FRAME = 0x000F_FFFF_FFFF_F000
 ENTRIES = 512
@@ -26,6 +28,7 @@ class Page(NamedTuple):
     user: bool
     level: int  # 0, unless it is part of a large page
     record: int | None  # the physical address of its bounds, if it has any
+    key: int  # its protection key
 
 
 class Walker:
@@ -74,8 +77,9 @@ class Walker:
                 self.tables.add(table + PAGE)
             flags = (bool(granted & WRITABLE), not granted & NO_EXECUTE, bool(granted & USER))
             frame = entry & FRAME & -span
+            key = (entry >> KEY_SHIFT) % KEYS
             pages.extend(
-                Page(address + offset, frame + offset, *flags, level, record)
+                Page(address + offset, frame + offset, *flags, level, record, key)
                 for offset in range(0, span, PAGE)
             )
 
