@@ -12,6 +12,7 @@ from harness.processes import RIFFLE
 from harness.wire_tap import tapped
 from riffle.attest import genuine, keys, memory, verify_memory, wire
 from riffle.attest.memory import MODES, USER_END, Access, Challenge, Flag, Measurement
+from riffle.attest.rig import PROGRAM_FOLDER
 from riffle.attest.wire import Kind, Reason, RefusedError
 from riffle.errors import RiffleError
 from riffle.guest.qmp import Qmp
@@ -416,3 +417,14 @@ def test_an_unreadable_archive_is_no_verdict(device, attest, tmp_path, version, 
     result = attest(device, "memory", "vfs", "--builds", tmp_path / "other.img")
     assert result.status == 2
     assert complaint in result.errors
+
+
+def test_an_updated_component_is_genuine_only_as_its_new_build(boot_device, attest, riffle, tmp_path):
+    """It is updated to the same sources, built from another seed."""
+    sources = sorted((ROOT / "drivers/uart").glob("*.c"))
+    assert riffle("cc", "--component", *sources, "-o", "uart.new", timeout=600).status == 0
+    with boot_device(programs=[tmp_path / "uart.new"]) as device:
+        device.send(f"service update uart {PROGRAM_FOLDER}/uart.new; echo $?")
+        assert device.read_line() == "0"
+        assert "not among the genuine ones" in attest(device, "memory", "uart").output
+        assert attest(device, "memory", "uart", "--builds", tmp_path / "uart.new").status == 0

@@ -29,7 +29,7 @@ def of_kernel(seen: Observation) -> Verdict:
     )
 
 
-def of_user_mode(seen: Observation) -> Verdict:
+def of_components(seen: Observation) -> Verdict:
     """A component is known by its metadata, which starts a page."""
     code: list[Page] = []
     tables: list[Page] = []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from riffle.audit import checks, code_checks, iommu_checks, kernel_move
 from riffle.audit.observation import Observation, memory_after, run
-from riffle.audit.program import program_moves
+from riffle.audit.program import examine_program
 from riffle.guest import session
 from riffle.guest.machine import Configuration, Machine, emulator_command
 from riffle.guest.qmp import Qmp
@@ -59,15 +59,16 @@ def _iommu_findings(seen: Observation) -> list[Finding]:
     return [replace(it, verdict="off") for it in findings] if is_absent else findings
 
 
-def _code_findings(seen: Observation) -> list[Finding]:
+def _code_findings(seen: Observation, of_program: checks.Verdict) -> list[Finding]:
     """Only a CPU that lacks the keys is excused."""
-    findings = {
-        "pks": _finding("kernel_execute_only", code_checks.of_kernel(seen)),
-        "pku": _finding("execute_only", code_checks.of_user_mode(seen)),
-    }
+    findings = [
+        ("pks", _finding("kernel_execute_only", code_checks.of_kernel(seen))),
+        ("pku", _finding("execute_only", code_checks.of_components(seen))),
+        ("pku", _finding("program_execute_only", of_program)),
+    ]
     return [
         it if feature in seen.cpu_features else replace(it, verdict="off")
-        for feature, it in findings.items()
+        for feature, it in findings
     ]
 
 
@@ -84,6 +85,7 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         later = Observation(machine, qmp)
     with booted(replace(configuration, log=None)) as other:
         other_boot = Observation(*other)
+    program = examine_program(machine, qmp, seen.kernel_root)
     return [
         _finding("kernel_placement", checks.kernel_placement(before, other_boot)),
         _finding("kernel_regions", checks.kernel_regions(before, other_boot)),
@@ -99,10 +101,10 @@ def examine(machine: Machine, qmp: Qmp, configuration: Configuration) -> list[Fi
         *_iommu_findings(seen),
         _finding("kernel_moves", kernel_move.kernel_moves(before, seen)),
         _finding("old_kernel", kernel_move.old_kernel(after_move, seen, after_kernel_move)),
-        *_code_findings(seen),
+        *_code_findings(seen, program.execute_only),
         _finding("component_moves", checks.component_moves(before, seen, MOVED_COMPONENT)),
         _finding("members_move", checks.members_move(before, later)),
         _finding("old_instance", checks.old_instance(before, after_move, MOVED_COMPONENT)),
-        _finding("program_moves", program_moves(machine, qmp)),
+        _finding("program_moves", program.moves),
         _heap_finding(seen, configuration.boot_options),
     ]

@@ -60,7 +60,8 @@ class Observation:
         # Without isolation the kernel has no root of its own, and that process may be gone by now.
         running = self.walker.pages(self.running_root)
         is_shared = any(page.address == self.in_kernel["RIP"] & -PAGE for page in running)
-        pages = running if is_shared else self.walker.pages(self.in_kernel["CR3"] & FRAME)
+        self.kernel_root = None if is_shared else self.in_kernel["CR3"] & FRAME
+        pages = running if self.kernel_root is None else self.walker.pages(self.kernel_root)
         self.kernel_pages = [page for page in pages if page.address >= UPPER_HALF]
 
     @property

@@ -4,7 +4,9 @@ import time
 from typing import NamedTuple
 
 from riffle.audit.checks import LEAST_CODE_VARIETY, Verdict, compare_layouts
+from riffle.audit.code_checks import readable_views
 from riffle.audit.fingerprints import Sighting, recognize_file
+from riffle.audit.keys import Keys
 from riffle.audit.observation import SAMPLE_SECONDS, USER_RING, WIPE_SECONDS, stopped_where
 from riffle.audit.paging import FRAME, Walker, sibling_roots
 from riffle.audit.snapshot import PAGE, Snapshot
@@ -27,6 +29,12 @@ echo; read -r _; kill -KILL $server $!
 class Instance(NamedTuple):
     functions: Sighting
     code: dict[int, bytes]  # by the address of each page
+    readable_views: int  # of those, in any address space
+
+
+class Verdicts(NamedTuple):
+    moves: Verdict
+    execute_only: Verdict
 
 
 def _await_line(channel: Channel) -> None:
@@ -35,36 +43,51 @@ def _await_line(channel: Channel) -> None:
         awaited.discard(channel.receive(Frame.OUTPUT, Frame.WANT_INPUT)[0])
 
 
-def _look(qmp: Qmp) -> tuple[Snapshot, list[Instance]]:
+def _look(qmp: Qmp, kernel_root: int | None) -> tuple[Snapshot, list[Instance]]:
     with stopped_where(qmp, "CPL", USER_RING):
         memory = Snapshot(qmp)
+        keys = Keys.read(qmp, memory)
     walker = Walker(memory)
+    roots = sibling_roots(memory, memory.registers["CR3"] & FRAME)
+    for root in roots if kernel_root is None else [*roots, kernel_root]:
+        walker.subtrees(root)
     instances = []
-    for root in sibling_roots(memory, memory.registers["CR3"] & FRAME):
+    for root in roots:
         code = [it for pages in walker.subtrees(root) for it in pages if it.user and it.executable]
         if functions := recognize_file(memory, code, BUILD / "programs" / PROGRAM):
             contents = {page.address: memory.read(page.frame, PAGE) for page in code}
-            instances.append(Instance(functions, contents))
+            instances.append(Instance(functions, contents, readable_views(keys, code, walker.all_pages())))
     return memory, instances
 
 
-def program_moves(machine: Machine, qmp: Qmp) -> Verdict:
+def examine_program(machine: Machine, qmp: Qmp, kernel_root: int | None) -> Verdicts:
     channel = machine.channel
     channel.send(Frame.EXECUTE, strings(SCRIPT.encode()))
     _await_line(channel)
-    _, before = _look(qmp)
+    _, before = _look(qmp, kernel_root)
     channel.send(Frame.INPUT, b"\n")
     _await_line(channel)
     for _ in range(round(WIPE_SECONDS / SAMPLE_SECONDS)):  # as the guest must run for that long
         time.sleep(SAMPLE_SECONDS)
-    memory, after = _look(qmp)
+    memory, after = _look(qmp, kernel_root)
     channel.send(Frame.INPUT, b"")
     while channel.receive(*Frame)[0] is not Frame.EXITED:
         pass
     if len(before) != 1 or len(after) != 1:
-        return False, f"{len(before)} processes ran {PROGRAM} before a move, and {len(after)} after"
+        found = f"{len(before)} processes ran {PROGRAM} before a move, and {len(after)} after"
+        return Verdicts((False, found), (False, found))
+    return Verdicts(_moves(before[0], after[0], memory), _execute_only(before[0], after[0]))
 
-    old, new = before[0], after[0]
+
+def _execute_only(old: Instance, new: Instance) -> Verdict:
+    return (
+        old.readable_views == new.readable_views == 0,
+        f"{old.readable_views} mappings let {PROGRAM}'s code be read before a move, and "
+        f"{new.readable_views} after it",
+    )
+
+
+def _moves(old: Instance, new: Instance, memory: Snapshot) -> Verdict:
     holds, detail = compare_layouts(old.functions, new.functions)
     bodies = {address & -PAGE for address in old.functions.values()}
     telling = {old.code[it] for it in bodies if len(set(old.code[it])) >= LEAST_CODE_VARIETY}
