@@ -212,7 +212,7 @@ static void refuse_reshaping(const struct version *old, const struct version *ne
             continue;
         }
         const struct metadata_member *to = member_named(new, name_of(old, from));
-        if (to != NULL && type_of(new, to)->kind == TYPE_ARM && update.handler == NULL) {
+        if (to != NULL && type_of(new, to)->kind == TYPE_ARM) {
             struct change change = change_of(old, from, new, to);
             update_fail(&change, "it is in a union now");
         }

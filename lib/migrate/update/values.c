@@ -36,6 +36,14 @@ static const char *mismatch_of(const struct change *change, const struct change 
                               : "it is a pointer to another type now";
 }
 
+/* A constant table may have become shorter, and then its end is where an element was. */
+static bool is_outside(const struct pair *object, uint64_t value, uint64_t converted)
+{
+    bool was_in_constant = !object->is_copied && value - object->from < object->from_size;
+
+    return converted - object->to + was_in_constant > object->to_size;
+}
+
 /* A failure is in migration.reason. */
 uint64_t pointer_update(const struct change *change, uint64_t value)
 {
@@ -54,9 +62,9 @@ uint64_t pointer_update(const struct change *change, uint64_t value)
     if (converted == 0) {
         return 0;
     }
-    bool is_outside = object != NULL && converted - object->to > object->to_size;
+    bool is_gone = object != NULL && is_outside(object, value, converted);
     const char *problem =
-        is_outside ? TARGET_IS_GONE : mismatch_of(change, change_for(migration.reached));
+        is_gone ? TARGET_IS_GONE : mismatch_of(change, change_for(migration.reached));
     if (problem != NULL) {
         update_fail(change, problem);
     }

@@ -70,7 +70,13 @@ struct item {
 
 struct figure {
     enum shape shape;
+#ifndef COLOUR_IN_UNION
+    int colour;
+#endif
     union {
+#ifdef COLOUR_IN_UNION
+        int colour RIFFLE_WHEN(shape, SHAPES);
+#endif
         struct item *item RIFFLE_WHEN(shape, ROUND);
         WIDER(int32_t, int64_t) side RIFFLE_WHEN(shape, SQUARE);
 #if VERSION > 1
@@ -119,6 +125,9 @@ static int (*function)(void);
 static struct record *records;
 
 static struct risky risky;
+static const uint16_t table[] = {1, 2, UNSAFE(3, )};
+static const uint16_t *to_kept_row;
+static const uint16_t *to_last_row;
 static void *to_member;
 static void *to_variable;
 static int (*to_function)(void);
@@ -181,6 +190,7 @@ void versions_make(void)
     levels[2] = -300;
     last_level = &levels[2];
     literal = "kept";
+    to_kept_row = &table[1];
     function = version;
     records = component_bulk(REGION_RECORDS * sizeof *records);
     records[1].key = 99;
@@ -196,6 +206,7 @@ void versions_make(void)
     memcpy(risky.shorter, "1234567", 8);
     to_member = &risky.old_name;
     to_variable = &doomed;
+    to_last_row = &table[2];
     to_function = doomed_function;
 #endif
 }
@@ -228,6 +239,7 @@ const char *versions_check(void)
     EXPECT(whole_header == &header && first_of_header == &header.first && header.first == 11);
     EXPECT(last_level == &levels[2] && levels[2] == -300);
     EXPECT(strcmp(literal, "kept") == 0 && function() == VERSION && records[1].key == 99);
+    EXPECT(to_kept_row == &table[1] && to_last_row == UNSAFE(&table[2], NULL));
     EXPECT(risky.narrowed == 1234 && risky.few_bits == 9);
 #if VERSION > 1
     EXPECT(fresh == UNSAFE(7, 1234) && levels[4] == 0);
