@@ -119,7 +119,7 @@ def _each_paper() -> Iterator[Benchmark]:
     for name in ("sort", "sed", "awk", "tar", "trees"):
         benchmark = _pair(f"heap/{name}", name, still("heap=bounds"), still("heap=plain"))
         yield replace(benchmark, measures_memory=name in ("sort", "trees"), is_long=name == "trees")
-    for option in ("isolation", "ptrand"):
+    for option in ("isolation", "ptrand", "xom"):
         for name in ("compute", "source-tree"):
             yield _pair(f"{option}/{name}", name, still(), still(f"{option}=off"))
     yield _pair("btbflush/source-tree", "source-tree", still("btbflush=on"), still())
