@@ -419,7 +419,9 @@ def test_an_unreadable_archive_is_no_verdict(device, attest, tmp_path, version, 
     assert complaint in result.errors
 
 
-def test_an_updated_component_is_genuine_only_as_its_new_build(boot_device, attest, riffle, tmp_path):
+def test_an_updated_component_is_genuine_only_as_its_new_build(
+    boot_device, attest, riffle, tmp_path
+):
     """It is updated to the same sources, built from another seed."""
     sources = sorted((ROOT / "drivers/uart").glob("*.c"))
     assert riffle("cc", "--component", *sources, "-o", "uart.new", timeout=600).status == 0

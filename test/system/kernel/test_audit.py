@@ -47,7 +47,16 @@ def test_the_audit_passes(riffle, machine):
     [
         (["isolation=off", "iommu=off"], {"isolation", "iommu_domains", "iommu_hidden"}),
         (["ptrand=off", "heap=plain"], {"ptrand", "ptrand_secret", "iommu_hidden"}),
-        (["seed=1", "inspect=on", "rerand=off", "xom=off"], {"kernel_placement", "kernel_regions", "kernel_execute_only", "execute_only", "program_execute_only"}),
+        (
+            ["seed=1", "inspect=on", "rerand=off", "xom=off"],
+            {
+                "kernel_placement",
+                "kernel_regions",
+                "kernel_execute_only",
+                "execute_only",
+                "program_execute_only",
+            },
+        ),
     ],
     ids=["isolation", "ptrand", "seed"],
 )

@@ -11,7 +11,12 @@ from riffle.paths import BUILD
 
 SEGFAULT = 128 + 11
 # What each way comes to while the defence is on.
-COMPONENT_WAYS = {"code": "crashed", "metadata": "crashed", "copy": "refused", "inspection": "refused"}
+COMPONENT_WAYS = {
+    "code": "crashed",
+    "metadata": "crashed",
+    "copy": "refused",
+    "inspection": "refused",
+}
 FATAL_WAYS = ("code", "entry", "tables", "index", "open", "xrstor")
 REFUSED_WAYS = ("write", "mprotect", "fork")
 KERNEL_WAYS = {"kernel-code": "read_kernel_code", "code-alias": "read_through_direct_map"}

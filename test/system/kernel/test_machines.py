@@ -28,7 +28,11 @@ def ask_random(guest):
         ("stock", "qemu64", set()),
         ("stock", "Nehalem", set()),
         ("stock", "max", {"smep", "smap", "umip", "xom", "kernel_xom", "rdrand"}),
-        ("riffle", "max", {"smep", "smap", "umip", "xom", "kernel_xom", "rdrand", "pcid", "bounds"}),
+        (
+            "riffle",
+            "max",
+            {"smep", "smap", "umip", "xom", "kernel_xom", "rdrand", "pcid", "bounds"},
+        ),
     ],
 )
 def test_each_cpu_is_used_and_described(boot, tmp_path, model, cpu, features):

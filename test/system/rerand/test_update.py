@@ -1,4 +1,4 @@
-"""`service update`, as docs/updates.md shows it: on the guide's example, and on a system's server."""
+"""`service update`, as docs/updates.md shows it: on the guide's example, and on tmpfs."""
 
 import shutil
 import subprocess
@@ -130,7 +130,8 @@ def test_a_handler_that_crashes_loses_nothing(tally):
 def test_no_call_is_lost_while_updates_and_moves_go_on(tally):
     tally.check(
         "./count $(seq 3000 | sed 's/.*/busy/') > totals & "
-        "for i in 1 2 3 4 5; do service update tally tally.first && rerand tally || exit; done; wait"
+        "for i in 1 2 3 4 5; do service update tally tally.first && rerand tally || exit; done"
+        "; wait"
     )
     assert tally.check("cat totals") == "".join(f"busy {n}\n" for n in range(1, 3001))
 
@@ -170,7 +171,9 @@ def test_the_new_manifest_decides_on_restarts(tally, files):
         for it in members
     ]
     tally.write("final", pack(final))
-    assert "stopped" in tally.check("service update tally final; service crash tally; service list tally")
+    assert "stopped" in tally.check(
+        "service update tally final; service crash tally; service list tally"
+    )
     tally.check("service start tally")
 
 

@@ -35,7 +35,9 @@ def of_components(seen: Observation) -> Verdict:
     tables: list[Page] = []
     for root in seen.user_roots:
         pages = [it for it in seen.user_pages(root) if not it.writable and it.address < BULK_START]
-        own = [it for it in pages if seen.memory.read(it.frame, len(METADATA_MAGIC)) == METADATA_MAGIC]
+        own = [
+            it for it in pages if seen.memory.read(it.frame, len(METADATA_MAGIC)) == METADATA_MAGIC
+        ]
         tables += own
         code += [it for it in pages if it.executable] if own else []
     in_code, in_tables = (readable_views(seen.keys, it, _everything(seen)) for it in (code, tables))

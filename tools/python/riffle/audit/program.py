@@ -56,7 +56,9 @@ def _look(qmp: Qmp, kernel_root: int | None) -> tuple[Snapshot, list[Instance]]:
         code = [it for pages in walker.subtrees(root) for it in pages if it.user and it.executable]
         if functions := recognize_file(memory, code, BUILD / "programs" / PROGRAM):
             contents = {page.address: memory.read(page.frame, PAGE) for page in code}
-            instances.append(Instance(functions, contents, readable_views(keys, code, walker.all_pages())))
+            instances.append(
+                Instance(functions, contents, readable_views(keys, code, walker.all_pages()))
+            )
     return memory, instances
 
 

@@ -11,7 +11,14 @@ from riffle.guest.machine import Configuration
 from riffle.host import run_quietly
 from riffle.paths import BUILD
 
-OFF = {"rerand": "off", "heap": "plain", "isolation": "off", "ptrand": "off", "iommu": "off", "xom": "off"}
+OFF = {
+    "rerand": "off",
+    "heap": "plain",
+    "isolation": "off",
+    "ptrand": "off",
+    "iommu": "off",
+    "xom": "off",
+}
 BUILD_OPTIONS = {
     "asr": ("--asr", "off"),
     "bounds": ("--without", "bounds"),
