@@ -125,7 +125,8 @@ def _each_paper() -> Iterator[Benchmark]:
     yield _pair("btbflush/source-tree", "source-tree", still("btbflush=on"), still())
     for name in ("compute", "source-tree"):
         for period in PERIODS:
-            benchmark = _pair(f"rerand/{name}-{period}", name, riffle(f"rerand={period}"), still())
+            in_turn = riffle(f"rerand={period}", "lifetime=off")
+            benchmark = _pair(f"rerand/{name}-{period}", name, in_turn, still())
             yield replace(benchmark, counts_every_move=True, is_quick=name == "compute")
     yield Benchmark(
         "linux/null-calls",
@@ -151,6 +152,12 @@ def _bounds() -> Iterator[Benchmark]:
             Side(built_without(still(), "bounds"), workload),
             measures_memory=workload.client is None,
         )
+
+
+def _lifetime() -> Iterator[Benchmark]:
+    for name, workload in workloads.whole_programs().items():
+        subject, baseline = (Side(system, workload) for system in (riffle(), still()))
+        yield Benchmark(f"lifetime/{name}", subject, baseline, counts_every_move=True)
 
 
 def _attestation() -> Iterator[Benchmark | Study]:
@@ -190,7 +197,9 @@ def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
         *_each_paper(),
         *_iommu(),
         *_bounds(),
+        *_lifetime(),
         Study(pauses.NAME, pauses.measure, is_quick=True),
+        Study(pauses.STATE_NAME, pauses.measure_state),
         Study(variants.STRUCTS_NAME, variants.measure_structs),
         Study(variants.PADDING_NAME, variants.measure_padding),
         *_attestation(),

@@ -205,6 +205,7 @@ STUDIES: dict[str, Callable[[Entry], Table]] = {
     "attest/engine-on": _engine,
     "attest/locks": _locks,
     "rerand/pause": _pauses,
+    "rerand/state": _pauses,
     "rerand/structs": _structs,
     "padding/memory": _padding,
 }
