@@ -182,10 +182,6 @@ void convert_objects(const struct pairs *pairs)
         if (!pair->is_copied) {
             continue;
         }
-        if (pairs == &migration.heap && !migration.is_zeroed &&
-            migration.block_sizes[pair->type] == 0) {
-            memset((void *)(uintptr_t)pair->to, 0, pair->to_size);
-        }
         bool skips_zeros = migration.is_zeroed && pairs == &migration.image;
         object_walk(pair, skips_zeros ? convert_used_elements : convert_elements);
         migration.statistics.objects++;

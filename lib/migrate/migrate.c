@@ -100,8 +100,8 @@ void migration_open(const struct migrate_request *request)
 
 enum migrate_result migrate_prepare(const struct migrate_request *request)
 {
-    static void (*const steps[])(void) = {image_pair, convert_prepare, reallocate_prepare,
-                                          rehearse};
+    static void (*const steps[])(void) = {image_pair, convert_prepare, reallocate_prepare, rehearse,
+                                          reallocate_ahead};
 
     migration_open(request);
     for (size_t i = 0; i < sizeof steps / sizeof steps[0] && migration.reason[0] == '\0'; i++) {
@@ -113,6 +113,7 @@ enum migrate_result migrate_prepare(const struct migrate_request *request)
 enum migrate_result migrate_run(struct move_statistics *statistics)
 {
     heap_seal(true);
+    migration.has_run = true;
     migration.statistics = (struct move_statistics){0};
     if (!reallocate_all()) {
         return migration_result() == MIGRATE_DONE ? MIGRATE_RESERVE_MORE : MIGRATE_FAILED;

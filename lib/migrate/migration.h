@@ -68,8 +68,11 @@ struct migration {
     const struct registry *old_registry;
     uint32_t *block_sizes; /* by type: its size if copying its bytes converts it, or else zero */
     size_t block_count;
-    struct pairs image; /* variables, constants and functions, sorted by `from` */
-    struct pairs heap;  /* sorted too, by the time that pointers are converted */
+    struct pairs image;    /* variables, constants and functions, sorted by `from` */
+    struct pairs heap;     /* sorted too, by the time that pointers are converted */
+    size_t twin_count;     /* of the heap's pairs, which then come first and are sorted */
+    uint64_t seen_changes; /* of the old registry, when those were made */
+    bool has_run;
     struct bulk_pair bulk[BULK_REGIONS];
     size_t bulk_count;
     uint64_t lowest_address; /* a value outside these two is no address, like NULL or MAP_FAILED */
@@ -131,6 +134,7 @@ void image_pair(void);
 /* reallocate.c */
 void reallocate_prepare(void);
 REHEARSED bool reallocate_all(void);
+void reallocate_ahead(void);
 
 /* convert.c */
 void convert_prepare(void);

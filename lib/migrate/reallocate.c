@@ -2,6 +2,7 @@
  * Gives each object of the old heap a twin in this one, in random order. vm can't be called during
  * the pause, so the memory is reserved beforehand, from a census of the running instance's
  * registry. That census may be out of date, or even torn, so it is only ever used as an estimate.
+ * A large heap gets its twins beforehand too, and the pause then deals only with what has changed.
  */
 #include "lib/migrate/claim.h"
 #include "lib/migrate/migration.h"
@@ -9,12 +10,15 @@
 
 #include <riffle/heap.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Room for what the old instance allocates between the census and the freeze. */
 #define SLACK_DIVISOR 8
 #define SLACK_SMALL   8 /* objects of each size up to a page */
 #define SLACK_LARGE   1
 #define SLACK_PAIRS   32
+
+#define LEAST_AHEAD 512 /* objects */
 
 /* An object is some number of its type, or one struct that ends in a flexible array. */
 static uint64_t converted_size(unsigned type, uint32_t size)
@@ -61,24 +65,37 @@ static struct pair pair_of(struct allocation allocation)
     return pair;
 }
 
-/* Lists the old heap in random order. False if the list has no room for it all. */
+static const struct allocation_table *old_table(void)
+{
+    uint64_t address = (uintptr_t)__atomic_load_n(&migration.old_registry->table, __ATOMIC_ACQUIRE);
+
+    return address == 0 ? NULL : layout_read(&migration.from, address);
+}
+
+/* Adds the old objects that have no twin to the list, in random order. False if it has no room. */
 static bool take_census(void)
 {
     struct pairs *heap = &migration.heap;
-    uint64_t address = (uintptr_t)__atomic_load_n(&migration.old_registry->table, __ATOMIC_ACQUIRE);
-    const struct allocation_table *table = layout_read(&migration.from, address);
-    size_t capacity = address == 0 ? 0 : table->capacity;
+    const struct pairs twinned = {.items = heap->items, .count = migration.twin_count};
+    const struct allocation_table *table = old_table();
+    size_t capacity = table == NULL ? 0 : table->capacity;
 
-    heap->count = 0;
+    heap->count = twinned.count;
     for (size_t i = 0; i < capacity; i++) {
-        if (table->slots[i].address == 0) {
+        uint64_t address = table->slots[i].address;
+        if (address == 0) {
+            continue;
+        }
+        migration_step();
+        const struct pair *known = twinned.count == 0 ? NULL : pairs_find(&twinned, address);
+        if (known != NULL && known->from == address) {
             continue;
         }
         if (heap->count == heap->capacity) {
             return false;
         }
-        migration_step();
-        size_t place = random_below(&migration.random, heap->count + 1);
+        size_t place =
+            twinned.count + random_below(&migration.random, heap->count - twinned.count + 1);
         heap->items[heap->count++] = heap->items[place];
         heap->items[place] = pair_of(table->slots[i]);
     }
@@ -130,10 +147,21 @@ static void reserve_for_last_run(void)
     reserve_listed(true, false);
 }
 
+static bool undo(size_t allocated)
+{
+    for (size_t i = 0; i < allocated; i++) {
+        migration_step();
+        migrate_free((void *)(uintptr_t)migration.heap.items[i].to);
+    }
+    migration.twin_count = 0;
+    return false;
+}
+
 void reallocate_prepare(void)
 {
     size_t count = migration.old_registry->count;
 
+    undo(migration.twin_count); /* of an attempt that ended before its run */
     count = count > migration.heap.count ? count : migration.heap.count;
     count += count / SLACK_DIVISOR + SLACK_PAIRS;
     reserve_for_last_run();
@@ -167,34 +195,88 @@ static bool allocate(struct pair *pair)
     return pair->to != 0;
 }
 
+static void enrol(const struct pair *pair)
+{
+    migration_step();
+    claim_inherit(pair->to_size);
+    registry_add((struct allocation){
+        .address = pair->to,
+        .size = pair->to_size,
+        .type = migration.update != NULL ? migration.update->own_type(pair->type) : pair->type,
+        .alignment = pair->alignment});
+    if (migration.block_sizes[pair->type] == 0) {
+        memset((void *)(uintptr_t)pair->to, 0, pair->to_size);
+    }
+}
+
+static bool still_exists(const struct pair *pair)
+{
+    const struct allocation *found = registry_find(old_table(), pair->from);
+
+    if (found == NULL) {
+        return false;
+    }
+    struct pair now = pair_of(*found);
+    return now.from_size == pair->from_size && now.type == pair->type &&
+           now.alignment == pair->alignment;
+}
+
+/* Frees the twins of objects that have gone. A torn census may also have listed one twice. */
+static void prune(void)
+{
+    struct pair *items = migration.heap.items;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < migration.twin_count; i++) {
+        migration_step();
+        if ((kept == 0 || items[kept - 1].from != items[i].from) && still_exists(&items[i])) {
+            items[kept++] = items[i];
+        } else {
+            migrate_free((void *)(uintptr_t)items[i].to);
+        }
+    }
+    migration.twin_count = kept;
+}
+
 /* False, with nothing allocated, on an error or if the reservation is too small. */
 bool reallocate_all(void)
 {
     struct pairs *heap = &migration.heap;
+    uint64_t changes = __atomic_load_n(&migration.old_registry->changes, __ATOMIC_ACQUIRE);
 
+    if (migration.twin_count != 0 && changes == migration.seen_changes) {
+        return true;
+    }
+    migration.seen_changes = changes;
+    prune();
     if (!take_census()) {
-        return false;
+        return undo(migration.twin_count);
     }
-    for (size_t done = 0; done < heap->count; done++) {
+    for (size_t done = migration.twin_count; done < heap->count; done++) {
         if (!allocate(&heap->items[done])) {
-            while (done > 0) {
-                free((void *)(uintptr_t)heap->items[--done].to);
-            }
-            return false;
+            return undo(done);
         }
     }
-    for (const struct pair *pair = heap->items; pair < heap->items + heap->count; pair++) {
-        if (is_dropped(pair)) {
-            continue;
+    for (size_t i = migration.twin_count; i < heap->count; i++) {
+        if (!is_dropped(&heap->items[i])) {
+            enrol(&heap->items[i]);
         }
-        claim_inherit(pair->to_size);
-        migration_step();
-        registry_add((struct allocation){
-            .address = pair->to,
-            .size = pair->to_size,
-            .type = migration.update != NULL ? migration.update->own_type(pair->type) : pair->type,
-            .alignment = pair->alignment});
     }
     pairs_sort(heap);
+    migration.twin_count = heap->count;
     return true;
+}
+
+/*
+ * An object that comes and goes meanwhile then uses up slack, which a small heap has little of, and
+ * which a second attempt must not risk again. What fails here is tried again in the pause.
+ */
+void reallocate_ahead(void)
+{
+    if (migration.old_registry->count >= LEAST_AHEAD && !migration.has_run) {
+        heap_seal(true);
+        (void)reallocate_all();
+        migration.current = NULL;
+        migration.reason[0] = '\0';
+    }
 }

@@ -32,13 +32,23 @@ static struct allocation *slot_of(struct allocation_table *table, uint64_t addre
     return &table->slots[index];
 }
 
-static struct allocation *find(const void *memory)
+const struct allocation *registry_find(const struct allocation_table *table, uint64_t address)
 {
-    if (migrate_registry.table == NULL) {
+    if (table == NULL) {
         return NULL;
     }
-    struct allocation *slot = slot_of(migrate_registry.table, (uintptr_t)memory);
+    const struct allocation *slot = slot_of((struct allocation_table *)table, address);
     return slot->address != 0 ? slot : NULL;
+}
+
+static struct allocation *find(const void *memory)
+{
+    return (struct allocation *)registry_find(migrate_registry.table, (uintptr_t)memory);
+}
+
+static void note_change(void)
+{
+    __atomic_store_n(&migrate_registry.changes, migrate_registry.changes + 1, __ATOMIC_RELEASE);
 }
 
 /* Closes the gap by moving later entries back, so that the table needs no tombstones. */
@@ -61,6 +71,7 @@ static void forget(struct allocation *slot)
     }
     table->slots[gap].address = 0;
     migrate_registry.count--;
+    note_change();
 }
 
 static bool has_room(size_t capacity, size_t count)
@@ -97,6 +108,7 @@ void registry_add(struct allocation allocation)
 {
     *slot_of(migrate_registry.table, allocation.address) = allocation;
     migrate_registry.count++;
+    note_change();
 }
 
 bool registry_was_freed(const struct registry *registry, uint64_t address)
@@ -199,5 +211,6 @@ void migrate_set_type(void *memory, size_t type)
 
     if (slot != NULL) {
         slot->type = (uint16_t)type;
+        note_change();
     }
 }

@@ -29,6 +29,7 @@ struct RIFFLE_PINNED allocation_table {
 struct RIFFLE_PINNED registry {
     struct allocation_table *table;
     uint64_t count;
+    uint64_t changes; /* counted after each, so a successor can tell that its census still holds */
     uint64_t free_count;
     struct allocation freed[REMEMBERED_FREES]; /* the latest, round and round */
 };
@@ -58,6 +59,9 @@ bool registry_reserve(size_t count);
 
 /* There must be room. */
 void registry_add(struct allocation allocation);
+
+/* NULL if the table, which may be NULL, has no allocation there. */
+const struct allocation *registry_find(const struct allocation_table *table, uint64_t address);
 
 /* Whether the address is in, or just past, an object that was freed lately. */
 bool registry_was_freed(const struct registry *registry, uint64_t address);

@@ -33,6 +33,7 @@ static void rehearse_reallocation(struct sample *sample)
             migrate_free(layout_read(&migration.to, migration.heap.items[i].to));
         }
     }
+    migration.twin_count = 0;
     migration.old_registry = real;
 }
 
