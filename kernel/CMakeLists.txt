@@ -5,7 +5,7 @@ set(options -mgeneral-regs-only -mno-red-zone "-I${lib}/freestanding")
 file(GLOB sources CONFIGURE_DEPENDS
     *.c arch/x86_64/*.[cS] attest/*.c ipc/*.c memory/*.c move/*.c process/*.c)
 # The kernel places itself again, and converts its state, with the components' libraries.
-set(migration convert image layout migration pairs pointer suspect verify)
+set(migration convert image layout migration pairs plan pointer suspect verify)
 list(TRANSFORM migration REPLACE ".+" "${lib}/migrate/\\0.c")
 file(GLOB placer CONFIGURE_DEPENDS "${lib}/placer/*.c")
 list(APPEND sources ${placer} ${migration})

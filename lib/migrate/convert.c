@@ -9,6 +9,7 @@
 
 #define WORDS_AT_ONCE    16
 #define ELEMENTS_A_GROUP 32
+#define LEAST_PLANNED    256 /* objects */
 
 static element_action convert_elements;
 static element_action convert_used_elements;
@@ -83,14 +84,15 @@ static inline __attribute__((always_inline)) void convert_pointer(const struct m
     __builtin_memcpy(to, &value, sizeof value);
 }
 
-static void convert_struct(const struct metadata_type *record, const uint8_t *from, uint8_t *to)
+void convert_members(const struct metadata_type *record, unsigned index, unsigned count,
+                     const uint8_t *from, uint8_t *to)
 {
     const struct metadata_member *first = &migration.from.members[record->inner];
-    const struct metadata_member *end = first + record->count;
-    const struct metadata_member *new = &migration.to.members[record->inner];
+    const struct metadata_member *old = &migration.from.members[index];
+    const struct metadata_member *new = &migration.to.members[index];
     const uint32_t *block_sizes = migration.block_sizes;
 
-    for (const struct metadata_member *old = first; old < end; old++, new ++) {
+    for (const struct metadata_member *end = old + count; old < end; old++, new ++) {
         const uint8_t *source = from + old->offset;
         uint8_t *destination = to + new->offset;
 
@@ -133,7 +135,7 @@ static void convert_elements(unsigned type, size_t count, const uint8_t *from, u
         }
     } else if (new->kind == TYPE_STRUCT) {
         for (size_t i = 0; i < count; i++) {
-            convert_struct(new, from + i * old_size, to + i * new->size);
+            convert_members(new, new->inner, new->count, from + i * old_size, to + i * new->size);
             migration_step();
         }
     } else if (new->kind == TYPE_SUSPECT) {
@@ -178,14 +180,21 @@ static void convert_used_elements(unsigned type, size_t count, const uint8_t *fr
 
 void convert_objects(const struct pairs *pairs)
 {
+    bool uses_plans = pairs == &migration.heap && pairs->count >= LEAST_PLANNED;
+
     for (const struct pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
         if (!pair->is_copied) {
             continue;
         }
         bool skips_zeros = migration.is_zeroed && pairs == &migration.image;
-        object_walk(pair, skips_zeros ? convert_used_elements : convert_elements);
+        if (!uses_plans || !plan_convert(pair)) {
+            object_walk(pair, skips_zeros ? convert_used_elements : convert_elements);
+        }
         migration.statistics.objects++;
         migration.statistics.bytes += pair->to_size;
+    }
+    if (uses_plans) {
+        plan_forget();
     }
 }
 

@@ -35,7 +35,8 @@ struct pair {
 
 struct pairs {
     struct pair *items;
-    struct pair *spare; /* as many again, for sorting */
+    struct pair *spare; /* as many again, for sorting, and afterwards for the hints */
+    size_t hint_mask;   /* zero if there are none */
     size_t count;
     size_t capacity;
 };
@@ -143,6 +144,14 @@ REHEARSED void convert_objects(const struct pairs *pairs);
 
 /* Applies `action` to the runs of elements that make up an object. */
 void object_walk(const struct pair *pair, element_action *action);
+
+/* Converts so many members of a struct, from the one with that index among all members. */
+void convert_members(const struct metadata_type *record, unsigned index, unsigned count,
+                     const uint8_t *from, uint8_t *to);
+
+/* plan.c: converts a heap object. False if its type has no plan. */
+bool plan_convert(const struct pair *pair);
+void plan_forget(void);
 
 /* pointer.c */
 uint64_t pointer_convert(uint64_t value, const struct metadata_type *type);

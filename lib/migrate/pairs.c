@@ -1,7 +1,15 @@
-/* Tables of paired objects, in which an address is looked up by binary search. */
+/*
+ * Tables of paired objects, in which an address is looked up by binary search. A large one
+ * also has hints: for the hash of an object's address, where that object probably is.
+ */
 #include "lib/migrate/migration.h"
 
 #include <string.h>
+
+#define LEAST_HINTED    256 /* pairs */
+#define HINTS_A_PAIR    (sizeof(struct pair) / sizeof(uint32_t))
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15U /* 2^64 over the golden ratio */
+#define HASH_SHIFT      32
 
 bool pairs_allocate(struct pairs *pairs, size_t capacity)
 {
@@ -39,6 +47,23 @@ static void merge(const struct pair *left, const struct pair *middle, const stru
     }
 }
 
+static uint32_t *hint_for(const struct pairs *pairs, uint64_t address)
+{
+    return (uint32_t *)pairs->spare + (address * HASH_MULTIPLIER >> HASH_SHIFT & pairs->hint_mask);
+}
+
+/* Each is checked when it is used, so those that are not written may hold anything. */
+static void write_hints(struct pairs *pairs)
+{
+    pairs->hint_mask = 0;
+    if (pairs->count >= LEAST_HINTED) {
+        pairs->hint_mask = UINT64_MAX >> __builtin_clzl(pairs->count * HINTS_A_PAIR) >> 1;
+        for (size_t i = 0; i < pairs->count; i++) {
+            *hint_for(pairs, pairs->items[i].from) = (uint32_t)i;
+        }
+    }
+}
+
 void pairs_sort(struct pairs *pairs)
 {
     size_t count = pairs->count;
@@ -58,6 +83,7 @@ void pairs_sort(struct pairs *pairs)
         pairs->items = pairs->spare;
         pairs->spare = input;
     }
+    write_hints(pairs);
 }
 
 /* The last that starts at or before the address, or else the first. There must be one. */
@@ -79,6 +105,10 @@ const struct pair *pairs_find(const struct pairs *pairs, uint64_t address)
 {
     if (pairs->count == 0 || address < pairs->items->from) {
         return NULL;
+    }
+    uint32_t hint = pairs->hint_mask != 0 ? *hint_for(pairs, address) : UINT32_MAX;
+    if (hint < pairs->count && pairs->items[hint].from == address) {
+        return &pairs->items[hint];
     }
     const struct pair *pair = closest_below(pairs, address);
     return address - pair->from <= pair->from_size ? pair : NULL;

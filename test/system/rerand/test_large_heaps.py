@@ -3,6 +3,7 @@
 import pytest
 
 from harness.components import moves
+from riffle.building.build import build
 from riffle.paths import BUILD
 
 CHURNED_OBJECTS = 3000
@@ -21,3 +22,11 @@ def test_a_heap_that_changes_during_its_move_arrives_whole(boot, heap, shift):
     ((objects, dangling),) = {(it["objects"], it["dangling_pointers"]) for it in moves(guest)}
     assert objects >= CHURNED_OBJECTS
     assert dangling == 0
+
+
+def test_thousands_of_open_files_move_and_verify(boot):
+    build("bench_programs")
+    guest = boot("rerand=off")
+    guest.put(BUILD / "programs/holding", "holding")
+    guest.check("./holding files 1500 'rerand --verify vfs vfs'")
+    assert min(move["objects"] for move in moves(guest)) > 2 * 1500
