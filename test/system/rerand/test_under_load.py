@@ -10,6 +10,9 @@ from harness.guest import TIMEOUT_SECONDS
 
 SOAK_MOVES = int(os.environ.get("RIFFLE_SOAK_MOVES", "300"))
 SOAK_MEMORY_MIB = 128
+WARM_UP_MOVES = 40
+KERNEL = "kernel"
+COMPONENTS_A_KERNEL = 4
 # Each layout has its own padding and page tables, so the total wanders, but it must not drift.
 FRAMES_OF_WANDER = 100
 # Two looks can happen to find the same instance running, but not this many.
@@ -33,10 +36,15 @@ def until_generation(generation):
     )
 
 
-def soak(guest, generation):
-    """Return the free frames afterwards. `rerand rm` waits for the move that is under way."""
-    script = f"rerand every 5ms; {until_generation(generation)}; rerand every off; rerand rm"
-    under_load(guest, script, timeout=TIMEOUT_SECONDS + SOAK_MOVES)
+def soak(guest, count):
+    """Every fifth move is the kernel's, and the schedule adds its own. Return the free frames."""
+    components = [name for name in status(guest) if name != KERNEL]
+    names = []
+    for index, name in enumerate(components * COMPONENTS_A_KERNEL):
+        names += [KERNEL, name] if index % COMPONENTS_A_KERNEL == 0 else [name]
+    moving = f"{guest.program('keep_moving')} {count} {' '.join(names)}"
+    script = f"rerand every 1s && {moving} && rerand every off"
+    under_load(guest, script, timeout=TIMEOUT_SECONDS + count)
     return int(guest.check(f"sync && rerand --all >/dev/null && {guest.program('free_memory')}"))
 
 
@@ -48,16 +56,18 @@ def test_a_soak_loses_no_message_and_no_memory(boot):
     guest = boot("rerand=off", memory=SOAK_MEMORY_MIB << 20)
     # The disk cache first grows to its share of memory, and tables to what this load needs.
     guest.check(f"dd if=/dev/zero of=filler bs=1M count={SOAK_MEMORY_MIB // 6} && rm filler")
-    free_before = soak(guest, 2)
+    free_before = soak(guest, WARM_UP_MOVES)
     moves_before = total(guest, "generation")
-    generations = [row["generation"] for row in status(guest).values()]
+    kernels_before = status(guest)[KERNEL]["generation"]
 
-    free_after = soak(guest, max(generations) + SOAK_MOVES // len(generations))
+    free_after = soak(guest, SOAK_MOVES)
 
     count = total(guest, "generation") - moves_before
-    print(f"{count} moves; free frames: {free_before}, then {free_after}")
+    kernels = status(guest)[KERNEL]["generation"] - kernels_before
+    print(f"{count} moves, {kernels} the kernel's; free frames: {free_before}, then {free_after}")
     assert total(guest, "rollbacks") == 0, guest.log
     assert count >= SOAK_MOVES
+    assert kernels >= SOAK_MOVES // (COMPONENTS_A_KERNEL + 1)
     assert abs(free_after - free_before) < FRAMES_OF_WANDER
 
 
