@@ -1,7 +1,13 @@
 #include "servers/rm/schedule.h"
 
-/* Moves outrank programs, which would starve if scheduled ones came back to back. */
-#define REST_NS (10 * NS_PER_MS)
+/*
+ * Moves outrank programs, and ten things with a tenth each would starve those. So each scheduled
+ * move is followed by a rest as long as itself; but only up to this, or it would delay the others.
+ */
+#define MOST_REST_NS (100 * NS_PER_MS)
+
+/* rm may get the CPU this much later than it asked. */
+#define LATENESS_NS (10 * NS_PER_MS)
 
 /* Moves are cheapest one at a time, but none waits longer than this for another. */
 #define PATIENCE_NS (50 * NS_PER_MS)
@@ -28,7 +34,8 @@ static uint64_t kernel_lifetime_ns;
 
 static const struct movable *last_in_turn;
 static uint64_t last_turn_ns;
-static uint64_t last_scheduled_end_ns;
+static uint64_t rest_began_ns;
+static uint64_t rest_ns;
 
 static uint64_t smaller(uint64_t first, uint64_t second)
 {
@@ -93,7 +100,7 @@ static uint64_t expiry(const struct movable *movable)
 {
     uint64_t lifetime = lifetime_of(movable);
     uint64_t cost_ns = movable->cost_ns != 0 ? movable->cost_ns : PATIENCE_NS;
-    uint64_t lead_ns = smaller(2 * cost_ns + REST_NS, lifetime / MOST_LEAD_PART);
+    uint64_t lead_ns = smaller(2 * cost_ns + LATENESS_NS, lifetime / MOST_LEAD_PART);
 
     return movable->last_move_ns + lifetime - lead_ns;
 }
@@ -123,7 +130,7 @@ uint64_t schedule_note_work(uint64_t workers, uint64_t now_ns)
         }
         movable->worked_ns = now_ns;
         if (lifetime_of(movable) != 0) {
-            uint64_t gap_ns = larger(lifetime_of(movable) / LOOKS_A_LIFETIME, REST_NS);
+            uint64_t gap_ns = larger(lifetime_of(movable) / LOOKS_A_LIFETIME, LATENESS_NS);
             next_ns = smaller(next_ns, larger(expiry(movable), now_ns + gap_ns));
         }
     }
@@ -144,20 +151,17 @@ uint64_t schedule_clear_time(void)
 
 /* Of two that are due together, as all are for a turn, the one that has gone longer comes first. */
 static void consider(struct appointment *best, struct movable *movable, enum rm_cause cause,
-                     uint64_t due_ns, uint64_t rest_ns)
+                     uint64_t due_ns)
 {
     if (best->movable == NULL || due_ns < best->due_ns ||
         (due_ns == best->due_ns && movable->last_move_ns < best->movable->last_move_ns)) {
-        *best = (struct appointment){.movable = movable,
-                                     .cause = cause,
-                                     .due_ns = due_ns,
-                                     .start_ns = last_scheduled_end_ns + smaller(rest_ns, REST_NS)};
+        *best = (struct appointment){.movable = movable, .cause = cause, .due_ns = due_ns};
     }
 }
 
 struct appointment schedule_next(void)
 {
-    struct appointment best = {.due_ns = NEVER, .start_ns = NEVER};
+    struct appointment best = {.due_ns = NEVER};
     uint64_t clear_ns = schedule_clear_time();
 
     for (unsigned i = 0; i < movable_count; i++) {
@@ -165,25 +169,23 @@ struct appointment schedule_next(void)
         if (!is_running(movable) || movable_is_moving(movable) || movable->is_waiting) {
             continue;
         }
-        /* What root chose for one thing is kept at any cost; but overlaps could leave no rest. */
+        /* What root chose for one thing may take more than its share, but not by overlaps. */
         uint64_t shared_ns = afforded(movable);
         uint64_t chosen_ns = clear_ns != 0 ? shared_ns : 0;
         if (takes_turns(movable)) {
             consider(&best, movable, RM_CAUSE_TURN,
-                     larger(last_turn_ns + system_period_ns, shared_ns), system_period_ns);
+                     larger(last_turn_ns + system_period_ns, shared_ns));
         }
         if (own_period(movable) != 0) {
             consider(&best, movable, RM_CAUSE_PERIOD,
-                     larger(movable->last_move_ns + own_period(movable), chosen_ns),
-                     own_period(movable));
+                     larger(movable->last_move_ns + own_period(movable), chosen_ns));
         }
         if (movable->has_worked && lifetime_of(movable) != 0) {
             consider(&best, movable, RM_CAUSE_LIFETIME,
-                     larger(expiry(movable), has_own_lifetime(movable) ? chosen_ns : shared_ns),
-                     REST_NS);
+                     larger(expiry(movable), has_own_lifetime(movable) ? chosen_ns : shared_ns));
         }
     }
-    best.start_ns = larger(best.start_ns, larger(best.due_ns, clear_ns));
+    best.start_ns = larger(rest_began_ns + rest_ns, larger(best.due_ns, clear_ns));
     return best;
 }
 
@@ -202,14 +204,17 @@ void schedule_note_end(struct movable *movable, uint64_t cpu_ns, uint64_t now_ns
     if (movable->wish.cause == RM_CAUSE_TURN && movable == last_in_turn) {
         last_turn_ns = now_ns;
     }
-    if (movable->wish.cause != RM_CAUSE_REQUEST) {
-        last_scheduled_end_ns = now_ns;
-    }
     if (movable->wish.verify || movable->wish.injection != INJECT_NOTHING) {
         return; /* that says nothing of what an ordinary move costs */
     }
     movable->cost_ns =
         smaller(now_ns - movable->began_ns, COST_PER_CPU * cpu_ns + COST_WITHOUT_CPU);
+    if (movable->wish.cause != RM_CAUSE_REQUEST) {
+        /* A rest that began during this move was none. */
+        rest_ns = (rest_began_ns > movable->began_ns ? rest_ns : 0) +
+                  smaller(movable->cost_ns, MOST_REST_NS);
+        rest_began_ns = now_ns;
+    }
     /* Moves that root chose pile up no debt, which would hold the thing still long afterwards. */
     uint64_t from_ns = movable->began_ns < afforded(movable) ? 0 : movable->paid_ns;
     movable->paid_ns = larger(from_ns, movable->began_ns) + TIME_PARTS * movable->cost_ns;

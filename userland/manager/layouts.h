@@ -2,6 +2,7 @@
 #ifndef USERLAND_MANAGER_LAYOUTS_H
 #define USERLAND_MANAGER_LAYOUTS_H
 
+#include "interfaces/protocols/pm.h"
 #include "userland/common/manager.h"
 
 #define NS_PER_US     1000UL
@@ -9,7 +10,7 @@
 #define NS_PER_SECOND 1000000000UL
 
 struct layout {
-    char name[COMPONENT_NAME_SIZE];
+    char name[PM_NAME_SIZE];
     int pid; /* zero unless it is a program's */
     const char *state;
     uint64_t generation;
@@ -24,5 +25,14 @@ struct layouts {
 };
 
 struct layouts layouts_take(void);
+
+/* The --asr programs alone, by their IDs. */
+struct programs {
+    struct pm_program *each; /* for the caller to free */
+    size_t count;
+};
+
+struct programs programs_take(void);
+const char *program_state(const struct pm_program *program);
 
 #endif

@@ -8,48 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-
 #define NOT_RELOCATABLE "it was not built with --asr"
-
-struct programs {
-    struct pm_program *each;
-    size_t count;
-};
-
-static int by_pid(const void *first, const void *second)
-{
-    const struct pm_program *one = first;
-    const struct pm_program *other = second;
-
-    return (one->pid > other->pid) - (one->pid < other->pid);
-}
-
-static struct programs list_programs(void)
-{
-    struct programs programs = {.each = NULL};
-
-    for (;;) {
-        int64_t count = ask_pm_move_list(
-            ENDPOINT_PM, buffer_out(programs.each, programs.count * sizeof *programs.each));
-        if (count < 0) {
-            fail(EXIT_FAILURE, "the programs can't be listed: %s", strerror((int)-count));
-        }
-        if ((size_t)count <= programs.count) {
-            programs.count = (size_t)count;
-            break;
-        }
-        free(programs.each);
-        programs.count = 2 * (size_t)count;
-        programs.each = calloc(programs.count, sizeof *programs.each);
-        if (programs.each == NULL) {
-            fail(EXIT_FAILURE, "there is no memory for the list of programs");
-        }
-    }
-    if (programs.count > 1) {
-        qsort(programs.each, programs.count, sizeof *programs.each, by_pid);
-    }
-    return programs;
-}
 
 static int32_t parse_pid(const char *text)
 {
@@ -64,7 +23,7 @@ static int32_t parse_pid(const char *text)
 
 static void complain_of_reason(int32_t pid)
 {
-    struct programs programs = list_programs();
+    struct programs programs = programs_take();
     const char *reason = "";
 
     for (size_t index = 0; index < programs.count; index++) {
@@ -118,14 +77,6 @@ void set_period_of_programs(uint64_t period_ns)
     }
 }
 
-static const char *state_of(const struct pm_program *program)
-{
-    if (program->is_left_alone) {
-        return "left alone";
-    }
-    return program->is_busy ? "busy" : "idle";
-}
-
 static void print_json(const struct pm_program *program, uint64_t now)
 {
     printf("  {\"pid\": %d, \"user\": %u, \"name\": ", program->pid, program->user);
@@ -134,7 +85,7 @@ static void print_json(const struct pm_program *program, uint64_t now)
            "\"last_cost_us\": %lu, \"fixed_bytes\": %lu, \"state\": \"%s\", \"reason\": ",
            program->generation, program->failures, (now - program->moved_ns) / NS_PER_US,
            program->pause_ns / NS_PER_US, program->cost_ns / NS_PER_US, program->fixed_bytes,
-           state_of(program));
+           program_state(program));
     print_json_string(program->reason);
     putchar('}');
 }
@@ -143,16 +94,17 @@ static void print_row(const struct pm_program *program, uint64_t now)
 {
     printf("%7d %-15s %10lu %8lu %7lu ms %7lu us  %s%s%s\n", program->pid, program->name,
            program->generation, program->failures, (now - program->moved_ns) / NS_PER_MS,
-           program->pause_ns / NS_PER_US, state_of(program), program->reason[0] != '\0' ? ": " : "",
-           program->reason);
+           program->pause_ns / NS_PER_US, program_state(program),
+           program->reason[0] != '\0' ? ": " : "", program->reason);
 }
 
 void print_programs(bool as_json)
 {
-    struct programs programs = list_programs();
+    struct programs programs = programs_take();
     uint64_t now = kernel_clock();
 
-    fputs(as_json ? "[" : "    PID PROGRAM         GENERATION FAILURES        AGE LAST PAUSE  STATE\n",
+    fputs(as_json ? "["
+                  : "    PID PROGRAM         GENERATION FAILURES        AGE LAST PAUSE  STATE\n",
           stdout);
     for (size_t index = 0; index < programs.count; index++) {
         if (as_json) {
@@ -176,11 +128,12 @@ static void print_seed(const char *name, const uint8_t seed[RANDOM_SEED_SIZE])
 void print_program_seeds(const char *pid)
 {
     struct pm_target target = {.pid = parse_pid(pid)};
-    struct pm_seeds seeds;
+    struct pm_seeds seeds = {0};
     int64_t result = ask_pm_move_inspect(ENDPOINT_PM, target, buffer_out(&seeds, sizeof seeds));
 
     if (result == -EPERM) {
-        fail(EXIT_FAILURE, "permission denied: a layout needs root, and the boot option inspect=on");
+        fail(EXIT_FAILURE,
+             "permission denied: a layout needs root, and the boot option inspect=on");
     }
     if (result < 0) {
         fail(EXIT_FAILURE, "process %s has no layout: %s", pid,

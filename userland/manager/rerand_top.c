@@ -38,7 +38,7 @@ static void print_row(const struct layout *layout)
     if (layout->worst_age_ns != RM_AGE_UNBOUNDED) {
         snprintf(worst, sizeof worst, "%lu ms", layout->worst_age_ns / NS_PER_MS);
     }
-    printf("%-15.15s %6s %-7s %8lu %8lu ms %11s %7lu us\n", layout->name, pid, layout->state,
+    printf("%-15.15s %6s %-10s %8lu %8lu ms %11s %7lu us\n", layout->name, pid, layout->state,
            layout->generation, layout->age_ns / NS_PER_MS, worst,
            layout->last_pause_ns / NS_PER_US);
 }
@@ -61,7 +61,7 @@ static void draw(const struct screen *screen)
     }
     printf("up %lu s, %zu layouts, %lu moves\n", kernel_clock() / NS_PER_SECOND, layouts.count,
            moves);
-    puts("NAME               PID STATE      MOVES         AGE   WORST AGE      PAUSE");
+    puts("NAME               PID STATE         MOVES         AGE   WORST AGE      PAUSE");
     qsort(layouts.each, layouts.count, sizeof *layouts.each, by_age);
     size_t count = screen_rows_that_fit(screen, layouts.count);
     for (size_t i = 0; i < count; i++) {

@@ -41,7 +41,7 @@ def under_load(guest, script):
 def test_under_load_no_busy_layout_grows_old(boot):
     guest = boot("rerand=1s", "lifetime=1s", emulator_options=COUNT_INSTRUCTIONS)
     log = under_load(guest, "sleep 6")
-    for name in {"kernel", "vfs", "pm", "vm"} & status(guest).keys():
+    for name in ("kernel", "vfs", "pm", "vm"):
         _, *later = (move for move in log if move["name"] == name)
         assert len(later) >= 3
         assert max(move["age_us"] for move in later) <= OLDEST_US
@@ -110,7 +110,8 @@ def test_moves_that_overlap_all_commit(boot):
     """On so slow a clock, each move outlasts rm's patience."""
     guest = boot("rerand=off", emulator_options=("-icount", "shift=7"))
     names = " ".join(status(guest))
-    guest.check(f"rerand every 3s {names}; sleep 1; rerand every system {names}; rerand every off")
+    wait = "while rerand status --json | grep -q 'generation\": 0,'; do sleep 1; done"
+    guest.check(f"rerand every 5s {names}; {wait}; rerand every system {names}; rerand every off")
     log = moves(guest)
     assert {(it["name"], it["outcome"]) for it in log} == {
         (name, "committed") for name in names.split()
@@ -130,6 +131,16 @@ def test_top_shows_every_layout_to_anybody(guest_with):
     pause = status(guest)["tty"]["last_pause_us"]
     assert any(re.fullmatch(rf"tty +- \w+ +1 +\d+ ms +no limit +{pause} us", row) for row in rows)
     assert ages(guest)["tty"]["age_us"] < ages(guest)["vfs"]["age_us"]
+
+
+def test_top_includes_programs(boot):
+    guest = boot("rerand=1s", "lifetime=1s", emulator_options=SKIP_IDLE_TIME)
+    guest.check("httpd -f -p 127.0.0.1:8080 & sleep 3; rerand top --json >top; echo $! >pid")
+    (row,) = (it for it in json.loads(guest.check("cat top")) if it["name"] == "httpd")
+    assert row["pid"] == int(guest.check("cat pid"))
+    assert row["generation"] >= 1
+    assert row["age_us"] < 3_000_000
+    assert row["worst_age_us"] >= 1_000_000
 
 
 @pytest.mark.parametrize("words", ["-n 0", "-d x", "--jsno", "extra", "--json -b"])

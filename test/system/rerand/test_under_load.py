@@ -1,4 +1,4 @@
-"""Moves that commit or fail, while files, pipes, sockets, forks, signals and threads are in flight."""
+"""Moves that commit or fail, under a load of files, pipes, sockets, forks, signals and threads."""
 
 import json
 import os

@@ -179,7 +179,7 @@ TEST(a_slow_mover_takes_a_tenth_of_the_time_and_delays_no_other)
         CHECK(things[1].status.generation >= 20 && things[1].status.generation <= 23);
         CHECK(worst_age(&things[1]) >= things[1].oldest_ns - SECOND / 10);
         CHECK(worst_age(&things[1]) <= things[1].oldest_ns + SECOND / 10);
-        CHECK(kernel->oldest_ns < SECOND + SECOND / 10);
+        CHECK(kernel->oldest_ns < SECOND + SECOND / 5);
     }
 }
 
@@ -191,7 +191,7 @@ TEST(a_stuck_move_delays_no_other_shows_in_the_worst_age_and_leaves_no_debt)
     uint64_t turns = things[THINGS - 1].status.generation;
     run_for(9 * SECOND);
     CHECK(worst_age(&things[1]) >= 9 * SECOND);
-    CHECK(kernel->oldest_ns < SECOND + SECOND / 10);
+    CHECK(kernel->oldest_ns < SECOND + SECOND / 5);
     CHECK(things[THINGS - 1].status.generation > turns);
 
     run_for(2 * SECOND);
@@ -221,5 +221,20 @@ TEST(the_shortest_times_leave_some_for_programs)
         }
         run_for(1000 * takes_ns);
         CHECK(resting_ns >= takes_ns / 2);
+    }
+}
+
+TEST(all_moves_together_leave_half_of_the_time)
+{
+    for (uint64_t takes_ns = NS_PER_MS; takes_ns <= 100 * NS_PER_MS; takes_ns += 11 * NS_PER_MS) {
+        boot((struct boot_options){.rerand_period_ns = NS_PER_MS,
+                                   .lifetime_ns = NS_PER_MS,
+                                   .kernel_lifetime_ns = NS_PER_MS},
+             THINGS);
+        for (unsigned i = 0; i < THINGS; i++) {
+            things[i].takes_ns = things[i].cpu_ns = takes_ns;
+        }
+        run_for(20 * SECOND);
+        CHECK(resting_ns >= 9 * SECOND);
     }
 }

@@ -114,11 +114,11 @@ static void convert(const struct loaded *old, const struct loaded *new, int gene
 
     require(instance, is_update ? instance->prepare_update(&request) : instance->prepare(&request));
     if (strcmp(scenario, "grow") == 0) {
-        size_t before = *instance->live_objects;
+        size_t before = *instance->live_objects - *instance->registered; /* less the early twins */
 
         old->instance->resize((size_t)LIST_LENGTH * (generation + 1));
         printf("reserve more: %d\n", instance->run(&statistics) == MIGRATE_RESERVE_MORE);
-        printf("undone: %d\n", *instance->live_objects == before);
+        printf("undone: %d\n", *instance->live_objects == before && *instance->registered == 0);
         require(instance, instance->prepare(&request));
     }
     require(instance, instance->run(&statistics));

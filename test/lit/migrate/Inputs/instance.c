@@ -1,6 +1,7 @@
 /* What the driver may call in an instance. */
 #include "test/lit/migrate/Inputs/instance.h"
 #include "interfaces/metadata.h"
+#include "lib/migrate/registry.h"
 #include "test/migrate/cases.h"
 
 extern const struct metadata riffle_metadata;
@@ -22,4 +23,5 @@ __attribute__((visibility("default"))) const struct instance instance = {
     .metadata = &riffle_metadata,
     .arena = &allocator_arena,
     .live_objects = &allocator_live_objects,
+    .registered = &migrate_registry.count,
 };

@@ -24,6 +24,7 @@ struct instance {
     const void *metadata;
     char **arena;
     const size_t *live_objects;
+    const uint64_t *registered;
 };
 
 #endif
