@@ -7,13 +7,8 @@
 
 #define WIPES_AT_ONCE 64
 
-#define MOST_VARIABLES 1024
-
-_Static_assert(2 * (ENDPOINT_SLOTS + MOST_VARIABLES) * sizeof(struct pair) <
-                   MIGRATION_SCRATCH_BYTES,
-               "the scratch memory holds the tables of objects");
-
 static uint64_t scratch_used RIFFLE_INSTANCE;
+static struct pair process_model RIFFLE_INSTANCE;
 static uint64_t direct_maps[BANKS] RIFFLE_INSTANCE; /* the old base, and the new */
 
 void *migration_allocate(size_t size)
@@ -31,20 +26,25 @@ void migration_discard(void *, size_t)
 {
 }
 
-/* The frames of the allocator and of a measurement hold no pointers, and stay as they are. */
+/*
+ * A pointer into the direct map is converted by its frame's kind, with no search. The frames of the
+ * allocator and of a measurement hold no pointers, and stay as they are.
+ */
 uint64_t pointer_to_no_object(uint64_t value, bool)
 {
     const struct frame *frames = direct_map(boot.frames);
+    bool is_old = value - direct_maps[0] < boot.frame_count * PAGE_BYTES; /* verifying turns round */
+    uint64_t offset = value - direct_maps[!is_old];
 
-    for (unsigned side = 0; side < BANKS; side++) { /* verification converts back */
-        uint64_t offset = value - direct_maps[side];
-        if (offset < boot.frame_count * PAGE_BYTES) {
-            return offset == 0 || frames[offset / PAGE_BYTES].kind == FRAME_KERNEL
-                       ? direct_maps[BANKS - 1 - side] + offset
-                       : pointer_dangling();
-        }
+    if (offset >= boot.frame_count * PAGE_BYTES) {
+        return pointer_unexplained("it points to no object");
     }
-    return pointer_unexplained("it points to no object");
+    enum frame_kind kind = frames[offset / PAGE_BYTES].kind;
+    if (kind == FRAME_PROCESS) {
+        return offset % PROCESS_ROOM == 0 ? direct_maps[is_old] + (offset ^ PROCESS_ROOM)
+                                          : pointer_unexplained("it points into a process");
+    }
+    return offset == 0 || kind == FRAME_KERNEL ? direct_maps[is_old] + offset : pointer_dangling();
 }
 
 static const char *outcome(void)
@@ -60,24 +60,35 @@ static bool open_bank(struct layout *layout, const struct bank *bank)
     return is_open;
 }
 
-static REHEARSED void pair_processes(void)
+/* Converts each process of the first so many slots; or, once turned round, compares it. */
+static REHEARSED void visit_processes(unsigned slots, bool compares)
 {
-    const struct pair *model = pairs_find(&migration.image, (uintptr_t)&mover);
-    struct pairs *pairs = &migration.heap;
+    struct pair pair = process_model;
+    struct pairs one = {.items = &pair, .count = 1};
 
-    pairs->count = 0;
-    for (unsigned slot = 0; slot < ENDPOINT_SLOTS; slot++) {
+    for (unsigned slot = 0; slot < slots; slot++) {
         const struct process *process = process_in_slot(slot);
-        if (process != NULL) {
-            physical_t place = direct_map_physical(process);
-            struct pair *pair = &pairs->items[pairs->count++];
-            *pair = *model;
-            pair->from = direct_maps[0] + place.address;
-            pair->to = direct_maps[1] + process_other_half(place).address;
-            pair->name = 0;
+        if (process == NULL) {
+            continue;
+        }
+        physical_t place = direct_map_physical(process);
+        uint64_t old = direct_maps[0] + place.address;
+        uint64_t new = direct_maps[1] + process_other_half(place).address;
+        pair.from = compares ? new : old;
+        pair.to = compares ? old : new;
+        if (compares) {
+            verify_objects(&one);
+        } else {
+            convert_objects(&one);
         }
     }
-    pairs_sort(pairs);
+}
+
+static void wipe_other_half(const struct process *process)
+{
+    if (process != NULL) {
+        memset(direct_map(process_other_half(direct_map_physical(process))), 0, PROCESS_ROOM);
+    }
 }
 
 const char *self_state_prepare(const struct bank *from, const struct bank *to,
@@ -93,11 +104,14 @@ const char *self_state_prepare(const struct bank *from, const struct bank *to,
     }
     image_pair();
     convert_prepare();
-    if (!pairs_allocate(&migration.heap, ENDPOINT_SLOTS) || outcome() != NULL) {
+    if (outcome() != NULL) {
         return outcome();
     }
+    process_model = *pairs_find(&migration.image, (uintptr_t)&mover);
+    process_model.name = 0; /* so a failure names the type */
+
     /* A rehearsal, as an emulator is slow to run code for the first time. Its results are wrong. */
-    pair_processes();
+    visit_processes(ENDPOINT_FIRST + 1, false); /* the manager is never freed */
     convert_objects(&migration.image);
     migration.reason[0] = '\0';
     for (size_t i = 0; i < migration.image.count; i++) {
@@ -106,15 +120,15 @@ const char *self_state_prepare(const struct bank *from, const struct bank *to,
             memset(layout_read(&migration.to, pair->to), 0, pair->to_size);
         }
     }
+    wipe_other_half(process_in_slot(ENDPOINT_FIRST));
     return outcome();
 }
 
 const char *self_state_convert(struct move_statistics *statistics)
 {
     migration.statistics = (struct move_statistics){0};
-    pair_processes();
     convert_objects(&migration.image);
-    convert_objects(&migration.heap);
+    visit_processes(ENDPOINT_SLOTS, false);
     *statistics = migration.statistics;
     return outcome();
 }
@@ -126,6 +140,7 @@ const char *self_state_verify(bool corrupts_first)
     random_mix(&migration.random, &choice, sizeof choice);
     if (!corrupts_first || migrate_corrupt() == MIGRATE_DONE) {
         (void)migrate_verify();
+        visit_processes(ENDPOINT_SLOTS, true);
     }
     return outcome();
 }
@@ -135,15 +150,12 @@ void self_state_wipe(void)
     for (unsigned slot = 0; slot < ENDPOINT_SLOTS;) {
         interrupts_forbid();
         for (unsigned end = slot + WIPES_AT_ONCE; slot < end; slot++) {
-            const struct process *process = process_in_slot(slot);
-            if (process != NULL) {
-                memset(direct_map(process_other_half(direct_map_physical(process))), 0,
-                       PAGE_BYTES / 2);
-            }
+            wipe_other_half(process_in_slot(slot));
         }
         interrupts_allow();
     }
     memset(&migration, 0, sizeof migration);
     memset(direct_maps, 0, sizeof direct_maps);
+    memset(&process_model, 0, sizeof process_model);
     scratch_used = 0;
 }

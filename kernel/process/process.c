@@ -6,7 +6,7 @@
 #include "kernel/process/queue.h"
 #include <string.h>
 
-_Static_assert(sizeof(struct process) <= PAGE_BYTES / 2, "a frame holds two, however padded");
+_Static_assert(sizeof(struct process) <= PROCESS_ROOM, "a frame holds two, however padded");
 
 struct cpu cpu;
 

@@ -87,9 +87,11 @@ static inline struct message *process_message(struct process *process)
 }
 
 /* A process lies in either half of its frame, and changes sides when the kernel moves. */
+#define PROCESS_ROOM (PAGE_BYTES / 2)
+
 static inline physical_t process_other_half(physical_t place)
 {
-    return (physical_t){place.address ^ PAGE_BYTES / 2};
+    return (physical_t){place.address ^ PROCESS_ROOM};
 }
 
 /* NULL if there is none. */

@@ -164,6 +164,7 @@ uint64_t pointer_unexplained(const char *problem);
 void suspect_check(const struct metadata_type *type, size_t count, const uint8_t *bytes);
 
 /* verify.c */
+void verify_objects(const struct pairs *pairs); /* once migrate_verify has turned round */
 void verify_expect(bool is_equal);
 void verify_pointer(const struct metadata_type *type, const uint8_t *new, const uint8_t *old);
 

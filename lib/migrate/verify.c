@@ -94,7 +94,7 @@ static void turn_pairs_around(struct pairs *pairs)
     pairs_sort(pairs);
 }
 
-static void compare_objects(const struct pairs *pairs)
+void verify_objects(const struct pairs *pairs)
 {
     for (const struct pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
         if (pair->is_copied) {
@@ -111,8 +111,8 @@ enum migrate_result migrate_verify(void)
     for (size_t i = 0; i < migration.bulk_count; i++) {
         SWAP(migration.bulk[i].from, migration.bulk[i].to);
     }
-    compare_objects(&migration.image);
-    compare_objects(&migration.heap);
+    verify_objects(&migration.image);
+    verify_objects(&migration.heap);
     return migration_result();
 }
 
