@@ -116,7 +116,8 @@ void tables_map_memory(struct workspace *workspace)
     }
     physical_t direct_entries = physical_at(direct_tables, level_index(base, 0) * sizeof(pte_t));
     make_vault(secret, direct_entries, hidden_tables, workspace);
-    workspace->direct_remainder = base % DIRECTORY_BYTES;
+    workspace->banks[0].direct_map = base;
+    workspace->memory_end = boot.frame_count * PAGE_BYTES;
     workspace->secret_remainder = secret % DIRECTORY_BYTES;
     map_iommu(secret);
 

@@ -56,7 +56,7 @@ void move_table_announce(const struct move *move)
 {
     struct process *manager = process_find(move->manager);
 
-    if (move->report.outcome == MOVE_COMMITTED) {
+    if (move->report.outcome == MOVE_COMMITTED && move->report.endpoint != ENDPOINT_KERNEL) {
         work_forget(move->report.endpoint);
     }
     if (manager != NULL) {

@@ -5,6 +5,7 @@
 #include "kernel/arch/x86_64/trap.h"
 #include "kernel/cpu.h"
 #include "kernel/move/self.h"
+#include "kernel/move/self_state.h"
 #include "kernel/process/scheduler.h"
 #include <string.h>
 
@@ -37,6 +38,7 @@ bool mover_is_running(void)
 void mover_resume(void)
 {
     regions_show_workspace();
+    self_state_unstow();
     is_running = true;
     msr_write(MSR_GS_BASE, offsetof(struct workspace, mover_shadow)); /* so this can't return */
     if (starts_afresh) {
@@ -63,6 +65,7 @@ void mover_resume(void)
 void mover_suspend(uint64_t stack_pointer)
 {
     WORKSPACE->mover_stack_pointer = stack_pointer;
+    self_state_stow();
     regions_hide_workspace();
     is_running = false;
 }

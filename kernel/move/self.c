@@ -9,6 +9,7 @@
 #include "kernel/move/move.h"
 #include "kernel/move/mover.h"
 #include "kernel/move/self_state.h"
+#include "kernel/move/work.h"
 #include "kernel/process/scheduler.h"
 #include "kernel/process/timer.h"
 #include "kernel/windows.h"
@@ -112,20 +113,21 @@ static void require(const char *problem)
 }
 
 /* The tables of a region are shared, so its place within one of them stays. */
-static uint64_t draw_region(uint64_t window, unsigned bits, uint64_t remainder)
+static uint64_t draw_region(uint64_t window, unsigned bits, uint64_t old_base)
 {
     return window_draw(&WORKSPACE->random, window_half(window, bits, spare_bank()), bits,
                        region_tables() * DIRECTORY_BYTES, DIRECTORY_BYTES) +
-           remainder;
+           old_base % DIRECTORY_BYTES;
 }
 
-/* Returns the base of the new direct map. */
-static uint64_t map_layout(const struct bank *bank)
+static void map_layout(struct bank *bank)
 {
     struct workspace *workspace = WORKSPACE;
     bool hides_tables = boot.system.options.ptrand;
-    uint64_t base = draw_region(DIRECT_WINDOW, DIRECT_BITS, workspace->direct_remainder);
+    uint64_t base = draw_region(DIRECT_WINDOW, DIRECT_BITS,
+                                workspace->banks[workspace->running_bank].direct_map);
 
+    bank->direct_map = base;
     workspace->new_secret =
         hides_tables ? draw_region(HIDDEN_WINDOW, HIDDEN_BITS, workspace->secret_remainder) : base;
     interrupts_forbid();
@@ -135,10 +137,8 @@ static uint64_t map_layout(const struct bank *bank)
         is_mapped = is_mapped && regions_map(it->address, physical_at(workspace->start, it->offset),
                                              it->size, it->access);
     }
-    regions_publish();
     interrupts_allow();
     require(is_mapped ? NULL : NO_TABLES);
-    return base;
 }
 
 /* Entropy may have come in since the boot. */
@@ -165,7 +165,8 @@ __attribute__((used)) void self_move_work(void)
     stir_generator();
     bank->request = bank_draw_request(&workspace->random, spare_bank());
     require(bank_fill(workspace, spare_bank()));
-    require(self_state_prepare(&workspace->banks[workspace->running_bank], bank, map_layout(bank)));
+    map_layout(bank);
+    require(self_state_prepare(&workspace->banks[workspace->running_bank], bank));
     while (order.injection == INJECT_HANG) {
         interrupts_allow();
     }
@@ -193,6 +194,7 @@ void self_move_take_over(void)
     __asm__ volatile("mov %0, %%dr3" : : "r"(workspace->new_secret) : "memory");
     boot.symbols = physical_at(workspace->start, bank->symbols_offset);
     __canary_draw();
+    work_forget(ENDPOINT_KERNEL);
     workspace->report.outcome = MOVE_COMMITTED;
     clean_up(true);
 }

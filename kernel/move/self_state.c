@@ -1,23 +1,34 @@
 #include "kernel/move/self_state.h"
 #include "kernel/arch/x86_64/instructions.h"
 #include "kernel/move/mover.h"
+#include "kernel/panic.h"
 #include "kernel/windows.h"
 #include "lib/migrate/migration.h"
 #include <string.h>
 
 #define WIPES_AT_ONCE 64
 
-static uint64_t scratch_used RIFFLE_INSTANCE;
-static struct pair process_model RIFFLE_INSTANCE;
-static uint64_t direct_maps[BANKS] RIFFLE_INSTANCE; /* the old base, and the new */
+_Static_assert(sizeof migration <= STOWED_BYTES, "the workspace has room for the migration");
+
+void self_state_stow(void)
+{
+    memcpy(WORKSPACE->stowed, &migration, sizeof migration);
+    memset(&migration, 0, sizeof migration);
+}
+
+void self_state_unstow(void)
+{
+    memcpy(&migration, WORKSPACE->stowed, sizeof migration);
+}
 
 void *migration_allocate(size_t size)
 {
-    uint64_t offset = scratch_used;
+    struct workspace *workspace = WORKSPACE;
+    uint64_t offset = workspace->scratch_used;
 
-    scratch_used += round_up(size, sizeof(uint64_t));
-    return scratch_used <= WORKSPACE->scratch_size
-               ? workspace_at(WORKSPACE, WORKSPACE->scratch_offset + offset)
+    workspace->scratch_used += round_up(size, sizeof(uint64_t));
+    return workspace->scratch_used <= workspace->scratch_size
+               ? workspace_at(workspace, workspace->scratch_offset + offset)
                : NULL;
 }
 
@@ -33,18 +44,20 @@ void migration_discard(void *, size_t)
 uint64_t pointer_to_no_object(uint64_t value, bool)
 {
     const struct frame *frames = direct_map(boot.frames);
-    bool is_old = value - direct_maps[0] < boot.frame_count * PAGE_BYTES; /* verifying turns round */
-    uint64_t offset = value - direct_maps[!is_old];
+    const struct bank *banks = WORKSPACE->banks;
+    unsigned from = value - banks[1].direct_map < WORKSPACE->memory_end; /* verifying turns round */
+    uint64_t offset = value - banks[from].direct_map;
+    uint64_t base = banks[!from].direct_map;
 
-    if (offset >= boot.frame_count * PAGE_BYTES) {
+    if (offset >= WORKSPACE->memory_end) {
         return pointer_unexplained("it points to no object");
     }
     enum frame_kind kind = frames[offset / PAGE_BYTES].kind;
     if (kind == FRAME_PROCESS) {
-        return offset % PROCESS_ROOM == 0 ? direct_maps[is_old] + (offset ^ PROCESS_ROOM)
+        return offset % PROCESS_ROOM == 0 ? base + (offset ^ PROCESS_ROOM)
                                           : pointer_unexplained("it points into a process");
     }
-    return offset == 0 || kind == FRAME_KERNEL ? direct_maps[is_old] + offset : pointer_dangling();
+    return offset == 0 || kind == FRAME_KERNEL ? base + offset : pointer_dangling();
 }
 
 static const char *outcome(void)
@@ -60,22 +73,38 @@ static bool open_bank(struct layout *layout, const struct bank *bank)
     return is_open;
 }
 
+/* A stray pointer in the table must not lead the mover to write in the workspace. */
+static uint64_t place_of_process(unsigned slot)
+{
+    const struct process *process = process_in_slot(slot);
+    uint64_t place = process == NULL ? 0 : direct_map_physical(process).address;
+
+    if (place >= WORKSPACE->memory_end) {
+        panic("the table of processes is corrupt");
+    }
+    return place;
+}
+
 /* Converts each process of the first so many slots; or, once turned round, compares it. */
 static REHEARSED void visit_processes(unsigned slots, bool compares)
 {
-    struct pair pair = process_model;
+    const struct workspace *workspace = WORKSPACE;
+    uint64_t old_base = workspace->banks[workspace->running_bank].direct_map;
+    uint64_t new_base = workspace->banks[!workspace->running_bank].direct_map;
+    struct pair pair = {.from_size = sizeof mover,
+                        .to_size = sizeof mover,
+                        .type = workspace->process_type,
+                        .is_copied = true};
     struct pairs one = {.items = &pair, .count = 1};
 
     for (unsigned slot = 0; slot < slots; slot++) {
-        const struct process *process = process_in_slot(slot);
-        if (process == NULL) {
+        uint64_t place = place_of_process(slot);
+        if (place == 0) {
             continue;
         }
-        physical_t place = direct_map_physical(process);
-        uint64_t old = direct_maps[0] + place.address;
-        uint64_t new = direct_maps[1] + process_other_half(place).address;
-        pair.from = compares ? new : old;
-        pair.to = compares ? old : new;
+        pair.from = compares ? new_base + (place ^ PROCESS_ROOM) : old_base + place;
+        pair.to = compares ? old_base + place : new_base + (place ^ PROCESS_ROOM);
+        migration.uses_plans |= slot >= LEAST_PLANNED;
         if (compares) {
             verify_objects(&one);
         } else {
@@ -84,21 +113,22 @@ static REHEARSED void visit_processes(unsigned slots, bool compares)
     }
 }
 
-static void wipe_other_half(const struct process *process)
+static void wipe_other_half(unsigned slot)
 {
-    if (process != NULL) {
-        memset(direct_map(process_other_half(direct_map_physical(process))), 0, PROCESS_ROOM);
+    uint64_t place = place_of_process(slot);
+
+    if (place != 0) {
+        memset(
+            (void *)(WORKSPACE->banks[WORKSPACE->running_bank].direct_map + (place ^ PROCESS_ROOM)),
+            0, PROCESS_ROOM);
     }
 }
 
-const char *self_state_prepare(const struct bank *from, const struct bank *to,
-                               uint64_t new_direct_map)
+const char *self_state_prepare(const struct bank *from, const struct bank *to)
 {
     migration.lowest_address = HIDDEN_WINDOW;
     migration.address_end = UINT64_MAX - PAGE_BYTES;
     migration.is_zeroed = true;
-    direct_maps[0] = (uintptr_t)boot.direct_map;
-    direct_maps[1] = new_direct_map;
     if (!open_bank(&migration.from, from) || !open_bank(&migration.to, to)) {
         return "it was built without metadata";
     }
@@ -107,8 +137,7 @@ const char *self_state_prepare(const struct bank *from, const struct bank *to,
     if (outcome() != NULL) {
         return outcome();
     }
-    process_model = *pairs_find(&migration.image, (uintptr_t)&mover);
-    process_model.name = 0; /* so a failure names the type */
+    WORKSPACE->process_type = pairs_find(&migration.image, (uintptr_t)&mover)->type;
 
     /* A rehearsal, as an emulator is slow to run code for the first time. Its results are wrong. */
     visit_processes(ENDPOINT_FIRST + 1, false); /* the manager is never freed */
@@ -120,15 +149,18 @@ const char *self_state_prepare(const struct bank *from, const struct bank *to,
             memset(layout_read(&migration.to, pair->to), 0, pair->to_size);
         }
     }
-    wipe_other_half(process_in_slot(ENDPOINT_FIRST));
+    wipe_other_half(ENDPOINT_FIRST);
+    plan_forget();
     return outcome();
 }
 
 const char *self_state_convert(struct move_statistics *statistics)
 {
     migration.statistics = (struct move_statistics){0};
-    convert_objects(&migration.image);
+    plan_forget(); /* they lie outside the workspace, so those made earlier can't be trusted */
     visit_processes(ENDPOINT_SLOTS, false);
+    convert_objects(&migration.image);
+    plan_forget();
     *statistics = migration.statistics;
     return outcome();
 }
@@ -150,12 +182,10 @@ void self_state_wipe(void)
     for (unsigned slot = 0; slot < ENDPOINT_SLOTS;) {
         interrupts_forbid();
         for (unsigned end = slot + WIPES_AT_ONCE; slot < end; slot++) {
-            wipe_other_half(process_in_slot(slot));
+            wipe_other_half(slot);
         }
         interrupts_allow();
     }
     memset(&migration, 0, sizeof migration);
-    memset(direct_maps, 0, sizeof direct_maps);
-    memset(&process_model, 0, sizeof process_model);
-    scratch_used = 0;
+    WORKSPACE->scratch_used = 0;
 }

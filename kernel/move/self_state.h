@@ -8,9 +8,13 @@
 
 #include "kernel/move/workspace.h"
 
+/* While others run, the library's own state waits in the workspace, out of any stray write's reach.
+ */
+void self_state_stow(void);
+void self_state_unstow(void);
+
 /* With interrupts on, once the new layout is mapped. */
-const char *self_state_prepare(const struct bank *from, const struct bank *to,
-                               uint64_t new_direct_map);
+const char *self_state_prepare(const struct bank *from, const struct bank *to);
 
 /* With interrupts off. */
 const char *self_state_convert(struct move_statistics *statistics);

@@ -1,8 +1,8 @@
 /*
  * The workspace: all that the kernel needs to place itself again, and all that would give its
  * layout away. It is one run of frames outside the direct map, and is mapped only while the mover
- * runs. So no process can read or change it, even through a bug in a kernel call, and a move needs
- * no memory but a few page tables.
+ * runs. So no stray access in a kernel call can reach it, and a move needs no memory but a few page
+ * tables.
  *
  * After this header come the kernel's build, scratch memory and two banks. A bank holds one
  * placement. The one that is not running is all zeros between moves.
@@ -16,6 +16,7 @@
 #define MOVER_STACK_BYTES       0x8000UL
 #define KERNEL_STACK_BYTES      0x8000UL
 #define MIGRATION_SCRATCH_BYTES 0x20000UL
+#define STOWED_BYTES            0x1000UL
 #define BANKS                   2
 #define BANK_MAX_PARTS          (PLACER_MAX_SEGMENTS + 2)
 
@@ -32,6 +33,7 @@ struct RIFFLE_PINNED bank {
     struct bank_part parts[BANK_MAX_PARTS]; /* the image's segments, the stack, and its shadow */
     uint64_t part_count;
     uint64_t entry;
+    uint64_t direct_map;
     uint64_t stack_top; /* with ANCHOR_BYTES of room above */
     uint64_t end;       /* an offset */
 
@@ -53,12 +55,17 @@ struct RIFFLE_PINNED workspace {
     uint64_t scratch_size;
     uint64_t banks_offset;
     uint64_t bank_size;
-    uint64_t direct_remainder; /* where the direct map starts in its first table */
-    uint64_t secret_remainder; /* likewise, the hidden region */
+    uint64_t memory_end;
+    uint64_t secret_remainder; /* where the hidden region starts in its first table */
     struct random random;      /* not the kernel's own, whose state an attacker might read */
 
     struct bank banks[BANKS];
     uint64_t running_bank;
+
+    /* For the conversion. */
+    uint64_t scratch_used;
+    uint16_t process_type;
+    uint8_t stowed[STOWED_BYTES];
 
     /* What the old layout leaves for the new. */
     uint64_t new_secret;

@@ -89,11 +89,6 @@ static inline struct message *process_message(struct process *process)
 /* A process lies in either half of its frame, and changes sides when the kernel moves. */
 #define PROCESS_ROOM (PAGE_BYTES / 2)
 
-static inline physical_t process_other_half(physical_t place)
-{
-    return (physical_t){place.address ^ PROCESS_ROOM};
-}
-
 /* NULL if there is none. */
 struct process *process_in_slot(unsigned slot);
 struct process *process_find(endpoint_t endpoint);

@@ -9,7 +9,6 @@
 
 #define WORDS_AT_ONCE    16
 #define ELEMENTS_A_GROUP 32
-#define LEAST_PLANNED    256 /* objects */
 
 static element_action convert_elements;
 static element_action convert_used_elements;
@@ -163,16 +162,40 @@ static bool are_zeros(const uint8_t *bytes, size_t size)
     return bits == 0;
 }
 
+static void convert_by_plan(unsigned type, size_t count, const uint8_t *from, uint8_t *to)
+{
+    const struct pair *whole = migration.current;
+    struct pair element = *whole;
+
+    element.type = (uint16_t)type;
+    element.from_size = migration.from.types[type].size;
+    for (; count > 0; count--, from += element.from_size, to += migration.to.types[type].size) {
+        element.from = (uintptr_t)from - migration.from.view_offset;
+        element.to = (uintptr_t)to - migration.to.view_offset;
+        if (!plan_convert(&element)) {
+            convert_elements(type, 1, from, to);
+        }
+    }
+    migration.current = whole;
+}
+
 /* The kernel's tables are long, and mostly empty. */
 static void convert_used_elements(unsigned type, size_t count, const uint8_t *from, uint8_t *to)
 {
     size_t old_size = migration.from.types[type].size;
     size_t new_size = migration.to.types[type].size;
     size_t group = migration.block_sizes[type] != 0 ? PAGE_BYTES : ELEMENTS_A_GROUP;
+    bool is_planned = migration.uses_plans && count >= LEAST_PLANNED &&
+                      migration.to.types[type].kind == TYPE_STRUCT;
 
     for (size_t done = 0; done < count; done += group) {
         group = group < count - done ? group : count - done;
-        if (!are_zeros(from + done * old_size, group * old_size)) {
+        if (are_zeros(from + done * old_size, group * old_size)) {
+            continue;
+        }
+        if (is_planned) {
+            convert_by_plan(type, group, from + done * old_size, to + done * new_size);
+        } else {
             convert_elements(type, group, from + done * old_size, to + done * new_size);
         }
     }
@@ -187,7 +210,8 @@ void convert_objects(const struct pairs *pairs)
             continue;
         }
         bool skips_zeros = migration.is_zeroed && pairs == &migration.image;
-        if (!uses_plans || !plan_convert(pair)) {
+        bool is_planned = uses_plans || (migration.uses_plans && !skips_zeros);
+        if (!is_planned || !plan_convert(pair)) {
             object_walk(pair, skips_zeros ? convert_used_elements : convert_elements);
         }
         migration.statistics.objects++;

@@ -74,6 +74,7 @@ struct migration {
     size_t twin_count;     /* of the heap's pairs, which then come first and are sorted */
     uint64_t seen_changes; /* of the old registry, when those were made */
     bool has_run;
+    bool uses_plans; /* for every object and long array; the caller then forgets them */
     struct bulk_pair bulk[BULK_REGIONS];
     size_t bulk_count;
     uint64_t lowest_address; /* a value outside these two is no address, like NULL or MAP_FAILED */
@@ -148,6 +149,8 @@ void object_walk(const struct pair *pair, element_action *action);
 /* Converts so many members of a struct, from the one with that index among all members. */
 void convert_members(const struct metadata_type *record, unsigned index, unsigned count,
                      const uint8_t *from, uint8_t *to);
+
+#define LEAST_PLANNED 256 /* objects, for which a plan pays */
 
 /* plan.c: converts a heap object. False if its type has no plan. */
 bool plan_convert(const struct pair *pair);

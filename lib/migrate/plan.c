@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-#define PLANS      8
-#define MOST_STEPS 40 /* of each kind */
+#define LONG_BLOCK_BYTES 128 /* which is quicker to copy whole */
+#define PLANS            8
+#define MOST_STEPS       40 /* of each kind */
 
 enum step_kind {
     STEP_WORD,
@@ -77,7 +78,8 @@ static bool flatten(struct plan *plan, uint16_t type, uint16_t from, uint16_t to
         struct step step = {(uint16_t)(from + migration.from.members[i].offset),
                             (uint16_t)(to + member->offset), type, (uint16_t)i};
 
-        if (migration.to.types[member->type].kind == TYPE_STRUCT) {
+        if (migration.to.types[member->type].kind == TYPE_STRUCT &&
+            migration.block_sizes[member->type] < LONG_BLOCK_BYTES) {
             fits = flatten(plan, member->type, step.from, step.to);
         } else if (kind == STEP_OTHER) {
             fits = add(plan, kind, (struct step){from, to, type, (uint16_t)i});

@@ -5,13 +5,22 @@
 #include "kernel/move/workspace.h"
 #include "kernel/windows.h"
 
-#define FIRST_INDEX level_index(HIDDEN_WINDOW, ROOT_LEVEL)
-#define END_INDEX   level_index(WINDOWS_END, ROOT_LEVEL)
-
 /* Without isolation the kernel runs under any root, and each is a copy of the model. */
 static physical_t kernel_root(void)
 {
     return boot.system.options.isolation ? pte_frame(cr3_read()) : vault_read(VAULT_MODEL_ROOT);
+}
+
+static void set_entry(physical_t table, unsigned level, unsigned index, pte_t entry)
+{
+    bool is_in_all_roots = level == ROOT_LEVEL && !boot.system.options.isolation;
+
+    table_write(table, index, entry);
+    for (unsigned slot = 0; is_in_all_roots && slot < SPACE_SLOTS; slot++) {
+        if (vault_root(slot).address != 0) {
+            table_write(vault_root(slot), index, entry);
+        }
+    }
 }
 
 static physical_t reach(uint64_t address, unsigned level)
@@ -21,7 +30,7 @@ static physical_t reach(uint64_t address, unsigned level)
     for (unsigned at = ROOT_LEVEL; at > level && table.address != 0; at--) {
         physical_t lower = pte_frame(table_read(table, level_index(address, at)));
         if (lower.address == 0 && (lower = table_allocate(1, POOL_COMPONENTS)).address != 0) {
-            table_write(table, level_index(address, at), lower.address | PTE_KERNEL_TABLE);
+            set_entry(table, at, level_index(address, at), lower.address | PTE_KERNEL_TABLE);
         }
         table = lower;
     }
@@ -70,24 +79,12 @@ bool regions_alias_hidden(uint64_t secret)
     return alias(secret, VAULT_HIDDEN_TABLES);
 }
 
-void regions_publish(void)
-{
-    physical_t model = kernel_root();
-
-    for (unsigned slot = 0; !boot.system.options.isolation && slot < SPACE_SLOTS; slot++) {
-        physical_t root = vault_root(slot);
-        for (unsigned i = FIRST_INDEX; root.address != 0 && i < END_INDEX; i++) {
-            table_write(root, i, table_read(model, i));
-        }
-    }
-}
-
 /* Empties entries, and frees the tables under them down to the level `lowest`. */
 static void prune(physical_t table, unsigned level, unsigned index, unsigned end, unsigned lowest)
 {
     for (; (index = table_next_used(table, index, end)) < end; index++) {
         physical_t lower = pte_frame(table_read(table, index));
-        table_write(table, index, 0);
+        set_entry(table, level, index, 0);
         if (level - 1 > lowest) {
             prune(lower, level - 1, 0, TABLE_ENTRIES, lowest);
         }
@@ -108,7 +105,6 @@ void regions_drop(unsigned bank)
     drop_half(IMAGE_WINDOW, IMAGE_BITS, bank, 0);
     drop_half(STACK_WINDOW, STACK_BITS, bank, 0);
     drop_half(SHADOW_WINDOW, STACK_BITS, bank, 0);
-    regions_publish();
     tlb_flush_all();
 }
 

@@ -21,9 +21,6 @@ bool regions_map(uint64_t address, physical_t start, uint64_t size, unsigned acc
 bool regions_alias_direct_map(uint64_t base);
 bool regions_alias_hidden(uint64_t secret);
 
-/* Makes what was mapped visible under every root that maps the kernel. */
-void regions_publish(void);
-
 /* Unmaps a bank's half of every window, and frees its tables. */
 void regions_drop(unsigned bank);
 

@@ -86,6 +86,10 @@ def test_moves_and_rollbacks_keep_no_page_tables():
     with time_limit(3 * TIMEOUT_SECONDS), booted(configuration) as (machine, qmp):
         before = tables()
         run(machine, "for i in $(seq 40); do rerand kernel; ! rerand --inject crash kernel; done")
+        rows = json.loads(run(machine, "rerand status --json"))
+        row = next(it for it in rows if it["name"] == "kernel")
+        assert (row["generation"], row["rollbacks"]) == (40, 40)
+        assert before > 0
         # A leak would be at least one table for each of the 80. Layouts differ by fewer.
         assert tables() - before < 60
 
