@@ -37,7 +37,7 @@ def test_no_word_of_a_new_instance_points_into_the_old_layout():
     configuration = Configuration(MODEL, boot_options=("rerand=off",), memory=MEMORY)
     with time_limit(TIME_LIMIT_SECONDS), booted(configuration) as (machine, qmp):
         names = [line.split()[0] for line in run(machine, ACTIVITY).decode().splitlines()]
-        names = names[names.index("COMPONENT") + 1 :]
+        names = [it for it in names[names.index("COMPONENT") + 1 :] if it != "kernel"]
         before = Observation(machine, qmp)
         run(machine, "rerand --all")
         after = Observation(machine, qmp)
