@@ -70,6 +70,23 @@ NOINLINE void work(void)
     }
 }
 
+static NOINLINE void descend(long depth, void (*bottom)(void))
+{
+    if (depth == 0) {
+        bottom();
+    } else {
+        descend(depth - 1, bottom);
+    }
+    __asm__ volatile("");
+}
+
+static void spin(void)
+{
+    for (;;) {
+        work();
+    }
+}
+
 static NOINLINE void crash(volatile int *nothing)
 {
     await_signal();
@@ -80,6 +97,7 @@ static NOINLINE void crash(volatile int *nothing)
 int main(int count, char **words)
 {
     const char *mode = count > 1 ? words[1] : "";
+    long depth = count > 2 ? strtol(words[2], NULL, 10) : 0;
     sigset_t told;
 
     sigemptyset(&told);
@@ -97,9 +115,12 @@ int main(int count, char **words)
     } else if (strcmp(mode, "crash") == 0) {
         crash((volatile int *)words[count]);
     } else if (strcmp(mode, "spin") == 0) {
-        for (;;) {
-            work();
-        }
+        descend(depth, spin);
+    } else if (strcmp(mode, "deep") == 0) {
+        descend(depth, await_signal);
+    } else if (strcmp(mode, "protect") == 0) {
+        mprotect((void *)((uintptr_t)work & ~0xfffUL), 1, PROT_READ | PROT_EXEC);
+        await_signal();
     } else if (strcmp(mode, "serve") == 0) {
         (void)fork();
         (void)fork();

@@ -8,6 +8,8 @@ import pytest
 
 from harness.components import status
 from harness.programs import programs, start
+from riffle.bench.runner import COUNT_INSTRUCTIONS
+from riffle.guest.machine import MODELS
 
 SWITCH_IN_ASSEMBLY = """
 .globl switch_to
@@ -103,6 +105,8 @@ def test_bad_arguments(guest, words, code, message):
     [
         ("./subject coroutine", "it switches stacks", "left alone"),
         ("RIFFLE_CHECK=stacks ./subject", "RIFFLE_CHECK", "left alone"),
+        ("./subject protect", "its own code", "left alone"),
+        ("ulimit -s 200000; ./subject deep 1050000", "over 1,048,576 frames", "idle"),
         ("./subject generated", "runs code of its own making", "idle"),
     ],
 )
@@ -202,6 +206,24 @@ def test_only_programs_that_have_run_move_by_themselves(boot, movable):
         # A stop ends its call, which it then makes again. That is enough to have run.
         shell.check(f"kill -STOP {parent}; kill -CONT {parent}")
         await_rows(shell, lambda it: it[parent]["generation"] > resting[parent]["generation"])
+
+
+def test_a_costly_program_moves_less_often_and_delays_no_other(boot, movable):
+    """The guest's clock counts instructions."""
+    options = ("rerand=1000s", "lifetime=100ms")
+    guest = boot(*options, model=MODELS[0], emulator_options=COUNT_INSTRUCTIONS)
+    guest.put(movable("subject.c"), "subject")
+    with guest.shell() as shell:
+        costly = int(shell.check("./subject spin 100000 & echo $!"))
+        cheap = int(shell.check("./subject spin & echo $!; sleep 0.5"))
+        before = programs(shell)
+        shell.check("sleep 1.5")
+        after = programs(shell)
+        moves = {it: after[it]["generation"] - before[it]["generation"] for it in (costly, cheap)}
+        cost = after[costly]["last_cost_us"]
+        assert cost > 20_000, "or a move each lifetime would be within the tenth"
+        assert 0 < moves[costly] <= 1 + 1_600_000 / 10 / cost, after
+        assert moves[cheap] >= 14, after
 
 
 def test_an_idle_program_takes_its_turn(boot, movable):

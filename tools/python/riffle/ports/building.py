@@ -14,13 +14,18 @@ from riffle.ports.catalogue import RECIPES, Port
 STEPS = RECIPES / "steps"
 
 
-def _libraries(port: Port) -> list[Path]:
-    found = [it for need in port.needs for it in (_compiled(need), *_libraries(need))]
+def _libraries(port: Port, has_bitcode: bool) -> list[Path]:
+    """Those of an --asr program need bitcode too, or their code could not move with its own."""
+    found = [
+        it
+        for need in port.needs
+        for it in (_compiled(need, has_bitcode), *_libraries(need, has_bitcode))
+    ]
     return list(dict.fromkeys(found))
 
 
 @cache
-def _compiled(port: Port) -> Path:
+def _compiled(port: Port, has_bitcode: bool) -> Path:
     """Return a folder with `root`, which is all that the port installs, and `links`."""
     recipe = Recipe(
         name=f"{port.name}-compiled",
@@ -29,8 +34,8 @@ def _compiled(port: Port) -> Path:
         inputs=[ROOT / "tools" / "env", *standard_headers(SYSROOT)],
         environment={
             "PORT_SCRIPT": port.script,
-            "PORT_PREFIXES": ":".join(f"{it}/root/usr" for it in _libraries(port)),
-            "PORT_CC_OPTIONS": "-flto -ffat-lto-objects" if port.is_randomized else "",
+            "PORT_PREFIXES": ":".join(f"{it}/root/usr" for it in _libraries(port, has_bitcode)),
+            "PORT_CC_OPTIONS": "-flto -ffat-lto-objects" if has_bitcode else "",
         },
         packages=listed_packages("env"),
     )
@@ -47,7 +52,7 @@ def built(port: Port) -> Path:
         sources=[],
         inputs=[LIBC, CXX_FOLDER, *([BUILD / "plugins"] if port.is_randomized else [])],
         environment={
-            "COMPILED": str(_compiled(port)),
+            "COMPILED": str(_compiled(port, port.is_randomized)),
             "PORT_LINK_OPTIONS": "--asr" if port.is_randomized else "",
         },
     )
