@@ -41,7 +41,7 @@ static int begin_process(const struct wire_challenge *challenge, enum measure_po
         .start = challenge->start,
         .size = challenge->size,
     };
-    struct pm_seeds seeds;
+    struct pm_seeds seeds = {.generation = 0};
     int64_t result = ask_pm_endpoint(ENDPOINT_PM, measured, buffer_out(&seeds, sizeof seeds));
     if (result < 0) {
         return (int)result;

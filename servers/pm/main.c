@@ -109,15 +109,14 @@ static void go_on_with_exec(void)
     }
 }
 
-/* Moves come last, as nothing that pm asks for after them counts as work. */
+/* An exec comes before moves, as nothing that pm asks for after them counts as work. */
 static void on_slice(void)
 {
     if (exec_queue_first() != NULL) {
         go_on_with_exec();
-    } else {
-        exit_finish();
     }
     move_slice();
+    exit_finish();
 }
 
 static void ask_for_slice(void)

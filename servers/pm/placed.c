@@ -184,6 +184,7 @@ static int create_mobile(const struct placer *placer, const struct vfs_executabl
         is_followed ? "the path engine follows it" : placer_code_obstacle(placer);
     struct mobile_start start = {
         .file_version = executable->version,
+        .file_digest = move_digest(placer->file, placer->file_size, &program->seed),
         .code = {program->startup.code_start, program->startup.code_size},
     };
     strncpy(start.obstacle, obstacle != NULL ? obstacle : "", sizeof start.obstacle - 1);

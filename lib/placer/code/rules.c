@@ -172,9 +172,13 @@ static void run_operation(struct machine *machine, struct reader *reader)
         machine->position += operand;
         break;
     case CFA_ADVANCE_1:
+        machine->position += read_fixed(reader, sizeof(uint8_t));
+        break;
     case CFA_ADVANCE_2:
+        machine->position += read_fixed(reader, sizeof(uint16_t));
+        break;
     case CFA_ADVANCE_4:
-        machine->position += read_fixed(reader, 1U << (byte - CFA_ADVANCE_1));
+        machine->position += read_fixed(reader, sizeof(uint32_t));
         break;
     case CFA_OFFSET:
         set_offset(machine, operand, read_number(reader, false));

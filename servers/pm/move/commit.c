@@ -127,7 +127,12 @@ static const char *replace_heads(const struct job *job)
     if (copy_heads(job, program, (struct place){job->stage, 0}) == 0 && !job->fails) {
         return NULL;
     }
-    copy_heads(job, program, spare);
+    if (copy_heads(job, program, spare) != 0) {
+        struct process *process = job->mobile->process;
+        component_log("out of memory: killed process %d (%s), whose move could not be undone",
+                      process->pid, process->name);
+        exit_begin(process, CLD_KILLED, SIGKILL);
+    }
     return job->fails ? "a failure was injected" : NO_MEMORY;
 }
 

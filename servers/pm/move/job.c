@@ -7,54 +7,18 @@
 
 #include <riffle/format.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define SLICE_NS (2 * MILLISECOND_NS)
 
-/* Each holds a copy of its program's code. More wait in the order in which they were due. */
-#define MOST_WORKING 8
+/* Of pm's time. A file can make each frame slow to look up. */
+#define MOST_COST_NS (20000 * MILLISECOND_NS)
 
 #define RETRY_NS        (3 * MILLISECOND_NS)
 #define HELD_RETRY_NS   (100 * MILLISECOND_NS)
 #define ATTEMPTS        32
 #define ATTEMPTS_IF_ASKED 256
 
-static TAILQ_HEAD(, job) working = TAILQ_HEAD_INITIALIZER(working);
-static uint32_t working_count;
-
-bool job_has_room(void)
-{
-    return working_count < MOST_WORKING;
-}
-
-bool move_has_work(void)
-{
-    return !TAILQ_EMPTY(&working);
-}
-
-void job_resume(struct job *job)
-{
-    if (!job->is_working) {
-        turns_leave(job->mobile);
-        job->is_working = true;
-        TAILQ_INSERT_TAIL(&working, job, in_queue);
-        working_count++;
-    }
-}
-
-static void stop_working(struct job *job)
-{
-    if (job->is_working) {
-        job->is_working = false;
-        TAILQ_REMOVE(&working, job, in_queue);
-        memset(&job->in_queue, 0, sizeof job->in_queue);
-        if (working_count-- == MOST_WORKING) {
-            timer_set_first();
-        }
-    }
-}
-
-struct job *job_begin(struct mobile *mobile)
+struct job *job_create(struct mobile *mobile)
 {
     struct job *job = calloc(1, sizeof *job);
 
@@ -62,11 +26,6 @@ struct job *job_begin(struct mobile *mobile)
         mobile->job = job;
         job->mobile = mobile;
         job->began_ns = kernel_clock();
-        if (job_has_room()) {
-            job_resume(job);
-        } else {
-            turns_wake_at(mobile, job->began_ns);
-        }
     }
     return job;
 }
@@ -74,7 +33,7 @@ struct job *job_begin(struct mobile *mobile)
 static void discard(struct job *job, int64_t result)
 {
     requests_answer(job, result);
-    stop_working(job);
+    queue_leave(job);
     stage_discard(job);
     block_give_back(&job->patches);
     job->mobile->job = NULL;
@@ -105,7 +64,7 @@ static void let_run(const struct mobile *mobile)
 static void account(struct mobile *mobile, const struct job *job, uint64_t now)
 {
     mobile->tried_ns = now;
-    mobile->duration_ns = now - job->began_ns;
+    mobile->duration_ns = now > job->began_ns ? now - job->began_ns : 0;
     mobile->earlier_cost_ns = mobile->cost_ns;
     mobile->cost_ns = job->cost_ns + (job->failure != NULL ? job->attempts * RETRY_NS : 0);
 }
@@ -141,6 +100,12 @@ static void conclude(struct job *job)
     turns_update(mobile);
 }
 
+void job_give_up(struct job *job, const char *reason)
+{
+    job->failure = reason;
+    conclude(job);
+}
+
 static void wait_for(struct job *job, uint64_t delay_ns)
 {
     job->phase = PHASE_WAIT;
@@ -148,14 +113,14 @@ static void wait_for(struct job *job, uint64_t delay_ns)
     job->walk.thread = NULL;
     block_give_back(&job->patches);
     let_run(job->mobile);
-    stop_working(job);
+    queue_rest(job);
     turns_wake_at(job->mobile, kernel_clock() + delay_ns);
 }
 
 /* Returns PROGRESS_MORE unless it gives up. */
 static enum progress try_later(struct job *job)
 {
-    if (job->mobile->is_left_alone ||
+    if (job->gives_up ||
         ++job->attempts >= (SLIST_EMPTY(&job->askers) ? ATTEMPTS : ATTEMPTS_IF_ASKED)) {
         return PROGRESS_FAILED;
     }
@@ -177,8 +142,10 @@ static enum progress pause_program(struct job *job)
 
 static enum progress walk(struct job *job)
 {
+    if (job->cost_ns > MOST_COST_NS) {
+        return job_fail(job, "its stacks take too long to follow");
+    }
     enum progress progress = stacks_walk(job);
-
     if (progress == PROGRESS_FAILED) {
         return try_later(job);
     }
@@ -219,19 +186,17 @@ static bool step(struct job *job, uint64_t *now)
         conclude(job);
         return false;
     }
-    return job->is_working;
+    return job->activity == JOB_WORKING;
 }
 
 void move_slice(void)
 {
-    struct job *job = TAILQ_FIRST(&working);
+    struct job *job = queue_next();
 
     if (job == NULL) {
         return;
     }
     kernel_work_excuse(ENDPOINT_NONE, true);
-    TAILQ_REMOVE(&working, job, in_queue);
-    TAILQ_INSERT_TAIL(&working, job, in_queue);
 
     /* A paused program gets a slice more, so that most pauses take only one. */
     uint64_t now = kernel_clock();

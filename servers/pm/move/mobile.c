@@ -30,6 +30,7 @@ struct mobile *mobile_create(const struct mobile_start *start)
         return NULL;
     }
     mobile->file_version = start->file_version;
+    mobile->file_digest = start->file_digest;
     mobile->code = start->code;
     mobile->moved_ns = kernel_clock();
     mobile->tried_ns = mobile->moved_ns;
@@ -54,6 +55,7 @@ struct mobile *mobile_copy(const struct mobile *parent)
     }
     mobile->noted = noted;
     mobile->file_version = parent->file_version;
+    mobile->file_digest = parent->file_digest;
     mobile->code = parent->code;
     mobile->layout = parent->layout;
     mobile->fixed_bytes = parent->fixed_bytes;
@@ -122,7 +124,7 @@ void mobile_hold(struct process *process)
     held_pid = process != NULL ? process->pid : 0;
     held_until_ns = kernel_clock() + LONGEST_HOLD_NS;
     if (released != NULL && released->mobile != NULL && released->mobile->job != NULL) {
-        job_resume(released->mobile->job);
+        queue_resume(released->mobile->job);
     }
 }
 

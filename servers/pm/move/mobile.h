@@ -32,6 +32,7 @@ enum queued {
 struct mobile {
     struct process *process;
     uint64_t file_version;
+    uint64_t file_digest;
     struct placer_span code; /* as exec mapped it */
     struct code_layout layout;
     struct noted_layouts *noted;
@@ -93,13 +94,23 @@ struct asker {
     SLIST_ENTRY(asker) next;
 };
 
+enum activity {
+    JOB_RESTING, /* until its mobile's due_ns */
+    JOB_QUEUED,
+    JOB_WORKING,
+};
+
 /* One move, from when it is due until it is over. */
 struct job {
     struct mobile *mobile;
     enum phase phase;
-    TAILQ_ENTRY(job) in_queue;
-    bool is_working; /* otherwise it waits for its mobile's due_ns */
-    bool fails;      /* as a test */
+    enum activity activity;
+    TAILQ_ENTRY(job) in_queue; /* while it is queued or working */
+    bool is_admitted;
+    uint32_t user;
+    LIST_ENTRY(job) among_admitted;
+    bool fails;    /* as a test */
+    bool gives_up; /* a moment changes nothing about its failure */
     SLIST_HEAD(, asker) askers;
 
     struct code_layout layout; /* the new one */
@@ -156,14 +167,20 @@ void plan_trim(void);
 /* turns.c. The first follows each change of what a mobile's time depends on. */
 void turns_update(struct mobile *mobile);
 uint64_t turns_worst_age(const struct mobile *mobile);
+uint64_t turns_rested_ns(const struct mobile *mobile); /* when it is within its share again */
 void turns_leave(struct mobile *mobile);
 void turns_wake_at(struct mobile *mobile, uint64_t time_ns);
 
-/* job.c */
-struct job *job_begin(struct mobile *mobile); /* NULL without memory */
-void job_resume(struct job *job);
+/* queue.c. A job that is resumed works as soon as there is a place for it. */
+void queue_resume(struct job *job);
+void queue_rest(struct job *job);
+void queue_leave(struct job *job);
+struct job *queue_next(void); /* to get a slice, or NULL */
+
+/* job.c. A job begins at rest. */
+struct job *job_create(struct mobile *mobile); /* NULL without memory */
+void job_give_up(struct job *job, const char *reason); /* before PHASE_PATCH */
 void job_abandon(struct job *job);
-bool job_has_room(void);
 
 static inline enum progress job_fail(struct job *job, const char *reason)
 {

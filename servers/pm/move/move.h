@@ -9,6 +9,7 @@
 /* What exec learns of an --asr program. */
 struct mobile_start {
     uint64_t file_version;
+    uint64_t file_digest;
     struct placer_span code; /* the whole segment */
     char obstacle[PM_REASON_SIZE];
 };
@@ -34,14 +35,19 @@ void move_start(void);
 uint64_t move_first_due(void); /* or PM_FOREVER */
 void move_expire(void);
 
-/* job.c */
+/* queue.c */
 bool move_has_work(void);
+
+/* job.c */
 void move_slice(void);
 
 /* Comes before any use or change of a process's threads or code. Ends a pause, one way or other. */
 void move_settle(struct process *process);
 
-/* plans.c. Frees all that only saves time. False if there was nothing. */
+/* plans.c. Frees all that only saves time, or else fails a move. False if there was nothing. */
 bool move_drop_plans(void);
+
+/* Tells a file from one that was changed by somebody who doesn't know the seed. */
+uint64_t move_digest(const uint8_t *file, size_t size, const struct pm_seed *seed);
 
 #endif

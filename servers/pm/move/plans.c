@@ -6,7 +6,9 @@
 #include "servers/pm/loader.h"
 #include "servers/pm/move/mobile.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define KEPT_BYTES   0x2000000UL /* for programs that are not being moved */
 #define READ_BYTES   0x20000UL
@@ -90,7 +92,37 @@ void plan_trim(void)
 
 bool move_drop_plans(void)
 {
-    return trim_to(0);
+    if (trim_to(0)) {
+        return true;
+    }
+    for (struct plan *plan = TAILQ_FIRST(&plans); plan != NULL; plan = TAILQ_NEXT(plan, by_use)) {
+        struct job *job = plan->mobile->job;
+        if (job != NULL && job->phase < PHASE_PATCH) {
+            job_give_up(job, NO_MEMORY);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Each step multiplies two words that the key hides, and folds the product. */
+uint64_t move_digest(const uint8_t *file, size_t size, const struct pm_seed *seed)
+{
+    uint64_t key[sizeof seed->bytes / sizeof(uint64_t)];
+
+    memcpy(key, seed->bytes, sizeof key);
+    uint64_t digest = key[2] + size;
+    for (size_t done = 0; done < size; done += 2 * sizeof digest) {
+        uint64_t words[2] = {0, 0};
+        if (size - done >= sizeof words) {
+            memcpy(words, file + done, sizeof words);
+        } else {
+            memcpy(words, file + done, size - done);
+        }
+        __uint128_t product = (__uint128_t)(words[0] ^ key[0] ^ digest) * (words[1] ^ key[1]);
+        digest += (uint64_t)product ^ (uint64_t)(product >> (sizeof digest * CHAR_BIT));
+    }
+    return digest;
 }
 
 static struct file_copy *share_file(uint64_t version)
@@ -181,13 +213,13 @@ void plan_open(const struct plan *plan, struct open_plan *open)
     open->room = open->buffer + plan->buffer_size;
 }
 
-/* A share's file can change on the host, unseen by vfs. */
-static bool is_as_mapped(const struct mobile *mobile, const struct placer *placer)
+/* vfs knows a file by its size and time, which whoever changes it can keep. */
+static bool is_unchanged(const struct mobile *mobile)
 {
-    struct placer_span entries = placer_code_span(placer, PLACER_ENTRIES);
+    const struct file_copy *file = mobile->plan->file;
 
-    return entries.address == mobile->code.address &&
-           entries.size + placer_code_span(placer, PLACER_BODIES).size == mobile->code.size;
+    return move_digest(block_memory(&file->block), file->size, &mobile->process->seed) ==
+           mobile->file_digest;
 }
 
 enum progress plan_make(struct job *job)
@@ -203,9 +235,9 @@ enum progress plan_make(struct job *job)
     if (error == 0 && !take(mobile, &plan->scratch, placer.scratch_size)) {
         return job_fail(job, NO_MEMORY);
     }
-    if (error != 0 ||
+    if (error != 0 || !is_unchanged(mobile) ||
         placed_plan(&placer, &mobile->process->seed, block_memory(&plan->scratch)) != 0 ||
-        placer_code_obstacle(&placer) != NULL || !is_as_mapped(mobile, &placer)) {
+        placer_code_obstacle(&placer) != NULL) {
         mobile_leave_alone(mobile, "its file has changed since it started");
         return job_fail(job, mobile->reason);
     }

@@ -54,6 +54,21 @@ void requests_answer(struct job *job, int64_t result)
     }
 }
 
+/* Only root may have a program take more than its share of pm's time. */
+static struct job *begin_on_request(struct mobile *mobile, const struct process *asker)
+{
+    struct job *job = job_create(mobile);
+
+    if (job != NULL && process_is_root(asker)) {
+        queue_resume(job);
+    } else if (job != NULL) {
+        uint64_t rested_ns = turns_rested_ns(mobile);
+        job->began_ns = rested_ns > job->began_ns ? rested_ns : job->began_ns;
+        turns_wake_at(mobile, job->began_ns);
+    }
+    return job;
+}
+
 int64_t serve_pm_move(struct thread *caller, const struct pm_move *request)
 {
     const struct process *target = process_by_pid(request->pid);
@@ -69,7 +84,7 @@ int64_t serve_pm_move(struct thread *caller, const struct pm_move *request)
     if (mobile == NULL || mobile->is_left_alone) {
         return mobile == NULL ? -ENOEXEC : -ECANCELED;
     }
-    struct job *job = mobile->job != NULL ? mobile->job : job_begin(mobile);
+    struct job *job = mobile->job != NULL ? mobile->job : begin_on_request(mobile, caller->process);
     if (job == NULL || wait_for(caller, job) != 0) {
         return -ENOMEM;
     }
@@ -81,7 +96,8 @@ int64_t serve_pm_move_offer(struct thread *caller)
 {
     const struct mobile *mobile = caller->process->mobile;
 
-    if (mobile == NULL || mobile->job == NULL || mobile_is_held(mobile)) {
+    if (mobile == NULL || mobile->job == NULL || mobile->job->attempts == 0 ||
+        mobile_is_held(mobile)) {
         /* A child has its parent's wish. */
         uint64_t is_wanted = false;
         return kernel_space_write(caller->process->space,
@@ -89,7 +105,7 @@ int64_t serve_pm_move_offer(struct thread *caller)
                                   sizeof is_wanted);
     }
     caller->held = HELD_OFFER;
-    job_resume(mobile->job);
+    queue_resume(mobile->job);
     return REPLY_LATER;
 }
 

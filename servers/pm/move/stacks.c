@@ -11,7 +11,7 @@
 #define MOST_FRAMES   0x100000UL /* of all threads; twice what the usual stack can hold */
 #define SPARE_PATCHES 8          /* for commit.c */
 #define FRAMES_A_STEP 2048
-#define LOOKUPS_A_STEP 32 /* of frames that are not known, which a file can make slow */
+#define LOOKUPS_A_STEP 8 /* of frames that are not known, which a file can make slow */
 #define KNOWN_FRAMES  32
 
 #define UNKNOWN_STACK "a thread has a stack that can't be followed, or runs code of its own making"
@@ -165,7 +165,7 @@ static const char *walk_frame(struct walker *walker, struct stack_walk *walk)
     if (walk->rip_address == 0) {
         walk->thread->shift = (int64_t)(frame.moved - walk->rip);
     } else if (walker->job->patch_count == MOST_FRAMES) {
-        walker->job->attempts = UINT16_MAX; /* a moment changes nothing */
+        walker->job->gives_up = true;
         return "its stacks have over 1,048,576 frames";
     } else {
         stacks_add_patch(walker->job, walk->rip_address, walk->rip, frame.moved);

@@ -77,7 +77,7 @@ void turns_wake_at(struct mobile *mobile, uint64_t time_ns)
 }
 
 /* One move may have been slow by chance, so the cost is the less of two. */
-static uint64_t rested_ns(const struct mobile *mobile)
+uint64_t turns_rested_ns(const struct mobile *mobile)
 {
     return mobile->tried_ns +
            (TIME_SHARE - 1) * smaller(mobile->cost_ns, mobile->earlier_cost_ns);
@@ -90,7 +90,7 @@ static uint64_t due_when_busy(const struct mobile *mobile)
         return mobile->process->started_ns + smaller(CHILD_GRACE_NS, lifetime_ns);
     }
     uint64_t lead_ns = smaller(mobile->duration_ns + lifetime_ns / TIME_SHARE, lifetime_ns / 2);
-    return larger(mobile->tried_ns + lifetime_ns - lead_ns, rested_ns(mobile));
+    return larger(mobile->tried_ns + lifetime_ns - lead_ns, turns_rested_ns(mobile));
 }
 
 void turns_update(struct mobile *mobile)
@@ -104,6 +104,11 @@ void turns_update(struct mobile *mobile)
     }
     if (mobile->is_busy && lifetime_ns != 0) {
         turns_wake_at(mobile, due_when_busy(mobile));
+        return;
+    }
+    /* At the head of the queue, a long rest would keep all the others from their turns. */
+    if (turns_rested_ns(mobile) > mobile->tried_ns + PERIODS_A_TURN * period_ns) {
+        turns_wake_at(mobile, turns_rested_ns(mobile));
         return;
     }
     mobile->queued = QUEUED_FOR_TURN;
@@ -122,7 +127,7 @@ uint64_t turns_worst_age(const struct mobile *mobile)
     if (mobile->is_left_alone || period_ns == 0) {
         return running_ns;
     }
-    planned_ns = larger(planned_ns, rested_ns(mobile) - mobile->tried_ns + mobile->duration_ns);
+    planned_ns = larger(planned_ns, turns_rested_ns(mobile) - mobile->tried_ns + mobile->duration_ns);
     return larger(planned_ns, larger(running_ns, mobile->last_life_ns));
 }
 
@@ -134,24 +139,22 @@ static uint64_t turn_due(void)
         return PM_FOREVER;
     }
     uint64_t since_ns = larger(first->tried_ns, first->moved_ns);
-    return larger(larger(next_turn_ns, since_ns + PERIODS_A_TURN * period_ns), rested_ns(first));
+    return larger(next_turn_ns, since_ns + PERIODS_A_TURN * period_ns);
 }
 
-/* While all places are taken, the end of a job is what makes pm look again. */
 uint64_t move_first_due(void)
 {
     const struct mobile *first = RB_MIN(timed, &timed);
 
-    return job_has_room() ? smaller(first != NULL ? first->due_ns : PM_FOREVER, turn_due())
-                          : PM_FOREVER;
+    return smaller(first != NULL ? first->due_ns : PM_FOREVER, turn_due());
 }
 
 static void begin_or_resume(struct mobile *mobile, uint64_t now)
 {
     turns_leave(mobile);
-    if (mobile->job != NULL) {
-        job_resume(mobile->job);
-    } else if (job_begin(mobile) == NULL) {
+    if (mobile->job != NULL || job_create(mobile) != NULL) {
+        queue_resume(mobile->job);
+    } else {
         turns_wake_at(mobile, now + NO_ROOM_RETRY_NS);
     }
 }

@@ -116,6 +116,7 @@ def test_a_program_that_holds_addresses_elsewhere_is_left_alone(shell, command, 
     row = programs(shell)[pid]
     assert (row["generation"], row["state"]) == (0, state)
     assert reason in row["reason"]
+    assert row["last_cost_us"] < 60_000_000, "tries that were never made cost nothing"
     assert resume(shell, pid) == "resumed\n"
 
 
@@ -124,6 +125,26 @@ def test_a_program_whose_file_has_changed_is_left_alone(shell):
     shell.check("cat /bin/httpd >subject")
     assert "its file has changed" in refusal(shell, pid)
     assert resume(shell, pid) == "resumed\n"
+
+
+def test_a_change_that_keeps_the_files_size_and_time_is_noticed(shell):
+    shell.check("touch -t 202001010000 subject")
+    pid = start(shell, "./subject")
+    shell.check("echo x | dd of=subject bs=1 seek=5000 conv=notrunc; touch -t 202001010000 subject")
+    assert "its file has changed" in refusal(shell, pid)
+    assert resume(shell, pid) == "resumed\n"
+
+
+def test_a_users_many_slow_moves_keep_nobody_else_waiting(shell):
+    own = start(shell, "./subject")
+    folder = shell.check("chmod 777 .; pwd").strip()
+    slow = "./subject deep 150000 & until test -e ready.$!; do sleep 0.1; done; echo $! >>slow"
+    ask = "for pid in $(cat slow); do rerand --pid $pid & done; touch asked; wait"
+    shell.check(f"su user -c 'cd {folder}; for n in $(seq 12); do {slow}; done; {ask}' & true")
+    shell.check("until test -e asked; do sleep 0.01; done")
+    rows = json.loads(shell.check(f"rerand --pid {own} && rerand status --programs --json"))
+    assert len(rows) == 13
+    assert sum(row["generation"] for row in rows if row["pid"] != own) < 8, rows
 
 
 def test_a_program_whose_file_is_removed_still_moves(shell):

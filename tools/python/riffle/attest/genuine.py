@@ -110,7 +110,7 @@ def component_pages(contents: bytes, seed: bytes) -> Iterator[Page]:
 
 
 def placed_program_pages(contents: bytes, placement: Placement) -> Iterator[Page]:
-    """Yield the code of an --asr program. In place of a build's hash it has its last move's seed."""
+    """Yield the code of an --asr program. Its last move's seed stands in for a build's hash."""
     code_seed = placement.build_hash if any(placement.build_hash) else b""
     for segment in placed_segments(contents, placement.seed, code_seed):
         if segment.access & Access.EXECUTE:
