@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-from harness.components import status
 from harness.programs import programs, start
 from riffle.bench.runner import COUNT_INSTRUCTIONS
 from riffle.guest.machine import MODELS
@@ -29,6 +28,22 @@ NATIVE_CALLBACK = """
 static void goodbye(void) { puts("goodbye"); }
 __attribute__((constructor)) static void arrange(void) { atexit(goodbye); }
 """
+SLOW_MOVES = """
+for count in $(seq 12); do ./subject deep 150000 & slow="$slow $!"; done
+for pid in $slow; do until test -e ready.$pid; do sleep 0.01; done; done
+for pid in $slow; do rerand --pid $pid 2>/dev/null & done
+touch asked
+wait
+"""
+MOVE_AMONG_SLOW_ONES = """
+cp subject users /tmp; cd /tmp
+./subject & own=$!
+su user -c 'cd /tmp; . ./users' &
+until test -e asked; do sleep 0.01; done
+rerand --pid $own && rerand status --programs --json
+"""
+# Their moves would only slow a test of the programs' own.
+STOP_COMPONENTS = "rerand every off kernel $(service list | awk 'NR > 1 { print $1 }')"
 
 
 @pytest.fixture
@@ -135,16 +150,15 @@ def test_a_change_that_keeps_the_files_size_and_time_is_noticed(shell):
     assert resume(shell, pid) == "resumed\n"
 
 
-def test_a_users_many_slow_moves_keep_nobody_else_waiting(shell):
-    own = start(shell, "./subject")
-    folder = shell.check("chmod 777 .; pwd").strip()
-    slow = "./subject deep 150000 & until test -e ready.$!; do sleep 0.1; done; echo $! >>slow"
-    ask = "for pid in $(cat slow); do rerand --pid $pid & done; touch asked; wait"
-    shell.check(f"su user -c 'cd {folder}; for n in $(seq 12); do {slow}; done; {ask}' & true")
-    shell.check("until test -e asked; do sleep 0.01; done")
-    rows = json.loads(shell.check(f"rerand --pid {own} && rerand status --programs --json"))
-    assert len(rows) == 13
-    assert sum(row["generation"] for row in rows if row["pid"] != own) < 8, rows
+def test_a_users_many_slow_moves_keep_nobody_else_waiting(boot, movable):
+    """The guest's clock counts instructions, so the host's load has no say in the order."""
+    guest = boot("rerand=off", model=MODELS[0], emulator_options=COUNT_INSTRUCTIONS)
+    guest.put(movable("subject.c"), "subject")
+    guest.write("users", SLOW_MOVES)
+    rows = json.loads(guest.check(MOVE_AMONG_SLOW_ONES))
+    slow = [row["generation"] for row in rows if row["user"] != 0]
+    assert (len(slow), len(rows)) == (12, 13), rows
+    assert sum(slow) < 8, rows
 
 
 def test_a_program_whose_file_is_removed_still_moves(shell):
@@ -205,9 +219,11 @@ def test_only_programs_that_have_run_move_by_themselves(boot, movable):
     guest = boot("rerand=1000s", "lifetime=100ms", "inspect=on")
     guest.put(movable("subject.c"), "subject")
     with guest.shell() as shell:
+        shell.check(STOP_COMPONENTS)
         stuck = start(shell, "./subject generated")
         parent = start(shell, "./subject serve")
         shell.wait_until("test $(ls ready.* | wc -l) = 5")
+        shell.wait_until("! ps | grep ' R .*[s]ubject'")
         await_rows(shell, lambda rows: all(it["state"] == "idle" for it in rows.values()))
         family = programs(shell).keys() - {stuck}
         seeds = [json.loads(shell.check(f"rerand layout --pid {it}"))["code_seed"] for it in family]
@@ -235,6 +251,7 @@ def test_a_costly_program_moves_less_often_and_delays_no_other(boot, movable):
     guest = boot(*options, model=MODELS[0], emulator_options=COUNT_INSTRUCTIONS)
     guest.put(movable("subject.c"), "subject")
     with guest.shell() as shell:
+        shell.check(STOP_COMPONENTS)
         costly = int(shell.check("./subject spin 100000 & echo $!"))
         cheap = int(shell.check("./subject spin & echo $!; sleep 0.5"))
         before = programs(shell)
@@ -251,8 +268,8 @@ def test_an_idle_program_takes_its_turn(boot, movable):
     guest = boot("rerand=50ms", "lifetime=100ms")
     guest.put(movable("subject.c"), "subject")
     with guest.shell() as shell:
+        shell.check(STOP_COMPONENTS)
         pid = start(shell, "./subject")
         first = await_rows(shell, lambda it: it[pid]["state"] == "idle")[pid]["generation"]
-        rows = await_rows(shell, lambda it: it[pid]["generation"] > first)
+        rows = await_rows(shell, lambda it: it[pid]["generation"] > first + 1)
         assert rows[pid]["state"] == "idle"
-        assert not any(it["rollbacks"] for it in status(shell).values())
