@@ -41,10 +41,10 @@ struct pm_seeds {
 struct pm_program {
     uint64_t generation; /* how often it has moved, with its parent's moves before the fork */
     uint64_t failures;
-    uint64_t moved_ns;    /* when its layout was drawn, on kernel_clock */
+    uint64_t moved_ns;     /* when its layout was drawn, on kernel_clock */
     uint64_t worst_age_ns; /* the longest that a layout of it runs, as things stand */
-    uint64_t pause_ns;    /* of its last move */
-    uint64_t cost_ns;     /* all of pm's time for that */
+    uint64_t pause_ns;     /* of its last move */
+    uint64_t cost_ns;      /* all of pm's time for that */
     uint64_t fixed_bytes; /* of code that stays, apart from the entries. Known from its first try */
     int32_t pid;
     uint32_t user;

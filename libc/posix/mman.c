@@ -7,8 +7,8 @@
 #include "interfaces/protocols/vm.h"
 
 #include "libc/heap/internal.h"
-#include "libc/posix/moving.h"
 #include "libc/posix/mapping_lock.h"
+#include "libc/posix/moving.h"
 #include "libc/thread/cancel.h"
 #include <errno.h>
 #include <fcntl.h>

@@ -111,7 +111,8 @@ void giveLabelsRows(Function &function, Statistics &statistics)
     contents->destroyConstant();
     IRBuilder<> builder(function.getContext());
     for (auto [row, label] : enumerate(labels)) {
-        label->replaceAllUsesWith(builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), table, row));
+        label->replaceAllUsesWith(
+            builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), table, row));
     }
     table->setInitializer(ConstantArray::get(cast<ArrayType>(table->getValueType()), labels));
     for_each(branches, lowerComputedGoto);
@@ -134,9 +135,8 @@ bool deservesTable(ArrayRef<Case> cases)
     for (const Case &it : cases) {
         targets.insert(it.target);
     }
-    return cases.size() >= fewestCases &&
-           (targets.size() > mostTargetsOfBitTest ||
-            distance(cases.front(), cases.back()) >= bitsOfTest);
+    return cases.size() >= fewestCases && (targets.size() > mostTargetsOfBitTest ||
+                                           distance(cases.front(), cases.back()) >= bitsOfTest);
 }
 
 // Splits sorted cases into runs that are dense enough, each as long as it can be.
@@ -191,8 +191,9 @@ void lowerRun(SwitchInst *choice, ArrayRef<Case> run)
     IRBuilder<> builder(test);
     builder.SetCurrentDebugLocation(choice->getDebugLoc());
     Value *row = builder.CreateSub(choice->getCondition(), run.front().value);
-    builder.CreateCondBr(builder.CreateICmpULE(row, ConstantInt::get(row->getType(), rows.size() - 1)),
-                         dispatch, rest);
+    builder.CreateCondBr(
+        builder.CreateICmpULE(row, ConstantInt::get(row->getType(), rows.size() - 1)), dispatch,
+        rest);
     builder.SetInsertPoint(dispatch);
     jumpThrough(builder,
                 builder.CreateGEP(builder.getPtrTy(), makeCodeTable(*function, rows),

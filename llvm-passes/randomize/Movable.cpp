@@ -94,8 +94,8 @@ void markYield(CallBase &save)
     for (Instruction &instruction : *branch->getSuccessor(isFirst ? 0 : 1)) {
         auto *call = dyn_cast<CallBase>(&instruction);
         if (call != nullptr && callsOneOf(*call, jumpers)) {
-            call->setCalledFunction(
-                save.getModule()->getOrInsertFunction(jumperFromCoroutine, call->getFunctionType()));
+            call->setCalledFunction(save.getModule()->getOrInsertFunction(jumperFromCoroutine,
+                                                                          call->getFunctionType()));
         }
     }
 }
@@ -106,9 +106,9 @@ void saveThroughTable(CallBase *save, GlobalVariable *table)
     IRBuilder<> builder(save);
     Value *keepsMask = save->arg_size() > 1 ? save->getArgOperand(1) : builder.getInt32(0);
     Value *arguments[] = {save->getArgOperand(0), keepsMask, table};
-    FunctionCallee callee = save->getModule()->getOrInsertFunction(
-        saverWithTable, save->getType(), builder.getPtrTy(), builder.getInt32Ty(),
-        builder.getPtrTy());
+    FunctionCallee callee =
+        save->getModule()->getOrInsertFunction(saverWithTable, save->getType(), builder.getPtrTy(),
+                                               builder.getInt32Ty(), builder.getPtrTy());
     CallBase *call = nullptr;
     if (auto *invoke = dyn_cast<InvokeInst>(save)) {
         call = builder.CreateInvoke(callee, invoke->getNormalDest(), invoke->getUnwindDest(),

@@ -38,7 +38,8 @@ void randomizeStackBase(llvm::Module &module, const Settings &settings, Statisti
 // Last of all, for a program whose code is to move while it runs. It uses the other two.
 void makeMovable(llvm::Module &module, Statistics &statistics);
 void jumpThroughTables(llvm::Function &function, Statistics &statistics);
-llvm::GlobalVariable *makeCodeTable(llvm::Function &function, llvm::ArrayRef<llvm::Constant *> rows);
+llvm::GlobalVariable *makeCodeTable(llvm::Function &function,
+                                    llvm::ArrayRef<llvm::Constant *> rows);
 
 // Before the optimizer of a link that has C++ in it.
 void letExceptionsThrough(llvm::Module &module);

@@ -20,7 +20,8 @@ bool kill_is_allowed(const struct process *sender, const struct process *target)
 
 static bool may_signal(const struct process *sender, const struct process *target, int signal)
 {
-    return kill_is_allowed(sender, target) || (signal == SIGCONT && sender->session == target->session);
+    return kill_is_allowed(sender, target) ||
+           (signal == SIGCONT && sender->session == target->session);
 }
 
 static struct pm_signal signal_from(const struct process *caller, const struct pm_kill *request)

@@ -93,7 +93,7 @@ bool oom_can_spare(const struct process *process, uint64_t bytes); /* and not be
 #define SHORTEST_CPU_CHECK_NS 10000000UL /* bounds how far a CPU timer overshoots */
 void timer_update(struct process *process);
 void timer_expire(void);
-void timer_set_first(void); /* follows a change of move_first_due */
+void timer_set_first(void);                   /* follows a change of move_first_due */
 void timer_begin_wait(struct thread *thread); /* for its signal_wait's deadline */
 void timer_end_wait(struct thread *thread);
 uint64_t timer_advance(struct interval_timer *timer, uint64_t now);

@@ -165,7 +165,8 @@ int main(int count, char **arguments)
 
     offer_help(arguments + 1, usage);
     if (strcmp(command, "status") == 0) {
-        report(take_flag(arguments + 2, "--programs") ? print_programs : print_status, arguments + 2);
+        report(take_flag(arguments + 2, "--programs") ? print_programs : print_status,
+               arguments + 2);
     } else if (strcmp(command, "log") == 0) {
         report(print_log, arguments + 2);
     } else if (strcmp(command, "top") == 0) {

@@ -13,9 +13,9 @@
 /* Of pm's time. A file can make each frame slow to look up. */
 #define MOST_COST_NS (20000 * MILLISECOND_NS)
 
-#define RETRY_NS        (3 * MILLISECOND_NS)
-#define HELD_RETRY_NS   (100 * MILLISECOND_NS)
-#define ATTEMPTS        32
+#define RETRY_NS          (3 * MILLISECOND_NS)
+#define HELD_RETRY_NS     (100 * MILLISECOND_NS)
+#define ATTEMPTS          32
 #define ATTEMPTS_IF_ASKED 256
 
 struct job *job_create(struct mobile *mobile)

@@ -178,7 +178,7 @@ void queue_leave(struct job *job);
 struct job *queue_next(void); /* to get a slice, or NULL */
 
 /* job.c. A job begins at rest. */
-struct job *job_create(struct mobile *mobile); /* NULL without memory */
+struct job *job_create(struct mobile *mobile);         /* NULL without memory */
 void job_give_up(struct job *job, const char *reason); /* before PHASE_PATCH */
 void job_abandon(struct job *job);
 

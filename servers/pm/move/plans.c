@@ -28,7 +28,7 @@ struct plan {
     struct file_copy *file;
     struct placer placer;
     struct block scratch;
-    struct block room;    /* the buffer, and then the placer's room */
+    struct block room; /* the buffer, and then the placer's room */
     uint64_t buffer_size;
     TAILQ_ENTRY(plan) by_use;
 };
@@ -168,7 +168,8 @@ static int read_more(const struct mobile *mobile, const struct vfs_executable *e
     if (file->size != executable->size || !oom_can_spare(mobile->process, size)) {
         return -ENOMEM;
     }
-    int error = files_read(executable, file->loaded, block_memory(&file->block) + file->loaded, size);
+    int error =
+        files_read(executable, file->loaded, block_memory(&file->block) + file->loaded, size);
     /* Opening it again tells whether it has changed meanwhile. */
     struct vfs_executable again;
     error = error != 0 ? error : files_reopen(mobile->process, &again);

@@ -8,11 +8,11 @@
 
 #include <string.h>
 
-#define MOST_FRAMES   0x100000UL /* of all threads; twice what the usual stack can hold */
-#define SPARE_PATCHES 8          /* for commit.c */
-#define FRAMES_A_STEP 2048
+#define MOST_FRAMES    0x100000UL /* of all threads; twice what the usual stack can hold */
+#define SPARE_PATCHES  8          /* for commit.c */
+#define FRAMES_A_STEP  2048
 #define LOOKUPS_A_STEP 8 /* of frames that are not known, which a file can make slow */
-#define KNOWN_FRAMES  32
+#define KNOWN_FRAMES   32
 
 #define UNKNOWN_STACK "a thread has a stack that can't be followed, or runs code of its own making"
 
@@ -93,12 +93,14 @@ static bool read_word(struct walker *walker, uint64_t address, uint64_t *word)
 /* Returns why not, or NULL. */
 static const char *enter_thread(struct walker *walker, struct stack_walk *walk)
 {
-    uint64_t address = walk->thread->signals_address + offsetof(struct pm_thread_signals, move_holds);
+    uint64_t address =
+        walk->thread->signals_address + offsetof(struct pm_thread_signals, move_holds);
     struct registers registers;
     uint64_t holds;
 
     if (kernel_process_registers(walk->thread->endpoint, &registers) != 0 ||
-        kernel_space_read(walker->job->mobile->process->space, address, &holds, sizeof holds) != 0) {
+        kernel_space_read(walker->job->mobile->process->space, address, &holds, sizeof holds) !=
+            0) {
         return UNKNOWN_STACK;
     }
     walk->rip = registers.rip;
@@ -144,9 +146,11 @@ static bool step_to_caller(struct walker *walker, struct stack_walk *walk,
     walk->rip_address = top + (uint64_t)frame->saved_return;
     walk->is_interrupted = frame->interrupts_caller;
     return rises &&
-           (frame->saved_rbp == 0 || read_word(walker, top + (uint64_t)frame->saved_rbp, &walk->rbp)) &&
+           (frame->saved_rbp == 0 ||
+            read_word(walker, top + (uint64_t)frame->saved_rbp, &walk->rbp)) &&
            read_word(walker, walk->rip_address, &walk->rip) &&
-           (frame->saved_rsp == 0 || read_word(walker, top + (uint64_t)frame->saved_rsp, &walk->rsp));
+           (frame->saved_rsp == 0 ||
+            read_word(walker, top + (uint64_t)frame->saved_rsp, &walk->rsp));
 }
 
 /* Returns why not, or NULL. */
@@ -190,8 +194,11 @@ enum progress stacks_walk(struct job *job)
     walker.lookups = 0;
     memset(walker.known, 0, sizeof walker.known);
     plan_open(job->mobile->plan, &walker.plan);
-    for (int count = 0; count < FRAMES_A_STEP && walker.lookups < LOOKUPS_A_STEP && walk->thread != NULL; count++) {
-        const char *problem = walk->has_begun ? walk_frame(&walker, walk) : enter_thread(&walker, walk);
+    for (int count = 0;
+         count < FRAMES_A_STEP && walker.lookups < LOOKUPS_A_STEP && walk->thread != NULL;
+         count++) {
+        const char *problem =
+            walk->has_begun ? walk_frame(&walker, walk) : enter_thread(&walker, walk);
         if (problem != NULL) {
             return job_fail(job, problem);
         }

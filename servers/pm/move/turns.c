@@ -79,8 +79,7 @@ void turns_wake_at(struct mobile *mobile, uint64_t time_ns)
 /* One move may have been slow by chance, so the cost is the less of two. */
 uint64_t turns_rested_ns(const struct mobile *mobile)
 {
-    return mobile->tried_ns +
-           (TIME_SHARE - 1) * smaller(mobile->cost_ns, mobile->earlier_cost_ns);
+    return mobile->tried_ns + (TIME_SHARE - 1) * smaller(mobile->cost_ns, mobile->earlier_cost_ns);
 }
 
 /* It starts early by as long as the last one took, so as to end in time. */
@@ -127,7 +126,8 @@ uint64_t turns_worst_age(const struct mobile *mobile)
     if (mobile->is_left_alone || period_ns == 0) {
         return running_ns;
     }
-    planned_ns = larger(planned_ns, turns_rested_ns(mobile) - mobile->tried_ns + mobile->duration_ns);
+    planned_ns =
+        larger(planned_ns, turns_rested_ns(mobile) - mobile->tried_ns + mobile->duration_ns);
     return larger(planned_ns, larger(running_ns, mobile->last_life_ns));
 }
 

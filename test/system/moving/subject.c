@@ -54,7 +54,8 @@ static NOINLINE void coroutine(void)
 static void call_from_own_code(void (*function)(void))
 {
     static const uint8_t code[] = {0x50, 0xff, 0xd7, 0x58, 0xc3}; /* push; call *%rdi; pop; ret */
-    void *page = mmap(NULL, sizeof code, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *page =
+        mmap(NULL, sizeof code, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     memcpy(page, code, sizeof code);
     mprotect(page, sizeof code, PROT_READ | PROT_EXEC);

@@ -83,7 +83,9 @@ def test_a_move_is_listed_without_addresses(shell):
 
 def test_a_stopped_program_moves_and_stays_stopped(shell):
     pid = start(shell, "./subject")
-    shell.check(f"kill -STOP {pid}; kill -USR1 {pid}; rerand --pid {pid}; sleep 0.1; ! test -s output")
+    shell.check(
+        f"kill -STOP {pid}; kill -USR1 {pid}; rerand --pid {pid}; sleep 0.1; ! test -s output"
+    )
     assert shell.check(f"kill -CONT {pid}; wait {pid} && cat output") == "resumed\n"
 
 

@@ -3,7 +3,8 @@
 
 #include <pthread.h>
 
-namespace {
+namespace
+{
 
 constexpr int threadCount = 3;
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from riffle import entropy
-from riffle.audit.examination import booted
 from riffle.attest.genuine import placeable
+from riffle.audit.examination import booted
 from riffle.building.build import build
 from riffle.commands.run import configuration_from, reporting_failure
 from riffle.elf import is_elf
@@ -19,8 +19,8 @@ from riffle.errors import RiffleError, UsageError
 from riffle.guest import session, transfer
 from riffle.guest.machine import Machine, emulator_command, time_limit
 from riffle.images.archive import Kind, members_of
-from riffle.map.kernel import observe_kernel
 from riffle.map import program
+from riffle.map.kernel import observe_kernel
 from riffle.map.page import Generation, render
 from riffle.paths import IMAGES, replacing
 
@@ -48,7 +48,9 @@ def _observe(machine: Machine, name: str) -> Generation:
     )
 
 
-def _record_component(machine: Machine, name: str, own: Path | None, count: int) -> list[Generation]:
+def _record_component(
+    machine: Machine, name: str, own: Path | None, count: int
+) -> list[Generation]:
     if own:
         transfer.put(machine.channel, own, GUEST_PATH)
         _ask(machine, f"service start {GUEST_PATH}")
