@@ -62,6 +62,12 @@ set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 file(GLOB sources CONFIGURE_DEPENDS check/*.c report/*.c)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Os)
 
+# For --cfi: the assembly that a program starts, waits and jumps in, with a shadow stack.
+add_library(libc_guarded STATIC
+    guarded/enable.c ../lib/calls/trap.S posix/setjmp.S start/entry.S thread/cancellable.S)
+riffle_guest_target(libc_guarded)
+target_compile_options(libc_guarded PRIVATE -DRIFFLE_SHADOW_STACK -fno-stack-protector)
+
 execute_process(COMMAND "${RIFFLE_CLANG}" --rtlib=compiler-rt --print-libgcc-file-name
     OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(NOT EXISTS "${builtins}")
@@ -73,12 +79,13 @@ list(TRANSFORM RIFFLE_PUBLIC_FOLDERS APPEND /riffle/*.h OUTPUT_VARIABLE patterns
 file(GLOB riffle_headers CONFIGURE_DEPENDS ${patterns} include/*.h include/sys/*.h)
 add_custom_command(
     OUTPUT "${RIFFLE_SYSROOT}/lib/libc.a"
-    BYPRODUCTS "${RIFFLE_SYSROOT}/lib/note.o"
+    BYPRODUCTS "${RIFFLE_SYSROOT}/lib/note.o" "${RIFFLE_SYSROOT}/lib/guarded.a"
     COMMAND ${RIFFLE_PYTHON} riffle.cc.sysroot "${RIFFLE_SYSROOT}" --standard "${headers}"
             --headers ${riffle_headers}
             --archives "$<TARGET_FILE:libc_own>" "${newlib}/newlib.a" "${musl}/musl.a"
             --builtins "${builtins}" --bounds ${bounds}
-    DEPENDS libc_own third_party_newlib "${newlib}/newlib.a" third_party_musl "${musl}/musl.a"
+            --guarded "$<TARGET_FILE:libc_guarded>"
+    DEPENDS libc_own libc_guarded third_party_newlib "${newlib}/newlib.a" third_party_musl "${musl}/musl.a"
             "${headers}.stamp" ${riffle_headers} ${bounds}
             "${PROJECT_SOURCE_DIR}/tools/python/riffle/cc/weakening.py"
             "${PROJECT_SOURCE_DIR}/tools/python/riffle/cc/sysroot.py"

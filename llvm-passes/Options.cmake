@@ -36,6 +36,7 @@ endforeach()
 # Control-flow integrity. Clang's kCFI only marks the types; the link makes the checks.
 set(RIFFLE_CFI_PARTS ${control_flow})
 list(REMOVE_ITEM RIFFLE_CFI_PARTS "" ${RIFFLE_WITHOUT})
+list(TRANSFORM RIFFLE_CFI_PARTS PREPEND --cfi= OUTPUT_VARIABLE RIFFLE_CFI_PROGRAM_OPTIONS)
 set(RIFFLE_CFI_COMPILE_OPTIONS "")
 set(RIFFLE_CFI_LINK_OPTIONS -mllvm -riffle-one-thread)
 if("call-targets" IN_LIST RIFFLE_CFI_PARTS)

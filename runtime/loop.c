@@ -4,6 +4,7 @@
  */
 #include "internal.h"
 #include <riffle/canary.h>
+#include <riffle/cfi.h>
 #include <riffle/migrate.h>
 
 static RIFFLE_INSTANCE const struct component_start *start_record;
@@ -65,21 +66,13 @@ static __attribute__((noinline)) _Noreturn void serve(void)
     }
 }
 
-/* Not through the call's stub, which would check its return against a shadow that it never had. */
-static inline __attribute__((always_inline)) void enable_shadow_stack(void)
-{
-#ifdef RIFFLE_SHADOW_STACK
-    uint64_t number = KERNEL_SHADOW_ENABLE;
-
-    __asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
-#endif
-}
-
 _Noreturn void _start(const struct component_start *start);
 
 void _start(const struct component_start *start)
 {
-    enable_shadow_stack();
+#ifdef RIFFLE_SHADOW_STACK
+    cfi_enable_shadow_stack();
+#endif
     __canary_draw();
     start_record = start;
     if (start->is_successor) {

@@ -2,6 +2,7 @@
 #include "kernel/calls.h"
 #include "kernel/entropy.h"
 #include "kernel/memory/mapping.h"
+#include "kernel/memory/page.h"
 #include "kernel/process/process.h"
 
 /* Keeps a component's shadow well away from null, and from its image. */
@@ -34,6 +35,23 @@ int shadow_provide(struct space *space, virtual_t address)
         return -ENOENT;
     }
     return mapping_zero(space, address - address % PAGE_BYTES, PAGE_BYTES, PAGE_WRITE);
+}
+
+int shadow_find_word(struct space *space, virtual_t address, uint64_t **word)
+{
+    virtual_t place = address + space->shadow_offset;
+    struct slot slot;
+    pte_t entry;
+
+    *word = NULL;
+    if (!is_in_shadows(space, place) || !(paging_find(space, place, &slot) & PTE_OWNS_FRAME)) {
+        return 0;
+    }
+    if (page_resolve_shadow(space, place, PAGE_WRITE, &entry) < 0) {
+        return -ENOMEM;
+    }
+    *word = direct_map(physical_at(pte_frame(entry), place % PAGE_BYTES));
+    return 0;
 }
 
 int shadow_unmap(struct space *space, virtual_t address, uint64_t size)

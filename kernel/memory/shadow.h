@@ -22,6 +22,9 @@ static inline bool is_in_shadows(const struct space *space, virtual_t address)
 /* Maps zeros at an address in the shadows, if it has nothing yet and shadows a page that exists. */
 int shadow_provide(struct space *space, virtual_t address);
 
+/* Finds the shadow of a program's word, ready to be written, or NULL. Returns 0 or -ENOMEM. */
+int shadow_find_word(struct space *space, virtual_t address, uint64_t **word);
+
 /* For a range of a program that has been unmapped. */
 int shadow_unmap(struct space *space, virtual_t address, uint64_t size);
 

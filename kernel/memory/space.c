@@ -124,6 +124,11 @@ static int apply(struct space *space, const struct space_change *change)
     if (change->operation == SPACE_VACANT) {
         return mapping_check_vacant(space, change->address, change->size);
     }
+    /* A stack that lay so low would have its shadow in the heap's window. */
+    if (space->shadow_offset != 0 && change->address < IMAGE_START &&
+        change->operation != SPACE_UNMAP) {
+        return -EINVAL;
+    }
     if (measurement.guards_writes && lock_before_change(space, change) != 0) {
         return -EBUSY;
     }

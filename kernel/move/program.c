@@ -3,6 +3,7 @@
 
 #include "kernel/calls.h"
 #include "kernel/memory/copy.h"
+#include "kernel/memory/shadow.h"
 #include "kernel/process/fault.h"
 #include "kernel/process/scheduler.h"
 
@@ -67,9 +68,18 @@ static int patch_word(struct space *space, const struct word_patch *patch)
     uint64_t word;
     int result = copy_from_space(&word, space, patch->address, sizeof word);
 
-    return result != 0 || word != patch->before
-               ? result
-               : copy_to_space(space, patch->address, &patch->after, sizeof word);
+    if (result != 0 || word != patch->before) {
+        return result;
+    }
+    /* A shadow that differs stays so, or a move would make a forged return address good. */
+    uint64_t *shadow;
+    result = shadow_find_word(space, patch->address, &shadow);
+    result =
+        result != 0 ? result : copy_to_space(space, patch->address, &patch->after, sizeof word);
+    if (result == 0 && shadow != NULL && *shadow == patch->before) {
+        *shadow = patch->after;
+    }
+    return result;
 }
 
 int64_t serve_kernel_program_patch(struct process *caller, endpoint_t endpoint, virtual_t patches,

@@ -38,3 +38,13 @@ __attribute__((noinline)) void abort(void)
     __report_abort("abort: the program called abort", __builtin_frame_address(0));
     die();
 }
+
+void __abort_at_once(const char *diagnosis, const void *frame)
+{
+    sigset_t all = 0;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    (void)signal(SIGABRT, SIG_DFL);
+    __report_abort(diagnosis, frame);
+    __abort_unreported();
+}

@@ -5,6 +5,8 @@
  * Code that can move calls __setjmp_in instead, with a row of a code table that has the address of
  * the calling function. The buffer then holds that row, and the distance from the function. Where
  * an address of code is in a register there is no unwind table, so that no move happens there.
+ *
+ * With a shadow stack, the rest of HAS_MASK seals where the buffer leads. A copy stays valid.
  */
 #define SAVED_RBX 0
 #define SAVED_RBP 8
@@ -28,6 +30,25 @@
     .hidden \name
     .type \name, @function
 \name:
+.endm
+
+/* Leaves an even eax, and changes rdx. The key is in the shadow of __jump_key. */
+.macro seal_of place, stack, distance
+#ifdef RIFFLE_SHADOW_STACK
+    mov %gs:__jump_key(%rip), %rax
+    xor \place, %rax
+    mov %gs:__jump_key + 8(%rip), %rdx
+    xor \stack, %rdx
+    mul %rdx
+    xor %rdx, %rax
+    mov \distance, %edx
+    xor %gs:__jump_key + 16(%rip), %rdx
+    mul %rdx
+    xor %edx, %eax
+    and $-2, %eax
+#else
+    xor %eax, %eax
+#endif
 .endm
 
     .section .text.setjmp, "ax", @progbits
@@ -54,12 +75,14 @@ entry __setjmp_in
     mov %r15, SAVED_R15(%rdi)
     lea 8(%rsp), %rax
     mov %rax, SAVED_RSP(%rdi)
-    mov %esi, %eax
+    seal_of SAVED_RIP(%rdi), SAVED_RSP(%rdi), DISTANCE(%rdi)
     mov %eax, HAS_MASK(%rdi)
+    mov %esi, %eax
     test %eax, %eax
     jnz 1f
     ret
 1:  /* With no new mask, sigprocmask only reads the old one, and returns the zero that we owe. */
+    incl HAS_MASK(%rdi)
     lea MASK(%rdi), %rdx
     xor %esi, %esi
     mov $SIG_SETMASK, %edi
@@ -79,7 +102,7 @@ entry siglongjmp
     .cfi_def_cfa_register %rbp
     mov %rdi, %rbx
     mov %esi, %r12d
-    cmpl $0, HAS_MASK(%rbx)
+    testb $1, HAS_MASK(%rbx)
     je 1f
     lea MASK(%rbx), %rsi
     mov $SIG_SETMASK, %edi
@@ -93,6 +116,14 @@ entry siglongjmp
     push SAVED_RSP(%rbx)
     push SAVED_RBP(%rbx)
     push %r12
+#ifdef RIFFLE_SHADOW_STACK
+    seal_of 24(%rsp), 16(%rsp), 32(%rsp)
+    xor HAS_MASK(%rbx), %eax
+    shr %eax
+    jz 1f
+    call __cfi_bad_jump
+1:
+#endif
     mov SAVED_RSP(%rbx), %rdi
     mov SAVED_R12(%rbx), %r12
     mov SAVED_R13(%rbx), %r13

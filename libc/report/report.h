@@ -63,4 +63,7 @@ void __heap_error_conclude(uint64_t address);
 bool __abort_is_caught(void);
 _Noreturn void __abort_unreported(void);
 
+/* For a program that has been tampered with: no handler of its own gets to run. */
+_Noreturn void __abort_at_once(const char *diagnosis, const void *frame);
+
 #endif

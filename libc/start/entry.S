@@ -12,6 +12,10 @@ _start:
     jz __on_linux
     xor %ebp, %ebp /* ends backtraces */
     mov %rdi, %rbx
+#ifdef RIFFLE_SHADOW_STACK
+    call __shadow_enable
+    mov %rbx, %rdi
+#endif
     /* Two calls, so that no compiler can move a load of a pointer before its relocation. */
     call __relocate
     mov %rbx, %rdi

@@ -9,9 +9,9 @@ function __cancellable_begin
     jne 1f
     syscall
 .Lend:
-    ret
+    guarded_return
 1:  mov $-ECANCELED, %rax
-    ret
+    guarded_return
 end __cancellable_begin
 
 /* A struct code_range, which a move keeps true. */

@@ -29,6 +29,9 @@ unsigned bucketBitsOf(const llvm::GlobalVariable &table);
 // In place of that, for code that has the marks of kCFI but is to go unchecked.
 void forgetCallTypes(llvm::Module &module);
 
+// The checks at an indirect call change r10, which a few conventions need. Each such is an error.
+void refuseUncheckableCalls(llvm::Module &module);
+
 // Leaves no jump through a register but the tail calls.
 void removeIndirectJumps(llvm::Module &module);
 

@@ -73,7 +73,12 @@ struct ControlFlowPass : PassInfoMixin<ControlFlowPass> {
     {
         // In a placed program, kCFI's own checks would read code and stop entries from shifting.
         bool hasMarks = module.getModuleFlag("kcfi") != nullptr && isPlaced();
-        if (callTargetsOption.getNumOccurrences() != 0 ? callTargetsOption : hasMarks) {
+        bool checksCalls =
+            callTargetsOption.getNumOccurrences() != 0 ? callTargetsOption : hasMarks;
+        if (checksCalls || shadowStackOption) {
+            refuseUncheckableCalls(module);
+        }
+        if (checksCalls) {
             removeIndirectJumps(module);
             listCallTargets(module);
             module.addModuleFlag(Module::Override, hasTablesFlag, 1);

@@ -195,6 +195,21 @@ unsigned bucketBitsOf(const GlobalVariable &table)
     return std::stoul(table.getAttribute("riffle-bucket-bits").getValueAsString().str());
 }
 
+void refuseUncheckableCalls(Module &module)
+{
+    for (const CallBase *call : indirectCalls(module)) {
+        bool isUsual = is_contained(
+            {CallingConv::C, CallingConv::Fast, CallingConv::X86_64_SysV, CallingConv::Win64},
+            call->getCallingConv());
+        if (!isUsual || call->getAttributes().hasAttrSomewhere(Attribute::Nest) ||
+            call->hasFnAttr("no_caller_saved_registers")) {
+            module.getContext().emitError("an indirect call in '" + call->getFunction()->getName() +
+                                          "' can't be guarded: its calling convention leaves no "
+                                          "register for the check");
+        }
+    }
+}
+
 void forgetCallTypes(Module &module)
 {
     for (CallBase *call : indirectCalls(module)) {

@@ -5,6 +5,7 @@
 #include "kernel/move/workspace.h"
 #include "kernel/process/process.h"
 #include "kernel/windows.h"
+#include "test/faults/planted.h"
 #include "test/kernel/forgery.h"
 #include <riffle/endpoints.h>
 
@@ -80,6 +81,8 @@ void __wrap_calls_dispatch(struct process *caller)
         result = read_kernel_code();
     } else if (call == READ_THROUGH_DIRECT_MAP) {
         result = read_through_direct_map();
+    } else if (call == COMMIT_PLANTED_FAULT) {
+        result = planted_commit(caller->registers.rdi);
     } else if (call == STRAY_PAST_BUFFER) {
         overflow();
     } else {

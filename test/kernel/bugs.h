@@ -20,6 +20,7 @@ enum bug_call {
     STRAY_INTO_FREE_MEMORY, /* leaves the address of some kernel data in a frame */
     STRAY_INTO_WORKSPACE,   /* writes at the fixed address of the kernel's next build */
     STRAY_INTO_STATE,       /* points a pointer of the kernel's state at no object */
+    COMMIT_PLANTED_FAULT,   /* takes the row of one in test/faults/planted.h */
     /* These return eight bytes of code. */
     READ_KERNEL_CODE,
     READ_THROUGH_DIRECT_MAP, /* of vfs's */

@@ -155,15 +155,17 @@ function(_riffle_check_branches name folder)
 endfunction()
 
 # riffle_build(NAME name SOURCES file... [FREESTANDING] [CORE | TEST_ONLY]
-#              [OPTIONS flag...] [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy])
+#              [OPTIONS flag...] [LINK_OPTIONS lld-flag...] [DEPENDS target...] [PADDING policy]
+#              [ALSO_WITHOUT part...])
 # Makes the target NAME. FREESTANDING leaves out the C library, the runtime and the bounds.
 # CORE builds go into the core archive as well as the system image. TEST_ONLY ones go into neither,
 # and are made only on demand. The padding policy is the setting RIFFLE_PADDING_<name>, or else
 # PADDING, or else the setting RIFFLE_PADDING.
+# For a test, ALSO_WITHOUT links NAME-no-PART too, which lacks that part of control-flow integrity.
 # A *.state file in the current folder annotates code that can't be edited.
 function(riffle_build)
     cmake_parse_arguments(PARSE_ARGV 0 arg "FREESTANDING;CORE;TEST_ONLY" "NAME;PADDING"
-                          "SOURCES;OPTIONS;LINK_OPTIONS;DEPENDS")
+                          "SOURCES;OPTIONS;LINK_OPTIONS;DEPENDS;ALSO_WITHOUT")
     set(folder "${PROJECT_BINARY_DIR}/builds/${arg_NAME}")
     set(policies ${RIFFLE_PADDING_${arg_NAME}} ${arg_PADDING} ${RIFFLE_PADDING})
     list(GET policies 0 padding)
@@ -190,11 +192,18 @@ function(riffle_build)
     endif()
     _riffle_compile_build(NAME ${arg_NAME} FOLDER "${folder}" PADDING ${padding}
         SIDE_FILES ${side_files} SOURCES ${c_sources} ${compilation})
-    _riffle_link_build(NAME ${arg_NAME} FOLDER "${folder}"
-        BITCODE ${arg_NAME}_bitcode ASSEMBLY ${assembly} LIBRARIES ${libraries}
+    set(link BITCODE ${arg_NAME}_bitcode ASSEMBLY ${assembly} LIBRARIES ${libraries}
+        LINK_OPTIONS ${arg_LINK_OPTIONS}
         PASS_OPTIONS ${metadata_options} ${bounds_options} ${RIFFLE_CFI_LINK_OPTIONS}
-                     -mllvm -riffle-padding=${padding}
-        LINK_OPTIONS ${arg_LINK_OPTIONS})
+                     -mllvm -riffle-padding=${padding})
+    _riffle_link_build(NAME ${arg_NAME} FOLDER "${folder}" ${link})
+    foreach(part IN LISTS arg_ALSO_WITHOUT)
+        set(twin ${arg_NAME}-no-${part})
+        file(MAKE_DIRECTORY "${folder}-no-${part}")
+        _riffle_link_build(NAME ${twin} FOLDER "${folder}-no-${part}" ${link} -mllvm -riffle-${part}=0)
+        add_custom_target(${twin} DEPENDS "${folder}-no-${part}/build.o")
+        set_target_properties(${twin} PROPERTIES RIFFLE_BUILD "${folder}-no-${part}/build.o")
+    endforeach()
 
     set(build "${folder}/build.o")
     if(arg_TEST_ONLY)

@@ -12,11 +12,11 @@ add_custom_command(
     OUTPUT "${su}"
     COMMAND "${CMAKE_COMMAND}" -E env RIFFLE_BUILD_DIR_READY=1 "RIFFLE_BUILD_DIR=${PROJECT_BINARY_DIR}"
             "${PROJECT_SOURCE_DIR}/tools/riffle" cc --asr=${RIFFLE_SEED} -O2 -w -D_GNU_SOURCE
-            -fno-strict-aliasing ${includes} su.c ${shared} -o "${su}"
+            ${RIFFLE_CFI_PROGRAM_OPTIONS} -fno-strict-aliasing ${includes} su.c ${shared} -o "${su}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     DEPENDS su.c password.h ${shared} su_checked sysroot
             "${RIFFLE_SYSROOT}/lib/libc.a" ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES} place
-    COMMENT "Building su with --asr"
+    COMMENT "Building su with --asr and --cfi"
     VERBATIM)
 add_custom_target(program_su DEPENDS "${su}")
 riffle_install(FILE "${su}" AS /bin/su MODE 4755 DEPENDS program_su)

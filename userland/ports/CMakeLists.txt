@@ -43,10 +43,10 @@ add_custom_command(
     OUTPUT "${httpd}"
     COMMAND "${CMAKE_COMMAND}" -E env RIFFLE_BUILD_DIR_READY=1 "RIFFLE_BUILD_DIR=${PROJECT_BINARY_DIR}"
             "${PROJECT_SOURCE_DIR}/tools/riffle" cc --asr=${RIFFLE_SEED} -Wl,--undefined=main
-            "${httpd_bitcode}" -o "${httpd}"
+            ${RIFFLE_CFI_PROGRAM_OPTIONS} "${httpd_bitcode}" -o "${httpd}"
     DEPENDS "${httpd_bitcode}" third_party_busybox sysroot "${RIFFLE_SYSROOT}/lib/libc.a"
             ${RIFFLE_PLUGIN_TARGETS} ${RIFFLE_PLUGIN_FILES} place
-    COMMENT "Building httpd with --asr"
+    COMMENT "Building httpd with --asr and --cfi"
     VERBATIM)
 add_custom_target(program_httpd DEPENDS "${httpd}")
 riffle_install(FILE "${httpd}" AS /bin/httpd MODE 755 DEPENDS program_httpd)

@@ -2,21 +2,11 @@
 
 import pytest
 
-from riffle.images.archive import Kind, Member, pack
-from riffle.images.iso import write_iso
-from riffle.paths import BUILD, BUILDS, ROOT
-
-CORE = ("servers/rm", "servers/vm", "drivers/pci", "drivers/virtio-blk")
+from riffle.faults.trial import write_boot_image
 
 
 @pytest.fixture(scope="session")
 def buggy_image(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stray")
-    members = [Member("kernel", Kind.BUILD, (BUILDS / "stray_kernel/build.o").read_bytes())]
-    for source in (ROOT / it for it in CORE):
-        build = BUILDS / source.name / "build.o"
-        members.append(Member(source.name, Kind.MANIFEST, (source / "manifest").read_bytes()))
-        members.append(Member(source.name, Kind.BUILD, build.read_bytes()))
-    (folder / "core.img").write_bytes(pack(members))
-    write_iso(folder / "boot.iso", BUILD / "kernel/boot_stub", folder / "core.img")
-    return folder / "boot.iso"
+    image = tmp_path_factory.mktemp("stray") / "boot.iso"
+    write_boot_image(image, "stray_kernel")
+    return image

@@ -7,6 +7,7 @@ import pytest
 from harness.c_tests import TEST_NAME
 
 BUILDS = [("moved.c", "-O2"), ("moved.c", "-O0"), ("thrown.cpp", "-O2")]
+BUILDS += [("moved.c", "--cfi"), ("thrown.cpp", "--cfi")]
 CASES = [
     pytest.param(source, level, name, id=f"{name}{level}")
     for source, level in BUILDS

@@ -44,3 +44,5 @@ target_compile_options(placer_movable_sample PRIVATE
 riffle_fuzz_test(NAME placer_movable RUNS 20000 SEED "$<TARGET_OBJECTS:placer_movable_sample>"
                  SOURCES "${PROJECT_SOURCE_DIR}/test/fuzz/placer.c" ${placer_sources})
 add_dependencies(unit_placer_movable_fuzz placer_movable_sample)
+
+riffle_unit_test(NAME placer_targets SOURCES targets.c)

@@ -19,7 +19,7 @@ from riffle.parser import Parser
 from riffle.paths import INSTALLED
 from riffle.ports import catalogue
 
-NEED_CHECKOUT = ("bench", "build", "lint", "package", "profile", "test")
+NEED_CHECKOUT = ("bench", "build", "faults", "lint", "package", "profile", "test")
 LEAST_MEMORY_MEBIBYTES = 64
 LEAST_DISK_MEBIBYTES = 16
 
@@ -201,6 +201,11 @@ def _describe_map(parser: Parser) -> None:
     _describe_machine(parser)
 
 
+def _describe_faults(parser: Parser) -> None:
+    purpose = "a fault, such as return_address (default: all)"
+    parser.add_argument("names", nargs="*", metavar="NAME", help=purpose)
+
+
 def _describe_iso(parser: Parser) -> None:
     parser.add_argument("file", type=values.new_file, metavar="FILE")
     parser.epilog = "Boot it with: qemu-system-x86_64 -cpu max -m 512M -cdrom FILE"
@@ -239,6 +244,7 @@ def _parser() -> Parser:
         ("disk", _describe_disk, "make a persistent root disk"),
         ("map", _describe_map, "draw a component's or a program's memory over several moves"),
         ("audit", _describe_audit, "check each defence from outside the guest"),
+        ("faults", _describe_faults, "plant faults, and print which defence stops each"),
         ("iso", _describe_iso, "make a live CD, which boots in stock QEMU"),
         ("requests", _describe_requests, "print tables of requests as a page of Markdown"),
         ("lint", _describe_lint, "check the sources' format, style and types"),

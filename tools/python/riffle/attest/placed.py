@@ -20,6 +20,7 @@ from riffle.errors import UsageError
 
 SEED_BYTES = 32
 ENTRY_MARKER = "riffle.entry."
+CALL_TARGETS_PREFIX = ".data.rel.ro.riffle.targets."
 ENTRY_SUFFIX = "@entry"
 ENTRY = struct.Struct("<Bi")  # the jump to a function's body, which a pointer to it leads to
 OPCODE_JUMP = 0xE9
@@ -46,6 +47,11 @@ class Piece(NamedTuple):
 def _read(path: Path) -> File:
     contents = genuine.placeable(path)
     elf = Elf(contents)
+    if any(it.name.startswith(CALL_TARGETS_PREFIX) for it in elf.sections):
+        raise UsageError(
+            f"{path}: its checks of indirect calls take another path in each layout; "
+            "build it with --cfi=shadow-stack, or attest its memory"
+        )
     code = SHF_ALLOC | SHF_EXECINSTR
     sections = {number: it for number, it in enumerate(elf.sections) if it.flags & code == code}
     ranked = [

@@ -160,6 +160,20 @@ def _lifetime() -> Iterator[Benchmark]:
         yield Benchmark(f"lifetime/{name}", subject, baseline, counts_every_move=True)
 
 
+def _control_flow() -> Iterator[Benchmark]:
+    without = built_without(still(), "cfi")
+    for name, workload in workloads.whole_programs().items():
+        yield Benchmark(f"cfi/{name}", Side(still(), workload), Side(without, workload))
+    for name in MICROBENCHMARKS:
+        workload = workloads.micro(name, BRIEF_MICRO_MILLISECONDS, for_linux=False)
+        yield Benchmark(
+            f"micro-cfi/{name}",
+            Side(still(), workload),
+            Side(without, workload),
+            is_in_mean=name not in NOT_IN_MEAN,
+        )
+
+
 def _attestation() -> Iterator[Benchmark | Study]:
     for name, workload in (
         ("compute", WORKLOADS["compute"]),
@@ -198,6 +212,7 @@ def everything(boot_options: Sequence[str] = ()) -> list[Benchmark | Study]:
         *_iommu(),
         *_bounds(),
         *_lifetime(),
+        *_control_flow(),
         Study(pauses.NAME, pauses.measure, is_quick=True),
         Study(pauses.STATE_NAME, pauses.measure_state),
         Study(variants.STRUCTS_NAME, variants.measure_structs),

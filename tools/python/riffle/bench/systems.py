@@ -46,17 +46,21 @@ def _builder(tree: Path, *options: str) -> Callable[[], None]:
 
 
 def built_without(system: System, *defences: str) -> System:
-    """The same, from a tree of its own that lacks `asr`, `bounds` or both."""
+    """The same, from a tree of its own that lacks some of BUILD_OPTIONS."""
     tree = BUILD / ("-".join(defences) + "-off")
     configuration = replace(
         system.configuration,
         boot_image=tree / "images" / "boot.iso",
         system_image=tree / "images" / "system.img",
     )
-    if "bounds" in defences:
+    if {"bounds", "cfi"} & set(defences):
         configuration = replace(configuration, release_image=tree / "images" / "release.img")
     options = (word for defence in defences for word in BUILD_OPTIONS[defence])
     return System(configuration, prepare=_builder(tree, *options))
+
+
+def _built_with(system: System, defence: str) -> System:
+    return built_without(system, *(it for it in BUILD_OPTIONS if it != defence))
 
 
 def _only(defence: str | None = None) -> System:
@@ -66,12 +70,13 @@ def _only(defence: str | None = None) -> System:
 
 LINUX = System(Configuration(os="linux"))
 LINUX_WITH_PORTS = replace(LINUX, userland=workloads.linux_userland)
-UNDEFENDED = built_without(_only(), "asr", "bounds")
+UNDEFENDED = built_without(_only(), *BUILD_OPTIONS)
 DEFENCES = {
-    "asr": built_without(_only(), "bounds"),
+    "asr": _built_with(_only(), "asr"),
     # With asr, without which a move would change nothing but bases.
-    "rerand": built_without(_only("rerand"), "bounds"),
-    "bounds": built_without(_only(), "asr"),
-    **{it: built_without(_only(it), "asr", "bounds") for it in ("heap", "isolation", "ptrand")},
+    "rerand": _built_with(_only("rerand"), "asr"),
+    "bounds": _built_with(_only(), "bounds"),
+    "cfi": _built_with(_only(), "cfi"),
+    **{it: built_without(_only(it), *BUILD_OPTIONS) for it in ("heap", "isolation", "ptrand")},
     "all": riffle(),
 }

@@ -117,13 +117,17 @@ class _Function:
             TABLE.fullmatch(self.code[start + TABLE_PLACE].symbol)
         )
 
+    def ends_switch(self, place: int) -> bool:
+        """A jump through a table, which only a build without call targets has."""
+        return self.is_indirect(place) and not any(
+            self.spelling(it) == "STOP" for it in range(max(place - 2, 0), place)
+        )
+
     def is_exit(self, place: int) -> bool:
         """A return, or a tail call."""
         mnemonic = self.code[place].mnemonic
-        return (
-            "ret" in mnemonic
-            and not re.match("iret|sysret", mnemonic)
-            or (mnemonic.startswith("j") and self.target(place) is None)
+        return ("ret" in mnemonic and not re.match("iret|sysret", mnemonic)) or (
+            mnemonic.startswith("j") and self.target(place) is None
         )
 
     def step(self, place: int, state: State) -> Iterator[tuple[int, State]]:
@@ -131,10 +135,10 @@ class _Function:
         if it.mnemonic == "movq" and self.matches(SAVE, place, place + 2):
             yield place + 2, State.SAVED if state == State.UNTOUCHED else State.EXPOSED
             return
-        if state == State.SAVED and it.operands[:1] == ["%gs:(%rsp)"]:
-            if self.matches(COMPARISON, place, place + COMPARISON_LENGTH):
-                yield place + COMPARISON_LENGTH, State.CHECKED
-                return
+        may_compare = state == State.SAVED and it.operands[:1] == ["%gs:(%rsp)"]
+        if may_compare and self.matches(COMPARISON, place, place + COMPARISON_LENGTH):
+            yield place + COMPARISON_LENGTH, State.CHECKED
+            return
         if self.spelling(place) == "STOP":
             return
         if _writes(it):
@@ -166,6 +170,21 @@ class _Function:
         return any(self.matches(FRAME_CHECK, it - COMPARISON_LENGTH, it) for it in ends)
 
 
+def _judge_exits(function: _Function, parts: Set[str]) -> Iterator[tuple[int, str | None, str]]:
+    needs_mark = any(map(_recomputes_stack_pointer, function.code))
+    for place, states in function.exits().items():
+        if CALL_TARGETS not in parts and function.ends_switch(place):
+            continue
+        if states == {State.UNTOUCHED}:
+            yield place, None, "returns after no write"
+        elif states - {State.UNTOUCHED, State.CHECKED}:
+            yield place, "is not checked against the shadow stack", "returns"
+        elif needs_mark and not function.checks_frame(place):
+            yield place, "may return through another function's frame", "returns"
+        else:
+            yield place, None, "returns"
+
+
 def _judge(function: _Function, parts: Set[str]) -> Iterator[tuple[int, str | None, str]]:
     """Yield each indirect branch's place, what is wrong with it if anything, and its kind."""
     for place, instruction in enumerate(function.code):
@@ -176,16 +195,7 @@ def _judge(function: _Function, parts: Set[str]) -> Iterator[tuple[int, str | No
             problem = "is not checked against a table of call targets"
             yield place, None if function.is_searched(place) else problem, "indirect calls"
     if SHADOW_STACK in parts:
-        needs_mark = any(map(_recomputes_stack_pointer, function.code))
-        for place, states in function.exits().items():
-            if states == {State.UNTOUCHED}:
-                yield place, None, "returns after no write"
-            elif states - {State.UNTOUCHED, State.CHECKED}:
-                yield place, "is not checked against the shadow stack", "returns"
-            elif needs_mark and not function.checks_frame(place):
-                yield place, "may return through another function's frame", "returns"
-            else:
-                yield place, None, "returns"
+        yield from _judge_exits(function, parts)
 
 
 def check(file: Path, parts: Set[str] = frozenset({CALL_TARGETS, SHADOW_STACK})) -> Counter[str]:

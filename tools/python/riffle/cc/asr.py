@@ -141,6 +141,10 @@ class AsrToolchain(Toolchain):
             ]
         )
 
+    def prepare_link(self, _objects: list[Object]) -> list[str]:
+        """Another kind of program adds to the user's objects, and returns more of lld's words."""
+        return []
+
     def link(self, link_line: list[str], output: str) -> int:
         with (
             tempfile.TemporaryDirectory(prefix="riffle-cc-") as scratch,
@@ -155,8 +159,8 @@ class AsrToolchain(Toolchain):
         if self.asr.structs:
             self._randomize_structs(objects, scratch, progress)
         own = write_objects(objects, scratch / "all")
-        whole = [*own, *options, *self.libraries()]
         own_count = len(objects)
+        whole = [*own, *options, *self.libraries(), *self.prepare_link(objects)]
         spare: frozenset[str] = frozenset()
         if str(LIBC) in whole or "-lc" in whole:
             spare = spare_functions(objects, [word for word in own if not word.startswith("--")])

@@ -62,6 +62,8 @@ def _name_of(output: Path) -> str:
 def _sort_inputs(command: CommandLine) -> tuple[bytes, list[Path]]:
     """Return the manifest and the side files."""
     for option in command.compiler_options + sorted(command.link_modes):
+        if option.startswith("--cfi"):
+            raise UsageError(f"{option} does not go with {OPTION}: every component has it")
         if option in STOP_EARLY or option in command.link_modes or option.startswith("--asr"):
             raise UsageError(f"{option} does not go with {OPTION}, which takes all sources at once")
     if any(source.is_cxx for source in command.sources):

@@ -31,13 +31,17 @@ BOUNDS_HELP = """
 
 def choose_toolchain(words: list[str], *, is_cxx: bool = False) -> Toolchain:
     """Take Riffle's own options out of the words, and return the toolchain that they ask for."""
-    if not any(word.startswith("--asr") for word in words):
+    if not any(word.startswith(("--asr", "--cfi")) for word in words):
         return Toolchain(CommandLine(words, is_cxx=is_cxx))
     from riffle.cc.asr import AsrToolchain
-    from riffle.cc.asr_options import take_asr_options
+    from riffle.cc.asr_options import AsrOptions, take_asr_options
+    from riffle.cc.cfi import CfiToolchain, take_cfi_options
 
     asr, words = take_asr_options(words)
+    parts, words = take_cfi_options(words)
     command = CommandLine(words, is_cxx=is_cxx)
+    if parts:
+        return CfiToolchain(command, asr or AsrOptions(), parts)
     return AsrToolchain(command, asr) if asr else Toolchain(command)
 
 
@@ -126,9 +130,9 @@ def _link_in_scratch(toolchain: Toolchain) -> int:
 
 
 def _help(*, is_cxx: bool) -> str:
-    from riffle.cc import asr_options, component
+    from riffle.cc import asr_options, cfi, component
 
-    options = BOUNDS_HELP + asr_options.HELP
+    options = BOUNDS_HELP + asr_options.HELP + cfi.HELP
     return CXX_HELP + options if is_cxx else HELP + options + component.HELP
 
 

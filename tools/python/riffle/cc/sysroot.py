@@ -5,6 +5,7 @@
     include/      the standard headers, and <riffle/...>
     lib/libc.a    the C library with its start-up code and the compiler's support routines
     lib/note.o    its interface version, which a program needs even if it takes nothing else
+    lib/guarded.a its assembly again, for a program with a shadow stack
 
 libc/CMakeLists.txt runs this module.
 """
@@ -87,6 +88,7 @@ def main() -> None:
     parser.add_argument("--archives", type=Path, nargs="+", required=True)
     parser.add_argument("--builtins", type=Path, required=True)
     parser.add_argument("--bounds", type=Path, nargs="+", required=True)
+    parser.add_argument("--guarded", type=Path, required=True)
     arguments = parser.parse_args()
     install_headers(arguments.sysroot, arguments.standard, arguments.headers)
     for file in arguments.bounds:
@@ -95,6 +97,7 @@ def main() -> None:
         names = standard_names(arguments.sysroot)
         objects = write_replaceable(arguments.archives, names, Path(scratch))
         install_libraries(arguments.sysroot / "lib", [*objects, arguments.builtins])
+    mirror(arguments.guarded, arguments.sysroot / "lib" / "guarded.a")
 
 
 if __name__ == "__main__":

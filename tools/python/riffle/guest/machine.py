@@ -60,6 +60,7 @@ class Configuration:
     system_image: Path = IMAGES / "system.img"
     release_image: Path = RELEASE_IMAGE
     added: Sequence[Path] = ()  # folders whose files join the release's
+    devices: Sequence[str] = ()  # more of them, as the emulator names them
     gdb: Path | None = None  # the machine starts stopped, and waits for gdb on this socket
     attest_key: Path | None = None
     interactive: bool = False  # COM1 is this process's terminal

@@ -72,6 +72,7 @@ def machine_options(
         *("-device", "virtio-rng-pci,disable-legacy=on"),
         *card_options(configuration.network, configuration.forwards),
         *share_options(configuration.shares),
+        *(word for device in configuration.devices for word in ("-device", device)),
     ]
     if configuration.boot_options:
         text = _escaped(" ".join(configuration.boot_options))

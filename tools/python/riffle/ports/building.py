@@ -53,7 +53,7 @@ def built(port: Port) -> Path:
         inputs=[LIBC, CXX_FOLDER, *([BUILD / "plugins"] if port.is_randomized else [])],
         environment={
             "COMPILED": str(_compiled(port, port.is_randomized)),
-            "PORT_LINK_OPTIONS": "--asr" if port.is_randomized else "",
+            "PORT_LINK_OPTIONS": "--asr --cfi" if port.is_randomized else "",
         },
     )
     return cached_build(recipe)
