@@ -1,5 +1,6 @@
 #include "kernel/process/timer.h"
 #include "kernel/arch/x86_64/clock.h"
+#include "kernel/arch/x86_64/entry_area.h"
 #include "kernel/arch/x86_64/fold.h"
 #include "kernel/calls.h"
 #include "kernel/cpu.h"
@@ -61,6 +62,7 @@ void timer_interrupt(void)
         self_move_tick();
         scheduler_tick(now_ns - last_tick_ns);
         device_tick();
+        entry_area_tick();
         fold_tick();
         frame_sweep(now_ns - last_tick_ns);
         last_tick_ns = now_ns;

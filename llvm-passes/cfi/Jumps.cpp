@@ -34,7 +34,11 @@ LabelNumbers numberLabels(Function &function)
 BasicBlock *makeRefusal(Function &function, Value *label, const DebugLoc &location)
 {
     IRBuilder<> builder(BasicBlock::Create(function.getContext(), "no_label", &function));
-    builder.SetCurrentDebugLocation(location);
+    DISubprogram *source = function.getSubprogram();
+    // A call must have a location, and the jump that all computed gotos share has none.
+    builder.SetCurrentDebugLocation(location || source == nullptr
+                                        ? location.get()
+                                        : DILocation::get(function.getContext(), 0, 0, source));
     if (Function *handler = function.getParent()->getFunction(badCallHandler)) {
         builder.CreateCall(handler, {label});
     } else {

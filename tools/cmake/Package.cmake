@@ -25,6 +25,7 @@ function(_riffle_list_package_contents)
     _riffle_host_tools(targets "${PROJECT_SOURCE_DIR}")
     list(APPEND targets boot_stub program_probe_kernel)
     list(TRANSFORM targets REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE paths)
+    list(APPEND paths "${PROJECT_BINARY_DIR}/programs/httpd") # the audit looks for its code
     get_property(names GLOBAL PROPERTY RIFFLE_SYSTEM_BUILDS)
     foreach(name IN LISTS names)
         get_target_property(build ${name} RIFFLE_BUILD)

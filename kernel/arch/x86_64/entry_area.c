@@ -14,6 +14,7 @@
 
 static const unsigned page_access[ENTRY_PAGES] = {PAGE_EXECUTE, PAGE_READ, PAGE_WRITE, PAGE_WRITE};
 static uint64_t area;
+static physical_t users_private_page; /* none without isolation */
 
 static physical_t required(physical_t frame)
 {
@@ -99,7 +100,7 @@ void entry_area_init(void)
     map_window(boot.root, window_tables(pages, dummy_pages, false));
     if (boot.system.options.isolation) {
         physical_t model = required(table_allocate(1, POOL_COMPONENTS));
-        pages[PAGE_OF(ENTRY_PRIVATE)] = new_page();
+        pages[PAGE_OF(ENTRY_PRIVATE)] = users_private_page = new_page();
         map_window(model, window_tables(pages, dummy_pages, true));
         vault_write(VAULT_MODEL_ROOT, model);
     }
@@ -140,6 +141,16 @@ void entry_area_move(void)
         table_write(directory, to, real);
     }
     tlb_flush_all();
+}
+
+void entry_area_tick(void)
+{
+    const uint64_t frame_bytes = ANCHOR_NMI_STACK - sizeof(uint64_t);
+    void *end = boot.system.options.isolation
+                    ? direct_map(physical_at(users_private_page, ENTRY_NMI_STACK % PAGE_BYTES))
+                    : (void *)(dr0_read() + ANCHOR_NMI_STACK);
+
+    memset((char *)end - frame_bytes, 0, frame_bytes);
 }
 
 uint64_t entry_area_address(uint64_t offset)

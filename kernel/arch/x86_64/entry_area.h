@@ -94,6 +94,9 @@ void entry_area_init(void);
 /* To another slot, drawn at random. */
 void entry_area_move(void);
 
+/* Wipes the frame of the last NMI in user mode, whose address could outlast its layout. */
+void entry_area_tick(void);
+
 /* The address of something in the area. */
 uint64_t entry_area_address(uint64_t offset);
 #endif

@@ -124,7 +124,13 @@ static enum progress try_later(struct job *job)
         ++job->attempts >= (SLIST_EMPTY(&job->askers) ? ATTEMPTS : ATTEMPTS_IF_ASKED)) {
         return PROGRESS_FAILED;
     }
-    tell_wish(job, true);
+    /* A handler may offer itself above a frame that can't move, which it must first return to. */
+    struct thread *hindrance = job->walk.thread;
+    bool has_offered = hindrance != NULL && hindrance->held == HELD_OFFER;
+    tell_wish(job, !has_offered);
+    if (has_offered) {
+        thread_answer(hindrance, 0, NULL);
+    }
     wait_for(job, RETRY_NS);
     return PROGRESS_MORE;
 }

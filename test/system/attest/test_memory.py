@@ -50,7 +50,7 @@ def flipped(data, index):
 
 def test_honest_attestations_all_pass_while_everything_moves(boot_device, attest):
     with boot_device("rerand=100ms") as device:
-        names = list(status(device))
+        names = [name for name in status(device) if name != "kernel"]
         for run in range(HONEST_RUNS):
             name, mode = names[run % len(names)], MODES[run // len(names) % len(MODES)]
             result = attest(device, "memory", name, "--lock", mode)

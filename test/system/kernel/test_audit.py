@@ -8,7 +8,7 @@ import pytest
 from harness.guest import MODEL, TIMEOUT_SECONDS
 from riffle.audit import checks, timing
 from riffle.audit.examination import booted, examine
-from riffle.audit.observation import Observation, run
+from riffle.audit.observation import USER_RING, Observation, memory_after, run, stopped_where
 from riffle.audit.paging import LAST_ENTRY
 from riffle.audit.snapshot import PAGE, WORD
 from riffle.guest import transfer
@@ -19,6 +19,7 @@ from riffle.paths import BUILD
 SMALL = Configuration(MODEL, memory=96 << 20)
 NMIS = 2000
 NMI_COUNT_FROM_GDT = 0x1010  # ENTRY_NMI_COUNT
+NMI_FRAME = range(0x400 - 40, 0x400)  # in the private page
 
 
 def run_audit(riffle, *options):
@@ -103,6 +104,23 @@ def test_a_storm_of_nmis_harms_and_reveals_nothing():
         page = next(it for it in seen.kernel_pages if 0 <= counter - it.address < 4096)
         assert seen.memory.word(page.frame + counter - page.address) > 0
         assert [it for it in examine(machine, qmp, SMALL) if it.verdict == "fail"] == []
+
+
+def test_an_nmi_in_user_mode_leaves_no_address_behind():
+    with time_limit(TIMEOUT_SECONDS), booted(SMALL) as (machine, qmp):
+        seen = Observation(machine, qmp)
+        channel = machine.channel
+        channel.send(Frame.EXECUTE, strings(b"while :; do :; done & read -r _; kill $!"))
+        channel.receive(Frame.WANT_INPUT)
+        with stopped_where(qmp, "CPL", USER_RING):
+            qmp.execute("inject-nmi")
+        channel.send(Frame.INPUT, b"")
+        channel.receive(Frame.EXITED)
+        after = memory_after(machine, qmp, "true")
+    start = seen.memory.registers["GDT"]
+    frames = {it.address: it.frame for it in seen.supervisor_pages_in_user_mode}
+    assert after.word(frames[start + PAGE] + NMI_COUNT_FROM_GDT - PAGE) == 1
+    assert not any(after.read(frames[start + 2 * PAGE] + NMI_FRAME.start, len(NMI_FRAME)))
 
 
 def test_timing_does_no_better_than_chance():

@@ -25,6 +25,7 @@ GENERATIONS = 4
 QUEUES = {
     ("servers/hostfs/inode.c", "idle_inodes"),
     ("servers/pm/exec_queue.c", "{tqh_first,tqh_last}"),
+    ("servers/pm/move/queue.c", "jobs"),
     ("servers/vfs/mappings/cluster.c", "cluster_queue"),
     ("servers/vfs/mappings/mapped_file.c", "unused_files"),
     ("servers/vfs/mappings/outdated.c", "outdated_files"),
@@ -32,7 +33,8 @@ QUEUES = {
     ("servers/vm/extension.c", "{tqh_first,tqh_last}"),
 }
 LAYOUT_MOVES = int(os.environ.get("RIFFLE_LAYOUT_MOVES", "20"))
-NAMES = sorted(path.parent.name for path in BUILDS.glob("*/build.o"))
+# A twin that lacks a defence is linked from another build's files, and so has no report of its own.
+NAMES = sorted(it.parent.name for it in BUILDS.glob("*/build.o") if "-no-" not in it.parent.name)
 
 pytestmark = pytest.mark.skipif(
     cached_settings()["RIFFLE_ASR"] != "ON" or bool(cached_settings()["RIFFLE_WITHOUT"]),
