@@ -3,6 +3,7 @@
 // switch, and the address of a label a small number.
 #include "cfi/Cfi.h"
 
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;

@@ -40,8 +40,8 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def device(boot_device, built):
-    with boot_device(programs=[built / name for name in BUILDS]) as booted:
+def device(boot_device, built, request):
+    with boot_device(*getattr(request, "param", ()), programs=[built / name for name in BUILDS]) as booted:
         yield booted
 
 
@@ -104,6 +104,8 @@ def test_an_attack_on_the_pump_is_named(
     assert re.search(f"the path is {verdict}", result.output), result
 
 
+# Execute-only code can't be changed at all.
+@pytest.mark.parametrize("device", [["xom=off"]], indirect=True, ids=["xom=off"])
 def test_changed_code_is_impossible_and_is_not_recorded(device, path, built):
     jumps = built / "asr-jumps"
     with offered(device, "asr-jumps"):
@@ -122,6 +124,7 @@ def test_a_run_is_the_same_whichever_way_its_tail_calls_lead(device, link, built
     region = engine.Region(open_program(built / "asr-jumps"), "region")
     pairs = (("ping", "pong"), ("up", "down"), ("down", "down@entry"))
     unseen = {(pair, is_ahead) for pair in pairs for is_ahead in (False, True)}
+    unseen.remove((pairs[-1], True))  # entries come before all bodies
     runs = []
     with offered(device, "asr-jumps"):
         while unseen and len(runs) < MOST_LAYOUTS:

@@ -78,7 +78,7 @@ def test_only_roots_hold_the_entry_by_which_the_audit_finds_them():
 
 
 def test_the_audit_sees_an_address_that_only_the_kernels_root_maps(buggy_image):
-    configuration = replace(SMALL, boot_image=buggy_image)
+    configuration = replace(SMALL, boot_image=buggy_image, boot_options=["rerand=off"])
     with time_limit(TIMEOUT_SECONDS), booted(configuration) as (machine, qmp):
         transfer.put(machine.channel, BUILD / "programs" / "exploit", "/root/exploit")
         run(machine, "./exploit entry-area")

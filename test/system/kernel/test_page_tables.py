@@ -28,7 +28,7 @@ def test_a_stray_write_halts_the_system(boot, buggy_image, way):
 
 @pytest.mark.parametrize("table", ["user-root", "kernel-root", "window"])
 def test_no_write_to_kernel_data_gets_a_forged_table_loaded(boot, buggy_image, table):
-    guest = boot(boot_image=buggy_image, memory=SMALL_MEMORY)
+    guest = boot("rerand=off", boot_image=buggy_image, memory=SMALL_MEMORY)
     assert guest.check(f"{guest.program('exploit')} {table}") == "genuine\n"
 
 

@@ -135,7 +135,7 @@ class Graph:
         self._landings = {
             site
             for function in program.functions
-            if function.name.endswith("setjmp")
+            if "setjmp" in function.name
             for site in self._return_sites[function.address]
         }
 

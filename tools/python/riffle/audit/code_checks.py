@@ -8,7 +8,8 @@ from riffle.audit.observation import Observation
 from riffle.audit.paging import Page
 
 METADATA_MAGIC = b"META"
-BULK_START = 0x1000_0000_0000  # rm keeps builds there, which tell no layout
+# rm keeps builds elsewhere, which tell no layout.
+IMAGES = range(0x100_0000_0000, 0x800_0000_0000)
 
 
 def readable_views(keys: Keys, secret: Sequence[Page], mapped: Iterable[Page]) -> int:
@@ -34,7 +35,7 @@ def of_components(seen: Observation) -> Verdict:
     code: list[Page] = []
     tables: list[Page] = []
     for root in seen.user_roots:
-        pages = [it for it in seen.user_pages(root) if not it.writable and it.address < BULK_START]
+        pages = [it for it in seen.user_pages(root) if not it.writable and it.address in IMAGES]
         own = [
             it for it in pages if seen.memory.read(it.frame, len(METADATA_MAGIC)) == METADATA_MAGIC
         ]
