@@ -1,9 +1,10 @@
 """What only hardware does by itself, played by the emulator."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
+from riffle.errors import RiffleError
 from riffle.guest.qmp import Qmp
 
 # Valid, uncorrected and enabled; and the CPU has begun its machine check.
@@ -23,7 +24,8 @@ def test_a_machine_check_is_a_panic_that_says_so(boot, tmp_path):
     with closing(Qmp(tmp_path / "qmp")) as qmp:
         qmp.execute("stop")
         qmp.monitor(UNCORRECTED_ERROR)
-        qmp.execute("cont")
+        with suppress(RiffleError, OSError):  # the panic may end the emulator before it answers
+            qmp.execute("cont")
     with pytest.raises(pytest.fail.Exception, match="panicked"):
         guest.run("true")
     assert "panic: machine check" in guest.log

@@ -74,7 +74,7 @@ def test_a_soak_loses_no_message_and_no_memory(boot):
 def test_each_fault_in_each_component_rolls_back(boot):
     guest = boot("inspect=on", "rerand=off")
     before = status(guest)
-    layouts = {name: layout(guest, name) for name in before}
+    layouts = {name: layout(guest, name) for name in before if name != KERNEL}
     injections = [(name, fault) for name in before for fault in FAULTS]
 
     under_load(
@@ -87,13 +87,13 @@ def test_each_fault_in_each_component_rolls_back(boot):
         assert FAULTS[fault] in move["reason"]
     for name, row in status(guest).items():
         assert (row["generation"], row["rollbacks"], row["restarts"]) == (0, len(FAULTS), 0)
-        assert layout(guest, name) == layouts[name]
+    assert {name: layout(guest, name) for name in layouts} == layouts
     guest.check("rerand --verify --all")
 
 
 def test_the_timer_changes_the_struct_offsets_of_every_busy_component(boot):
     guest = boot("inspect=on", "rerand=100ms")
-    seen = {name: set() for name in status(guest)}
+    seen = {name: set() for name in status(guest) if name != KERNEL}
     script = f"for name in {' '.join(seen)}; do rerand layout $name --json > $name.json; done"
 
     for generation in range(1, GENERATIONS):

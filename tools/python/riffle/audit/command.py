@@ -45,7 +45,7 @@ def main(arguments: argparse.Namespace) -> int:
         print(json.dumps({**report, "properties": [asdict(it) for it in findings]}, indent=2))
     else:
         for finding in findings:
-            print(f"{finding.verdict.upper():<5}{finding.name:<19}{finding.detail}")
+            print(f"{finding.verdict.upper():<5}{finding.name:<21}{finding.detail}")
     if failed:
         say(f"the audit failed: {', '.join(failed)}")
     return STATUS_FAILED if failed else 0
