@@ -34,20 +34,16 @@ static int locate(struct space *space, virtual_t address, unsigned access, uint8
     return *size == 0 ? -EFAULT : 0;
 }
 
-/* `own` is the kernel's memory, for the side that has no space. */
-static int copy(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
-                uint8_t *own, uint64_t size)
+int copy_between(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
+                 uint64_t size)
 {
     for (uint64_t done = 0; done < size;) {
         uint64_t piece = size - done;
-        uint8_t *source = own == NULL ? NULL : own + done;
-        uint8_t *target = source;
-        int result = 0;
+        uint8_t *source;
+        uint8_t *target;
 
-        if (from_space != NULL) {
-            result = locate(from_space, from + done, PAGE_READ, &source, &piece);
-        }
-        if (result == 0 && to_space != NULL) {
+        int result = locate(from_space, from + done, PAGE_READ, &source, &piece);
+        if (result == 0) {
             result = locate(to_space, to + done, PAGE_WRITE, &target, &piece);
         }
         if (result != 0) {
@@ -59,20 +55,33 @@ static int copy(struct space *to_space, virtual_t to, struct space *from_space, 
     return 0;
 }
 
-int copy_between(struct space *to_space, virtual_t to, struct space *from_space, virtual_t from,
-                 uint64_t size)
+/* Between a space and the kernel's own memory, in the direction of `access` to the space. */
+static int copy_own(struct space *space, virtual_t address, unsigned access, uint8_t *own,
+                    uint64_t size)
 {
-    return copy(to_space, to, from_space, from, NULL, size);
+    for (uint64_t done = 0; done < size;) {
+        uint64_t piece = size - done;
+        uint8_t *bytes;
+
+        int result = locate(space, address + done, access, &bytes, &piece);
+        if (result != 0) {
+            return result;
+        }
+        memcpy(access == PAGE_WRITE ? bytes : own + done, access == PAGE_WRITE ? own + done : bytes,
+               piece);
+        done += piece;
+    }
+    return 0;
 }
 
 int copy_to_space(struct space *space, virtual_t to, const void *from, uint64_t size)
 {
-    return copy(space, to, NULL, 0, (uint8_t *)from, size);
+    return copy_own(space, to, PAGE_WRITE, (uint8_t *)from, size);
 }
 
 int copy_from_space(void *to, struct space *space, virtual_t from, uint64_t size)
 {
-    return copy(NULL, 0, space, from, to, size);
+    return copy_own(space, from, PAGE_READ, to, size);
 }
 
 int copy_in(void *to, virtual_t from, uint64_t size)

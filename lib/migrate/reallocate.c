@@ -275,8 +275,11 @@ void reallocate_ahead(void)
 {
     if (migration.old_registry->count >= LEAST_AHEAD && !migration.has_run) {
         heap_seal(true);
-        (void)reallocate_all();
-        migration.current = NULL;
-        migration.reason[0] = '\0';
+        if (!reallocate_all()) {
+            migration.current = NULL;
+            migration.reason[0] = '\0';
+            heap_seal(false);
+            reallocate_prepare(); /* the attempt has used up part of the reservation */
+        }
     }
 }

@@ -41,7 +41,9 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def device(boot_device, built, request):
-    with boot_device(*getattr(request, "param", ()), programs=[built / name for name in BUILDS]) as booted:
+    with boot_device(
+        *getattr(request, "param", ()), programs=[built / name for name in BUILDS]
+    ) as booted:
         yield booted
 
 

@@ -1,4 +1,5 @@
-/* ask_toiler work|call-for-ever|hoard|churn|audit: prints whether the test component lived to answer. */
+/* ask_toiler work|call-for-ever|hoard|churn|audit: prints whether the test component lived to
+ * answer. */
 #include "test/migrate/toiler.h"
 
 #include <riffle/service.h>
@@ -7,8 +8,11 @@
 
 int main(int count, char **arguments)
 {
-    static const char *const names[] = {
-        [TOILER_WORK] = "work", [TOILER_CALL_FOR_EVER] = "call-for-ever", [TOILER_HOARD] = "hoard", [TOILER_CHURN] = "churn", [TOILER_AUDIT] = "audit"};
+    static const char *const names[] = {[TOILER_WORK] = "work",
+                                        [TOILER_CALL_FOR_EVER] = "call-for-ever",
+                                        [TOILER_HOARD] = "hoard",
+                                        [TOILER_CHURN] = "churn",
+                                        [TOILER_AUDIT] = "audit"};
     int64_t endpoint = service_look_up("toiler");
 
     for (uint32_t type = 0; count == 2 && endpoint >= 0 && type < TOILER_REQUEST_COUNT; type++) {

@@ -85,7 +85,7 @@ def test_each_fault_in_each_component_rolls_back(boot):
     for (name, fault), move in zip(injections, moves(guest), strict=True):
         assert (move["name"], move["outcome"]) == (name, "rolled back")
         assert FAULTS[fault] in move["reason"]
-    for name, row in status(guest).items():
+    for row in status(guest).values():
         assert (row["generation"], row["rollbacks"], row["restarts"]) == (0, len(FAULTS), 0)
     assert {name: layout(guest, name) for name in layouts} == layouts
     guest.check("rerand --verify --all")

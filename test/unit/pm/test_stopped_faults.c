@@ -41,6 +41,11 @@ void exit_begin(struct process *dying, int32_t code, int32_t status)
     *dying = (struct process){.life = LIFE_DYING, .event_code = code, .event_status = status};
 }
 
+void mobile_has_run(struct process *running)
+{
+    (void)running;
+}
+
 int files_supply(const struct process *faulted, const struct fault *fault)
 {
     CHECK(faulted == &process && fault->kind == FAULT_FILE);
