@@ -51,7 +51,7 @@ TEST(functions_at_any_usual_distance_are_found_in_few_probes)
             CHECK(probes != 0 && probes_for(words, 2 * count, pointer + 1) == 0);
             total += probes;
         }
-        CHECK(total < 4 * count);
+        CHECK(total < PROBES_A_WORD / 4 * count); /* far from where the placer gives up */
         free(words);
     }
 }
