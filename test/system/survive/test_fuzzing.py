@@ -30,6 +30,8 @@ HAS_ENGINE = MODEL == "riffle"
 CLEAN_UP = "find /tmp /var/tmp -mindepth 1 -maxdepth 1 -exec rm -rf {} +"
 # Fills ext2's cache and pm's templates, which would else seem to leak.
 WARM_UP = "dd if=/dev/zero of=/var/tmp/big bs=1M count=24 && /bin/true && sync"
+# pm keeps the last 32 files that ran, out-of-date ones too. So these push out whatever a run left.
+FLUSH_TEMPLATES = "for i in $(seq 32); do cp {} /var/tmp/new && /var/tmp/new; rm /var/tmp/new; done"
 # init starts it anew for each command, and what it holds is counted too.
 AWAIT_RELAY = "until ps | grep -q ' S .*attest-relay'; do sleep 0.1; done"
 
@@ -52,6 +54,7 @@ def fuzz(guest, role, seed, calls):
 def holdings(guest):
     """What each component has on its heap, what the file systems hold, and the free frames."""
     guest.check(f"rerand every off; service stop fuzzer; {CLEAN_UP}")
+    guest.check(FLUSH_TEMPLATES.format(guest.program("free_memory")))
     guest.check(f"{guest.program('free_memory')}; rerand log; mount")
     guest.check(f"sleep {TIME_WAIT_SECONDS}")
     left_out = {"fuzzer"} if TIME_WAIT_SECONDS else {"fuzzer", "net"}
