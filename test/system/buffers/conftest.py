@@ -1,15 +1,12 @@
 """Builds this folder's programs as a user would, and puts them in the guest."""
 
-import subprocess
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from harness.processes import RIFFLE
+from harness.compiling import compiled
 from riffle.building.build import cached_settings
-
-BUILD_SECONDS = 900
 
 
 @pytest.fixture(autouse=True)
@@ -24,17 +21,8 @@ def built(tmp_path_factory):
 
     @cache
     def build(source, *options):
-        output = tmp_path_factory.mktemp("buffers") / Path(source).stem
-        result = subprocess.run(
-            [RIFFLE, "cc", "-w", *options, source, "-o", output],
-            cwd=Path(__file__).parent,
-            capture_output=True,
-            text=True,
-            timeout=BUILD_SECONDS,
-            check=False,
-        )
-        assert result.returncode == 0, result.stderr
-        return output
+        folder = tmp_path_factory.mktemp("buffers")
+        return compiled(Path(__file__).parent, source, folder, "-w", *options)
 
     return build
 
