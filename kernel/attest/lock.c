@@ -4,6 +4,7 @@
  * lock_write.c first, and nothing on a fast path needs to know.
  */
 #include "kernel/attest/lock.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/hold.h"
@@ -40,7 +41,7 @@ int lock_duplicate(physical_t frame, physical_t *copy)
             return -ENOMEM;
         }
         frame_show(frame, true);
-        memcpy(direct_map(*copy), direct_map(frame), PAGE_BYTES);
+        copy_bytes(direct_map(*copy), direct_map(frame), PAGE_BYTES);
         frame_show(frame, false);
     }
     return 0;
@@ -159,7 +160,7 @@ void lock_release_page(struct listed_page *page)
         return;
     }
     if (page->pending.address != 0) {
-        memcpy(direct_map(page->frame), direct_map(page->pending), PAGE_BYTES);
+        copy_bytes(direct_map(page->frame), direct_map(page->pending), PAGE_BYTES);
         frame_free(page->pending);
         page->pending = NO_FRAME;
     }

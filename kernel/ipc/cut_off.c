@@ -20,14 +20,19 @@ bool cut_off_has(uint32_t label, endpoint_t component)
 
 int64_t serve_kernel_cut_off_set(struct process *, virtual_t list, size_t count)
 {
-    int result = count <= CUT_OFF_LIMIT ? copy_in(entries, list, count * sizeof *entries) : -EINVAL;
+    struct cut_off given[CUT_OFF_LIMIT];
+    int result = count <= CUT_OFF_LIMIT ? copy_in(given, list, count * sizeof *given) : -EINVAL;
 
-    entry_count = result == 0 ? (unsigned)count : entry_count;
+    if (result != 0) {
+        return result;
+    }
+    entry_count = (unsigned)count;
     cut_off_slots = 0;
     for (unsigned i = 0; i < entry_count; i++) {
-        cut_off_slots |= entries[i].slots;
+        entries[i] = given[i];
+        cut_off_slots |= given[i].slots;
     }
-    return result;
+    return 0;
 }
 
 int64_t serve_kernel_work_for(struct process *caller, uint32_t label, endpoint_t server)

@@ -5,6 +5,7 @@
  * can make one of its slots show another's bytes, or bring an address back.
  */
 #include "kernel/memory/bounds.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/calls.h"
 #include "kernel/memory/mapping.h"
@@ -213,7 +214,7 @@ int bounds_make_run_writable(struct space *space, virtual_t address, struct slot
         if (own.address == 0) {
             return -ENOMEM;
         }
-        memcpy(direct_map(own), direct_map(shared), PAGE_BYTES);
+        copy_bytes(direct_map(own), direct_map(shared), PAGE_BYTES);
         frame_of(own)->references = aliases;
         frame_of(shared)->references -= aliases;
     }

@@ -1,4 +1,5 @@
 #include "kernel/memory/copy.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/attest/lock.h"
 #include "kernel/cpu.h"
 #include "kernel/ipc/loan.h"
@@ -88,7 +89,7 @@ int copy_between(struct space *to_space, virtual_t to, struct space *from_space,
         if (result != 0) {
             return result;
         }
-        memcpy(target, source, piece);
+        copy_bytes(target, source, piece);
         done += piece;
     }
     return 0;

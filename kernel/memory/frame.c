@@ -6,8 +6,8 @@
  * once.
  */
 #include "kernel/memory/frame.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/table.h"
-#include <string.h>
 
 #define WORD_BITS 64
 #define SWEEP_NS  (500 * NS_PER_MS) /* for one pass over all of memory */
@@ -55,7 +55,7 @@ static void wipe(uint64_t number)
     physical_t frame = {number * PAGE_BYTES};
 
     if (!frame_of(frame)->is_wiped) {
-        memset(direct_map(frame), 0, PAGE_BYTES);
+        zero_page(direct_map(frame));
         frame_of(frame)->is_wiped = true;
     }
 }

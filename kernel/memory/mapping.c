@@ -128,6 +128,7 @@ int mapping_empty(struct space *space, uint64_t most_pages)
     struct walk walk = {
         .space = space, .visit = unmap_counted, .drops_lazy = true, .context = &most_pages};
 
+    tlb_flush_space(space); /* so that no page needs a flush of its own */
     return paging_walk(&walk, 0, space->pool == POOL_COMPONENTS ? USER_END : PROGRAM_SHADOWS_END);
 }
 

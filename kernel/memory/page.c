@@ -1,11 +1,11 @@
 #include "kernel/memory/page.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/paging.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/lock.h"
 #include "kernel/memory/bounds.h"
 #include "kernel/memory/shadow.h"
 #include "kernel/memory/tags.h"
-#include <string.h>
 
 static int fill_with_zeros(struct space *space, virtual_t address, struct slot slot, pte_t *entry,
                            pte_t withheld)
@@ -38,7 +38,7 @@ static int make_writable(struct space *space, virtual_t address, struct slot slo
         if (frame.address == 0) {
             return -ENOMEM;
         }
-        memcpy(direct_map(frame), direct_map(pte_frame(old)), PAGE_BYTES);
+        copy_bytes(direct_map(frame), direct_map(pte_frame(old)), PAGE_BYTES);
         if (old & PTE_TAGGED) {
             tags_copy(frame, pte_frame(old));
         }

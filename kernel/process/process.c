@@ -1,4 +1,5 @@
 #include "kernel/process/process.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/trap.h"
 #include "kernel/attest/follow.h"
 #include "kernel/cpu.h"
@@ -71,7 +72,7 @@ void process_free(struct process *process)
     }
     /* Its pointers must not outlast their layout. */
     physical_t frame = {direct_map_physical(process).address / PAGE_BYTES * PAGE_BYTES};
-    memset(direct_map(frame), 0, PAGE_BYTES);
+    zero_page(direct_map(frame));
     frame_free(frame);
 }
 

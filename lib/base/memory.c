@@ -1,8 +1,8 @@
 /*
  * The memory and string routines that the kernel, components and programs share. None touches a
  * byte outside its arguments, because heap bounds are exact to the byte. They move words through
- * general registers: the kernel has no others, and `rep movsb` is several times slower under
- * emulation. A ragged end is covered by a last word that overlaps the one before it.
+ * general registers: the kernel has no others, and the emulator's string instructions are slow on
+ * bounded pages. A ragged end is covered by a last word that overlaps the one before it.
  */
 #include <stddef.h>
 #include <stdint.h>

@@ -7,6 +7,6 @@ function(riffle_bare_program name)
 endfunction()
 
 # A test of the emulator's privileged behaviour. system/heap/test_emulator.py boots it.
-riffle_bare_program(emulator_test main.c pcid.c bounds.c tags.c)
+riffle_bare_program(emulator_test main.c pcid.c bounds.c tags.c strings.c)
 # Loops whose misses are known. system/cycles/test_known_misses.py boots it.
 riffle_bare_program(known_misses known_misses.c)

@@ -49,6 +49,7 @@ void expect(bool holds, const char *text);
 void check_pcid(void);
 void check_bounds(void);
 void check_tags(void);
+void check_strings(void);
 
 #define READ_CR(number)                                                                            \
     ({                                                                                             \

@@ -13,6 +13,7 @@ int main(void)
     set_up();
     check_bounds();
     check_tags();
+    check_strings();
     check_pcid();
     finish();
     return 0;

@@ -1,4 +1,4 @@
-"""Boots test/emulator, which checks PCID, INVPCID and the bounds-MMU from ring 0."""
+"""Boots test/emulator, which checks PCID, the bounds-MMU and string instructions from ring 0."""
 
 import subprocess
 

@@ -139,3 +139,26 @@ TEST(random_bytes_differ_between_parent_and_child)
     CHECK_EQUAL(waitpid(child, NULL, 0), child);
     CHECK(drawn[0] != 0 && drawn[1] != 0 && drawn[0] != drawn[1]);
 }
+
+/* The kernel copies the page that this store faults on, and must do so upwards. */
+TEST(the_direction_flag_stays_in_its_program)
+{
+    uint8_t *page =
+        mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int status;
+
+    for (unsigned byte = 0; byte < PAGE_BYTES; byte++) {
+        page[byte] = (uint8_t)byte;
+    }
+    pid_t child = fork();
+    if (child == 0) {
+        __asm__ volatile("std; movb $0, (%0); cld" : : "r"(page) : "memory");
+        unsigned same = 0;
+        while (same < PAGE_BYTES && page[same] == (uint8_t)same) {
+            same++;
+        }
+        _exit(same == PAGE_BYTES ? 0 : 1);
+    }
+    CHECK_EQUAL(waitpid(child, &status, 0), child);
+    CHECK_EQUAL(status, 0);
+}

@@ -20,7 +20,8 @@ Counts = dict[str, float]
 
 # An instruction takes a nanosecond. An idle guest keeps the host's time: if it skipped ahead, it
 # would count thousands of ticks whenever it waited for the disk or for its next command.
-CLOCK = ("-icount", "shift=0")
+PACE = {"path": "/machine", "property": "icount-shift", "value": 0}
+BOOT_PACE = ("-icount", "shift=3")  # at 8 ns an instruction, a boot's delays are soon over
 SLOWDOWN = 10  # more than the model's
 # Writes reach the disk, and the kernel's sweep, which takes half a second, wipes the freed frames.
 SETTLE = "sync && sleep 0.55"
@@ -52,7 +53,8 @@ class CountingGuest(Guest):
     def __init__(self, system: System, inputs: Inputs, *, serves: bool = False) -> None:
         self._model = cycles.Model()
         self._is_counting = False
-        super().__init__(system, inputs, (*CLOCK, *self._model.options), serves=serves)
+        super().__init__(system, inputs, (*BOOT_PACE, *self._model.options), serves=serves)
+        self.qmp.execute("qom-set", PACE)
 
     def window(self, action: Callable[[], object]) -> Counts:
         before = self._model.counts(self.qmp)

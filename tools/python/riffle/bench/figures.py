@@ -1,4 +1,4 @@
-"""Makes a page of figures from a report. Its prose is in figures_template.md."""
+"""Makes docs/figures.md from a report. Its prose is in figures_template.md."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,24 +17,26 @@ PLACED_PLOTS = {
     "defence_plots": ("defences",),
     "attestation_plots": ("lock-cost", "lock-downtime"),
 }
-PAPER_GROUPS = ("heap", "asr", "isolation", "ptrand", "xom", "iommu", "linux")
+TABLED_GROUPS = ("micro", "programs", "defences", "scaling")
+PAPER_GROUPS = ("heap", "asr", "isolation", "ptrand", "xom", "btbflush", "iommu", "linux")
 PAUSE_STUDIES = ("rerand/pause", "rerand/state")
 UNSHOWN_COLUMNS = ("moves", "range")
 
 
-def _describe(origin: Entry) -> str:
+def _commit(origin: Entry) -> str:
+    commit = origin["commit"][:COMMIT_DIGITS] if origin["commit"] else "unknown"
+    return commit + (" with uncommitted changes" if origin["dirty"] else "")
+
+
+def _host(origin: Entry) -> str:
     if not (host := origin["host"]):
-        return "a run that recorded no host"
-    commit = f"commit {origin['commit'][:COMMIT_DIGITS]}" if origin["commit"] else "no known commit"
-    changes = " with uncommitted changes" if origin["dirty"] else ""
-    return (
-        f"{commit}{changes}, on {host['cores']} cores of {host['cpu']} under {host['system']}; "
-        f"the model is of an {origin['model']['cpu']}"
-    )
+        return "unknown"
+    return f"{host['cores']} cores of {host['cpu']} under {host['system']}"
 
 
 def _origin(report: Report) -> str:
-    text = f"It is of {'; and of '.join(dict.fromkeys(map(_describe, report.origins)))}."
+    commits, hosts = (", ".join(dict.fromkeys(map(it, report.origins))) for it in (_commit, _host))
+    text = f"Measured at commit {commits}. The host: {hosts}."
     failed = f" These failed: {', '.join(report.failures)}." if report.failures else ""
     return escaped(text + failed)
 
@@ -88,7 +90,7 @@ def files(report: Report, drawings: Mapping[str, str]) -> dict[str, str]:
     placed = {plot for plots in PLACED_PLOTS.values() for plot in plots}
     page = Template(TEMPLATE.read_text(encoding="utf-8")).substitute(
         {key: _images(filter(drawings.__contains__, it)) for key, it in PLACED_PLOTS.items()},
-        **{it: _comparisons(it, groups.get(it, ())) for it in ("micro", "programs", "defences")},
+        **{it: _comparisons(it, groups.get(it, ())) for it in TABLED_GROUPS},
         origin=_origin(report),
         aims=aims.table(report.entries).markdown().strip(),
         papers=_papers(groups),

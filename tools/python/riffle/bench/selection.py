@@ -12,11 +12,19 @@ ALIASES = {
     "lifetime": "defences/lifetime",
     "micro-cfi": "micro-defences/cfi",
 }
-# The main rows of a page of figures, in parts that can be measured apart.
+# The rows of docs/figures.md, in parts that can be measured apart.
 SELECTIONS = {
     "figures/linux": ("micro", "programs"),
     "figures/defences": ("defences/lua-allocate", "defences/speedtest1", "defences/httpd"),
-    "figures/papers": ("rerand/pause", "rerand/state"),
+    "figures/papers": (
+        *("asr", "asr-no-metadata", "isolation", "ptrand", "rerand", "padding", "leaks"),
+        *("malloc-sizes", "attest"),
+    ),
+    # Counting these would take hours, so the page has only their times.
+    "figures/times": (
+        *("heap", "iommu", "linux", "btbflush"),
+        *(f"scaling/{it}" for it in ("processes", "files", "names", "mappings", "objects")),
+    ),
 }
 
 
