@@ -4,8 +4,8 @@
  * lock_write.c first, and nothing on a fast path needs to know.
  */
 #include "kernel/attest/lock.h"
-#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/paging.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/hold.h"
 #include "kernel/memory/bounds.h"

@@ -1,6 +1,6 @@
 #include "kernel/memory/page.h"
-#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/paging.h"
+#include "kernel/arch/x86_64/strings.h"
 #include "kernel/arch/x86_64/tlb.h"
 #include "kernel/attest/lock.h"
 #include "kernel/memory/bounds.h"

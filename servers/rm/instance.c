@@ -100,7 +100,9 @@ static const char *hide_layout(space_t space, const struct placer *placer)
             result = change(space, SPACE_HIDE, segment->address, segment->size, 0);
         }
     }
-    if (result == 0 && placer_find_symbol(placer, MIGRATE_METADATA_SYMBOL, &metadata)) {
+    /* Metadata is whole pages. A build that has none keeps a small, empty stand-in. */
+    if (result == 0 && placer_find_symbol(placer, MIGRATE_METADATA_SYMBOL, &metadata) &&
+        metadata.size >= PAGE_BYTES) {
         result =
             change(space, SPACE_HIDE, metadata.address, metadata.size / PAGE_BYTES * PAGE_BYTES, 0);
     }

@@ -96,6 +96,8 @@ def _run_redis_benchmark(port: int) -> bytes:
     found = _client("redis-cli", "redis-tools", *server, "eval", totals, len(keys), *keys)
     if found.split() != [str(REDIS_REQUESTS)] * len(keys):
         raise RiffleError(f"after {REDIS_REQUESTS} requests, Redis's counter and list had {found}")
+    # It would heed a signal only at its next tick, up to 100 ms later.
+    _client("redis-cli", "redis-tools", *server, "shutdown", "nosave")
     return found.encode()
 
 

@@ -26,6 +26,7 @@ SLOWDOWN = 10  # more than the model's
 # Writes reach the disk, and the kernel's sweep, which takes half a second, wipes the freed frames.
 SETTLE = "sync && sleep 0.55"
 NOTHING = "true"
+WORD_BYTES = 8  # to the guest's clock, each word of a string instruction is an instruction
 TRIAL_OPERATIONS = 64
 COUNTED_INSTRUCTIONS = 20e6  # of a microbenchmark
 
@@ -113,7 +114,7 @@ def _warm_up(guest: CountingGuest, workload: Workload) -> Plan:
 
 def _add_moves(guest: CountingGuest, work: Counts, schedule: moves.Schedule) -> Count:
     total, made = work, 0.0
-    charges = schedule.charges(work["instructions"])
+    charges = schedule.charges(work["instructions"] + work["string_bytes"] / WORD_BYTES)
     overhead = guest.window_of(moves.NO_MOVE)
     for times, names in charges.items():
         cost = _combined(guest.window_of(moves.command(names)), overhead, -1)
