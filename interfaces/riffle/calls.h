@@ -195,7 +195,7 @@
         "at most. Their pages must be private and writable, and no process may run there yet.")    \
     ROW(KERNEL_PROCESS_CREATE, kernel_process_create, RIGHT_PROCESS, int64_t,                      \
         (READS(struct process_start, start)),                                                      \
-        "Returns the endpoint of a new program, which is stopped; -EAGAIN if the table is full. "    \
+        "Returns the endpoint of a new program, which is stopped; -EAGAIN if there is no room. "   \
         "The caller supervises what it makes: it alone controls it, and gets its faults.")         \
     ROW(KERNEL_PROCESS_FORK, kernel_process_fork, RIGHT_PROCESS, int64_t,                          \
         (VALUE(endpoint_t, parent), VALUE(space_t, space)),                                        \
@@ -304,14 +304,14 @@
     ROW(KERNEL_COMPONENT_CREATE, kernel_component_create, RIGHT_MANAGE, int64_t,                   \
         (VALUE(uint32_t, slot), READS(char, name), READS(struct rights, rights),                   \
         READS(struct process_start, start)),                                                       \
-        "Starts a component in that process slot, or in any if it is zero. The name has "           \
+        "Starts a component in that process slot, or in any if it is zero. The name has "          \
         "COMPONENT_NAME_SIZE bytes. Returns its endpoint.")                                        \
     ROW(KERNEL_MOVE_BEGIN, kernel_move_begin, RIGHT_MANAGE, int, (VALUE(endpoint_t, component),    \
         READS(struct process_start, start), VALUE(uint64_t, timeout_ns),                           \
         VALUE(uint64_t, callees)),                                                                 \
         "Starts a new instance beside the component, and returns. Until the freeze it runs in "    \
-        "the caller's class, and may call the process slots in `callees`. MESSAGE_MOVE_ENDED follows, "    \
-        "after `timeout_ns` at the latest. -EBUSY if another move must end first.")                \
+        "the caller's class, and may call the process slots in `callees`. MESSAGE_MOVE_ENDED "     \
+        "follows, after `timeout_ns` at the latest. -EBUSY if another move must end first.")       \
     ROW(KERNEL_MOVE_SELF, kernel_move_self, RIGHT_MANAGE, int, (VALUE(uint32_t, verify),           \
         VALUE(uint32_t, injection), VALUE(uint64_t, timeout_ns)),                                  \
         "Has the kernel start to move itself, in the caller's class, and returns. It ends as a "   \
