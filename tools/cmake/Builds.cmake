@@ -106,8 +106,8 @@ endfunction()
 #                    [LINK_OPTIONS lld-flag...])
 # Makes FOLDER/debug.o and FOLDER/build.o.
 function(_riffle_link_build)
-    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;FOLDER;BITCODE;ASSEMBLY"
-                          "LIBRARIES;PASS_OPTIONS;LINK_OPTIONS")
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;FOLDER;BITCODE"
+                          "ASSEMBLY;LIBRARIES;PASS_OPTIONS;LINK_OPTIONS")
     set(bitcode "$<TARGET_OBJECTS:${arg_BITCODE}>")
     set(assembly "")
     if(arg_ASSEMBLY)

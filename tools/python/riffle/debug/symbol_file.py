@@ -7,10 +7,13 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from riffle.host import find_tool
 from riffle.images.archive import debug_archive_of, members_of
 from riffle.paths import BUILDS, PLACE
 
 PROGRAM_NAME = "program"
+# gdb 16 puts every function in `.text`, and crashes at a breakpoint if there is no such section.
+EMPTY_TEXT = ("--add-section=.text=/dev/null", "--set-section-flags=.text=alloc,code,readonly")
 
 
 def identify(build: bytes, archives: Sequence[Path]) -> tuple[str, bytes]:
@@ -30,3 +33,4 @@ def write_symbol_file(path: Path, debuggable: bytes, request: bytes) -> None:
     """A build's debugging sections are not loaded, so they make no difference to its plan."""
     path.write_bytes(debuggable)
     path.write_bytes(subprocess.check_output([PLACE, "pin", path], input=request))
+    subprocess.check_call([find_tool("llvm-objcopy-19", "llvm-19"), *EMPTY_TEXT, path])
