@@ -10,7 +10,7 @@ from riffle.audit import checks, timing
 from riffle.audit.examination import booted, examine
 from riffle.audit.observation import USER_RING, Observation, memory_after, run, stopped_where
 from riffle.audit.paging import LAST_ENTRY
-from riffle.audit.snapshot import PAGE, WORD
+from riffle.audit.snapshot import CHUNK, PAGE, WORD, Snapshot
 from riffle.guest import transfer
 from riffle.guest.channel import Frame, number_in, strings
 from riffle.guest.machine import Configuration, time_limit
@@ -132,3 +132,15 @@ def test_timing_does_no_better_than_chance():
         ranks.append([it.rank(times) for it in probes for times in (it.faults, it.prefetches)])
     print(ranks)
     assert all(max(of_one_attack) > 4 for of_one_attack in zip(*ranks, strict=True))
+
+
+def test_a_search_of_memory_skips_zeros_and_misses_nothing():
+    pattern, start = b"\0\0\7\0\0", 1 << 32
+    places = [0, 3 * CHUNK - 2, 6 * CHUNK - 3, 7 * CHUNK + 9, 12 * CHUNK - len(pattern)]
+    bank = bytearray(12 * CHUNK)
+    for place in places:
+        bank[place + 2] = 7
+    memory = Snapshot.__new__(Snapshot)
+    memory._banks = [(start, bytes(bank))]
+    assert list(memory.find(pattern)) == [start + place for place in places]
+    assert start + 10 * CHUNK in memory.find(bytes(WORD.size))

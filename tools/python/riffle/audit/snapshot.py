@@ -5,6 +5,8 @@ import re
 import struct
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from riffle.guest.qmp import Qmp
@@ -12,6 +14,8 @@ from riffle.guest.qmp import Qmp
 PAGE = 1 << 12
 WORD = struct.Struct("<Q")
 TABLE = struct.Struct("<512Q")
+CHUNK = 16 * PAGE
+MARGIN = PAGE
 # What doesn't fit under the devices lies above 4 GiB, and each chipset has its own idea of that.
 BANK = re.compile(r"([0-9a-f]+)-([0-9a-f]+) \(.*\): alias ram-(?:below|above)-4g")
 
@@ -49,15 +53,24 @@ class Snapshot:
 
     def find(self, pattern: bytes) -> Iterator[int]:
         """Yield each physical address where the bytes are."""
-        for start, bank in self._banks:
-            # Debian's Python reads one byte past the end of a search, and so out of the mapping.
-            end = len(bank) - 1
-            offset = bank.find(pattern, 0, end)
+        if any(pattern) and len(pattern) <= MARGIN:
+            stretches: Iterable[tuple[int, bytes]] = self._used
+        else:
+            stretches = ((start, bank[:]) for start, bank in self._banks)
+        for start, contents in stretches:
+            offset = contents.find(pattern)
             while offset >= 0:
                 yield start + offset
-                offset = bank.find(pattern, offset + 1, end)
-            if bank[-len(pattern) :] == pattern:
-                yield start + len(bank) - len(pattern)
+                offset = contents.find(pattern, offset + 1)
+
+    @cached_property
+    def _used(self) -> list[tuple[int, bytes]]:
+        """Most of RAM is zeros, which a search can skip."""
+        return [
+            (start + first, bank[first:end])
+            for start, bank in self._banks
+            for first, end in _used_ranges(bank)
+        ]
 
     def frames(self) -> Iterator[bytes]:
         return (bank[at : at + PAGE] for _, bank in self._banks for at in range(0, len(bank), PAGE))
@@ -69,6 +82,16 @@ class Snapshot:
             for place in self.find(upper.to_bytes(half, "little")):
                 if place % WORD.size == half:
                     yield place - half, self.word(place - half)
+
+
+def _used_ranges(bank: mmap.mmap) -> Iterator[tuple[int, int]]:
+    """Each has a margin of zeros, so that it holds whole whatever begins or ends with zeros."""
+    zeros = bytes(CHUNK)
+    starts = range(0, len(bank), CHUNK)
+    for is_used, group in groupby(starts, lambda at: bank[at : at + CHUNK] != zeros):
+        if is_used:
+            chunks = list(group)
+            yield max(0, chunks[0] - MARGIN), chunks[-1] + CHUNK + MARGIN
 
 
 def _save(qmp: Qmp, start: int, size: int) -> mmap.mmap:

@@ -26,7 +26,7 @@ from riffle.bench.systems import (
 )
 from riffle.bench.workloads import MICROBENCHMARKS, NOT_IN_MEAN, WORKLOADS
 
-MICRO_MILLISECONDS = 100
+MICRO_MILLISECONDS = 400  # so that most runs meet the moves, which come once a second
 BRIEF_MICRO_MILLISECONDS = 30
 QUICK_PROGRAMS = ("lua-allocate", "speedtest1")
 PERIODS = ("1s", "500ms", "200ms", "100ms", "50ms")
