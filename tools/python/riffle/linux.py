@@ -31,9 +31,9 @@ KERNEL_OPTIONS = (
     "spectre_v2=off retbleed=off spec_rstack_overflow=off init_on_alloc=0 hardened_usercopy=off "
     "intel_iommu=on"
 )
-# Emulated, `rep movsb` is slower than a loop, a fifth level slows every walk of the page tables,
-# and each write of the protection keys empties the TLB. Riffle uses none of these in that
-# way, so offering them would handicap Linux.
+# `rep movsb` is at best as fast as `rep movsq`, and goes a byte at a time on stock QEMU or when
+# counted. A fifth level slows every walk of the page tables, and each write of the protection keys
+# empties the TLB. Riffle uses none of these in that way, so offering them would handicap Linux.
 EMULATED_PROCESSOR = "max,-erms,-fsrm,-la57,-pku"
 
 

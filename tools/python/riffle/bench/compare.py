@@ -13,6 +13,8 @@ QUANTITIES = ("seconds", "cycles", "instructions", "bytes")
 CONTROL = "control"
 DEFAULT_RUNS = 5
 FEW_RUNS = 3
+FIRST_BOOTS = 2
+CLOSE_ENOUGH = 0.005  # a margin of cycles, as a share of the ratio, that spares a third boot
 MOST_RUNS = 30  # on each side, in search of a precision
 
 
@@ -29,7 +31,7 @@ class Effort:
     @property
     def boots(self) -> int:
         """That count each side, at first."""
-        return (self.runs or FEW_RUNS) if self.counts else 0
+        return (self.runs or FIRST_BOOTS) if self.counts else 0
 
     @property
     def judged(self) -> str:
@@ -112,10 +114,13 @@ def _entry(benchmark: Benchmark, samples: Samples) -> Entry:
 
 def _is_final(entry: Entry, effort: Effort) -> bool:
     measure = entry[effort.judged]
-    if effort.precision is None or "ratio" not in measure:
+    if "ratio" not in measure:
         return True
-    # Two samples that agree by chance must not end the search.
     has_enough = len(measure["subject"]) >= FEW_RUNS
+    if effort.precision is None:
+        is_close = estimates.margin(measure) <= CLOSE_ENOUGH * measure["ratio"]
+        return has_enough or is_close or effort.runs is not None
+    # Two samples that agree by chance must not end the search.
     is_reached = has_enough and estimates.margin(measure) <= effort.precision * measure["ratio"]
     entry["precision"] = {"of": effort.judged, "wanted": effort.precision, "reached": is_reached}
     return is_reached or len(measure["subject"]) >= MOST_RUNS

@@ -40,13 +40,13 @@ class Inputs:
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
         self._made: dict[Input, Path] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[Input, threading.Lock] = {}
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def path_of(self, make: Input) -> Path:
-        with self._lock:
+        with self._locks.setdefault(make, threading.Lock()):
             if make not in self._made:
                 self._made[make] = make(self.new_folder())
             return self._made[make]

@@ -11,7 +11,7 @@ from riffle.building.port_builds import built_for_linux
 from riffle.building.sources import fetch
 from riffle.guest import emulator
 from riffle.host import run_quietly
-from riffle.paths import BUILD, ROOT
+from riffle.paths import BUILD, ROOT, locked
 
 SCRIPTS = ROOT / "bench"
 RIFFLE = ROOT / "tools" / "riffle"
@@ -72,10 +72,11 @@ def _headers() -> Path:
     """Unpacking takes seconds, so the build tree keeps them."""
     source = emulator.RECIPE.sources[0]
     folder = BUILD / "bench" / f"headers-{source.sha256[:12]}"
-    if not (folder / "complete").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        _extract(fetch(source), folder, "*/include")
-        (folder / "complete").touch()
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder / "lock", "unpacking the headers"):
+        if not (folder / "complete").exists():
+            _extract(fetch(source), folder, "*/include")
+            (folder / "complete").touch()
     return folder / "include"
 
 
