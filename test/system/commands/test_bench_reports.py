@@ -6,8 +6,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from riffle.bench import estimates
+from riffle.paths import ROOT
 
 VERSION_1 = Path(__file__).with_name("bench_version_1.json")
+DOCS = ROOT / "docs"
+MOST_LINES = 205
 
 
 def comparison(name, ratio, **more):
@@ -91,3 +94,12 @@ def test_a_page_of_figures_has_its_reports_aims_and_plots(riffle, tmp_path):
         assert re.search(row, page), page
     assert [it.name for it in (tmp_path / "made").glob("*.svg")] == ["figure-micro.svg"]
     assert "](figure-micro.svg)" in page
+
+
+def test_the_manuals_figures_are_what_its_report_gives(riffle, tmp_path):
+    result = riffle("bench", "--from", DOCS / "figures.json", "--figures", "made", "--plots", "p")
+    assert result.status == 0, result
+    made = {it.name: it.read_text() for it in (tmp_path / "made").iterdir()}
+    assert made["figures.md"] == (DOCS / "figures.md").read_text()
+    assert len(made["figures.md"].splitlines()) <= MOST_LINES
+    assert set(made) == {"figures.md", *(it.name for it in DOCS.glob("figure-*.svg"))}

@@ -17,10 +17,11 @@ SELECTIONS = {
     "figures/linux": ("micro", "programs"),
     "figures/defences": ("defences/lua-allocate", "defences/speedtest1", "defences/httpd"),
     "figures/papers": (
-        *("asr", "asr-no-metadata", "isolation", "ptrand", "rerand", "padding", "leaks"),
-        *("malloc-sizes", "attest"),
+        *(f"asr/{it}" for it in ("objects", "bzip2", "source-tree", "exec-lua", "exec-bzip2")),
+        *("asr-no-metadata/objects", "asr-no-metadata/source-tree", "micro-cfi"),
+        *("isolation", "ptrand", "rerand", "padding", "leaks", "malloc-sizes", "attest"),
     ),
-    # Counting these would take hours, so the page has only their times.
+    # These are slow to count, so the page has only their times.
     "figures/times": (
         *("heap", "iommu", "linux", "btbflush"),
         *(f"scaling/{it}" for it in ("processes", "files", "names", "mappings", "objects")),
