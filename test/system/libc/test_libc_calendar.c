@@ -25,8 +25,8 @@ TEST(local_time_follows_the_rule_in_tz)
     char text[64];
     CHECK(strftime(text, sizeof text, "%F %T %Z %z", localtime(&moment)) > 0);
     CHECK_STRING(text, "2100-06-30 16:00:00 EDT -0400");
-    CHECK(strftime(text, sizeof text, "%#Z", localtime(&moment)) > 0);
-    CHECK_STRING(text, "edt");
+    CHECK(strftime(text, sizeof text, "%#5Z", localtime(&moment)) > 0);
+    CHECK_STRING(text, "  edt");
     CHECK_EQUAL(mktime(localtime(&moment)), moment);
 }
 

@@ -139,9 +139,9 @@ static void format_case(const struct tm *date)
     for (size_t left = below(3) + 1; left > 0; left--) {
         char conversion = letter_of("aAbBcCdDeFgGhHIjklmMnpPrRStTuUVwWxXyYzZ%");
         append(format, "%s%%", ONE_OF("", "", " ", "\xc3\xa9"));
-        if (!strchr("Fz", conversion)) {
-            /* glibc 2.41's wcsftime ignores the # of %#Z, though its strftime doesn't. */
-            append_letters(format, conversion == 'Z' ? "-_0^" : "-_0^#", below(3));
+        /* glibc 2.41's wcsftime ignores the flags and width of %Z, though its strftime doesn't. */
+        if (!strchr("FzZ", conversion)) {
+            append_letters(format, "-_0^#", below(3));
             append(format, "%.0ld", one_in(4) ? between(1, 12) : 0);
         }
         bool has_modifier = format[strlen(format) - 1] == '%' && one_in(4);
