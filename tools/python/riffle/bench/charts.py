@@ -83,7 +83,8 @@ class Chart:
 
     def _each_series(self, apart: float) -> Iterator[tuple[str, list[float], list[float]]]:
         """Draw a series' whiskers, and yield its name and its points."""
-        for number, (name, points) in enumerate(self.series.items()):
+        for number, (name, given) in enumerate(self.series.items()):
+            points = {it: given[it] for it in self._categories if it in given}
             shift = apart * (number - (len(self.series) - 1) / 2)
             places = [self._categories.index(category) + shift for category in points]
             for place, value in zip(places, points.values(), strict=True):
